@@ -1,0 +1,115 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/*
+ * What a hwcnt device offers beyond the standard verbs.
+ *
+ * As in libibverbs, a call returns 0 or a positive errno, or else a pointer or NULL with errno
+ * set. Every call fails with EOPNOTSUPP on another vendor's device, and with EIO once the device
+ * is gone. All are thread-safe.
+ */
+#ifndef HWCNTDV_H
+#define HWCNTDV_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <infiniband/verbs.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Whether @device is a hwcnt device. Names can be changed, so never go by the name. */
+bool hwcntdv_is_supported(struct ibv_device *device);
+
+enum hwcntdv_caps {
+	/* Rules can keep frames from the host. Not so under "hwcnt run --netdev". */
+	HWCNTDV_CAP_DROP = 1 << 0,
+	/* The device runs inside this process, under "hwcnt run". */
+	HWCNTDV_CAP_EMBEDDED = 1 << 1,
+};
+
+struct hwcntdv_device_attr {
+	uint64_t caps; /* enum hwcntdv_caps */
+
+	/* For the whole device. Passing one fails with ENOSPC. */
+	uint32_t max_rules;
+	uint32_t max_masks; /* distinct masks among the rules of one steering table */
+	uint32_t max_counter_sets;
+
+	/* For one counter set. */
+	uint32_t max_indexes; /* a higher index is EINVAL */
+	uint32_t max_points; /* one more is ENOSPC */
+
+	/* For one rule. Passing one fails with EINVAL. */
+	uint32_t max_specs; /* actions included */
+	uint32_t flow_priorities;
+	uint32_t rx_count_priorities;
+	uint32_t tx_count_priorities;
+
+	/* For each user without CAP_NET_RAW, over all contexts. Passing one fails with EDQUOT. */
+	uint32_t user_max_counter_sets;
+	uint32_t user_max_bytes;
+
+	/* A cached read is no older than this. */
+	uint32_t cache_period_us;
+};
+
+/* @attr_size is sizeof(*attr); members that this library does not know read 0. */
+int hwcntdv_query_device(struct ibv_context *context, struct hwcntdv_device_attr *attr,
+			 size_t attr_size);
+
+/* A flow spec for RoCE's base transport header. It may be OR-ed with IBV_FLOW_SPEC_INNER. */
+#define HWCNTDV_FLOW_SPEC_ROCE 0x8000
+
+enum hwcntdv_roce_version {
+	HWCNTDV_ROCE_ANY,
+	HWCNTDV_ROCE_V1,
+	HWCNTDV_ROCE_V2,
+};
+
+/* In network byte order, as in every other spec. */
+struct hwcntdv_flow_roce_filter {
+	uint32_t dest_qp; /* below 2^24 */
+	uint16_t pkey;
+	uint8_t opcode;
+	uint8_t ecn; /* 0 to 3; 3 is "congestion experienced" */
+};
+
+/* Accepted by ibv_create_flow() and hwcntdv_create_count_rule(). Empty, it matches all RoCE. */
+struct hwcntdv_flow_spec_roce {
+	uint32_t type;
+	uint16_t size;
+	uint16_t version; /* enum hwcntdv_roce_version */
+	struct hwcntdv_flow_roce_filter val;
+	struct hwcntdv_flow_roce_filter mask;
+};
+
+/*
+ * Creates a rule that only counts. It needs no QP, never changes what happens to a frame, and no
+ * other rule can hide a frame from it.
+ *
+ * @attr and its specs are as for ibv_create_flow(), with type IBV_FLOW_ATTR_NORMAL and no action
+ * but COUNT. IBV_FLOW_ATTR_FLAGS_EGRESS selects sent frames. ibv_destroy_flow() destroys the rule.
+ */
+struct ibv_flow *hwcntdv_create_count_rule(struct ibv_context *context,
+					   const struct ibv_flow_attr *attr);
+
+struct hwcntdv_counters_read {
+	struct ibv_counters *counters;
+	uint64_t *values;
+	uint32_t ncounters;
+};
+
+/*
+ * Does ibv_read_counters() for each of @reads, which must all belong to @context. An exact read
+ * takes one system call for several thousand sets. Each set is consistent in itself.
+ */
+int hwcntdv_read_counters(struct ibv_context *context, const struct hwcntdv_counters_read *reads,
+			  size_t nreads, uint32_t flags);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
