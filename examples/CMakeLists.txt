@@ -1,0 +1,6 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+add_executable(count_flows count_flows.c)
+target_link_libraries(count_flows PRIVATE PkgConfig::IBVERBS)
+
+add_executable(count_roce count_roce.c)
+target_link_libraries(count_roce PRIVATE hwcntdv PkgConfig::IBVERBS)
