@@ -1,0 +1,34 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+# shellcheck shell=bash disable=SC2034
+# The Debian 12 packages that each job needs. Source common.sh first.
+
+build_packages=(cmake gcc libc6-dev libibverbs-dev libpcap-dev ninja-build pkg-config)
+module_packages=(gcc-12 kmod libelf1 make xz-utils)
+vm_packages=(busybox-static cpio ibverbs-providers ibverbs-utils iproute2 qemu-system-x86)
+test_packages=(ethtool jq libcmocka-dev strace tcpdump tshark)
+lint_packages=(clang-format clang-tidy git shellcheck sparse)
+
+apt_get()
+{
+	local sudo=()
+
+	((EUID == 0)) || sudo=(sudo)
+	quietly "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive \
+		apt-get -o DPkg::Lock::Timeout=300 "$@" </dev/null
+}
+
+# install_missing PACKAGE...
+install_missing()
+{
+	local package installed missing=()
+
+	installed=$(dpkg-query -W -f '${db:Status-Status} ${Package}\n' "$@" 2>/dev/null) || true
+	for package; do
+		[[ $'\n'$installed$'\n' == *$'\n'"installed $package"$'\n'* ]] || missing+=("$package")
+	done
+	((${#missing[@]})) || return 0
+
+	note "installing ${missing[*]}"
+	apt_get update
+	apt_get install -y --no-install-recommends "${missing[@]}"
+}
