@@ -1,0 +1,16 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+foreach(program check_mapping check_quota traffic watch_counters watch_events)
+  add_executable(${program} ${program}.c)
+  target_link_libraries(${program} PRIVATE test_support)
+endforeach()
+
+# A suite is a directory of case files, and takes one boot for each kernel.
+foreach(suite driver)
+  foreach(kernel 6.1 6.12)
+    add_test(NAME vm_${suite}_${kernel}
+      COMMAND ${PROJECT_SOURCE_DIR}/scripts/vm --kernel ${kernel} --
+              ${CMAKE_CURRENT_SOURCE_DIR}/run ${CMAKE_CURRENT_SOURCE_DIR}/${suite})
+    set_tests_properties(vm_${suite}_${kernel} PROPERTIES
+      LABELS vm TIMEOUT 1200 ENVIRONMENT HWCNT_BUILD=${PROJECT_BINARY_DIR})
+  endforeach()
+endforeach()

@@ -1,0 +1,78 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+# shellcheck shell=bash source-path=SCRIPTDIR
+# The device as the stock tools and async events show it, and the interfaces that it accepts.
+
+. "${BASH_SOURCE[0]%/*}/../lib.sh"
+
+link_is()
+{
+	[[ $(rdma link show hwcnt0/1) == *"state $1 "* ]]
+}
+
+test_stock_tools()
+{
+	local devinfo
+
+	veth_pair
+	add_hwcnt
+	wait_for link_is ACTIVE
+	assert_match "$(rdma link)" 'link hwcnt0/1 state ACTIVE physical_state LINK_UP netdev near'
+
+	devinfo=$(ibv_devinfo -v)
+	assert_match "$devinfo" 'hca_id:\s+hwcnt0'
+	assert_match "$devinfo" 'fw_ver:\s+[0-9]+\.[0-9]+'
+	assert_match "$devinfo" 'state:\s+PORT_ACTIVE'
+	assert_match "$devinfo" 'link_layer:\s+Ethernet'
+
+	start_counting all
+	assert_match "$(rdma resource)" 'hwcnt0: pd 1 cq 1 qp 1 .*ctx 1'
+	assert_match "$(rdma resource show qp)" 'link hwcnt0/.* state RESET .*comm flowcount'
+	stop_counting
+	assert_match "$(rdma resource)" 'hwcnt0: pd 0 cq 0 qp 0 .*ctx 0'
+
+	rdma link delete hwcnt0
+	assert_equal "$(rdma link)" '' 'links after the deletion'
+}
+
+test_state_and_events_follow_the_carrier()
+{
+	local watcher
+
+	veth_pair
+	add_hwcnt
+	wait_for link_is ACTIVE
+	watch_events hwcnt0 >events &
+	watcher=$!
+	wait_for file_has events watching
+
+	ip link set far down
+	wait_for file_has events 'port error'
+	link_is DOWN
+	assert_match "$(ibv_devinfo)" 'state:\s+PORT_DOWN'
+
+	ip link set far up
+	wait_for file_has events 'port active'
+	link_is ACTIVE
+
+	rdma link delete hwcnt0
+	wait "$watcher"
+	assert_equal "$(<events)" $'watching\nport error\nport active\nlocal catastrophic error' events
+}
+
+test_one_device_to_an_interface()
+{
+	veth_pair
+	add_hwcnt
+	assert_fails 'File exists' rdma link add hwcnt1 type hwcnt netdev near
+	rdma link add hwcnt1 type hwcnt netdev far
+	rdma link delete hwcnt0
+	add_hwcnt
+}
+
+test_only_ethernet()
+{
+	ip tuntap add mode tun name tun0
+	assert_fails 'Invalid argument|not supported' rdma link add hwcnt0 type hwcnt netdev tun0
+	assert_fails 'Invalid argument|not supported' rdma link add hwcnt0 type hwcnt netdev lo
+	is_empty /sys/class/infiniband
+}

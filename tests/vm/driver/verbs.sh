@@ -1,0 +1,12 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+# shellcheck shell=bash source-path=SCRIPTDIR
+# The verb semantics suite, over the kernel transport.
+
+. "${BASH_SOURCE[0]%/*}/../lib.sh"
+
+test_verb_semantics()
+{
+	veth_pair
+	add_hwcnt
+	HWCNT_TEST_DEVICE=hwcnt0 HWCNT_TEST_NETDEV=near HWCNT_TEST_PEER=far test_verbs
+}

@@ -1,0 +1,162 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+# shellcheck shell=bash source-path=SCRIPTDIR
+# Assertions, networks and background programs for the case files. See also guest.sh.
+
+. "${BASH_SOURCE[0]%/*}/../../scripts/lib/guest.sh"
+
+# assert_equal ACTUAL EXPECTED WHAT
+assert_equal()
+{
+	[[ $1 == "$2" ]] || fail "$3: got '$1', expected '$2'"
+}
+
+# assert_match TEXT REGEX
+assert_match()
+{
+	[[ $1 =~ $2 ]] || fail "no match for '$2' in: $1"
+}
+
+# assert_fails REGEX COMMAND...: COMMAND must fail with a message that matches.
+assert_fails()
+{
+	local output
+
+	if output=$("${@:2}" 2>&1); then
+		fail "unexpected success of: ${*:2}"
+	fi
+	assert_match "$output" "$1"
+}
+
+is_empty()
+{
+	! compgen -G "$1/*" >/dev/null
+}
+
+# file_has FILE TEXT
+file_has()
+{
+	[[ -e $1 && $(<"$1") == *"$2"* ]]
+}
+
+# as_user UID CAPABILITIES COMMAND...: CAPABILITIES is empty or like ",+net_raw". Every user gets
+# dac_read_search, since the build directory may be private.
+as_user()
+{
+	local caps=+dac_read_search$2
+
+	setpriv --reuid "$1" --regid "$1" --clear-groups --inh-caps "$caps" --ambient-caps "$caps" \
+		"${@:3}"
+}
+
+# "near" here and "far" in the namespace "far", with addresses.
+remote_pair()
+{
+	ip -batch - <<-END
+		netns add far
+		link add name near address $near_mac type veth peer name far address $far_mac netns far
+	END
+	add_addresses near far "$near_ip/24" "$far_ip/24"
+}
+
+# add_addresses NEAR_INTERFACE FAR_INTERFACE NEAR_ADDRESS FAR_ADDRESS: also brings both up.
+add_addresses()
+{
+	ip -batch - <<<"address add $3 dev $1"$'\n'"link set $1 up"
+	ip -n far -batch - <<<"address add $4 dev $2"$'\n'"link set $2 up"
+}
+
+# is_up NAMESPACE INTERFACE
+is_up()
+{
+	[[ $(ip -n "$1" -brief link show dev "$2") == *' UP '* ]]
+}
+
+# As remote_pair, but through a bridge in the namespace "hop":
+#
+#	near -- port [bridge] wire -- far
+#
+# "near" sends GSO buffers and builds GRO buffers, while "wire" carries only single frames.
+segmenting_path()
+{
+	local segment=(tso off tx-udp-segmentation off tx-udp_tnl-segmentation off
+		tx-udp_tnl-csum-segmentation off)
+
+	ip -batch - <<-END
+		netns add far
+		netns add hop
+		link add name near address $near_mac type veth peer name port netns hop
+	END
+	ip -n hop -batch - <<-END
+		link add name wire type veth peer name far address $far_mac netns far
+		link add name bridge up type bridge mcast_snooping 0
+		link set port master bridge up
+		link set wire master bridge up
+	END
+	ethtool -K near gso on tso on gro on
+	# A veth applies GRO only to what a peer without TSO sends.
+	ip netns exec hop ethtool -K port tso off
+	ip netns exec hop ethtool -K wire "${segment[@]}"
+	ip netns exec far ethtool -K far "${segment[@]}"
+	add_addresses near far "$near_ip/24" "$far_ip/24"
+	wait_for is_up hop port
+	wait_for is_up hop wire
+}
+
+# start_counting RULE...: returns once flowcount, whose PID is counting_pid, has made the rules.
+start_counting()
+{
+	rm -f counting
+	exec {counting_input}> >(
+		exec flowcount -d hwcnt0 "$@" -- sh -c ': >counting; read -r _' >counts
+	)
+	counting_pid=$!
+	wait_for test -e counting
+}
+
+# Leaves "PACKETS BYTES" for each rule in the array "counts".
+stop_counting()
+{
+	echo >&"$counting_input"
+	exec {counting_input}>&-
+	wait "$counting_pid"
+	# shellcheck disable=SC2034
+	mapfile -t counts <counts
+}
+
+declare -A capture_pids
+
+# start_capture INTERFACE [NAMESPACE]: records headers into INTERFACE.pcap.
+start_capture()
+{
+	${2:+ip netns exec "$2"} tcpdump -Z root -p -i "$1" --immediate-mode -U -s 160 -B 8192 \
+		-w "$1.pcap" 2>"$1.log" &
+	capture_pids[$1]=$!
+	wait_for file_has "$1.log" 'listening on'
+}
+
+# tcpdump writes frames in order, so once it has written a last frame it has written them all.
+stop_captures()
+{
+	local name
+
+	traffic mark near
+	for name in "${!capture_pids[@]}"; do
+		wait_for grep -qa 'end of capture' "$name.pcap"
+		kill -TERM "${capture_pids[$name]}"
+		wait "${capture_pids[$name]}"
+		assert_match "$(<"$name.log")" $'\n0 packets dropped by kernel'
+	done
+	capture_pids=()
+}
+
+# captured INTERFACE FILTER: prints "PACKETS BYTES", leaving out the frame of stop_captures.
+captured()
+{
+	# A tunnelled frame goes on in a second line, which has no time.
+	tcpdump -Z root -r "$1.pcap" -enq -tt "not ether proto 0x88b5 and ($2)" 2>/dev/null | awk '
+		/^[0-9]+\.[0-9]+ / && match($0, /length [0-9]+/) {
+			packets++
+			bytes += substr($0, RSTART + 7, RLENGTH - 7)
+		}
+		END { print packets + 0, bytes + 0 }'
+}
