@@ -29,10 +29,9 @@ wait_for()
 	done
 }
 
-# Makes new interfaces and namespaces send nothing of their own accord: no IPv6, no ARP probes.
+# Makes new interfaces send nothing of their own accord: no IPv6, no ARP probes.
 silence_network()
 {
-	echo 1 >/proc/sys/net/core/devconf_inherit_init_net
 	echo 1 >/proc/sys/net/ipv6/conf/default/disable_ipv6
 	echo 3600 >/proc/sys/net/ipv4/neigh/default/delay_first_probe_time
 	echo 3600 >/proc/sys/net/ipv4/neigh/default/base_reachable_time

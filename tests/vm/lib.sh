@@ -48,13 +48,18 @@ as_user()
 		"${@:3}"
 }
 
+# Of silence_network's settings, only that for IPv6 is separate in each namespace.
+add_namespace()
+{
+	ip netns add "$1"
+	ip netns exec "$1" sh -c 'echo 1 >/proc/sys/net/ipv6/conf/default/disable_ipv6'
+}
+
 # "near" here and "far" in the namespace "far", with addresses.
 remote_pair()
 {
-	ip -batch - <<-END
-		netns add far
-		link add name near address $near_mac type veth peer name far address $far_mac netns far
-	END
+	add_namespace far
+	ip link add name near address "$near_mac" type veth peer name far address "$far_mac" netns far
 	add_addresses near far "$near_ip/24" "$far_ip/24"
 }
 
@@ -81,11 +86,9 @@ segmenting_path()
 	local segment=(tso off tx-udp-segmentation off tx-udp_tnl-segmentation off
 		tx-udp_tnl-csum-segmentation off)
 
-	ip -batch - <<-END
-		netns add far
-		netns add hop
-		link add name near address $near_mac type veth peer name port netns hop
-	END
+	add_namespace far
+	add_namespace hop
+	ip link add name near address "$near_mac" type veth peer name port netns hop
 	ip -n hop -batch - <<-END
 		link add name wire type veth peer name far address $far_mac netns far
 		link add name bridge up type bridge mcast_snooping 0

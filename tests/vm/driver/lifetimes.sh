@@ -39,7 +39,7 @@ test_interface_deletion()
 
 test_namespace_move()
 {
-	ip netns add elsewhere
+	add_namespace elsewhere
 	assert_ends_device ip link set near netns elsewhere up
 
 	# A hook left on the interface would now be called with its module gone.
