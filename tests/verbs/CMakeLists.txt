@@ -1,0 +1,12 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+add_executable(test_verbs
+  main.c rig.c wire.c
+  test_cached.c test_counters.c test_errors.c test_hwcntdv.c test_limits.c test_objects.c
+  test_steering.c)
+find_package(Threads REQUIRED)
+target_link_libraries(test_verbs PRIVATE test_support PkgConfig::CMOCKA Threads::Threads)
+
+set(embedded unshare -Urn ${CMAKE_CURRENT_SOURCE_DIR}/embedded.sh $<TARGET_FILE:hwcnt>)
+add_test(NAME verbs.embedded COMMAND ${embedded} $<TARGET_FILE:test_verbs>)
+add_test(NAME verbs.devinfo COMMAND ${embedded} ${CMAKE_CURRENT_SOURCE_DIR}/devinfo.sh)
+set_tests_properties(verbs.embedded verbs.devinfo PROPERTIES TIMEOUT 300)
