@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* Times an operation several times over, and reports the median and the spread. */
+#ifndef TIMING_H
+#define TIMING_H
+
+#include <stddef.h>
+
+#define TIMING_SAMPLES 15
+
+/* Nanoseconds for one operation. Half of the samples lie between the quartiles. */
+struct timing {
+	double lower_quartile;
+	double median;
+	double upper_quartile;
+};
+
+double timing_now_ns(void);
+
+/* Sorts @samples. */
+struct timing timing_summarize(double samples[TIMING_SAMPLES]);
+
+/* @repeat does the operation @count times. The count is chosen to dwarf the clock's own cost. */
+struct timing timing_measure(void (*repeat)(void *arg, size_t count), void *arg);
+
+void timing_print(struct timing timing, const char *format, ...)
+	__attribute__((format(printf, 2, 3)));
+
+/* Prints how many times @fast's median goes into @slow's, and returns that. */
+double timing_print_ratio(const char *label, struct timing slow, struct timing fast);
+
+#endif
