@@ -88,8 +88,8 @@ static void one_call_reads_many_sets(void **state)
 	struct traffic traffic[ARRAY_SIZE(reads)];
 	char rule[32];
 
-	for (uint16_t i = 0; i < ARRAY_SIZE(reads); i++) {
-		snprintf(rule, sizeof(rule), "count_only,udp.dst=%u", i);
+	for (size_t i = 0; i < ARRAY_SIZE(reads); i++) {
+		snprintf(rule, sizeof(rule), "count_only,udp.dst=%zu", i);
 		reads[i] = (struct hwcntdv_counters_read){ rig_count(rule), traffic[i].values,
 							   1 + i % 2 };
 		wire_receive(FRAME(.dst_port = i), i);

@@ -1,0 +1,123 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/*
+ * The firmware, as its host sees it. Calls return 0 or a negative errno. All are thread-safe, and
+ * all but those marked "packet path" may sleep.
+ */
+#ifndef HWCNT_FW_H
+#define HWCNT_FW_H
+
+#include "hwcnt_cmd.h"
+
+struct hwcnt_fw;
+struct hwcnt_fw_context;
+struct hwcnt_fw_queue;
+
+/* Called under the firmware's mutex, so they must not call the firmware. */
+struct hwcnt_fw_host_ops {
+	int (*query_link)(void *host, struct hwcnt_link *link);
+	/* A rule starts or stops naming a queue. Optional. */
+	void (*hold_queue)(void *owner);
+	void (*release_queue)(void *owner);
+};
+
+struct hwcnt_fw_config {
+	const struct hwcnt_fw_host_ops *ops;
+	void *host;
+	u32 lanes; /* how many frames can be in the packet path at once: one for each CPU */
+	u32 caps; /* enum hwcnt_cap */
+	u8 guid[8];
+};
+
+int hwcnt_fw_create(const struct hwcnt_fw_config *config, struct hwcnt_fw **fw);
+/*
+ * Marks every snapshot dead and fails later commands with EIO. The host's query_link is not called
+ * again. Contexts and queues can still be closed and destroyed.
+ */
+void hwcnt_fw_halt(struct hwcnt_fw *fw);
+/* After the last frame has left the packet path, and the last context and queue are gone. */
+void hwcnt_fw_destroy(struct hwcnt_fw *fw);
+
+enum hwcnt_privilege {
+	HWCNT_PRIV_RAW = 1 << 0,
+	HWCNT_PRIV_ADMIN = 1 << 1,
+};
+
+/* A context that is @limited draws on the quota of @uid, not on the device's capacity. */
+int hwcnt_fw_open(struct hwcnt_fw *fw, u32 uid, bool limited, struct hwcnt_fw_context **context);
+/* Destroys all that the context holds. */
+void hwcnt_fw_close(struct hwcnt_fw_context *context);
+/* HWCNT_ARENA_SIZE bytes from fw_alloc_shared(), or NULL if there is no such arena. */
+void *hwcnt_fw_arena(struct hwcnt_fw_context *context, u64 number);
+
+/* Charges @bytes of the host's own to a limited context's quota, or refunds them. */
+int hwcnt_fw_charge(struct hwcnt_fw_context *context, size_t bytes);
+void hwcnt_fw_refund(struct hwcnt_fw_context *context, size_t bytes);
+
+struct hwcnt_fw_caller {
+	struct hwcnt_fw_context *context; /* NULL for the host itself, which can only query */
+	struct hwcnt_fw_queue *queue; /* named by a new rule, or NULL */
+	u32 privileges; /* enum hwcnt_privilege; a command that lacks one fails with EPERM */
+};
+
+/* The privileges that a command needs, so that a host checks no others. */
+u32 hwcnt_fw_privileges(u16 opcode);
+/* Runs a chain, of which nothing is trusted, and leaves the reply in it. */
+int hwcnt_fw_execute(struct hwcnt_fw *fw, const struct hwcnt_fw_caller *caller,
+		     struct hwcnt_desc *chain, size_t length);
+/* Destroys what a successful command created, when its reply cannot be delivered. */
+void hwcnt_fw_undo(struct hwcnt_fw_context *context, const struct hwcnt_desc *reply);
+/* hwcnt_fw_execute() for a trusted caller that holds a payload instead of a chain. */
+int hwcnt_fw_call(struct hwcnt_fw *fw, const struct hwcnt_fw_caller *caller, u16 opcode,
+		  void *payload, size_t size);
+
+/* A queue is the firmware's side of a raw packet QP. @owner is passed to the host's ops. */
+int hwcnt_fw_queue_create(struct hwcnt_fw *fw, void *owner, struct hwcnt_fw_queue **queue);
+/* While a queue is ready, its trapping rules keep frames from the host. Does not sleep. */
+void hwcnt_fw_queue_set_ready(struct hwcnt_fw_queue *queue, bool ready);
+/* EBUSY while a rule names the queue. */
+int hwcnt_fw_queue_destroy(struct hwcnt_fw_queue *queue);
+
+enum hwcnt_direction {
+	HWCNT_RX,
+	HWCNT_TX,
+	HWCNT_DIRECTIONS,
+};
+
+enum hwcnt_framing {
+	HWCNT_FRAMING_ETHERNET,
+	HWCNT_FRAMING_NETWORK, /* starts at the header that ether_type names */
+};
+
+struct hwcnt_frame {
+	const u8 *data;
+	u32 linear; /* bytes at data */
+	u32 captured; /* bytes that can be had, from data or through read() */
+	u32 length; /* bytes that the frame had, counted from data */
+
+	/* What it stands for on the wire: a merged buffer is several packets. */
+	u32 packets;
+	u64 bytes;
+
+	u8 direction; /* enum hwcnt_direction */
+	u8 framing; /* enum hwcnt_framing */
+	bool has_vlan; /* an outermost tag is held in vlan_tci, not in the data */
+	u16 vlan_tci;
+	u16 ether_type; /* for HWCNT_FRAMING_NETWORK */
+	const u8 *src_mac; /* for HWCNT_FRAMING_NETWORK, or NULL */
+
+	/* Returns @size captured bytes, in place or in @buffer. Needed if captured > linear. */
+	const void *(*read)(const struct hwcnt_frame *frame, u32 offset, u32 size, void *buffer);
+};
+
+enum hwcnt_verdict {
+	HWCNT_PASS,
+	HWCNT_DROP,
+};
+
+/*
+ * Packet path: parses, steers and counts. The host lets one frame at a time into each @lane, and
+ * makes fw_synchronize() wait for the call.
+ */
+enum hwcnt_verdict hwcnt_fw_process(struct hwcnt_fw *fw, u32 lane, const struct hwcnt_frame *frame);
+
+#endif

@@ -1,0 +1,78 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/*
+ * All that the firmware takes from its host. kernel/platform.c and firmware/user/platform.c
+ * implement it. Only the calls marked "packet path" are made where sleeping is not allowed.
+ */
+#ifndef HWCNT_PLATFORM_H
+#define HWCNT_PLATFORM_H
+
+#ifdef __KERNEL__
+#include <asm/barrier.h>
+#include <linux/errno.h>
+#include <linux/stddef.h>
+#include <linux/types.h>
+
+#define fw_load(p) READ_ONCE(*(p))
+#define fw_store(p, v) WRITE_ONCE(*(p), v)
+#define fw_load_acquire(p) smp_load_acquire(p)
+#define fw_store_release(p, v) smp_store_release(p, v)
+#else
+/* Types and constants only: the firmware links against nothing. */
+#include <errno.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef unsigned char u8;
+typedef unsigned short u16;
+typedef unsigned int u32;
+typedef unsigned long long u64;
+typedef int s32;
+typedef long long s64;
+
+#define fw_load(p) __atomic_load_n(p, __ATOMIC_RELAXED)
+#define fw_store(p, v) __atomic_store_n(p, v, __ATOMIC_RELAXED)
+#define fw_load_acquire(p) __atomic_load_n(p, __ATOMIC_ACQUIRE)
+#define fw_store_release(p, v) __atomic_store_n(p, v, __ATOMIC_RELEASE)
+#endif
+
+/* Counters are stored in one instruction, and commands are read in place. */
+#if __SIZEOF_POINTER__ != 8 || __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
+#error "hwcnt needs a 64-bit little-endian host"
+#endif
+
+#define FW_CACHE_LINE 64
+
+/* Zeroed, and charged to the calling process. fw_free() accepts NULL. */
+void *fw_alloc(size_t size);
+void fw_free(void *memory);
+
+/* Zeroed, charged whole pages that the host can map into a process. */
+void *fw_alloc_shared(size_t size);
+void fw_free_shared(void *memory, size_t size);
+
+struct fw_mutex;
+
+struct fw_mutex *fw_mutex_create(void);
+void fw_mutex_destroy(struct fw_mutex *mutex);
+void fw_mutex_lock(struct fw_mutex *mutex);
+void fw_mutex_unlock(struct fw_mutex *mutex);
+
+/* A function that runs later, where it may sleep, and never twice at once. */
+struct fw_work;
+
+struct fw_work *fw_work_create(void (*function)(void *argument), void *argument);
+/* Packet path. Does nothing if the work is already waiting to start. */
+void fw_work_schedule(struct fw_work *work, u32 delay_us);
+/* Cancels the work and waits for it, even if it schedules itself. Accepts NULL. */
+void fw_work_destroy(struct fw_work *work);
+
+/* Waits until every frame that is in the packet path now has left it. */
+void fw_synchronize(void);
+
+/* Lets other tasks run, in a long or waiting loop. */
+void fw_yield(void);
+
+/* Unpredictable from outside the host. */
+u64 fw_random(void);
+
+#endif

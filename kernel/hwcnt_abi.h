@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* The driver's own uverbs object, which carries firmware commands. This is ABI. */
+#ifndef HWCNT_ABI_H
+#define HWCNT_ABI_H
+
+/* Far above the ids in the kernel's enum rdma_driver_id. */
+#define HWCNT_DRIVER_ID 0x68776300
+#define HWCNT_ABI_VERSION 1
+
+/* Where uverbs numbers a driver's objects, methods and attributes. */
+#define HWCNT_UVERBS_ID(n) (0x1000 + (n))
+
+enum hwcnt_object {
+	HWCNT_OBJECT_CMDQ = HWCNT_UVERBS_ID(0),
+};
+
+/*
+ * A context has one command queue, which owns its counter sets and rules and lasts until the
+ * context closes. Its snapshot arenas are mapped from the context's file.
+ */
+enum hwcnt_cmdq_method {
+	HWCNT_METHOD_CMDQ_CREATE = HWCNT_UVERBS_ID(0),
+	HWCNT_METHOD_CMDQ_EXEC,
+};
+
+enum hwcnt_cmdq_create_attr {
+	HWCNT_ATTR_CMDQ_CREATE_HANDLE = HWCNT_UVERBS_ID(0),
+};
+
+/* A failed command fails the ioctl with its errno, and writes no reply. */
+enum hwcnt_cmdq_exec_attr {
+	HWCNT_ATTR_CMDQ_EXEC_HANDLE = HWCNT_UVERBS_ID(0),
+	HWCNT_ATTR_CMDQ_EXEC_CHAIN, /* in: whole descriptors */
+	HWCNT_ATTR_CMDQ_EXEC_REPLY, /* optional, out: as much of the chain as fits */
+	HWCNT_ATTR_CMDQ_EXEC_QP, /* optional: the QP that a new rule names */
+};
+
+#endif
