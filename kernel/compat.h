@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* Every difference between the supported kernels. */
+#ifndef HWCNT_COMPAT_H
+#define HWCNT_COMPAT_H
+
+#include <linux/mm.h>
+#include <linux/version.h>
+#include <rdma/uverbs_ioctl.h>
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 3, 0)
+static inline void vm_flags_set(struct vm_area_struct *vma, vm_flags_t flags)
+{
+	vma->vm_flags |= flags;
+}
+
+static inline void vm_flags_clear(struct vm_area_struct *vma, vm_flags_t flags)
+{
+	vma->vm_flags &= ~flags;
+}
+#endif
+
+/* The last argument of create_cq. */
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 11, 0)
+#define hwcnt_cq_request ib_udata
+#define hwcnt_cq_request_udata(request) (request)
+#else
+#define hwcnt_cq_request uverbs_attr_bundle
+#define hwcnt_cq_request_udata(request) ((request) ? &(request)->driver_udata : NULL)
+#endif
+
+#endif

@@ -1,0 +1,137 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* A user context: its firmware context, its share of the device, and its mapped snapshots. */
+#include <linux/capability.h>
+#include <linux/cred.h>
+#include <linux/vmalloc.h>
+
+#include "driver.h"
+
+/* An upper bound on what a PD or a CQ costs the kernel, with its uobject and its index entries. */
+#define HWCNT_OBJECT_COST 1024
+
+static int hwcnt_alloc_ucontext(struct ib_ucontext *ibcontext, struct ib_udata *udata)
+{
+	mutex_init(&to_hwcnt_context(ibcontext)->lock);
+	return 0;
+}
+
+static void hwcnt_dealloc_ucontext(struct ib_ucontext *ibcontext)
+{
+	mutex_destroy(&to_hwcnt_context(ibcontext)->lock);
+}
+
+/* That this exists lets a removal go ahead while contexts are open. */
+static void hwcnt_disassociate_ucontext(struct ib_ucontext *ibcontext)
+{
+}
+
+int hwcnt_context_open(struct hwcnt_context *context)
+{
+	struct hwcnt_device *dev = to_hwcnt_device(context->ibcontext.device);
+	bool limited = !ns_capable_noaudit(&init_user_ns, CAP_NET_RAW);
+	u32 uid = from_kuid(&init_user_ns, current_uid());
+	struct hwcnt_fw_context *fw;
+	int err = -EEXIST;
+
+	mutex_lock(&context->lock);
+	if (!context->fw)
+		err = hwcnt_fw_open(dev->fw, uid, limited, &fw);
+	if (!err) {
+		context->fw = fw;
+		context->limited = limited;
+	}
+	mutex_unlock(&context->lock);
+	return err;
+}
+
+/* A PD or a CQ outlasts this if its QP was held by a rule, so their refunds are made here. */
+void hwcnt_context_close(struct hwcnt_context *context)
+{
+	mutex_lock(&context->lock);
+	if (context->charged)
+		hwcnt_fw_refund(context->fw, context->charged);
+	context->charged = 0;
+	hwcnt_fw_close(context->fw);
+	context->fw = NULL;
+	mutex_unlock(&context->lock);
+}
+
+/* Pays for one object: from the user's quota, or else from the @max that @count keeps track of. */
+int hwcnt_context_charge(struct hwcnt_context *context, atomic_t *count, int max)
+{
+	int err;
+
+	mutex_lock(&context->lock);
+	if (!context->fw) {
+		err = -EINVAL;
+	} else if (context->limited) {
+		err = hwcnt_fw_charge(context->fw, HWCNT_OBJECT_COST);
+		if (!err)
+			context->charged += HWCNT_OBJECT_COST;
+	} else {
+		err = atomic_add_unless(count, 1, max) ? 0 : -ENOSPC;
+	}
+	mutex_unlock(&context->lock);
+	return err;
+}
+
+void hwcnt_context_refund(struct hwcnt_context *context, atomic_t *count)
+{
+	mutex_lock(&context->lock);
+	if (!context->limited) {
+		atomic_dec(count);
+	} else if (context->fw) {
+		hwcnt_fw_refund(context->fw, HWCNT_OBJECT_COST);
+		context->charged -= HWCNT_OBJECT_COST;
+	}
+	mutex_unlock(&context->lock);
+}
+
+/*
+ * The mapping holds its own references to the pages. After the device has gone, the process still
+ * sees its snapshots, marked dead.
+ */
+static int hwcnt_map_arena(struct vm_area_struct *vma, const void *arena)
+{
+	unsigned long offset;
+	int err;
+
+	vm_flags_clear(vma, VM_MAYWRITE | VM_MAYEXEC);
+	vm_flags_set(vma, VM_DONTEXPAND);
+	for (offset = 0; offset < HWCNT_ARENA_SIZE; offset += PAGE_SIZE) {
+		err = vm_insert_page(vma, vma->vm_start + offset, vmalloc_to_page(arena + offset));
+		if (err)
+			return err;
+	}
+	return 0;
+}
+
+static int hwcnt_mmap(struct ib_ucontext *ibcontext, struct vm_area_struct *vma)
+{
+	const unsigned long arena_pages = HWCNT_ARENA_SIZE / PAGE_SIZE;
+	struct hwcnt_context *context = to_hwcnt_context(ibcontext);
+	void *arena = NULL;
+	int err;
+
+	BUILD_BUG_ON(HWCNT_ARENA_SIZE % PAGE_SIZE);
+	if (vma->vm_flags & VM_WRITE)
+		return -EPERM;
+	if (vma_pages(vma) != arena_pages || vma->vm_pgoff % arena_pages)
+		return -EINVAL;
+
+	mutex_lock(&context->lock);
+	if (context->fw)
+		arena = hwcnt_fw_arena(context->fw, vma->vm_pgoff / arena_pages);
+	err = arena ? hwcnt_map_arena(vma, arena) : -EINVAL;
+	mutex_unlock(&context->lock);
+	return err;
+}
+
+const struct ib_device_ops hwcnt_context_ops = {
+	.alloc_ucontext = hwcnt_alloc_ucontext,
+	.dealloc_ucontext = hwcnt_dealloc_ucontext,
+	.disassociate_ucontext = hwcnt_disassociate_ucontext,
+	.mmap = hwcnt_mmap,
+
+	INIT_RDMA_OBJ_SIZE(ib_ucontext, hwcnt_context, ibcontext),
+};

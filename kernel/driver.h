@@ -1,0 +1,120 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/*
+ * The driver's objects, and what its files offer each other.
+ *
+ * Lock order: RTNL or a context's lock, then the firmware's mutex, then a device's link_lock.
+ */
+#ifndef HWCNT_DRIVER_H
+#define HWCNT_DRIVER_H
+
+#include <linux/idr.h>
+#include <linux/netdevice.h>
+#include <linux/netfilter.h>
+#include <rdma/ib_verbs.h>
+
+#include "compat.h"
+#include "hwcnt_abi.h"
+#include "hwcnt_fw.h"
+
+#define HWCNT_PORT 1
+
+struct hwcnt_device {
+	struct ib_device ibdev;
+	struct net_device *netdev; /* held by the core for as long as the device lasts */
+	struct hwcnt_fw *fw;
+	int number; /* makes the GUID unique */
+
+	/* Under RTNL. A device is on the list exactly while its hooks are registered. */
+	struct list_head attached;
+	struct nf_hook_ops hooks[HWCNT_DIRECTIONS];
+
+	spinlock_t link_lock; /* guards link and netdev_gone */
+	struct hwcnt_link link;
+	bool netdev_gone;
+
+	/* What privileged contexts hold. The others draw on their users' quotas. */
+	atomic_t pds;
+	atomic_t cqs;
+	struct ida qp_numbers;
+};
+
+struct hwcnt_context {
+	struct ib_ucontext ibcontext;
+	struct mutex lock; /* guards the fields below */
+	struct hwcnt_fw_context *fw; /* NULL unless the command queue exists */
+	bool limited;
+	size_t charged; /* to a limited context's quota, for verbs objects */
+};
+
+struct hwcnt_pd {
+	struct ib_pd ibpd;
+	struct hwcnt_context *context;
+};
+
+struct hwcnt_cq {
+	struct ib_cq ibcq;
+	struct hwcnt_context *context;
+};
+
+struct hwcnt_qp {
+	struct ib_qp ibqp;
+	struct hwcnt_fw_queue *queue;
+	struct ib_qp_cap cap;
+	enum ib_sig_type sq_sig_type;
+	struct mutex lock; /* guards state */
+	enum ib_qp_state state;
+};
+
+static inline struct hwcnt_device *to_hwcnt_device(struct ib_device *ibdev)
+{
+	return container_of(ibdev, struct hwcnt_device, ibdev);
+}
+
+static inline struct hwcnt_context *to_hwcnt_context(struct ib_ucontext *ibcontext)
+{
+	return container_of(ibcontext, struct hwcnt_context, ibcontext);
+}
+
+static inline struct hwcnt_qp *to_hwcnt_qp(struct ib_qp *ibqp)
+{
+	return container_of(ibqp, struct hwcnt_qp, ibqp);
+}
+
+/* cmdq.c */
+extern const struct uapi_definition hwcnt_uapi[];
+u32 hwcnt_caller_privileges(struct hwcnt_device *dev, u32 wanted);
+
+/* context.c */
+extern const struct ib_device_ops hwcnt_context_ops;
+int hwcnt_context_open(struct hwcnt_context *context);
+void hwcnt_context_close(struct hwcnt_context *context);
+int hwcnt_context_charge(struct hwcnt_context *context, atomic_t *count, int max);
+void hwcnt_context_refund(struct hwcnt_context *context, atomic_t *count);
+
+/* device.c */
+int hwcnt_device_add(const char *name, struct net_device *netdev);
+void hwcnt_device_lose_netdev(struct hwcnt_device *dev);
+
+/* frame.c */
+enum hwcnt_verdict hwcnt_process_skb(struct hwcnt_fw *fw, const struct sk_buff *skb,
+				     enum hwcnt_direction direction);
+
+/* hooks.c: all under RTNL */
+struct hwcnt_device *hwcnt_attached_device(const struct net_device *netdev);
+int hwcnt_attach(struct hwcnt_device *dev);
+void hwcnt_detach(struct hwcnt_device *dev);
+
+/* objects.c */
+extern const struct ib_device_ops hwcnt_object_ops;
+
+/* port.c */
+extern const struct ib_device_ops hwcnt_port_ops;
+void hwcnt_port_refresh(struct hwcnt_device *dev);
+int hwcnt_port_query_link(void *host, struct hwcnt_link *link);
+
+/* qp.c */
+extern const struct ib_device_ops hwcnt_qp_ops;
+void hwcnt_qp_hold(void *owner);
+void hwcnt_qp_release(void *owner);
+
+#endif

@@ -1,0 +1,62 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* The module: the "hwcnt" link type, and the interface events that its devices follow. */
+#include <linux/module.h>
+#include <rdma/rdma_netlink.h>
+
+#include "driver.h"
+
+static int hwcnt_netdev_event(struct notifier_block *block, unsigned long event, void *info)
+{
+	struct hwcnt_device *dev = hwcnt_attached_device(netdev_notifier_info_to_dev(info));
+
+	if (!dev)
+		return NOTIFY_DONE;
+
+	switch (event) {
+	case NETDEV_UNREGISTER: /* also sent before a move to another namespace */
+		hwcnt_device_lose_netdev(dev);
+		return NOTIFY_OK;
+	case NETDEV_UP:
+	case NETDEV_DOWN:
+	case NETDEV_CHANGE:
+	case NETDEV_CHANGEMTU:
+	case NETDEV_CHANGEADDR:
+		hwcnt_port_refresh(dev);
+		return NOTIFY_OK;
+	default:
+		return NOTIFY_DONE;
+	}
+}
+
+static struct notifier_block hwcnt_netdev_notifier = {
+	.notifier_call = hwcnt_netdev_event,
+};
+
+static struct rdma_link_ops hwcnt_link_ops = {
+	.type = "hwcnt",
+	.newlink = hwcnt_device_add,
+};
+
+static int __init hwcnt_init(void)
+{
+	int err = register_netdevice_notifier(&hwcnt_netdev_notifier);
+
+	if (err)
+		return err;
+	rdma_link_register(&hwcnt_link_ops);
+	return 0;
+}
+
+static void __exit hwcnt_exit(void)
+{
+	rdma_link_unregister(&hwcnt_link_ops);
+	ib_unregister_driver(HWCNT_DRIVER_ID);
+	unregister_netdevice_notifier(&hwcnt_netdev_notifier);
+}
+
+module_init(hwcnt_init);
+module_exit(hwcnt_exit);
+
+MODULE_DESCRIPTION("RDMA counter device for any Ethernet interface");
+MODULE_LICENSE("Dual BSD/GPL");
+MODULE_ALIAS_RDMA_LINK("hwcnt");

@@ -1,0 +1,55 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* Protection domains and completion queues, which a QP needs. */
+#include "driver.h"
+
+static int hwcnt_alloc_pd(struct ib_pd *ibpd, struct ib_udata *udata)
+{
+	struct hwcnt_pd *pd = container_of(ibpd, struct hwcnt_pd, ibpd);
+
+	pd->context = rdma_udata_to_drv_context(udata, struct hwcnt_context, ibcontext);
+	if (!pd->context)
+		return -EOPNOTSUPP;
+	return hwcnt_context_charge(pd->context, &to_hwcnt_device(ibpd->device)->pds, HWCNT_MAX_PD);
+}
+
+static int hwcnt_dealloc_pd(struct ib_pd *ibpd, struct ib_udata *udata)
+{
+	struct hwcnt_pd *pd = container_of(ibpd, struct hwcnt_pd, ibpd);
+
+	hwcnt_context_refund(pd->context, &to_hwcnt_device(ibpd->device)->pds);
+	return 0;
+}
+
+static int hwcnt_create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr,
+			   struct hwcnt_cq_request *request)
+{
+	struct hwcnt_cq *cq = container_of(ibcq, struct hwcnt_cq, ibcq);
+	struct ib_udata *udata = hwcnt_cq_request_udata(request);
+
+	cq->context = rdma_udata_to_drv_context(udata, struct hwcnt_context, ibcontext);
+	if (!cq->context || attr->flags)
+		return -EOPNOTSUPP;
+	if (!attr->cqe || attr->cqe > HWCNT_MAX_CQE)
+		return -EINVAL;
+
+	ibcq->cqe = attr->cqe;
+	return hwcnt_context_charge(cq->context, &to_hwcnt_device(ibcq->device)->cqs, HWCNT_MAX_CQ);
+}
+
+static int hwcnt_destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata)
+{
+	struct hwcnt_cq *cq = container_of(ibcq, struct hwcnt_cq, ibcq);
+
+	hwcnt_context_refund(cq->context, &to_hwcnt_device(ibcq->device)->cqs);
+	return 0;
+}
+
+const struct ib_device_ops hwcnt_object_ops = {
+	.alloc_pd = hwcnt_alloc_pd,
+	.create_cq = hwcnt_create_cq,
+	.dealloc_pd = hwcnt_dealloc_pd,
+	.destroy_cq = hwcnt_destroy_cq,
+
+	INIT_RDMA_OBJ_SIZE(ib_cq, hwcnt_cq, ibcq),
+	INIT_RDMA_OBJ_SIZE(ib_pd, hwcnt_pd, ibpd),
+};

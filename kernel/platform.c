@@ -1,0 +1,119 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* The firmware's platform, in the kernel. */
+#include <linux/mutex.h>
+#include <linux/random.h>
+#include <linux/rcupdate.h>
+#include <linux/sched.h>
+#include <linux/slab.h>
+#include <linux/vmalloc.h>
+#include <linux/workqueue.h>
+
+#include "platform.h"
+
+/* Users decide how much is allocated, so a failure is theirs to hear of, not the log's. */
+#define FW_GFP (GFP_KERNEL_ACCOUNT | __GFP_NOWARN | __GFP_ZERO)
+
+struct fw_mutex {
+	struct mutex mutex;
+};
+
+struct fw_work {
+	struct delayed_work work;
+	void (*function)(void *argument);
+	void *argument;
+};
+
+void *fw_alloc(size_t size)
+{
+	return kvmalloc(size, FW_GFP);
+}
+
+void fw_free(void *memory)
+{
+	kvfree(memory);
+}
+
+void *fw_alloc_shared(size_t size)
+{
+	return __vmalloc(size, FW_GFP);
+}
+
+/* A page that a process has mapped lasts until it is unmapped. */
+void fw_free_shared(void *memory, size_t size)
+{
+	vfree(memory);
+}
+
+struct fw_mutex *fw_mutex_create(void)
+{
+	struct fw_mutex *mutex = kmalloc(sizeof(*mutex), FW_GFP);
+
+	if (mutex)
+		mutex_init(&mutex->mutex);
+	return mutex;
+}
+
+void fw_mutex_destroy(struct fw_mutex *mutex)
+{
+	if (!mutex)
+		return;
+	mutex_destroy(&mutex->mutex);
+	kfree(mutex);
+}
+
+void fw_mutex_lock(struct fw_mutex *mutex)
+{
+	mutex_lock(&mutex->mutex);
+}
+
+void fw_mutex_unlock(struct fw_mutex *mutex)
+{
+	mutex_unlock(&mutex->mutex);
+}
+
+static void run_work(struct work_struct *item)
+{
+	struct fw_work *work = container_of(item, struct fw_work, work.work);
+
+	work->function(work->argument);
+}
+
+struct fw_work *fw_work_create(void (*function)(void *argument), void *argument)
+{
+	struct fw_work *work = kmalloc(sizeof(*work), FW_GFP);
+
+	if (!work)
+		return NULL;
+	INIT_DELAYED_WORK(&work->work, run_work);
+	work->function = function;
+	work->argument = argument;
+	return work;
+}
+
+void fw_work_schedule(struct fw_work *work, u32 delay_us)
+{
+	queue_delayed_work(system_unbound_wq, &work->work, usecs_to_jiffies(delay_us));
+}
+
+void fw_work_destroy(struct fw_work *work)
+{
+	if (!work)
+		return;
+	cancel_delayed_work_sync(&work->work);
+	kfree(work);
+}
+
+void fw_synchronize(void)
+{
+	synchronize_rcu();
+}
+
+void fw_yield(void)
+{
+	cond_resched();
+}
+
+u64 fw_random(void)
+{
+	return get_random_u64();
+}

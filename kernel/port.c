@@ -1,0 +1,132 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/*
+ * The port, which mirrors the interface. Its state is copied under RTNL whenever it changes, so
+ * that no query needs RTNL: the firmware asks while it holds a mutex that nests inside.
+ */
+#include <linux/etherdevice.h>
+#include <linux/ethtool.h>
+#include <linux/rtnetlink.h>
+
+#include "driver.h"
+
+static const struct hwcnt_rate {
+	u32 mbps;
+	u8 width;
+	u16 speed;
+} hwcnt_rates[] = {
+	{ 2500, IB_WIDTH_1X, IB_SPEED_SDR },   { 5000, IB_WIDTH_1X, IB_SPEED_DDR },
+	{ 10000, IB_WIDTH_1X, IB_SPEED_QDR },  { 20000, IB_WIDTH_4X, IB_SPEED_DDR },
+	{ 25000, IB_WIDTH_1X, IB_SPEED_EDR },  { 40000, IB_WIDTH_4X, IB_SPEED_QDR },
+	{ 50000, IB_WIDTH_1X, IB_SPEED_HDR },  { 56000, IB_WIDTH_4X, IB_SPEED_FDR },
+	{ 100000, IB_WIDTH_4X, IB_SPEED_EDR }, { 200000, IB_WIDTH_4X, IB_SPEED_HDR },
+	{ 400000, IB_WIDTH_4X, IB_SPEED_NDR }, { 800000, IB_WIDTH_8X, IB_SPEED_NDR },
+};
+
+/* The slowest InfiniBand rate that is at least @mbps, or else the fastest. */
+static const struct hwcnt_rate *hwcnt_find_rate(u32 mbps)
+{
+	size_t i = 0;
+
+	while (i < ARRAY_SIZE(hwcnt_rates) - 1 && hwcnt_rates[i].mbps < mbps)
+		i++;
+	return &hwcnt_rates[i];
+}
+
+static u32 hwcnt_netdev_speed(struct net_device *netdev)
+{
+	struct ethtool_link_ksettings settings;
+
+	if (!netif_running(netdev) || !netif_device_present(netdev) ||
+	    __ethtool_get_link_ksettings(netdev, &settings))
+		return 0;
+	return settings.base.speed == (u32)SPEED_UNKNOWN ? 0 : settings.base.speed;
+}
+
+static void hwcnt_announce_state(struct hwcnt_device *dev, bool running)
+{
+	struct ib_event event = {
+		.device = &dev->ibdev,
+		.element.port_num = HWCNT_PORT,
+		.event = running ? IB_EVENT_PORT_ACTIVE : IB_EVENT_PORT_ERR,
+	};
+
+	/* Nobody listens before registration or after removal. */
+	if (!ib_device_try_get(&dev->ibdev))
+		return;
+	ib_dispatch_event(&event);
+	ib_device_put(&dev->ibdev);
+}
+
+void hwcnt_port_refresh(struct hwcnt_device *dev)
+{
+	struct net_device *netdev = dev->netdev;
+	struct hwcnt_link link = {
+		.mtu = netdev->mtu,
+		.speed_mbps = hwcnt_netdev_speed(netdev),
+		.enabled = netif_running(netdev),
+		.running = netif_running(netdev) && netif_carrier_ok(netdev),
+	};
+	bool changed;
+
+	ASSERT_RTNL();
+	memcpy(link.mac, netdev->dev_addr, sizeof(link.mac));
+
+	spin_lock(&dev->link_lock);
+	changed = link.running != dev->link.running;
+	dev->link = link;
+	spin_unlock(&dev->link_lock);
+
+	if (changed)
+		hwcnt_announce_state(dev, link.running);
+}
+
+int hwcnt_port_query_link(void *host, struct hwcnt_link *link)
+{
+	struct hwcnt_device *dev = host;
+
+	spin_lock(&dev->link_lock);
+	*link = dev->link;
+	spin_unlock(&dev->link_lock);
+	return 0;
+}
+
+static int hwcnt_query_port(struct ib_device *ibdev, u32 port, struct ib_port_attr *attr)
+{
+	const struct hwcnt_rate *rate;
+	struct hwcnt_link link;
+
+	hwcnt_port_query_link(to_hwcnt_device(ibdev), &link);
+	rate = hwcnt_find_rate(link.speed_mbps);
+
+	attr->state = link.running ? IB_PORT_ACTIVE : IB_PORT_DOWN;
+	if (link.running)
+		attr->phys_state = IB_PORT_PHYS_STATE_LINK_UP;
+	else if (link.enabled)
+		attr->phys_state = IB_PORT_PHYS_STATE_POLLING;
+	else
+		attr->phys_state = IB_PORT_PHYS_STATE_DISABLED;
+	attr->max_mtu = IB_MTU_4096;
+	attr->active_mtu = ib_mtu_int_to_enum(link.mtu);
+	attr->max_msg_sz = link.mtu + ETH_HLEN;
+	attr->active_width = rate->width;
+	attr->active_speed = rate->speed;
+	return 0;
+}
+
+static int hwcnt_get_port_immutable(struct ib_device *ibdev, u32 port,
+				    struct ib_port_immutable *immutable)
+{
+	immutable->core_cap_flags = RDMA_CORE_PORT_RAW_PACKET;
+	return 0;
+}
+
+static enum rdma_link_layer hwcnt_get_link_layer(struct ib_device *ibdev, u32 port)
+{
+	return IB_LINK_LAYER_ETHERNET;
+}
+
+const struct ib_device_ops hwcnt_port_ops = {
+	.get_link_layer = hwcnt_get_link_layer,
+	.get_port_immutable = hwcnt_get_port_immutable,
+	.query_port = hwcnt_query_port,
+};

@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* Raw packet QPs, which rules name. The core creates one only for a caller with CAP_NET_RAW. */
+#include "driver.h"
+
+/* 0 and 1 are the numbers of the management QPs. */
+#define HWCNT_FIRST_QP_NUMBER 2
+#define HWCNT_LAST_QP_NUMBER (HWCNT_FIRST_QP_NUMBER + HWCNT_MAX_QP - 1)
+
+/* While usecnt is not zero, the core refuses to destroy the QP. */
+void hwcnt_qp_hold(void *owner)
+{
+	struct hwcnt_qp *qp = owner;
+
+	atomic_inc(&qp->ibqp.usecnt);
+}
+
+void hwcnt_qp_release(void *owner)
+{
+	struct hwcnt_qp *qp = owner;
+
+	atomic_dec(&qp->ibqp.usecnt);
+}
+
+static int hwcnt_check_qp_attr(const struct ib_qp_init_attr *attr)
+{
+	const struct ib_qp_cap *cap = &attr->cap;
+
+	if (attr->qp_type != IB_QPT_RAW_PACKET || attr->create_flags)
+		return -EOPNOTSUPP;
+	if (cap->max_send_wr > HWCNT_MAX_QP_WR || cap->max_recv_wr > HWCNT_MAX_QP_WR ||
+	    cap->max_send_sge > HWCNT_MAX_SGE || cap->max_recv_sge > HWCNT_MAX_SGE ||
+	    cap->max_inline_data)
+		return -EINVAL;
+	return 0;
+}
+
+static int hwcnt_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *attr, struct ib_udata *udata)
+{
+	struct hwcnt_device *dev = to_hwcnt_device(ibqp->device);
+	struct hwcnt_qp *qp = to_hwcnt_qp(ibqp);
+	int number, err;
+
+	err = hwcnt_check_qp_attr(attr);
+	if (err)
+		return err;
+
+	number = ida_alloc_range(&dev->qp_numbers, HWCNT_FIRST_QP_NUMBER, HWCNT_LAST_QP_NUMBER,
+				 GFP_KERNEL);
+	if (number < 0)
+		return number;
+
+	err = hwcnt_fw_queue_create(dev->fw, qp, &qp->queue);
+	if (err) {
+		ida_free(&dev->qp_numbers, number);
+		return err;
+	}
+
+	ibqp->qp_num = number;
+	qp->cap = attr->cap;
+	qp->sq_sig_type = attr->sq_sig_type;
+	qp->state = IB_QPS_RESET;
+	mutex_init(&qp->lock);
+	return 0;
+}
+
+static int hwcnt_destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata)
+{
+	struct hwcnt_qp *qp = to_hwcnt_qp(ibqp);
+	int err = hwcnt_fw_queue_destroy(qp->queue);
+
+	if (err)
+		return err;
+
+	ida_free(&to_hwcnt_device(ibqp->device)->qp_numbers, ibqp->qp_num);
+	mutex_destroy(&qp->lock);
+	return 0;
+}
+
+static int hwcnt_move_qp(struct hwcnt_qp *qp, const struct ib_qp_attr *attr, int mask)
+{
+	enum ib_qp_state next = mask & IB_QP_STATE ? attr->qp_state : qp->state;
+
+	if (mask & IB_QP_CUR_STATE && attr->cur_qp_state != qp->state)
+		return -EINVAL;
+	if (!ib_modify_qp_is_ok(qp->state, next, qp->ibqp.qp_type, mask))
+		return -EINVAL;
+
+	qp->state = next;
+	hwcnt_fw_queue_set_ready(qp->queue, next == IB_QPS_RTR || next == IB_QPS_RTS);
+	return 0;
+}
+
+static int hwcnt_modify_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
+			   struct ib_udata *udata)
+{
+	struct hwcnt_qp *qp = to_hwcnt_qp(ibqp);
+	int err;
+
+	if (mask & ~IB_QP_ATTR_STANDARD_BITS)
+		return -EOPNOTSUPP;
+
+	mutex_lock(&qp->lock);
+	err = hwcnt_move_qp(qp, attr, mask);
+	mutex_unlock(&qp->lock);
+	return err;
+}
+
+static int hwcnt_query_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
+			  struct ib_qp_init_attr *init)
+{
+	struct hwcnt_qp *qp = to_hwcnt_qp(ibqp);
+
+	*attr = (struct ib_qp_attr){ .cap = qp->cap, .port_num = HWCNT_PORT };
+	mutex_lock(&qp->lock);
+	attr->qp_state = qp->state;
+	mutex_unlock(&qp->lock);
+	attr->cur_qp_state = attr->qp_state;
+
+	*init = (struct ib_qp_init_attr){
+		.send_cq = ibqp->send_cq,
+		.recv_cq = ibqp->recv_cq,
+		.cap = qp->cap,
+		.sq_sig_type = qp->sq_sig_type,
+		.qp_type = ibqp->qp_type,
+	};
+	return 0;
+}
+
+const struct ib_device_ops hwcnt_qp_ops = {
+	.create_qp = hwcnt_create_qp,
+	.destroy_qp = hwcnt_destroy_qp,
+	.modify_qp = hwcnt_modify_qp,
+	.query_qp = hwcnt_query_qp,
+
+	INIT_RDMA_OBJ_SIZE(ib_qp, hwcnt_qp, ibqp),
+};
