@@ -1,0 +1,28 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+add_library(hwcntdv SHARED
+  context.c counters.c flow.c ioctl.c match.c objects.c private_abi.c query.c read.c)
+
+set(include_dir ${PROJECT_BINARY_DIR}/include)
+file(MAKE_DIRECTORY ${include_dir}/infiniband ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/hwcntdv.h ${include_dir}/infiniband/hwcntdv.h SYMBOLIC)
+target_include_directories(hwcntdv
+  PUBLIC ${include_dir}
+  PRIVATE ${PROJECT_SOURCE_DIR}/firmware ${PROJECT_SOURCE_DIR}/kernel)
+target_link_libraries(hwcntdv PUBLIC PkgConfig::IBVERBS PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+
+# libibverbs keeps pointers into a provider, so it must never be unloaded.
+set(map ${CMAKE_CURRENT_SOURCE_DIR}/libhwcntdv.map)
+target_link_options(hwcntdv PRIVATE LINKER:--version-script=${map} LINKER:-z,nodelete)
+set_target_properties(hwcntdv PROPERTIES SOVERSION 1 LINK_DEPENDS ${map})
+
+install(TARGETS hwcntdv)
+install(FILES hwcntdv.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/infiniband)
+
+# libibverbs loads a provider by a name that holds the number of its private interface. It looks
+# in its own directory and then on the library path.
+foreach(abi 34)
+  set(link ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libhwcnt-rdmav${abi}.so)
+  file(CREATE_LINK libhwcntdv.so.1 ${link} SYMBOLIC)
+  install(FILES ${link} DESTINATION ${CMAKE_INSTALL_LIBDIR})
+endforeach()
+install(FILES hwcnt.driver DESTINATION ${CMAKE_INSTALL_SYSCONFDIR}/libibverbs.d)

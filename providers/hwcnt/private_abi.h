@@ -1,0 +1,152 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/*
+ * All that the provider knows of libibverbs' private interface, for which distributions ship no
+ * header. What differs between releases is data, in struct abi_layout.
+ */
+#ifndef HWCNT_PRIVATE_ABI_H
+#define HWCNT_PRIVATE_ABI_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include <infiniband/verbs.h>
+
+/* The library reads past the public part of these objects, and must find zeros. */
+#define ABI_CQ_SIZE 288
+#define ABI_QP_SIZE 376
+
+#define ABI_MATCH_DRIVER_ID 3
+
+/* Which kernel devices a provider wants. A zeroed entry ends a table. */
+struct abi_match {
+	void *unused;
+	uint64_t driver_id;
+	uint16_t pci_ids[2];
+	uint8_t kind;
+};
+
+struct abi_device;
+
+struct abi_driver {
+	const char *name;
+	uint32_t oldest_kernel_abi;
+	uint32_t newest_kernel_abi;
+	const struct abi_match *matches;
+	void *unused[2];
+	/* Takes over @cmd_fd, and returns what abi_context_block() does. */
+	void *(*open)(struct ibv_device *device, int cmd_fd, void *argument);
+	void *unused_import;
+	struct abi_device *(*alloc_device)(void *sysfs);
+	void (*free_device)(struct abi_device *device);
+};
+
+struct abi_device {
+	struct ibv_device ibv;
+	const struct abi_driver *driver;
+	atomic_int references;
+	void *list_links[2];
+	void *sysfs; /* without it, the library opens no file and passes a cmd_fd of -1 */
+	uint64_t core_support;
+};
+
+_Static_assert(sizeof(struct abi_match) == 24, "libibverbs' match entry");
+_Static_assert(sizeof(struct abi_driver) == 72, "libibverbs' device ops");
+_Static_assert(sizeof(struct abi_device) == 712, "libibverbs' device");
+
+/* The verbs that this provider implements. The library fails the others with EOPNOTSUPP. */
+enum abi_op {
+	ABI_ALLOC_PD,
+	ABI_ATTACH_POINT,
+	ABI_CREATE_COUNTERS,
+	ABI_CREATE_CQ,
+	ABI_CREATE_FLOW,
+	ABI_CREATE_QP,
+	ABI_DEALLOC_PD,
+	ABI_DESTROY_COUNTERS,
+	ABI_DESTROY_CQ,
+	ABI_DESTROY_FLOW,
+	ABI_DESTROY_QP,
+	ABI_FREE_CONTEXT,
+	ABI_MODIFY_QP,
+	ABI_POLL_CQ,
+	ABI_POST_RECV,
+	ABI_POST_SEND,
+	ABI_QUERY_DEVICE,
+	ABI_QUERY_PORT,
+	ABI_QUERY_QP,
+	ABI_READ_COUNTERS,
+	ABI_OPS,
+};
+
+typedef void (*abi_function)(void);
+
+/* No release has more slots in its table of verbs. */
+#define ABI_MAX_SLOTS 128
+
+struct abi_layout {
+	const char *version; /* of the private symbols */
+	const char *register_driver;
+	/* Layouts change within a version too. This public symbol came with this one. */
+	const char *marker;
+	size_t context_offset; /* of the ibv_context, which ends the library's part of a context */
+	uint8_t slots[ABI_OPS];
+};
+
+/* The first layout that fits the running library is used, so newer ones go first. */
+static const struct abi_layout abi_layouts[] = {
+	{
+		/* rdma-core 36 to 56 */
+		.version = "IBVERBS_PRIVATE_34",
+		.register_driver = "verbs_register_driver_34",
+		.marker = "ibv_query_qp_data_in_order",
+		.context_offset = 320,
+		.slots = {
+			[ABI_ALLOC_PD] = 5,
+			[ABI_ATTACH_POINT] = 8,
+			[ABI_CREATE_COUNTERS] = 14,
+			[ABI_CREATE_CQ] = 15,
+			[ABI_CREATE_FLOW] = 17,
+			[ABI_CREATE_QP] = 19,
+			[ABI_DEALLOC_PD] = 26,
+			[ABI_DESTROY_COUNTERS] = 30,
+			[ABI_DESTROY_CQ] = 31,
+			[ABI_DESTROY_FLOW] = 32,
+			[ABI_DESTROY_QP] = 34,
+			[ABI_FREE_CONTEXT] = 39,
+			[ABI_MODIFY_QP] = 47,
+			[ABI_POLL_CQ] = 53,
+			[ABI_POST_RECV] = 54,
+			[ABI_POST_SEND] = 55,
+			[ABI_QUERY_DEVICE] = 58,
+			[ABI_QUERY_PORT] = 60,
+			[ABI_QUERY_QP] = 61,
+			[ABI_READ_COUNTERS] = 65,
+		},
+	},
+};
+
+/* The library's private functions. A block is a context's whole allocation. */
+struct abi_functions {
+	void (*register_driver)(const struct abi_driver *driver);
+	void *(*alloc_context)(struct ibv_device *device, int cmd_fd, size_t size, void *offset,
+			       uint32_t driver_id);
+	void (*set_ops)(void *block, const abi_function *slots);
+	void (*uninit_context)(void *block);
+};
+
+#define ABI_ALLOC_CONTEXT_SYMBOL "_verbs_init_and_alloc_context"
+#define ABI_SET_OPS_SYMBOL "verbs_set_ops"
+#define ABI_UNINIT_CONTEXT_SYMBOL "verbs_uninit_context"
+
+/* Fails if the running library has none of the layouts. Nothing below may be called then. */
+bool abi_register(const struct abi_driver *driver);
+
+/* Returns @size zeroed bytes that start with the ibv_context. Closes @cmd_fd if it fails. */
+struct ibv_context *abi_context_alloc(struct ibv_device *device, int cmd_fd, size_t size,
+				      uint32_t driver_id, const abi_function ops[ABI_OPS]);
+void *abi_context_block(struct ibv_context *context);
+/* Closes the context's files too. */
+void abi_context_free(struct ibv_context *context);
+
+#endif

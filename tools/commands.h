@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* The subcommands. Each takes its own name as argv[0], and returns the exit status. */
+#ifndef HWCNT_COMMANDS_H
+#define HWCNT_COMMANDS_H
+
+#define EXIT_USAGE 2
+
+int run_main(int argc, char **argv);
+
+#endif
