@@ -41,8 +41,12 @@ typedef long long s64;
 #endif
 
 #define FW_CACHE_LINE 64
+#define FW_ALIGNED_SIZE 256
 
-/* Zeroed, and charged to the calling process. fw_free() accepts NULL. */
+/*
+ * Zeroed, and charged to the calling process. FW_ALIGNED_SIZE bytes or more start a cache line.
+ * fw_free() accepts NULL.
+ */
 void *fw_alloc(size_t size);
 void fw_free(void *memory);
 

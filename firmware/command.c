@@ -1,0 +1,237 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* Checks a chain of descriptors, and runs its command. */
+#include "device.h"
+#include "query.h"
+#include "set.h"
+
+struct request {
+	struct hwcnt_fw *fw;
+	const struct hwcnt_fw_caller *caller;
+	void *payload; /* padded with zeros to the command's size */
+	size_t size; /* what the caller gave */
+};
+
+enum command_flag {
+	OWNS_OBJECTS = 1 << 0, /* needs a context */
+	SHORTER = 1 << 1, /* may be shorter than its size */
+	LONGER = 1 << 2, /* may be longer */
+	QUERY = 1 << 3, /* has no input, so the reply starts as zeros */
+	NO_REPLY = 1 << 4,
+};
+
+struct command {
+	u16 opcode;
+	u16 size;
+	u8 flags;
+	u8 privileges;
+	int (*run)(const struct request *request);
+	/* Given the handle that starts the reply. */
+	int (*undo)(struct hwcnt_fw_context *context, u32 handle);
+};
+
+static int query_version(const struct request *request)
+{
+	fw_query_version(request->payload);
+	return 0;
+}
+
+static int query_caps(const struct request *request)
+{
+	fw_query_caps(request->fw, request->payload);
+	return 0;
+}
+
+static int query_port(const struct request *request)
+{
+	return fw_query_port(request->fw, request->payload);
+}
+
+static int create_set(const struct request *request)
+{
+	return fw_set_create(request->caller->context, request->payload);
+}
+
+static int destroy_set(const struct request *request)
+{
+	const struct hwcnt_cmd_destroy *cmd = request->payload;
+
+	return fw_set_destroy(request->caller->context, cmd->handle);
+}
+
+static int attach_point(const struct request *request)
+{
+	return fw_set_attach(request->caller->context, request->payload);
+}
+
+static int read_sets(const struct request *request)
+{
+	const struct hwcnt_cmd_read_sets *cmd = request->payload;
+
+	if (cmd->count > (request->size - sizeof(*cmd)) / sizeof(cmd->sets[0]))
+		return -EINVAL;
+	for (u32 i = 0; i < cmd->count; i++) {
+		struct fw_set *set = fw_handles_find(&request->caller->context->sets, cmd->sets[i]);
+
+		if (!set)
+			return -EINVAL;
+		fw_set_publish(set);
+	}
+	return 0;
+}
+
+static int create_rule(const struct request *request)
+{
+	return fw_rule_create(request->caller, request->payload);
+}
+
+static int destroy_rule(const struct request *request)
+{
+	const struct hwcnt_cmd_destroy *cmd = request->payload;
+
+	return fw_rule_destroy(request->caller->context, cmd->handle);
+}
+
+#define COMMAND(name, payload, handler, ...)                                           \
+	{                                                                              \
+		.opcode = HWCNT_OP_##name, .size = sizeof(struct hwcnt_cmd_##payload), \
+		.run = (handler), __VA_ARGS__                                          \
+	}
+
+static const struct command commands[] = {
+	COMMAND(READ_SETS, read_sets, read_sets, .flags = OWNS_OBJECTS | LONGER | NO_REPLY),
+	COMMAND(CREATE_SET, create_set, create_set, .flags = OWNS_OBJECTS, .undo = fw_set_destroy),
+	COMMAND(DESTROY_SET, destroy, destroy_set, .flags = OWNS_OBJECTS),
+	COMMAND(ATTACH_POINT, attach_point, attach_point, .flags = OWNS_OBJECTS),
+	COMMAND(CREATE_RULE, create_rule, create_rule, .flags = OWNS_OBJECTS,
+		.privileges = HWCNT_PRIV_RAW, .undo = fw_rule_destroy),
+	COMMAND(DESTROY_RULE, destroy, destroy_rule, .flags = OWNS_OBJECTS),
+	COMMAND(QUERY_HW_VER, hw_ver, query_version, .flags = QUERY),
+	COMMAND(QUERY_CAPS, caps, query_caps, .flags = QUERY | SHORTER | LONGER),
+	COMMAND(QUERY_PORT, port, query_port),
+};
+
+static const struct command *find_command(u16 opcode)
+{
+	for (size_t i = 0; i < FW_ARRAY_SIZE(commands); i++)
+		if (commands[i].opcode == opcode)
+			return &commands[i];
+	return NULL;
+}
+
+u32 hwcnt_fw_privileges(u16 opcode)
+{
+	const struct command *command = find_command(opcode);
+
+	return command ? command->privileges : 0;
+}
+
+static int admit(const struct command *command, const struct hwcnt_fw_caller *caller, size_t size)
+{
+	size_t length = HWCNT_CHAIN_LENGTH(size);
+
+	if (!command)
+		return -EOPNOTSUPP;
+	if (command->privileges & ~caller->privileges)
+		return -EPERM;
+	if (command->flags & OWNS_OBJECTS && !caller->context)
+		return -EINVAL;
+	if (length < HWCNT_CHAIN_LENGTH((size_t)command->size) && !(command->flags & SHORTER))
+		return -EINVAL;
+	if (length > HWCNT_CHAIN_LENGTH((size_t)command->size) && !(command->flags & LONGER))
+		return -EINVAL;
+	return 0;
+}
+
+/* Runs the command whose first @size bytes are in the device's payload buffer. */
+static int run(struct hwcnt_fw *fw, const struct hwcnt_fw_caller *caller,
+	       const struct command *command, size_t size)
+{
+	struct request request = { fw, caller, fw->payload, size };
+	int err;
+
+	if (fw->halted)
+		return -EIO;
+	if (command->flags & QUERY)
+		__builtin_memset(fw->payload, 0, size);
+	if (size < command->size) {
+		__builtin_memset((u8 *)fw->payload + size, 0, command->size - size);
+		request.size = command->size;
+	}
+	fw->epoch++;
+	err = command->run(&request);
+	fw_reclaim_throttle(fw);
+	return err;
+}
+
+static bool is_one_command(const struct hwcnt_desc *chain, size_t length)
+{
+	for (size_t i = 0; i < length; i++)
+		if (chain[i].opcode != chain->opcode || chain[i].reserved ||
+		    chain[i].flag != (i + 1 < length ? HWCNT_DESC_FLAG_NEXT : 0))
+			return false;
+	return true;
+}
+
+static int execute(struct hwcnt_fw *fw, const struct hwcnt_fw_caller *caller,
+		   struct hwcnt_desc *chain, size_t length)
+{
+	const struct command *command = find_command(chain->opcode);
+	size_t size = length * HWCNT_DESC_DATA;
+	int err;
+
+	if (length > HWCNT_MAX_CHAIN || !is_one_command(chain, length))
+		return -EINVAL;
+	err = admit(command, caller, size);
+	if (err)
+		return err;
+
+	fw_mutex_lock(fw->mutex);
+	hwcnt_chain_unpack(fw->payload, size, chain);
+	err = run(fw, caller, command, size);
+	if (!err && !(command->flags & NO_REPLY))
+		hwcnt_chain_pack(chain, command->opcode, fw->payload, size);
+	fw_mutex_unlock(fw->mutex);
+	return err;
+}
+
+int hwcnt_fw_execute(struct hwcnt_fw *fw, const struct hwcnt_fw_caller *caller,
+		     struct hwcnt_desc *chain, size_t length)
+{
+	int err;
+
+	if (!length)
+		return -EINVAL;
+	err = execute(fw, caller, chain, length);
+	chain->retval = -err;
+	return err;
+}
+
+int hwcnt_fw_call(struct hwcnt_fw *fw, const struct hwcnt_fw_caller *caller, u16 opcode,
+		  void *payload, size_t size)
+{
+	const struct command *command = find_command(opcode);
+	int err = size > sizeof(fw->payload) ? -EINVAL : admit(command, caller, size);
+
+	if (err)
+		return err;
+	fw_mutex_lock(fw->mutex);
+	__builtin_memcpy(fw->payload, payload, size);
+	err = run(fw, caller, command, size);
+	if (!err)
+		__builtin_memcpy(payload, fw->payload, size);
+	fw_mutex_unlock(fw->mutex);
+	return err;
+}
+
+void hwcnt_fw_undo(struct hwcnt_fw_context *context, const struct hwcnt_desc *reply)
+{
+	const struct command *command = find_command(reply->opcode);
+	u32 handle;
+
+	if (!command || !command->undo)
+		return;
+	__builtin_memcpy(&handle, reply->data, sizeof(handle));
+	fw_mutex_lock(context->fw->mutex);
+	command->undo(context, handle);
+	fw_mutex_unlock(context->fw->mutex);
+}

@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* Rules, and the queues that they name. */
+#ifndef FW_RULE_H
+#define FW_RULE_H
+
+#include "hwcnt_fw.h"
+#include "reclaim.h"
+#include "tally.h"
+
+#define FW_RANK_PRIORITY_SHIFT 56
+
+struct hwcnt_fw_queue {
+	struct fw_retired retired;
+	struct hwcnt_fw *fw;
+	void *owner;
+	u32 rules;
+	bool ready;
+};
+
+struct fw_rule {
+	struct fw_retired retired;
+
+	/* The counter sets' side. */
+	struct fw_set *set; /* that of the COUNT action, or NULL */
+	struct fw_node set_node;
+	struct fw_traffic given_to_set;
+	struct fw_list points; /* attached to this very rule */
+	struct fw_traffic total; /* the tally, as read in device epoch total_epoch */
+	u64 total_epoch;
+	u64 refreshed_packets;
+
+	/* The classifier's side. Rules with one mask and one value form a chain, in rank order. */
+	struct fw_group *group;
+	struct fw_rule *previous; /* the first's is the last */
+
+	/* The packet path reads from here on. */
+	struct fw_rule *next;
+	u64 rank; /* the priority, above the order of creation; the lowest wins */
+	struct hwcnt_fw_queue *queue;
+	struct fw_tally tally;
+	u32 tag;
+	u32 flags; /* enum hwcnt_rule_flag */
+	u64 value[]; /* the words that the mask touches */
+};
+
+/* Both need the device's mutex. */
+int fw_rule_create(const struct hwcnt_fw_caller *caller, struct hwcnt_cmd_create_rule *cmd);
+int fw_rule_destroy(struct hwcnt_fw_context *context, u32 handle);
+
+#endif

@@ -1,0 +1,89 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* The packet path: takes a frame through the stages of its direction. */
+#include "device.h"
+#include "parser.h"
+
+#define ANY_RANK (~0ull)
+#define RANK_AGE ((1ull << FW_RANK_PRIORITY_SHIFT) - 1)
+
+struct passage {
+	struct hwcnt_fw *fw;
+	const struct hwcnt_frame *frame;
+	u32 lane;
+	union hwcnt_key key;
+};
+
+static fw_inline void count(const struct passage *passage, const struct fw_rule *rule)
+{
+	fw_tally_add(&passage->fw->tallies, &rule->tally, passage->lane, passage->frame->packets,
+		     passage->frame->bytes);
+	fw_refresh_arm(&passage->fw->refresh);
+}
+
+static void count_groups(const struct passage *passage, const struct fw_classifier *table,
+			 u64 last_rank)
+{
+	const struct fw_group *group;
+
+	fw_for_each_group(group, table) {
+		const struct fw_rule *rule = fw_group_lookup(group, &passage->key);
+
+		for (; rule && rule->rank <= last_rank; rule = fw_load_acquire(&rule->next))
+			count(passage, rule);
+	}
+}
+
+static fw_inline void count_matches(const struct passage *passage,
+				    const struct fw_classifier *table, u64 last_rank)
+{
+	if (fw_load(&table->groups))
+		count_groups(passage, table, last_rank);
+}
+
+static const struct fw_rule *find_winner(const struct passage *passage,
+					 const struct fw_classifier *table)
+{
+	const struct fw_rule *winner = NULL;
+	const struct fw_group *group;
+
+	fw_for_each_group(group, table) {
+		const struct fw_rule *rule = fw_group_lookup(group, &passage->key);
+
+		if (rule && (!winner || rule->rank < winner->rank))
+			winner = rule;
+	}
+	return winner;
+}
+
+static enum hwcnt_verdict bypass(const struct passage *passage, const struct fw_stages *stages)
+{
+	const struct fw_rule *winner = find_winner(passage, &stages->trapping);
+	bool received = passage->frame->direction == HWCNT_RX;
+
+	/* A DONT_TRAP rule goes ahead of the trapping rules of its priority, whatever their age. */
+	count_matches(passage, &stages->passing, winner ? winner->rank | RANK_AGE : ANY_RANK);
+	if (!winner) {
+		if (received)
+			count_matches(passage, &passage->fw->defaults, ANY_RANK);
+		return HWCNT_PASS;
+	}
+	count(passage, winner);
+	if (winner->flags & HWCNT_RULE_DROP || (received && fw_load(&winner->queue->ready)))
+		return HWCNT_DROP;
+	return HWCNT_PASS;
+}
+
+enum hwcnt_verdict hwcnt_fw_process(struct hwcnt_fw *fw, u32 lane, const struct hwcnt_frame *frame)
+{
+	const struct fw_stages *stages = &fw->stages[frame->direction];
+	struct passage passage;
+
+	passage.fw = fw;
+	passage.frame = frame;
+	passage.lane = lane;
+	fw_parse(frame, &passage.key);
+
+	count_matches(&passage, &stages->counters, ANY_RANK);
+	count_matches(&passage, &fw->sniffers, ANY_RANK);
+	return bypass(&passage, stages);
+}

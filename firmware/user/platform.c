@@ -1,0 +1,67 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* The locks, grace period and random seed of platform.h in a process. */
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "hwcnt_fw_user.h"
+
+struct fw_mutex {
+	pthread_mutex_t mutex;
+};
+
+/* Batches hold this shared, so a grace period is the time that it takes to get it exclusively. */
+static pthread_rwlock_t batches = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
+
+struct fw_mutex *fw_mutex_create(void)
+{
+	struct fw_mutex *mutex = fw_alloc(sizeof(*mutex));
+
+	if (mutex)
+		pthread_mutex_init(&mutex->mutex, NULL);
+	return mutex;
+}
+
+void fw_mutex_destroy(struct fw_mutex *mutex)
+{
+	pthread_mutex_destroy(&mutex->mutex);
+	fw_free(mutex);
+}
+
+void fw_mutex_lock(struct fw_mutex *mutex)
+{
+	pthread_mutex_lock(&mutex->mutex);
+}
+
+void fw_mutex_unlock(struct fw_mutex *mutex)
+{
+	pthread_mutex_unlock(&mutex->mutex);
+}
+
+void hwcnt_fw_batch_begin(void)
+{
+	pthread_rwlock_rdlock(&batches);
+}
+
+void hwcnt_fw_batch_end(void)
+{
+	pthread_rwlock_unlock(&batches);
+}
+
+void fw_synchronize(void)
+{
+	pthread_rwlock_wrlock(&batches);
+	pthread_rwlock_unlock(&batches);
+}
+
+/* A process is preempted anyway, and sched_yield() under the mutex would only hold others up. */
+void fw_yield(void)
+{
+}
+
+u64 fw_random(void)
+{
+	u64 value;
+
+	arc4random_buf(&value, sizeof(value));
+	return value;
+}

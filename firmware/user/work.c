@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* The deferred work of platform.h in a process: a thread for each. */
+#include <pthread.h>
+#include <signal.h>
+#include <time.h>
+
+#include "platform.h"
+
+#define NS_PER_SECOND 1000000000
+
+struct fw_work {
+	void (*function)(void *argument);
+	void *argument;
+	pthread_t thread;
+	pthread_mutex_t mutex;
+	pthread_cond_t changed;
+	struct timespec due;
+	bool scheduled;
+	bool stopping;
+};
+
+static void *serve(void *argument)
+{
+	struct fw_work *work = argument;
+
+	pthread_mutex_lock(&work->mutex);
+	while (!work->stopping) {
+		if (!work->scheduled) {
+			pthread_cond_wait(&work->changed, &work->mutex);
+		} else if (pthread_cond_clockwait(&work->changed, &work->mutex, CLOCK_MONOTONIC,
+						  &work->due) == ETIMEDOUT) {
+			work->scheduled = false;
+			pthread_mutex_unlock(&work->mutex);
+			work->function(work->argument);
+			pthread_mutex_lock(&work->mutex);
+		}
+	}
+	pthread_mutex_unlock(&work->mutex);
+	return NULL;
+}
+
+struct fw_work *fw_work_create(void (*function)(void *argument), void *argument)
+{
+	struct fw_work *work = fw_alloc(sizeof(*work));
+	sigset_t all, previous;
+	int err;
+
+	if (!work)
+		return NULL;
+	*work = (struct fw_work){
+		.function = function,
+		.argument = argument,
+		.mutex = PTHREAD_MUTEX_INITIALIZER,
+		.changed = PTHREAD_COND_INITIALIZER,
+	};
+
+	/* The program's signals are not for this thread. */
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &previous);
+	err = pthread_create(&work->thread, NULL, serve, work);
+	pthread_sigmask(SIG_SETMASK, &previous, NULL);
+	if (err) {
+		fw_free(work);
+		return NULL;
+	}
+	return work;
+}
+
+void fw_work_schedule(struct fw_work *work, u32 delay_us)
+{
+	pthread_mutex_lock(&work->mutex);
+	if (!work->scheduled) {
+		u64 ns;
+
+		clock_gettime(CLOCK_MONOTONIC, &work->due);
+		ns = work->due.tv_nsec + delay_us * 1000ull;
+		work->due.tv_sec += ns / NS_PER_SECOND;
+		work->due.tv_nsec = ns % NS_PER_SECOND;
+		work->scheduled = true;
+		pthread_cond_signal(&work->changed);
+	}
+	pthread_mutex_unlock(&work->mutex);
+}
+
+void fw_work_destroy(struct fw_work *work)
+{
+	if (!work)
+		return;
+	pthread_mutex_lock(&work->mutex);
+	work->stopping = true;
+	pthread_cond_signal(&work->changed);
+	pthread_mutex_unlock(&work->mutex);
+	pthread_join(work->thread, NULL);
+	fw_free(work);
+}
