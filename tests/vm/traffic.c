@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /*
- * traffic tcp|udp|udp-gso NAMESPACE LOCAL_ADDRESS REMOTE_ADDRESS
+ * traffic tcp|tcp-big|udp|udp-gso NAMESPACE LOCAL_ADDRESS REMOTE_ADDRESS
  *   Sends data both ways between port 5000 here and port 5000 in NAMESPACE, and returns when all
- *   of it has arrived.
+ *   of it has arrived. With tcp-big, a burst is longer than an IP packet can be.
  * traffic mark INTERFACE
  *   Sends one frame of type 0x88b5 that holds the words "end of capture".
  * traffic flood INTERFACE
@@ -30,11 +30,12 @@ enum {
 	SEGMENT_SIZE = 1000,
 	/* A multiple of no segment size, so that a buffer's last segment is a short one. */
 	BURST_SIZE = 30001,
+	BIG_BURST_SIZE = 100001,
 	ARRIVAL_TIMEOUT_MS = 3000,
 	FLOOD_SECONDS = 60,
 };
 
-static char payload[BURST_SIZE];
+static char payload[BIG_BURST_SIZE];
 
 static int check(ssize_t result, const char *what)
 {
@@ -115,17 +116,17 @@ static void wait_until_closed(int fd)
 	} while (info.tcpi_state != TCP_CLOSE);
 }
 
-static void run_tcp(int local, int listener)
+static void run_tcp(int local, int listener, int burst)
 {
 	int remote;
 
 	/* One thread plays both ends, so a whole burst must fit in the sender's buffer. */
-	set_option(local, SOL_SOCKET, SO_SNDBUF, 4 * BURST_SIZE);
-	set_option(listener, SOL_SOCKET, SO_SNDBUF, 4 * BURST_SIZE);
+	set_option(local, SOL_SOCKET, SO_SNDBUF, 4 * burst);
+	set_option(listener, SOL_SOCKET, SO_SNDBUF, 4 * burst);
 	check(listen(listener, 1), "listen");
 	connect_to(local, listener);
 	remote = check(accept(listener, NULL, NULL), "accept");
-	exchange(local, remote, BURST_SIZE);
+	exchange(local, remote, burst);
 
 	/* The last frame is the ACK that closes the remote end. */
 	check(shutdown(local, SHUT_WR), "shutdown");
@@ -154,14 +155,14 @@ static void run_udp(int local, int remote, bool gso)
 static void run_sockets(const char *kind, const char *namespace, const char *local_address,
 			const char *remote_address)
 {
-	int type = strcmp(kind, "tcp") == 0 ? SOCK_STREAM : SOCK_DGRAM;
+	int type = strncmp(kind, "tcp", 3) == 0 ? SOCK_STREAM : SOCK_DGRAM;
 	int local = bound_socket(local_address, type);
 	int remote;
 
 	enter_namespace(namespace);
 	remote = bound_socket(remote_address, type);
 	if (type == SOCK_STREAM)
-		run_tcp(local, remote);
+		run_tcp(local, remote, strcmp(kind, "tcp-big") == 0 ? BIG_BURST_SIZE : BURST_SIZE);
 	else
 		run_udp(local, remote, strcmp(kind, "udp-gso") == 0);
 }
@@ -210,11 +211,11 @@ int main(int argc, char **argv)
 		mark(argv[2]);
 	else if (argc == 3 && !strcmp(kind, "flood"))
 		flood(argv[2]);
-	else if (argc == 5 &&
-		 (!strcmp(kind, "tcp") || !strcmp(kind, "udp") || !strcmp(kind, "udp-gso")))
+	else if (argc == 5 && (!strcmp(kind, "tcp") || !strcmp(kind, "tcp-big") ||
+			       !strcmp(kind, "udp") || !strcmp(kind, "udp-gso")))
 		run_sockets(kind, argv[2], argv[3], argv[4]);
 	else
-		errx(2, "usage: traffic tcp|udp|udp-gso NAMESPACE LOCAL REMOTE\n"
+		errx(2, "usage: traffic tcp|tcp-big|udp|udp-gso NAMESPACE LOCAL REMOTE\n"
 			"       traffic mark|flood INTERFACE");
 	return 0;
 }

@@ -101,13 +101,32 @@ test_tcp_ipv4_gso_gro()
 		-- traffic tcp far "$near_ip" "$far_ip"
 }
 
-test_tcp_ipv6_gso_gro()
+add_ipv6()
 {
-	segmenting_path
 	echo 0 >/proc/sys/net/ipv6/conf/near/disable_ipv6
 	ip netns exec far sh -c 'echo 0 >/proc/sys/net/ipv6/conf/far/disable_ipv6'
 	add_addresses near far '2001:db8::1/64 nodad' '2001:db8::2/64 nodad'
+}
+
+test_tcp_ipv6_gso_gro()
+{
+	segmenting_path
+	add_ipv6
 	compare_segmented ipv6,tcp 'ip6 and tcp' -- traffic tcp far 2001:db8::1 2001:db8::2
+}
+
+test_big_tcp()
+{
+	segmenting_path
+	add_ipv6
+	ip link set near gso_max_size 150000 gro_max_size 150000
+	# Left alone, TCP sizes its buffers by the speed of the machine.
+	ip route add 2001:db8::2 dev near initcwnd 200 initrwnd 200
+	ip -n far route add 2001:db8::1 dev far initcwnd 200 initrwnd 200
+	echo 100 >/proc/sys/net/ipv4/tcp_min_tso_segs
+	compare_segmented ipv6,tcp 'ip6 and tcp' -- traffic tcp-big far 2001:db8::1 2001:db8::2
+	echo 2 >/proc/sys/net/ipv4/tcp_min_tso_segs
+	[[ $(captured near 'greater 65600') != '0 0' ]] || fail 'no buffer was longer than 64 KiB'
 }
 
 test_tcp_vlan_gso_gro()
