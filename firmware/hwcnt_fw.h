@@ -109,6 +109,15 @@ struct hwcnt_frame {
 	const void *(*read)(const struct hwcnt_frame *frame, u32 offset, u32 size, void *buffer);
 };
 
+/* Where a frame's headers lie, as offsets from its data. */
+struct hwcnt_layout {
+	u32 network; /* the outermost header after the tags */
+	u32 transport; /* the innermost TCP or UDP header */
+	u8 protocol; /* of that header, or 0 if there is none */
+};
+
+void hwcnt_fw_locate(const struct hwcnt_frame *frame, struct hwcnt_layout *layout);
+
 enum hwcnt_verdict {
 	HWCNT_PASS,
 	HWCNT_DROP,

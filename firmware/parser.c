@@ -20,6 +20,7 @@ struct cursor {
 	u32 offset;
 	u32 end; /* of what was captured, or of the innermost packet so far if that is sooner */
 	u8 *buffer;
+	struct hwcnt_layout *layout;
 };
 
 /* Returns the next @size bytes, or NULL. They last until the next call. */
@@ -195,6 +196,8 @@ static fw_inline bool parse_ports(struct cursor *at, struct hwcnt_key_layer *key
 	key->headers |= header;
 	key->src_port = fw_be16(ports);
 	key->dst_port = fw_be16(ports + 2);
+	at->layout->transport = at->offset;
+	at->layout->protocol = key->ip_protocol;
 	return true;
 }
 
@@ -333,10 +336,12 @@ static void parse_tunnel(struct cursor at, union hwcnt_key *key)
 	parse_network(&at, inner, type);
 }
 
-void fw_parse(const struct hwcnt_frame *frame, union hwcnt_key *key)
+void fw_parse(const struct hwcnt_frame *frame, union hwcnt_key *key, struct hwcnt_layout *layout)
 {
 	u8 buffer[FW_IPV6_SIZE];
-	struct cursor at = { .frame = frame, .end = frame->captured, .buffer = buffer };
+	struct cursor at = {
+		.frame = frame, .end = frame->captured, .buffer = buffer, .layout = layout
+	};
 	struct hwcnt_key_layer *outer = &key->outer;
 	u16 type = frame->ether_type;
 
@@ -351,6 +356,15 @@ void fw_parse(const struct hwcnt_frame *frame, union hwcnt_key *key)
 		outer->vlan_tci = frame->vlan_tci;
 		outer->headers |= HWCNT_HDR_VLAN;
 	}
-	if (parse_network(&at, outer, parse_tags(&at, outer, type)) && is_tunnel(outer))
+	type = parse_tags(&at, outer, type);
+	*layout = (struct hwcnt_layout){ .network = at.offset };
+	if (parse_network(&at, outer, type) && is_tunnel(outer))
 		parse_tunnel(at, key);
+}
+
+void hwcnt_fw_locate(const struct hwcnt_frame *frame, struct hwcnt_layout *layout)
+{
+	union hwcnt_key key;
+
+	fw_parse(frame, &key, layout);
 }

@@ -5,6 +5,6 @@
 
 #include "hwcnt_fw.h"
 
-void fw_parse(const struct hwcnt_frame *frame, union hwcnt_key *key);
+void fw_parse(const struct hwcnt_frame *frame, union hwcnt_key *key, struct hwcnt_layout *layout);
 
 #endif

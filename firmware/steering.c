@@ -11,6 +11,7 @@ struct passage {
 	const struct hwcnt_frame *frame;
 	u32 lane;
 	union hwcnt_key key;
+	struct hwcnt_layout layout;
 };
 
 static fw_inline void count(const struct passage *passage, const struct fw_rule *rule)
@@ -81,7 +82,7 @@ enum hwcnt_verdict hwcnt_fw_process(struct hwcnt_fw *fw, u32 lane, const struct 
 	passage.fw = fw;
 	passage.frame = frame;
 	passage.lane = lane;
-	fw_parse(frame, &passage.key);
+	fw_parse(frame, &passage.key, &passage.layout);
 
 	count_matches(&passage, &stages->counters, ANY_RANK);
 	count_matches(&passage, &fw->sniffers, ANY_RANK);

@@ -45,6 +45,7 @@ enum fw_header_size {
 	FW_IPV4_SIZE = 20,
 	FW_IPV6_SIZE = 40,
 	FW_GRH_SIZE = 40,
+	FW_TCP_SIZE = 20,
 	FW_UDP_SIZE = 8,
 	FW_BTH_SIZE = 12,
 };

@@ -4,6 +4,9 @@
 #define HWCNT_COMMANDS_H
 
 #define EXIT_USAGE 2
+/* As a shell has them. */
+#define EXIT_CANNOT_RUN 126
+#define EXIT_NOT_FOUND 127
 
 int run_main(int argc, char **argv);
 

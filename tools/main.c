@@ -12,6 +12,7 @@ static const struct command {
 	int (*main)(int argc, char **argv);
 	const char *summary;
 } commands[] = {
+	{ "run", run_main, "run a verbs program with an embedded device" },
 	{},
 };
 

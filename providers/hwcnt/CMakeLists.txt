@@ -26,3 +26,5 @@ foreach(abi 34)
   install(FILES ${link} DESTINATION ${CMAKE_INSTALL_LIBDIR})
 endforeach()
 install(FILES hwcnt.driver DESTINATION ${CMAKE_INSTALL_SYSCONFDIR}/libibverbs.d)
+
+add_subdirectory(embedded)

@@ -1,0 +1,13 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+add_library(hwcnt_capture STATIC capture.c tap.c)
+target_compile_options(hwcnt_capture PRIVATE -fvisibility=hidden)
+target_include_directories(hwcnt_capture PUBLIC .)
+target_link_libraries(hwcnt_capture PUBLIC hwcnt_fw_user PkgConfig::PCAP)
+
+add_library(hwcnt-embedded MODULE device.c events.c interpose.c live.c objects.c playback.c)
+target_compile_options(hwcnt-embedded PRIVATE -fvisibility=hidden)
+target_include_directories(hwcnt-embedded PRIVATE ..)
+target_link_libraries(hwcnt-embedded PRIVATE hwcnt_capture hwcntdv ${CMAKE_DL_LIBS})
+set_target_properties(hwcnt-embedded PROPERTIES
+  LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/hwcnt)
+install(TARGETS hwcnt-embedded DESTINATION ${CMAKE_INSTALL_LIBDIR}/hwcnt)

@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <net/ethernet.h>
+#include <net/if_arp.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include <pcap/sll.h>
+
+#include "capture.h"
+
+static bool is_known(int link_type)
+{
+	return link_type == DLT_EN10MB || link_type == DLT_LINUX_SLL ||
+	       link_type == DLT_LINUX_SLL2 || link_type == DLT_RAW || link_type == DLT_IPV4 ||
+	       link_type == DLT_IPV6;
+}
+
+pcap_t *capture_open(const char *path, char error[PCAP_ERRBUF_SIZE])
+{
+	FILE *file = fopen(path, "re");
+	pcap_t *pcap;
+
+	if (!file) {
+		snprintf(error, PCAP_ERRBUF_SIZE, "%m");
+		return NULL;
+	}
+	pcap = pcap_fopen_offline(file, error);
+	if (!pcap) {
+		fclose(file);
+		return NULL;
+	}
+	if (!is_known(pcap_datalink(pcap))) {
+		snprintf(error, PCAP_ERRBUF_SIZE,
+			 "link type '%s' is not Ethernet, Linux cooked or raw IP",
+			 pcap_datalink_val_to_description_or_dlt(pcap_datalink(pcap)));
+		pcap_close(pcap);
+		return NULL;
+	}
+	return pcap;
+}
+
+bool capture_is_truncated(pcap_t *pcap)
+{
+	return feof(pcap_file(pcap));
+}
+
+/* Takes off a header that was not on the wire. Returns false if it was not captured whole. */
+static bool pull(struct hwcnt_frame *frame, void *header, u32 size)
+{
+	bool whole = frame->captured >= size;
+
+	if (whole) {
+		memcpy(header, frame->data, size);
+		frame->data += size;
+	}
+	frame->captured -= MIN(frame->captured, size);
+	frame->length -= MIN(frame->length, size);
+	return whole;
+}
+
+static void describe_cooked(struct hwcnt_frame *frame)
+{
+	const u8 *start = frame->data;
+	struct sll_header header;
+
+	if (!pull(frame, &header, sizeof(header)))
+		return;
+	frame->ether_type = ntohs(header.sll_protocol);
+	if (ntohs(header.sll_halen) == ETH_ALEN)
+		frame->src_mac = start + offsetof(struct sll_header, sll_addr);
+}
+
+static void describe_cooked_v2(struct hwcnt_frame *frame)
+{
+	const u8 *start = frame->data;
+	struct sll2_header header;
+
+	if (!pull(frame, &header, sizeof(header)))
+		return;
+	frame->ether_type = ntohs(header.sll2_protocol);
+	if (header.sll2_halen == ETH_ALEN)
+		frame->src_mac = start + offsetof(struct sll2_header, sll2_addr);
+}
+
+void capture_frame(struct hwcnt_frame *frame, int link_type, const struct pcap_pkthdr *header,
+		   const u8 *data)
+{
+	*frame = (struct hwcnt_frame){
+		.data = data,
+		.captured = MIN(header->caplen, header->len),
+		.length = header->len,
+		.packets = 1,
+		.direction = HWCNT_RX,
+	};
+
+	if (link_type == DLT_LINUX_SLL)
+		describe_cooked(frame);
+	else if (link_type == DLT_LINUX_SLL2)
+		describe_cooked_v2(frame);
+	else if (link_type != DLT_EN10MB && frame->captured)
+		frame->ether_type = data[0] >> 4 == 6 ? ETHERTYPE_IPV6 : ETHERTYPE_IP;
+
+	frame->linear = frame->captured;
+	frame->bytes = frame->length;
+	if (link_type != DLT_EN10MB) {
+		frame->framing = HWCNT_FRAMING_NETWORK;
+		frame->bytes += ETH_HLEN;
+	}
+}

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* Turns what libpcap reads into the firmware's frames. */
+#ifndef HWCNT_CAPTURE_H
+#define HWCNT_CAPTURE_H
+
+#include <pcap/pcap.h>
+
+#include "hwcnt_fw.h"
+
+/* Opens a file whose link type capture_frame() knows, or leaves the cause in @error. */
+pcap_t *capture_open(const char *path, char error[PCAP_ERRBUF_SIZE]);
+
+/* After a read has failed: whether that is because the file ends in the middle of a record. */
+bool capture_is_truncated(pcap_t *pcap);
+
+/* Describes one received packet. @frame points into @data. */
+void capture_frame(struct hwcnt_frame *frame, int link_type, const struct pcap_pkthdr *header,
+		   const u8 *data);
+
+#endif

@@ -1,0 +1,81 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* The embedded device: a firmware inside the program, and the source of its frames. */
+#ifndef HWCNT_EMBEDDED_H
+#define HWCNT_EMBEDDED_H
+
+#include <pthread.h>
+
+#include "hwcnt_fw_user.h"
+#include "transport.h"
+
+/* A source passes one frame at a time to the firmware. */
+#define EMBEDDED_LANE 0
+
+struct embedded_device;
+
+/* Calls return 0 or a positive errno. */
+struct source_ops {
+	u32 caps; /* enum hwcnt_cap */
+	/* Sets the device's source, or fails and leaves nothing behind. */
+	int (*open)(struct embedded_device *device);
+	int (*query_link)(struct embedded_device *device, struct hwcnt_link *link);
+	/* Optional. Counts what has arrived so far. */
+	void (*catch_up)(struct embedded_device *device);
+	/* Optional. A counter that is bound is about to be read. */
+	int (*start)(struct embedded_device *device);
+};
+
+struct embedded_device {
+	struct hwcnt_fw *fw;
+	const struct source_ops *ops;
+	void *source;
+
+	pthread_mutex_t lock; /* for all below, and for the sessions' objects */
+	struct hwcnt_session *sessions;
+	u32 pds;
+	u32 cqs;
+	u32 qps;
+	u32 last_qp_number;
+	bool gone;
+};
+
+struct hwcnt_session {
+	struct embedded_device *device;
+	struct hwcnt_fw_context *fw;
+	struct hwcnt_object *objects;
+	int events; /* the end of the context's async_fd that is written */
+	struct hwcnt_session *prev, *next;
+};
+
+/* device.c */
+extern const u8 embedded_guid[8];
+extern const struct hwcnt_transport embedded_transport;
+/* The source has failed for good. */
+void embedded_device_lose(struct embedded_device *device);
+int embedded_start_thread(void *(*function)(void *argument), void *argument);
+
+/* events.c */
+int embedded_open_events(int *reader, int *writer);
+void embedded_post_async(struct hwcnt_session *session, enum ibv_event_type type, void *object);
+struct ibv_comp_channel *embedded_create_channel(struct ibv_context *context);
+int embedded_destroy_channel(struct ibv_comp_channel *channel);
+
+/* live.c and playback.c */
+extern const struct source_ops live_source;
+extern const struct source_ops playback_source;
+
+/* objects.c */
+int embedded_alloc_pd(struct hwcnt_session *session, struct hwcnt_pd *pd);
+int embedded_dealloc_pd(struct hwcnt_session *session, struct hwcnt_pd *pd);
+int embedded_create_cq(struct hwcnt_session *session, struct hwcnt_cq *cq);
+int embedded_destroy_cq(struct hwcnt_session *session, struct hwcnt_cq *cq);
+int embedded_create_qp(struct hwcnt_session *session, struct hwcnt_qp *qp);
+int embedded_modify_qp(struct hwcnt_session *session, struct hwcnt_qp *qp, enum ibv_qp_state state,
+		       int mask);
+int embedded_query_qp(struct hwcnt_session *session, struct hwcnt_qp *qp, enum ibv_qp_state *state);
+int embedded_destroy_qp(struct hwcnt_session *session, struct hwcnt_qp *qp);
+struct hwcnt_fw_queue *embedded_qp_queue(const struct hwcnt_qp *qp);
+/* After the session's rules are gone. */
+void embedded_destroy_objects(struct hwcnt_session *session);
+
+#endif

@@ -1,0 +1,148 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* Frames from a live interface. The kernel queues copies, which a thread or a command counts. */
+#include <net/if.h>
+#include <poll.h>
+#include <stdlib.h>
+
+#include "capture.h"
+#include "embedded.h"
+#include "environment.h"
+#include "tap.h"
+
+/* More frames than a ring holds, so that this many include all that had arrived before. */
+#define RING_FRAMES 65536
+#define LONG_READ 64
+
+struct live {
+	pthread_mutex_t lock;
+	pcap_t *taps[HWCNT_DIRECTIONS];
+	unsigned int index;
+	u32 mtu;
+	bool failed;
+};
+
+struct reading {
+	struct embedded_device *device;
+	enum hwcnt_direction direction;
+	bool knows_mtu;
+};
+
+static void count_packet(u8 *argument, const struct pcap_pkthdr *header, const u8 *data)
+{
+	struct reading *reading = (struct reading *)argument;
+	struct live *live = reading->device->source;
+	struct hwcnt_frame frame;
+	struct hwcnt_link link;
+
+	capture_frame(&frame, DLT_EN10MB, header, data);
+	frame.direction = reading->direction;
+	if (!reading->knows_mtu && frame.length > live->mtu) {
+		reading->knows_mtu = true;
+		if (!tap_query_link(live->taps[HWCNT_RX], live->index, &link))
+			live->mtu = link.mtu;
+	}
+	tap_count_segments(&frame, live->mtu);
+
+	hwcnt_fw_batch_begin();
+	hwcnt_fw_process(reading->device->fw, EMBEDDED_LANE, &frame);
+	hwcnt_fw_batch_end();
+}
+
+/*
+ * A frame that the kernel had no room for would leave every count short, so that fails the device
+ * too. A ring overflows only when it is full, so a short read needs no check.
+ */
+static bool read_tap(struct embedded_device *device, enum hwcnt_direction direction)
+{
+	struct reading reading = { .device = device, .direction = direction };
+	pcap_t *tap = ((struct live *)device->source)->taps[direction];
+	int count = pcap_dispatch(tap, RING_FRAMES, count_packet, (u8 *)&reading);
+	struct pcap_stat stat;
+
+	return count >= 0 && (count < LONG_READ || (!pcap_stats(tap, &stat) && !stat.ps_drop));
+}
+
+static void catch_up(struct embedded_device *device)
+{
+	struct live *live = device->source;
+
+	pthread_mutex_lock(&live->lock);
+	if (!live->failed && !(read_tap(device, HWCNT_RX) && read_tap(device, HWCNT_TX))) {
+		live->failed = true;
+		embedded_device_lose(device);
+	}
+	pthread_mutex_unlock(&live->lock);
+}
+
+static void *listen_forever(void *argument)
+{
+	struct embedded_device *device = argument;
+	struct live *live = device->source;
+	struct pollfd ready[HWCNT_DIRECTIONS];
+	bool failed = false;
+
+	for (int i = 0; i < HWCNT_DIRECTIONS; i++)
+		ready[i] = (struct pollfd){ pcap_get_selectable_fd(live->taps[i]), POLLIN, 0 };
+	while (!failed) {
+		bool down;
+
+		catch_up(device);
+		pthread_mutex_lock(&live->lock);
+		/* While the interface is down, libpcap must be asked whether it has gone. */
+		down = pcap_get_required_select_timeout(live->taps[HWCNT_RX]);
+		failed = live->failed;
+		pthread_mutex_unlock(&live->lock);
+		if (!failed)
+			poll(ready, HWCNT_DIRECTIONS, down ? 10 : -1);
+	}
+	return NULL;
+}
+
+static int query_link(struct embedded_device *device, struct hwcnt_link *link)
+{
+	struct live *live = device->source;
+
+	return -tap_query_link(live->taps[HWCNT_RX], live->index, link);
+}
+
+static int open_taps(struct embedded_device *device, const char *name)
+{
+	struct live *live = device->source;
+	char cause[PCAP_ERRBUF_SIZE];
+	struct hwcnt_link link;
+
+	for (int i = 0; i < HWCNT_DIRECTIONS; i++) {
+		live->taps[i] = tap_open(name, i, cause);
+		if (!live->taps[i])
+			return EIO;
+	}
+	live->index = if_nametoindex(name);
+	if (query_link(device, &link))
+		return EIO;
+	live->mtu = link.mtu;
+	return embedded_start_thread(listen_forever, device);
+}
+
+static int open_live(struct embedded_device *device)
+{
+	struct live *live = calloc(1, sizeof(*live));
+	int error;
+
+	if (!live)
+		return ENOMEM;
+	pthread_mutex_init(&live->lock, NULL);
+	device->source = live;
+	error = open_taps(device, getenv(HWCNT_ENV_NETDEV));
+	if (error) {
+		for (int i = 0; i < HWCNT_DIRECTIONS && live->taps[i]; i++)
+			pcap_close(live->taps[i]);
+		free(live);
+	}
+	return error;
+}
+
+const struct source_ops live_source = {
+	.open = open_live,
+	.query_link = query_link,
+	.catch_up = catch_up,
+};

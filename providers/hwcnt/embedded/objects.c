@@ -1,0 +1,211 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* What the uverbs core does for the driver: the limits, states and holds of PDs, CQs and QPs. */
+#include <stdlib.h>
+
+#include <utlist.h>
+
+#include "embedded.h"
+
+#define QP_PARENTS 3
+#define QP_NUMBERS (1 << 24)
+
+struct hwcnt_object {
+	u32 *count; /* the device's, of this kind of object */
+	u32 users;
+	struct hwcnt_object *prev, *next;
+
+	/* Of a QP. */
+	struct hwcnt_object *parents[QP_PARENTS];
+	struct hwcnt_fw_queue *queue;
+	enum ibv_qp_state state;
+};
+
+static int create(struct hwcnt_session *session, const struct hwcnt_object *model, u32 limit,
+		  struct hwcnt_object **created)
+{
+	struct hwcnt_object *object = malloc(sizeof(*object));
+	struct embedded_device *device = session->device;
+	int error = 0;
+
+	if (!object)
+		return ENOMEM;
+	*object = *model;
+
+	pthread_mutex_lock(&device->lock);
+	if (device->gone) {
+		error = EIO;
+	} else if (*object->count == limit) {
+		error = ENOSPC;
+	} else {
+		++*object->count;
+		for (size_t i = 0; i < QP_PARENTS && object->parents[i]; i++)
+			object->parents[i]->users++;
+		/* Newest first, so that a QP precedes what it holds. */
+		DL_PREPEND(session->objects, object);
+		*created = object;
+	}
+	pthread_mutex_unlock(&device->lock);
+	if (error)
+		free(object);
+	return error;
+}
+
+static int destroy(struct hwcnt_session *session, struct hwcnt_object *object)
+{
+	struct embedded_device *device = session->device;
+	int error;
+
+	pthread_mutex_lock(&device->lock);
+	error = object->users ? EBUSY : 0;
+	if (!error && object->queue)
+		error = -hwcnt_fw_queue_destroy(object->queue);
+	if (!error) {
+		--*object->count;
+		for (size_t i = 0; i < QP_PARENTS && object->parents[i]; i++)
+			object->parents[i]->users--;
+		DL_DELETE(session->objects, object);
+		free(object);
+	} else if (device->gone) {
+		/* Rules can no longer be destroyed, so closing the context frees this. */
+		error = EIO;
+	}
+	pthread_mutex_unlock(&device->lock);
+	return error;
+}
+
+void embedded_destroy_objects(struct hwcnt_session *session)
+{
+	struct hwcnt_object *object, *next;
+
+	DL_FOREACH_SAFE(session->objects, object, next)
+		destroy(session, object);
+}
+
+int embedded_alloc_pd(struct hwcnt_session *session, struct hwcnt_pd *pd)
+{
+	const struct hwcnt_object model = { .count = &session->device->pds };
+
+	return create(session, &model, HWCNT_MAX_PD, &pd->object);
+}
+
+int embedded_dealloc_pd(struct hwcnt_session *session, struct hwcnt_pd *pd)
+{
+	return destroy(session, pd->object);
+}
+
+int embedded_create_cq(struct hwcnt_session *session, struct hwcnt_cq *cq)
+{
+	const struct hwcnt_object model = { .count = &session->device->cqs };
+
+	if (cq->ibv.cqe < 1 || cq->ibv.cqe > HWCNT_MAX_CQE)
+		return EINVAL;
+	return create(session, &model, HWCNT_MAX_CQ, &cq->object);
+}
+
+int embedded_destroy_cq(struct hwcnt_session *session, struct hwcnt_cq *cq)
+{
+	return destroy(session, cq->object);
+}
+
+int embedded_create_qp(struct hwcnt_session *session, struct hwcnt_qp *qp)
+{
+	struct embedded_device *device = session->device;
+	const struct ibv_qp_cap *cap = &qp->cap;
+	struct hwcnt_object model = {
+		.count = &device->qps,
+		.parents = { ((struct hwcnt_pd *)qp->ibv.pd)->object,
+			     ((struct hwcnt_cq *)qp->ibv.send_cq)->object,
+			     ((struct hwcnt_cq *)qp->ibv.recv_cq)->object },
+		.state = IBV_QPS_RESET,
+	};
+	int error;
+
+	if (cap->max_send_wr > HWCNT_MAX_QP_WR || cap->max_recv_wr > HWCNT_MAX_QP_WR ||
+	    cap->max_send_sge > HWCNT_MAX_SGE || cap->max_recv_sge > HWCNT_MAX_SGE ||
+	    cap->max_inline_data)
+		return EINVAL;
+	error = -hwcnt_fw_queue_create(device->fw, NULL, &model.queue);
+	if (error)
+		return error;
+	error = create(session, &model, HWCNT_MAX_QP, &qp->object);
+	if (error) {
+		hwcnt_fw_queue_destroy(model.queue);
+		return error;
+	}
+	qp->ibv.qp_num =
+		__atomic_add_fetch(&device->last_qp_number, 1, __ATOMIC_RELAXED) % QP_NUMBERS;
+	return 0;
+}
+
+/* The kernel's table of transitions, for a raw packet QP. */
+static bool is_transition(enum ibv_qp_state from, enum ibv_qp_state to, bool names_port)
+{
+	if (from == IBV_QPS_RESET && to == IBV_QPS_INIT)
+		return names_port;
+	if (names_port)
+		return false;
+
+	switch (to) {
+	case IBV_QPS_RESET:
+		return true;
+	case IBV_QPS_INIT:
+	case IBV_QPS_RTR:
+		return from == IBV_QPS_INIT;
+	case IBV_QPS_RTS:
+		return from == IBV_QPS_RTR || from == IBV_QPS_RTS || from == IBV_QPS_SQD;
+	case IBV_QPS_SQD:
+		return from == IBV_QPS_RTS || from == IBV_QPS_SQD;
+	case IBV_QPS_ERR:
+		return from != IBV_QPS_RESET;
+	default:
+		return false;
+	}
+}
+
+int embedded_modify_qp(struct hwcnt_session *session, struct hwcnt_qp *qp, enum ibv_qp_state state,
+		       int mask)
+{
+	struct embedded_device *device = session->device;
+	struct hwcnt_object *object = qp->object;
+	int error = 0;
+
+	if (device->ops->catch_up)
+		device->ops->catch_up(device);
+
+	pthread_mutex_lock(&device->lock);
+	if (!(mask & IBV_QP_STATE))
+		state = object->state;
+	if (device->gone) {
+		error = EIO;
+	} else if (!is_transition(object->state, state, mask & IBV_QP_PORT)) {
+		error = EINVAL;
+	} else {
+		object->state = state;
+		hwcnt_fw_queue_set_ready(object->queue,
+					 state == IBV_QPS_RTR || state == IBV_QPS_RTS);
+	}
+	pthread_mutex_unlock(&device->lock);
+	return error;
+}
+
+int embedded_query_qp(struct hwcnt_session *session, struct hwcnt_qp *qp, enum ibv_qp_state *state)
+{
+	struct embedded_device *device = session->device;
+	int error;
+
+	pthread_mutex_lock(&device->lock);
+	*state = qp->object->state;
+	error = device->gone ? EIO : 0;
+	pthread_mutex_unlock(&device->lock);
+	return error;
+}
+
+int embedded_destroy_qp(struct hwcnt_session *session, struct hwcnt_qp *qp)
+{
+	return destroy(session, qp->object);
+}
+
+struct hwcnt_fw_queue *embedded_qp_queue(const struct hwcnt_qp *qp)
+{
+	return qp->object->queue;
+}
