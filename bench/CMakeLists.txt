@@ -7,3 +7,6 @@ foreach(name read insert)
   add_executable(bench_${name} ${name}.c)
   target_link_libraries(bench_${name} PRIVATE bench_timing test_support)
 endforeach()
+
+add_executable(bench_frame frame.c)
+target_link_libraries(bench_frame PRIVATE bench_timing test_bare)

@@ -10,7 +10,7 @@
 /* Where uverbs numbers a driver's objects, methods and attributes. */
 #define HWCNT_UVERBS_ID(n) (0x1000 + (n))
 
-enum hwcnt_object {
+enum hwcnt_uverbs_object {
 	HWCNT_OBJECT_CMDQ = HWCNT_UVERBS_ID(0),
 };
 

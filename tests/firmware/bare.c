@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include "bare.h"
+
+struct bare bare;
+
+static int query_link(void *host, struct hwcnt_link *link)
+{
+	*link = (struct hwcnt_link){ .mtu = 1500, .enabled = true, .running = true };
+	return 0;
+}
+
+int bare_setup(void **state)
+{
+	static const struct hwcnt_fw_host_ops ops = { .query_link = query_link };
+	const struct hwcnt_fw_config config = {
+		.ops = &ops,
+		.lanes = BARE_LANES,
+		.caps = HWCNT_CAP_DROP,
+	};
+
+	random_seed();
+	return hwcnt_fw_create(&config, &bare.fw) ||
+	       hwcnt_fw_open(bare.fw, 0, false, &bare.context) ||
+	       hwcnt_fw_queue_create(bare.fw, NULL, &bare.queue);
+}
+
+int bare_teardown(void **state)
+{
+	int error;
+
+	hwcnt_fw_close(bare.context);
+	error = hwcnt_fw_queue_destroy(bare.queue);
+	hwcnt_fw_destroy(bare.fw);
+	return error;
+}
+
+static int call(struct hwcnt_fw_queue *queue, u16 opcode, void *payload, size_t size)
+{
+	const struct hwcnt_fw_caller caller = { bare.context, queue,
+						HWCNT_PRIV_RAW | HWCNT_PRIV_ADMIN };
+
+	return hwcnt_fw_call(bare.fw, &caller, opcode, payload, size);
+}
+
+int bare_call(u16 opcode, void *payload, size_t size)
+{
+	return call(NULL, opcode, payload, size);
+}
+
+struct bare_set bare_create_set(void)
+{
+	struct hwcnt_cmd_attach_point point = {};
+	struct hwcnt_cmd_create_set set = {};
+	char *arena;
+
+	assert_int_equal(bare_call(HWCNT_OP_CREATE_SET, &set, sizeof(set)), 0);
+	point.set = set.set;
+	assert_int_equal(bare_call(HWCNT_OP_ATTACH_POINT, &point, sizeof(point)), 0);
+	point.index = 1;
+	point.kind = HWCNT_POINT_BYTES;
+	assert_int_equal(bare_call(HWCNT_OP_ATTACH_POINT, &point, sizeof(point)), 0);
+	arena = hwcnt_fw_arena(bare.context, point.place.arena);
+	return (struct bare_set){ set.set, (void *)(arena + point.place.offset) };
+}
+
+void bare_refresh(const struct bare_set *set)
+{
+	u32 one_set[] = { 1, set->handle };
+
+	assert_int_equal(bare_call(HWCNT_OP_READ_SETS, one_set, sizeof(one_set)), 0);
+}
+
+u64 bare_packets(const struct bare_set *set)
+{
+	bare_refresh(set);
+	return fw_load(&set->snapshot->values[0]);
+}
+
+int bare_try_rule(struct hwcnt_cmd_create_rule *rule)
+{
+	return call(rule->type == HWCNT_RULE_COUNT_ONLY ? NULL : bare.queue, HWCNT_OP_CREATE_RULE,
+		    rule, sizeof(*rule));
+}
+
+u32 bare_create_rule(struct hwcnt_cmd_create_rule rule)
+{
+	assert_int_equal(bare_try_rule(&rule), 0);
+	return rule.rule;
+}
+
+void bare_destroy(u16 opcode, u32 handle)
+{
+	assert_int_equal(bare_call(opcode, &handle, sizeof(handle)), 0);
+}
+
+struct hwcnt_frame bare_frame(const void *data, size_t length, enum hwcnt_direction direction)
+{
+	return (struct hwcnt_frame){
+		.data = data,
+		.linear = length,
+		.captured = length,
+		.length = length,
+		.packets = 1,
+		.bytes = length,
+		.direction = direction,
+	};
+}
+
+enum hwcnt_verdict bare_process(u32 lane, const struct hwcnt_frame *frame)
+{
+	enum hwcnt_verdict verdict;
+
+	hwcnt_fw_batch_begin();
+	verdict = hwcnt_fw_process(bare.fw, lane, frame);
+	hwcnt_fw_batch_end();
+	return verdict;
+}

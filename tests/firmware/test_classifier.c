@@ -1,0 +1,224 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* The classifier and the stages against a plain scan of a list, while rules come and go. */
+#include <netinet/in.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <string.h>
+
+#include "bare.h"
+
+#define MASKS 12
+#define MAX_RULES 1500
+#define STEPS 12000
+
+struct model_rule {
+	struct hwcnt_cmd_create_rule cmd;
+	struct bare_set set;
+	u64 packets;
+	u64 bytes;
+};
+
+/* Oldest first. */
+static struct model_rule rules[MAX_RULES];
+static size_t nrules;
+
+/* Few values in each field, so that rules overlap and frames hit them. */
+static struct frame_desc random_frame(void)
+{
+	return (struct frame_desc){
+		.length = 80 + random_below(200),
+		.tcp = random_below(2),
+		.tos = random_below(4),
+		.src_port = random_below(16),
+		.dst_port = random_below(16),
+		.src_ip = random_below(16),
+		.dst_ip = random_below(16),
+	};
+}
+
+/* Made without the parser. */
+static union hwcnt_key key_of(const struct frame_desc *desc)
+{
+	return (union hwcnt_key){ .outer = {
+					  .ipv4_src[3] = desc->src_ip,
+					  .ipv4_dst[3] = desc->dst_ip,
+					  .src_port = desc->src_port,
+					  .dst_port = desc->dst_port,
+					  .ip_protocol = desc->tcp ? IPPROTO_TCP : IPPROTO_UDP,
+					  .tos = desc->tos,
+				  } };
+}
+
+static union hwcnt_key random_mask(void)
+{
+	return (union hwcnt_key){ .outer = {
+					  .ipv4_src[3] = random_bits(),
+					  .ipv4_dst[3] = random_bits(),
+					  .src_port = random_below(2) ? 0xffff : 0,
+					  .dst_port = random_bits(),
+					  .ip_protocol = random_below(2) ? 0xff : 0,
+					  .tos = random_below(4),
+				  } };
+}
+
+static void add_rule(const union hwcnt_key *masks)
+{
+	static const u8 actions[] = { 0, HWCNT_RULE_DONT_TRAP, HWCNT_RULE_DROP };
+	struct frame_desc desc = random_frame();
+	struct model_rule *rule = &rules[nrules++];
+
+	*rule = (struct model_rule){ .set = bare_create_set() };
+	rule->cmd.set = rule->set.handle;
+	rule->cmd.value = key_of(&desc);
+	rule->cmd.mask = masks[random_below(MASKS)];
+	if (!random_below(100)) {
+		rule->cmd.type = random_below(2) ? HWCNT_RULE_ALL_DEFAULT : HWCNT_RULE_SNIFFER;
+	} else if (random_below(4)) {
+		rule->cmd.type = HWCNT_RULE_NORMAL;
+		rule->cmd.flags = actions[random_below(ARRAY_SIZE(actions))];
+		rule->cmd.priority = random_below(4);
+	}
+	if (rule->cmd.type <= HWCNT_RULE_NORMAL && random_below(2))
+		rule->cmd.flags |= HWCNT_RULE_EGRESS;
+	rule->cmd.rule = bare_create_rule(rule->cmd);
+}
+
+static void remove_rule(size_t i)
+{
+	struct model_rule *rule = &rules[i];
+
+	bare_destroy(HWCNT_OP_DESTROY_RULE, rule->cmd.rule);
+	assert_int_equal(bare_packets(&rule->set), rule->packets);
+	assert_int_equal(rule->set.snapshot->values[1], rule->bytes);
+	bare_destroy(HWCNT_OP_DESTROY_SET, rule->set.handle);
+	memmove(rule, rule + 1, (--nrules - i) * sizeof(*rule));
+}
+
+static bool matches(const struct hwcnt_cmd_create_rule *cmd, const union hwcnt_key *key, bool sent)
+{
+	for (size_t i = 0; i < HWCNT_KEY_WORDS; i++)
+		if ((key->words[i] ^ cmd->value.words[i]) & cmd->mask.words[i])
+			return false;
+	return sent == !!(cmd->flags & HWCNT_RULE_EGRESS);
+}
+
+static bool counts(const struct hwcnt_cmd_create_rule *cmd,
+		   const struct hwcnt_cmd_create_rule *winner, const union hwcnt_key *key,
+		   bool sent)
+{
+	if (cmd->type == HWCNT_RULE_SNIFFER)
+		return true;
+	if (cmd->type == HWCNT_RULE_ALL_DEFAULT)
+		return !sent && !winner;
+	if (cmd->type == HWCNT_RULE_COUNT_ONLY)
+		return matches(cmd, key, sent);
+	if (cmd->flags & HWCNT_RULE_DONT_TRAP)
+		return matches(cmd, key, sent) && (!winner || cmd->priority <= winner->priority);
+	return cmd == winner;
+}
+
+static enum hwcnt_verdict scan_list(const struct frame_desc *desc, bool sent)
+{
+	const struct hwcnt_cmd_create_rule *winner = NULL;
+	union hwcnt_key key = key_of(desc);
+
+	for (size_t i = 0; i < nrules; i++) {
+		const struct hwcnt_cmd_create_rule *cmd = &rules[i].cmd;
+
+		if (cmd->type == HWCNT_RULE_NORMAL && !(cmd->flags & HWCNT_RULE_DONT_TRAP) &&
+		    matches(cmd, &key, sent) && (!winner || cmd->priority < winner->priority))
+			winner = cmd;
+	}
+	for (size_t i = 0; i < nrules; i++) {
+		if (counts(&rules[i].cmd, winner, &key, sent)) {
+			rules[i].packets++;
+			rules[i].bytes += desc->length;
+		}
+	}
+	return winner && winner->flags & HWCNT_RULE_DROP ? HWCNT_DROP : HWCNT_PASS;
+}
+
+static void equals_a_list_scan(void **state)
+{
+	union hwcnt_key masks[MASKS];
+	size_t dropped = 0;
+
+	for (size_t i = 0; i < MASKS; i++)
+		masks[i] = random_mask();
+
+	for (int step = 0; step < STEPS; step++) {
+		/* Tables grow and then shrink, twice. */
+		bool growing = step / (STEPS / 4) % 2 == 0;
+		struct frame_desc desc = random_frame();
+		bool sent = random_below(2);
+		enum hwcnt_verdict verdict;
+		struct hwcnt_frame view;
+		struct frame frame;
+
+		if (nrules < MAX_RULES && (random_below(4) != 0) == growing)
+			add_rule(masks);
+		else if (nrules)
+			remove_rule(random_below(nrules));
+
+		frame_build(&frame, &desc);
+		view = bare_frame(frame.data, frame.length, sent ? HWCNT_TX : HWCNT_RX);
+		verdict = bare_process(random_below(BARE_LANES), &view);
+		assert_int_equal(verdict, scan_list(&desc, sent));
+		dropped += verdict == HWCNT_DROP;
+	}
+	while (nrules)
+		remove_rule(nrules - 1);
+	assert_in_range(dropped, 1, STEPS - 1);
+}
+
+static atomic_bool stopping;
+
+static void *send_until_stopped(void *sent)
+{
+	struct hwcnt_frame view;
+	struct frame frame;
+
+	frame_build(&frame, &(struct frame_desc){ .dst_port = 7 });
+	view = bare_frame(frame.data, frame.length, HWCNT_RX);
+	do {
+		bare_process(1, &view);
+		++*(u64 *)sent;
+	} while (!stopping);
+	return NULL;
+}
+
+static void a_rule_counts_exactly_while_its_table_is_resized(void **state)
+{
+	struct hwcnt_cmd_create_rule cmd = { .value.outer.dst_port = 7,
+					     .mask.outer.dst_port = 0xffff };
+	struct bare_set set = bare_create_set();
+	u32 others[2000];
+	pthread_t thread;
+	u64 sent = 0;
+
+	cmd.set = set.handle;
+	bare_create_rule(cmd);
+	cmd.set = 0;
+	assert_int_equal(pthread_create(&thread, NULL, send_until_stopped, &sent), 0);
+	for (int round = 0; round < 20; round++) {
+		for (size_t i = 0; i < ARRAY_SIZE(others); i++) {
+			cmd.value.outer.dst_port = random_below(8) ? random_bits() : 7;
+			others[i] = bare_create_rule(cmd);
+		}
+		for (size_t i = 0; i < ARRAY_SIZE(others); i++)
+			bare_destroy(HWCNT_OP_DESTROY_RULE, others[i]);
+	}
+	stopping = true;
+	pthread_join(thread, NULL);
+	assert_int_equal(bare_packets(&set), sent);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		BARE_TEST(equals_a_list_scan),
+		BARE_TEST(a_rule_counts_exactly_while_its_table_is_resized),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
