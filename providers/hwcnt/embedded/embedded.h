@@ -21,6 +21,8 @@ struct source_ops {
 	int (*query_link)(struct embedded_device *device, struct hwcnt_link *link);
 	/* Optional. Counts what has arrived so far. */
 	void (*catch_up)(struct embedded_device *device);
+	/* Optional. The program has created a rule. */
+	void (*note_rule)(struct embedded_device *device);
 	/* Optional. A counter that is bound is about to be read. */
 	int (*start)(struct embedded_device *device);
 };

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Frames from a capture file, which plays once: all at once, or at its recorded pace. */
 #include <stdlib.h>
-#include <sys/time.h>
 #include <time.h>
 
 #include "capture.h"
@@ -9,17 +8,20 @@
 #include "environment.h"
 
 #define CAPTURE_MTU 9000
+#define US_PER_SECOND 1000000ull
+#define SETUP_PAUSE_US 250000
+#define NEVER (1ull << 62)
 
 struct playback {
 	pthread_mutex_t lock;
 	pcap_t *pcap; /* NULL after the last frame */
 	bool realtime;
-	bool started;
+	u64 start_us; /* when the first frame is due in real time */
+	pthread_cond_t changed;
 
 	/* The frame that is next. */
 	struct pcap_pkthdr *header;
 	const u8 *data;
-	struct timeval to_clock; /* from its timestamp to the monotonic time when it is due */
 };
 
 /* "hwcnt run" has reported a truncated file. Any other failure means that the file has changed. */
@@ -48,48 +50,87 @@ static void play_next(struct embedded_device *device)
 	advance(device);
 }
 
+static u64 microseconds(const struct timeval *time)
+{
+	return time->tv_sec * US_PER_SECOND + time->tv_usec;
+}
+
+static u64 clock_us(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * US_PER_SECOND + now.tv_nsec / 1000;
+}
+
+static struct timespec clock_time(u64 us)
+{
+	return (struct timespec){ us / US_PER_SECOND, us % US_PER_SECOND * 1000 };
+}
+
+static u64 await_start(struct playback *playback)
+{
+	u64 start;
+
+	pthread_mutex_lock(&playback->lock);
+	while (playback->start_us > clock_us()) {
+		struct timespec start_time = clock_time(playback->start_us);
+
+		pthread_cond_clockwait(&playback->changed, &playback->lock, CLOCK_MONOTONIC,
+				       &start_time);
+	}
+	start = playback->start_us;
+	pthread_mutex_unlock(&playback->lock);
+	return start;
+}
+
 static void *play_in_real_time(void *argument)
 {
 	struct embedded_device *device = argument;
 	struct playback *playback = device->source;
+	u64 start = await_start(playback);
+	u64 first = microseconds(&playback->header->ts);
 
 	while (playback->pcap) {
-		struct timespec wake;
-		struct timeval due;
+		u64 recorded = microseconds(&playback->header->ts);
+		struct timespec due = clock_time(start + (recorded > first ? recorded - first : 0));
 
-		timeradd(&playback->header->ts, &playback->to_clock, &due);
-		TIMEVAL_TO_TIMESPEC(&due, &wake);
-		clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &wake, NULL);
+		clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &due, NULL);
 		play_next(device);
 	}
 	return NULL;
 }
 
-static int start_clock(struct embedded_device *device)
+static void start_clock(struct playback *playback, u64 delay_us)
+{
+	u64 now = clock_us();
+
+	if (playback->start_us > now) {
+		playback->start_us = now + delay_us;
+		pthread_cond_signal(&playback->changed);
+	}
+}
+
+/* A program that sets its flows up, sleeps and reads once also expects traffic meanwhile. */
+static void note_rule(struct embedded_device *device)
 {
 	struct playback *playback = device->source;
-	struct timespec clock;
-	struct timeval now;
 
-	clock_gettime(CLOCK_MONOTONIC, &clock);
-	TIMESPEC_TO_TIMEVAL(&now, &clock);
-	timersub(&now, &playback->header->ts, &playback->to_clock);
-	return embedded_start_thread(play_in_real_time, device);
+	pthread_mutex_lock(&playback->lock);
+	start_clock(playback, SETUP_PAUSE_US);
+	pthread_mutex_unlock(&playback->lock);
 }
 
 static int start(struct embedded_device *device)
 {
 	struct playback *playback = device->source;
-	int error = 0;
 
 	pthread_mutex_lock(&playback->lock);
-	if (!playback->started && playback->pcap && playback->realtime)
-		error = start_clock(device);
+	start_clock(playback, 0);
 	while (!playback->realtime && playback->pcap)
 		play_next(device);
-	playback->started = !error;
 	pthread_mutex_unlock(&playback->lock);
-	return error;
+	return 0;
 }
 
 static int open_playback(struct embedded_device *device)
@@ -97,6 +138,7 @@ static int open_playback(struct embedded_device *device)
 	const char *path = getenv(HWCNT_ENV_PCAP);
 	char cause[PCAP_ERRBUF_SIZE];
 	struct playback *playback;
+	int error;
 
 	playback = calloc(1, sizeof(*playback));
 	if (!playback)
@@ -107,10 +149,20 @@ static int open_playback(struct embedded_device *device)
 		return EIO;
 	}
 	pthread_mutex_init(&playback->lock, NULL);
+	pthread_cond_init(&playback->changed, NULL);
+	playback->start_us = NEVER;
 	playback->realtime = getenv(HWCNT_ENV_REALTIME);
 	device->source = playback;
 	advance(device);
-	return 0;
+	if (!playback->realtime || !playback->pcap)
+		return 0;
+
+	error = embedded_start_thread(play_in_real_time, device);
+	if (error) {
+		pcap_close(playback->pcap);
+		free(playback);
+	}
+	return error;
 }
 
 static int query_link(struct embedded_device *device, struct hwcnt_link *link)
@@ -123,5 +175,6 @@ const struct source_ops playback_source = {
 	.caps = HWCNT_CAP_DROP,
 	.open = open_playback,
 	.query_link = query_link,
+	.note_rule = note_rule,
 	.start = start,
 };

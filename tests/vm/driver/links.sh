@@ -71,6 +71,7 @@ test_one_device_to_an_interface()
 
 test_only_ethernet()
 {
+	modprobe tun
 	ip tuntap add mode tun name tun0
 	assert_fails 'Invalid argument|not supported' rdma link add hwcnt0 type hwcnt netdev tun0
 	assert_fails 'Invalid argument|not supported' rdma link add hwcnt0 type hwcnt netdev lo
