@@ -33,6 +33,11 @@ def _field(protocol, *names):
     return None
 
 
+def _verbs_flags(wire):
+    """Verbs keeps "don't fragment" at 0x2, but moves "more fragments" from 0x1 to 0x4."""
+    return wire & 0x2 | (wire & 0x1) << 2
+
+
 class _Dissection:
     """Walks one frame's protocols from the outside in."""
 
@@ -108,7 +113,7 @@ class _Dissection:
         self.add("ipv4", **addresses)
         self.add("ipv4_ext", **addresses, proto=_field(ip, "ip.proto"),
                  tos=_field(ip, "ip.dsfield"), ttl=_field(ip, "ip.ttl"),
-                 flags=_field(ip, "ip.flags"))
+                 flags=_verbs_flags(_field(ip, "ip.flags")))
 
     def ipv6(self, ip):
         protocol = _field(ip, "ipv6.nxt")

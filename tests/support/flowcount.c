@@ -53,19 +53,26 @@ struct rule {
 	struct ibv_flow *flow;
 };
 
-static void rule_create(struct rule *rule, struct ibv_qp *qp, const char *text)
+/* Why there is no QP. Count-only rules can do without. */
+static int qp_error;
+
+static void rule_create(struct rule *rule, struct ibv_context *context, struct ibv_qp *qp,
+			const char *text)
 {
 	struct flow_attr attr;
 	const char *wrong = flow_attr_parse(&attr, text);
 
 	if (wrong)
 		errx(1, "rule '%s': cannot parse '%s'", text, wrong);
-	rule->counters = traffic_counters_create(qp->context);
+	rule->counters = traffic_counters_create(context);
 	if (!rule->counters)
 		err(1, "rule '%s': cannot create counters", text);
 	if (!flow_attr_add_count(&attr, rule->counters))
 		errx(1, "rule '%s': too many specs", text);
-	rule->flow = flow_attr_create(&attr, qp);
+	if (!qp && !attr.count_only)
+		errx(1, "cannot create a raw packet QP: %s", strerror(qp_error));
+	rule->flow =
+		qp ? flow_attr_create(&attr, qp) : hwcntdv_create_count_rule(context, &attr.attr);
 	if (!rule->flow)
 		err(1, "rule '%s': cannot create the flow", text);
 }
@@ -100,7 +107,8 @@ static int run(char **command)
 	return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
-static int count(struct ibv_qp *qp, char **texts, size_t nrules, char **command)
+static int count(struct ibv_context *context, struct ibv_qp *qp, char **texts, size_t nrules,
+		 char **command)
 {
 	struct rule *rules = calloc(nrules, sizeof(*rules));
 	int status;
@@ -108,7 +116,7 @@ static int count(struct ibv_qp *qp, char **texts, size_t nrules, char **command)
 	if (!rules)
 		err(1, "cannot allocate the rules");
 	for (size_t i = 0; i < nrules; i++)
-		rule_create(&rules[i], qp, texts[i]);
+		rule_create(&rules[i], context, qp, texts[i]);
 	status = command[0] ? run(command) : 0;
 	for (size_t i = 0; i < nrules; i++)
 		rule_print(&rules[i]);
@@ -136,10 +144,9 @@ int main(int argc, char **argv)
 	if (!context)
 		err(1, "cannot open %s", device ? device : "a hwcnt device");
 	qp = raw_qp_create(context);
-	if (!qp)
-		err(1, "cannot create a raw packet QP");
-	status = count(qp, texts, nrules, texts + nrules + (texts[nrules] ? 1 : 0));
-	if (raw_qp_destroy(qp) || ibv_close_device(context))
+	qp_error = errno;
+	status = count(context, qp, texts, nrules, texts + nrules + (texts[nrules] ? 1 : 0));
+	if ((qp && raw_qp_destroy(qp)) || ibv_close_device(context))
 		err(1, "cannot close the device");
 	return status;
 }

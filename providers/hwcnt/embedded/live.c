@@ -11,7 +11,6 @@
 
 /* More frames than a ring holds, so that this many include all that had arrived before. */
 #define RING_FRAMES 65536
-#define LONG_READ 64
 
 struct live {
 	pthread_mutex_t lock;
@@ -48,10 +47,7 @@ static void count_packet(u8 *argument, const struct pcap_pkthdr *header, const u
 	hwcnt_fw_batch_end();
 }
 
-/*
- * A frame that the kernel had no room for would leave every count short, so that fails the device
- * too. A ring overflows only when it is full, so a short read needs no check.
- */
+/* A frame that the kernel had no room for would leave counts short, so that is a failure too. */
 static bool read_tap(struct embedded_device *device, enum hwcnt_direction direction)
 {
 	struct reading reading = { .device = device, .direction = direction };
@@ -59,7 +55,7 @@ static bool read_tap(struct embedded_device *device, enum hwcnt_direction direct
 	int count = pcap_dispatch(tap, RING_FRAMES, count_packet, (u8 *)&reading);
 	struct pcap_stat stat;
 
-	return count >= 0 && (count < LONG_READ || (!pcap_stats(tap, &stat) && !stat.ps_drop));
+	return count >= 0 && !pcap_stats(tap, &stat) && !stat.ps_drop;
 }
 
 static void catch_up(struct embedded_device *device)

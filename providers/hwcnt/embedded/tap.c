@@ -18,7 +18,6 @@
 
 static const char *activate(pcap_t *tap, enum hwcnt_direction direction)
 {
-	struct bpf_program filter;
 	int status;
 
 	pcap_set_snaplen(tap, SNAP_LENGTH);
@@ -32,13 +31,9 @@ static const char *activate(pcap_t *tap, enum hwcnt_direction direction)
 		return status == PCAP_ERROR ? pcap_geterr(tap) : pcap_statustostr(status);
 	if (pcap_datalink(tap) != DLT_EN10MB)
 		return "not an Ethernet interface";
-
-	/* Unlike pcap_setdirection(), a filter keeps the other direction out of the ring. */
-	if (pcap_compile(tap, &filter, direction == HWCNT_TX ? "outbound" : "inbound", 1, 0))
+	if (pcap_setdirection(tap, direction == HWCNT_TX ? PCAP_D_OUT : PCAP_D_IN))
 		return pcap_geterr(tap);
-	status = pcap_setfilter(tap, &filter);
-	pcap_freecode(&filter);
-	return status ? pcap_geterr(tap) : NULL;
+	return NULL;
 }
 
 pcap_t *tap_open(const char *interface, enum hwcnt_direction direction,

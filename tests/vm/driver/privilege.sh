@@ -7,7 +7,7 @@
 # assert_no_rules PREFIX...: a program started by PREFIX can make neither kind of rule.
 assert_no_rules()
 {
-	assert_fails 'flow: Operation not permitted' "$@" flowcount all
+	assert_fails '(flow|QP): Operation not permitted' "$@" flowcount all
 	assert_fails 'flow: Operation not permitted' "$@" flowcount count_only
 }
 
