@@ -8,4 +8,4 @@ target_compile_options(hwcnt_fw PRIVATE -ffreestanding -fno-strict-aliasing -fvi
 add_library(hwcnt_fw_user STATIC $<TARGET_OBJECTS:hwcnt_fw> user/memory.c user/platform.c user/work.c)
 target_compile_options(hwcnt_fw_user PRIVATE -fvisibility=hidden)
 target_include_directories(hwcnt_fw_user PUBLIC . user)
-target_link_libraries(hwcnt_fw_user PUBLIC Threads::Threads)
+target_link_libraries(hwcnt_fw_user PUBLIC Threads::Threads PkgConfig::ZLIB)

@@ -66,9 +66,7 @@ void fw_classifier_remove(struct hwcnt_fw *fw, struct fw_rule *rule);
 
 static inline u64 fw_hash_finish(const struct fw_group *group, unsigned __int128 sum)
 {
-	sum = (unsigned __int128)((u64)sum ^ group->seeds[0]) *
-	      ((u64)(sum >> 64) ^ group->seeds[1]);
-	return (u64)sum ^ (u64)(sum >> 64);
+	return fw_mix((u64)sum ^ group->seeds[0], (u64)(sum >> 64) ^ group->seeds[1]);
 }
 
 static inline u8 fw_hash_tag(u64 hash)

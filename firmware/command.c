@@ -46,6 +46,16 @@ static int query_port(const struct request *request)
 	return fw_query_port(request->fw, request->payload);
 }
 
+static int query_counters(const struct request *request)
+{
+	return fw_query_counters(request->fw, request->payload, request->size);
+}
+
+static int attach_port_point(const struct request *request)
+{
+	return fw_set_attach_port(request->caller->context, request->payload);
+}
+
 static int create_set(const struct request *request)
 {
 	return fw_set_create(request->caller->context, request->payload);
@@ -102,11 +112,13 @@ static const struct command commands[] = {
 	COMMAND(CREATE_SET, create_set, create_set, .flags = OWNS_OBJECTS, .undo = fw_set_destroy),
 	COMMAND(DESTROY_SET, destroy, destroy_set, .flags = OWNS_OBJECTS),
 	COMMAND(ATTACH_POINT, attach_point, attach_point, .flags = OWNS_OBJECTS),
+	COMMAND(ATTACH_PORT_POINT, attach_port_point, attach_port_point, .flags = OWNS_OBJECTS),
 	COMMAND(CREATE_RULE, create_rule, create_rule, .flags = OWNS_OBJECTS,
 		.privileges = HWCNT_PRIV_RAW, .undo = fw_rule_destroy),
 	COMMAND(DESTROY_RULE, destroy, destroy_rule, .flags = OWNS_OBJECTS),
 	COMMAND(QUERY_HW_VER, hw_ver, query_version, .flags = QUERY),
 	COMMAND(QUERY_CAPS, caps, query_caps, .flags = QUERY | SHORTER | LONGER),
+	COMMAND(QUERY_COUNTER, counters, query_counters, .flags = SHORTER | LONGER),
 	COMMAND(QUERY_PORT, port, query_port),
 };
 

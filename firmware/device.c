@@ -18,7 +18,8 @@ int hwcnt_fw_create(const struct hwcnt_fw_config *config, struct hwcnt_fw **fw)
 	created->refresh.work = fw_work_create(fw_refresh_work, created);
 	created->refresh.settle_work = fw_work_create(fw_refresh_settle_work, created);
 	if (!created->reclaim.work || !created->refresh.work || !created->refresh.settle_work ||
-	    fw_tally_pool_init(&created->tallies, config->lanes)) {
+	    fw_tally_pool_init(&created->tallies, config->lanes) ||
+	    fw_port_init(&created->port, config->lanes) || fw_pma_init(created)) {
 		hwcnt_fw_destroy(created);
 		return -ENOMEM;
 	}
@@ -41,10 +42,13 @@ void hwcnt_fw_destroy(struct hwcnt_fw *fw)
 {
 	/* From here on, no work schedules another. */
 	hwcnt_fw_halt(fw);
+	fw_pma_destroy(&fw->pma);
+	fw_optionals_destroy(fw);
 	fw_work_destroy(fw->refresh.work);
 	fw_work_destroy(fw->refresh.settle_work);
 	fw_work_destroy(fw->reclaim.work);
 	fw_reclaim_now(fw);
+	fw_port_destroy(&fw->port);
 	fw_tally_pool_destroy(&fw->tallies);
 	fw_mutex_destroy(fw->mutex);
 	fw_free(fw);

@@ -4,6 +4,9 @@
 #define FW_DEVICE_H
 
 #include "classifier.h"
+#include "optional.h"
+#include "pma.h"
+#include "port.h"
 #include "quota.h"
 #include "refresh.h"
 
@@ -23,9 +26,10 @@ struct hwcnt_fw {
 	struct fw_classifier defaults;
 	struct fw_classifier sniffers;
 	struct fw_refresh refresh;
+	struct hwcnt_fw_config config;
+	struct fw_port port;
 	struct fw_tally_pool tallies;
 
-	struct hwcnt_fw_config config;
 	struct fw_mutex *mutex;
 	bool halted;
 	u64 epoch; /* advances when tallies must be read anew */
@@ -33,6 +37,10 @@ struct hwcnt_fw {
 	u32 rules;
 	u32 privileged_sets;
 	struct fw_list contexts;
+	struct fw_port_reading port_reading;
+	struct fw_list port_sets; /* those that have port points */
+	struct fw_optional optionals[FW_OPTIONALS];
+	struct fw_pma pma;
 	struct fw_quotas quotas;
 	struct fw_reclaim reclaim;
 	u64 payload[HWCNT_MAX_CHAIN * HWCNT_DESC_DATA / sizeof(u64)]; /* of the running command */

@@ -9,6 +9,7 @@
 #ifndef HWCNT_CMD_H
 #define HWCNT_CMD_H
 
+#include "hwcnt_counters.h"
 #include "hwcnt_key.h"
 
 #define HWCNT_DESC_DATA 24
@@ -26,6 +27,7 @@ struct hwcnt_desc {
 
 enum hwcnt_opcode {
 	HWCNT_OP_QUERY_HW_VER = 0x8000,
+	HWCNT_OP_QUERY_COUNTER = 0x8206,
 
 	HWCNT_OP_QUERY_CAPS = 0x9000,
 	HWCNT_OP_QUERY_PORT = 0x9001,
@@ -34,6 +36,7 @@ enum hwcnt_opcode {
 	HWCNT_OP_DESTROY_SET = 0x9101,
 	HWCNT_OP_ATTACH_POINT = 0x9102,
 	HWCNT_OP_READ_SETS = 0x9103,
+	HWCNT_OP_ATTACH_PORT_POINT = 0x9104,
 
 	HWCNT_OP_CREATE_RULE = 0x9200,
 	HWCNT_OP_DESTROY_RULE = 0x9201,
@@ -100,6 +103,14 @@ struct hwcnt_cmd_port {
 	struct hwcnt_link link;
 };
 
+/* A shorter chain gets a prefix, and a longer one HWCNT_COUNTER_INVALID in its surplus. */
+struct hwcnt_cmd_counters {
+	union {
+		u32 port; /* in: 1 */
+		u64 values[HWCNT_COUNTERS]; /* out */
+	};
+};
+
 /*
  * A context's snapshots lie in arenas, which are numbered from 0 and last as long as the context.
  * An arena is mapped read-only, at its number times HWCNT_ARENA_SIZE.
@@ -145,6 +156,15 @@ struct hwcnt_cmd_attach_point {
 	u32 source; /* a rule, or 0 for every rule that is later created with this set */
 	u32 index;
 	u32 kind; /* enum hwcnt_point_kind */
+	struct hwcnt_snapshot_place place; /* out */
+};
+
+/* The point counts from now on. It keeps an optional counter on, so that one needs privilege. */
+struct hwcnt_cmd_attach_port_point {
+	u32 set;
+	u32 port;
+	u32 index;
+	u32 counter; /* enum hwcnt_counter */
 	struct hwcnt_snapshot_place place; /* out */
 };
 

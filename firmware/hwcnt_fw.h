@@ -7,14 +7,31 @@
 #define HWCNT_FW_H
 
 #include "hwcnt_cmd.h"
+#include "hwcnt_roce.h"
 
 struct hwcnt_fw;
 struct hwcnt_fw_context;
 struct hwcnt_fw_queue;
+struct hwcnt_frame;
 
-/* Called under the firmware's mutex, so they must not call the firmware. */
+/* What the interface itself counts. A count that falls is taken to have restarted from 0. */
+enum hwcnt_link_count {
+	HWCNT_LINK_DOWNS,
+	HWCNT_LINK_RX_ERRORS,
+	HWCNT_LINK_RX_CRC_ERRORS,
+	HWCNT_LINK_RX_OVERRUNS,
+	HWCNT_LINK_TX_DISCARDS,
+	HWCNT_LINK_COUNTS,
+};
+
+/* Called under the firmware's mutex or in the packet path, so they must not call the firmware. */
 struct hwcnt_fw_host_ops {
 	int (*query_link)(void *host, struct hwcnt_link *link);
+	/* Optional. Without it there is no performance management agent. */
+	int (*query_link_counts)(void *host, u64 counts[HWCNT_LINK_COUNTS]);
+	/* Optional. Packet path: the port has counted a packet. */
+	void (*observe_roce)(void *host, const struct hwcnt_frame *frame,
+			     const struct hwcnt_roce_packet *packet);
 	/* A rule starts or stops naming a queue. Optional. */
 	void (*hold_queue)(void *owner);
 	void (*release_queue)(void *owner);
@@ -70,6 +87,15 @@ void hwcnt_fw_undo(struct hwcnt_fw_context *context, const struct hwcnt_desc *re
 int hwcnt_fw_call(struct hwcnt_fw *fw, const struct hwcnt_fw_caller *caller, u16 opcode,
 		  void *payload, size_t size);
 
+/* Switches one of the optional counters, which keeps its value while it is off. */
+int hwcnt_fw_switch_counter(struct hwcnt_fw *fw, enum hwcnt_counter counter, bool on);
+
+#define HWCNT_MAD_SIZE 256
+
+/* The performance management agent. ENOMSG for a datagram that is not a request to it. */
+int hwcnt_fw_answer_mad(struct hwcnt_fw *fw, u32 port, const u8 request[HWCNT_MAD_SIZE],
+			u8 reply[HWCNT_MAD_SIZE]);
+
 /* A queue is the firmware's side of a raw packet QP. @owner is passed to the host's ops. */
 int hwcnt_fw_queue_create(struct hwcnt_fw *fw, void *owner, struct hwcnt_fw_queue **queue);
 /* While a queue is ready, its trapping rules keep frames from the host. Does not sleep. */
@@ -86,6 +112,7 @@ enum hwcnt_direction {
 enum hwcnt_framing {
 	HWCNT_FRAMING_ETHERNET,
 	HWCNT_FRAMING_NETWORK, /* starts at the header that ether_type names */
+	HWCNT_FRAMING_INFINIBAND, /* starts at the local route header; no rule sees its fields */
 };
 
 struct hwcnt_frame {
@@ -100,6 +127,7 @@ struct hwcnt_frame {
 
 	u8 direction; /* enum hwcnt_direction */
 	u8 framing; /* enum hwcnt_framing */
+	bool is_segment; /* of a merged buffer, whose lengths its headers state */
 	bool has_vlan; /* an outermost tag is held in vlan_tci, not in the data */
 	u16 vlan_tci;
 	u16 ether_type; /* for HWCNT_FRAMING_NETWORK */
@@ -112,6 +140,9 @@ struct hwcnt_frame {
 /* Where a frame's headers lie, as offsets from its data. */
 struct hwcnt_layout {
 	u32 network; /* the outermost header after the tags */
+	u32 ip; /* the outermost IP header or GRH, if there is one */
+	u32 end; /* of that IP packet as its header has it, or of the frame if that is sooner */
+	u32 mirrored; /* the frame that ERSPAN carries, or 0 */
 	u32 transport; /* the innermost TCP or UDP header */
 	u8 protocol; /* of that header, or 0 if there is none */
 };

@@ -19,6 +19,7 @@ struct cursor {
 	const struct hwcnt_frame *frame;
 	u32 offset;
 	u32 end; /* of what was captured, or of the innermost packet so far if that is sooner */
+	bool is_outer;
 	u8 *buffer;
 	struct hwcnt_layout *layout;
 };
@@ -46,8 +47,11 @@ static fw_inline const u8 *take(struct cursor *at, u32 size)
 /* Keeps Ethernet's padding from being read as a header. Packets over 64 KiB state a length of 0. */
 static fw_inline void limit(struct cursor *at, u32 length)
 {
-	if (fw_likely(length))
+	if (fw_likely(length)) {
 		at->end = fw_min(at->end, (u64)at->offset + length);
+		if (at->is_outer)
+			at->layout->end = fw_min(at->layout->end, (u64)at->offset + length);
+	}
 }
 
 static fw_inline u16 parse_ethernet(struct cursor *at, struct hwcnt_key_layer *key)
@@ -235,6 +239,8 @@ static fw_inline bool parse_network(struct cursor *at, struct hwcnt_key_layer *k
 {
 	if (is_mpls(type))
 		type = parse_mpls(at, key, HWCNT_HDR_MPLS, &key->mpls);
+	if (at->is_outer)
+		at->layout->ip = at->offset;
 	if (type == FW_ETHER_ROCE)
 		parse_roce_v1(at, key);
 	if (type == FW_ETHER_IPV4 ? parse_ipv4(at, key) :
@@ -322,6 +328,7 @@ static void parse_tunnel(struct cursor at, union hwcnt_key *key)
 	struct hwcnt_key_layer *outer = &key->outer, *inner = &key->inner;
 	u16 type;
 
+	at.is_outer = false;
 	if (outer->ip_protocol == FW_IP_UDP)
 		type = parse_udp_tunnel(&at, outer);
 	else if (outer->ip_protocol == FW_IP_GRE)
@@ -329,6 +336,9 @@ static void parse_tunnel(struct cursor at, union hwcnt_key *key)
 	else
 		type = outer->ip_protocol == FW_IP_IPV4 ? FW_ETHER_IPV4 : FW_ETHER_IPV6;
 
+	if (type == FW_ETHER_BRIDGED &&
+	    (outer->gre_protocol == FW_ETHER_ERSPAN || outer->gre_protocol == FW_ETHER_ERSPAN_III))
+		at.layout->mirrored = at.offset;
 	if (is_mpls(type))
 		type = parse_mpls(&at, outer, HWCNT_HDR_TUNNEL_MPLS, &outer->tunnel_mpls);
 	else if (type == FW_ETHER_BRIDGED)
@@ -339,9 +349,11 @@ static void parse_tunnel(struct cursor at, union hwcnt_key *key)
 void fw_parse(const struct hwcnt_frame *frame, union hwcnt_key *key, struct hwcnt_layout *layout)
 {
 	u8 buffer[FW_IPV6_SIZE];
-	struct cursor at = {
-		.frame = frame, .end = frame->captured, .buffer = buffer, .layout = layout
-	};
+	struct cursor at = { .frame = frame,
+			     .end = frame->captured,
+			     .is_outer = true,
+			     .buffer = buffer,
+			     .layout = layout };
 	struct hwcnt_key_layer *outer = &key->outer;
 	u16 type = frame->ether_type;
 
@@ -357,7 +369,7 @@ void fw_parse(const struct hwcnt_frame *frame, union hwcnt_key *key, struct hwcn
 		outer->headers |= HWCNT_HDR_VLAN;
 	}
 	type = parse_tags(&at, outer, type);
-	*layout = (struct hwcnt_layout){ .network = at.offset };
+	*layout = (struct hwcnt_layout){ .network = at.offset, .end = frame->length };
 	if (parse_network(&at, outer, type) && is_tunnel(outer))
 		parse_tunnel(at, key);
 }

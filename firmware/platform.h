@@ -9,6 +9,7 @@
 #ifdef __KERNEL__
 #include <asm/barrier.h>
 #include <linux/errno.h>
+#include <linux/spinlock.h>
 #include <linux/stddef.h>
 #include <linux/types.h>
 
@@ -16,6 +17,12 @@
 #define fw_store(p, v) WRITE_ONCE(*(p), v)
 #define fw_load_acquire(p) smp_load_acquire(p)
 #define fw_store_release(p, v) smp_store_release(p, v)
+
+/* Packet path. Taken in timers and in commands too. */
+#define fw_spinlock_t spinlock_t
+#define fw_spin_init(lock) spin_lock_init(lock)
+#define fw_spin_lock(lock) spin_lock_bh(lock)
+#define fw_spin_unlock(lock) spin_unlock_bh(lock)
 #else
 /* Types and constants only: the firmware links against nothing. */
 #include <errno.h>
@@ -33,6 +40,15 @@ typedef long long s64;
 #define fw_store(p, v) __atomic_store_n(p, v, __ATOMIC_RELAXED)
 #define fw_load_acquire(p) __atomic_load_n(p, __ATOMIC_ACQUIRE)
 #define fw_store_release(p, v) __atomic_store_n(p, v, __ATOMIC_RELEASE)
+
+#define fw_spinlock_t bool
+#define fw_spin_init(lock) fw_store(lock, false)
+#define fw_spin_lock(lock)                                            \
+	do {                                                          \
+		while (__atomic_test_and_set(lock, __ATOMIC_ACQUIRE)) \
+			fw_relax();                                   \
+	} while (0)
+#define fw_spin_unlock(lock) fw_store_release(lock, false)
 #endif
 
 /* Counters are stored in one instruction, and commands are read in place. */
@@ -70,11 +86,28 @@ void fw_work_schedule(struct fw_work *work, u32 delay_us);
 /* Cancels the work and waits for it, even if it schedules itself. Accepts NULL. */
 void fw_work_destroy(struct fw_work *work);
 
+/* Packet path. Monotonic. */
+u64 fw_clock_ns(void);
+
+/* A function that runs at a precise time, where it may not sleep. */
+struct fw_timer;
+
+struct fw_timer *fw_timer_create(void (*function)(void *argument), void *argument);
+/* Packet path, and from the function itself. The timer must not be waiting. */
+void fw_timer_start(struct fw_timer *timer, u64 due_ns);
+/* Cancels the timer and waits for it. Accepts NULL. */
+void fw_timer_destroy(struct fw_timer *timer);
+
 /* Waits until every frame that is in the packet path now has left it. */
 void fw_synchronize(void);
 
-/* Lets other tasks run, in a long or waiting loop. */
+/* Lets other tasks run, in a long loop. */
 void fw_yield(void);
+/* Packet path. One turn of a loop that waits for another CPU. */
+void fw_relax(void);
+
+/* Packet path. Ethernet's CRC, continued from @crc, which starts as 0. */
+u32 fw_crc32(u32 crc, const u8 *bytes, u32 size);
 
 /* Unpredictable from outside the host. */
 u64 fw_random(void);

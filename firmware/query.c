@@ -39,8 +39,17 @@ void fw_query_caps(const struct hwcnt_fw *fw, struct hwcnt_cmd_caps *cmd)
 
 int fw_query_port(const struct hwcnt_fw *fw, struct hwcnt_cmd_port *cmd)
 {
-	if (cmd->port != 1 || cmd->reserved)
+	if (cmd->port != FW_PORT || cmd->reserved)
 		return -EINVAL;
 	cmd->link = (struct hwcnt_link){};
 	return fw->config.ops->query_link(fw->config.host, &cmd->link);
+}
+
+int fw_query_counters(struct hwcnt_fw *fw, struct hwcnt_cmd_counters *cmd, size_t size)
+{
+	if (cmd->port != FW_PORT)
+		return -EINVAL;
+	__builtin_memset((u8 *)cmd + sizeof(*cmd), 0xff, size - sizeof(*cmd));
+	__builtin_memcpy(cmd->values, fw_port_values(fw), sizeof(cmd->values));
+	return 0;
 }

@@ -8,5 +8,7 @@
 void fw_query_version(struct hwcnt_cmd_hw_ver *cmd);
 void fw_query_caps(const struct hwcnt_fw *fw, struct hwcnt_cmd_caps *cmd);
 int fw_query_port(const struct hwcnt_fw *fw, struct hwcnt_cmd_port *cmd);
+/* @size is at least that of the command. */
+int fw_query_counters(struct hwcnt_fw *fw, struct hwcnt_cmd_counters *cmd, size_t size);
 
 #endif

@@ -30,7 +30,15 @@ static bool publish_changes(struct hwcnt_fw *fw)
 		if (++published % FW_BATCH == 0)
 			fw_yield();
 	}
-	return counted;
+	if (!fw_port_has_changed(fw))
+		return counted;
+
+	fw_list_for_each(set, &fw->port_sets, port_node) {
+		fw_set_publish(set);
+		if (++published % FW_BATCH == 0)
+			fw_yield();
+	}
+	return true;
 }
 
 void fw_refresh_work(void *argument)

@@ -82,28 +82,18 @@ static void release_rule(struct hwcnt_fw *fw, struct fw_retired *retired)
 	fw_free(rule);
 }
 
-int fw_rule_create(const struct hwcnt_fw_caller *caller, struct hwcnt_cmd_create_rule *cmd)
+int fw_rule_insert(struct hwcnt_fw *fw, struct hwcnt_cmd_create_rule *cmd,
+		   struct hwcnt_fw_queue *queue, struct fw_rule **inserted)
 {
-	struct hwcnt_fw_context *context = caller->context;
-	struct fw_set *set = fw_handles_find(&context->sets, cmd->set);
-	struct hwcnt_fw *fw = context->fw;
-	struct fw_classifier *table;
+	struct fw_classifier *table = choose_table(fw, cmd);
 	struct fw_rule *rule;
 	int err;
 
-	err = cmd->set && !set ? -EINVAL : check(caller, cmd);
-	if (err)
-		return err;
-	err = fw_handles_reserve(&context->rules, NULL);
-	if (err)
-		return err;
-
-	table = choose_table(fw, cmd);
 	rule = fw_alloc(sizeof(*rule) + fw_masked_words(&cmd->mask) * sizeof(rule->value[0]));
 	if (!rule)
 		return -ENOMEM;
 	rule->rank = (u64)cmd->priority << FW_RANK_PRIORITY_SHIFT | fw->rules_created;
-	rule->queue = caller->queue;
+	rule->queue = queue;
 	rule->tag = cmd->tag;
 	rule->flags = cmd->flags;
 
@@ -117,6 +107,32 @@ int fw_rule_create(const struct hwcnt_fw_caller *caller, struct hwcnt_cmd_create
 		release_rule(fw, &rule->retired);
 		return err;
 	}
+	fw->rules_created++;
+	*inserted = rule;
+	return 0;
+}
+
+void fw_rule_remove(struct hwcnt_fw *fw, struct fw_rule *rule)
+{
+	fw_classifier_remove(fw, rule);
+	fw_retire(fw, &rule->retired, release_rule);
+}
+
+int fw_rule_create(const struct hwcnt_fw_caller *caller, struct hwcnt_cmd_create_rule *cmd)
+{
+	struct hwcnt_fw_context *context = caller->context;
+	struct fw_set *set = fw_handles_find(&context->sets, cmd->set);
+	struct hwcnt_fw *fw = context->fw;
+	struct fw_rule *rule;
+	int err;
+
+	err = cmd->set && !set ? -EINVAL : check(caller, cmd);
+	if (!err)
+		err = fw_handles_reserve(&context->rules, NULL);
+	if (!err)
+		err = fw_rule_insert(fw, cmd, caller->queue, &rule);
+	if (err)
+		return err;
 
 	if (set)
 		fw_set_bind(set, rule);
@@ -126,7 +142,6 @@ int fw_rule_create(const struct hwcnt_fw_caller *caller, struct hwcnt_cmd_create
 			fw->config.ops->hold_queue(rule->queue->owner);
 	}
 	fw->rules++;
-	fw->rules_created++;
 	cmd->rule = fw_handles_add(&context->rules, rule);
 	return 0;
 }
@@ -140,13 +155,13 @@ int fw_rule_destroy(struct hwcnt_fw_context *context, u32 handle)
 		return -EINVAL;
 	fw_handles_remove(&context->rules, handle);
 	fw->rules--;
-	fw_classifier_remove(fw, rule);
+	/* It is not freed before the mutex is released. */
+	fw_rule_remove(fw, rule);
 	fw_sets_unbind(fw, rule);
 	if (rule->queue) {
 		rule->queue->rules--;
 		if (fw->config.ops->release_queue)
 			fw->config.ops->release_queue(rule->queue->owner);
 	}
-	fw_retire(fw, &rule->retired, release_rule);
 	return 0;
 }

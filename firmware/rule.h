@@ -9,6 +9,9 @@
 
 #define FW_RANK_PRIORITY_SHIFT 56
 
+/* Beside enum hwcnt_rule_flag, for the device's own rules. The rule must match only RoCE. */
+#define FW_RULE_WRONG_ICRC (1 << 7)
+
 struct hwcnt_fw_queue {
 	struct fw_retired retired;
 	struct hwcnt_fw *fw;
@@ -43,7 +46,11 @@ struct fw_rule {
 	u64 value[]; /* the words that the mask touches */
 };
 
-/* Both need the device's mutex. */
+/* All need the device's mutex. The first two are for rules that no context owns. */
+int fw_rule_insert(struct hwcnt_fw *fw, struct hwcnt_cmd_create_rule *cmd,
+		   struct hwcnt_fw_queue *queue, struct fw_rule **inserted);
+void fw_rule_remove(struct hwcnt_fw *fw, struct fw_rule *rule);
+
 int fw_rule_create(const struct hwcnt_fw_caller *caller, struct hwcnt_cmd_create_rule *cmd);
 int fw_rule_destroy(struct hwcnt_fw_context *context, u32 handle);
 

@@ -6,10 +6,10 @@ struct fw_point {
 	struct fw_node set_node;
 	struct fw_node rule_node;
 	struct fw_set *set;
-	struct fw_rule *rule; /* NULL for a static point */
-	u64 given; /* how much of the rule's total is in the snapshot, or predates the point */
+	struct fw_rule *rule; /* NULL for a static point and a port point */
+	u64 given; /* how much of its source's total is in the snapshot, or predates the point */
 	u16 index;
-	u16 kind;
+	u16 kind; /* or the port's counter */
 };
 
 /* One reading serves a whole epoch, so that all points of a rule see the same frames. */
@@ -66,18 +66,22 @@ static void feed_static_points(struct fw_set *set, const struct fw_traffic *traf
 		add_to_index(point, measure(point, traffic));
 }
 
-static void feed_rule_point(struct hwcnt_fw *fw, struct fw_point *point)
+static void feed_point(struct fw_point *point, u64 total)
 {
-	u64 total = measure(point, rule_total(fw, point->rule));
-
 	add_to_index(point, total - point->given);
 	point->given = total;
+}
+
+static void feed_rule_point(struct hwcnt_fw *fw, struct fw_point *point)
+{
+	feed_point(point, measure(point, rule_total(fw, point->rule)));
 }
 
 void fw_set_publish(struct fw_set *set)
 {
 	struct hwcnt_fw *fw = set->context->fw;
 	struct fw_traffic bound = {};
+	const u64 *port = NULL;
 	struct fw_point *point;
 	struct fw_rule *rule;
 
@@ -90,8 +94,12 @@ void fw_set_publish(struct fw_set *set)
 		collect_bound_rule(fw, rule, &bound);
 	fw_list_for_each(point, &set->rule_points, set_node)
 		rule_total(fw, point->rule);
+	if (set->port_points.first)
+		port = fw_port_values(fw);
 
 	feed_static_points(set, &bound);
+	fw_list_for_each(point, &set->port_points, set_node)
+		feed_point(point, port[point->kind]);
 	fw_list_for_each(point, &set->rule_points, set_node)
 		feed_rule_point(fw, point);
 	end_update(set);
@@ -225,10 +233,43 @@ int fw_set_destroy(struct hwcnt_fw_context *context, u32 handle)
 		return -EBUSY;
 	fw_list_for_each_safe(point, next, &set->static_points, set_node)
 		free_point(point);
+	fw_list_for_each_safe(point, next, &set->port_points, set_node) {
+		fw_optional_release(context->fw, point->kind);
+		free_point(point);
+	}
+	if (set->port_node.link)
+		fw_list_remove(&set->port_node);
 	fw_slot_free(&context->arenas, set->slot);
 	fw_handles_remove(&context->sets, handle);
 	--*set_count(context);
 	fw_free_charged(context->user, set, sizeof(*set));
+	return 0;
+}
+
+/* The caller puts the point on one of the set's lists. */
+static int create_point(struct fw_set *set, u32 index, u32 kind, struct fw_point **point)
+{
+	struct fw_user *user = set->context->user;
+	void *memory;
+	int err;
+
+	if (set->point_count == FW_MAX_POINTS)
+		return -ENOSPC;
+	err = fw_alloc_charged(user, sizeof(**point), &memory);
+	if (err)
+		return err;
+	if (index >= fw_slot_capacity(set->slot)) {
+		err = move_snapshot(set, index + 1);
+		if (err) {
+			fw_free_charged(user, memory, sizeof(**point));
+			return err;
+		}
+	}
+	if (index >= set->snapshot->count)
+		fw_store(&set->snapshot->count, index + 1);
+	set->point_count++;
+	*point = memory;
+	**point = (struct fw_point){ .set = set, .index = index, .kind = kind };
 	return 0;
 }
 
@@ -237,7 +278,6 @@ int fw_set_attach(struct hwcnt_fw_context *context, struct hwcnt_cmd_attach_poin
 	struct fw_rule *rule = fw_handles_find(&context->rules, cmd->source);
 	struct fw_set *set = fw_handles_find(&context->sets, cmd->set);
 	struct fw_point *point;
-	void *memory;
 	int err;
 
 	if (!set || (cmd->source && !rule) || cmd->index >= FW_MAX_INDEXES)
@@ -246,32 +286,46 @@ int fw_set_attach(struct hwcnt_fw_context *context, struct hwcnt_cmd_attach_poin
 		return -EOPNOTSUPP;
 	if (!rule && is_bound(set))
 		return -EBUSY;
-	if (set->point_count == FW_MAX_POINTS)
-		return -ENOSPC;
-
-	err = fw_alloc_charged(context->user, sizeof(*point), &memory);
+	err = create_point(set, cmd->index, cmd->kind, &point);
 	if (err)
 		return err;
-	point = memory;
-	if (cmd->index >= fw_slot_capacity(set->slot)) {
-		err = move_snapshot(set, cmd->index + 1);
-		if (err) {
-			fw_free_charged(context->user, point, sizeof(*point));
-			return err;
-		}
-	}
-	if (cmd->index >= set->snapshot->count)
-		fw_store(&set->snapshot->count, cmd->index + 1);
 
-	*point = (struct fw_point){
-		.set = set, .rule = rule, .index = cmd->index, .kind = cmd->kind
-	};
 	if (rule) {
+		point->rule = rule;
 		point->given = measure(point, rule_total(context->fw, rule));
 		fw_list_add(&rule->points, &point->rule_node);
 	}
 	fw_list_add(rule ? &set->rule_points : &set->static_points, &point->set_node);
-	set->point_count++;
+	cmd->place = fw_slot_place(set->slot);
+	return 0;
+}
+
+int fw_set_attach_port(struct hwcnt_fw_context *context, struct hwcnt_cmd_attach_port_point *cmd)
+{
+	struct fw_set *set = fw_handles_find(&context->sets, cmd->set);
+	struct hwcnt_fw *fw = context->fw;
+	struct fw_point *point;
+	int err;
+
+	if (!set || cmd->port != FW_PORT || cmd->index >= FW_MAX_INDEXES)
+		return -EINVAL;
+	if (cmd->counter >= HWCNT_COUNTERS || hwcnt_counter_info[cmd->counter].kind == HWCNT_ABSENT)
+		return -ENOENT;
+	if (context->user && hwcnt_counter_info[cmd->counter].kind == HWCNT_OPTIONAL)
+		return -EPERM;
+
+	err = fw_optional_hold(fw, cmd->counter);
+	if (err)
+		return err;
+	err = create_point(set, cmd->index, cmd->counter, &point);
+	if (err) {
+		fw_optional_release(fw, cmd->counter);
+		return err;
+	}
+	point->given = fw_port_values(fw)[cmd->counter];
+	fw_list_add(&set->port_points, &point->set_node);
+	if (!set->port_node.link)
+		fw_list_add(&fw->port_sets, &set->port_node);
 	cmd->place = fw_slot_place(set->slot);
 	return 0;
 }

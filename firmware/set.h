@@ -13,6 +13,8 @@ struct fw_set {
 	struct fw_list rules; /* those whose COUNT action names this set */
 	struct fw_list static_points; /* fed by all of those */
 	struct fw_list rule_points; /* each fed by one rule */
+	struct fw_list port_points;
+	struct fw_node port_node; /* in the device's list, once there is a port point */
 	u32 point_count;
 	u64 published_epoch;
 	struct fw_node stale_node;
@@ -21,6 +23,7 @@ struct fw_set {
 int fw_set_create(struct hwcnt_fw_context *context, struct hwcnt_cmd_create_set *cmd);
 int fw_set_destroy(struct hwcnt_fw_context *context, u32 handle);
 int fw_set_attach(struct hwcnt_fw_context *context, struct hwcnt_cmd_attach_point *cmd);
+int fw_set_attach_port(struct hwcnt_fw_context *context, struct hwcnt_cmd_attach_port_point *cmd);
 
 /* Brings the snapshot up to the device's current epoch. */
 void fw_set_publish(struct fw_set *set);

@@ -1,27 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* The packet path: takes a frame through the stages of its direction. */
 #include "device.h"
+#include "icrc.h"
 #include "parser.h"
+#include "roce.h"
 
 #define ANY_RANK (~0ull)
 #define RANK_AGE ((1ull << FW_RANK_PRIORITY_SHIFT) - 1)
 
-struct passage {
-	struct hwcnt_fw *fw;
-	const struct hwcnt_frame *frame;
-	u32 lane;
-	union hwcnt_key key;
-	struct hwcnt_layout layout;
-};
-
-static fw_inline void count(const struct passage *passage, const struct fw_rule *rule)
+static fw_inline void count(const struct fw_passage *passage, const struct fw_rule *rule)
 {
 	fw_tally_add(&passage->fw->tallies, &rule->tally, passage->lane, passage->frame->packets,
 		     passage->frame->bytes);
 	fw_refresh_arm(&passage->fw->refresh);
 }
 
-static void count_groups(const struct passage *passage, const struct fw_classifier *table,
+static void count_groups(const struct fw_passage *passage, const struct fw_classifier *table,
 			 u64 last_rank)
 {
 	const struct fw_group *group;
@@ -30,18 +24,20 @@ static void count_groups(const struct passage *passage, const struct fw_classifi
 		const struct fw_rule *rule = fw_group_lookup(group, &passage->key);
 
 		for (; rule && rule->rank <= last_rank; rule = fw_load_acquire(&rule->next))
-			count(passage, rule);
+			if (fw_likely(!(rule->flags & FW_RULE_WRONG_ICRC)) ||
+			    fw_icrc_is_wrong(passage))
+				count(passage, rule);
 	}
 }
 
-static fw_inline void count_matches(const struct passage *passage,
+static fw_inline void count_matches(const struct fw_passage *passage,
 				    const struct fw_classifier *table, u64 last_rank)
 {
 	if (fw_load(&table->groups))
 		count_groups(passage, table, last_rank);
 }
 
-static const struct fw_rule *find_winner(const struct passage *passage,
+static const struct fw_rule *find_winner(const struct fw_passage *passage,
 					 const struct fw_classifier *table)
 {
 	const struct fw_rule *winner = NULL;
@@ -56,7 +52,7 @@ static const struct fw_rule *find_winner(const struct passage *passage,
 	return winner;
 }
 
-static enum hwcnt_verdict bypass(const struct passage *passage, const struct fw_stages *stages)
+static enum hwcnt_verdict bypass(const struct fw_passage *passage, const struct fw_stages *stages)
 {
 	const struct fw_rule *winner = find_winner(passage, &stages->trapping);
 	bool received = passage->frame->direction == HWCNT_RX;
@@ -77,12 +73,14 @@ static enum hwcnt_verdict bypass(const struct passage *passage, const struct fw_
 enum hwcnt_verdict hwcnt_fw_process(struct hwcnt_fw *fw, u32 lane, const struct hwcnt_frame *frame)
 {
 	const struct fw_stages *stages = &fw->stages[frame->direction];
-	struct passage passage;
+	struct fw_passage passage;
 
 	passage.fw = fw;
 	passage.frame = frame;
 	passage.lane = lane;
 	fw_parse(frame, &passage.key, &passage.layout);
+	if (fw_is_roce(&passage))
+		fw_port_count(&passage);
 
 	count_matches(&passage, &stages->counters, ANY_RANK);
 	count_matches(&passage, &fw->sniffers, ANY_RANK);

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "tally.h"
 
-#define SPINS_BEFORE_YIELD 64
-
 struct fw_block {
 	struct fw_cell *cells;
 	u64 scanned_hits;
@@ -94,15 +92,13 @@ void fw_tally_free(struct fw_tally_pool *pool, struct fw_tally *tally)
 
 struct fw_traffic fw_cell_read(const struct fw_cell *cell)
 {
-	for (u32 spins = 1;; spins++) {
+	for (;;) {
 		u64 stamp = fw_load_acquire(&cell->stamp);
 		u64 bytes = fw_load_acquire(&cell->bytes);
 
 		if (fw_likely(!(stamp & 1) && stamp == fw_load(&cell->stamp)))
 			return (struct fw_traffic){ stamp / 2, bytes };
-		/* The writer may be a task that this one preempted. */
-		if (spins % SPINS_BEFORE_YIELD == 0)
-			fw_yield();
+		fw_relax();
 	}
 }
 

@@ -76,4 +76,18 @@ static inline void *fw_node_owner(struct fw_node *node, size_t offset)
 	     (item) && ((following) = fw_node_item((item)->member.next, item, member), true); \
 	     (item) = (following))
 
+/* A step of a hash whose operands each hold a secret. */
+static inline u64 fw_mix(u64 a, u64 b)
+{
+	unsigned __int128 product = (unsigned __int128)a * b;
+
+	return (u64)product ^ (u64)(product >> 64);
+}
+
+static inline void fw_put_be(u8 *bytes, u32 size, u64 value)
+{
+	for (; size; value >>= 8)
+		bytes[--size] = value;
+}
+
 #endif

@@ -47,7 +47,9 @@ enum fw_header_size {
 	FW_GRH_SIZE = 40,
 	FW_TCP_SIZE = 20,
 	FW_UDP_SIZE = 8,
+	FW_LRH_SIZE = 8,
 	FW_BTH_SIZE = 12,
+	FW_ICRC_SIZE = 4,
 };
 
 #endif

@@ -3,6 +3,7 @@
 #ifndef HWCNT_COMPAT_H
 #define HWCNT_COMPAT_H
 
+#include <linux/hrtimer.h>
 #include <linux/mm.h>
 #include <linux/version.h>
 #include <rdma/uverbs_ioctl.h>
@@ -17,6 +18,14 @@ static inline void vm_flags_clear(struct vm_area_struct *vma, vm_flags_t flags)
 {
 	vma->vm_flags &= ~flags;
 }
+#endif
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 13, 0)
+#define hrtimer_setup(timer, callback, clock, mode) \
+	do {                                        \
+		hrtimer_init(timer, clock, mode);   \
+		(timer)->function = (callback);     \
+	} while (0)
 #endif
 
 /* The last argument of create_cq. */

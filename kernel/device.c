@@ -31,7 +31,8 @@ static int hwcnt_query_device(struct ib_device *ibdev, struct ib_device_attr *at
 	attr->hw_ver = version.revision;
 	attr->sys_image_guid = ibdev->node_guid;
 	attr->device_cap_flags = IB_DEVICE_MANAGED_FLOW_STEERING;
-	attr->kernel_cap_flags = IBK_ALLOW_USER_UNREG;
+	attr->kernel_cap_flags = IBK_ALLOW_USER_UNREG | IBK_LOCAL_DMA_LKEY;
+	attr->max_pkeys = 1;
 	attr->max_pd = HWCNT_MAX_PD;
 	attr->max_cq = HWCNT_MAX_CQ;
 	attr->max_cqe = HWCNT_MAX_CQE;
@@ -98,7 +99,6 @@ static void hwcnt_dealloc_driver(struct ib_device *ibdev)
 	ida_destroy(&dev->qp_numbers);
 }
 
-/* Without get_dma_mr, the core offers the device to no kernel client but uverbs. */
 static const struct ib_device_ops hwcnt_device_ops = {
 	.owner = THIS_MODULE,
 	.driver_id = HWCNT_DRIVER_ID,
@@ -112,6 +112,7 @@ static const struct ib_device_ops hwcnt_device_ops = {
 
 static const struct hwcnt_fw_host_ops hwcnt_host_ops = {
 	.query_link = hwcnt_port_query_link,
+	.query_link_counts = hwcnt_port_query_link_counts,
 	.hold_queue = hwcnt_qp_hold,
 	.release_queue = hwcnt_qp_release,
 };
@@ -141,6 +142,10 @@ static struct hwcnt_device *hwcnt_device_alloc(struct net_device *netdev)
 	ib_set_device_ops(ibdev, &hwcnt_context_ops);
 	ib_set_device_ops(ibdev, &hwcnt_object_ops);
 	ib_set_device_ops(ibdev, &hwcnt_qp_ops);
+	ib_set_device_ops(ibdev, &hwcnt_loopback_ops);
+	ib_set_device_ops(ibdev, &hwcnt_mad_ops);
+	ib_set_device_ops(ibdev, &hwcnt_stats_ops);
+	ib_set_device_ops(ibdev, &hwcnt_sysfs_ops);
 	return dev;
 }
 

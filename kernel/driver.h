@@ -15,6 +15,7 @@
 #include "compat.h"
 #include "hwcnt_abi.h"
 #include "hwcnt_fw.h"
+#include "loopback.h"
 
 #define HWCNT_PORT 1
 
@@ -28,8 +29,9 @@ struct hwcnt_device {
 	struct list_head attached;
 	struct nf_hook_ops hooks[HWCNT_DIRECTIONS];
 
-	spinlock_t link_lock; /* guards link and netdev_gone */
+	spinlock_t link_lock; /* guards the three below */
 	struct hwcnt_link link;
+	u64 link_downs;
 	bool netdev_gone;
 
 	/* What privileged contexts hold. The others draw on their users' quotas. */
@@ -48,17 +50,23 @@ struct hwcnt_context {
 
 struct hwcnt_pd {
 	struct ib_pd ibpd;
-	struct hwcnt_context *context;
+	struct hwcnt_context *context; /* NULL for the kernel's own */
 };
 
 struct hwcnt_cq {
 	struct ib_cq ibcq;
-	struct hwcnt_context *context;
+	struct hwcnt_context *context; /* NULL for the kernel's own, which use mad */
+	struct hwcnt_mad_cq mad;
+};
+
+struct hwcnt_ah {
+	struct ib_ah ibah;
 };
 
 struct hwcnt_qp {
 	struct ib_qp ibqp;
-	struct hwcnt_fw_queue *queue;
+	struct hwcnt_fw_queue *queue; /* NULL for a management QP, which uses mad */
+	struct hwcnt_mad_qp mad;
 	struct ib_qp_cap cap;
 	enum ib_sig_type sq_sig_type;
 	struct mutex lock; /* guards state */
@@ -73,6 +81,11 @@ static inline struct hwcnt_device *to_hwcnt_device(struct ib_device *ibdev)
 static inline struct hwcnt_context *to_hwcnt_context(struct ib_ucontext *ibcontext)
 {
 	return container_of(ibcontext, struct hwcnt_context, ibcontext);
+}
+
+static inline struct hwcnt_cq *to_hwcnt_cq(struct ib_cq *ibcq)
+{
+	return container_of(ibcq, struct hwcnt_cq, ibcq);
 }
 
 static inline struct hwcnt_qp *to_hwcnt_qp(struct ib_qp *ibqp)
@@ -104,6 +117,9 @@ struct hwcnt_device *hwcnt_attached_device(const struct net_device *netdev);
 int hwcnt_attach(struct hwcnt_device *dev);
 void hwcnt_detach(struct hwcnt_device *dev);
 
+/* mad.c */
+extern const struct ib_device_ops hwcnt_mad_ops;
+
 /* objects.c */
 extern const struct ib_device_ops hwcnt_object_ops;
 
@@ -111,10 +127,18 @@ extern const struct ib_device_ops hwcnt_object_ops;
 extern const struct ib_device_ops hwcnt_port_ops;
 void hwcnt_port_refresh(struct hwcnt_device *dev);
 int hwcnt_port_query_link(void *host, struct hwcnt_link *link);
+int hwcnt_port_query_link_counts(void *host, u64 counts[HWCNT_LINK_COUNTS]);
 
 /* qp.c */
 extern const struct ib_device_ops hwcnt_qp_ops;
 void hwcnt_qp_hold(void *owner);
 void hwcnt_qp_release(void *owner);
+
+/* stats.c */
+extern const struct ib_device_ops hwcnt_stats_ops;
+void hwcnt_stats_init(void);
+
+/* sysfs.c */
+extern const struct ib_device_ops hwcnt_sysfs_ops;
 
 #endif

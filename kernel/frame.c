@@ -85,6 +85,7 @@ static enum hwcnt_verdict hwcnt_process_datagrams(struct hwcnt_fw *fw, u32 lane,
 	view->headers = frame->length - payload;
 	frame->linear = min(frame->linear, view->headers);
 	frame->packets = 1;
+	frame->is_segment = true;
 	for (view->skipped = 0; view->skipped < payload; view->skipped += size) {
 		frame->length = view->headers + min(size, payload - view->skipped);
 		frame->captured = frame->length;

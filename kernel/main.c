@@ -43,6 +43,7 @@ static int __init hwcnt_init(void)
 
 	if (err)
 		return err;
+	hwcnt_stats_init();
 	rdma_link_register(&hwcnt_link_ops);
 	return 0;
 }
@@ -60,3 +61,4 @@ module_exit(hwcnt_exit);
 MODULE_DESCRIPTION("RDMA counter device for any Ethernet interface");
 MODULE_LICENSE("Dual BSD/GPL");
 MODULE_ALIAS_RDMA_LINK("hwcnt");
+MODULE_SOFTDEP("post: ib_umad");

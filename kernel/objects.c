@@ -8,7 +8,7 @@ static int hwcnt_alloc_pd(struct ib_pd *ibpd, struct ib_udata *udata)
 
 	pd->context = rdma_udata_to_drv_context(udata, struct hwcnt_context, ibcontext);
 	if (!pd->context)
-		return -EOPNOTSUPP;
+		return 0;
 	return hwcnt_context_charge(pd->context, &to_hwcnt_device(ibpd->device)->pds, HWCNT_MAX_PD);
 }
 
@@ -16,39 +16,65 @@ static int hwcnt_dealloc_pd(struct ib_pd *ibpd, struct ib_udata *udata)
 {
 	struct hwcnt_pd *pd = container_of(ibpd, struct hwcnt_pd, ibpd);
 
-	hwcnt_context_refund(pd->context, &to_hwcnt_device(ibpd->device)->pds);
+	if (pd->context)
+		hwcnt_context_refund(pd->context, &to_hwcnt_device(ibpd->device)->pds);
 	return 0;
 }
 
 static int hwcnt_create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr,
 			   struct hwcnt_cq_request *request)
 {
-	struct hwcnt_cq *cq = container_of(ibcq, struct hwcnt_cq, ibcq);
+	struct hwcnt_cq *cq = to_hwcnt_cq(ibcq);
 	struct ib_udata *udata = hwcnt_cq_request_udata(request);
 
 	cq->context = rdma_udata_to_drv_context(udata, struct hwcnt_context, ibcontext);
-	if (!cq->context || attr->flags)
+	if (attr->flags)
 		return -EOPNOTSUPP;
 	if (!attr->cqe || attr->cqe > HWCNT_MAX_CQE)
 		return -EINVAL;
 
 	ibcq->cqe = attr->cqe;
+	if (!cq->context)
+		return hwcnt_mad_cq_init(&cq->mad, attr->cqe);
 	return hwcnt_context_charge(cq->context, &to_hwcnt_device(ibcq->device)->cqs, HWCNT_MAX_CQ);
 }
 
 static int hwcnt_destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata)
 {
-	struct hwcnt_cq *cq = container_of(ibcq, struct hwcnt_cq, ibcq);
+	struct hwcnt_cq *cq = to_hwcnt_cq(ibcq);
 
-	hwcnt_context_refund(cq->context, &to_hwcnt_device(ibcq->device)->cqs);
+	if (cq->context)
+		hwcnt_context_refund(cq->context, &to_hwcnt_device(ibcq->device)->cqs);
+	else
+		hwcnt_mad_cq_destroy(&cq->mad);
 	return 0;
+}
+
+/* The core withholds a device from the MAD layer unless it has these three. */
+static struct ib_mr *hwcnt_get_dma_mr(struct ib_pd *ibpd, int access)
+{
+	return ERR_PTR(-EOPNOTSUPP);
+}
+
+static struct ib_mr *hwcnt_reg_user_mr(struct ib_pd *ibpd, u64 start, u64 length, u64 iova,
+				       int access, struct ib_udata *udata)
+{
+	return ERR_PTR(-EOPNOTSUPP);
+}
+
+static int hwcnt_dereg_mr(struct ib_mr *ibmr, struct ib_udata *udata)
+{
+	return -EOPNOTSUPP;
 }
 
 const struct ib_device_ops hwcnt_object_ops = {
 	.alloc_pd = hwcnt_alloc_pd,
 	.create_cq = hwcnt_create_cq,
 	.dealloc_pd = hwcnt_dealloc_pd,
+	.dereg_mr = hwcnt_dereg_mr,
 	.destroy_cq = hwcnt_destroy_cq,
+	.get_dma_mr = hwcnt_get_dma_mr,
+	.reg_user_mr = hwcnt_reg_user_mr,
 
 	INIT_RDMA_OBJ_SIZE(ib_cq, hwcnt_cq, ibcq),
 	INIT_RDMA_OBJ_SIZE(ib_pd, hwcnt_pd, ibpd),

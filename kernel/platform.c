@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* The firmware's platform, in the kernel. */
+#include <linux/crc32.h>
+#include <linux/hrtimer.h>
 #include <linux/mutex.h>
 #include <linux/random.h>
 #include <linux/rcupdate.h>
@@ -8,6 +10,7 @@
 #include <linux/vmalloc.h>
 #include <linux/workqueue.h>
 
+#include "compat.h"
 #include "platform.h"
 
 /* Users decide how much is allocated, so a failure is theirs to hear of, not the log's. */
@@ -19,6 +22,12 @@ struct fw_mutex {
 
 struct fw_work {
 	struct delayed_work work;
+	void (*function)(void *argument);
+	void *argument;
+};
+
+struct fw_timer {
+	struct hrtimer timer;
 	void (*function)(void *argument);
 	void *argument;
 };
@@ -103,6 +112,45 @@ void fw_work_destroy(struct fw_work *work)
 	kfree(work);
 }
 
+u64 fw_clock_ns(void)
+{
+	return ktime_get_ns();
+}
+
+static enum hrtimer_restart run_timer(struct hrtimer *hrtimer)
+{
+	struct fw_timer *timer = container_of(hrtimer, struct fw_timer, timer);
+
+	timer->function(timer->argument);
+	return HRTIMER_NORESTART;
+}
+
+/* In softirq context, so that it cannot interrupt a frame that is being counted. */
+struct fw_timer *fw_timer_create(void (*function)(void *argument), void *argument)
+{
+	struct fw_timer *timer = kmalloc(sizeof(*timer), FW_GFP);
+
+	if (!timer)
+		return NULL;
+	hrtimer_setup(&timer->timer, run_timer, CLOCK_MONOTONIC, HRTIMER_MODE_ABS_SOFT);
+	timer->function = function;
+	timer->argument = argument;
+	return timer;
+}
+
+void fw_timer_start(struct fw_timer *timer, u64 due_ns)
+{
+	hrtimer_start(&timer->timer, ns_to_ktime(due_ns), HRTIMER_MODE_ABS_SOFT);
+}
+
+void fw_timer_destroy(struct fw_timer *timer)
+{
+	if (!timer)
+		return;
+	hrtimer_cancel(&timer->timer);
+	kfree(timer);
+}
+
 void fw_synchronize(void)
 {
 	synchronize_rcu();
@@ -116,4 +164,14 @@ void fw_yield(void)
 u64 fw_random(void)
 {
 	return get_random_u64();
+}
+
+void fw_relax(void)
+{
+	cpu_relax();
+}
+
+u32 fw_crc32(u32 crc, const u8 *bytes, u32 size)
+{
+	return ~crc32_le(~crc, bytes, size);
 }

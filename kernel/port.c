@@ -73,6 +73,7 @@ void hwcnt_port_refresh(struct hwcnt_device *dev)
 
 	spin_lock(&dev->link_lock);
 	changed = link.running != dev->link.running;
+	dev->link_downs += changed && !link.running;
 	dev->link = link;
 	spin_unlock(&dev->link_lock);
 
@@ -86,6 +87,26 @@ int hwcnt_port_query_link(void *host, struct hwcnt_link *link)
 
 	spin_lock(&dev->link_lock);
 	*link = dev->link;
+	spin_unlock(&dev->link_lock);
+	return 0;
+}
+
+/* The firmware is halted before the interface is unregistered, and then asks no more. */
+int hwcnt_port_query_link_counts(void *host, u64 counts[HWCNT_LINK_COUNTS])
+{
+	struct hwcnt_device *dev = host;
+	struct rtnl_link_stats64 stats;
+
+	rcu_read_lock();
+	dev_get_stats(dev->netdev, &stats);
+	rcu_read_unlock();
+	counts[HWCNT_LINK_RX_ERRORS] = stats.rx_errors;
+	counts[HWCNT_LINK_RX_CRC_ERRORS] = stats.rx_crc_errors;
+	counts[HWCNT_LINK_RX_OVERRUNS] = stats.rx_over_errors + stats.rx_missed_errors;
+	counts[HWCNT_LINK_TX_DISCARDS] = stats.tx_dropped + stats.tx_errors;
+
+	spin_lock(&dev->link_lock);
+	counts[HWCNT_LINK_DOWNS] = dev->link_downs;
 	spin_unlock(&dev->link_lock);
 	return 0;
 }
@@ -105,6 +126,8 @@ static int hwcnt_query_port(struct ib_device *ibdev, u32 port, struct ib_port_at
 		attr->phys_state = IB_PORT_PHYS_STATE_POLLING;
 	else
 		attr->phys_state = IB_PORT_PHYS_STATE_DISABLED;
+	attr->gid_tbl_len = 1;
+	attr->pkey_tbl_len = 1;
 	attr->max_mtu = IB_MTU_4096;
 	attr->active_mtu = ib_mtu_int_to_enum(link.mtu);
 	attr->max_msg_sz = link.mtu + ETH_HLEN;
@@ -116,7 +139,12 @@ static int hwcnt_query_port(struct ib_device *ibdev, u32 port, struct ib_port_at
 static int hwcnt_get_port_immutable(struct ib_device *ibdev, u32 port,
 				    struct ib_port_immutable *immutable)
 {
-	immutable->core_cap_flags = RDMA_CORE_PORT_RAW_PACKET;
+	/* perfquery needs QP0 and QP1, and sends no GRH, which a RoCE port would insist on. */
+	immutable->core_cap_flags = RDMA_CORE_PORT_RAW_PACKET | RDMA_CORE_CAP_IB_MAD |
+				    RDMA_CORE_CAP_IB_SMI | RDMA_CORE_CAP_IB_CM;
+	immutable->max_mad_size = HWCNT_MAD_SIZE;
+	immutable->gid_tbl_len = 1;
+	immutable->pkey_tbl_len = 1;
 	return 0;
 }
 

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Raw packet QPs, which rules name. The core creates one only for a caller with CAP_NET_RAW. */
+/*
+ * Raw packet QPs, which the core creates only for a caller with CAP_NET_RAW, and the two QPs of the
+ * kernel's MAD layer.
+ */
 #include "driver.h"
 
 /* 0 and 1 are the numbers of the management QPs. */
@@ -21,11 +24,12 @@ void hwcnt_qp_release(void *owner)
 	atomic_dec(&qp->ibqp.usecnt);
 }
 
-static int hwcnt_check_qp_attr(const struct ib_qp_init_attr *attr)
+static int hwcnt_check_qp_attr(const struct ib_qp_init_attr *attr, bool is_user)
 {
 	const struct ib_qp_cap *cap = &attr->cap;
+	bool manages = attr->qp_type == IB_QPT_SMI || attr->qp_type == IB_QPT_GSI;
 
-	if (attr->qp_type != IB_QPT_RAW_PACKET || attr->create_flags)
+	if (!(is_user ? attr->qp_type == IB_QPT_RAW_PACKET : manages) || attr->create_flags)
 		return -EOPNOTSUPP;
 	if (cap->max_send_wr > HWCNT_MAX_QP_WR || cap->max_recv_wr > HWCNT_MAX_QP_WR ||
 	    cap->max_send_sge > HWCNT_MAX_SGE || cap->max_recv_sge > HWCNT_MAX_SGE ||
@@ -34,15 +38,10 @@ static int hwcnt_check_qp_attr(const struct ib_qp_init_attr *attr)
 	return 0;
 }
 
-static int hwcnt_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *attr, struct ib_udata *udata)
+static int hwcnt_init_raw_qp(struct hwcnt_qp *qp)
 {
-	struct hwcnt_device *dev = to_hwcnt_device(ibqp->device);
-	struct hwcnt_qp *qp = to_hwcnt_qp(ibqp);
+	struct hwcnt_device *dev = to_hwcnt_device(qp->ibqp.device);
 	int number, err;
-
-	err = hwcnt_check_qp_attr(attr);
-	if (err)
-		return err;
 
 	number = ida_alloc_range(&dev->qp_numbers, HWCNT_FIRST_QP_NUMBER, HWCNT_LAST_QP_NUMBER,
 				 GFP_KERNEL);
@@ -55,7 +54,26 @@ static int hwcnt_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *attr, str
 		return err;
 	}
 
-	ibqp->qp_num = number;
+	qp->ibqp.qp_num = number;
+	return 0;
+}
+
+static int hwcnt_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *attr, struct ib_udata *udata)
+{
+	struct hwcnt_qp *qp = to_hwcnt_qp(ibqp);
+	int err = hwcnt_check_qp_attr(attr, udata);
+
+	if (err)
+		return err;
+	if (udata) {
+		err = hwcnt_init_raw_qp(qp);
+	} else {
+		ibqp->qp_num = attr->qp_type == IB_QPT_GSI;
+		err = hwcnt_mad_qp_init(&qp->mad, attr->cap.max_recv_wr);
+	}
+	if (err)
+		return err;
+
 	qp->cap = attr->cap;
 	qp->sq_sig_type = attr->sq_sig_type;
 	qp->state = IB_QPS_RESET;
@@ -66,12 +84,14 @@ static int hwcnt_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *attr, str
 static int hwcnt_destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata)
 {
 	struct hwcnt_qp *qp = to_hwcnt_qp(ibqp);
-	int err = hwcnt_fw_queue_destroy(qp->queue);
+	int err = qp->queue ? hwcnt_fw_queue_destroy(qp->queue) : 0;
 
 	if (err)
 		return err;
-
-	ida_free(&to_hwcnt_device(ibqp->device)->qp_numbers, ibqp->qp_num);
+	if (qp->queue)
+		ida_free(&to_hwcnt_device(ibqp->device)->qp_numbers, ibqp->qp_num);
+	else
+		hwcnt_mad_qp_destroy(&qp->mad);
 	mutex_destroy(&qp->lock);
 	return 0;
 }
@@ -86,7 +106,8 @@ static int hwcnt_move_qp(struct hwcnt_qp *qp, const struct ib_qp_attr *attr, int
 		return -EINVAL;
 
 	qp->state = next;
-	hwcnt_fw_queue_set_ready(qp->queue, next == IB_QPS_RTR || next == IB_QPS_RTS);
+	if (qp->queue)
+		hwcnt_fw_queue_set_ready(qp->queue, next == IB_QPS_RTR || next == IB_QPS_RTS);
 	return 0;
 }
 

@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* The locks, grace period and random seed of platform.h in a process. */
+/* The small services of platform.h in a process. */
 #include <pthread.h>
+#include <sched.h>
 #include <stdlib.h>
+#include <time.h>
+
+#include <zlib.h>
 
 #include "hwcnt_fw_user.h"
 
@@ -64,4 +68,23 @@ u64 fw_random(void)
 
 	arc4random_buf(&value, sizeof(value));
 	return value;
+}
+
+/* What is waited for may be a thread that this one preempted. */
+void fw_relax(void)
+{
+	sched_yield();
+}
+
+u32 fw_crc32(u32 crc, const u8 *bytes, u32 size)
+{
+	return crc32(crc, bytes, size);
+}
+
+u64 fw_clock_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * 1000000000ull + now.tv_nsec;
 }

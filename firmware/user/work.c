@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* The deferred work of platform.h in a process: a thread for each. */
+/* The deferred work and the timers of platform.h in a process: a thread for each. */
 #include <pthread.h>
 #include <signal.h>
 #include <time.h>
@@ -66,20 +66,20 @@ struct fw_work *fw_work_create(void (*function)(void *argument), void *argument)
 	return work;
 }
 
-void fw_work_schedule(struct fw_work *work, u32 delay_us)
+static void schedule_at(struct fw_work *work, u64 due_ns)
 {
 	pthread_mutex_lock(&work->mutex);
 	if (!work->scheduled) {
-		u64 ns;
-
-		clock_gettime(CLOCK_MONOTONIC, &work->due);
-		ns = work->due.tv_nsec + delay_us * 1000ull;
-		work->due.tv_sec += ns / NS_PER_SECOND;
-		work->due.tv_nsec = ns % NS_PER_SECOND;
+		work->due = (struct timespec){ due_ns / NS_PER_SECOND, due_ns % NS_PER_SECOND };
 		work->scheduled = true;
 		pthread_cond_signal(&work->changed);
 	}
 	pthread_mutex_unlock(&work->mutex);
+}
+
+void fw_work_schedule(struct fw_work *work, u32 delay_us)
+{
+	schedule_at(work, fw_clock_ns() + delay_us * 1000ull);
 }
 
 void fw_work_destroy(struct fw_work *work)
@@ -92,4 +92,20 @@ void fw_work_destroy(struct fw_work *work)
 	pthread_mutex_unlock(&work->mutex);
 	pthread_join(work->thread, NULL);
 	fw_free(work);
+}
+
+/* A thread's timeout is as precise as a process gets, so a timer is a work. */
+struct fw_timer *fw_timer_create(void (*function)(void *argument), void *argument)
+{
+	return (struct fw_timer *)fw_work_create(function, argument);
+}
+
+void fw_timer_start(struct fw_timer *timer, u64 due_ns)
+{
+	schedule_at((struct fw_work *)timer, due_ns);
+}
+
+void fw_timer_destroy(struct fw_timer *timer)
+{
+	fw_work_destroy((struct fw_work *)timer);
 }

@@ -108,6 +108,31 @@ struct hwcntdv_counters_read {
 int hwcntdv_read_counters(struct ibv_context *context, const struct hwcntdv_counters_read *reads,
 			  size_t nreads, uint32_t flags);
 
+enum hwcntdv_counter_flags {
+	/* Counts only while "rdma statistic set" has it on, or while it is attached. */
+	HWCNTDV_COUNTER_OPTIONAL = 1 << 0,
+};
+
+/* The strings last as long as the process. */
+struct hwcntdv_port_counter {
+	const char *name;
+	const char *unit;
+	const char *description;
+	uint64_t value; /* since the device was made */
+	uint64_t flags; /* enum hwcntdv_counter_flags */
+};
+
+/* *@count is the room in @counters, which may be 0, and becomes the number that the port has. */
+int hwcntdv_query_port_counters(struct ibv_context *context, uint8_t port,
+				struct hwcntdv_port_counter *counters, size_t *count);
+
+/*
+ * From now on, adds what the port counter @name counts to @index of @counters, whatever flows feed
+ * them. An unknown name is ENOENT. An optional counter needs CAP_NET_RAW.
+ */
+int hwcntdv_attach_port_counter(struct ibv_counters *counters, uint8_t port, const char *name,
+				uint32_t index);
+
 #ifdef __cplusplus
 }
 #endif

@@ -25,6 +25,7 @@ struct hwcnt_counters {
 	struct ibv_counters ibv;
 	const struct hwcnt_snapshot *_Atomic snapshot;
 	atomic_bool starts_traffic; /* see the transport's start_traffic */
+	atomic_bool has_port_points;
 	u32 handle;
 	atomic_uint references; /* its creator's, and one for each feed */
 	struct hwcnt_snapshot_place place;

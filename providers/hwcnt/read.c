@@ -77,7 +77,7 @@ static int start_traffic(struct hwcnt_context *context, const struct hwcntdv_cou
 	for (size_t i = 0; i < nreads; i++) {
 		struct hwcnt_counters *set = to_set(reads[i].counters);
 
-		if (set->starts_traffic && set->references > 1)
+		if (set->starts_traffic && (set->references > 1 || set->has_port_points))
 			return context->transport->start_traffic(context->session);
 	}
 	return 0;

@@ -3,7 +3,7 @@
 # The Debian 12 packages that each job needs. Source common.sh first.
 
 build_packages=(cmake gcc libc6-dev libibverbs-dev libpcap-dev ninja-build pkg-config
-	uthash-dev)
+	libjson-c-dev libsmartcols-dev uthash-dev zlib1g-dev)
 module_packages=(gcc-12 kmod libelf1 make xz-utils)
 vm_packages=(busybox-static cpio ibverbs-providers ibverbs-utils iproute2 qemu-system-x86)
 test_packages=(ethtool jq libcmocka-dev strace tcpdump tshark)
