@@ -6,7 +6,8 @@
 
 #include "driver.h"
 
-/* An upper bound on what a PD or a CQ costs the kernel, with its uobject and its index entries. */
+/* An upper bound on what a verbs object costs the kernel, with its uobject and its index entries.
+ */
 #define HWCNT_OBJECT_COST 1024
 
 static int hwcnt_alloc_ucontext(struct ib_ucontext *ibcontext, struct ib_udata *udata)
@@ -28,7 +29,8 @@ static void hwcnt_disassociate_ucontext(struct ib_ucontext *ibcontext)
 int hwcnt_context_open(struct hwcnt_context *context)
 {
 	struct hwcnt_device *dev = to_hwcnt_device(context->ibcontext.device);
-	bool limited = !ns_capable_noaudit(&init_user_ns, CAP_NET_RAW);
+	bool limited =
+		!ns_capable_noaudit(&init_user_ns, CAP_NET_RAW) || !hwcnt_caller_shares_netns(dev);
 	u32 uid = from_kuid(&init_user_ns, current_uid());
 	struct hwcnt_fw_context *fw;
 	int err = -EEXIST;
@@ -44,7 +46,7 @@ int hwcnt_context_open(struct hwcnt_context *context)
 	return err;
 }
 
-/* A PD or a CQ outlasts this if its QP was held by a rule, so their refunds are made here. */
+/* A QP that a rule held outlasts this, with its PD and CQs, so their refunds are made here. */
 void hwcnt_context_close(struct hwcnt_context *context)
 {
 	mutex_lock(&context->lock);

@@ -21,7 +21,7 @@
 
 struct hwcnt_device {
 	struct ib_device ibdev;
-	struct net_device *netdev; /* held by the core for as long as the device lasts */
+	struct net_device *netdev; /* valid until netdev_gone is set, or the device is freed */
 	struct hwcnt_fw *fw;
 	int number; /* makes the GUID unique */
 
@@ -37,6 +37,8 @@ struct hwcnt_device {
 	/* What privileged contexts hold. The others draw on their users' quotas. */
 	atomic_t pds;
 	atomic_t cqs;
+	atomic_t qps;
+
 	struct ida qp_numbers;
 };
 
@@ -65,7 +67,8 @@ struct hwcnt_ah {
 
 struct hwcnt_qp {
 	struct ib_qp ibqp;
-	struct hwcnt_fw_queue *queue; /* NULL for a management QP, which uses mad */
+	struct hwcnt_context *context; /* NULL for a management QP, which uses mad */
+	struct hwcnt_fw_queue *queue;
 	struct hwcnt_mad_qp mad;
 	struct ib_qp_cap cap;
 	enum ib_sig_type sq_sig_type;
@@ -95,6 +98,7 @@ static inline struct hwcnt_qp *to_hwcnt_qp(struct ib_qp *ibqp)
 
 /* cmdq.c */
 extern const struct uapi_definition hwcnt_uapi[];
+bool hwcnt_caller_shares_netns(struct hwcnt_device *dev);
 u32 hwcnt_caller_privileges(struct hwcnt_device *dev, u32 wanted);
 
 /* context.c */

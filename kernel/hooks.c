@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Attaches devices to their interfaces, through netfilter's ingress and egress hooks. */
 #include <linux/rtnetlink.h>
+#include <net/xfrm.h>
 
 #include "driver.h"
 
@@ -26,6 +27,9 @@ static unsigned int hwcnt_ingress(void *fw, struct sk_buff *skb, const struct nf
 {
 	/* The host's copy of a multicast that it sent did not come from the wire. */
 	if (skb->pkt_type == PACKET_LOOPBACK)
+		return NF_ACCEPT;
+	/* Nor did what IPsec has taken out of a tunnel, and hands to the interface again. */
+	if (secpath_exists(skb) && !xfrm_offload(skb))
 		return NF_ACCEPT;
 	return hwcnt_hook(fw, skb, HWCNT_RX);
 }

@@ -7,7 +7,7 @@
 
 /* 0 and 1 are the numbers of the management QPs. */
 #define HWCNT_FIRST_QP_NUMBER 2
-#define HWCNT_LAST_QP_NUMBER (HWCNT_FIRST_QP_NUMBER + HWCNT_MAX_QP - 1)
+#define HWCNT_LAST_QP_NUMBER 0xfffffe
 
 /* While usecnt is not zero, the core refuses to destroy the QP. */
 void hwcnt_qp_hold(void *owner)
@@ -38,23 +38,46 @@ static int hwcnt_check_qp_attr(const struct ib_qp_init_attr *attr, bool is_user)
 	return 0;
 }
 
-static int hwcnt_init_raw_qp(struct hwcnt_qp *qp)
+static int hwcnt_init_raw_qp(struct hwcnt_qp *qp, struct ib_udata *udata)
 {
 	struct hwcnt_device *dev = to_hwcnt_device(qp->ibqp.device);
 	int number, err;
 
+	qp->context = rdma_udata_to_drv_context(udata, struct hwcnt_context, ibcontext);
+	err = hwcnt_context_charge(qp->context, &dev->qps, HWCNT_MAX_QP);
+	if (err)
+		return err;
+
 	number = ida_alloc_range(&dev->qp_numbers, HWCNT_FIRST_QP_NUMBER, HWCNT_LAST_QP_NUMBER,
 				 GFP_KERNEL);
-	if (number < 0)
-		return number;
-
-	err = hwcnt_fw_queue_create(dev->fw, qp, &qp->queue);
-	if (err) {
-		ida_free(&dev->qp_numbers, number);
-		return err;
+	if (number < 0) {
+		err = number;
+		goto refund;
 	}
 
+	err = hwcnt_fw_queue_create(dev->fw, qp, &qp->queue);
+	if (err)
+		goto free_number;
+
 	qp->ibqp.qp_num = number;
+	return 0;
+
+free_number:
+	ida_free(&dev->qp_numbers, number);
+refund:
+	hwcnt_context_refund(qp->context, &dev->qps);
+	return err;
+}
+
+static int hwcnt_release_raw_qp(struct hwcnt_qp *qp)
+{
+	struct hwcnt_device *dev = to_hwcnt_device(qp->ibqp.device);
+	int err = hwcnt_fw_queue_destroy(qp->queue);
+
+	if (err)
+		return err;
+	ida_free(&dev->qp_numbers, qp->ibqp.qp_num);
+	hwcnt_context_refund(qp->context, &dev->qps);
 	return 0;
 }
 
@@ -66,7 +89,7 @@ static int hwcnt_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *attr, str
 	if (err)
 		return err;
 	if (udata) {
-		err = hwcnt_init_raw_qp(qp);
+		err = hwcnt_init_raw_qp(qp, udata);
 	} else {
 		ibqp->qp_num = attr->qp_type == IB_QPT_GSI;
 		err = hwcnt_mad_qp_init(&qp->mad, attr->cap.max_recv_wr);
@@ -84,14 +107,14 @@ static int hwcnt_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *attr, str
 static int hwcnt_destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata)
 {
 	struct hwcnt_qp *qp = to_hwcnt_qp(ibqp);
-	int err = qp->queue ? hwcnt_fw_queue_destroy(qp->queue) : 0;
+	int err = 0;
 
-	if (err)
-		return err;
-	if (qp->queue)
-		ida_free(&to_hwcnt_device(ibqp->device)->qp_numbers, ibqp->qp_num);
+	if (qp->context)
+		err = hwcnt_release_raw_qp(qp);
 	else
 		hwcnt_mad_qp_destroy(&qp->mad);
+	if (err)
+		return err;
 	mutex_destroy(&qp->lock);
 	return 0;
 }

@@ -30,7 +30,8 @@ EXPORT struct ibv_device **ibv_get_device_list(int *num_devices)
 		return NULL;
 	}
 
-	list[0] = embedded = device;
+	embedded = device;
+	list[0] = device;
 	for (int i = 0; i < count; i++)
 		list[i + 1] = others[i];
 	free(others);

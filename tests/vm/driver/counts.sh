@@ -155,3 +155,33 @@ test_udp_gso_gro()
 	segmenting_path
 	compare_segmented udp.dst=5000 'udp dst port 5000' -- traffic udp-gso far "$near_ip" "$far_ip"
 }
+
+# add_tunnel IP_COMMAND LOCAL REMOTE
+add_tunnel()
+{
+	local key=0x0123456789abcdef0123456789abcdef01234567
+
+	$1 -batch - <<-END
+		xfrm state add src $2 dst $3 proto esp spi 256 mode tunnel aead rfc4106(gcm(aes)) $key 128
+		xfrm state add src $3 dst $2 proto esp spi 256 mode tunnel aead rfc4106(gcm(aes)) $key 128
+		xfrm policy add src $2 dst $3 dir out tmpl src $2 dst $3 proto esp mode tunnel
+		xfrm policy add src $3 dst $2 dir in tmpl src $3 dst $2 proto esp mode tunnel
+	END
+}
+
+test_ipsec_tunnel_counts_once()
+{
+	local statistics=/sys/class/net/near/statistics
+
+	remote_pair
+	add_tunnel ip "$near_ip" "$far_ip"
+	add_tunnel 'ip -n far' "$far_ip" "$near_ip"
+	add_hwcnt
+	start_counting all esp udp
+	traffic udp far "$near_ip" "$far_ip"
+	stop_counting
+
+	assert_equal "${counts[0]}" "$(<$statistics/rx_packets) $(<$statistics/rx_bytes)" all
+	assert_match "${counts[1]}" '^[1-9]'
+	assert_equal "${counts[2]}" '0 0' 'decrypted datagrams'
+}

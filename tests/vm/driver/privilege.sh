@@ -53,3 +53,10 @@ test_counter_mapping_stays_read_only()
 	add_hwcnt
 	check_mapping hwcnt0
 }
+
+test_other_namespaces_draw_on_the_quota()
+{
+	veth_pair
+	add_hwcnt
+	assert_match "$(unshare --net check_quota hwcnt0)" 'is full'
+}
