@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-add_executable(hwcnt main.c preload.c run.c)
-target_link_libraries(hwcnt PRIVATE hwcnt_capture)
+add_executable(hwcnt main.c output.c preload.c run.c
+  replay/local.c replay/progress.c replay/qps.c replay/replay.c replay/report.c)
+target_include_directories(hwcnt PRIVATE .)
+target_link_libraries(hwcnt PRIVATE hwcnt_capture PkgConfig::JSON PkgConfig::SMARTCOLS)
 add_dependencies(hwcnt hwcnt-embedded)
 
 file(RELATIVE_PATH libdir ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})

@@ -8,6 +8,7 @@
 #define EXIT_CANNOT_RUN 126
 #define EXIT_NOT_FOUND 127
 
+int replay_main(int argc, char **argv);
 int run_main(int argc, char **argv);
 
 #endif

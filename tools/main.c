@@ -12,6 +12,7 @@ static const struct command {
 	int (*main)(int argc, char **argv);
 	const char *summary;
 } commands[] = {
+	{ "replay", replay_main, "count the RDMA traffic of a capture" },
 	{ "run", run_main, "run a verbs program with an embedded device" },
 	{},
 };

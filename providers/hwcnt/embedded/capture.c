@@ -8,30 +8,49 @@
 
 #include "capture.h"
 
+#define ERF_TYPE_INFINIBAND 21
+#define ERF_EXTENDED 0x80 /* in the type of a header that another follows */
+#define ERF_EXTENSION_SIZE 8
+#define LRH_SIZE 8
+
+struct erf_header {
+	u64 time;
+	u8 type;
+	u8 flags;
+	u16 record_length;
+	u16 losses;
+	u16 wire_length;
+};
+
 static bool is_known(int link_type)
 {
 	return link_type == DLT_EN10MB || link_type == DLT_LINUX_SLL ||
 	       link_type == DLT_LINUX_SLL2 || link_type == DLT_RAW || link_type == DLT_IPV4 ||
-	       link_type == DLT_IPV6;
+	       link_type == DLT_IPV6 || link_type == DLT_ERF;
 }
 
 pcap_t *capture_open(const char *path, char error[PCAP_ERRBUF_SIZE])
 {
 	FILE *file = fopen(path, "re");
-	pcap_t *pcap;
 
 	if (!file) {
 		snprintf(error, PCAP_ERRBUF_SIZE, "%m");
 		return NULL;
 	}
-	pcap = pcap_fopen_offline(file, error);
+	return capture_open_stream(file, error);
+}
+
+pcap_t *capture_open_stream(FILE *file, char error[PCAP_ERRBUF_SIZE])
+{
+	pcap_t *pcap = pcap_fopen_offline(file, error);
+
 	if (!pcap) {
 		fclose(file);
 		return NULL;
 	}
 	if (!is_known(pcap_datalink(pcap))) {
 		snprintf(error, PCAP_ERRBUF_SIZE,
-			 "link type '%s' is not Ethernet, Linux cooked or raw IP",
+			 "link type '%s' is not Ethernet, Linux cooked, raw IP or ERF",
 			 pcap_datalink_val_to_description_or_dlt(pcap_datalink(pcap)));
 		pcap_close(pcap);
 		return NULL;
@@ -82,6 +101,32 @@ static void describe_cooked_v2(struct hwcnt_frame *frame)
 		frame->src_mac = start + offsetof(struct sll2_header, sll2_addr);
 }
 
+/* A record of another type than InfiniBand becomes a frame with no content. */
+static void describe_erf(struct hwcnt_frame *frame)
+{
+	u8 extension[ERF_EXTENSION_SIZE];
+	struct erf_header header = {};
+	bool whole = pull(frame, &header, sizeof(header));
+
+	extension[0] = header.type;
+	while (whole && extension[0] & ERF_EXTENDED)
+		whole = pull(frame, extension, sizeof(extension));
+	frame->length = ntohs(header.wire_length);
+	frame->bytes = frame->length;
+	frame->captured = MIN(frame->captured, frame->length);
+	frame->framing = HWCNT_FRAMING_INFINIBAND;
+	if (!whole || (header.type & ~ERF_EXTENDED) != ERF_TYPE_INFINIBAND) {
+		frame->framing = HWCNT_FRAMING_NETWORK;
+		frame->captured = 0;
+	}
+	frame->linear = frame->captured;
+
+	/* Recorders differ on the link's own CRC, which the packet's length leaves out. */
+	if (frame->captured >= LRH_SIZE)
+		frame->bytes =
+			MIN(frame->length, 4u * ((frame->data[4] & 7) << 8 | frame->data[5]));
+}
+
 void capture_frame(struct hwcnt_frame *frame, int link_type, const struct pcap_pkthdr *header,
 		   const u8 *data)
 {
@@ -93,6 +138,10 @@ void capture_frame(struct hwcnt_frame *frame, int link_type, const struct pcap_p
 		.direction = HWCNT_RX,
 	};
 
+	if (link_type == DLT_ERF) {
+		describe_erf(frame);
+		return;
+	}
 	if (link_type == DLT_LINUX_SLL)
 		describe_cooked(frame);
 	else if (link_type == DLT_LINUX_SLL2)

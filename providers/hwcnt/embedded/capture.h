@@ -9,6 +9,8 @@
 
 /* Opens a file whose link type capture_frame() knows, or leaves the cause in @error. */
 pcap_t *capture_open(const char *path, char error[PCAP_ERRBUF_SIZE]);
+/* The same for a stream, which it takes over. */
+pcap_t *capture_open_stream(FILE *file, char error[PCAP_ERRBUF_SIZE]);
 
 /* After a read has failed: whether that is because the file ends in the middle of a record. */
 bool capture_is_truncated(pcap_t *pcap);

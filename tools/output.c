@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <err.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include <libsmartcols.h>
+
+#include "output.h"
+
+void *must(void *memory)
+{
+	if (!memory)
+		errx(EXIT_FAILURE, "out of memory");
+	return memory;
+}
+
+struct table table_create(const char *const *headings)
+{
+	struct table table = { .table = must(scols_new_table()) };
+
+	/* Or a narrow terminal would cut numbers short. */
+	scols_table_set_termforce(table.table, SCOLS_TERMFORCE_NEVER);
+	scols_table_set_column_separator(table.table, "  ");
+	for (; *headings; headings++) {
+		bool right = **headings == '>';
+
+		must(scols_table_new_column(table.table, *headings + right, 0,
+					    right ? SCOLS_FL_RIGHT : 0));
+	}
+	return table;
+}
+
+void table_add(struct table *table, const char *format, ...)
+{
+	size_t column = table->cells++ % scols_table_get_ncols(table->table);
+	va_list arguments;
+	char *text;
+
+	va_start(arguments, format);
+	if (vasprintf(&text, format, arguments) < 0)
+		text = NULL;
+	va_end(arguments);
+	if (!column)
+		table->line = must(scols_table_new_line(table->table, NULL));
+	scols_line_refer_data(table->line, column, must(text));
+}
+
+void table_add_number(struct table *table, uint64_t number)
+{
+	table_add(table, "%" PRIu64, number);
+}
+
+void table_print(struct table *table)
+{
+	if (table->cells)
+		scols_print_table(table->table);
+	scols_unref_table(table->table);
+}
+
+json_object *json_add(json_object *object, const char *key, json_object *value)
+{
+	int failed = key ? json_object_object_add(object, key, value) :
+			   json_object_array_add(object, value);
+
+	return must(failed ? NULL : value);
+}
+
+json_object *json_document(void)
+{
+	json_object *document = must(json_object_new_object());
+
+	json_add_number(document, "schema", JSON_SCHEMA);
+	return document;
+}
+
+void json_print(json_object *document, bool indent)
+{
+	int flags = JSON_C_TO_STRING_NOSLASHESCAPE |
+		    (indent ? JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED : 0);
+
+	puts(must((char *)json_object_to_json_string_ext(document, flags)));
+	json_object_put(document);
+}

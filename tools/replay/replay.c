@@ -1,0 +1,189 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* hwcnt replay: plays a capture through a firmware, and reports its port counters. */
+#include <err.h>
+#include <getopt.h>
+#include <stdio_ext.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "capture.h"
+#include "commands.h"
+#include "hwcnt_fw_user.h"
+#include "replay.h"
+
+#define FRAMES_PER_PROGRESS 65536
+
+static const char usage[] =
+	"Usage: hwcnt replay FILE [--json] [--local ADDRESS]... [--icrc]\n"
+	"\n"
+	"Prints the port counters that a pcap or pcapng file gives, and a row for each QP.\n"
+	"FILE is - for standard input. It may hold a switch's mirror (ERSPAN) or native\n"
+	"InfiniBand (ERF, as ibdump writes).\n"
+	"\n"
+	"  --local ADDRESS  count frames from this IP address, GID, MAC address or LID as\n"
+	"                   transmitted; all others are received\n"
+	"  --icrc           check the ICRC of each received packet that was captured whole\n"
+	"  --json           print JSON, with the counters that are 0 too\n";
+
+struct replay {
+	struct hwcnt_fw *fw;
+	struct local_addresses local;
+	struct replay_result result;
+	bool was_rdma; /* the latest frame */
+	FILE *file;
+	int link_type;
+};
+
+static void observe(void *host, const struct hwcnt_frame *frame,
+		    const struct hwcnt_roce_packet *packet)
+{
+	struct replay *replay = host;
+
+	replay->was_rdma = true;
+	qps_count(&replay->result.qps, frame, packet);
+}
+
+static void count_frame(struct replay *replay, struct hwcnt_frame *frame)
+{
+	bool sent = replay->local.count && local_is_source(&replay->local, frame);
+
+	frame->direction = sent ? HWCNT_TX : HWCNT_RX;
+	replay->was_rdma = false;
+	hwcnt_fw_process(replay->fw, 0, frame);
+}
+
+static void count_mirrored_frame(struct replay *replay, const struct hwcnt_frame *carrier)
+{
+	struct hwcnt_frame frame = { .packets = 1 };
+	struct hwcnt_layout layout;
+
+	hwcnt_fw_locate(carrier, &layout);
+	if (!layout.mirrored || layout.mirrored > carrier->captured || layout.mirrored > layout.end)
+		return;
+	frame.data = carrier->data + layout.mirrored;
+	frame.length = layout.end - layout.mirrored;
+	frame.captured =
+		(carrier->captured < layout.end ? carrier->captured : layout.end) - layout.mirrored;
+	frame.linear = frame.captured;
+	frame.bytes = frame.length;
+	count_frame(replay, &frame);
+}
+
+static void play_packet(u8 *argument, const struct pcap_pkthdr *header, const u8 *data)
+{
+	struct replay *replay = (struct replay *)argument;
+	struct hwcnt_frame frame;
+
+	capture_frame(&frame, replay->link_type, header, data);
+	count_frame(replay, &frame);
+	if (!replay->was_rdma)
+		count_mirrored_frame(replay, &frame);
+	if (++replay->result.frames % FRAMES_PER_PROGRESS == 0)
+		progress_show(replay->file, replay->result.frames);
+}
+
+static void play(struct replay *replay, const char *path)
+{
+	bool is_stdin = !strcmp(path, "-");
+	const char *name = is_stdin ? "standard input" : path;
+	struct replay_result *result = &replay->result;
+	char cause[PCAP_ERRBUF_SIZE];
+	pcap_t *pcap;
+	int status;
+
+	pcap = is_stdin ? capture_open_stream(stdin, cause) : capture_open(path, cause);
+	if (!pcap)
+		errx(EXIT_FAILURE, "%s: %s", name, cause);
+	replay->file = pcap_file(pcap);
+	replay->link_type = pcap_datalink(pcap);
+	__fsetlocking(replay->file, FSETLOCKING_BYCALLER);
+
+	/* No rule comes or goes meanwhile, so nothing waits for this one long batch. */
+	hwcnt_fw_batch_begin();
+	status = pcap_loop(pcap, -1, play_packet, (u8 *)replay);
+	hwcnt_fw_batch_end();
+	if (result->frames >= FRAMES_PER_PROGRESS)
+		progress_clear();
+
+	result->truncated = status == PCAP_ERROR;
+	if (result->truncated && !capture_is_truncated(pcap))
+		errx(EXIT_FAILURE, "%s: after frame %llu: %s", name, result->frames,
+		     pcap_geterr(pcap));
+	if (result->truncated)
+		warnx("%s is truncated; counting its %llu whole frames", name, result->frames);
+	if (result->qps.unlisted_packets)
+		warnx("only the first %d QPs are listed; the port's counters include the rest",
+		      MAX_QP_ROWS);
+	pcap_close(pcap);
+}
+
+static void check(int error)
+{
+	if (error)
+		errx(EXIT_FAILURE, "cannot count: %s", strerror(-error));
+}
+
+static void measure(struct replay *replay, const char *path)
+{
+	static const struct hwcnt_fw_host_ops ops = { .observe_roce = observe };
+	const struct hwcnt_fw_config config = { .ops = &ops, .host = replay, .lanes = 1 };
+	struct replay_result *result = &replay->result;
+
+	check(hwcnt_fw_create(&config, &replay->fw));
+	for (int counter = 0; counter < HWCNT_COUNTERS; counter++)
+		if (hwcnt_counter_info[counter].kind == HWCNT_OPTIONAL &&
+		    (counter != HWCNT_COUNTER_rx_icrc_errors || result->checked_icrc))
+			check(hwcnt_fw_switch_counter(replay->fw, counter, true));
+
+	play(replay, path);
+
+	result->port.port = 1;
+	check(hwcnt_fw_call(replay->fw, &(struct hwcnt_fw_caller){}, HWCNT_OP_QUERY_COUNTER,
+			    &result->port, sizeof(result->port)));
+	hwcnt_fw_destroy(replay->fw);
+	qps_sort(&result->qps);
+}
+
+int replay_main(int argc, char **argv)
+{
+	static const struct option options[] = {
+		{ "local", required_argument, NULL, 'l' },
+		{ "icrc", no_argument, NULL, 'i' },
+		{ "json", no_argument, NULL, 'j' },
+		{ "help", no_argument, NULL, 'h' },
+		{},
+	};
+	struct replay replay = {};
+	bool json = false;
+	int option;
+
+	while ((option = getopt_long(argc, argv, "jh", options, NULL)) != -1) {
+		switch (option) {
+		case 'l':
+			local_add(&replay.local, optarg);
+			break;
+		case 'i':
+			replay.result.checked_icrc = true;
+			break;
+		case 'j':
+			json = true;
+			break;
+		case 'h':
+			fputs(usage, stdout);
+			exit(EXIT_SUCCESS);
+		default:
+			errx(EXIT_USAGE, "see 'hwcnt replay --help'");
+		}
+	}
+	if (argc - optind != 1)
+		errx(EXIT_USAGE, "name one capture file, or - for standard input");
+
+	measure(&replay, argv[optind]);
+	if (json)
+		report_as_json(&replay.result);
+	else
+		report_as_tables(&replay.result);
+	qps_free(&replay.result.qps);
+	free(replay.local.addresses);
+	return EXIT_SUCCESS;
+}
