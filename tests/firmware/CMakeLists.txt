@@ -3,11 +3,18 @@ add_library(test_bare STATIC bare.c)
 target_include_directories(test_bare PUBLIC .)
 target_link_libraries(test_bare PUBLIC hwcnt_fw_user test_support PkgConfig::CMOCKA)
 
-foreach(name classifier commands)
+foreach(name classifier commands pma port)
   add_executable(test_${name} test_${name}.c)
   target_link_libraries(test_${name} PRIVATE test_bare)
   add_test(NAME firmware.${name} COMMAND test_${name})
 endforeach()
+target_link_libraries(test_pma PRIVATE PkgConfig::IBMAD)
 
 add_test(NAME firmware.imports
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/imports.sh $<TARGET_OBJECTS:hwcnt_fw> COMMAND_EXPAND_LISTS)
+
+add_executable(counter_table counter_table.c)
+target_link_libraries(counter_table PRIVATE hwcnt_fw_user)
+add_test(NAME docs.counters
+  COMMAND ${PROJECT_SOURCE_DIR}/tests/same_table.sh ${PROJECT_SOURCE_DIR}/docs/counters.md
+          $<TARGET_FILE:counter_table>)

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <string.h>
+
 #include "bare.h"
 
 struct bare bare;
@@ -9,15 +11,25 @@ static int query_link(void *host, struct hwcnt_link *link)
 	return 0;
 }
 
+static int query_link_counts(void *host, u64 counts[HWCNT_LINK_COUNTS])
+{
+	memcpy(counts, bare.link_counts, sizeof(bare.link_counts));
+	return bare.link_error;
+}
+
 int bare_setup(void **state)
 {
-	static const struct hwcnt_fw_host_ops ops = { .query_link = query_link };
+	static const struct hwcnt_fw_host_ops ops = {
+		.query_link = query_link,
+		.query_link_counts = query_link_counts,
+	};
 	const struct hwcnt_fw_config config = {
 		.ops = &ops,
 		.lanes = BARE_LANES,
 		.caps = HWCNT_CAP_DROP,
 	};
 
+	bare = (struct bare){};
 	random_seed();
 	return hwcnt_fw_create(&config, &bare.fw) ||
 	       hwcnt_fw_open(bare.fw, 0, false, &bare.context) ||
@@ -114,4 +126,22 @@ enum hwcnt_verdict bare_process(u32 lane, const struct hwcnt_frame *frame)
 	verdict = hwcnt_fw_process(bare.fw, lane, frame);
 	hwcnt_fw_batch_end();
 	return verdict;
+}
+
+void bare_play(const struct frame_desc *desc, enum hwcnt_direction direction)
+{
+	struct hwcnt_frame described;
+	struct frame frame;
+
+	frame_build(&frame, desc);
+	described = bare_frame(frame.data, frame.length, direction);
+	bare_process(random_below(BARE_LANES), &described);
+}
+
+u64 bare_port_value(enum hwcnt_counter counter)
+{
+	struct hwcnt_cmd_counters cmd = { .port = 1 };
+
+	assert_int_equal(bare_call(HWCNT_OP_QUERY_COUNTER, &cmd, sizeof(cmd)), 0);
+	return cmd.values[counter];
 }

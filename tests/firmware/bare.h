@@ -27,6 +27,8 @@ extern struct bare {
 	struct hwcnt_fw *fw;
 	struct hwcnt_fw_context *context;
 	struct hwcnt_fw_queue *queue;
+	u64 link_counts[HWCNT_LINK_COUNTS]; /* what the host reports, */
+	int link_error; /* or how it fails */
 } bare;
 
 int bare_setup(void **state);
@@ -47,5 +49,11 @@ void bare_destroy(u16 opcode, u32 handle);
 
 struct hwcnt_frame bare_frame(const void *data, size_t length, enum hwcnt_direction direction);
 enum hwcnt_verdict bare_process(u32 lane, const struct hwcnt_frame *frame);
+
+#define ROCE(...) (&(const struct frame_desc){ .dst_port = ROCE_V2_PORT, __VA_ARGS__ })
+void bare_play(const struct frame_desc *desc, enum hwcnt_direction direction);
+
+#define PORT(name) bare_port_value(HWCNT_COUNTER_##name)
+u64 bare_port_value(enum hwcnt_counter counter);
 
 #endif

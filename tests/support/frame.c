@@ -74,7 +74,7 @@ static void put_bth(struct frame *frame, const struct frame_desc *desc)
 	put(frame, 0, 1); /* flags */
 	put(frame, desc->bth.pkey, 2);
 	put(frame, desc->bth.dest_qp, 4);
-	put(frame, 0, 4); /* sequence number */
+	put(frame, desc->bth.psn, 4);
 }
 
 void frame_build(struct frame *frame, const struct frame_desc *desc)
@@ -90,5 +90,7 @@ void frame_build(struct frame *frame, const struct frame_desc *desc)
 	put_transport(frame, desc, length - frame->length);
 	put_bth(frame, desc);
 	assert(frame->length <= length && length <= FRAME_MAX_LENGTH);
+	for (size_t i = 0; i < 4; i++)
+		put(frame, desc->bth.words[i], 4);
 	frame->length = length;
 }

@@ -28,6 +28,8 @@ struct frame_desc {
 		uint8_t opcode;
 		uint16_t pkey;
 		uint32_t dest_qp;
+		uint32_t psn;
+		uint32_t words[4]; /* the headers after it */
 	} bth;
 };
 

@@ -2,7 +2,7 @@
 add_executable(test_verbs
   main.c rig.c wire.c
   test_cached.c test_counters.c test_errors.c test_hwcntdv.c test_limits.c test_objects.c
-  test_steering.c)
+  test_port.c test_steering.c)
 find_package(Threads REQUIRED)
 target_link_libraries(test_verbs PRIVATE test_support PkgConfig::CMOCKA Threads::Threads)
 

@@ -86,6 +86,7 @@ int run_error_tests(void);
 int run_hwcntdv_tests(void);
 int run_limit_tests(void);
 int run_object_tests(void);
+int run_port_tests(void);
 int run_steering_tests(void);
 
 #endif

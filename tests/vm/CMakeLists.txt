@@ -1,11 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-foreach(program check_mapping check_quota traffic watch_counters watch_events)
+foreach(program check_mapping check_quota check_sample rc_pair traffic watch_counters watch_events)
   add_executable(${program} ${program}.c)
   target_link_libraries(${program} PRIVATE test_support)
 endforeach()
+target_link_libraries(check_sample PRIVATE PkgConfig::IBMAD)
 
 # A suite is a directory of case files, and takes one boot for each kernel.
-foreach(suite driver)
+foreach(suite driver port)
   foreach(kernel 6.1 6.12)
     add_test(NAME vm_${suite}_${kernel}
       COMMAND ${PROJECT_SOURCE_DIR}/scripts/vm --kernel ${kernel} --

@@ -163,3 +163,21 @@ captured()
 		}
 		END { print packets + 0, bytes + 0 }'
 }
+
+declare -A port rxe
+
+# read_counters ARRAY DEVICE: fills the associative ARRAY from "rdma statistic".
+read_counters()
+{
+	local -n values=$1
+	local words i
+
+	# The core keeps what it has read for 10 ms.
+	sleep 0.02
+	read -ra words < <(rdma statistic show link "$2/1")
+	values=()
+	for ((i = 2; i < ${#words[@]}; i += 2)); do
+		# shellcheck disable=SC2034
+		values[${words[i]}]=${words[i + 1]}
+	done
+}

@@ -5,25 +5,26 @@
  *   of it has arrived. With tcp-big, a burst is longer than an IP packet can be.
  * traffic mark INTERFACE
  *   Sends one frame of type 0x88b5 that holds the words "end of capture".
+ * traffic roce INTERFACE COUNT OPCODE TOS
+ *   Sends RoCEv2 frames of 100 bytes, with a wrong ICRC.
  * traffic flood INTERFACE
  *   Sends frames for a minute, whatever happens to the interface.
  */
 #include <err.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <linux/if_packet.h>
-#include <net/if.h>
 #include <netdb.h>
 #include <netinet/tcp.h>
 #include <netinet/udp.h>
 #include <poll.h>
 #include <sched.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
 
-#include "frame.h"
+#include "packet_socket.h"
 
 enum {
 	ROUNDS = 12,
@@ -167,19 +168,6 @@ static void run_sockets(const char *kind, const char *namespace, const char *loc
 		run_udp(local, remote, strcmp(kind, "udp-gso") == 0);
 }
 
-static int packet_socket(const char *interface)
-{
-	struct sockaddr_ll address = { .sll_family = AF_PACKET,
-				       .sll_ifindex = (int)if_nametoindex(interface) };
-	int fd;
-
-	if (!address.sll_ifindex)
-		err(1, "%s", interface);
-	fd = check(socket(AF_PACKET, SOCK_RAW, 0), "socket");
-	check(bind(fd, (struct sockaddr *)&address, sizeof(address)), interface);
-	return fd;
-}
-
 static void mark(const char *interface)
 {
 	static const char frame[60] = "\xff\xff\xff\xff\xff\xff\x02\0\0\0\0\xff\x88\xb5"
@@ -211,11 +199,15 @@ int main(int argc, char **argv)
 		mark(argv[2]);
 	else if (argc == 3 && !strcmp(kind, "flood"))
 		flood(argv[2]);
+	else if (argc == 6 && !strcmp(kind, "roce"))
+		send_roce(argv[2], strtol(argv[3], NULL, 0), strtol(argv[4], NULL, 0),
+			  strtol(argv[5], NULL, 0));
 	else if (argc == 5 && (!strcmp(kind, "tcp") || !strcmp(kind, "tcp-big") ||
 			       !strcmp(kind, "udp") || !strcmp(kind, "udp-gso")))
 		run_sockets(kind, argv[2], argv[3], argv[4]);
 	else
 		errx(2, "usage: traffic tcp|tcp-big|udp|udp-gso NAMESPACE LOCAL REMOTE\n"
+			"       traffic roce INTERFACE COUNT OPCODE TOS\n"
 			"       traffic mark|flood INTERFACE");
 	return 0;
 }

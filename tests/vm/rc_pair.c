@@ -1,0 +1,181 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/*
+ * rc_pair FROM TO OPERATION COUNT SIZE
+ *
+ * Connects an RC QP on each of two Soft-RoCE devices, and has FROM make COUNT requests of SIZE
+ * bytes, up to 64 at once. An OPERATION is send, write, read or atomic, or else:
+ *
+ *   unready    sends, for which buffers are posted late
+ *   forbidden  a write with a wrong key, which must fail
+ */
+#include <err.h>
+#include <errno.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include <infiniband/verbs.h>
+
+enum {
+	DEPTH = 64,
+	GID_INDEX = 1,
+	BUFFER_SIZE = 1 << 16,
+	ACK_TIMEOUT_268_MS = 16
+};
+
+#define ACCESS                                                                       \
+	(IBV_ACCESS_LOCAL_WRITE | IBV_ACCESS_REMOTE_WRITE | IBV_ACCESS_REMOTE_READ | \
+	 IBV_ACCESS_REMOTE_ATOMIC)
+
+struct end {
+	struct ibv_qp *qp;
+	struct ibv_mr *mr;
+	union ibv_gid gid;
+};
+
+static void *made(void *object, const char *what)
+{
+	if (!object)
+		err(1, "%s", what);
+	return object;
+}
+
+static void check(int error, const char *what)
+{
+	if (error)
+		errx(1, "%s: %s", what, strerror(error));
+}
+
+static struct end open_end(const char *name)
+{
+	struct ibv_qp_init_attr init = { .qp_type = IBV_QPT_RC,
+					 .cap = { DEPTH, DEPTH, 1, 1, 0 },
+					 .sq_sig_all = 1 };
+	struct ibv_device **device = made(ibv_get_device_list(NULL), "devices");
+	struct ibv_context *context;
+	struct ibv_pd *pd;
+	struct end end;
+
+	while (strcmp(ibv_get_device_name(made(*device, name)), name) != 0)
+		device++;
+	context = made(ibv_open_device(*device), name);
+	pd = made(ibv_alloc_pd(context), "PD");
+	init.send_cq = made(ibv_create_cq(context, 2 * DEPTH, NULL, NULL, 0), "CQ");
+	init.recv_cq = init.send_cq;
+	end.qp = made(ibv_create_qp(pd, &init), "QP");
+	end.mr = made(ibv_reg_mr(pd, made(calloc(1, BUFFER_SIZE), "buffer"), BUFFER_SIZE, ACCESS),
+		      "MR");
+	check(ibv_query_gid(context, 1, GID_INDEX, &end.gid), "GID");
+	return end;
+}
+
+static void connect_end(const struct end *end, const struct end *peer)
+{
+	struct ibv_qp_attr attr = {
+		.qp_state = IBV_QPS_INIT,
+		.port_num = 1,
+		.qp_access_flags = ACCESS,
+		.path_mtu = IBV_MTU_1024,
+		.dest_qp_num = peer->qp->qp_num,
+		.rq_psn = peer->qp->qp_num << 16 & 0xffffff,
+		.sq_psn = end->qp->qp_num << 16 & 0xffffff,
+		.max_dest_rd_atomic = 16,
+		.max_rd_atomic = 16,
+		.min_rnr_timer = 24,
+		.timeout = ACK_TIMEOUT_268_MS,
+		.retry_cnt = 7,
+		.rnr_retry = 7,
+		.ah_attr = { .is_global = 1,
+			     .port_num = 1,
+			     .grh = { .dgid = peer->gid,
+				      .sgid_index = GID_INDEX,
+				      .hop_limit = 1 } },
+	};
+
+	check(ibv_modify_qp(end->qp, &attr,
+			    IBV_QP_STATE | IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS),
+	      "INIT");
+	attr.qp_state = IBV_QPS_RTR;
+	check(ibv_modify_qp(end->qp, &attr,
+			    IBV_QP_STATE | IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN |
+				    IBV_QP_RQ_PSN | IBV_QP_MAX_DEST_RD_ATOMIC |
+				    IBV_QP_MIN_RNR_TIMER),
+	      "RTR");
+	attr.qp_state = IBV_QPS_RTS;
+	check(ibv_modify_qp(end->qp, &attr,
+			    IBV_QP_STATE | IBV_QP_TIMEOUT | IBV_QP_RETRY_CNT | IBV_QP_RNR_RETRY |
+				    IBV_QP_SQ_PSN | IBV_QP_MAX_QP_RD_ATOMIC),
+	      "RTS");
+}
+
+static void post_buffers(const struct end *end, long count)
+{
+	struct ibv_sge sge = { (uintptr_t)end->mr->addr, BUFFER_SIZE, end->mr->lkey };
+	struct ibv_recv_wr wr = { .sg_list = &sge, .num_sge = 1 }, *bad;
+
+	while (count--)
+		check(ibv_post_recv(end->qp, &wr, &bad), "post a buffer");
+}
+
+static void post_requests(const struct end *from, const struct end *to, const char *operation,
+			  long count, uint32_t size)
+{
+	struct ibv_sge sge = { (uintptr_t)from->mr->addr, size, from->mr->lkey };
+	struct ibv_send_wr wr = { .sg_list = &sge, .num_sge = 1, .opcode = IBV_WR_SEND }, *bad;
+
+	wr.wr.rdma.remote_addr = (uintptr_t)to->mr->addr;
+	wr.wr.rdma.rkey = to->mr->rkey ^ !strcmp(operation, "forbidden");
+	if (!strcmp(operation, "write") || !strcmp(operation, "forbidden"))
+		wr.opcode = IBV_WR_RDMA_WRITE;
+	if (!strcmp(operation, "read"))
+		wr.opcode = IBV_WR_RDMA_READ;
+	if (!strcmp(operation, "atomic")) {
+		wr.opcode = IBV_WR_ATOMIC_FETCH_AND_ADD;
+		wr.wr.atomic.rkey = to->mr->rkey;
+	}
+	while (count--)
+		check(ibv_post_send(from->qp, &wr, &bad), "post a request");
+}
+
+static void await(const struct end *end, long count, enum ibv_wc_status expected)
+{
+	struct ibv_wc wc;
+
+	while (count--) {
+		while (ibv_poll_cq(end->qp->send_cq, 1, &wc) != 1)
+			usleep(1000);
+		if (wc.status != expected)
+			errx(1, "a request ended with: %s", ibv_wc_status_str(wc.status));
+	}
+}
+
+int main(int argc, char **argv)
+{
+	bool sends, unready, forbidden;
+	struct end from, to;
+
+	if (argc != 6)
+		errx(2, "usage: rc_pair FROM TO OPERATION COUNT SIZE");
+	from = open_end(argv[1]);
+	to = open_end(argv[2]);
+	connect_end(&from, &to);
+	connect_end(&to, &from);
+	sends = !strcmp(argv[3], "send");
+	unready = !strcmp(argv[3], "unready");
+	forbidden = !strcmp(argv[3], "forbidden");
+
+	for (long left = strtol(argv[4], NULL, 0); left > 0; left -= DEPTH) {
+		long count = left < DEPTH ? left : DEPTH;
+
+		post_buffers(&to, sends ? count : 0);
+		post_requests(&from, &to, argv[3], count, strtoul(argv[5], NULL, 0));
+		if (unready) {
+			usleep(300000);
+			post_buffers(&to, count);
+		}
+		await(&from, count, forbidden ? IBV_WC_REM_ACCESS_ERR : IBV_WC_SUCCESS);
+		await(&to, sends || unready ? count : 0, IBV_WC_SUCCESS);
+	}
+	return 0;
+}
