@@ -25,9 +25,9 @@ static struct fw_slot *slot_link(const struct fw_arenas *arenas, struct fw_slot 
 	return (struct fw_slot *)(arena + (size_t)slot.unit * FW_SLOT_UNIT);
 }
 
-struct hwcnt_snapshot *fw_slot_snapshot(const struct fw_arenas *arenas, struct fw_slot slot)
+struct hwcnt_fw_snapshot *fw_slot_snapshot(const struct fw_arenas *arenas, struct fw_slot slot)
 {
-	return (struct hwcnt_snapshot *)(slot_link(arenas, slot) + 1);
+	return (struct hwcnt_fw_snapshot *)(slot_link(arenas, slot) + 1);
 }
 
 struct hwcnt_snapshot_place fw_slot_place(struct fw_slot slot)
@@ -42,7 +42,7 @@ u32 fw_slot_capacity(struct fw_slot slot)
 {
 	size_t size = (size_t)FW_SLOT_UNIT << slot.order;
 
-	return (size - sizeof(struct fw_slot) - sizeof(struct hwcnt_snapshot)) / sizeof(u64);
+	return (size - sizeof(struct fw_slot) - sizeof(struct hwcnt_fw_snapshot)) / sizeof(u64);
 }
 
 static int add_arena(struct fw_arenas *arenas, struct fw_user *user)

@@ -34,7 +34,7 @@ int fw_slot_grow(struct fw_arenas *arenas, struct fw_user *user, struct fw_slot 
 void fw_slot_free(struct fw_arenas *arenas, struct fw_slot slot);
 
 u32 fw_slot_capacity(struct fw_slot slot);
-struct hwcnt_snapshot *fw_slot_snapshot(const struct fw_arenas *arenas, struct fw_slot slot);
+struct hwcnt_fw_snapshot *fw_slot_snapshot(const struct fw_arenas *arenas, struct fw_slot slot);
 struct hwcnt_snapshot_place fw_slot_place(struct fw_slot slot);
 
 #endif

@@ -127,7 +127,7 @@ struct hwcnt_snapshot_place {
  * device is gone, and once HWCNT_OP_ATTACH_POINT has moved the set to a larger snapshot. A set's
  * earlier snapshots stay readable until the set is destroyed.
  */
-struct hwcnt_snapshot {
+struct hwcnt_fw_snapshot {
 	u32 seq;
 	u16 live;
 	u16 count; /* the highest attached index, plus 1 */

@@ -30,7 +30,7 @@ static u64 measure(const struct fw_point *point, const struct fw_traffic *traffi
 /* The first change opens the snapshot for writing, and readers retry until end_update(). */
 static void add_to_index(const struct fw_point *point, u64 amount)
 {
-	struct hwcnt_snapshot *snapshot = point->set->snapshot;
+	struct hwcnt_fw_snapshot *snapshot = point->set->snapshot;
 	u64 *value = &snapshot->values[point->index];
 
 	if (!amount)
@@ -41,7 +41,7 @@ static void add_to_index(const struct fw_point *point, u64 amount)
 
 static void end_update(const struct fw_set *set)
 {
-	struct hwcnt_snapshot *snapshot = set->snapshot;
+	struct hwcnt_fw_snapshot *snapshot = set->snapshot;
 
 	if (snapshot->seq & 1)
 		fw_store_release(&snapshot->seq, snapshot->seq + 1);
@@ -98,8 +98,9 @@ void fw_set_publish(struct fw_set *set)
 		port = fw_port_values(fw);
 
 	feed_static_points(set, &bound);
-	fw_list_for_each(point, &set->port_points, set_node)
-		feed_point(point, port[point->kind]);
+	if (port)
+		fw_list_for_each(point, &set->port_points, set_node)
+			feed_point(point, port[point->kind]);
 	fw_list_for_each(point, &set->rule_points, set_node)
 		feed_rule_point(fw, point);
 	end_update(set);
@@ -169,7 +170,7 @@ void fw_sets_find_stale(struct hwcnt_fw *fw, struct fw_rule *rule, struct fw_lis
 static int move_snapshot(struct fw_set *set, u32 count)
 {
 	struct hwcnt_fw_context *context = set->context;
-	struct hwcnt_snapshot *old = set->snapshot;
+	struct hwcnt_fw_snapshot *old = set->snapshot;
 	int err = fw_slot_grow(&context->arenas, context->user, &set->slot, count);
 
 	if (err)

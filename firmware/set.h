@@ -8,7 +8,7 @@
 
 struct fw_set {
 	struct hwcnt_fw_context *context;
-	struct hwcnt_snapshot *snapshot; /* the only copy of the values */
+	struct hwcnt_fw_snapshot *snapshot; /* the only copy of the values */
 	struct fw_slot slot;
 	struct fw_list rules; /* those whose COUNT action names this set */
 	struct fw_list static_points; /* fed by all of those */

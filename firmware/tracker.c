@@ -44,12 +44,9 @@ static u64 hash_on_path(const struct fw_tracker *tracker, u64 path, u64 number)
 	return fw_mix(path ^ tracker->seeds[0], number ^ tracker->seeds[4]) | 1ull << 63;
 }
 
-static struct fw_stream_bucket *lock_bucket(struct fw_tracker *tracker, u64 name)
+static struct fw_stream_bucket *find_bucket(struct fw_tracker *tracker, u64 name)
 {
-	struct fw_stream_bucket *bucket = &tracker->buckets[name % FW_TRACKER_BUCKETS];
-
-	fw_spin_lock(&bucket->lock);
-	return bucket;
+	return &tracker->buckets[name % FW_TRACKER_BUCKETS];
 }
 
 static struct fw_stream *find_stream(struct fw_stream_bucket *bucket, u64 name)
@@ -207,10 +204,12 @@ static int tell_requests(struct fw_tracker *tracker, const struct fw_passage *pa
 			 u32 responder)
 {
 	u64 name = hash_on_path(tracker, hash_path(tracker, passage, true), responder);
-	struct fw_stream_bucket *bucket = lock_bucket(tracker, name);
-	struct fw_stream *requests = find_stream(bucket, name);
+	struct fw_stream_bucket *bucket = find_bucket(tracker, name);
+	struct fw_stream *requests;
 	int gap = -1;
 
+	fw_spin_lock(&bucket->lock);
+	requests = find_stream(bucket, name);
 	if (requests) {
 		requests->source_qp = passage->roce.dest_qp;
 		if (follow_response(requests, &passage->roce))
@@ -225,11 +224,13 @@ struct fw_tracking fw_tracker_follow(struct fw_tracker *tracker, struct fw_passa
 	struct hwcnt_roce_packet *packet = &passage->roce;
 	u64 path = hash_path(tracker, passage, false);
 	u64 name = hash_on_path(tracker, path, packet->dest_qp);
-	struct fw_stream_bucket *bucket = lock_bucket(tracker, name);
-	struct fw_stream *stream = find_stream(bucket, name);
+	struct fw_stream_bucket *bucket = find_bucket(tracker, name);
 	struct fw_tracking tracking = { .opposite_gap = -1 };
+	struct fw_stream *stream;
 	bool is_forwarded;
 
+	fw_spin_lock(&bucket->lock);
+	stream = find_stream(bucket, name);
 	if (!stream)
 		stream = add_stream(bucket, name, passage);
 	stream->last_use = ++bucket->uses;

@@ -3,15 +3,21 @@
 
 #include "driver.h"
 
+/* kfifo_alloc() would need over 128 KiB in one piece. */
 int hwcnt_mad_cq_init(struct hwcnt_mad_cq *cq, unsigned int entries)
 {
+	size_t size = roundup_pow_of_two(max(entries, 2U)) * sizeof(struct ib_wc);
+
+	cq->storage = kvmalloc(size, GFP_KERNEL);
+	if (!cq->storage)
+		return -ENOMEM;
 	spin_lock_init(&cq->lock);
-	return kfifo_alloc(&cq->completions, max(entries, 2U), GFP_KERNEL);
+	return kfifo_init(&cq->completions, cq->storage, size);
 }
 
 void hwcnt_mad_cq_destroy(struct hwcnt_mad_cq *cq)
 {
-	kfifo_free(&cq->completions);
+	kvfree(cq->storage);
 }
 
 int hwcnt_mad_qp_init(struct hwcnt_mad_qp *qp, unsigned int buffers)

@@ -12,6 +12,7 @@
 struct hwcnt_mad_cq {
 	spinlock_t lock; /* nests inside a QP's */
 	DECLARE_KFIFO_PTR(completions, struct ib_wc);
+	void *storage;
 	bool armed;
 };
 

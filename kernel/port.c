@@ -5,9 +5,14 @@
  */
 #include <linux/etherdevice.h>
 #include <linux/ethtool.h>
+#include <linux/module.h>
 #include <linux/rtnetlink.h>
 
 #include "driver.h"
+
+static bool hwcnt_agent = true;
+module_param_named(agent, hwcnt_agent, bool, 0644);
+MODULE_PARM_DESC(agent, "New devices answer performance MADs (default: yes)");
 
 static const struct hwcnt_rate {
 	u32 mbps;
@@ -139,10 +144,13 @@ static int hwcnt_query_port(struct ib_device *ibdev, u32 port, struct ib_port_at
 static int hwcnt_get_port_immutable(struct ib_device *ibdev, u32 port,
 				    struct ib_port_immutable *immutable)
 {
+	immutable->core_cap_flags = RDMA_CORE_PORT_RAW_PACKET;
 	/* perfquery needs QP0 and QP1, and sends no GRH, which a RoCE port would insist on. */
-	immutable->core_cap_flags = RDMA_CORE_PORT_RAW_PACKET | RDMA_CORE_CAP_IB_MAD |
-				    RDMA_CORE_CAP_IB_SMI | RDMA_CORE_CAP_IB_CM;
-	immutable->max_mad_size = HWCNT_MAD_SIZE;
+	if (READ_ONCE(hwcnt_agent)) {
+		immutable->core_cap_flags |=
+			RDMA_CORE_CAP_IB_MAD | RDMA_CORE_CAP_IB_SMI | RDMA_CORE_CAP_IB_CM;
+		immutable->max_mad_size = HWCNT_MAD_SIZE;
+	}
 	immutable->gid_tbl_len = 1;
 	immutable->pkey_tbl_len = 1;
 	return 0;

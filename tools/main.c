@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* The hwcnt command, which hands over to a subcommand. */
 #include <err.h>
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -39,9 +40,13 @@ static int dispatch(int argc, char **argv)
 		puts("hwcnt " HWCNT_VERSION);
 		return EXIT_SUCCESS;
 	}
-	for (const struct command *command = commands; command->name; command++)
-		if (!strcmp(argv[0], command->name))
+	for (const struct command *command = commands; command->name; command++) {
+		if (!strcmp(argv[0], command->name)) {
+			/* getopt starts its messages with this. */
+			argv[0] = program_invocation_short_name;
 			return command->main(argc, argv);
+		}
+	}
 	errx(EXIT_USAGE, "unknown command '%s'; see 'hwcnt --help'", argv[0]);
 }
 

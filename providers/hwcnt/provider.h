@@ -23,7 +23,7 @@ struct hwcnt_context {
 
 struct hwcnt_counters {
 	struct ibv_counters ibv;
-	const struct hwcnt_snapshot *_Atomic snapshot;
+	const struct hwcnt_fw_snapshot *_Atomic snapshot;
 	atomic_bool starts_traffic; /* see the transport's start_traffic */
 	atomic_bool has_port_points;
 	u32 handle;

@@ -17,7 +17,7 @@ enum copy_result {
 	DEAD,
 };
 
-static inline enum copy_result copy_snapshot(const struct hwcnt_snapshot *snapshot,
+static inline enum copy_result copy_snapshot(const struct hwcnt_fw_snapshot *snapshot,
 					     uint64_t *values, uint32_t nvalues)
 {
 	u32 seq = fw_load_acquire(&snapshot->seq);
@@ -41,7 +41,7 @@ static inline bool copy_cached(struct hwcnt_counters *set, uint64_t *values, uin
 }
 
 /* Either another thread's attach has moved the set away from @dead, or the device is gone. */
-static int follow_move(struct hwcnt_counters *set, const struct hwcnt_snapshot *dead)
+static int follow_move(struct hwcnt_counters *set, const struct hwcnt_fw_snapshot *dead)
 {
 	struct hwcnt_context *context = to_context(set->ibv.context);
 	int error;
@@ -58,7 +58,7 @@ static int copy_patiently(const struct hwcntdv_counters_read *read)
 	int error = 0;
 
 	while (!error) {
-		const struct hwcnt_snapshot *snapshot = set->snapshot;
+		const struct hwcnt_fw_snapshot *snapshot = set->snapshot;
 		enum copy_result result = copy_snapshot(snapshot, read->values, read->ncounters);
 
 		if (result == COPIED)

@@ -87,6 +87,9 @@ class Replay(ReplayTest):
         records = [infiniband(send(psn=psn), 3) for psn in (1, 2, 5, 1)] + [infiniband(send(), 4)]
         capture = self.write("ibdump", pcap(records, LINKTYPE_ERF))
         self.assertEqual(len(self.tshark_lengths(capture, "infiniband.lrh.slid == 3")), 4)
+        unchecked = replay(capture, "--icrc", "--json", text=True)
+        self.assertIn("checks only RoCE", unchecked.stderr)
+        self.assertNotIn("rx_icrc_errors", unchecked.stdout)
         counters = self.counters(capture, "--local", "4")
         self.assertEqual((counters["rx_pkt"], counters["tx_bytes"]), (4, 56))
         row = self.report(capture)["qps"][0]

@@ -20,7 +20,7 @@
 
 struct bare_set {
 	u32 handle;
-	const struct hwcnt_snapshot *snapshot;
+	const struct hwcnt_fw_snapshot *snapshot;
 };
 
 extern struct bare {

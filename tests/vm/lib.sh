@@ -164,6 +164,7 @@ captured()
 		END { print packets + 0, bytes + 0 }'
 }
 
+# shellcheck disable=SC2034
 declare -A port rxe
 
 # read_counters ARRAY DEVICE: fills the associative ARRAY from "rdma statistic".
@@ -177,7 +178,7 @@ read_counters()
 	read -ra words < <(rdma statistic show link "$2/1")
 	values=()
 	for ((i = 2; i < ${#words[@]}; i += 2)); do
-		# shellcheck disable=SC2034
+		# shellcheck disable=SC2004,SC2034 # the array is associative
 		values[${words[i]}]=${words[i + 1]}
 	done
 }

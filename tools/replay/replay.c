@@ -40,6 +40,10 @@ static void observe(void *host, const struct hwcnt_frame *frame,
 	struct replay *replay = host;
 
 	replay->was_rdma = true;
+	if (frame->framing == HWCNT_FRAMING_INFINIBAND && replay->result.checked_icrc) {
+		warnx("--icrc checks only RoCE, and this capture holds native InfiniBand");
+		replay->result.checked_icrc = false;
+	}
 	qps_count(&replay->result.qps, frame, packet);
 }
 

@@ -63,6 +63,7 @@ static int destroy(struct hwcnt_session *session, struct hwcnt_object *object)
 		--*object->count;
 		for (size_t i = 0; i < QP_PARENTS && object->parents[i]; i++)
 			object->parents[i]->users--;
+		// NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the list holds the object
 		DL_DELETE(session->objects, object);
 		free(object);
 	} else if (device->gone) {

@@ -81,11 +81,30 @@ test_sample_window()
 	check_sample
 }
 
+is_sampling()
+{
+	[[ $(query -c) =~ SampleStatus:\.*[12] ]]
+}
+
 test_removal_during_a_sample()
 {
 	start_agent
 	check_sample &
-	wait_for eval '[[ $(query -c) =~ SampleStatus:\.*[12] ]]'
+	wait_for is_sampling
 	ip link delete near
 	wait_for is_empty /sys/class/infiniband
+}
+
+test_without_the_agent()
+{
+	modprobe ib_umad
+	veth_pair
+	echo 0 >/sys/module/hwcnt/parameters/agent
+	add_hwcnt
+	echo 1 >/sys/module/hwcnt/parameters/agent
+	traffic roce far 5 0x24 0
+	read_counters port hwcnt0
+	assert_equal "${port[rx_pkt]}" 5 rx_pkt
+	assert_fails 'open' query
+	ibv_devinfo -d hwcnt0
 }
