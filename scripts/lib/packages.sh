@@ -3,11 +3,12 @@
 # The Debian 12 packages that each job needs. Source common.sh first.
 
 build_packages=(cmake gcc libc6-dev libibverbs-dev libpcap-dev ninja-build pkg-config
-	libibmad-dev libibumad-dev libjson-c-dev libsmartcols-dev uthash-dev zlib1g-dev)
+	libibmad-dev libibumad-dev libjson-c-dev libsmartcols-dev uthash-dev zlib1g-dev
+	libmicrohttpd-dev libncurses-dev libnl-3-dev libunistring-dev)
 module_packages=(gcc-12 kmod libelf1 make xz-utils)
 vm_packages=(busybox-static cpio ibverbs-providers ibverbs-utils iproute2 qemu-system-x86)
 test_packages=(curl ethtool infiniband-diags jq libcmocka-dev prometheus-node-exporter python3
-	rdmacm-utils strace tcpdump tshark)
+	prometheus rdmacm-utils strace tcpdump tmux tshark)
 lint_packages=(clang-format clang-tidy git shellcheck sparse)
 
 apt_get()

@@ -1,0 +1,215 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/*
+ * libhwcnt reads the counters of any vendor's RDMA devices.
+ *
+ * A reader takes snapshots. A snapshot holds devices, a device holds ports, and both hold values.
+ * All that a snapshot hands out is immutable and lasts until it is freed, even without its reader.
+ * Every call is thread-safe. Those that return an int return 0 or a negative errno, and those that
+ * take an index return NULL past the end. The library owns the structures that are shown here, and
+ * may add members to their ends.
+ */
+#ifndef HWCNT_H
+#define HWCNT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+struct hwcnt_reader;
+struct hwcnt_snapshot;
+struct hwcnt_device;
+struct hwcnt_port;
+struct hwcnt_values;
+
+/* The vocabulary: the names that mean the same on every vendor's device. */
+
+enum hwcnt_group {
+	HWCNT_GROUP_TRAFFIC,
+	HWCNT_GROUP_CONGESTION,
+	HWCNT_GROUP_TRANSPORT_ERRORS,
+	HWCNT_GROUP_LINK_ERRORS,
+	HWCNT_GROUP_RESOURCES,
+};
+
+struct hwcnt_definition {
+	const char *name;
+	const char *unit;
+	const char *description;
+	enum hwcnt_group group;
+	bool is_gauge;
+};
+
+/* The value is (@raw + @plus) * @scale. */
+struct hwcnt_source {
+	const char *driver; /* NULL for every driver */
+	const char *raw;
+	const char *plus; /* may be NULL */
+	unsigned int scale;
+	bool is_approximate;
+};
+
+const struct hwcnt_definition *hwcnt_definition_get(size_t index);
+const struct hwcnt_definition *hwcnt_definition_find(const char *name);
+/* A port's value comes from the first source that it can read. */
+const struct hwcnt_source *hwcnt_definition_get_source(const struct hwcnt_definition *definition,
+						       size_t index);
+
+/* Readers. Once one has taken or loaded a snapshot, its settings are fixed, with -EBUSY. */
+
+enum hwcnt_origin {
+	HWCNT_FROM_NETLINK = 1 << 0,
+	HWCNT_FROM_SYSFS = 1 << 1,
+	HWCNT_FROM_ETHTOOL = 1 << 2,
+	/* QPs, their owners and their counter sets, over netlink. Only this is off at first. */
+	HWCNT_FROM_QPS = 1 << 3,
+};
+
+/* Returns NULL if memory runs out. */
+struct hwcnt_reader *hwcnt_reader_new(void);
+void hwcnt_reader_free(struct hwcnt_reader *reader);
+
+int hwcnt_reader_set_origins(struct hwcnt_reader *reader, unsigned int origins);
+/* Reads @root in place of /sys. It may be another host's, so it becomes the only origin. */
+int hwcnt_reader_set_sysfs(struct hwcnt_reader *reader, const char *root);
+/* A snapshot starts no read after this time, and lists the rest as unavailable. 0 is no limit. */
+int hwcnt_reader_set_deadline(struct hwcnt_reader *reader, unsigned int milliseconds);
+
+/* Each adds a glob, of the form DEVICE or DEVICE/PORT. What is left out is never opened. */
+int hwcnt_reader_select_device(struct hwcnt_reader *reader, const char *glob);
+int hwcnt_reader_exclude_device(struct hwcnt_reader *reader, const char *glob);
+/* Adds a glob for names of the vocabulary, and for raw names with or without their directory. */
+int hwcnt_reader_select_counter(struct hwcnt_reader *reader, const char *glob);
+
+/* What cannot be read costs only its own value. A host with no RDMA gives an empty snapshot. */
+int hwcnt_reader_take(struct hwcnt_reader *reader, struct hwcnt_snapshot **snapshot);
+
+#define HWCNT_CAUSE_SIZE 256
+
+/* Reads what @reader selects of a saved snapshot. After a failure, @cause says what was wrong. */
+int hwcnt_reader_load(struct hwcnt_reader *reader, FILE *file, struct hwcnt_snapshot **snapshot,
+		      char cause[HWCNT_CAUSE_SIZE]);
+
+/* Snapshots. */
+
+void hwcnt_snapshot_free(struct hwcnt_snapshot *snapshot);
+
+enum hwcnt_save_flags {
+	HWCNT_SAVE_ONE_LINE = 1 << 0,
+};
+
+/* Writes the JSON that "hwcnt show --json" prints. */
+int hwcnt_snapshot_save(const struct hwcnt_snapshot *snapshot, FILE *file, unsigned int flags);
+
+/*
+ * Makes a snapshot like @after, whose counters hold their growth since @before, and its rate.
+ * Fails with -ERANGE if @before is the later, and with -EINVAL if either is a difference itself.
+ */
+int hwcnt_snapshot_diff(const struct hwcnt_snapshot *before, const struct hwcnt_snapshot *after,
+			struct hwcnt_snapshot **difference);
+
+/* Since the epoch, or 0 if unknown. */
+uint64_t hwcnt_snapshot_get_time_ns(const struct hwcnt_snapshot *snapshot);
+/* The time that a difference spans, or 0. */
+uint64_t hwcnt_snapshot_get_interval_ns(const struct hwcnt_snapshot *snapshot);
+/* Whether the deadline cut it short. */
+bool hwcnt_snapshot_is_partial(const struct hwcnt_snapshot *snapshot);
+const struct hwcnt_device *hwcnt_snapshot_get_device(const struct hwcnt_snapshot *snapshot,
+						     size_t index);
+const struct hwcnt_device *hwcnt_snapshot_find_device(const struct hwcnt_snapshot *snapshot,
+						      const char *name);
+
+/* Devices and ports. All text is UTF-8, with any other byte written as \xNN. */
+
+const char *hwcnt_device_get_name(const struct hwcnt_device *device);
+/* Such as "mlx5", or "unknown". */
+const char *hwcnt_device_get_driver(const struct hwcnt_device *device);
+const struct hwcnt_values *hwcnt_device_get_values(const struct hwcnt_device *device);
+const struct hwcnt_port *hwcnt_device_get_port(const struct hwcnt_device *device, size_t index);
+const struct hwcnt_port *hwcnt_device_find_port(const struct hwcnt_device *device, uint32_t number);
+
+uint32_t hwcnt_port_get_number(const struct hwcnt_port *port);
+/* 0 if unknown. */
+uint64_t hwcnt_port_get_rate_bps(const struct hwcnt_port *port);
+/* Each is NULL if unknown. A state is DOWN, INIT, ARMED, ACTIVE or ACTIVE_DEFER. */
+const char *hwcnt_port_get_state(const struct hwcnt_port *port);
+const char *hwcnt_port_get_link_layer(const struct hwcnt_port *port);
+const char *hwcnt_port_get_netdev(const struct hwcnt_port *port);
+const struct hwcnt_values *hwcnt_port_get_values(const struct hwcnt_port *port);
+
+/* Values. */
+
+enum hwcnt_value_flags {
+	/* Under the device's own name, such as "hw_counters/out_of_buffer". */
+	HWCNT_VALUE_RAW = 1 << 0,
+	/* A level and not a count. A difference holds the later level. */
+	HWCNT_VALUE_GAUGE = 1 << 1,
+	/* Stuck at its maximum, so the true value may be higher. */
+	HWCNT_VALUE_SATURATED = 1 << 2,
+	/* Reset since it was last read. A difference holds what it has counted since the reset. */
+	HWCNT_VALUE_RESET = 1 << 3,
+	/* The device counts something close to the definition. */
+	HWCNT_VALUE_APPROXIMATE = 1 << 4,
+	HWCNT_VALUE_HAS_RATE = 1 << 5,
+	/* Not selected, but a source of a value that is. */
+	HWCNT_VALUE_INDIRECT = 1 << 6,
+	/* Unavailable because a read failed for this very snapshot. */
+	HWCNT_VALUE_FAILED = 1 << 7,
+};
+
+struct hwcnt_value {
+	const char *name;
+	const char *unavailable; /* the reason, or NULL if the numbers are valid */
+	uint64_t value; /* with the wraps that the reader has seen added */
+	uint64_t reading; /* as the device gave it */
+	double rate; /* a second, with HWCNT_VALUE_HAS_RATE */
+	uint32_t flags; /* enum hwcnt_value_flags */
+};
+
+/* The vocabulary comes first, in its own order, and then the raw values by name. */
+const struct hwcnt_value *hwcnt_values_get(const struct hwcnt_values *values, size_t index);
+/* NULL if the device has no such counter. */
+const struct hwcnt_value *hwcnt_values_find(const struct hwcnt_values *values, const char *name);
+
+/* Queue pairs, with HWCNT_FROM_QPS. */
+
+struct hwcnt_qp {
+	uint32_t number;
+	uint32_t pid; /* 0 for the kernel's own */
+	const char *owner; /* the command or the kernel module, or NULL if unknown */
+	const char *type;
+	const char *state;
+	/* The set that "rdma statistic qp" bound it to, or NULL. The port's values include it. */
+	const struct hwcnt_values *counter_set;
+	uint32_t counter_set_id;
+};
+
+const struct hwcnt_qp *hwcnt_port_get_qp(const struct hwcnt_port *port, size_t index);
+
+/* These act on the port of this host that @port was read from. */
+
+/* Calls @visit for each optional counter. */
+int hwcnt_port_list_optional(const struct hwcnt_port *port,
+			     void (*visit)(const char *name, bool is_on, void *argument),
+			     void *argument);
+/* Leaves the others as they are. Needs CAP_NET_ADMIN. An unknown name is -ENOENT. */
+int hwcnt_port_switch_optional(const struct hwcnt_port *port, const char *name, bool on);
+
+/*
+ * Has the port's management agent count for @window_ns, after @delay_ns, and waits for the result:
+ * a difference that holds this port alone. Needs ib_umad and access to its device node. Fails with
+ * -EBUSY if another sample runs, -ERANGE if the port cannot time so long or short a window, and
+ * -EOPNOTSUPP if it cannot sample.
+ */
+int hwcnt_port_sample(const struct hwcnt_port *port, uint64_t delay_ns, uint64_t window_ns,
+		      struct hwcnt_snapshot **difference);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

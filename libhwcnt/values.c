@@ -1,0 +1,173 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include "values.h"
+
+#define NO_RATE (HWCNT_VALUE_GAUGE | HWCNT_VALUE_SATURATED | HWCNT_VALUE_RESET)
+#define INHERITED_FLAGS (HWCNT_VALUE_SATURATED | HWCNT_VALUE_RESET)
+
+struct hwcnt_value *values_add_word(struct hwcnt_values *values, const char *name)
+{
+	struct hwcnt_value *value = APPEND(values->values, values->count);
+
+	if (value)
+		value->name = name;
+	return value;
+}
+
+struct hwcnt_value *values_add_raw(struct hwcnt_values *values, const struct name *name)
+{
+	struct hwcnt_value *value = values_add_word(values, name->text);
+
+	if (!value)
+		return NULL;
+	value->flags = HWCNT_VALUE_RAW;
+	if (name->wish == WANTED_AS_SOURCE)
+		value->flags |= HWCNT_VALUE_INDIRECT;
+	values->raw_count++;
+	return value;
+}
+
+static int compare_names(const void *a, const void *b)
+{
+	return strcmp(((const struct hwcnt_value *)a)->name, ((const struct hwcnt_value *)b)->name);
+}
+
+void values_seal(struct hwcnt_values *values)
+{
+	if (values->raw_count)
+		qsort(values->values, values->raw_count, sizeof(*values->values), compare_names);
+}
+
+void values_trim(struct hwcnt_values *values)
+{
+	void *trimmed = values->count ?
+				realloc(values->values, values->count * sizeof(*values->values)) :
+				NULL;
+
+	if (trimmed)
+		values->values = trimmed;
+}
+
+struct hwcnt_value *values_find_raw(const struct hwcnt_values *values, const char *name)
+{
+	const struct hwcnt_value key = { .name = name };
+
+	if (!values || !values->raw_count)
+		return NULL;
+	return bsearch(&key, values->values, values->raw_count, sizeof(key), compare_names);
+}
+
+const struct hwcnt_value *hwcnt_values_get(const struct hwcnt_values *values, size_t index)
+{
+	if (index >= values->count)
+		return NULL;
+	return &values->values[(index + values->raw_count) % values->count];
+}
+
+const struct hwcnt_value *hwcnt_values_find(const struct hwcnt_values *values, const char *name)
+{
+	FOR_EACH_WORD(value, values)
+		if (!strcmp(value->name, name))
+			return value;
+	return values_find_raw(values, name);
+}
+
+/* An unknown driver may be any of them, but then only an exact match is worth showing. */
+static bool applies(const struct source *source, enum driver driver)
+{
+	if (driver == DRIVER_UNKNOWN)
+		return !source->public.is_approximate;
+	return source->driver == DRIVER_UNKNOWN || source->driver == driver;
+}
+
+static bool add_term(struct hwcnt_value *sum, const struct hwcnt_values *values,
+		     const struct hwcnt_values *device, const char *raw, unsigned int scale)
+{
+	const struct hwcnt_value *term = values_find_raw(values, raw);
+	uint64_t scaled;
+
+	if (!term)
+		term = values_find_raw(device, raw);
+	if (!term)
+		return false;
+	if (term->unavailable)
+		sum->unavailable = term->unavailable;
+	if (__builtin_mul_overflow(term->value, scale, &scaled) ||
+	    __builtin_add_overflow(sum->value, scaled, &sum->value))
+		sum->unavailable = "too large for 64 bits";
+	sum->reading += term->reading * scale;
+	sum->flags |= term->flags & INHERITED_FLAGS;
+	return true;
+}
+
+static int worth(const struct hwcnt_value *value)
+{
+	if (value->unavailable)
+		return 1;
+	return value->flags & HWCNT_VALUE_SATURATED ? 2 : 3;
+}
+
+bool values_derive(const struct hwcnt_values *values, const struct hwcnt_values *device,
+		   enum driver driver, const struct word *word, struct hwcnt_value *result)
+{
+	const int best_worth = worth(&(struct hwcnt_value){});
+	const struct source *source = word->sources;
+	int found = 0;
+
+	for (; source->public.raw && found < best_worth; source++) {
+		const struct hwcnt_source *terms = &source->public;
+		struct hwcnt_value sum = { .name = word->public.name };
+
+		if (!applies(source, driver) ||
+		    !add_term(&sum, values, device, terms->raw, terms->scale) ||
+		    (terms->plus && !add_term(&sum, values, device, terms->plus, terms->scale)) ||
+		    worth(&sum) <= found)
+			continue;
+		if (sum.unavailable)
+			sum.value = sum.reading = 0;
+		if (terms->is_approximate)
+			sum.flags |= HWCNT_VALUE_APPROXIMATE;
+		if (word->public.is_gauge)
+			sum.flags |= HWCNT_VALUE_GAUGE;
+		*result = sum;
+		found = worth(&sum);
+	}
+	return found;
+}
+
+static bool has_directory(const struct hwcnt_values *values, const char *prefix)
+{
+	FOR_EACH_RAW(value, values)
+		if (value->name[0] == prefix[0] && starts_with(value->name, prefix))
+			return true;
+	return false;
+}
+
+int values_derive_all(struct hwcnt_values *values, const struct hwcnt_values *device,
+		      enum driver driver, const struct selection *selection)
+{
+	/* Most searches are for pause frames, which few ports have. */
+	bool has_ethtool = has_directory(values, ETHTOOL_COUNTERS "/");
+	struct hwcnt_value derived, *value;
+
+	FOR_EACH(word, words, word_count) {
+		if (!selection_has_word(selection, word) ||
+		    (!has_ethtool && starts_with(word->sources->public.raw, ETHTOOL_COUNTERS)) ||
+		    !values_derive(values, device, driver, word, &derived))
+			continue;
+		value = values_add_word(values, derived.name);
+		if (!value)
+			return -ENOMEM;
+		*value = derived;
+	}
+	return 0;
+}
+
+void values_set_rates(struct hwcnt_values *values, uint64_t interval_ns)
+{
+	FOR_EACH(value, values->values, values->count) {
+		if (value->unavailable || value->flags & NO_RATE || !interval_ns)
+			continue;
+		value->rate = (double)value->value * NS_PER_S / (double)interval_ns;
+		value->flags |= HWCNT_VALUE_HAS_RATE;
+	}
+}

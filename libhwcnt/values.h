@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* The values of a device, a port or a counter set. Raw ones are added first, then sealed. */
+#ifndef HWCNT_VALUES_H
+#define HWCNT_VALUES_H
+
+#include "names.h"
+
+struct hwcnt_values {
+	struct hwcnt_value *values; /* the raw ones, and then the words */
+	size_t count;
+	size_t raw_count;
+};
+
+#define FOR_EACH_RAW(value, set) FOR_EACH(value, (set)->values, (set)->raw_count)
+#define FOR_EACH_WORD(value, set) \
+	FOR_EACH(value, (set)->values + (set)->raw_count, (set)->count - (set)->raw_count)
+
+/* Each returns NULL if memory runs out. */
+struct hwcnt_value *values_add_raw(struct hwcnt_values *values, const struct name *name);
+struct hwcnt_value *values_add_word(struct hwcnt_values *values, const char *name);
+
+void values_seal(struct hwcnt_values *values);
+/* Gives the spare room back. Nothing can be added afterwards. */
+void values_trim(struct hwcnt_values *values);
+struct hwcnt_value *values_find_raw(const struct hwcnt_values *values, const char *name);
+
+/*
+ * Works @word out from the raw @values, or from those of @device, which may be NULL. Returns false
+ * if they hold no source for it.
+ */
+bool values_derive(const struct hwcnt_values *values, const struct hwcnt_values *device,
+		   enum driver driver, const struct word *word, struct hwcnt_value *result);
+/* Adds every selected word that has a source. */
+int values_derive_all(struct hwcnt_values *values, const struct hwcnt_values *device,
+		      enum driver driver, const struct selection *selection);
+
+void values_set_rates(struct hwcnt_values *values, uint64_t interval_ns);
+
+#endif
