@@ -159,6 +159,10 @@ enum hwcnt_value_flags {
 	HWCNT_VALUE_INDIRECT = 1 << 6,
 	/* Unavailable because a read failed for this very snapshot. */
 	HWCNT_VALUE_FAILED = 1 << 7,
+	/* Raw, and a name of the vocabulary stands for it. */
+	HWCNT_VALUE_SOURCE = 1 << 8,
+	/* Unavailable because the driver has no such directory, which is no fault. */
+	HWCNT_VALUE_ABSENT = 1 << 9,
 };
 
 struct hwcnt_value {

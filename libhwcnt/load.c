@@ -105,7 +105,8 @@ static void load_raw(struct loader *loader, json_object *object, struct hwcnt_va
 		value = add_raw(loader, values, lh_entry_k(member));
 		if (value && document_expect(&loader->document, lh_entry_v(member),
 					     lh_entry_k(member), json_type_string))
-			value->unavailable = text_of(loader, unavailable, lh_entry_k(member));
+			value_set_unavailable(value,
+					      text_of(loader, unavailable, lh_entry_k(member)));
 	}
 	values_seal(values);
 	FOR_EACH_MEMBER(loader, member, member_of(loader, object, "extended", json_type_object)) {

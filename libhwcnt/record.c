@@ -59,7 +59,7 @@ void level_add_unavailable(const struct level *level, const struct name *name, c
 	struct hwcnt_value *value = add(level, name);
 
 	if (value)
-		value->unavailable = reason;
+		value_set_unavailable(value, reason);
 }
 
 static struct past *find_past(const struct level *level, const struct name *name)

@@ -5,7 +5,6 @@
 
 #include "scan.h"
 
-static const char absent_reason[] = "the driver has no such directory";
 static const char hidden_reason[] =
 	"sysfs hides counters outside the device's own network namespace; read the host's sysfs, "
 	"or move the device here in exclusive mode";
@@ -45,7 +44,7 @@ static void read_directories(const struct level *level, int port_fd, bool has_hw
 {
 	struct scan *scan = level->scan;
 	bool has_pma = sysfs_read_counters(level, port_fd, PMA_COUNTERS);
-	const char *reason = absent_reason;
+	const char *reason = ABSENT_REASON;
 
 	if (has_hw_counters) {
 		if (!has_pma && faccessat(port_fd, HW_COUNTERS, F_OK, 0))

@@ -26,6 +26,13 @@ struct hwcnt_value *values_add_raw(struct hwcnt_values *values, const struct nam
 	return value;
 }
 
+void value_set_unavailable(struct hwcnt_value *value, const char *reason)
+{
+	value->unavailable = reason;
+	if (reason && !strcmp(reason, ABSENT_REASON))
+		value->flags |= HWCNT_VALUE_ABSENT;
+}
+
 static int compare_names(const void *a, const void *b)
 {
 	return strcmp(((const struct hwcnt_value *)a)->name, ((const struct hwcnt_value *)b)->name);
@@ -82,13 +89,14 @@ static bool applies(const struct source *source, enum driver driver)
 static bool add_term(struct hwcnt_value *sum, const struct hwcnt_values *values,
 		     const struct hwcnt_values *device, const char *raw, unsigned int scale)
 {
-	const struct hwcnt_value *term = values_find_raw(values, raw);
+	struct hwcnt_value *term = values_find_raw(values, raw);
 	uint64_t scaled;
 
 	if (!term)
 		term = values_find_raw(device, raw);
 	if (!term)
 		return false;
+	term->flags |= HWCNT_VALUE_SOURCE;
 	if (term->unavailable)
 		sum->unavailable = term->unavailable;
 	if (__builtin_mul_overflow(term->value, scale, &scaled) ||

@@ -19,6 +19,10 @@ struct hwcnt_values {
 struct hwcnt_value *values_add_raw(struct hwcnt_values *values, const struct name *name);
 struct hwcnt_value *values_add_word(struct hwcnt_values *values, const char *name);
 
+#define ABSENT_REASON "the driver has no such directory"
+
+void value_set_unavailable(struct hwcnt_value *value, const char *reason);
+
 void values_seal(struct hwcnt_values *values);
 /* Gives the spare room back. Nothing can be added afterwards. */
 void values_trim(struct hwcnt_values *values);

@@ -2,6 +2,7 @@
 /* The hwcnt command, which hands over to a subcommand. */
 #include <err.h>
 #include <errno.h>
+#include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,33 +14,48 @@ static const struct command {
 	int (*main)(int argc, char **argv);
 	const char *summary;
 } commands[] = {
+	{ "show", show_main, "print the counters of any vendor's devices" },
+	{ "watch", watch_main, "print their rates, as a table, CSV or JSON lines" },
+	{ "top", top_main, "follow ports, errors and QPs on the whole screen" },
+	{ "stat", stat_main, "tell what changed while a program ran" },
+	{ "diff", diff_main, "tell what changed between two saved snapshots" },
+	{ "explain", explain_main, "say what a counter means and where it comes from" },
+	{ "export", export_main, "serve the counters to Prometheus" },
+	{ "sample", sample_main, "have a port count for an exact window of time" },
+	{ "optional", optional_main, "list and switch optional counters" },
+	{ "flow", flow_main, "count the frames that match a rule" },
 	{ "replay", replay_main, "count the RDMA traffic of a capture" },
 	{ "run", run_main, "run a verbs program with an embedded device" },
 	{},
 };
 
-static void print_usage(FILE *stream)
+static void print_usage(void)
 {
 	fputs("Usage: hwcnt COMMAND [ARGUMENT]...\n"
+	      "       hwcnt [--json] [--sysfs DIR] [-d GLOB] [-x GLOB]\n"
 	      "       hwcnt --help | --version\n"
 	      "\n"
+	      "With no command, prints a line for each RDMA port.\n"
+	      "\n"
 	      "Commands:\n",
-	      stream);
+	      stdout);
 	for (const struct command *command = commands; command->name; command++)
-		fprintf(stream, "  %-10s%s\n", command->name, command->summary);
-	fputs("\n'hwcnt COMMAND --help' describes a command.\n", stream);
+		printf("  %-10s%s\n", command->name, command->summary);
+	fputs("\n'hwcnt COMMAND --help' describes a command.\n", stdout);
 }
 
 static int dispatch(int argc, char **argv)
 {
 	if (!strcmp(argv[0], "--help") || !strcmp(argv[0], "-h")) {
-		print_usage(stdout);
+		print_usage();
 		return EXIT_SUCCESS;
 	}
 	if (!strcmp(argv[0], "--version") || !strcmp(argv[0], "-V")) {
 		puts("hwcnt " HWCNT_VERSION);
 		return EXIT_SUCCESS;
 	}
+	if (argv[0][0] == '-')
+		return summary_main(argc + 1, argv - 1);
 	for (const struct command *command = commands; command->name; command++) {
 		if (!strcmp(argv[0], command->name)) {
 			/* getopt starts its messages with this. */
@@ -54,11 +70,10 @@ int main(int argc, char **argv)
 {
 	int status;
 
-	if (argc < 2) {
-		print_usage(stderr);
-		return EXIT_USAGE;
-	}
-	status = dispatch(argc - 1, argv + 1);
+	/* Only the character set: numbers and messages are the same in every locale. */
+	setlocale(LC_CTYPE, "");
+	argv[0] = program_invocation_short_name;
+	status = argc < 2 ? summary_main(argc, argv) : dispatch(argc - 1, argv + 1);
 	if (fflush(stdout) || ferror(stdout))
 		err(EXIT_FAILURE, "cannot write the output");
 	return status;

@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include <libsmartcols.h>
 
@@ -52,8 +53,22 @@ void table_add_number(struct table *table, uint64_t number)
 	table_add(table, "%" PRIu64, number);
 }
 
-void table_print(struct table *table)
+void table_highlight(struct table *table)
 {
+	scols_line_set_color(table->line, "red");
+}
+
+bool colour_is_allowed(void)
+{
+	const char *refusal = getenv("NO_COLOR");
+
+	return !refusal || !*refusal;
+}
+
+void table_print_to(struct table *table, FILE *stream)
+{
+	scols_table_set_stream(table->table, stream);
+	scols_table_enable_colors(table->table, isatty(fileno(stream)) && colour_is_allowed());
 	if (table->cells)
 		scols_print_table(table->table);
 	scols_unref_table(table->table);

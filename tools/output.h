@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdio.h>
 
 #include <json.h>
 
@@ -24,8 +25,14 @@ struct table table_create(const char *const *headings);
 /* Fills the next cell, and starts a row after the last column. Control characters are escaped. */
 void table_add(struct table *table, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void table_add_number(struct table *table, uint64_t number);
+/* Makes the current row red, if the table goes to a terminal. */
+void table_highlight(struct table *table);
 /* Prints the table, unless it has no row, and frees it. */
-void table_print(struct table *table);
+void table_print_to(struct table *table, FILE *stream);
+#define table_print(table) table_print_to(table, stdout)
+
+/* Whether the user lets a terminal show colour. */
+bool colour_is_allowed(void);
 
 /* Each adds a member to @object, or an element to an array if @key is NULL, and returns it. */
 json_object *json_add(json_object *object, const char *key, json_object *value);

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <err.h>
-#include <libgen.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,9 +8,8 @@
 #include "capture.h"
 #include "environment.h"
 #include "preload.h"
+#include "provider_file.h"
 #include "tap.h"
-
-#define LIBRARY "hwcnt/libhwcnt-embedded.so"
 
 static void set_variable(const char *name, const char *value)
 {
@@ -30,29 +28,11 @@ static void prepend_variable(const char *name, const char *value)
 	free(joined);
 }
 
-/* It lies beside the command, whether that is installed or in its build directory. */
-static void find_library(char found[PATH_MAX])
-{
-	static const char *const directories[] = { "../lib", HWCNT_LIBDIR_FROM_BINDIR };
-	char self[PATH_MAX], path[2 * PATH_MAX];
-	const char *bin;
-
-	if (!realpath("/proc/self/exe", self))
-		err(EXIT_FAILURE, "/proc/self/exe");
-	bin = dirname(self);
-	for (size_t i = 0; i < sizeof(directories) / sizeof(*directories); i++) {
-		snprintf(path, sizeof(path), "%s/%s/" LIBRARY, bin, directories[i]);
-		if (realpath(path, found))
-			return;
-	}
-	errx(EXIT_FAILURE, "%s is missing; it comes with the hwcnt provider", path);
-}
-
 static void preload(const char *capture, bool realtime, const char *interface)
 {
 	char library[PATH_MAX];
 
-	find_library(library);
+	find_provider_file("libhwcnt-embedded.so", library);
 	if (strpbrk(library, " :"))
 		errx(EXIT_FAILURE, "%s: a path with a space or a colon cannot be preloaded",
 		     library);

@@ -6,32 +6,16 @@
  * "PACKETS BYTES" for each RULE. Without -d it uses the first hwcnt device. It exits with
  * COMMAND's status, or with 1 if something else failed.
  *
- * A RULE is a list of words, separated by commas or spaces:
+ * docs/flows.md has the form of a RULE. Here it may also hold these words:
  *
- *   [inner.]SPEC                      a spec that masks nothing
- *   [inner.]SPEC.FIELD=VALUE[/MASK]   a field, added to the previous word's spec if it is the same
- *   all                               the NORMAL type, which is the default; alone, every frame
- *   all_default, mc_default, sniffer  the other types
- *   egress, dont_trap                 flags
+ *   all_default, mc_default, sniffer  the types other than NORMAL
+ *   dont_trap                         the flag
  *   trap                              without it or drop, a NORMAL flow is DONT_TRAP
  *   drop, tag                         actions
  *   prio=N                            the priority
  *   count_only                        hwcntdv_create_count_rule() and not ibv_create_flow()
  *
- *   SPEC                  FIELDs
- *   eth                   dst src type vlan
- *   ipv4                  src dst
- *   ipv4_ext              src dst proto tos ttl flags
- *   ipv6                  src dst label next class hops
- *   tcp, udp              src dst
- *   esp                   spi seq
- *   vxlan                 vni
- *   gre                   flags proto key
- *   mpls                  entry (label, class, bottom of stack and TTL)
- *   roce, rocev1, rocev2  qp pkey opcode ecn
- *
- * A VALUE or MASK is a number as in C, or a MAC, IPv4 or IPv6 address. The QP stays in RESET, so
- * only drop keeps a frame from the host. For example:
+ * The QP stays in RESET, so only drop keeps a frame from the host. For example:
  *
  *   flowcount all egress,udp.dst=4791 vxlan.vni=7,inner.ipv4.src=10.0.0.0/255.0.0.0 -- sleep 1
  */

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <arpa/inet.h>
+#include <string.h>
+
+#include <hwcnt.h>
 
 #include "output.h"
 #include "replay.h"
@@ -121,6 +124,24 @@ static void add_qp(json_object *qps, const struct qp_row *row)
 		json_add_number(qp, column->key, row->events[column->event]);
 }
 
+static void add_word(json_object *counters, const struct hwcnt_definition *word, json_object *raw)
+{
+	const struct hwcnt_source *source;
+
+	for (size_t i = 0; (source = hwcnt_definition_get_source(word, i)); i++) {
+		json_object *first = json_object_object_get(raw, source->raw);
+		json_object *second =
+			source->plus ? json_object_object_get(raw, source->plus) : NULL;
+
+		if (!first || !source->driver || strcmp(source->driver, "hwcnt") != 0)
+			continue;
+		json_add_number(counters, word->name,
+				(json_object_get_uint64(first) + json_object_get_uint64(second)) *
+					source->scale);
+		return;
+	}
+}
+
 static void add_port(json_object *port, const struct replay_result *result)
 {
 	const u64 *values = result->port.values;
@@ -128,18 +149,16 @@ static void add_port(json_object *port, const struct replay_result *result)
 	char name[64];
 
 	json_add_number(port, "port", 1);
-	json_add_number(port, "rate_bps", 0);
+	json_object_object_add(port, "rate_bps", NULL);
 	counters = json_add_object(port, "counters");
-	json_add_number(counters, "tx_bytes", values[HWCNT_COUNTER_tx_bytes]);
-	json_add_number(counters, "rx_bytes", values[HWCNT_COUNTER_rx_bytes]);
-	json_add_number(counters, "tx_packets", values[HWCNT_COUNTER_tx_pkt]);
-	json_add_number(counters, "rx_packets", values[HWCNT_COUNTER_rx_pkt]);
 	raw = json_add_object(port, "raw");
 	for (int counter = 0; counter < HWCNT_COUNTERS; counter++) {
 		snprintf(name, sizeof(name), "hw_counters/%s", hwcnt_counter_info[counter].name);
 		if (was_counted(result, counter))
 			json_add_number(raw, name, values[counter]);
 	}
+	for (size_t i = 0; hwcnt_definition_get(i); i++)
+		add_word(counters, hwcnt_definition_get(i), raw);
 	json_add_array(port, "saturated");
 	json_add_object(port, "unavailable");
 }

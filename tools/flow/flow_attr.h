@@ -22,10 +22,12 @@ bool flow_attr_add(struct flow_attr *flow, const void *spec, size_t size);
 bool flow_attr_add_count(struct flow_attr *flow, struct ibv_counters *counters);
 
 /*
- * Initializes @flow from @text, whose form flowcount.c describes. Returns NULL, or the place in
+ * Initializes @flow from @text, whose form docs/flows.md describes. Returns NULL, or the place in
  * @text of the first word that is wrong.
  */
 const char *flow_attr_parse(struct flow_attr *flow, const char *text);
+/* The same for a count-only rule, which has no type, priority or action. */
+const char *flow_attr_parse_match(struct flow_attr *flow, const char *text);
 
 /* Creates the flow on @qp, or the count-only rule on its context. */
 struct ibv_flow *flow_attr_create(struct flow_attr *flow, struct ibv_qp *qp);

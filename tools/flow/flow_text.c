@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Turns the text form of a rule into a flow attribute. */
 #include <arpa/inet.h>
+#include <ctype.h>
 #include <netinet/ether.h>
 #include <stdlib.h>
 #include <string.h>
@@ -46,6 +47,7 @@ static const struct field eth_fields[] = {
 	FIELD("src", ibv_flow_spec_eth, src_mac),
 	FIELD("type", ibv_flow_spec_eth, ether_type),
 	FIELD("vlan", ibv_flow_spec_eth, vlan_tag),
+	NARROW_FIELD("vid", ibv_flow_spec_eth, vlan_tag, 12),
 	{},
 };
 
@@ -128,6 +130,7 @@ static const struct spec_kind kinds[] = {
 	KIND("eth", eth_fields, IBV_FLOW_SPEC_ETH, ibv_flow_spec_eth),
 	KIND("ipv4", ipv4_fields, IBV_FLOW_SPEC_IPV4, ibv_flow_spec_ipv4),
 	KIND("ipv4_ext", ipv4_ext_fields, IBV_FLOW_SPEC_IPV4_EXT, ibv_flow_spec_ipv4_ext),
+	KIND("ip", ipv4_ext_fields, IBV_FLOW_SPEC_IPV4_EXT, ibv_flow_spec_ipv4_ext),
 	KIND("ipv6", ipv6_fields, IBV_FLOW_SPEC_IPV6, ibv_flow_spec_ipv6),
 	KIND("tcp", port_fields, IBV_FLOW_SPEC_TCP, ibv_flow_spec_tcp_udp),
 	KIND("udp", port_fields, IBV_FLOW_SPEC_UDP, ibv_flow_spec_tcp_udp),
@@ -147,6 +150,7 @@ struct parser {
 	/* The spec that the next word may still add a field to, if its size is not 0. */
 	union spec open;
 	bool traps;
+	bool only_matches;
 };
 
 static bool skip_prefix(char **text, const char *prefix)
@@ -161,8 +165,10 @@ static bool parse_number(const char *text, size_t size, unsigned long long *numb
 {
 	char *end;
 
-	*number = strtoull(text, &end, 0);
-	return *text && !*end && size < sizeof(*number) && !(*number >> (8 * size));
+	/* A leading zero is not octal to anyone who types a port. */
+	*number = strtoull(text, &end, strncasecmp(text, "0x", 2) ? 10 : 16);
+	return isdigit((unsigned char)*text) && !*end && size < sizeof(*number) &&
+	       !(*number >> (8 * size));
 }
 
 static bool parse_value(const char *text, uint8_t *out, size_t size)
@@ -188,7 +194,27 @@ static void set_full_mask(const struct field *field, uint8_t *mask)
 		mask[field->size - 1 - bit / 8] |= 1U << (bit % 8);
 }
 
-/* @text is FIELD=VALUE[/MASK]. */
+static bool parse_prefix(const char *text, uint8_t *mask, size_t size)
+{
+	unsigned long long length;
+
+	if (!parse_number(text, 1, &length) || length > 8 * size)
+		return false;
+	memset(mask, 0, size);
+	for (unsigned int bit = 0; bit < length; bit++)
+		mask[bit / 8] |= 0x80 >> (bit % 8);
+	return true;
+}
+
+static bool is_set(const struct field *field, const union spec *spec)
+{
+	for (size_t i = 0; i < field->size; i++)
+		if (spec->bytes[field->mask + i])
+			return true;
+	return false;
+}
+
+/* @text is FIELD=VALUE[/MASK]. An address may have the length of a prefix for its mask. */
 static bool parse_field(const struct field *field, char *text, union spec *spec)
 {
 	const char *name = strsep(&text, "=");
@@ -196,8 +222,11 @@ static bool parse_field(const struct field *field, char *text, union spec *spec)
 
 	while (field->name && strcmp(field->name, name) != 0)
 		field++;
-	if (!field->name || !value || !parse_value(value, spec->bytes + field->val, field->size))
+	if (!field->name || !value || is_set(field, spec) ||
+	    !parse_value(value, spec->bytes + field->val, field->size))
 		return false;
+	if (text && strpbrk(value, ".:") && !text[strspn(text, "0123456789")])
+		return parse_prefix(text, spec->bytes + field->mask, field->size);
 	if (text)
 		return parse_value(text, spec->bytes + field->mask, field->size);
 	set_full_mask(field, spec->bytes + field->mask);
@@ -220,7 +249,8 @@ static bool parse_spec(struct parser *parser, char *word)
 	union spec *spec = &parser->open;
 
 	for (const struct spec_kind *kind = kinds; kind < kinds + ARRAY_SIZE(kinds); kind++) {
-		if (strcmp(kind->name, name) != 0)
+		if (strcmp(kind->name, name) != 0 ||
+		    (parser->only_matches && kind->fields == no_fields))
 			continue;
 		if ((!word || spec->verbs.hdr.type != (kind->type | inner)) && !close_spec(parser))
 			return false;
@@ -240,6 +270,8 @@ static bool parse_word(struct parser *parser, char *word)
 	struct ibv_flow_attr *attr = &parser->flow->attr;
 	unsigned long long priority;
 
+	if (parser->only_matches && strcmp(word, "all") != 0 && strcmp(word, "egress") != 0)
+		return parse_spec(parser, word);
 	if (skip_prefix(&word, PRIO_PREFIX)) {
 		if (!parse_number(word, sizeof(attr->priority), &priority))
 			return false;
@@ -266,12 +298,14 @@ static bool parse_word(struct parser *parser, char *word)
 	return true;
 }
 
-const char *flow_attr_parse(struct flow_attr *flow, const char *text)
+static const char *parse(struct flow_attr *flow, const char *text, bool only_matches)
 {
-	struct parser parser = { .flow = flow };
+	struct parser parser = { .flow = flow, .only_matches = only_matches };
 	char word[128];
 
 	flow_attr_init(flow);
+	flow->count_only = only_matches;
+	text += strspn(text, " ");
 	while (*text) {
 		size_t length = strcspn(text, ", ");
 
@@ -287,4 +321,14 @@ const char *flow_attr_parse(struct flow_attr *flow, const char *text)
 	if (flow->attr.type == IBV_FLOW_ATTR_NORMAL && !parser.traps && !flow->count_only)
 		flow->attr.flags |= IBV_FLOW_ATTR_FLAGS_DONT_TRAP;
 	return close_spec(&parser) ? NULL : text;
+}
+
+const char *flow_attr_parse(struct flow_attr *flow, const char *text)
+{
+	return parse(flow, text, false);
+}
+
+const char *flow_attr_parse_match(struct flow_attr *flow, const char *text)
+{
+	return parse(flow, text, true);
 }

@@ -1,0 +1,238 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <inttypes.h>
+#include <string.h>
+
+#include "array_size.h"
+#include "metrics.h"
+#include "read/listing.h"
+#include "ticker.h"
+
+struct family {
+	const char *name;
+	const char *suffix;
+	const char *type;
+	const char *help;
+	void (*write)(struct scrape *scrape, const struct family *family, FILE *out);
+};
+
+static void write_heading(const struct family *family, FILE *out)
+{
+	fprintf(out, "# HELP hwcnt_%s%s %s.\n# TYPE hwcnt_%s%s %s\n", family->name, family->suffix,
+		family->help, family->name, family->suffix, family->type);
+}
+
+static void write_label(const char *prefix, const char *text, FILE *out)
+{
+	fputs_unlocked(prefix, out);
+	putc_unlocked('"', out);
+	for (; text && *text; text++) {
+		if (*text == '\\' || *text == '"' || *text == '\n')
+			putc_unlocked('\\', out);
+		putc_unlocked(*text == '\n' ? 'n' : *text, out);
+	}
+	putc_unlocked('"', out);
+}
+
+/* More labels may follow, and then end_sample(). */
+static void start_sample(struct scrape *scrape, const struct family *family, FILE *out)
+{
+	const struct place *place = &scrape->place;
+
+	if (!scrape->has_heading)
+		write_heading(family, out);
+	scrape->has_heading = true;
+	fputs_unlocked("hwcnt_", out);
+	fputs_unlocked(family->name, out);
+	fputs_unlocked(family->suffix, out);
+	write_label("{device=", hwcnt_device_get_name(place->device), out);
+	if (place->port)
+		fprintf(out, ",port=\"%" PRIu32 "\"", hwcnt_port_get_number(place->port));
+}
+
+static void end_sample(uint64_t number, FILE *out)
+{
+	fprintf(out, "} %" PRIu64 "\n", number);
+}
+
+/* A stuck counter would give a rate of 0, which is a wrong answer. */
+static bool has_number(const struct scrape *scrape, const struct hwcnt_value *value)
+{
+	return value && !value->unavailable && !(value->flags & HWCNT_VALUE_SATURATED) &&
+	       listing_wants(scrape->reading, value);
+}
+
+static void write_word(struct scrape *scrape, const struct family *family, FILE *out)
+{
+	const struct hwcnt_value *value = hwcnt_values_find(scrape->place.values, family->name);
+
+	if (!has_number(scrape, value))
+		return;
+	start_sample(scrape, family, out);
+	end_sample(value->value, out);
+}
+
+static void write_raw(struct scrape *scrape, const struct family *family, FILE *out)
+{
+	uint32_t kind = HWCNT_VALUE_RAW | (strcmp(family->type, "gauge") ? 0 : HWCNT_VALUE_GAUGE);
+
+	for_each_value(value, scrape->place.values) {
+		if ((value->flags & (HWCNT_VALUE_RAW | HWCNT_VALUE_GAUGE)) != kind ||
+		    !has_number(scrape, value))
+			continue;
+		start_sample(scrape, family, out);
+		write_label(",name=", value->name, out);
+		end_sample(value->value, out);
+	}
+}
+
+static void write_saturated(struct scrape *scrape, const struct family *family, FILE *out)
+{
+	for_each_value(value, scrape->place.values) {
+		if (!(value->flags & HWCNT_VALUE_SATURATED) ||
+		    !listing_wants(scrape->reading, value))
+			continue;
+		start_sample(scrape, family, out);
+		write_label(",name=", value->name, out);
+		end_sample(1, out);
+	}
+}
+
+static void write_unavailable(struct scrape *scrape, const struct family *family, FILE *out)
+{
+	for_each_value(value, scrape->place.values) {
+		if (!value->unavailable || !(value->flags & HWCNT_VALUE_RAW) ||
+		    value->flags & HWCNT_VALUE_ABSENT)
+			continue;
+		start_sample(scrape, family, out);
+		write_label(",name=", value->name, out);
+		write_label(",reason=", value->unavailable, out);
+		end_sample(1, out);
+	}
+}
+
+static void write_info(struct scrape *scrape, const struct family *family, FILE *out)
+{
+	const struct place *place = &scrape->place;
+
+	if (!place->port)
+		return;
+	start_sample(scrape, family, out);
+	write_label(",driver=", hwcnt_device_get_driver(place->device), out);
+	write_label(",link_layer=", hwcnt_port_get_link_layer(place->port), out);
+	write_label(",netdev=", hwcnt_port_get_netdev(place->port), out);
+	end_sample(1, out);
+}
+
+static void write_up(struct scrape *scrape, const struct family *family, FILE *out)
+{
+	const char *state = scrape->place.port ? hwcnt_port_get_state(scrape->place.port) : NULL;
+
+	if (!state)
+		return;
+	start_sample(scrape, family, out);
+	end_sample(!strcmp(state, "ACTIVE"), out);
+}
+
+static void write_rate(struct scrape *scrape, const struct family *family, FILE *out)
+{
+	uint64_t rate = scrape->place.port ? hwcnt_port_get_rate_bps(scrape->place.port) : 0;
+
+	if (!rate)
+		return;
+	start_sample(scrape, family, out);
+	end_sample(rate / 8, out);
+}
+
+static const struct family families[] = {
+	{ "port_info", "", "gauge", "What the port is", write_info },
+	{ "port_up", "", "gauge", "Whether the port is active", write_up },
+	{ "port_rate_bytes_per_second", "", "gauge", "The speed of the link", write_rate },
+	{ "raw", "_total", "counter", "A counter, under the device's own name", write_raw },
+	{ "raw_level", "", "gauge", "A level, under the device's own name", write_raw },
+	{ "saturated", "", "gauge", "A counter that is stuck at its maximum, and so left out",
+	  write_saturated },
+	{ "unavailable", "", "gauge", "What could not be read", write_unavailable },
+};
+
+/* The vocabulary follows the fixed families. */
+static bool find_family(size_t index, struct family *family)
+{
+	const struct hwcnt_definition *word;
+
+	if (index < ARRAY_SIZE(families)) {
+		*family = families[index];
+		return true;
+	}
+	word = hwcnt_definition_get(index - ARRAY_SIZE(families));
+	if (word)
+		*family = (struct family){ word->name, word->is_gauge ? "" : "_total",
+					   word->is_gauge ? "gauge" : "counter", word->description,
+					   write_word };
+	return word;
+}
+
+static void write_own(const char *name, const char *type, const char *help, double number,
+		      FILE *out)
+{
+	write_heading(&(struct family){ name, "", type, help, NULL }, out);
+	fprintf(out, "hwcnt_%s %.15g\n", name, number);
+}
+
+static void write_own_metrics(const struct scrape *scrape, FILE *out)
+{
+	size_t devices = 0;
+
+	while (hwcnt_snapshot_get_device(scrape->snapshot, devices))
+		devices++;
+	write_own("devices", "gauge", "RDMA devices found", (double)devices, out);
+	write_own("read_errors_total", "counter", "Reads that failed", (double)scrape->read_errors,
+		  out);
+	write_own("scrape_partial", "gauge", "Whether the deadline cut this scrape short",
+		  hwcnt_snapshot_is_partial(scrape->snapshot), out);
+	write_own("scrape_duration_seconds", "gauge", "The time that reading took", scrape->seconds,
+		  out);
+}
+
+int scrape_start(struct scrape *scrape, const struct reading *reading, uint64_t *read_errors)
+{
+	uint64_t start = monotonic_ns();
+	struct hwcnt_snapshot *snapshot;
+	int error = hwcnt_reader_take(reading->reader, &snapshot);
+
+	if (error)
+		return error;
+	for_each_place(place, snapshot)
+		for_each_value(value, place.values)
+			*read_errors += !!(value->flags & HWCNT_VALUE_FAILED);
+	*scrape = (struct scrape){
+		.reading = reading,
+		.snapshot = snapshot,
+		.seconds = (double)(monotonic_ns() - start) / NS_PER_SECOND,
+		.read_errors = *read_errors,
+		.place.snapshot = snapshot,
+	};
+	return 0;
+}
+
+bool scrape_write_more(struct scrape *scrape, FILE *out)
+{
+	struct family family;
+
+	if (!find_family(scrape->family, &family)) {
+		write_own_metrics(scrape, out);
+		return false;
+	}
+	if (place_advance(&scrape->place)) {
+		family.write(scrape, &family, out);
+		return true;
+	}
+	scrape->family++;
+	scrape->place = (struct place){ .snapshot = scrape->snapshot };
+	scrape->has_heading = false;
+	return true;
+}
+
+void scrape_finish(struct scrape *scrape)
+{
+	hwcnt_snapshot_free(scrape->snapshot);
+}

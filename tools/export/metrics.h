@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* Writes a snapshot in Prometheus's text format, piece by piece, so that it is never held whole. */
+#ifndef HWCNT_METRICS_H
+#define HWCNT_METRICS_H
+
+#include "read/place.h"
+#include "read/reading.h"
+
+#define METRICS_CONTENT_TYPE "text/plain; version=0.0.4; charset=utf-8"
+
+struct scrape {
+	const struct reading *reading;
+	struct hwcnt_snapshot *snapshot;
+	double seconds;
+	uint64_t read_errors;
+
+	/* How far it has been written. */
+	size_t family;
+	struct place place;
+	bool has_heading;
+};
+
+/* Takes the snapshot, and adds its failures to *@read_errors. Returns 0 or a negative errno. */
+int scrape_start(struct scrape *scrape, const struct reading *reading, uint64_t *read_errors);
+/* Returns false after the last piece. */
+bool scrape_write_more(struct scrape *scrape, FILE *out);
+void scrape_finish(struct scrape *scrape);
+
+#endif

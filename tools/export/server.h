@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* Serves the metrics over HTTP. */
+#ifndef HWCNT_SERVER_H
+#define HWCNT_SERVER_H
+
+#include "read/reading.h"
+
+/* @address is [HOST:]PORT. Returns after SIGINT or SIGTERM, and exits if it cannot listen. */
+void serve_metrics(const struct reading *reading, const char *address);
+
+#endif

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* Numbers and names, as people type and read them. */
+#ifndef HWCNT_TEXT_H
+#define HWCNT_TEXT_H
+
+#include <stdint.h>
+
+#define NS_PER_SECOND UINT64_C(1000000000)
+
+/* Returned by value, so that a call can stand among the arguments of printf(). */
+struct text {
+	char chars[320];
+};
+
+struct text text_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* Writes control characters as \xNN, so that a name cannot steer a terminal. */
+struct text text_printable(const char *name);
+/* Three digits and an SI prefix, such as "12.3M". */
+struct text text_scaled(double number);
+
+/* Each exits with a message that names @option if @argument is wrong. */
+uint64_t parse_duration_ns(const char *option, const char *argument, uint64_t minimum_ns);
+uint64_t parse_count(const char *option, const char *argument);
+
+#endif

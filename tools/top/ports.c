@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "output.h"
+#include "ports.h"
+
+static double rate_of(const struct place *place, const char *name, double scale)
+{
+	const struct hwcnt_value *value = place_find(place, name);
+
+	return value && value->flags & HWCNT_VALUE_HAS_RATE ? value->rate * scale : UNKNOWN;
+}
+
+static double sum_of_known(double a, double b)
+{
+	return a < 0 || b < 0 ? fmax(a, b) : a + b;
+}
+
+static void fill(struct row *row, const struct row *earlier, double seconds)
+{
+	const struct place *place = &row->place;
+	double link = (double)hwcnt_port_get_rate_bps(place->port), *numbers = row->numbers;
+	double busier, traffic;
+	uint64_t sum;
+
+	numbers[COLUMN_RX] = rate_of(place, "rx_bytes", 8);
+	numbers[COLUMN_TX] = rate_of(place, "tx_bytes", 8);
+	busier = fmax(numbers[COLUMN_RX], numbers[COLUMN_TX]);
+	numbers[COLUMN_USE] = link > 0 && busier >= 0 ? busier / link : UNKNOWN;
+	numbers[COLUMN_PACKETS] =
+		sum_of_known(rate_of(place, "rx_packets", 1), rate_of(place, "tx_packets", 1));
+	numbers[COLUMN_CONGESTION] =
+		place_sum(place, SYMPTOM_CONGESTION, &sum) ? (double)sum / seconds : UNKNOWN;
+	numbers[COLUMN_ERRORS] =
+		sum_of_known(place_sum(place, SYMPTOM_ERROR, &sum) ? (double)sum : UNKNOWN,
+			     earlier ? earlier->numbers[COLUMN_ERRORS] : UNKNOWN);
+	row->has_new_errors = sum;
+
+	/* Some drivers count packets, and no bytes. */
+	traffic = busier >= 0 ? busier : numbers[COLUMN_PACKETS];
+	if (earlier)
+		memcpy(row->trend, earlier->trend + 1, sizeof(row->trend) - sizeof(*row->trend));
+	row->trend[TREND_LENGTH - 1] = fmax(traffic, 0);
+}
+
+void ports_update(struct ports *ports, struct hwcnt_snapshot *difference)
+{
+	double seconds = (double)hwcnt_snapshot_get_interval_ns(difference) / NS_PER_SECOND;
+	struct row *rows, *row;
+	size_t count = 0;
+
+	for_each_place(place, difference)
+		count += !!place.port;
+	row = rows = must(calloc(count + 1, sizeof(*rows)));
+	for_each_place(place, difference) {
+		if (!place.port)
+			continue;
+		row->place = place;
+		row->name = text_printable(place_name(&place).chars);
+		fill(row, ports_find(ports, row->name.chars), seconds);
+		row++;
+	}
+	ports_free(ports);
+	ports->difference = difference;
+	ports->rows = rows;
+	ports->count = count;
+	ports_sort(ports);
+}
+
+/* Names go up, and numbers down. */
+static int compare(const void *first, const void *second, void *argument)
+{
+	const struct row *a = first, *b = second;
+	const struct ports *ports = argument;
+	double x = a->numbers[ports->order], y = b->numbers[ports->order];
+	int order = x != y ? (x < y) - (x > y) : strverscmp(a->name.chars, b->name.chars);
+
+	return ports->reversed ? -order : order;
+}
+
+void ports_sort(struct ports *ports)
+{
+	qsort_r(ports->rows, ports->count, sizeof(*ports->rows), compare, ports);
+}
+
+struct row *ports_find(const struct ports *ports, const char *name)
+{
+	for (size_t i = 0; i < ports->count; i++)
+		if (!strcmp(ports->rows[i].name.chars, name))
+			return &ports->rows[i];
+	return NULL;
+}
+
+void ports_free(struct ports *ports)
+{
+	hwcnt_snapshot_free(ports->difference);
+	free(ports->rows);
+}

@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* The rows of "hwcnt top": each port's rates, and their recent past. */
+#ifndef HWCNT_TOP_PORTS_H
+#define HWCNT_TOP_PORTS_H
+
+#include "read/place.h"
+
+#define TREND_LENGTH 64
+/* In place of a rate. It sorts below 0. */
+#define UNKNOWN (-1.0)
+
+enum column {
+	COLUMN_PORT,
+	COLUMN_RX,
+	COLUMN_TX,
+	COLUMN_USE,
+	COLUMN_PACKETS,
+	COLUMN_CONGESTION,
+	COLUMN_ERRORS,
+	COLUMNS,
+};
+
+struct row {
+	struct place place;
+	struct text name;
+	/* Bits a second, a fraction of the link, events a second, and errors since the start. */
+	double numbers[COLUMNS];
+	bool has_new_errors;
+	double trend[TREND_LENGTH]; /* the latest is last */
+};
+
+struct ports {
+	struct hwcnt_snapshot *difference;
+	struct row *rows;
+	size_t count;
+	enum column order;
+	bool reversed;
+};
+
+/* Takes @difference over, and keeps what it knows of the ports that are still there. */
+void ports_update(struct ports *ports, struct hwcnt_snapshot *difference);
+void ports_sort(struct ports *ports);
+/* NULL if there is none. */
+struct row *ports_find(const struct ports *ports, const char *name);
+void ports_free(struct ports *ports);
+
+#endif

@@ -1,0 +1,244 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <err.h>
+#include <inttypes.h>
+#include <langinfo.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include <curses.h>
+
+#include "commands.h"
+#include "output.h"
+#include "read/listing.h"
+#include "screen.h"
+
+#define RED_PAIR 1
+#define ALARMING (A_BOLD | COLOR_PAIR(RED_PAIR))
+#define STATE_WIDTH 6
+#define NUMBER_WIDTH 8
+#define MAX_NAME_WIDTH 24
+
+static SCREEN *screen;
+
+void screen_open(void)
+{
+	if (!isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO))
+		errx(EXIT_USAGE, "top needs a terminal; 'hwcnt watch' does not");
+	screen = newterm(NULL, stdout, stdin);
+	if (!screen)
+		errx(EXIT_FAILURE, "TERM names no terminal that is known here");
+	cbreak();
+	noecho();
+	keypad(stdscr, true);
+	curs_set(0);
+	if (colour_is_allowed() && start_color() == OK && use_default_colors() == OK)
+		init_pair(RED_PAIR, COLOR_RED, -1);
+}
+
+void screen_close(void)
+{
+	if (!screen)
+		return;
+	endwin();
+	delscreen(screen);
+	screen = NULL;
+}
+
+/* Goes on in line @y, and stops at its end, where curses would wrap. */
+__attribute__((format(printf, 3, 4))) static void put(int y, attr_t look, const char *format, ...)
+{
+	va_list arguments;
+	char text[1024];
+
+	va_start(arguments, format);
+	vsnprintf(text, sizeof(text), format, arguments);
+	va_end(arguments);
+	attrset(look);
+	for (const char *byte = text; *byte && getcury(stdscr) == y && getcurx(stdscr) < COLS - 1;
+	     byte++)
+		addch((unsigned char)*byte);
+}
+
+static void draw_trend(int y, const struct row *row)
+{
+	static const char *const blocks[] = { " ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█" };
+	static const char *const marks[] = { " ", "_", ".", "-", "-", "=", "=", "#", "#" };
+	const char *const *levels = strcmp(nl_langinfo(CODESET), "UTF-8") ? marks : blocks;
+	int room = COLS - 1 - getcurx(stdscr),
+	    first = room < TREND_LENGTH ? TREND_LENGTH - room : 0;
+	double peak = 0;
+
+	for (int i = first; i < TREND_LENGTH; i++)
+		peak = fmax(peak, row->trend[i]);
+	for (int i = first; i < TREND_LENGTH; i++)
+		put(y, A_NORMAL, "%s",
+		    levels[peak > 0 ? (int)ceil(8 * (row->trend[i] / peak)) : 0]);
+}
+
+static struct text format_number(enum column column, double number)
+{
+	if (number < 0)
+		return text_format("-");
+	return column == COLUMN_USE ? text_format("%.1f%%", 100 * number) : text_scaled(number);
+}
+
+static void draw_row(int y, const struct row *row, int name_width, bool is_selected)
+{
+	const char *state = hwcnt_port_get_state(row->place.port);
+	bool is_down = state && strcmp(state, "ACTIVE") != 0;
+
+	move(y, 0);
+	put(y, is_selected ? A_REVERSE : A_NORMAL, "%-*.*s", name_width, name_width,
+	    row->name.chars);
+	put(y, is_down ? ALARMING : A_NORMAL, " %-*.*s", STATE_WIDTH, STATE_WIDTH,
+	    state ? state : "-");
+	for (enum column column = COLUMN_RX; column < COLUMNS; column++) {
+		double number = row->numbers[column];
+
+		put(y, column == COLUMN_ERRORS && number > 0 ? ALARMING : A_NORMAL, " %*s",
+		    NUMBER_WIDTH, format_number(column, number).chars);
+	}
+	put(y, ALARMING, "%s", row->has_new_errors ? "! " : "  ");
+	draw_trend(y, row);
+}
+
+static void draw_headings(const struct ports *ports, int name_width)
+{
+	static const char *const headings[COLUMNS] = { "PORT",	"RX b/s", "TX b/s", "USE",
+						       "PKT/s", "CONG/s", "ERRORS" };
+	const char *arrow = ports->reversed ? "^" : "v";
+
+	move(0, 0);
+	put(0, A_BOLD, "%-*s %-*s", name_width,
+	    text_format("%s%s", headings[COLUMN_PORT], ports->order ? "" : arrow).chars,
+	    STATE_WIDTH, "STATE");
+	for (enum column column = COLUMN_RX; column < COLUMNS; column++)
+		put(0, A_BOLD, " %*s", NUMBER_WIDTH,
+		    text_format("%s%s", column == ports->order ? arrow : "", headings[column])
+			    .chars);
+	put(0, A_BOLD, "  TRAFFIC");
+}
+
+/* Returns the first line after them. */
+static int draw_ports(const struct ports *ports, const struct row *selected)
+{
+	int room = LINES < 12 ? LINES - 2 : LINES / 2, at = (int)(selected - ports->rows);
+	int first = at < room ? 0 : at - room + 1, name_width = (int)strlen("PORTv"), y = 1;
+
+	for (size_t i = 0; i < ports->count; i++)
+		name_width = (int)fmax(name_width, fmin(MAX_NAME_WIDTH,
+							(double)strlen(ports->rows[i].name.chars)));
+	draw_headings(ports, name_width);
+	for (size_t i = first; i < ports->count && y <= room; i++)
+		draw_row(y++, &ports->rows[i], name_width, &ports->rows[i] == selected);
+	return y;
+}
+
+/* The part of the screen below the ports, which scrolls. */
+struct pane {
+	int top;
+	int offset;
+	int count;
+};
+
+/* Returns the line for the next entry, or one that put() ignores. */
+static int next_line(struct pane *pane)
+{
+	int y = pane->top + pane->count++ - pane->offset;
+
+	return y >= pane->top && y < LINES - 1 && move(y, 0) == OK ? y : -1;
+}
+
+static void draw_counter(struct pane *pane, const struct hwcnt_value *value)
+{
+	bool has_rate = value->flags & HWCNT_VALUE_HAS_RATE;
+
+	put(next_line(pane),
+	    value->value && symptom_of(value) == SYMPTOM_ERROR ? ALARMING : A_NORMAL,
+	    "%-44s %10s %s", text_printable(value->name).chars,
+	    has_rate			     ? text_scaled(value->rate).chars :
+	    value->flags & HWCNT_VALUE_GAUGE ? text_scaled((double)value->value).chars :
+					       "-",
+	    text_printable(has_rate ? unit_of(value) : note_of(value)).chars);
+}
+
+/* Those that move come first. */
+static void draw_counters(struct pane *pane, const struct view *view, const struct place *place)
+{
+	put(pane->top - 1, A_BOLD, "%-44s %10s", "COUNTER", "PER SECOND");
+	for (int moving = 1; moving >= 0; moving--)
+		for_each_value(value, place->values)
+			if (listing_wants(view->reading, value) && !!value->value == moving)
+				draw_counter(pane, value);
+}
+
+static struct text packet_rate(const struct hwcnt_values *set)
+{
+	const struct hwcnt_value *rx = set ? hwcnt_values_find(set, "rx_packets") : NULL;
+	const struct hwcnt_value *tx = set ? hwcnt_values_find(set, "tx_packets") : NULL;
+
+	return rx && tx && rx->flags & tx->flags & HWCNT_VALUE_HAS_RATE ?
+		       text_scaled(rx->rate + tx->rate) :
+		       text_format("-");
+}
+
+static void draw_qps(struct pane *pane, const struct place *place)
+{
+	const struct hwcnt_qp *qp;
+
+	put(pane->top - 1, A_BOLD, "%8s %-10s %-6s %9s %8s %s", "QP", "TYPE", "STATE", "SET PKT/s",
+	    "PID", "OWNER");
+	for (size_t i = 0; (qp = hwcnt_port_get_qp(place->port, i)); i++)
+		put(next_line(pane), A_NORMAL, "%8" PRIu32 " %-10s %-6s %9s %8s %s", qp->number,
+		    qp->type, qp->state, packet_rate(qp->counter_set).chars,
+		    qp->pid ? text_format("%" PRIu32, qp->pid).chars : "kernel",
+		    text_printable(qp->owner ? qp->owner : "-").chars);
+	if (!pane->count)
+		put(next_line(pane), A_NORMAL, "No QP is visible on this port.");
+}
+
+static void draw_details(struct view *view, const struct row *row, int y)
+{
+	struct pane pane = { .top = y + 2, .offset = view->detail_offset };
+	const char *netdev = hwcnt_port_get_netdev(row->place.port);
+	uint64_t rate = hwcnt_port_get_rate_bps(row->place.port);
+
+	if (pane.top >= LINES - 1)
+		return;
+	move(y, 0);
+	put(y, A_UNDERLINE, "%s", row->name.chars);
+	put(y, A_NORMAL, "  %s", hwcnt_device_get_driver(row->place.device));
+	if (netdev)
+		put(y, A_NORMAL, " on %s", text_printable(netdev).chars);
+	if (rate)
+		put(y, A_NORMAL, ", %g Gb/s", (double)rate / 1e9);
+	move(y + 1, 0);
+	if (view->shows_qps)
+		draw_qps(&pane, &row->place);
+	else
+		draw_counters(&pane, view, &row->place);
+	if (view->detail_offset >= pane.count)
+		view->detail_offset = pane.count ? pane.count - 1 : 0;
+}
+
+void screen_draw(struct view *view)
+{
+	const struct ports *ports = &view->ports;
+	const struct row *selected = ports_find(ports, view->selected.chars);
+
+	erase();
+	if (!selected && ports->count) {
+		selected = ports->rows;
+		view->selected = selected->name;
+	}
+	if (selected)
+		draw_details(view, selected, draw_ports(ports, selected) + 1);
+	else
+		put(0, A_NORMAL, "No RDMA port is here now.");
+	move(LINES - 1, 0);
+	put(LINES - 1, A_DIM, "q quit  Up/Down port  Tab %s  PgUp/PgDn scroll  s sort  r reverse",
+	    view->shows_qps ? "counters" : "QPs");
+	refresh();
+}

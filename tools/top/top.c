@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* hwcnt top: ports, their errors and their QPs, on the whole screen. */
+#include <poll.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include <curses.h>
+
+#include "commands.h"
+#include "screen.h"
+#include "ticker.h"
+
+#define NS_PER_MS 1000000
+/* The first picture comes this soon, whatever the interval. */
+#define FIRST_INTERVAL_US 100000
+#define LONGEST_WAIT_MS 60000
+#define SCROLL_LINES 5
+
+static const char usage[] =
+	"Usage: hwcnt top [OPTION]... [DEVICE]...\n"
+	"\n"
+	"Follows every port's traffic, congestion and errors, and one port's counters or QPs.\n"
+	"ERRORS counts from the start, and '!' marks new ones.\n"
+	"\n"
+	"  -i, --interval TIME  such as 250ms; the default is 1s\n" DEVICE_USAGE ORIGIN_USAGE;
+
+static void move_selection(struct view *view, int step)
+{
+	const struct row *row = ports_find(&view->ports, view->selected.chars);
+	size_t next = row ? row - view->ports.rows + step : 0;
+
+	if (next < view->ports.count)
+		view->selected = view->ports.rows[next].name;
+	view->detail_offset = 0;
+}
+
+static void obey(struct view *view, int key)
+{
+	switch (key) {
+	case KEY_UP:
+	case 'k':
+		move_selection(view, -1);
+		break;
+	case KEY_DOWN:
+	case 'j':
+		move_selection(view, 1);
+		break;
+	case '\t':
+		view->shows_qps = !view->shows_qps;
+		view->detail_offset = 0;
+		break;
+	case KEY_NPAGE:
+		view->detail_offset += SCROLL_LINES;
+		break;
+	case KEY_PPAGE:
+		view->detail_offset -=
+			view->detail_offset < SCROLL_LINES ? view->detail_offset : SCROLL_LINES;
+		break;
+	case 's':
+		view->ports.order = (view->ports.order + 1) % COLUMNS;
+		break;
+	case 'r':
+		view->ports.reversed = !view->ports.reversed;
+		break;
+	default:
+		break;
+	}
+	ports_sort(&view->ports);
+}
+
+static bool has_hung_up(void)
+{
+	return poll(&(struct pollfd){ .fd = STDIN_FILENO }, 1, 0) > 0;
+}
+
+/* Returns false if the user quits first. */
+static bool interact_until(struct view *view, uint64_t due_ns)
+{
+	uint64_t now = monotonic_ns();
+
+	do {
+		uint64_t left_ms = now < due_ns ? (due_ns - now) / NS_PER_MS + 1 : 0;
+		int key;
+
+		screen_draw(view);
+		timeout(left_ms < LONGEST_WAIT_MS ? (int)left_ms : LONGEST_WAIT_MS);
+		key = getch();
+		if (key == 'q' || has_hung_up())
+			return false;
+		obey(view, key);
+		now = monotonic_ns();
+	} while (now < due_ns);
+	return true;
+}
+
+static void follow(struct reading *reading, struct hwcnt_snapshot **latest, uint64_t interval_ns)
+{
+	struct view view = { .reading = reading };
+	uint64_t due_ns;
+
+	screen_open();
+	atexit(screen_close);
+	usleep(FIRST_INTERVAL_US);
+	do {
+		struct hwcnt_snapshot *before = *latest;
+
+		due_ns = monotonic_ns() + interval_ns;
+		*latest = reading_take(reading);
+		ports_update(&view.ports, difference_of(before, *latest));
+		hwcnt_snapshot_free(before);
+	} while (interact_until(&view, due_ns));
+	ports_free(&view.ports);
+}
+
+int top_main(int argc, char **argv)
+{
+	static const struct option options[] = {
+		DEVICE_OPTIONS,
+		ORIGIN_OPTIONS,
+		{ "interval", required_argument, NULL, 'i' },
+		{},
+	};
+	uint64_t interval_ns = NS_PER_SECOND;
+	struct hwcnt_snapshot *latest;
+	struct reading reading;
+
+	reading_init(&reading, "hwcnt top", usage, argc);
+	while (reading_next_option(&reading, argc, argv, DEVICE_LETTERS "i:", options) != -1)
+		interval_ns = parse_duration_ns("--interval", optarg, SHORTEST_INTERVAL_NS);
+	reading_select_devices(&reading, argc, argv);
+	reading_add_origin(&reading, HWCNT_FROM_QPS);
+
+	latest = reading_take_first(&reading);
+	if (hwcnt_snapshot_get_device(latest, 0))
+		follow(&reading, &latest, interval_ns);
+	hwcnt_snapshot_free(latest);
+	reading_finish(&reading);
+	return EXIT_SUCCESS;
+}
