@@ -10,3 +10,6 @@ endforeach()
 
 add_executable(bench_frame frame.c)
 target_link_libraries(bench_frame PRIVATE bench_timing test_bare)
+
+add_executable(bench_snapshot snapshot.c)
+target_link_libraries(bench_snapshot PRIVATE bench_timing libhwcnt)

@@ -30,3 +30,4 @@ target_compile_definitions(hwcnt PRIVATE
 install(TARGETS hwcnt)
 install(FILES hwcnt.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions
   RENAME hwcnt)
+install(DIRECTORY ../monitoring/ DESTINATION ${CMAKE_INSTALL_DATADIR}/hwcnt)

@@ -100,7 +100,7 @@ static void draw_row(int y, const struct row *row, int name_width, bool is_selec
 		put(y, column == COLUMN_ERRORS && number > 0 ? ALARMING : A_NORMAL, " %*s",
 		    NUMBER_WIDTH, format_number(column, number).chars);
 	}
-	put(y, ALARMING, "%s", row->has_new_errors ? "! " : "  ");
+	put(y, row->has_new_errors ? ALARMING : A_NORMAL, "%c ", row->has_new_errors ? '!' : ' ');
 	draw_trend(y, row);
 }
 

@@ -1,0 +1,12 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+add_executable(test_library test_library.c)
+target_include_directories(test_library PRIVATE ${PROJECT_SOURCE_DIR}/libhwcnt)
+target_link_libraries(test_library PRIVATE hwcnt_objects PkgConfig::CMOCKA)
+target_link_options(test_library PRIVATE LINKER:--wrap=ioctl)
+add_test(NAME reading.library COMMAND test_library)
+
+add_python_test(reading.public test_public test_export.PublicData)
+add_python_test(reading.faults test_faults)
+add_python_test(reading.commands test_commands)
+add_python_test(reading.export test_export.Export)
+add_python_test(reading.top test_top)

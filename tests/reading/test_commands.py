@@ -1,0 +1,155 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+"""show, watch, stat, diff and explain, as a user types them."""
+
+import csv
+import io
+import json
+import os
+import signal
+import subprocess
+from pathlib import Path
+
+from harness import HWCNT, TOP, TreeTest, hwcnt, wait_for
+
+ODD_NAME = '=a"b,\\c\n\x1b[2J%s é'
+
+
+class Commands(TreeTest):
+    def setUp(self):
+        super().setUp()
+        for port in 1, 2:
+            self.add_port("a", port, "mlx5_core", {"port_rcv_data": 250}, out_of_buffer=3, other=4)
+        self.add_port("b", driver="efa", rx_bytes=2_500_000)
+        self.data = self.devices / "a/ports/1/counters/port_rcv_data"
+
+    def rows(self, text):
+        return [line.split()[:3] for line in text.splitlines()[1:]]
+
+    def test_summary(self):
+        lines = [line.split() for line in self.output("--sysfs", self.root).splitlines()]
+        self.assertEqual(lines[1], "a/1 mlx5 ACTIVE 100 - 1k - - - - 3".split())
+        self.assertEqual(lines[3], "b/1 efa ACTIVE 100 - 2.5M - - - - -".split())
+
+    def test_show_selects(self):
+        words = [["a/2", "rx_bytes", "1000"], ["a/2", "out_of_buffer", "3"]]
+        other = ["a/2", "hw_counters/other", "4"]
+        self.assertEqual(self.rows(self.read("show", "a/2")), [*words, other])
+        self.assertEqual(self.rows(self.read("show", "-x", "*/1", "-c", "rx_*")), words[:1])
+        self.assertEqual(self.rows(self.read("show", "a/2", "-c", "other")), [other])
+        self.assertIn(
+            ["a/2", "counters/port_rcv_data", "250"], self.rows(self.read("show", "--raw"))
+        )
+
+    def test_mistakes_are_named(self):
+        show = "show", "--sysfs", self.root
+        self.assert_refused("matches 'c'", *show, "c")
+        self.assert_refused("matches 'a/3'", *show, "a/3")
+        self.assert_refused("matches 'rx_byte'", *show, "-c", "rx_byte")
+        self.assert_refused("No such file", "show", "--sysfs", self.root / "typo")
+        self.assert_refused("root of the tree", "show", "--sysfs", self.devices)
+        self.assert_refused("not a time", "watch", "-i", "1,5")
+        self.assert_refused("not between", "watch", "-i", "0")
+        self.assert_refused("whole number", "watch", "-n", "-1")
+        self.assert_refused("none of netlink", "show", "--from", "proc")
+        self.assert_refused("needs a terminal", "top", "--sysfs", self.root)
+        self.assert_refused("command comes first", "--json", "show")
+
+    def test_watch_follows_growth_and_ends_cleanly(self):
+        command = [HWCNT, "watch", "--sysfs", self.root, "--json", "-i", "20ms", "a/1"]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+
+            def next_change():
+                line = json.loads(process.stdout.readline())
+                port = line["devices"][0]["ports"][0]
+                return port["counters"]["rx_bytes"] and port
+
+            self.assertFalse(next_change())
+            self.put(self.data, 500)
+            port = wait_for(next_change)
+            process.send_signal(signal.SIGINT)
+            for line in process.stdout:
+                json.loads(line)
+        self.assertEqual((process.returncode, port["counters"]["rx_bytes"]), (0, 1000))
+        self.assertAlmostEqual(
+            port["rates"]["rx_bytes"] / port["rates"]["counters/port_rcv_data"], 4
+        )
+
+    def test_stat(self):
+        program = f"echo 275 >{self.data}; echo out; exit 7"
+        result = hwcnt("stat", "--sysfs", self.root, "--", "sh", "-c", program)
+        self.assertEqual((result.returncode, result.stdout), (7, "out\n"))
+        self.assertEqual(self.rows(result.stderr.split("\n\n")[1]), [["a/1", "rx_bytes", "100"]])
+
+        report = self.root / "report"
+        stat = "stat", "--sysfs", self.root, "--json", "-o", report, "--"
+        self.assertEqual(hwcnt(*stat, "sh", "-c", "kill $PPID; exec sleep 60").returncode, 143)
+        self.assertGreater(json.loads(report.read_text())["interval_ns"], 0)
+        self.assertEqual(hwcnt(*stat, self.root / "absent").returncode, 127)
+
+    def test_names_stay_text(self):
+        self.add_port(ODD_NAME, **{ODD_NAME: 1, os.fsdecode(b"bad\xff"): 2})
+        device = self.snapshot("=*")["devices"][0]
+        self.assertEqual(device["name"], ODD_NAME)
+        self.assertEqual(
+            device["ports"][0]["raw"], {f"hw_counters/{ODD_NAME}": 1, "hw_counters/bad\\xff": 2}
+        )
+        table = self.read("show", "=*")
+        self.assertEqual((len(table.splitlines()), "\x1b" in table), (3, False))
+        text = self.read("watch", "--csv", "-n1", "-i1ms", "=*")
+        rows = list(csv.DictReader(io.StringIO(text)))
+        self.assertEqual({row["device"] for row in rows}, {"'=a\"b,\\c\\x0a\\x1b[2J%s é"})
+        self.assertEqual([(row["change"], row["note"]) for row in rows], [("0", "")] * 2)
+
+    def test_diff(self):
+        before = self.save("before")
+        self.put(self.data, 251)
+        (self.devices / "b").rename(self.root / "b")
+        after = self.save("after")
+        result = hwcnt("diff", before, "-", input=after.read_text())
+        self.assertEqual(self.rows(result.stdout), [["a/1", "rx_bytes", "4"]])
+        self.assertEqual(result.stderr, "hwcnt: b is not in the later snapshot\n")
+        self.assertEqual(self.output("diff", after, after), "No counter changed.\n")
+        self.assert_refused("swap them", "diff", after, before)
+
+    def test_snapshots_as_users_save_them(self):
+        good, odd = self.save("good"), self.root / "odd"
+        text = good.read_text()
+        odd.write_bytes(b"\xef\xbb\xbf" + text.replace("\n", "\r\n").encode() + b"\r\n")
+        self.assertEqual(self.output("diff", good, odd), "No counter changed.\n")
+        for content, cause in (
+            (b"", "empty"),
+            (text.encode("utf-16"), "UTF-16"),
+            (text[:200].encode(), "cut short|end"),
+            (text.replace('"schema": 1', '"schema": 2').encode(), "schema is 2"),
+            (text.replace(": 250", ": -250").encode(), "port_rcv_data"),
+            (self.read("show").encode(), "JSON"),
+        ):
+            odd.write_bytes(content)
+            self.assert_refused(f"odd: .*({cause})", "diff", good, odd)
+
+    def test_snapshots_of_the_first_release_open(self):
+        saved = [Path(__file__).with_name(f"schema1-{name}.json") for name in ("before", "after")]
+        port = json.loads(self.output("diff", "--json", *saved))["devices"][0]["ports"][0]
+        self.assertEqual(port["counters"], {"rx_bytes": 4000, "out_of_buffer": 16})
+        self.assertEqual(port["rates"]["rx_bytes"], 2000)
+
+    def test_explain(self):
+        self.assertRegex(self.output("explain", "np_cnp_sent"), r"(?s)^cnp_sent: .*mlx5 +hw_c")
+        self.assertIn("on a hwcnt device", self.output("explain", "qp_evictions"))
+        self.assert_refused("neither a common name", "explain", "nonsense")
+        words = json.loads(self.output("explain", "--json"))["counters"]
+        drivers = {source["driver"] for word in words for source in word["sources"]}
+        expected = "any mlx5 mlx4 hns bnxt_re irdma efa erdma ionic mana hfi1 rxe hwcnt"
+        self.assertCountEqual(drivers, expected.split())
+
+    def complete(self, *words):
+        script = '. "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1));' \
+            '_hwcnt "$1" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; echo "${COMPREPLY[@]}"'
+        command = ["bash", "-c", script, TOP / "tools/hwcnt.bash", HWCNT, *words]
+        return subprocess.check_output(command, text=True).split()
+
+    def test_completion(self):
+        self.assertEqual(self.complete("s"), ["show", "stat", "sample"])
+        self.assertEqual(self.complete("watch", "--cs"), ["--csv"])
+        self.assertEqual(self.complete("show", "-c", "cnp_s"), ["cnp_sent"])
+        self.assertEqual(self.complete("flow", "--netdev", "lo"), ["lo"])

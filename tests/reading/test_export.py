@@ -1,0 +1,111 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+"""The exporter, against Prometheus's own tools."""
+
+import json
+import re
+import subprocess
+from pathlib import Path
+
+from harness import SHARED_DATA, TOP, Exporter, TreeTest, needs_shared_data, parse_metrics
+
+
+class PromtoolTest(TreeTest):
+    def promtool(self, *arguments, text=None):
+        result = subprocess.run(
+            ["promtool", *arguments], input=text, capture_output=True, text=True, check=False
+        )
+        self.assertEqual((result.returncode, result.stderr), (0, ""), result.stdout)
+
+    def add_every_counter(self):
+        """Makes a device for each source of each word."""
+        words = json.loads(self.output("explain", "--json"))["counters"]
+        for word in words:
+            for source in word["sources"]:
+                self.add_port(source["driver"], driver=source["driver"])
+                for raw in source["raw"]:
+                    self.put(f"{source['driver']}/ports/1/{raw}", 1)
+        self.add_port('odd"\\\nname', driver="bnxt_en", watermark_qps=1, **{'a"b': "x\\"})
+        self.put("any/ports/1/counters/symbol_error", 65535)
+        self.put("efa/ports/1/counters/symbol_error", 1)
+
+
+class Export(PromtoolTest):
+    def test_promtool_is_content(self):
+        self.add_every_counter()
+        text = self.read("export", "--once", "--raw")
+        self.promtool("check", "metrics", text=text)
+        self.assertIn('device="odd\\"\\\\\\nname"', text)
+
+    def test_the_server_sends_what_once_prints(self):
+        for device in range(100):
+            self.add_port(f"d{device}", **{f"counter{i}": i for i in range(20)})
+        served, printed = Exporter(self).scrape(), parse_metrics(self.read("export", "--once"))
+        del served["hwcnt_scrape_duration_seconds"], printed["hwcnt_scrape_duration_seconds"]
+        self.assertEqual(served, printed)
+        self.assertGreater(len(served), 2000)
+
+    def test_http(self):
+        exporter = Exporter(self)
+        self.assertIn("http://127.0.0.1:", exporter.banner)
+        self.assertEqual(exporter.request("/nothing")[0], 404)
+        self.assertEqual(exporter.request("/metrics", "HEAD"), (200, ""))
+        self.assertEqual(exporter.request("/metrics", "DELETE")[0], 405)
+        self.assert_refused("already in use", "export", "--listen", exporter.port)
+        self.assert_refused("does not end in a port", "export", "--listen", "127.0.0.1")
+
+    def test_a_deadline_leaves_partial_results(self):
+        for device in range(40):
+            self.add_port(f"d{device}", **{f"counter{i}": i for i in range(200)})
+        metrics = parse_metrics(self.read("export", "--once", "--deadline", "2ms"))
+        self.assertEqual((metrics["hwcnt_scrape_partial"], metrics["hwcnt_devices"]), (1, 40))
+        self.assertTrue(any("not read before the deadline" in name for name in metrics))
+
+    def test_alerts(self):
+        self.promtool("test", "rules", Path(__file__).with_name("alerts_test.yml"))
+
+    def test_alerts_and_dashboard_ask_for_metrics_that_exist(self):
+        self.add_every_counter()
+        exported = set(re.findall(r"^hwcnt_\w+", self.read("export", "--once"), re.MULTILINE))
+        for file in (TOP / "monitoring").iterdir():
+            self.assertEqual(set(re.findall(r"hwcnt_\w+", file.read_text())) - exported, set())
+
+        panels = json.loads((TOP / "monitoring/dashboard.json").read_text())["panels"]
+        rules = [
+            {"record": f"panel{panel['id']}:{target['refId']}",
+             "expr": target["expr"].replace("$__rate_interval", "1m")}
+            for panel in panels
+            for target in panel["targets"]
+        ]
+        (self.root / "rules").write_text(json.dumps({"groups": [{"name": "a", "rules": rules}]}))
+        self.promtool("check", "rules", self.root / "rules")
+
+    # https://github.com/netdata/netdata/issues/10012
+    def test_10000_scrapes_leak_nothing(self):
+        self.add_port("a", driver="mlx5_core", out_of_buffer=1, pma={"port_rcv_data": "N/A"})
+        exporter = Exporter(self)
+        process = Path(f"/proc/{exporter.process.pid}")
+
+        def usage_after(scrapes):
+            for scrape in range(scrapes):
+                if scrape % 10 == 0 and scrapes - scrape > 500:
+                    exporter.connection.close()
+                exporter.request()
+            kilobytes = re.search(r"Anonymous: +(\d+)", (process / "smaps_rollup").read_text())
+            return len(list((process / "fd").iterdir())), int(kilobytes[1])
+
+        descriptors, memory = usage_after(1000)
+        later_descriptors, later_memory = usage_after(10000)
+        self.assertEqual(later_descriptors, descriptors)
+        # ASan holds freed memory back, and looks for leaks itself when the exporter exits.
+        if "libasan" not in (process / "maps").read_text():
+            # The smallest allocation, lost at each scrape, would come to 312 kB.
+            self.assertLess(later_memory - memory, 150)
+
+
+@needs_shared_data
+class PublicData(PromtoolTest):
+    def test_promtool_is_content(self):
+        for tree in (SHARED_DATA / "sysfs").glob("*/class"):
+            text = self.output("export", "--once", "--raw", "--sysfs", tree.parent)
+            self.assertIn("hwcnt_rx_bytes_total{", text)
+            self.promtool("check", "metrics", text=text)
