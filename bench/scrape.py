@@ -77,12 +77,15 @@ class Exporter:
         if self.series < PORTS * len(PMA) // 2:
             sys.exit(f"{self.name} reported only {self.series} series")
 
-    def report(self) -> tuple[float, float]:
+    def memory_mib(self, field: str) -> float:
+        return int(re.findall(field + r":\s+(\d+)", (self.proc / "status").read_text())[0]) / 1024
+
+    def report(self) -> tuple[float, float, float]:
         low, median, high = statistics.quantiles(self.times)
-        peak = int(re.findall(r"VmHWM:\s+(\d+)", (self.proc / "status").read_text())[0]) / 1024
+        peak, own = self.memory_mib("VmHWM"), self.memory_mib("RssAnon")
         print(f"  {self.name:14}{median:7.1f} ms of CPU ({low:.1f} to {high:.1f}),",
-              f"{peak:.1f} MiB at most, {self.series} series")
-        return median, peak
+              f"{peak:.1f} MiB resident, {own:.1f} MiB anonymous, {self.series} series")
+        return median, peak, own
 
 
 def compare(hwcnt: str, directories: dict[str, list[str]]) -> bool:
@@ -97,11 +100,11 @@ def compare(hwcnt: str, directories: dict[str, list[str]]) -> bool:
             time.sleep(2)
             for exporter in [ours, peer] * ROUNDS:
                 exporter.scrape()
-            cpu, memory = (theirs / mine for mine, theirs in zip(ours.report(), peer.report()))
+            cpu, memory, own = (b / a for a, b in zip(ours.report(), peer.report()))
         finally:
             ours.process.terminate()
             peer.process.terminate()
-    print(f"  node_exporter / hwcnt: CPU {cpu:.2f}, memory {memory:.2f}")
+    print(f"  node_exporter / hwcnt: CPU {cpu:.2f}, resident {memory:.2f}, anonymous {own:.2f}")
     return cpu >= MIN_CPU_RATIO and memory >= MIN_MEMORY_RATIO
 
 

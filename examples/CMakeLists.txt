@@ -4,3 +4,6 @@ target_link_libraries(count_flows PRIVATE PkgConfig::IBVERBS)
 
 add_executable(count_roce count_roce.c)
 target_link_libraries(count_roce PRIVATE hwcntdv PkgConfig::IBVERBS)
+
+add_executable(rates rates.c)
+target_link_libraries(rates PRIVATE libhwcnt)

@@ -142,6 +142,10 @@ class Commands(TreeTest):
         expected = "any mlx5 mlx4 hns bnxt_re irdma efa erdma ionic mana hfi1 rxe hwcnt"
         self.assertCountEqual(drivers, expected.split())
 
+    def test_the_example(self):
+        output = subprocess.check_output([Path(HWCNT).with_name("rates"), self.root], text=True)
+        self.assertEqual(output, "a/1: 0.000 Gb/s\na/2: 0.000 Gb/s\nb/1: 0.000 Gb/s\n")
+
     def complete(self, *words):
         script = '. "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1));' \
             '_hwcnt "$1" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; echo "${COMPREPLY[@]}"'

@@ -66,6 +66,9 @@ class Export(PromtoolTest):
     def test_alerts_and_dashboard_ask_for_metrics_that_exist(self):
         self.add_every_counter()
         exported = set(re.findall(r"^hwcnt_\w+", self.read("export", "--once"), re.MULTILINE))
+        # No tree holds ethtool's counters.
+        for word in json.loads(self.output("explain", "--json", "ethtool/*"))["counters"]:
+            exported.add(f"hwcnt_{word['name']}_total")
         for file in (TOP / "monitoring").iterdir():
             self.assertEqual(set(re.findall(r"hwcnt_\w+", file.read_text())) - exported, set())
 

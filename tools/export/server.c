@@ -111,6 +111,9 @@ static enum MHD_Result answer(void *server, struct MHD_Connection *connection, c
 		*upload_size = 0;
 		return MHD_YES;
 	}
+	/* libmicrohttpd would end a HEAD of unknown size with a chunk, which breaks the client. */
+	if (!strcmp(url, "/metrics") && !strcmp(method, MHD_HTTP_METHOD_HEAD))
+		return say(connection, MHD_HTTP_OK, "");
 	if (!strcmp(url, "/metrics"))
 		return send_metrics(server, connection);
 	return say(connection, strcmp(url, "/") ? MHD_HTTP_NOT_FOUND : MHD_HTTP_OK,
