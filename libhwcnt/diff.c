@@ -19,13 +19,17 @@ static void subtract(const struct comparison *comparison, struct hwcnt_value *va
 	if (!before || before->unavailable) {
 		value->unavailable = "the earlier snapshot lacks it";
 		value->value = 0;
+	} else if (comparison->same_series && value->resets != before->resets) {
+		value->flags |= HWCNT_VALUE_RESET;
 	} else if (comparison->same_series && value->value >= before->value) {
+		value->flags &= ~HWCNT_VALUE_RESET;
 		value->value -= before->value;
 	} else {
 		value->flags &= ~HWCNT_VALUE_RESET;
 		value->value = growth_since(value, before->reading, comparison->driver, restarted);
 	}
 	value->reading = value->value;
+	value->resets = 0;
 }
 
 static bool has_restarted(const struct comparison *comparison, const struct hwcnt_values *before,
@@ -47,7 +51,7 @@ static void diff_word(const struct comparison *comparison, const struct hwcnt_va
 	const struct word *word = (const struct word *)hwcnt_definition_find(value->name);
 
 	if (!word ||
-	    !values_derive(difference, comparison->shared, comparison->driver, word, value))
+	    !values_derive(difference, comparison->shared, comparison->driver, word, NULL, value))
 		subtract(comparison, value, before ? hwcnt_values_find(before, value->name) : NULL,
 			 false);
 }

@@ -25,14 +25,20 @@ struct history *history_find(struct history **table, uint64_t id)
 	return history;
 }
 
-struct past *history_past(struct history *history, size_t level, const struct name *name)
+struct pasts *history_level(struct history *history, size_t level)
 {
-	struct pasts *pasts;
-
 	while (history->level_count <= level)
 		if (!APPEND(history->levels, history->level_count))
 			return NULL;
-	pasts = &history->levels[level];
+	return &history->levels[level];
+}
+
+struct past *history_past(struct history *history, size_t level, const struct name *name)
+{
+	struct pasts *pasts = history_level(history, level);
+
+	if (!pasts)
+		return NULL;
 	while (pasts->count <= name->number)
 		if (!APPEND(pasts->pasts, pasts->count))
 			return NULL;
@@ -113,8 +119,11 @@ int history_extend(struct history *history, size_t level, struct hwcnt_values *v
 		if (value->unavailable || value->flags & HWCNT_VALUE_GAUGE)
 			continue;
 		growth = growth_since(value, past->reading, history->driver, restarted);
-		if (!(value->flags & HWCNT_VALUE_RESET))
+		if (value->flags & HWCNT_VALUE_RESET)
+			past->resets++;
+		else
 			value->value = past->reading + past->wrapped + growth;
+		value->resets = past->resets;
 		past->reading = value->reading;
 		past->wrapped = value->value - value->reading;
 	}

@@ -8,6 +8,7 @@
 struct past {
 	uint64_t reading;
 	uint64_t wrapped; /* what the value has above the reading */
+	uint32_t resets;
 	struct failure *failure; /* NULL if the last read went well */
 };
 
@@ -21,6 +22,7 @@ struct failure {
 struct pasts {
 	struct past *pasts;
 	size_t count;
+	uint8_t sources[MAX_WORDS]; /* for values_derive() */
 };
 
 struct history {
@@ -38,6 +40,7 @@ struct history {
 /* Each makes what is not there yet, and returns NULL if memory runs out. */
 struct history *history_find(struct history **table, uint64_t id);
 struct past *history_past(struct history *history, size_t level, const struct name *name);
+struct pasts *history_level(struct history *history, size_t level);
 
 /* Forgets the devices that history_find() was not asked for since the last sweep. */
 void history_sweep(struct history **table);

@@ -172,6 +172,7 @@ struct hwcnt_value {
 	uint64_t reading; /* as the device gave it */
 	double rate; /* a second, with HWCNT_VALUE_HAS_RATE */
 	uint32_t flags; /* enum hwcnt_value_flags */
+	uint32_t resets; /* that the reader has seen, of a raw value */
 };
 
 /* The vocabulary comes first, in its own order, and then the raw values by name. */

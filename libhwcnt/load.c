@@ -114,6 +114,11 @@ static void load_raw(struct loader *loader, json_object *object, struct hwcnt_va
 		if (value)
 			value->value = number_of(loader, member);
 	}
+	FOR_EACH_MEMBER(loader, member, member_of(loader, object, "resets", json_type_object)) {
+		value = values_find_raw(values, lh_entry_k(member));
+		if (value)
+			value->resets = number_of(loader, member);
+	}
 	load_flags(loader, object, "saturated", values, HWCNT_VALUE_SATURATED);
 	load_flags(loader, object, "reset", values, HWCNT_VALUE_RESET);
 }
@@ -129,7 +134,7 @@ static void load_word(struct loader *loader, const struct lh_entry *member,
 	if (word ? !selection_has_word(selection, word) :
 		   selection_wish(selection, lh_entry_k(member)) != WANTED)
 		return;
-	if (word && !values_derive(values, shared, loader->device->driver, word, &derived) &&
+	if (word && !values_derive(values, shared, loader->device->driver, word, NULL, &derived) &&
 	    word->public.is_gauge)
 		derived.flags = HWCNT_VALUE_GAUGE;
 	value = document_need(&loader->document,

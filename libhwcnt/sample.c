@@ -186,7 +186,7 @@ static int fill(struct hwcnt_snapshot *snapshot, struct agent *agent, const stru
 			value->flags |= HWCNT_VALUE_SATURATED;
 	}
 	values_seal(&port->values);
-	if (values_derive_all(&port->values, NULL, device->driver, &everything))
+	if (values_derive_all(&port->values, NULL, device->driver, &everything, NULL))
 		return -ENOMEM;
 	values_set_rates(&port->values, window->length_ns);
 

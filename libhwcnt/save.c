@@ -47,7 +47,8 @@ static void add_rates(bool *failed, json_object *parent, const struct hwcnt_valu
 static void add_raw(bool *failed, json_object *parent, const struct hwcnt_values *values,
 		    bool is_difference)
 {
-	json_object *raw = ADD(parent, "raw", object), *unavailable, *extended = NULL;
+	json_object *raw = ADD(parent, "raw", object), *unavailable, *extended = NULL,
+		    *resets = NULL;
 
 	add_flagged(failed, parent, "saturated", values, HWCNT_VALUE_SATURATED);
 	unavailable = ADD(parent, "unavailable", object);
@@ -56,6 +57,10 @@ static void add_raw(bool *failed, json_object *parent, const struct hwcnt_values
 			ADD(unavailable, value->name, string, value->unavailable);
 		else
 			ADD(raw, value->name, uint64, value->reading);
+		if (value->resets && !resets)
+			resets = ADD(parent, "resets", object);
+		if (value->resets)
+			ADD(resets, value->name, uint64, value->resets);
 		if (value->value == value->reading)
 			continue;
 		if (!extended)

@@ -156,16 +156,17 @@ static int finish_port(struct scan *scan, struct hwcnt_port *port)
 {
 	const struct selection *selection = &scan->reader->selection;
 	const struct hwcnt_device *device = scan->device;
+	struct pasts *pasts = history_level(scan->history, PORT_LEVEL(port->number));
 
 	FOR_EACH(set, port->sets, port->set_count) {
 		interpret(scan, &set->values);
-		if (values_derive_all(&set->values, NULL, device->driver, selection))
+		if (values_derive_all(&set->values, NULL, device->driver, selection, NULL))
 			return -ENOMEM;
 	}
 	interpret(scan, &port->values);
-	if (history_extend(scan->history, PORT_LEVEL(port->number), &port->values) ||
+	if (!pasts || history_extend(scan->history, PORT_LEVEL(port->number), &port->values) ||
 	    values_derive_all(&port->values, device_shared_values(device), device->driver,
-			      selection))
+			      selection, pasts->sources))
 		return -ENOMEM;
 	values_trim(&port->values);
 	return 0;

@@ -107,28 +107,31 @@ static bool add_term(struct hwcnt_value *sum, const struct hwcnt_values *values,
 	return true;
 }
 
-static int worth(const struct hwcnt_value *value)
+static int worth(const struct hwcnt_value *value, bool is_kept)
 {
-	if (value->unavailable)
-		return 1;
-	return value->flags & HWCNT_VALUE_SATURATED ? 2 : 3;
+	if (value->flags & HWCNT_VALUE_SATURATED && !value->unavailable)
+		return 2;
+	if (is_kept)
+		return 4;
+	return value->unavailable ? 1 : 3;
 }
 
 bool values_derive(const struct hwcnt_values *values, const struct hwcnt_values *device,
-		   enum driver driver, const struct word *word, struct hwcnt_value *result)
+		   enum driver driver, const struct word *word, uint8_t *chosen,
+		   struct hwcnt_value *result)
 {
-	const int best_worth = worth(&(struct hwcnt_value){});
 	const struct source *source = word->sources;
+	uint8_t kept = chosen ? *chosen : 0;
 	int found = 0;
 
-	for (; source->public.raw && found < best_worth; source++) {
+	for (uint8_t number = 1; source->public.raw; source++, number++) {
 		const struct hwcnt_source *terms = &source->public;
 		struct hwcnt_value sum = { .name = word->public.name };
 
 		if (!applies(source, driver) ||
 		    !add_term(&sum, values, device, terms->raw, terms->scale) ||
 		    (terms->plus && !add_term(&sum, values, device, terms->plus, terms->scale)) ||
-		    worth(&sum) <= found)
+		    worth(&sum, number == kept) <= found)
 			continue;
 		if (sum.unavailable)
 			sum.value = sum.reading = 0;
@@ -137,7 +140,9 @@ bool values_derive(const struct hwcnt_values *values, const struct hwcnt_values 
 		if (word->public.is_gauge)
 			sum.flags |= HWCNT_VALUE_GAUGE;
 		*result = sum;
-		found = worth(&sum);
+		found = worth(&sum, number == kept);
+		if (chosen && !sum.unavailable)
+			*chosen = number;
 	}
 	return found;
 }
@@ -151,7 +156,7 @@ static bool has_directory(const struct hwcnt_values *values, const char *prefix)
 }
 
 int values_derive_all(struct hwcnt_values *values, const struct hwcnt_values *device,
-		      enum driver driver, const struct selection *selection)
+		      enum driver driver, const struct selection *selection, uint8_t *chosen)
 {
 	/* Most searches are for pause frames, which few ports have. */
 	bool has_ethtool = has_directory(values, ETHTOOL_COUNTERS "/");
@@ -160,7 +165,8 @@ int values_derive_all(struct hwcnt_values *values, const struct hwcnt_values *de
 	FOR_EACH(word, words, word_count) {
 		if (!selection_has_word(selection, word) ||
 		    (!has_ethtool && starts_with(word->sources->public.raw, ETHTOOL_COUNTERS)) ||
-		    !values_derive(values, device, driver, word, &derived))
+		    !values_derive(values, device, driver, word,
+				   chosen ? &chosen[word - words] : NULL, &derived))
 			continue;
 		value = values_add_word(values, derived.name);
 		if (!value)

@@ -31,12 +31,16 @@ struct hwcnt_value *values_find_raw(const struct hwcnt_values *values, const cha
 /*
  * Works @word out from the raw @values, or from those of @device, which may be NULL. Returns false
  * if they hold no source for it.
+ *
+ * *@chosen, if given, starts as 0 and remembers the source. Two sources need not have started
+ * together, so a word that moved from one to the other would jump.
  */
 bool values_derive(const struct hwcnt_values *values, const struct hwcnt_values *device,
-		   enum driver driver, const struct word *word, struct hwcnt_value *result);
-/* Adds every selected word that has a source. */
+		   enum driver driver, const struct word *word, uint8_t *chosen,
+		   struct hwcnt_value *result);
+/* Adds every selected word that has a source. @chosen is NULL, or has a place for each word. */
 int values_derive_all(struct hwcnt_values *values, const struct hwcnt_values *device,
-		      enum driver driver, const struct selection *selection);
+		      enum driver driver, const struct selection *selection, uint8_t *chosen);
 
 void values_set_rates(struct hwcnt_values *values, uint64_t interval_ns);
 

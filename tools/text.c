@@ -24,10 +24,14 @@ struct text text_format(const char *format, ...)
 	return text;
 }
 
-/* In UTF-8, the C1 controls are 0xc2 and a byte below 0xa0. */
-static bool starts_c1_control(const unsigned char *byte)
+int control_length(const char *text)
 {
-	return byte[0] == 0xc2 && byte[1] >= 0x80 && byte[1] < 0xa0;
+	const unsigned char *byte = (const unsigned char *)text;
+
+	/* In UTF-8, the C1 controls are 0xc2 and a byte below 0xa0. */
+	if (byte[0] == 0xc2 && byte[1] >= 0x80 && byte[1] < 0xa0)
+		return 2;
+	return *byte < ' ' || *byte == 0x7f;
 }
 
 struct text text_printable(const char *name)
@@ -37,9 +41,9 @@ struct text text_printable(const char *name)
 	char *out = text.chars;
 
 	for (; *byte && out + sizeof("\\xc2\\x9f") <= text.chars + sizeof(text.chars); byte++) {
-		if (starts_c1_control(byte))
+		if (control_length((const char *)byte) == 2)
 			out += sprintf(out, "\\xc2\\x%02x", *++byte);
-		else if (*byte < ' ' || *byte == 0x7f)
+		else if (control_length((const char *)byte))
 			out += sprintf(out, "\\x%02x", *byte);
 		else
 			*out++ = (char)*byte;

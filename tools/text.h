@@ -13,6 +13,8 @@ struct text {
 };
 
 struct text text_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* The bytes of the control character that @text starts with, or 0. */
+int control_length(const char *text);
 /* Writes control characters as \xNN, so that a name cannot steer a terminal. */
 struct text text_printable(const char *name);
 /* Three digits and an SI prefix, such as "12.3M". */

@@ -33,7 +33,7 @@ class Flow(unittest.TestCase):
         self.assertEqual(filters, {})
 
     def test_a_wrong_word_is_named(self):
-        for word in "drop", "udp.port=1", "udp.dst=65536", "udp.src=2", "ip.src=10.0.0.0/33":
+        for word in "drop", "udp.port=1", "udp.dst=65536", "udp.src=2", "roce.ecn=4", "ip.src=10.0.0.0/33":
             result = flow(f"udp.src=1,{word}")
             self.assertEqual((result.returncode, result.stdout), (2, ""))
             self.assertIn(f": '{word}' is", result.stderr)

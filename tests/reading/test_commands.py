@@ -86,6 +86,12 @@ class Commands(TreeTest):
         self.assertGreater(json.loads(report.read_text())["interval_ns"], 0)
         self.assertEqual(hwcnt(*stat, self.root / "absent").returncode, 127)
 
+    def test_stat_misses_no_reset_and_no_loss(self):
+        program = f"echo 0 >{self.data}; mv {self.devices}/b {self.root}; sleep 2.5; echo 300 >{self.data}"
+        report = hwcnt("stat", "--sysfs", self.root, "--", "sh", "-c", program).stderr
+        self.assertRegex(report, "rx_bytes +1200 +- +bytes +since a reset")
+        self.assertIn("b is gone", report)
+
     def test_names_stay_text(self):
         self.add_port(ODD_NAME, **{ODD_NAME: 1, os.fsdecode(b"bad\xff"): 2})
         device = self.snapshot("=*")["devices"][0]
@@ -95,6 +101,7 @@ class Commands(TreeTest):
         )
         table = self.read("show", "=*")
         self.assertEqual((len(table.splitlines()), "\x1b" in table), (3, False))
+        self.assertNotIn("\x1b", self.read("export", "--once"))
         text = self.read("watch", "--csv", "-n1", "-i1ms", "=*")
         rows = list(csv.DictReader(io.StringIO(text)))
         self.assertEqual({row["device"] for row in rows}, {"'=a\"b,\\c\\x0a\\x1b[2J%s é"})
@@ -107,7 +114,7 @@ class Commands(TreeTest):
         after = self.save("after")
         result = hwcnt("diff", before, "-", input=after.read_text())
         self.assertEqual(self.rows(result.stdout), [["a/1", "rx_bytes", "4"]])
-        self.assertEqual(result.stderr, "hwcnt: b is not in the later snapshot\n")
+        self.assertEqual(result.stderr, "hwcnt: b is gone, or has a new name\n")
         self.assertEqual(self.output("diff", after, after), "No counter changed.\n")
         self.assert_refused("swap them", "diff", after, before)
 

@@ -27,6 +27,12 @@ class Faults(TreeTest):
         self.add_port("a", driver="bnxt_en", rx_bytes=UNREADABLE, pma={"port_rcv_data": 5})
         self.assertEqual(self.port("a")["counters"]["rx_bytes"], 20)
 
+    def test_a_series_never_jumps_between_sources(self):
+        exporter = Exporter(self)
+        for first, expected in (7, 7), ("", None), (8, 8):
+            self.add_port("a", driver="bnxt_en", rx_bytes=first, pma={"port_rcv_data": 5000})
+            self.assertEqual(exporter.scrape().get(RX_BYTES % "a"), expected)
+
     # https://github.com/prometheus/node_exporter/issues/3265
     def test_one_port_answers_einval(self):
         self.add_port("a", pma={"port_rcv_data": UNREADABLE})

@@ -26,6 +26,11 @@ static void write_label(const char *prefix, const char *text, FILE *out)
 	fputs_unlocked(prefix, out);
 	putc_unlocked('"', out);
 	for (; text && *text; text++) {
+		if (*text != '\n' && control_length(text)) {
+			fprintf(out, "\\\\x%02x", (unsigned char)text[control_length(text) - 1]);
+			text += control_length(text) - 1;
+			continue;
+		}
 		if (*text == '\\' || *text == '"' || *text == '\n')
 			putc_unlocked('\\', out);
 		putc_unlocked(*text == '\n' ? 'n' : *text, out);

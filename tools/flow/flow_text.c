@@ -194,6 +194,14 @@ static void set_full_mask(const struct field *field, uint8_t *mask)
 		mask[field->size - 1 - bit / 8] |= 1U << (bit % 8);
 }
 
+static bool fits(const struct field *field, const uint8_t *value)
+{
+	for (size_t bit = field->bits; bit < 8 * field->size; bit++)
+		if (value[field->size - 1 - bit / 8] >> bit % 8 & 1)
+			return false;
+	return true;
+}
+
 static bool parse_prefix(const char *text, uint8_t *mask, size_t size)
 {
 	unsigned long long length;
@@ -215,7 +223,7 @@ static bool is_set(const struct field *field, const union spec *spec)
 }
 
 /* @text is FIELD=VALUE[/MASK]. An address may have the length of a prefix for its mask. */
-static bool parse_field(const struct field *field, char *text, union spec *spec)
+static bool parse_field(const struct field *field, char *text, union spec *spec, bool only_matches)
 {
 	const char *name = strsep(&text, "=");
 	const char *value = strsep(&text, "/");
@@ -223,7 +231,8 @@ static bool parse_field(const struct field *field, char *text, union spec *spec)
 	while (field->name && strcmp(field->name, name) != 0)
 		field++;
 	if (!field->name || !value || is_set(field, spec) ||
-	    !parse_value(value, spec->bytes + field->val, field->size))
+	    !parse_value(value, spec->bytes + field->val, field->size) ||
+	    (only_matches && !fits(field, spec->bytes + field->val)))
 		return false;
 	if (text && strpbrk(value, ".:") && !text[strspn(text, "0123456789")])
 		return parse_prefix(text, spec->bytes + field->mask, field->size);
@@ -236,10 +245,10 @@ static bool parse_field(const struct field *field, char *text, union spec *spec)
 static bool close_spec(struct parser *parser)
 {
 	size_t size = parser->open.verbs.hdr.size;
-	bool fits = !size || flow_attr_add(parser->flow, &parser->open, size);
+	bool has_room = !size || flow_attr_add(parser->flow, &parser->open, size);
 
 	memset(&parser->open, 0, sizeof(parser->open));
-	return fits;
+	return has_room;
 }
 
 static bool parse_spec(struct parser *parser, char *word)
@@ -260,7 +269,7 @@ static bool parse_spec(struct parser *parser, char *word)
 			spec->roce.version = kind->roce_version;
 		if (kind->type == IBV_FLOW_SPEC_ACTION_DROP)
 			parser->traps = true;
-		return !word || parse_field(kind->fields, word, spec);
+		return !word || parse_field(kind->fields, word, spec, parser->only_matches);
 	}
 	return false;
 }

@@ -29,20 +29,6 @@ static struct hwcnt_snapshot *load(const struct reading *reading, const char *pa
 	return snapshot;
 }
 
-static void report_missing(const struct hwcnt_snapshot *before, const struct hwcnt_snapshot *after)
-{
-	for_each_place(place, before) {
-		const struct hwcnt_device *later =
-			hwcnt_snapshot_find_device(after, hwcnt_device_get_name(place.device));
-
-		if (place.port ? later && !hwcnt_device_find_port(
-						  later, hwcnt_port_get_number(place.port)) :
-				 !later)
-			warnx("%s is not in the later snapshot",
-			      text_printable(place_name(&place).chars).chars);
-	}
-}
-
 int diff_main(int argc, char **argv)
 {
 	static const struct option options[] = {

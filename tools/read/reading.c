@@ -214,6 +214,20 @@ const struct hwcnt_port *only_port(const struct hwcnt_snapshot *snapshot, struct
 	return port;
 }
 
+void report_missing(const struct hwcnt_snapshot *before, const struct hwcnt_snapshot *after)
+{
+	for_each_place(place, before) {
+		const struct hwcnt_device *later =
+			hwcnt_snapshot_find_device(after, hwcnt_device_get_name(place.device));
+
+		if (place.port ? later && !hwcnt_device_find_port(
+						  later, hwcnt_port_get_number(place.port)) :
+				 !later)
+			warnx("%s is gone, or has a new name",
+			      text_printable(place_name(&place).chars).chars);
+	}
+}
+
 struct hwcnt_snapshot *difference_of(const struct hwcnt_snapshot *before,
 				     const struct hwcnt_snapshot *after)
 {

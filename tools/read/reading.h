@@ -84,6 +84,8 @@ struct hwcnt_snapshot *reading_take_first(struct reading *reading);
 /* The one port that the selection leaves in @snapshot. */
 const struct hwcnt_port *only_port(const struct hwcnt_snapshot *snapshot, struct text *name);
 
+/* Warns of the devices and ports that are in @before alone. */
+void report_missing(const struct hwcnt_snapshot *before, const struct hwcnt_snapshot *after);
 struct hwcnt_snapshot *difference_of(const struct hwcnt_snapshot *before,
 				     const struct hwcnt_snapshot *after);
 void print_snapshot(const struct hwcnt_snapshot *snapshot, FILE *stream, unsigned int flags);

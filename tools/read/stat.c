@@ -114,6 +114,7 @@ int stat_main(int argc, char **argv)
 	usleep(CACHE_LIFESPAN_US);
 	after = reading_take(&reading);
 	difference = difference_of(before, after);
+	report_missing(before, after);
 	report(&reading, difference, argv[optind], stream);
 	if (path && (ferror(stream) | fclose(stream)))
 		err(EXIT_FAILURE, "cannot write %s", text_printable(path).chars);

@@ -91,6 +91,7 @@ static void watch(struct reading *reading, uint64_t interval_ns, uint64_t count,
 		struct hwcnt_snapshot *after = reading_take(reading);
 		struct hwcnt_snapshot *difference = difference_of(before, after);
 
+		report_missing(before, after);
 		print_interval(reading, difference, csv);
 		hwcnt_snapshot_free(difference);
 		hwcnt_snapshot_free(before);

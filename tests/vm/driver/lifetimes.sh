@@ -57,9 +57,10 @@ test_module_unload()
 	assert_match "$(flowcount egress -- traffic mark near)" '^[1-9]'
 }
 
+# The management agent has a PD, a CQ and two QPs of its own.
 holds_nothing()
 {
-	[[ $(rdma resource show hwcnt0) == *'pd 0 cq 0 qp 0 '*'ctx 0'* ]]
+	[[ $(rdma resource show hwcnt0) == *'pd 1 cq 1 qp 2 '*'ctx 0'* ]]
 }
 
 test_kill_frees_everything()

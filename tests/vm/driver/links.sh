@@ -25,10 +25,11 @@ test_stock_tools()
 	assert_match "$devinfo" 'link_layer:\s+Ethernet'
 
 	start_counting all
-	assert_match "$(rdma resource)" 'hwcnt0: pd 1 cq 1 qp 1 .*ctx 1'
+	# The management agent has a PD, a CQ and two QPs of its own.
+	assert_match "$(rdma resource)" 'hwcnt0: pd 2 cq 2 qp 3 .*ctx 1'
 	assert_match "$(rdma resource show qp)" 'link hwcnt0/.* state RESET .*comm flowcount'
 	stop_counting
-	assert_match "$(rdma resource)" 'hwcnt0: pd 0 cq 0 qp 0 .*ctx 0'
+	assert_match "$(rdma resource)" 'hwcnt0: pd 1 cq 1 qp 2 .*ctx 0'
 
 	rdma link delete hwcnt0
 	assert_equal "$(rdma link)" '' 'links after the deletion'
