@@ -101,6 +101,40 @@ static int destroy_rule(const struct request *request)
 	return fw_rule_destroy(request->caller->context, cmd->handle);
 }
 
+static int query_function(const struct request *request)
+{
+	struct hwcnt_cmd_func_info *cmd = request->payload;
+
+	cmd->own_func_num = 1;
+	cmd->own_mac_id = request->fw->config.own_mac_id;
+	return 0;
+}
+
+static int query_cc(const struct request *request)
+{
+	return fw_cc_query(request->fw, request->payload);
+}
+
+static int modify_cc(const struct request *request)
+{
+	return fw_cc_modify(request->fw, request->payload);
+}
+
+static int query_cc_statistics(const struct request *request)
+{
+	return fw_cc_statistics(request->fw, request->payload, false);
+}
+
+static int clear_cc_statistics(const struct request *request)
+{
+	return fw_cc_statistics(request->fw, request->payload, true);
+}
+
+static int query_cc_flows(const struct request *request)
+{
+	return fw_cc_query_flows(request->fw, request->payload);
+}
+
 #define COMMAND(name, payload, handler, ...)                                           \
 	{                                                                              \
 		.opcode = HWCNT_OP_##name, .size = sizeof(struct hwcnt_cmd_##payload), \
@@ -120,6 +154,13 @@ static const struct command commands[] = {
 	COMMAND(QUERY_CAPS, caps, query_caps, .flags = QUERY | SHORTER | LONGER),
 	COMMAND(QUERY_COUNTER, counters, query_counters, .flags = SHORTER | LONGER),
 	COMMAND(QUERY_PORT, port, query_port),
+	COMMAND(QUERY_FUNC_INFO, func_info, query_function, .flags = QUERY),
+	COMMAND(QUERY_CC, cc_parameters, query_cc),
+	COMMAND(MODIFY_CC, cc_parameters, modify_cc, .privileges = HWCNT_PRIV_ADMIN),
+	COMMAND(QUERY_CC_STATISTICS, cc_statistics, query_cc_statistics, .flags = QUERY),
+	COMMAND(CLEAR_CC_STATISTICS, cc_statistics, clear_cc_statistics, .flags = QUERY,
+		.privileges = HWCNT_PRIV_ADMIN),
+	COMMAND(QUERY_CC_FLOWS, cc_flows, query_cc_flows),
 };
 
 static const struct command *find_command(u16 opcode)

@@ -9,6 +9,7 @@ int hwcnt_fw_create(const struct hwcnt_fw_config *config, struct hwcnt_fw **fw)
 	if (!created)
 		return -ENOMEM;
 	created->config = *config;
+	hwcnt_fw_set_speed(created, 0);
 	created->mutex = fw_mutex_create();
 	if (!created->mutex) {
 		fw_free(created);
@@ -48,6 +49,7 @@ void hwcnt_fw_destroy(struct hwcnt_fw *fw)
 	fw_work_destroy(fw->refresh.settle_work);
 	fw_work_destroy(fw->reclaim.work);
 	fw_reclaim_now(fw);
+	fw_free(fw->congestion.table);
 	fw_port_destroy(&fw->port);
 	fw_tally_pool_destroy(&fw->tallies);
 	fw_mutex_destroy(fw->mutex);

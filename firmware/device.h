@@ -28,6 +28,7 @@ struct hwcnt_fw {
 	struct fw_refresh refresh;
 	struct hwcnt_fw_config config;
 	struct fw_port port;
+	struct fw_congestion congestion;
 	struct fw_tally_pool tallies;
 
 	struct fw_mutex *mutex;

@@ -9,6 +9,7 @@
 #ifndef HWCNT_CMD_H
 #define HWCNT_CMD_H
 
+#include "hwcnt_cc.h"
 #include "hwcnt_counters.h"
 #include "hwcnt_key.h"
 
@@ -28,6 +29,7 @@ struct hwcnt_desc {
 enum hwcnt_opcode {
 	HWCNT_OP_QUERY_HW_VER = 0x8000,
 	HWCNT_OP_QUERY_COUNTER = 0x8206,
+	HWCNT_OP_QUERY_FUNC_INFO = 0x8407,
 
 	HWCNT_OP_QUERY_CAPS = 0x9000,
 	HWCNT_OP_QUERY_PORT = 0x9001,
@@ -40,6 +42,12 @@ enum hwcnt_opcode {
 
 	HWCNT_OP_CREATE_RULE = 0x9200,
 	HWCNT_OP_DESTROY_RULE = 0x9201,
+
+	HWCNT_OP_QUERY_CC = 0x9300,
+	HWCNT_OP_MODIFY_CC = 0x9301,
+	HWCNT_OP_QUERY_CC_STATISTICS = 0x9302,
+	HWCNT_OP_CLEAR_CC_STATISTICS = 0x9303,
+	HWCNT_OP_QUERY_CC_FLOWS = 0x9304,
 };
 
 #define HWCNT_VERSION_MAJOR 0
@@ -53,9 +61,16 @@ struct hwcnt_cmd_hw_ver {
 	u16 revision;
 };
 
+struct hwcnt_cmd_func_info {
+	u32 own_func_num; /* 1 */
+	u32 own_mac_id; /* the same for all devices on one physical interface */
+};
+
 enum hwcnt_cap {
 	HWCNT_CAP_DROP = 1 << 0,
 	HWCNT_CAP_EMBEDDED = 1 << 1,
+	HWCNT_CAP_CC_QUERY = 1 << 2,
+	HWCNT_CAP_CC_MODIFY = 1 << 3,
 };
 
 /* The host enforces these on verbs objects; the firmware reports them. */
@@ -201,6 +216,25 @@ struct hwcnt_cmd_create_rule {
 	u32 tag;
 	union hwcnt_key value; /* bits outside the mask are ignored */
 	union hwcnt_key mask;
+};
+
+/* A modification is all or nothing. A query gives 0 for what is not selected. */
+struct hwcnt_cmd_cc_parameters {
+	u64 select; /* a bit for each enum hwcnt_cc_parameter_number */
+	u32 values[40];
+};
+
+/* A clear replies with what it cleared. */
+struct hwcnt_cmd_cc_statistics {
+	u64 values[15]; /* by enum hwcnt_cc_statistic_number */
+};
+
+#define HWCNT_CC_SLOTS_PER_QUERY 128
+
+struct hwcnt_cmd_cc_flows {
+	u32 first; /* a multiple of HWCNT_CC_SLOTS_PER_QUERY */
+	u32 reserved;
+	struct hwcnt_cc_slot slots[HWCNT_CC_SLOTS_PER_QUERY]; /* out */
 };
 
 /* Fills HWCNT_CHAIN_LENGTH(@size) descriptors. */

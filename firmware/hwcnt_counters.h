@@ -63,7 +63,11 @@ X(qp_evictions, ALWAYS, "events", "QPs forgotten to make room in the table that 
 X(cc_rx_ce_pkts, OPTIONAL, "packets", "RoCEv2 frames received with a CE mark") \
 X(cc_rx_cnp_pkts, OPTIONAL, "packets", "RoCE frames received with the CNP opcode") \
 X(cc_tx_cnp_pkts, OPTIONAL, "packets", "RoCE frames sent with the CNP opcode") \
-X(rx_icrc_errors, OPTIONAL, "packets", "Well-formed RoCE packets received with a wrong ICRC")
+X(rx_icrc_errors, OPTIONAL, "packets", "Well-formed RoCE packets received with a wrong ICRC") \
+X(rp_cnp_handled, ALWAYS, "packets", "CNPs that reached a QP's rate limiter") \
+X(rp_cnp_ignored, ALWAYS, "packets", "CNPs received that did not, as all are while DCQCN is off") \
+X(np_ecn_marked_roce_packets, ALWAYS, "packets", "As ecn_doorbell, under mlx5's name") \
+X(np_cnp_sent, ALWAYS, "packets", "CNPs that the notification point sent")
 /* clang-format on */
 
 #define HWCNT_COUNTER_NUMBER(name, kind, unit, description) HWCNT_COUNTER_##name,

@@ -32,6 +32,8 @@ struct hwcnt_fw_host_ops {
 	/* Optional. Packet path: the port has counted a packet. */
 	void (*observe_roce)(void *host, const struct hwcnt_frame *frame,
 			     const struct hwcnt_roce_packet *packet);
+	/* Whether congestion control may start, and pace if @paces. Needed with a template. */
+	int (*admit_congestion)(void *host, bool paces);
 	/* A rule starts or stops naming a queue. Optional. */
 	void (*hold_queue)(void *owner);
 	void (*release_queue)(void *owner);
@@ -42,6 +44,7 @@ struct hwcnt_fw_config {
 	void *host;
 	u32 lanes; /* how many frames can be in the packet path at once: one for each CPU */
 	u32 caps; /* enum hwcnt_cap */
+	u32 own_mac_id;
 	u8 guid[8];
 };
 
@@ -90,6 +93,20 @@ int hwcnt_fw_call(struct hwcnt_fw *fw, const struct hwcnt_fw_caller *caller, u16
 /* Switches one of the optional counters, which keeps its value while it is off. */
 int hwcnt_fw_switch_counter(struct hwcnt_fw *fw, enum hwcnt_counter counter, bool on);
 
+/* Congestion parameters, which several devices may share. */
+struct hwcnt_cc_template {
+	fw_spinlock_t lock;
+	u32 parameters[HWCNT_CC_PARAMETER_COUNT];
+};
+
+void hwcnt_fw_template_init(struct hwcnt_cc_template *template);
+/* Gives the device congestion control, once. @template must outlast the device. */
+void hwcnt_fw_select_template(struct hwcnt_fw *fw, struct hwcnt_cc_template *template);
+/* The link's speed, or 0 if it is unknown. Does not sleep. */
+void hwcnt_fw_set_speed(struct hwcnt_fw *fw, u32 mbps);
+/* Whether it is enabled for any priority. Takes no lock, so a host's op may call it. */
+bool hwcnt_fw_controls_congestion(struct hwcnt_fw *fw);
+
 #define HWCNT_MAD_SIZE 256
 
 /* The performance management agent. ENOMSG for a datagram that is not a request to it. */
@@ -115,6 +132,18 @@ enum hwcnt_framing {
 	HWCNT_FRAMING_INFINIBAND, /* starts at the local route header; no rule sees its fields */
 };
 
+/* With two tags, over IPv6. */
+#define HWCNT_MAX_CNP_SIZE 102
+
+/* What congestion control asks of the host once a frame has been processed. 0 asks for nothing. */
+struct hwcnt_treatment {
+	u64 departure_ns; /* hold the frame until then */
+	u32 ecn_header; /* mark the IP header at this offset as ECT(0) */
+	u32 cnp_size; /* send @cnp, and call hwcnt_fw_report_cnp() */
+	u8 cnp_priority;
+	u8 cnp[HWCNT_MAX_CNP_SIZE];
+};
+
 struct hwcnt_frame {
 	const u8 *data;
 	u32 linear; /* bytes at data */
@@ -129,9 +158,12 @@ struct hwcnt_frame {
 	u8 framing; /* enum hwcnt_framing */
 	bool is_segment; /* of a merged buffer, whose lengths its headers state */
 	bool has_vlan; /* an outermost tag is held in vlan_tci, not in the data */
+	bool is_for_others; /* received, and not addressed to this interface alone */
+	u16 vlan_type;
 	u16 vlan_tci;
 	u16 ether_type; /* for HWCNT_FRAMING_NETWORK */
 	const u8 *src_mac; /* for HWCNT_FRAMING_NETWORK, or NULL */
+	struct hwcnt_treatment *treatment; /* or NULL */
 
 	/* Returns @size captured bytes, in place or in @buffer. Needed if captured > linear. */
 	const void *(*read)(const struct hwcnt_frame *frame, u32 offset, u32 size, void *buffer);
@@ -159,5 +191,7 @@ enum hwcnt_verdict {
  * makes fw_synchronize() wait for the call.
  */
 enum hwcnt_verdict hwcnt_fw_process(struct hwcnt_fw *fw, u32 lane, const struct hwcnt_frame *frame);
+/* Packet path. */
+void hwcnt_fw_report_cnp(struct hwcnt_fw *fw, u32 lane, bool was_sent);
 
 #endif

@@ -86,6 +86,15 @@ struct fw_traffic fw_port_traffic(const struct fw_port *port, enum hwcnt_directi
 	return totals.well_formed;
 }
 
+u64 fw_port_congestion(const struct fw_port *port, enum fw_cc_event event)
+{
+	u64 sum = 0;
+
+	for (u32 lane = 0; lane < port->lane_count; lane++)
+		sum += fw_load(&port->lanes[lane].congestion[event]);
+	return sum;
+}
+
 #define VALUE(name) values[HWCNT_COUNTER_##name]
 #define BOTH_WAYS(name, total)                \
 	do {                                  \
@@ -118,6 +127,14 @@ static void name_totals(u64 *values, const struct totals *rx, const struct total
 	VALUE(qp_evictions) = rx->events[HWCNT_EVENT_EVICTION] + tx->events[HWCNT_EVENT_EVICTION];
 }
 
+static void name_congestion(u64 *values, const struct fw_port *port)
+{
+	VALUE(rp_cnp_handled) = fw_port_congestion(port, FW_CC_CNP_HANDLED);
+	VALUE(rp_cnp_ignored) = fw_port_congestion(port, FW_CC_CNP_IGNORED);
+	VALUE(np_cnp_sent) = fw_port_congestion(port, FW_CC_CNP_SENT);
+	VALUE(np_ecn_marked_roce_packets) = VALUE(ecn_doorbell);
+}
+
 const u64 *fw_port_values(struct hwcnt_fw *fw)
 {
 	struct fw_port_reading *reading = &fw->port_reading;
@@ -132,6 +149,8 @@ const u64 *fw_port_values(struct hwcnt_fw *fw)
 	add_up(&fw->port, HWCNT_RX, &rx);
 	add_up(&fw->port, HWCNT_TX, &tx);
 	name_totals(reading->values, &rx, &tx);
+	if (fw->congestion.template)
+		name_congestion(reading->values, &fw->port);
 	fw_optionals_read(fw, reading->values);
 	return reading->values;
 }

@@ -3,7 +3,7 @@
 #ifndef FW_PORT_H
 #define FW_PORT_H
 
-#include "passage.h"
+#include "congestion.h"
 #include "tally.h"
 
 #define FW_PORT 1
@@ -15,6 +15,7 @@ struct fw_port_counts {
 
 struct fw_port_lane {
 	struct fw_port_counts directions[HWCNT_DIRECTIONS];
+	u64 congestion[FW_CC_EVENTS];
 } __attribute__((__aligned__(FW_CACHE_LINE)));
 
 struct fw_port {
@@ -37,6 +38,7 @@ void fw_port_count(struct fw_passage *passage);
 
 /* The well-formed packets so far. Takes no lock, and does not sleep. */
 struct fw_traffic fw_port_traffic(const struct fw_port *port, enum hwcnt_direction direction);
+u64 fw_port_congestion(const struct fw_port *port, enum fw_cc_event event);
 
 /* Both need the device's mutex. The values are by enum hwcnt_counter, and of the current epoch. */
 const u64 *fw_port_values(struct hwcnt_fw *fw);

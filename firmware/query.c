@@ -17,6 +17,8 @@ void fw_query_version(struct hwcnt_cmd_hw_ver *cmd)
 void fw_query_caps(const struct hwcnt_fw *fw, struct hwcnt_cmd_caps *cmd)
 {
 	cmd->caps = fw->config.caps;
+	if (fw->congestion.template)
+		cmd->caps |= HWCNT_CAP_CC_QUERY | HWCNT_CAP_CC_MODIFY;
 	__builtin_memcpy(cmd->guid, fw->config.guid, sizeof(cmd->guid));
 	cmd->max_rules = FW_MAX_RULES;
 	cmd->max_masks = FW_MAX_MASKS;

@@ -8,6 +8,7 @@
 
 #define FW_OPCODE_CNP 0x81
 #define FW_ECN_MASK 3
+#define FW_ECN_ECT0 2
 #define FW_ECN_CE 3
 #define FW_UNKNOWN_READ_LENGTH (~0u)
 

@@ -74,15 +74,20 @@ enum hwcnt_verdict hwcnt_fw_process(struct hwcnt_fw *fw, u32 lane, const struct 
 {
 	const struct fw_stages *stages = &fw->stages[frame->direction];
 	struct fw_passage passage;
+	enum hwcnt_verdict verdict;
+	bool is_roce;
 
 	passage.fw = fw;
 	passage.frame = frame;
 	passage.lane = lane;
 	fw_parse(frame, &passage.key, &passage.layout);
-	if (fw_is_roce(&passage))
+	is_roce = fw_is_roce(&passage);
+	if (is_roce)
 		fw_port_count(&passage);
 
 	count_matches(&passage, &stages->counters, ANY_RANK);
 	count_matches(&passage, &fw->sniffers, ANY_RANK);
-	return bypass(&passage, stages);
+	verdict = bypass(&passage, stages);
+	return is_roce && fw->congestion.template ? fw_congestion_process(&passage, verdict) :
+						    verdict;
 }

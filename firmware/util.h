@@ -16,6 +16,11 @@ static inline u64 fw_min(u64 a, u64 b)
 	return a < b ? a : b;
 }
 
+static inline u64 fw_max(u64 a, u64 b)
+{
+	return a > b ? a : b;
+}
+
 static inline u16 fw_be16(const u8 *bytes)
 {
 	u16 value;

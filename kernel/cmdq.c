@@ -2,6 +2,7 @@
 /* The uverbs object that carries a context's commands to the firmware. See hwcnt_abi.h. */
 #include <linux/capability.h>
 #include <linux/nsproxy.h>
+#include <linux/rtnetlink.h>
 #include <rdma/uverbs_std_types.h>
 
 #include "driver.h"
@@ -66,7 +67,11 @@ static int UVERBS_HANDLER(HWCNT_METHOD_CMDQ_EXEC)(struct uverbs_attr_bundle *att
 		caller.queue = to_hwcnt_qp(ibqp)->queue;
 	caller.privileges = hwcnt_caller_privileges(dev, hwcnt_fw_privileges(chain->opcode));
 
+	if (caller.privileges & HWCNT_PRIV_ADMIN)
+		rtnl_lock();
 	err = hwcnt_fw_execute(dev->fw, &caller, chain, size / sizeof(*chain));
+	if (caller.privileges & HWCNT_PRIV_ADMIN)
+		rtnl_unlock();
 	if (err || !uverbs_attr_is_valid(attrs, HWCNT_ATTR_CMDQ_EXEC_REPLY))
 		return err;
 

@@ -94,6 +94,7 @@ static void hwcnt_dealloc_driver(struct ib_device *ibdev)
 		synchronize_net();
 		hwcnt_fw_destroy(dev->fw);
 	}
+	hwcnt_put_template(dev);
 	if (dev->number >= 0)
 		ida_free(&hwcnt_numbers, dev->number);
 	ida_destroy(&dev->qp_numbers);
@@ -113,6 +114,7 @@ static const struct ib_device_ops hwcnt_device_ops = {
 static const struct hwcnt_fw_host_ops hwcnt_host_ops = {
 	.query_link = hwcnt_port_query_link,
 	.query_link_counts = hwcnt_port_query_link_counts,
+	.admit_congestion = hwcnt_admit_congestion,
 	.hold_queue = hwcnt_qp_hold,
 	.release_queue = hwcnt_qp_release,
 };
@@ -146,6 +148,7 @@ static struct hwcnt_device *hwcnt_device_alloc(struct net_device *netdev)
 	ib_set_device_ops(ibdev, &hwcnt_mad_ops);
 	ib_set_device_ops(ibdev, &hwcnt_stats_ops);
 	ib_set_device_ops(ibdev, &hwcnt_sysfs_ops);
+	ib_set_device_ops(ibdev, &hwcnt_congestion_ops);
 	return dev;
 }
 
@@ -174,15 +177,17 @@ static int hwcnt_start_firmware(struct hwcnt_device *dev)
 		.host = dev,
 		.lanes = nr_cpu_ids,
 		.caps = HWCNT_CAP_DROP,
+		.own_mac_id = hwcnt_assign_mac_id(dev->netdev),
 	};
 	struct hwcnt_fw *fw;
 	int err;
 
 	memcpy(config.guid, &dev->ibdev.node_guid, sizeof(config.guid));
 	err = hwcnt_fw_create(&config, &fw);
-	if (!err)
-		dev->fw = fw;
-	return err;
+	if (err)
+		return err;
+	dev->fw = fw;
+	return hwcnt_select_template(dev);
 }
 
 /* Under RTNL, which the core did not hold when it looked the interface up. */
@@ -201,10 +206,10 @@ static int hwcnt_claim_netdev(struct hwcnt_device *dev)
 	err = hwcnt_assign_guid(dev);
 	if (err)
 		return err;
-	hwcnt_port_refresh(dev);
 	err = hwcnt_start_firmware(dev);
 	if (err)
 		return err;
+	hwcnt_port_refresh(dev);
 	return hwcnt_attach(dev);
 }
 

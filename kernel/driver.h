@@ -2,7 +2,8 @@
 /*
  * The driver's objects, and what its files offer each other.
  *
- * Lock order: RTNL or a context's lock, then the firmware's mutex, then a device's link_lock.
+ * Lock order: RTNL or a context's lock, then the firmware's mutex, then a device's link_lock. A
+ * command that needs HWCNT_PRIV_ADMIN runs under RTNL.
  */
 #ifndef HWCNT_DRIVER_H
 #define HWCNT_DRIVER_H
@@ -23,6 +24,8 @@ struct hwcnt_device {
 	struct ib_device ibdev;
 	struct net_device *netdev; /* valid until netdev_gone is set, or the device is freed */
 	struct hwcnt_fw *fw;
+	struct hwcnt_template *template;
+	u64 cleared_statistics[HWCNT_CC_STATISTIC_COUNT]; /* by the last clear through sysfs */
 	int number; /* makes the GUID unique */
 
 	/* Under RTNL. A device is on the list exactly while its hooks are registered. */
@@ -101,6 +104,17 @@ extern const struct uapi_definition hwcnt_uapi[];
 bool hwcnt_caller_shares_netns(struct hwcnt_device *dev);
 u32 hwcnt_caller_privileges(struct hwcnt_device *dev, u32 wanted);
 
+/* congestion.c */
+u32 hwcnt_assign_mac_id(struct net_device *netdev);
+int hwcnt_select_template(struct hwcnt_device *dev);
+void hwcnt_put_template(struct hwcnt_device *dev);
+int hwcnt_admit_congestion(void *host, bool paces);
+void hwcnt_apply_treatment(struct hwcnt_fw *fw, struct sk_buff *skb,
+			   const struct hwcnt_treatment *treatment);
+
+/* congestion_sysfs.c */
+extern const struct ib_device_ops hwcnt_congestion_ops;
+
 /* context.c */
 extern const struct ib_device_ops hwcnt_context_ops;
 int hwcnt_context_open(struct hwcnt_context *context);
@@ -114,9 +128,11 @@ void hwcnt_device_lose_netdev(struct hwcnt_device *dev);
 
 /* frame.c */
 enum hwcnt_verdict hwcnt_process_skb(struct hwcnt_fw *fw, const struct sk_buff *skb,
-				     enum hwcnt_direction direction);
+				     enum hwcnt_direction direction,
+				     struct hwcnt_treatment *treatment);
 
 /* hooks.c: all under RTNL */
+extern struct list_head hwcnt_attached;
 struct hwcnt_device *hwcnt_attached_device(const struct net_device *netdev);
 int hwcnt_attach(struct hwcnt_device *dev);
 void hwcnt_detach(struct hwcnt_device *dev);
@@ -144,5 +160,9 @@ void hwcnt_stats_init(void);
 
 /* sysfs.c */
 extern const struct ib_device_ops hwcnt_sysfs_ops;
+
+/* transmit.c */
+struct sk_buff *hwcnt_alloc_frame(struct net_device *netdev, u32 size, gfp_t gfp);
+bool hwcnt_transmit(struct sk_buff *skb);
 
 #endif

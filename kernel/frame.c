@@ -58,7 +58,9 @@ static void hwcnt_describe_skb(struct hwcnt_skb_frame *view, const struct sk_buf
 	frame->length = skb->len - view->start;
 	frame->captured = frame->length;
 	frame->read = hwcnt_read_frame;
+	frame->is_for_others = skb->pkt_type != PACKET_HOST;
 	if (skb_vlan_tag_present(skb)) {
+		frame->vlan_type = ntohs(skb->vlan_proto);
 		frame->has_vlan = true;
 		frame->vlan_tci = skb_vlan_tag_get(skb);
 	}
@@ -98,7 +100,8 @@ static enum hwcnt_verdict hwcnt_process_datagrams(struct hwcnt_fw *fw, u32 lane,
 
 /* Under rcu_read_lock(), with bottom halves off. */
 enum hwcnt_verdict hwcnt_process_skb(struct hwcnt_fw *fw, const struct sk_buff *skb,
-				     enum hwcnt_direction direction)
+				     enum hwcnt_direction direction,
+				     struct hwcnt_treatment *treatment)
 {
 	u32 lane = smp_processor_id();
 	struct hwcnt_segments segments;
@@ -106,6 +109,7 @@ enum hwcnt_verdict hwcnt_process_skb(struct hwcnt_fw *fw, const struct sk_buff *
 	struct hwcnt_frame *frame = &view.frame;
 
 	hwcnt_describe_skb(&view, skb, direction);
+	frame->treatment = treatment;
 	frame->packets = 1;
 	frame->bytes = frame->length + hwcnt_absent_bytes(frame);
 

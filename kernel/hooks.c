@@ -9,16 +9,21 @@
 #error "hwcnt needs CONFIG_NETFILTER_INGRESS and CONFIG_NETFILTER_EGRESS"
 #endif
 
-static LIST_HEAD(hwcnt_attached); /* under RTNL */
+LIST_HEAD(hwcnt_attached);
 
-static unsigned int hwcnt_hook(struct hwcnt_fw *fw, const struct sk_buff *skb,
+static unsigned int hwcnt_hook(struct hwcnt_fw *fw, struct sk_buff *skb,
 			       enum hwcnt_direction direction)
 {
+	struct hwcnt_treatment treatment;
 	enum hwcnt_verdict verdict;
+
+	memset(&treatment, 0, offsetof(struct hwcnt_treatment, cnp_priority));
 
 	/* This gives the frame its CPU's lane to itself. */
 	local_bh_disable();
-	verdict = hwcnt_process_skb(fw, skb, direction);
+	verdict = hwcnt_process_skb(fw, skb, direction, &treatment);
+	if (unlikely(treatment.ecn_header || treatment.departure_ns || treatment.cnp_size))
+		hwcnt_apply_treatment(fw, skb, &treatment);
 	local_bh_enable();
 	return verdict == HWCNT_DROP ? NF_DROP : NF_ACCEPT;
 }

@@ -82,6 +82,7 @@ void hwcnt_port_refresh(struct hwcnt_device *dev)
 	dev->link = link;
 	spin_unlock(&dev->link_lock);
 
+	hwcnt_fw_set_speed(dev->fw, link.speed_mbps);
 	if (changed)
 		hwcnt_announce_state(dev, link.running);
 }

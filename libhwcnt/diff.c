@@ -165,6 +165,7 @@ int hwcnt_snapshot_diff(const struct hwcnt_snapshot *before, const struct hwcnt_
 	result->interval_ns = start && end ? end - start : 0;
 	result->is_difference = true;
 	result->is_partial = before->is_partial || after->is_partial;
+	result->sysfs = after->sysfs;
 	result->is_of_this_host = after->is_of_this_host;
 
 	FOR_EACH(device, after->devices, after->device_count) {

@@ -213,6 +213,64 @@ int hwcnt_port_switch_optional(const struct hwcnt_port *port, const char *name, 
 int hwcnt_port_sample(const struct hwcnt_port *port, uint64_t delay_ns, uint64_t window_ns,
 		      struct hwcnt_snapshot **difference);
 
+/* Congestion control, of hwcnt devices and mlx5 cards. After a failure, @cause says what it was. */
+
+struct hwcnt_cc_parameter {
+	const char *name;
+	const char *unit;
+	const char *description;
+	uint32_t minimum;
+	uint32_t maximum;
+	const uint32_t
+		*presets; /* by the index of hwcnt_cc_preset_get(); the first is the default */
+	bool is_switch; /* a mask of the priorities that are enabled */
+};
+
+const char *hwcnt_cc_preset_get(size_t index);
+const struct hwcnt_cc_parameter *hwcnt_cc_parameter_get(size_t index);
+const struct hwcnt_cc_parameter *hwcnt_cc_parameter_find(const char *name);
+
+struct hwcnt_cc_setting {
+	const char *name;
+	uint64_t value;
+};
+
+/* Fails with -ENOENT for an unknown name, and -ERANGE for a value out of range. */
+int hwcnt_cc_check(const struct hwcnt_cc_setting *setting, char cause[HWCNT_CAUSE_SIZE]);
+
+/* Fails with -ENOENT if the device lacks this parameter, and -EOPNOTSUPP if it has none. */
+int hwcnt_port_get_cc(const struct hwcnt_port *port, const char *name, uint64_t *value,
+		      char cause[HWCNT_CAUSE_SIZE]);
+/* Needs root. If one value cannot be set, the others are put back. The last for a name holds. */
+int hwcnt_port_set_cc(const struct hwcnt_port *port, const struct hwcnt_cc_setting *settings,
+		      size_t count, char cause[HWCNT_CAUSE_SIZE]);
+
+struct hwcnt_cc_statistic {
+	const char *name;
+	const char *unit;
+	const char *description;
+	uint64_t value;
+};
+
+/* Calls @visit for each, once all have been read. Only a hwcnt device can @clear them. */
+int hwcnt_port_read_cc_statistics(const struct hwcnt_port *port, bool clear,
+				  void (*visit)(const struct hwcnt_cc_statistic *statistic,
+						void *argument),
+				  void *argument, char cause[HWCNT_CAUSE_SIZE]);
+
+struct hwcnt_cc_flow {
+	uint8_t peer[16]; /* IPv6, or mapped IPv4 */
+	uint32_t qp;
+	uint32_t peer_qp;
+	uint64_t rate_bps;
+	double alpha;
+};
+
+/* Calls @visit for each QP that a hwcnt device is pacing. */
+int hwcnt_port_list_cc_flows(const struct hwcnt_port *port,
+			     void (*visit)(const struct hwcnt_cc_flow *flow, void *argument),
+			     void *argument, char cause[HWCNT_CAUSE_SIZE]);
+
 #ifdef __cplusplus
 }
 #endif

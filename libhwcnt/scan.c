@@ -116,6 +116,10 @@ static int take(struct scan *scan)
 	snapshot->time_ns = clock_ns(CLOCK_REALTIME);
 	snapshot->read_ns = clock_ns(CLOCK_MONOTONIC);
 	snapshot->is_of_this_host = !scan->reader->sysfs;
+	snapshot->sysfs =
+		scan->reader->sysfs ?
+			scan_need(scan, names_add_text(snapshot->names, scan->reader->sysfs)) :
+			"/sys";
 	error = list_devices(scan);
 	if (!error)
 		read_devices(scan);

@@ -61,6 +61,10 @@ void level_fail(const struct level *level, const struct name *name, const char *
 const char *error_reason(int error);
 
 /* sysfs.c */
+#define SYSFS_TEXT_SIZE 128
+/* Returns 0 or the errno. The text loses the space at its end. */
+int sysfs_read_text(int parent_fd, const char *path, char text[SYSFS_TEXT_SIZE]);
+bool sysfs_parse_number(const char *text, uint64_t *number);
 int sysfs_list_devices(struct scan *scan);
 enum driver sysfs_identify(int device_fd);
 

@@ -44,6 +44,7 @@ struct hwcnt_device {
 
 struct hwcnt_snapshot {
 	struct names *names;
+	const char *sysfs; /* its root, or NULL if the snapshot was not taken here */
 	uint64_t series; /* the same for all that one reader takes */
 	uint64_t time_ns;
 	uint64_t read_ns;

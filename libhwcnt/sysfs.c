@@ -9,7 +9,6 @@
 
 #include "scan.h"
 
-#define TEXT_SIZE 128
 /* A file of ever new garbage must not fill the memory with reasons. */
 #define MAX_QUOTED_TEXTS 1024
 
@@ -33,11 +32,10 @@ static const struct dirent *next_entry(DIR *directory)
 	return entry;
 }
 
-/* Returns 0 or the errno. The text loses the space at its end. */
-static int read_text(int parent_fd, const char *path, char text[TEXT_SIZE])
+int sysfs_read_text(int parent_fd, const char *path, char text[SYSFS_TEXT_SIZE])
 {
 	int fd = openat(parent_fd, path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	ssize_t length = fd < 0 ? -1 : read(fd, text, TEXT_SIZE - 1);
+	ssize_t length = fd < 0 ? -1 : read(fd, text, SYSFS_TEXT_SIZE - 1);
 	int error = length < 0 ? errno : 0;
 
 	if (fd >= 0)
@@ -48,7 +46,7 @@ static int read_text(int parent_fd, const char *path, char text[TEXT_SIZE])
 	return length > 0 && memchr(text, '\0', length) ? EILSEQ : error;
 }
 
-static bool parse_number(const char *text, uint64_t *number)
+bool sysfs_parse_number(const char *text, uint64_t *number)
 {
 	char *end;
 
@@ -61,7 +59,7 @@ static bool parse_number(const char *text, uint64_t *number)
 static const char *quote(struct scan *scan, const char *complaint, const char *text)
 {
 	struct names *names = scan->reader->names;
-	char reason[2 * TEXT_SIZE];
+	char reason[2 * SYSFS_TEXT_SIZE];
 	const char *kept;
 
 	if (!*text)
@@ -75,10 +73,10 @@ static const char *quote(struct scan *scan, const char *complaint, const char *t
 
 /* Lists @name as unavailable, unless it can be read. */
 static bool read_value(const struct level *level, int parent_fd, const char *file,
-		       const struct name *name, char text[TEXT_SIZE])
+		       const struct name *name, char text[SYSFS_TEXT_SIZE])
 {
 	const char *skipped = level_should_skip(level, name);
-	int error = skipped ? 0 : read_text(parent_fd, file, text);
+	int error = skipped ? 0 : sysfs_read_text(parent_fd, file, text);
 
 	if (skipped)
 		level_add_unavailable(level, name, skipped);
@@ -90,12 +88,12 @@ static bool read_value(const struct level *level, int parent_fd, const char *fil
 static void read_counter(const struct level *level, int parent_fd, const char *file,
 			 const struct name *name)
 {
-	char text[TEXT_SIZE];
+	char text[SYSFS_TEXT_SIZE];
 	uint64_t reading;
 
 	if (!read_value(level, parent_fd, file, name, text))
 		return;
-	if (!parse_number(text, &reading)) {
+	if (!sysfs_parse_number(text, &reading)) {
 		level_fail(level, name, quote(level->scan, "not a 64-bit number", text));
 		return;
 	}
@@ -153,7 +151,7 @@ static bool parse_rate(const char *text, struct hwcnt_port *port)
 static void read_rate(const struct level *level, int port_fd, struct hwcnt_port *port)
 {
 	const struct name *name = scan_name(level->scan, "rate");
-	char text[TEXT_SIZE];
+	char text[SYSFS_TEXT_SIZE];
 
 	if (!read_value(level, port_fd, "rate", name, text))
 		return;
@@ -168,13 +166,13 @@ static const char *read_choice(const struct level *level, int port_fd, const cha
 			       const char *const *choices)
 {
 	const struct name *name = scan_name(level->scan, file);
-	char text[TEXT_SIZE];
+	char text[SYSFS_TEXT_SIZE];
 	const char *word;
 	int error;
 
 	if (level_should_skip(level, name))
 		return NULL;
-	error = read_text(port_fd, file, text);
+	error = sysfs_read_text(port_fd, file, text);
 	level_note(level, name, error ? error_reason(error) : NULL);
 	word = strrchr(text, ' ');
 	while (*choices && strcmp(*choices, word ? word + 1 : text) != 0)
@@ -185,14 +183,14 @@ static const char *read_choice(const struct level *level, int port_fd, const cha
 void sysfs_read_link(const struct level *level, int port_fd, struct hwcnt_port *port)
 {
 	static const char *const layers[] = { "InfiniBand", "Ethernet", NULL };
-	char text[TEXT_SIZE];
+	char text[SYSFS_TEXT_SIZE];
 
 	read_rate(level, port_fd, port);
 	port->link_layer = read_choice(level, port_fd, "link_layer", layers);
 	if (port->state)
 		return;
 	port->state = read_choice(level, port_fd, "state", port_states);
-	if (!port->netdev && !read_text(port_fd, "gid_attrs/ndevs/0", text) && *text)
+	if (!port->netdev && !sysfs_read_text(port_fd, "gid_attrs/ndevs/0", text) && *text)
 		port->netdev = scan_need(level->scan, escaped_copy(text));
 }
 
@@ -208,7 +206,7 @@ void sysfs_list_ports(const struct level *level, int device_fd, const char *devi
 		return;
 	}
 	while ((entry = next_entry(ports)))
-		if (parse_number(entry->d_name, &number) && number <= MAX_PORT_NUMBER)
+		if (sysfs_parse_number(entry->d_name, &number) && number <= MAX_PORT_NUMBER)
 			scan_add_port(level->scan, device_name, number);
 	closedir(ports);
 }
@@ -229,7 +227,7 @@ enum driver sysfs_identify(int device_fd)
 		driver = driver_by_hardware(basename(text));
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(files) && driver == DRIVER_UNKNOWN; i++)
-		if (!read_text(device_fd, files[i], text))
+		if (!sysfs_read_text(device_fd, files[i], text))
 			driver = driver_by_hardware(text);
 	return driver;
 }

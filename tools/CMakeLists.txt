@@ -15,6 +15,7 @@ set_target_properties(hwcnt-flow PROPERTIES
 install(TARGETS hwcnt-flow DESTINATION ${CMAKE_INSTALL_LIBDIR}/hwcnt)
 
 add_executable(hwcnt main.c preload.c provider_file.c run.c flow/flow.c
+  cc/cc.c cc/incast.c cc/plot.c cc/report.c cc/settings.c cc/sim.c
   export/export.c export/metrics.c export/server.c
   read/diff.c read/explain.c read/listing.c read/optional.c read/place.c read/reading.c
   read/sample.c read/show.c read/stat.c read/summary.c read/watch.c

@@ -39,8 +39,9 @@ _hwcnt()
 	--sysfs:* | --pcap:* | -o:* | --output:*) wanted=files ;;
 	--:*) wanted=programs ;;
 	*:-*:*) wanted=options ;;
+	cc:*:cc) wanted=actions ;;
 	*:explain) wanted=counters ;;
-	*:show | *:watch | *:top | *:sample | *:optional) wanted=devices ;;
+	*:show | *:watch | *:top | *:sample | *:optional | *:cc) wanted=devices ;;
 	*) wanted=files ;;
 	esac
 	if ((COMP_CWORD == 1)); then
@@ -54,6 +55,7 @@ _hwcnt()
 	counters) _hwcnt_offer_lines < <("$hwcnt" explain | sed '1d; s/ .*//') ;;
 	devices) _hwcnt_offer_entries /sys/class/infiniband ;;
 	interfaces) _hwcnt_offer_entries /sys/class/net ;;
+	actions) _hwcnt_offer show set reset stats params sim ;;
 	origins) _hwcnt_offer netlink sysfs ethtool ;;
 	programs) _hwcnt_offer_lines < <(compgen -c -- "$word") ;;
 	files) ;;

@@ -23,6 +23,7 @@ static const struct command {
 	{ "export", export_main, "serve the counters to Prometheus" },
 	{ "sample", sample_main, "have a port count for an exact window of time" },
 	{ "optional", optional_main, "list and switch optional counters" },
+	{ "cc", cc_main, "show, set and simulate congestion control" },
 	{ "flow", flow_main, "count the frames that match a rule" },
 	{ "replay", replay_main, "count the RDMA traffic of a capture" },
 	{ "run", run_main, "run a verbs program with an embedded device" },

@@ -27,6 +27,9 @@ enum hwcntdv_caps {
 	HWCNTDV_CAP_DROP = 1 << 0,
 	/* The device runs inside this process, under "hwcnt run". */
 	HWCNTDV_CAP_EMBEDDED = 1 << 1,
+	/* Congestion control can be queried, and modified. The embedded device has none. */
+	HWCNTDV_CAP_CC_QUERY = 1 << 2,
+	HWCNTDV_CAP_CC_MODIFY = 1 << 3,
 };
 
 struct hwcntdv_device_attr {
@@ -132,6 +135,77 @@ int hwcntdv_query_port_counters(struct ibv_context *context, uint8_t port,
  */
 int hwcntdv_attach_port_counter(struct ibv_counters *counters, uint8_t port, const char *name,
 				uint32_t index);
+
+/* DCQCN. "hwcnt cc params" lists the parameters. The strings last as long as the process. */
+struct hwcntdv_cc_parameter {
+	const char *name;
+	const char *unit;
+	const char *description;
+	uint32_t minimum;
+	uint32_t maximum;
+	uint32_t default_value;
+	uint32_t value;
+};
+
+/* *@count is the room in @parameters, which may be 0, and becomes the number that there are. */
+int hwcntdv_query_cc(struct ibv_context *context, struct hwcntdv_cc_parameter *parameters,
+		     size_t *count);
+
+struct hwcntdv_cc_setting {
+	const char *name;
+	uint64_t value;
+};
+
+/*
+ * Sets all or none, and needs CAP_NET_ADMIN. Fails with ENOENT for an unknown name and ERANGE for a
+ * value out of range. Enabling fails with EBUSY while DCQCN is on for an upper or lower interface,
+ * and rp_enable with EOPNOTSUPP if the interface lacks the fq qdisc.
+ */
+int hwcntdv_modify_cc(struct ibv_context *context, const struct hwcntdv_cc_setting *settings,
+		      size_t count);
+
+enum hwcntdv_cc_syndrome {
+	HWCNTDV_CC_UNPAIRED_MARK = 1
+				   << 0, /* no CNP was sent, since the sender's QP was not known */
+	HWCNTDV_CC_UNSENT_CNP = 1 << 1, /* the interface did not take a CNP */
+	HWCNTDV_CC_TABLE_FULL = 1 << 2, /* a QP found no room beside those that are paced */
+	HWCNTDV_CC_DELAY_BOUND = 1 << 3, /* a packet was let go early */
+};
+
+/* Since the last clear. */
+struct hwcntdv_cc_stats {
+	uint64_t syndrome; /* enum hwcntdv_cc_syndrome */
+	uint64_t rp_cur_flows; /* QPs that are paced now */
+	uint64_t sum_flows; /* times that a QP began to be paced */
+	uint64_t rp_cnp_handled;
+	uint64_t rp_cnp_ignored;
+	uint64_t np_ecn_marked_roce_packets;
+	uint64_t np_cnp_sent;
+	uint64_t time_stamp; /* microseconds of CLOCK_MONOTONIC */
+	uint64_t accumulators_period; /* microseconds */
+};
+
+enum hwcntdv_cc_stats_flags {
+	/* Starts a new period in the same step. Needs CAP_NET_ADMIN, and lowers no port counter. */
+	HWCNTDV_CC_STATS_CLEAR = 1 << 0,
+};
+
+/* @stats_size is sizeof(*stats). */
+int hwcntdv_query_cc_stats(struct ibv_context *context, struct hwcntdv_cc_stats *stats,
+			   size_t stats_size, uint32_t flags);
+
+/* A QP of this host that is being paced. */
+struct hwcntdv_cc_flow {
+	union ibv_gid peer;
+	uint32_t qp_num;
+	uint32_t peer_qp_num;
+	uint32_t rate_kbps;
+	uint32_t alpha; /* in 1/1024 */
+};
+
+/* *@count is the room in @flows, which may be 0, and becomes the number that there are. */
+int hwcntdv_query_cc_flows(struct ibv_context *context, struct hwcntdv_cc_flow *flows,
+			   size_t *count);
 
 #ifdef __cplusplus
 }

@@ -141,6 +141,10 @@ int hwcntdv_query_device(struct ibv_context *context, struct hwcntdv_device_attr
 		all.caps |= HWCNTDV_CAP_DROP;
 	if (caps.caps & HWCNT_CAP_EMBEDDED)
 		all.caps |= HWCNTDV_CAP_EMBEDDED;
+	if (caps.caps & HWCNT_CAP_CC_QUERY)
+		all.caps |= HWCNTDV_CAP_CC_QUERY;
+	if (caps.caps & HWCNT_CAP_CC_MODIFY)
+		all.caps |= HWCNTDV_CAP_CC_MODIFY;
 	all.max_rules = caps.max_rules;
 	all.max_masks = caps.max_masks;
 	all.max_counter_sets = caps.max_sets;

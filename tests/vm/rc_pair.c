@@ -7,12 +7,15 @@
  *
  *   unready    sends, for which buffers are posted late
  *   forbidden  a write with a wrong key, which must fail
+ *   stream     ECN-capable writes for COUNT seconds; prints the bytes that were completed
  */
 #include <err.h>
 #include <errno.h>
 #include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 #include <infiniband/verbs.h>
@@ -21,7 +24,9 @@ enum {
 	DEPTH = 64,
 	GID_INDEX = 1,
 	BUFFER_SIZE = 1 << 16,
-	ACK_TIMEOUT_268_MS = 16
+	ACK_TIMEOUT_268_MS = 16,
+	ACK_TIMEOUT_537_MS = 17,
+	ECT_0 = 2,
 };
 
 #define ACCESS                                                                       \
@@ -70,7 +75,7 @@ static struct end open_end(const char *name)
 	return end;
 }
 
-static void connect_end(const struct end *end, const struct end *peer)
+static void connect_end(const struct end *end, const struct end *peer, bool streams)
 {
 	struct ibv_qp_attr attr = {
 		.qp_state = IBV_QPS_INIT,
@@ -83,13 +88,14 @@ static void connect_end(const struct end *end, const struct end *peer)
 		.max_dest_rd_atomic = 16,
 		.max_rd_atomic = 16,
 		.min_rnr_timer = 24,
-		.timeout = ACK_TIMEOUT_268_MS,
+		.timeout = streams ? ACK_TIMEOUT_537_MS : ACK_TIMEOUT_268_MS,
 		.retry_cnt = 7,
 		.rnr_retry = 7,
 		.ah_attr = { .is_global = 1,
 			     .port_num = 1,
 			     .grh = { .dgid = peer->gid,
 				      .sgid_index = GID_INDEX,
+				      .traffic_class = streams ? ECT_0 : 0,
 				      .hop_limit = 1 } },
 	};
 
@@ -150,17 +156,44 @@ static void await(const struct end *end, long count, enum ibv_wc_status expected
 	}
 }
 
+static double now(void)
+{
+	struct timespec time;
+
+	clock_gettime(CLOCK_MONOTONIC, &time);
+	return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
+static void stream(const struct end *from, const struct end *to, double seconds, uint32_t size)
+{
+	const long depth = 16;
+	double end = now() + seconds;
+	unsigned long bytes = 0;
+
+	post_requests(from, to, "write", depth, size);
+	for (await(from, 1, IBV_WC_SUCCESS); now() < end; await(from, 1, IBV_WC_SUCCESS)) {
+		bytes += size;
+		post_requests(from, to, "write", 1, size);
+	}
+	printf("%lu\n", bytes);
+}
+
 int main(int argc, char **argv)
 {
-	bool sends, unready, forbidden;
+	bool streams, sends, unready, forbidden;
 	struct end from, to;
 
 	if (argc != 6)
 		errx(2, "usage: rc_pair FROM TO OPERATION COUNT SIZE");
 	from = open_end(argv[1]);
 	to = open_end(argv[2]);
-	connect_end(&from, &to);
-	connect_end(&to, &from);
+	streams = !strcmp(argv[3], "stream");
+	connect_end(&from, &to, streams);
+	connect_end(&to, &from, streams);
+	if (streams) {
+		stream(&from, &to, strtod(argv[4], NULL), strtoul(argv[5], NULL, 0));
+		return 0;
+	}
 	sends = !strcmp(argv[3], "send");
 	unready = !strcmp(argv[3], "unready");
 	forbidden = !strcmp(argv[3], "forbidden");

@@ -1,0 +1,79 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* Congestion control: its state, its commands (congestion.c) and its packet path (points.c). */
+#ifndef FW_CONGESTION_H
+#define FW_CONGESTION_H
+
+#include "dcqcn.h"
+#include "passage.h"
+
+#define FW_FLOW_WAYS 8
+#define FW_FLOW_BUCKETS (HWCNT_CC_FLOW_SLOTS / FW_FLOW_WAYS)
+
+/*
+ * One of this host's QPs, towards one peer. Only its own packets make one, and never a CNP. The
+ * notification point keeps the QPs that it has warned here too, under names of their own.
+ */
+struct fw_flow {
+	u64 name; /* a keyed hash, or 0 for no flow */
+	u64 last_use_ns;
+	u64 next_cnp_ns;
+	u64 last_response_ns;
+	struct fw_limiter limiter;
+	union hwcnt_address peer;
+	u32 qp;
+	u32 peer_qp;
+	u8 priority;
+};
+
+struct fw_flow_bucket {
+	fw_spinlock_t lock;
+	struct fw_flow flows[FW_FLOW_WAYS];
+};
+
+struct fw_flow_table {
+	u64 seeds[6];
+	struct fw_flow_bucket buckets[FW_FLOW_BUCKETS];
+};
+
+/* The first are by enum hwcnt_cc_fault. */
+enum fw_cc_event {
+	FW_CC_CNP_HANDLED = HWCNT_CC_FAULTS,
+	FW_CC_CNP_IGNORED,
+	FW_CC_CNP_SENT,
+	FW_CC_FLOW_STARTED,
+	FW_CC_EVENTS,
+};
+
+struct fw_congestion {
+	/* The table and the template are there before any priority is enabled. */
+	u8 rp_priorities;
+	u8 np_priorities;
+	u32 line_kbps;
+	struct fw_flow_table *table;
+	struct hwcnt_cc_template *template;
+
+	u64 cleared_ns;
+	u64 cleared_events[FW_CC_EVENTS];
+	u64 cleared_marks;
+};
+
+static inline struct fw_dcqcn_settings
+fw_congestion_settings(const struct fw_congestion *congestion)
+{
+	return (struct fw_dcqcn_settings){ congestion->template->parameters,
+					   fw_load(&congestion->line_kbps) };
+}
+
+/* Packet path, for a RoCE frame that the rules gave @verdict. Returns the final one. */
+enum hwcnt_verdict fw_congestion_process(const struct fw_passage *passage,
+					 enum hwcnt_verdict verdict);
+/* Packet path. Under its bucket's lock, brings @flow up to date and says if it is being paced. */
+bool fw_flow_is_paced(const struct fw_congestion *congestion, struct fw_flow *flow, u64 now_ns);
+
+/* The commands. Each is EOPNOTSUPP until the host has selected a template. */
+int fw_cc_query(struct hwcnt_fw *fw, struct hwcnt_cmd_cc_parameters *cmd);
+int fw_cc_modify(struct hwcnt_fw *fw, const struct hwcnt_cmd_cc_parameters *cmd);
+int fw_cc_statistics(struct hwcnt_fw *fw, struct hwcnt_cmd_cc_statistics *cmd, bool clear);
+int fw_cc_query_flows(struct hwcnt_fw *fw, struct hwcnt_cmd_cc_flows *cmd);
+
+#endif
