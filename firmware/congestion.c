@@ -63,20 +63,6 @@ int fw_cc_query(struct hwcnt_fw *fw, struct hwcnt_cmd_cc_parameters *cmd)
 	return 0;
 }
 
-static int create_table(struct fw_congestion *congestion)
-{
-	struct fw_flow_table *table = fw_alloc(sizeof(*table));
-
-	if (!table)
-		return -ENOMEM;
-	for (u32 i = 0; i < FW_ARRAY_SIZE(table->seeds); i++)
-		table->seeds[i] = fw_random();
-	for (u32 i = 0; i < FW_FLOW_BUCKETS; i++)
-		fw_spin_init(&table->buckets[i].lock);
-	congestion->table = table;
-	return 0;
-}
-
 static void store_template(struct hwcnt_cc_template *template,
 			   const struct hwcnt_cmd_cc_parameters *cmd)
 {
@@ -92,8 +78,8 @@ static void store_template(struct hwcnt_cc_template *template,
 int fw_cc_modify(struct hwcnt_fw *fw, const struct hwcnt_cmd_cc_parameters *cmd)
 {
 	struct fw_congestion *congestion = &fw->congestion;
-	bool starts_rp = selects(cmd, HWCNT_CC_rp_enable) && cmd->values[HWCNT_CC_rp_enable];
-	bool starts_np = selects(cmd, HWCNT_CC_np_enable) && cmd->values[HWCNT_CC_np_enable];
+	bool starts = (selects(cmd, HWCNT_CC_rp_enable) && cmd->values[HWCNT_CC_rp_enable]) ||
+		      (selects(cmd, HWCNT_CC_np_enable) && cmd->values[HWCNT_CC_np_enable]);
 	int err = 0;
 
 	if (!congestion->template)
@@ -104,10 +90,10 @@ int fw_cc_modify(struct hwcnt_fw *fw, const struct hwcnt_cmd_cc_parameters *cmd)
 		if (selects(cmd, i) &&
 		    (cmd->values[i] < bounds[i].minimum || cmd->values[i] > bounds[i].maximum))
 			return -ERANGE;
-	if (starts_rp || starts_np)
-		err = fw->config.ops->admit_congestion(fw->config.host, starts_rp);
-	if (!err && (starts_rp || starts_np) && !congestion->table)
-		err = create_table(congestion);
+	if (starts)
+		err = fw->config.ops->admit_congestion(fw->config.host);
+	if (!err && starts && !congestion->table)
+		err = fw_flow_table_create(fw);
 	if (err)
 		return err;
 

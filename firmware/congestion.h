@@ -1,10 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* Congestion control: its state, its commands (congestion.c) and its packet path (points.c). */
+/* Congestion control: commands (congestion.c), packet path (points.c) and queues (pacer.c). */
 #ifndef FW_CONGESTION_H
 #define FW_CONGESTION_H
 
 #include "dcqcn.h"
 #include "passage.h"
+
+/* No frame is held longer. A QP that has more waiting than that allows exceeds its rate. */
+#define FW_MAX_DELAY_NS 500000000ull
 
 #define FW_FLOW_WAYS 8
 #define FW_FLOW_BUCKETS (HWCNT_CC_FLOW_SLOTS / FW_FLOW_WAYS)
@@ -17,22 +20,33 @@ struct fw_flow {
 	u64 name; /* a keyed hash, or 0 for no flow */
 	u64 last_use_ns;
 	u64 next_cnp_ns;
-	u64 last_response_ns;
 	struct fw_limiter limiter;
 	union hwcnt_address peer;
 	u32 qp;
 	u32 peer_qp;
 	u8 priority;
+
+	bool is_releasing; /* frames that were first are on their way out */
+	bool must_flush;
+	bool was_early; /* for the syndrome, which only the packet path can count */
+	u32 held_responses;
+	struct hwcnt_held *first;
+	struct hwcnt_held *last;
 };
 
 struct fw_flow_bucket {
 	fw_spinlock_t lock;
+	bool is_armed;
+	u64 due_ns;
+	struct fw_timer *timer;
+	struct hwcnt_fw *fw;
 	struct fw_flow flows[FW_FLOW_WAYS];
 };
 
 struct fw_flow_table {
 	u64 seeds[6];
 	struct fw_flow_bucket buckets[FW_FLOW_BUCKETS];
+	fw_atomic_t held_bytes;
 };
 
 /* The first are by enum hwcnt_cc_fault. */
@@ -63,6 +77,28 @@ fw_congestion_settings(const struct fw_congestion *congestion)
 	return (struct fw_dcqcn_settings){ congestion->template->parameters,
 					   fw_load(&congestion->line_kbps) };
 }
+
+static inline struct fw_flow_bucket *fw_flow_bucket(struct fw_flow_table *table, u64 name)
+{
+	return &table->buckets[name % FW_FLOW_BUCKETS];
+}
+
+static inline struct fw_flow *fw_flow_find(struct fw_flow_bucket *bucket, u64 name)
+{
+	for (u32 way = 0; way < FW_FLOW_WAYS; way++)
+		if (bucket->flows[way].name == name)
+			return &bucket->flows[way];
+	return NULL;
+}
+
+static inline bool fw_flow_holds(const struct fw_flow *flow)
+{
+	return flow->first || flow->is_releasing;
+}
+
+int fw_flow_table_create(struct hwcnt_fw *fw);
+/* Lets go of every frame that is still held. */
+void fw_flow_table_destroy(struct hwcnt_fw *fw);
 
 /* Packet path, for a RoCE frame that the rules gave @verdict. Returns the final one. */
 enum hwcnt_verdict fw_congestion_process(const struct fw_passage *passage,

@@ -6,6 +6,8 @@
 #define EXTRA_ALPHA_BITS 20
 #define ALPHA_BITS (10 + EXTRA_ALPHA_BITS)
 #define BYTE_RESET_UNIT 64
+/* A timer that fires this late still costs the QP none of its rate. */
+#define MAX_CATCH_UP_NS 2000000
 #define LAST_STAGE 255
 /* More than the highest rp_threshold, and than the bits of a rate. */
 #define SETTLING_STEPS 33
@@ -65,6 +67,12 @@ static u64 target_step(const struct fw_limiter *limiter, const struct fw_dcqcn_s
 static void increase(struct fw_limiter *limiter, const struct fw_dcqcn_settings *settings,
 		     u8 *stage, u64 steps)
 {
+	/* After many cuts in a row, recovery towards the old target would bring the congestion
+	 * back. */
+	while (steps && !limiter->timer_stage && !limiter->byte_stage && limiter->rate_kbps &&
+	       limiter->target_kbps > 10ull * limiter->rate_kbps)
+		limiter->target_kbps /= 8;
+
 	for (u32 done = 0; steps && limiter->rate_kbps; done++, steps--) {
 		u64 step = target_step(limiter, settings), count = 1;
 
@@ -149,16 +157,17 @@ bool fw_limiter_notify(struct fw_limiter *limiter, const struct fw_dcqcn_setting
 	return was_idle;
 }
 
-u64 fw_limiter_send(struct fw_limiter *limiter, const struct fw_dcqcn_settings *settings,
-		    u64 now_ns, u32 bytes)
+void fw_limiter_send(struct fw_limiter *limiter, const struct fw_dcqcn_settings *settings,
+		     u64 now_ns, u64 ready_ns, u32 bytes)
 {
-	u64 departure = fw_min(fw_max(limiter->free_ns, now_ns), now_ns + FW_MAX_DELAY_NS);
 	u64 byte_reset = PARAMETER(rp_byte_reset) * BYTE_RESET_UNIT, time, counted;
+	u64 start = fw_max(fw_max(limiter->free_ns, ready_ns),
+			   now_ns - fw_min(now_ns, MAX_CATCH_UP_NS));
 
 	fw_limiter_advance(limiter, settings, now_ns);
-	limiter->free_ns = departure;
+	limiter->free_ns = fw_min(start, now_ns);
 	if (!limiter->rate_kbps)
-		return departure;
+		return;
 
 	time = bytes * 8000000ull + limiter->time_remainder;
 	limiter->free_ns += time / limiter->rate_kbps;
@@ -168,7 +177,6 @@ u64 fw_limiter_send(struct fw_limiter *limiter, const struct fw_dcqcn_settings *
 		limiter->bytes = counted % byte_reset;
 		increase(limiter, settings, &limiter->byte_stage, counted / byte_reset);
 	}
-	return departure;
 }
 
 u32 fw_limiter_alpha(const struct fw_limiter *limiter)

@@ -9,9 +9,6 @@
 
 #include "hwcnt_cc.h"
 
-/* No packet is held longer. A QP that has more to send than that allows exceeds its rate. */
-#define FW_MAX_DELAY_NS 250000000ull
-
 struct fw_dcqcn_settings {
 	const u32 *parameters; /* by enum hwcnt_cc_parameter_number, and each in its range */
 	u32 line_kbps;
@@ -39,9 +36,9 @@ void fw_limiter_advance(struct fw_limiter *limiter, const struct fw_dcqcn_settin
 /* A CNP has come. Returns true if the limiter was idle. */
 bool fw_limiter_notify(struct fw_limiter *limiter, const struct fw_dcqcn_settings *settings,
 		       u64 now_ns);
-/* Returns when a packet may leave, which is never before an earlier one. */
-u64 fw_limiter_send(struct fw_limiter *limiter, const struct fw_dcqcn_settings *settings,
-		    u64 now_ns, u32 bytes);
+/* A packet leaves now, which has been there since @ready_ns. */
+void fw_limiter_send(struct fw_limiter *limiter, const struct fw_dcqcn_settings *settings,
+		     u64 now_ns, u64 ready_ns, u32 bytes);
 /* In 1/1024. */
 u32 fw_limiter_alpha(const struct fw_limiter *limiter);
 

@@ -49,7 +49,7 @@ void hwcnt_fw_destroy(struct hwcnt_fw *fw)
 	fw_work_destroy(fw->refresh.settle_work);
 	fw_work_destroy(fw->reclaim.work);
 	fw_reclaim_now(fw);
-	fw_free(fw->congestion.table);
+	fw_flow_table_destroy(fw);
 	fw_port_destroy(&fw->port);
 	fw_tally_pool_destroy(&fw->tallies);
 	fw_mutex_destroy(fw->mutex);

@@ -13,19 +13,19 @@
 /* Name, unit, minimum, maximum; the presets mlx5 (the default), paper and soft-roce; meaning. */
 /* clang-format off */
 #define HWCNT_CC_PARAMETERS(X) \
-X(rp_clamp_tgt_rate, "flag", 0, 1, 0, 1, 1, "Every cut lowers the target rate to the current rate") \
+X(rp_clamp_tgt_rate, "flag", 0, 1, 0, 1, 0, "Every cut lowers the target rate to the current rate") \
 X(rp_clamp_tgt_rate_ati, "flag", 0, 1, 1, 1, 1, "A cut after an increase by the timer does so") \
-X(rp_time_reset, "us", 1, 131071, 300, 55, 100000, "Time between rate increases") \
+X(rp_time_reset, "us", 1, 131071, 300, 55, 60000, "Time between rate increases") \
 X(rp_byte_reset, "64 bytes", 0, 262143, 32767, 156250, 16384, "Data between rate increases; 0 is off") \
-X(rp_threshold, "steps", 1, 31, 1, 5, 3, "Increases of fast recovery") \
+X(rp_threshold, "steps", 1, 31, 1, 5, 8, "Increases of fast recovery") \
 X(rp_ai_rate, "Mb/s", 1, HWCNT_CC_MAX_MBPS, 5, 40, 1, "Step of additive increase") \
 X(rp_hai_rate, "Mb/s", 1, HWCNT_CC_MAX_MBPS, 50, 200, 10, "Step of hyper increase") \
 X(rp_min_dec_fac, "%", 0, 100, 50, 50, 50, "Share of the rate that a cut must leave") \
 X(rp_min_rate, "Mb/s", 1, HWCNT_CC_MAX_MBPS, 1, 1, 1, "Lowest rate") \
 X(rp_rate_to_set_on_first_cnp, "Mb/s", 0, HWCNT_CC_MAX_MBPS, 0, 0, 0, "Rate at the first CNP; 0 is the link's") \
-X(rp_dce_tcp_g, "1/1024", 0, 1023, 1019, 1020, 960, "Weight of the old alpha") \
+X(rp_dce_tcp_g, "1/1024", 0, 1023, 1019, 1020, 1000, "Weight of the old alpha") \
 X(rp_dce_tcp_rtt, "us", 1, 131071, 1, 55, 20000, "Time between updates of alpha") \
-X(rp_rate_reduce_monitor_period, "us", 1, 4294967295u, 4, 1, 50000, "Least time between cuts") \
+X(rp_rate_reduce_monitor_period, "us", 1, 4294967295u, 4, 1, 20000, "Least time between cuts") \
 X(rp_initial_alpha_value, "1/1024", 1, 1023, 1023, 1023, 1023, "Alpha at the first CNP") \
 X(rp_gd, "log2", 10, 11, 11, 11, 11, "A cut takes alpha over 2 to this power of the rate") \
 X(np_cnp_dscp, "DSCP", 0, 63, 48, 48, 48, "DSCP of CNPs") \
@@ -66,7 +66,7 @@ enum hwcnt_cc_fault {
 	HWCNT_CC_UNPAIRED_MARK, /* a marked packet's source QP was not known, so no CNP was sent */
 	HWCNT_CC_UNSENT_CNP, /* the interface did not take a CNP */
 	HWCNT_CC_TABLE_FULL, /* a QP found no room beside those that are paced */
-	HWCNT_CC_DELAY_BOUND, /* a packet was let go early, at the bound on its delay */
+	HWCNT_CC_DELAY_BOUND, /* a packet was let go early, at the bound on delay or memory */
 	HWCNT_CC_FAULTS,
 };
 

@@ -13,6 +13,7 @@ struct hwcnt_fw;
 struct hwcnt_fw_context;
 struct hwcnt_fw_queue;
 struct hwcnt_frame;
+struct hwcnt_held;
 
 /* What the interface itself counts. A count that falls is taken to have restarted from 0. */
 enum hwcnt_link_count {
@@ -32,8 +33,10 @@ struct hwcnt_fw_host_ops {
 	/* Optional. Packet path: the port has counted a packet. */
 	void (*observe_roce)(void *host, const struct hwcnt_frame *frame,
 			     const struct hwcnt_roce_packet *packet);
-	/* Whether congestion control may start, and pace if @paces. Needed with a template. */
-	int (*admit_congestion)(void *host, bool paces);
+	/* Both are needed with a template. Whether congestion control may start: */
+	int (*admit_congestion)(void *host);
+	/* Sends a frame that hwcnt_fw_hold() took. It must not enter the packet path again. */
+	void (*release_frame)(struct hwcnt_held *held);
 	/* A rule starts or stops naming a queue. Optional. */
 	void (*hold_queue)(void *owner);
 	void (*release_queue)(void *owner);
@@ -137,11 +140,22 @@ enum hwcnt_framing {
 
 /* What congestion control asks of the host once a frame has been processed. 0 asks for nothing. */
 struct hwcnt_treatment {
-	u64 departure_ns; /* hold the frame until then */
+	u64 flow; /* offer the frame to hwcnt_fw_hold() */
 	u32 ecn_header; /* mark the IP header at this offset as ECT(0) */
 	u32 cnp_size; /* send @cnp, and call hwcnt_fw_report_cnp() */
+	u32 bytes;
+	bool is_response;
 	u8 cnp_priority;
 	u8 cnp[HWCNT_MAX_CNP_SIZE];
+};
+
+/* Room that the host lends the firmware, in a frame that waits to be sent. */
+struct hwcnt_held {
+	struct hwcnt_held *next;
+	u64 arrival_ns;
+	u32 bytes;
+	u32 memory;
+	bool is_response;
 };
 
 struct hwcnt_frame {
@@ -191,6 +205,12 @@ enum hwcnt_verdict {
  * makes fw_synchronize() wait for the call.
  */
 enum hwcnt_verdict hwcnt_fw_process(struct hwcnt_fw *fw, u32 lane, const struct hwcnt_frame *frame);
+/*
+ * Packet path. Returns true if it takes the frame, which pins @memory bytes and may be released at
+ * once. Otherwise @held is untouched, and the frame leaves now.
+ */
+bool hwcnt_fw_hold(struct hwcnt_fw *fw, const struct hwcnt_treatment *treatment,
+		   struct hwcnt_held *held, u32 memory);
 /* Packet path. */
 void hwcnt_fw_report_cnp(struct hwcnt_fw *fw, u32 lane, bool was_sent);
 

@@ -8,6 +8,7 @@
 
 #ifdef __KERNEL__
 #include <asm/barrier.h>
+#include <linux/atomic.h>
 #include <linux/errno.h>
 #include <linux/spinlock.h>
 #include <linux/stddef.h>
@@ -23,6 +24,10 @@
 #define fw_spin_init(lock) spin_lock_init(lock)
 #define fw_spin_lock(lock) spin_lock_bh(lock)
 #define fw_spin_unlock(lock) spin_unlock_bh(lock)
+
+/* Returns the sum. */
+#define fw_atomic_t atomic_t
+#define fw_atomic_add(p, v) atomic_add_return_relaxed(v, p)
 #else
 /* Types and constants only: the firmware links against nothing. */
 #include <errno.h>
@@ -49,6 +54,9 @@ typedef long long s64;
 			fw_relax();                                   \
 	} while (0)
 #define fw_spin_unlock(lock) fw_store_release(lock, false)
+
+#define fw_atomic_t s32
+#define fw_atomic_add(p, v) __atomic_add_fetch(p, v, __ATOMIC_RELAXED)
 #endif
 
 /* Counters are stored in one instruction, and commands are read in place. */
@@ -89,13 +97,13 @@ void fw_work_destroy(struct fw_work *work);
 /* Packet path. Monotonic. */
 u64 fw_clock_ns(void);
 
-/* A function that runs at a precise time, where it may not sleep. */
+/* A function that runs at a precise time, where it may not sleep, and never twice at once. */
 struct fw_timer;
 
 struct fw_timer *fw_timer_create(void (*function)(void *argument), void *argument);
-/* Packet path, and from the function itself. The timer must not be waiting. */
+/* Packet path, and from the function itself. Replaces the time of a timer that waits. */
 void fw_timer_start(struct fw_timer *timer, u64 due_ns);
-/* Cancels the timer and waits for it. Accepts NULL. */
+/* Cancels the timer and waits for it, even if it starts itself. Accepts NULL. */
 void fw_timer_destroy(struct fw_timer *timer);
 
 /* Waits until every frame that is in the packet path now has left it. */

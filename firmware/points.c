@@ -7,7 +7,6 @@
 
 #define WARNED_QP (1ull << 32)
 #define OPCODE_ACKNOWLEDGE 0x11
-#define OPCODE_ATOMIC_ACKNOWLEDGE 0x12
 
 static void count(struct hwcnt_fw *fw, u32 lane, u32 event)
 {
@@ -54,17 +53,14 @@ static fw_inline void visit_begin(struct visit *visit, const struct fw_passage *
 		   fw_mix(peer[0] ^ seeds[2], peer[1] ^ seeds[3]);
 
 	visit->name = fw_mix(path ^ seeds[4], qp ^ seeds[5]) | 1ull << 63;
-	visit->bucket = &congestion->table->buckets[visit->name % FW_FLOW_BUCKETS];
+	visit->bucket = fw_flow_bucket(congestion->table, visit->name);
 	visit->settings = fw_congestion_settings(congestion);
-	visit->flow = NULL;
 	fw_spin_lock(&visit->bucket->lock);
 	visit->now_ns = fw_clock_ns();
-	for (u32 way = 0; way < FW_FLOW_WAYS; way++)
-		if (visit->bucket->flows[way].name == visit->name)
-			visit->flow = &visit->bucket->flows[way];
+	visit->flow = fw_flow_find(visit->bucket, visit->name);
 }
 
-/* Adds the flow if it is new, in place of the oldest that holds no packet back. */
+/* Adds the flow if it is new, in place of the oldest that is not being paced. */
 static struct fw_flow *visit_claim(struct visit *visit, const struct fw_passage *passage)
 {
 	struct fw_flow *oldest = NULL;
@@ -72,8 +68,7 @@ static struct fw_flow *visit_claim(struct visit *visit, const struct fw_passage 
 	for (u32 way = 0; !visit->flow && way < FW_FLOW_WAYS; way++) {
 		struct fw_flow *flow = &visit->bucket->flows[way];
 
-		if ((!oldest || flow->last_use_ns < oldest->last_use_ns) &&
-		    flow->limiter.free_ns <= visit->now_ns &&
+		if ((!oldest || flow->last_use_ns < oldest->last_use_ns) && !fw_flow_holds(flow) &&
 		    !fw_flow_is_paced(&passage->fw->congestion, flow, visit->now_ns))
 			oldest = flow;
 	}
@@ -94,31 +89,26 @@ static fw_inline void visit_end(const struct visit *visit)
 }
 
 /* An ACK passes the QP's own requests, but to pass a read response would imply its loss. */
-static u64 schedule(const struct fw_passage *passage, const struct visit *visit)
+static void schedule(const struct fw_passage *passage, struct fw_flow *flow,
+		     struct hwcnt_treatment *treatment)
 {
-	const struct hwcnt_roce_packet *packet = &passage->roce;
-	bool is_response = packet->role == HWCNT_ROLE_RESPONSE;
-	struct fw_flow *flow = visit->flow;
-	u8 operation = packet->opcode & 0x1f;
-	u64 departure;
+	bool is_response = passage->roce.role == HWCNT_ROLE_RESPONSE;
+	bool is_ack = is_response && (passage->roce.opcode & 0x1f) == OPCODE_ACKNOWLEDGE;
 
-	if (is_response &&
-	    (operation == OPCODE_ACKNOWLEDGE || operation == OPCODE_ATOMIC_ACKNOWLEDGE))
-		return flow->last_response_ns;
-	if (flow->limiter.free_ns > visit->now_ns + FW_MAX_DELAY_NS)
+	if (flow->was_early)
 		count(passage->fw, passage->lane, HWCNT_CC_DELAY_BOUND);
-	departure = fw_limiter_send(&flow->limiter, &visit->settings, visit->now_ns,
-				    passage->frame->bytes);
-	if (is_response)
-		flow->last_response_ns = departure;
-	return departure;
+	flow->was_early = false;
+	if (is_ack ? !flow->held_responses : !flow->limiter.rate_kbps && !fw_flow_holds(flow))
+		return;
+	treatment->flow = flow->name;
+	treatment->bytes += passage->frame->bytes;
+	treatment->is_response = is_response && !is_ack;
 }
 
 static void pace(const struct fw_passage *passage, struct hwcnt_treatment *treatment)
 {
 	const struct hwcnt_roce_packet *packet = &passage->roce;
 	struct visit visit;
-	u64 departure;
 
 	if (!(passage->key.outer.tos & FW_ECN_MASK))
 		treatment->ecn_header = passage->layout.ip;
@@ -131,9 +121,7 @@ static void pace(const struct fw_passage *passage, struct hwcnt_treatment *treat
 		visit.flow->qp = packet->source_qp;
 		visit.flow->peer_qp = packet->dest_qp;
 		visit.flow->priority = priority_of(passage);
-		departure = schedule(passage, &visit);
-		if (departure > visit.now_ns)
-			treatment->departure_ns = fw_max(treatment->departure_ns, departure);
+		schedule(passage, visit.flow, treatment);
 	}
 	visit_end(&visit);
 }

@@ -37,17 +37,10 @@ static inline void vm_flags_clear(struct vm_area_struct *vma, vm_flags_t flags)
 #define hwcnt_cq_request_udata(request) ((request) ? &(request)->driver_udata : NULL)
 #endif
 
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 11, 0)
-#define SKB_CLOCK_MONOTONIC true
-#endif
-
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 16, 0)
 #define hwcnt_bin_attribute struct bin_attribute
 #else
 #define hwcnt_bin_attribute const struct bin_attribute
 #endif
-
-/* Under RTNL. Only some releases mark the member as __rcu. */
-#define hwcnt_configured_qdisc(queue) ((__force struct Qdisc *)READ_ONCE((queue)->qdisc_sleeping))
 
 #endif

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* What congestion control needs of the host: templates, fit interfaces, and changes to frames. */
+/* What congestion control needs of the host: templates, and changes and delays to frames. */
 #include <linux/if_macvlan.h>
 #include <linux/if_vlan.h>
+#include <linux/netfilter_netdev.h>
 #include <linux/rtnetlink.h>
 #include <net/dsfield.h>
+#include <net/dst.h>
 #include <net/inet_ecn.h>
-#include <net/sch_generic.h>
 
 #include "driver.h"
 
@@ -84,34 +85,7 @@ void hwcnt_put_template(struct hwcnt_device *dev)
 		kref_put(&dev->template->kref, hwcnt_free_template);
 }
 
-static bool hwcnt_has_qdisc(struct net_device *netdev, const char *kind)
-{
-	unsigned int i;
-
-	for (i = 0; i < netdev->real_num_tx_queues; i++)
-		if (strcmp(hwcnt_configured_qdisc(netdev_get_tx_queue(netdev, i))->ops->id, kind))
-			return false;
-	return true;
-}
-
-/* A VLAN or a bond has no queue of its own, and hands the departure time down. */
-static bool hwcnt_can_pace(struct net_device *netdev)
-{
-	struct net_device *lower;
-	struct list_head *iter;
-	bool can = false;
-
-	if (hwcnt_has_qdisc(netdev, "fq"))
-		return true;
-	netdev_for_each_lower_dev(netdev, lower, iter) {
-		can = hwcnt_can_pace(lower);
-		if (!can)
-			break;
-	}
-	return can;
-}
-
-int hwcnt_admit_congestion(void *host, bool paces)
+int hwcnt_admit_congestion(void *host)
 {
 	struct hwcnt_device *dev = host, *other;
 
@@ -121,10 +95,6 @@ int hwcnt_admit_congestion(void *host, bool paces)
 		    (netdev_has_upper_dev(other->netdev, dev->netdev) ||
 		     netdev_has_upper_dev(dev->netdev, other->netdev)))
 			return -EBUSY;
-	if (paces && !hwcnt_can_pace(dev->netdev)) {
-		netdev_info(dev->netdev, "hwcnt: pacing needs the fq qdisc\n");
-		return -EOPNOTSUPP;
-	}
 	return 0;
 }
 
@@ -153,14 +123,42 @@ static bool hwcnt_send_cnp(struct net_device *netdev, const struct hwcnt_treatme
 	return hwcnt_transmit(skb);
 }
 
-/* With bottom halves off, once the firmware is done with @skb. */
-void hwcnt_apply_treatment(struct hwcnt_fw *fw, struct sk_buff *skb,
+static bool hwcnt_hold_frame(struct hwcnt_fw *fw, struct sk_buff *skb,
+			     const struct hwcnt_treatment *treatment)
+{
+	struct net_device *netdev = skb->dev;
+
+	BUILD_BUG_ON(sizeof(struct hwcnt_held) > sizeof(skb->cb));
+	if (skb_shared(skb))
+		return false;
+	/* It leaves the RCU section that has kept its route and its interface alive. */
+	skb_dst_force(skb);
+	dev_hold(netdev);
+	if (hwcnt_fw_hold(fw, treatment, (struct hwcnt_held *)skb->cb, skb->truesize))
+		return true;
+	dev_put(netdev);
+	return false;
+}
+
+/* Ours is the last of the egress hooks, so the frame goes on with tc and the qdisc. */
+void hwcnt_release_frame(struct hwcnt_held *held)
+{
+	struct sk_buff *skb = container_of((void *)held, struct sk_buff, cb);
+	struct net_device *netdev = skb->dev;
+
+	memset(skb->cb, 0, sizeof(skb->cb));
+	nf_skip_egress(skb, true);
+	dev_queue_xmit(skb);
+	dev_put(netdev);
+}
+
+/* With bottom halves off, once the firmware has processed @skb. Returns true if it took @skb. */
+bool hwcnt_apply_treatment(struct hwcnt_fw *fw, struct sk_buff *skb,
 			   const struct hwcnt_treatment *treatment)
 {
-	if (treatment->ecn_header)
-		hwcnt_mark_ecn_capable(skb, treatment->ecn_header);
-	if (treatment->departure_ns)
-		skb_set_delivery_time(skb, treatment->departure_ns, SKB_CLOCK_MONOTONIC);
 	if (treatment->cnp_size)
 		hwcnt_fw_report_cnp(fw, smp_processor_id(), hwcnt_send_cnp(skb->dev, treatment));
+	if (treatment->ecn_header)
+		hwcnt_mark_ecn_capable(skb, treatment->ecn_header);
+	return treatment->flow && hwcnt_hold_frame(fw, skb, treatment);
 }

@@ -115,6 +115,7 @@ static const struct hwcnt_fw_host_ops hwcnt_host_ops = {
 	.query_link = hwcnt_port_query_link,
 	.query_link_counts = hwcnt_port_query_link_counts,
 	.admit_congestion = hwcnt_admit_congestion,
+	.release_frame = hwcnt_release_frame,
 	.hold_queue = hwcnt_qp_hold,
 	.release_queue = hwcnt_qp_release,
 };

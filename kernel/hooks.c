@@ -5,8 +5,8 @@
 
 #include "driver.h"
 
-#if !defined(CONFIG_NETFILTER_INGRESS) || !defined(CONFIG_NETFILTER_EGRESS)
-#error "hwcnt needs CONFIG_NETFILTER_INGRESS and CONFIG_NETFILTER_EGRESS"
+#if !defined(CONFIG_NETFILTER_INGRESS) || !defined(CONFIG_NETFILTER_SKIP_EGRESS)
+#error "hwcnt needs CONFIG_NETFILTER_INGRESS, CONFIG_NETFILTER_EGRESS and CONFIG_NET_CLS_ACT"
 #endif
 
 LIST_HEAD(hwcnt_attached);
@@ -15,17 +15,19 @@ static unsigned int hwcnt_hook(struct hwcnt_fw *fw, struct sk_buff *skb,
 			       enum hwcnt_direction direction)
 {
 	struct hwcnt_treatment treatment;
-	enum hwcnt_verdict verdict;
+	unsigned int verdict = NF_ACCEPT;
 
-	memset(&treatment, 0, offsetof(struct hwcnt_treatment, cnp_priority));
+	memset(&treatment, 0, offsetof(struct hwcnt_treatment, cnp));
 
 	/* This gives the frame its CPU's lane to itself. */
 	local_bh_disable();
-	verdict = hwcnt_process_skb(fw, skb, direction, &treatment);
-	if (unlikely(treatment.ecn_header || treatment.departure_ns || treatment.cnp_size))
-		hwcnt_apply_treatment(fw, skb, &treatment);
+	if (hwcnt_process_skb(fw, skb, direction, &treatment) == HWCNT_DROP)
+		verdict = NF_DROP;
+	else if (unlikely(treatment.ecn_header || treatment.flow || treatment.cnp_size) &&
+		 hwcnt_apply_treatment(fw, skb, &treatment))
+		verdict = NF_STOLEN;
 	local_bh_enable();
-	return verdict == HWCNT_DROP ? NF_DROP : NF_ACCEPT;
+	return verdict;
 }
 
 static unsigned int hwcnt_ingress(void *fw, struct sk_buff *skb, const struct nf_hook_state *state)

@@ -22,8 +22,11 @@ struct sk_buff *hwcnt_alloc_frame(struct net_device *netdev, u32 size, gfp_t gfp
 /* Consumes @skb, which holds at least an Ethernet header. Returns false if it was dropped. */
 bool hwcnt_transmit(struct sk_buff *skb)
 {
+	int result;
+
 	skb_reset_mac_header(skb);
 	skb_set_network_header(skb, ETH_HLEN);
 	skb->protocol = eth_hdr(skb)->h_proto;
-	return !net_xmit_eval(dev_queue_xmit(skb));
+	result = dev_queue_xmit(skb);
+	return !net_xmit_eval(result);
 }

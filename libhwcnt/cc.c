@@ -110,11 +110,6 @@ static int write_number(const struct files *files, const char *name, uint64_t nu
 	if (error == EBUSY && is_hwcnt(files->port))
 		return fail(files->cause, error,
 			    "DCQCN is on already, for an interface above or below this one");
-	if (error == EOPNOTSUPP && is_hwcnt(files->port))
-		return fail(
-			files->cause, error,
-			"pacing needs the fq qdisc: tc qdisc replace dev %s root fq flow_limit 10000",
-			files->port->netdev ? files->port->netdev : "INTERFACE");
 	return error ? fail(files->cause, error, "cannot write %s: %s", name, error_reason(error)) :
 		       0;
 }

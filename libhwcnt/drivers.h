@@ -5,10 +5,11 @@
 
 #include "util.h"
 
-#define FOR_EACH_DRIVER(X)                                                                 \
-	X(mlx5)                                                                            \
-	X(mlx4) X(hns) X(bnxt_re) X(irdma) X(efa) X(erdma) X(ionic) X(mana) X(hfi1) X(rxe) \
-		X(hwcnt)
+/* clang-format off */
+#define FOR_EACH_DRIVER(X) \
+	X(mlx5) X(mlx4) X(hns) X(bnxt_re) X(irdma) X(efa) X(erdma) X(ionic) X(mana) X(hfi1) X(rxe) \
+	X(hwcnt)
+/* clang-format on */
 
 #define DRIVER_ENUMERATOR(name) DRIVER_##name,
 enum driver {

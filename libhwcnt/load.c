@@ -210,7 +210,10 @@ static void load_port(struct loader *loader, json_object *object, size_t port_co
 	port->rate_bps = document_member_number(document, object, "rate_bps", UINT64_MAX);
 	port->state = text_of(loader, object, "state");
 	port->link_layer = text_of(loader, object, "link_layer");
-	port->netdev = netdev ? document_need(document, strdup(netdev)) : NULL;
+	if (netdev) {
+		port->netdev = strdup(netdev);
+		document_need(document, port->netdev);
+	}
 	load_values(loader, object, &port->values, port_count == 1 ? &device->values : NULL);
 
 	FOR_EACH_INDEX(loader, i, qps)

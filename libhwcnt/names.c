@@ -61,9 +61,9 @@ static struct name *add(struct name **table, const char *text)
 	size_t length = strlen(text);
 	struct name *name;
 
-	name = escaped ? calloc(1, sizeof(*name) + strlen(escaped) + 1 + length) : NULL;
+	name = escaped ? calloc(1, sizeof(*name) + strlen(escaped) + 1 + length + 1) : NULL;
 	if (name) {
-		key = memcpy(stpcpy(name->text, escaped) + 1, text, length);
+		key = memcpy(stpcpy(name->text, escaped) + 1, text, length + 1);
 		name->number = HASH_COUNT(*table);
 		HASH_ADD_KEYPTR(hh, *table, key, length, name);
 	}

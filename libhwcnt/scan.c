@@ -28,8 +28,8 @@ struct listed_device *scan_list(struct scan *scan, const char *name)
 	if (listed)
 		return listed;
 
-	key.name = scan_need(scan, strdup(name));
-	listed = key.name ? scan_need(scan, APPEND(scan->listed, scan->listed_count)) : NULL;
+	key.name = strdup(name);
+	listed = scan_need(scan, key.name ? APPEND(scan->listed, scan->listed_count) : NULL);
 	if (listed)
 		*listed = key;
 	else

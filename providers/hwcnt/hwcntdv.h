@@ -158,8 +158,7 @@ struct hwcntdv_cc_setting {
 
 /*
  * Sets all or none, and needs CAP_NET_ADMIN. Fails with ENOENT for an unknown name and ERANGE for a
- * value out of range. Enabling fails with EBUSY while DCQCN is on for an upper or lower interface,
- * and rp_enable with EOPNOTSUPP if the interface lacks the fq qdisc.
+ * value out of range. Enabling fails with EBUSY while DCQCN is on for an upper or lower interface.
  */
 int hwcntdv_modify_cc(struct ibv_context *context, const struct hwcntdv_cc_setting *settings,
 		      size_t count);

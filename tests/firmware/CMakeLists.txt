@@ -10,6 +10,19 @@ foreach(name classifier commands pma port)
 endforeach()
 target_link_libraries(test_pma PRIVATE PkgConfig::IBMAD)
 
+add_library(test_paced OBJECT paced.c virtual_time.c)
+target_link_libraries(test_paced PUBLIC test_bare)
+foreach(call clock_ns timer_create timer_start timer_destroy)
+  target_link_options(test_paced INTERFACE LINKER:--wrap=fw_${call})
+endforeach()
+foreach(name congestion parameters)
+  add_executable(test_${name} test_${name}.c)
+  target_link_libraries(test_${name} PRIVATE test_paced)
+  add_test(NAME firmware.${name} COMMAND test_${name})
+endforeach()
+add_executable(write_cnps write_cnps.c)
+target_link_libraries(write_cnps PRIVATE test_paced PkgConfig::PCAP)
+
 add_test(NAME firmware.imports
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/imports.sh $<TARGET_OBJECTS:hwcnt_fw> COMMAND_EXPAND_LISTS)
 

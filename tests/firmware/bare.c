@@ -17,11 +17,24 @@ static int query_link_counts(void *host, u64 counts[HWCNT_LINK_COUNTS])
 	return bare.link_error;
 }
 
+static int admit_congestion(void *host)
+{
+	return bare.admission;
+}
+
+static void release_frame(struct hwcnt_held *held)
+{
+	bare.released++;
+	bare.last_released = held;
+}
+
 int bare_setup(void **state)
 {
 	static const struct hwcnt_fw_host_ops ops = {
 		.query_link = query_link,
 		.query_link_counts = query_link_counts,
+		.admit_congestion = admit_congestion,
+		.release_frame = release_frame,
 	};
 	const struct hwcnt_fw_config config = {
 		.ops = &ops,

@@ -29,6 +29,9 @@ extern struct bare {
 	struct hwcnt_fw_queue *queue;
 	u64 link_counts[HWCNT_LINK_COUNTS]; /* what the host reports, */
 	int link_error; /* or how it fails */
+	int admission; /* of congestion control */
+	size_t released;
+	struct hwcnt_held *last_released;
 } bare;
 
 int bare_setup(void **state);

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-foreach(program check_mapping check_quota check_sample rc_pair traffic watch_counters watch_events)
+foreach(program check_cc check_mapping check_quota check_sample rc_pair traffic watch_counters watch_events)
   add_executable(${program} ${program}.c)
   target_link_libraries(${program} PRIVATE test_support)
 endforeach()

@@ -25,7 +25,9 @@ static inline int packet_socket(const char *interface)
 
 static inline void send_roce(const char *interface, long count, uint8_t opcode, uint8_t tos)
 {
-	struct frame_desc desc = { .dst_port = ROCE_V2_PORT, .tos = tos, .bth.opcode = opcode };
+	struct frame_desc desc = { .dst_port = ROCE_V2_PORT,
+				   .tos = tos,
+				   .bth = { .opcode = opcode, .words[1] = 5 } };
 	int fd = packet_socket(interface);
 	struct frame frame;
 

@@ -25,7 +25,7 @@ enum {
 	GID_INDEX = 1,
 	BUFFER_SIZE = 1 << 16,
 	ACK_TIMEOUT_268_MS = 16,
-	ACK_TIMEOUT_537_MS = 17,
+	ACK_TIMEOUT_1074_MS = 18,
 	ECT_0 = 2,
 };
 
@@ -88,7 +88,7 @@ static void connect_end(const struct end *end, const struct end *peer, bool stre
 		.max_dest_rd_atomic = 16,
 		.max_rd_atomic = 16,
 		.min_rnr_timer = 24,
-		.timeout = streams ? ACK_TIMEOUT_537_MS : ACK_TIMEOUT_268_MS,
+		.timeout = streams ? ACK_TIMEOUT_1074_MS : ACK_TIMEOUT_268_MS,
 		.retry_cnt = 7,
 		.rnr_retry = 7,
 		.ah_attr = { .is_global = 1,

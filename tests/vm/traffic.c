@@ -6,7 +6,7 @@
  * traffic mark INTERFACE
  *   Sends one frame of type 0x88b5 that holds the words "end of capture".
  * traffic roce INTERFACE COUNT OPCODE TOS
- *   Sends RoCEv2 frames of 100 bytes, with a wrong ICRC.
+ *   Sends RoCEv2 frames of 100 bytes, with a wrong ICRC. A datagram is from QP 5.
  * traffic flood INTERFACE
  *   Sends frames for a minute, whatever happens to the interface.
  */

@@ -72,7 +72,7 @@ static double queue_bytes(const struct run *run)
 
 static void send_packet(struct run *run, struct sender *sender)
 {
-	fw_limiter_send(&sender->limiter, &run->settings, (u64)run->now_ns,
+	fw_limiter_send(&sender->limiter, &run->settings, (u64)run->now_ns, (u64)run->now_ns,
 			run->incast->packet_bytes);
 	sender->due_ns = fmax((double)sender->limiter.free_ns, run->now_ns + run->packet_ns);
 	run->link_free_ns = fmax(run->link_free_ns, run->now_ns) + run->packet_ns;

@@ -9,7 +9,7 @@ receiver=9
 bottleneck_kbps=20000
 # Each sender's window is 128 frames of 1082 bytes, so together they would queue 415 kB.
 queue_bytes=200000
-seconds=20
+seconds=10
 
 # Interface eN has rxeN and hwcntN, and its peer pN is a port of the bridge.
 add_host()
@@ -18,12 +18,14 @@ add_host()
 
 	ip link add "e$1" address "02:00:00:00:00:0$1" up type veth peer name "p$1" netns switch
 	ip -n switch link set "p$1" master bridge up
+	# A veth receives on whichever CPU sends, which reorders frames as no wire would.
+	echo 1 >"/sys/class/net/e$1/queues/rx-0/rps_cpus"
+	ip netns exec switch sh -c "echo 2 >/sys/class/net/p$1/queues/rx-0/rps_cpus"
 	ip address add "192.0.2.$1/24" dev "e$1"
 	echo 1 >"/proc/sys/net/ipv4/conf/e$1/accept_local"
 	for peer in "${senders[@]}" $receiver; do
 		echo "neighbour add 192.0.2.$peer lladdr 02:00:00:00:00:0$peer dev e$1"
 	done | ip -batch -
-	tc qdisc replace dev "e$1" root fq flow_limit 10000
 	rdma link add "rxe$1" type rxe netdev "e$1"
 	rdma link add "hwcnt$1" type hwcnt netdev "e$1"
 	wait_for has_ipv4_gid "rxe$1"
@@ -78,8 +80,7 @@ test_pacing_prevents_drops()
 	assert_equal "$(total np_cnp_sent)" 0 'CNPs while off'
 
 	for host in "${senders[@]}" $receiver; do
-		# shellcheck disable=SC2086
-		hwcnt cc set "hwcnt$host" --preset soft-roce rp_enable=on np_enable=on ${EXTRA-}
+		hwcnt cc set "hwcnt$host" --preset soft-roce rp_enable=on np_enable=on
 	done
 	run_incast on
 	hwcnt cc stats hwcnt1

@@ -1,0 +1,117 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+"""hwcnt cc, on the files of an mlx5 card and in its simulation."""
+
+import json
+from pathlib import Path
+from xml.etree import ElementTree
+
+from harness import UNREADABLE, TreeTest, hwcnt
+
+UNTUNED = (
+    "rp_byte_reset=2344 rp_time_reset=1500 rp_dce_tcp_g=960 --kmin 40000 --kmax 40000 --pmax 1"
+).split()
+
+
+class Card(TreeTest):
+    def setUp(self):
+        super().setUp()
+        counts = dict(rp_cnp_handled=1, rp_cnp_ignored=2, np_ecn_marked_roce_packets=3, np_cnp_sent=4)
+        self.add_port("card", **counts)
+        self.add_port("other", driver="efa")
+        function = self.root / "devices/0000:3b:00.1"
+        function.mkdir(parents=True)
+        self.put("card/device", function)
+        self.put("card/hca_type", "MT4129")
+        self.files = self.root / "kernel/debug/mlx5/0000:3b:00.1/cc_params"
+        self.files.mkdir(parents=True)
+        self.table = json.loads(self.output("cc", "params", "--json"))["parameters"]
+        # An older kernel has neither rp_max_rate nor np_min_time_between_cnps.
+        for parameter in self.table[:18]:
+            (self.files / parameter["name"]).write_text(f"{parameter['presets']['mlx5']}\n")
+        self.defaults = self.held()
+
+    def held(self):
+        return {file.name: int(file.read_text()) for file in self.files.iterdir() if not file.is_symlink()}
+
+    def refuse(self, cause, *arguments):
+        self.assert_refused(cause, "cc", "--sysfs", self.root, *arguments)
+
+    def report(self, action):
+        devices = json.loads(self.read("cc", action, "--json"))["devices"]
+        self.assertEqual([device["name"] for device in devices], ["card"])
+        return devices[0]["ports"][0]
+
+    def test_set_show_and_reset(self):
+        self.read("cc", "set", "card", "--preset", "paper", "rp_ai_rate=010", "np_cnp_dscp=0x10")
+        paper = {parameter["name"]: parameter["presets"]["paper"] for parameter in self.table[:18]}
+        self.assertEqual(self.held(), {**paper, "rp_ai_rate": 10, "np_cnp_dscp": 16})
+        self.assertEqual(self.report("show")["parameters"], self.held())
+        self.read("cc", "reset", "card")
+        self.assertEqual(self.held(), self.defaults)
+
+    def test_a_bad_setting_changes_nothing(self):
+        for setting, cause in (
+            ("rp_gd=12", "10 to 11"),
+            ("rp_min_rate=4294967297", "1 to 1600000"),
+            ("rp_gd=-1", "10 to 11"),
+            ("rp_gd=1e1", "whole number"),
+            ("rp_gd", "whole number"),
+            ("rp_gb=10", "no parameter 'rp_gb'"),
+            ("rp_enable=on", "has no rp_enable"),
+        ):
+            self.refuse(cause, "set", "card", "rp_ai_rate=7", setting)
+            self.assertEqual(self.held(), self.defaults)
+        self.refuse("this is efa", "set", "other", "rp_gd=10")
+        self.refuse("name one port", "set", "rp_gd=10")
+
+    def test_a_failed_write_is_undone(self):
+        (self.files / "np_cnp_dscp").unlink()
+        (self.files / "np_cnp_dscp").symlink_to(Path("/sys/class/net/lo/ifindex"))
+        before = self.held()
+        self.refuse("cannot write np_cnp_dscp", "set", "card", "rp_ai_rate=7", "np_cnp_dscp=2")
+        self.assertEqual(self.held(), before)
+
+    def test_a_failed_query_is_no_zero(self):
+        (self.files / "rp_gd").unlink()
+        (self.files / "rp_gd").symlink_to(UNREADABLE)
+        self.refuse("cannot read rp_gd: Invalid argument", "show")
+        self.files.rename(self.root / "elsewhere")
+        self.refuse("debugfs", "show")
+
+    def test_statistics(self):
+        self.assertEqual(list(self.report("stats")["statistics"].values()), [1, 2, 3, 4])
+        self.refuse("only a hwcnt device", "stats", "--clear")
+
+
+class Simulation(TreeTest):
+    def simulate(self, *arguments):
+        return json.loads(self.output("cc", "sim", "--preset", "paper", "--json", *arguments))
+
+    def test_the_papers_values_share_the_link(self):
+        for flows in range(2, 20):
+            with self.subTest(flows=flows):
+                result = self.simulate("--flows", flows)
+                self.assertGreater(result["throughput_gbps"], 38.5)
+                self.assertLess(result["throughput_gbps"], 40.01)
+                self.assertGreater(result["jain_index"], 0.99)
+                self.assertLess(result["queue_p95_bytes"], 1.2 * 200_000)
+
+    def test_the_untuned_values_do_not_converge(self):
+        start = "--unequal", "--duration", "200ms"
+        self.assertGreater(self.simulate(*start)["jain_index"], 0.99)
+        self.assertLess(self.simulate(*start, *UNTUNED)["jain_index"], 0.7)
+
+    def test_without_cuts_the_buffer_fills(self):
+        result = self.simulate("--duration", "20ms", "rp_min_dec_fac=100")
+        self.assertGreater(result["queue_p95_bytes"], 11_000_000)
+
+    def test_plot(self):
+        self.simulate("--flows", 3, "--duration", "20ms", "--svg", self.root / "plot.svg")
+        lines = ElementTree.parse(self.root / "plot.svg").findall("{*}polyline")
+        self.assertEqual(len({line.get("points") for line in lines}), 4)
+
+    def test_limits(self):
+        self.assert_refused("1 to 256", "cc", "sim", "--flows", 257)
+        self.assert_refused("a run takes", "cc", "sim", "--duration", "1h")
+        self.assert_refused("above --kmax", "cc", "sim", "--kmin", 300000)
+        self.assertEqual(hwcnt("cc", "sim", "--svg", self.root / "no/plot.svg").returncode, 1)
