@@ -135,6 +135,16 @@ static int query_cc_flows(const struct request *request)
 	return fw_cc_query_flows(request->fw, request->payload);
 }
 
+static int create_ring(const struct request *request)
+{
+	return fw_queue_create_ring(request->caller, request->payload);
+}
+
+static int report(const struct request *request)
+{
+	return fw_queue_report(request->caller, request->payload);
+}
+
 #define COMMAND(name, payload, handler, ...)                                           \
 	{                                                                              \
 		.opcode = HWCNT_OP_##name, .size = sizeof(struct hwcnt_cmd_##payload), \
@@ -150,6 +160,8 @@ static const struct command commands[] = {
 	COMMAND(CREATE_RULE, create_rule, create_rule, .flags = OWNS_OBJECTS,
 		.privileges = HWCNT_PRIV_RAW, .undo = fw_rule_destroy),
 	COMMAND(DESTROY_RULE, destroy, destroy_rule, .flags = OWNS_OBJECTS),
+	COMMAND(REPORT, report, report, .flags = OWNS_OBJECTS | NO_REPLY),
+	COMMAND(CREATE_RING, create_ring, create_ring, .flags = OWNS_OBJECTS | NO_REPLY),
 	COMMAND(QUERY_HW_VER, hw_ver, query_version, .flags = QUERY),
 	COMMAND(QUERY_CAPS, caps, query_caps, .flags = QUERY | SHORTER | LONGER),
 	COMMAND(QUERY_COUNTER, counters, query_counters, .flags = SHORTER | LONGER),

@@ -35,6 +35,7 @@ struct hwcnt_fw {
 	bool halted;
 	u64 epoch; /* advances when tallies must be read anew */
 	u64 rules_created;
+	u64 probes; /* belongs to lane 0 */
 	u32 rules;
 	u32 privileged_sets;
 	struct fw_list contexts;

@@ -48,6 +48,9 @@ enum hwcnt_opcode {
 	HWCNT_OP_QUERY_CC_STATISTICS = 0x9302,
 	HWCNT_OP_CLEAR_CC_STATISTICS = 0x9303,
 	HWCNT_OP_QUERY_CC_FLOWS = 0x9304,
+
+	HWCNT_OP_CREATE_RING = 0x9400,
+	HWCNT_OP_REPORT = 0x9401,
 };
 
 #define HWCNT_VERSION_MAJOR 0
@@ -80,6 +83,12 @@ enum hwcnt_cap {
 #define HWCNT_MAX_CQE 65536
 #define HWCNT_MAX_QP_WR 32768
 #define HWCNT_MAX_SGE 16
+#define HWCNT_MAX_INLINE 1024
+
+/* A locally administered OUI, which is no company's. */
+#define HWCNT_VENDOR_ID 0x026877
+/* The longest tagged frame at the highest MTU. The interface's own MTU applies. */
+#define HWCNT_MAX_MESSAGE (65535 + 18)
 
 /* A shorter chain gets a prefix. hwcntdv.h explains the limits. */
 struct hwcnt_cmd_caps {
@@ -216,6 +225,32 @@ struct hwcnt_cmd_create_rule {
 	u32 tag;
 	union hwcnt_key value; /* bits outside the mask are ignored */
 	union hwcnt_key mask;
+};
+
+enum hwcnt_ring_flag {
+	HWCNT_RING_TIMES = 1 << 0,
+	HWCNT_RING_NOTIFIES = 1 << 1, /* the CQ has a completion channel */
+};
+
+/* Gives the queue that the transport names its ring, once. See hwcnt_ring.h. */
+struct hwcnt_cmd_create_ring {
+	u32 size; /* a power of two, without the header */
+	u32 cq_depth;
+	u32 flags; /* enum hwcnt_ring_flag */
+};
+
+/* What has happened on one of a QP's CQs. With no flag, a receive has succeeded. */
+enum hwcnt_notice {
+	HWCNT_NOTICE_SEND = 1 << 0,
+	HWCNT_NOTICE_FAILURE = 1 << 1,
+	HWCNT_NOTICE_OVERRUN = 1 << 2,
+	HWCNT_EVERY_NOTICE = (1 << 3) - 1,
+};
+
+/* Counts completions that the process has made by itself, and raises their event. */
+struct hwcnt_cmd_report {
+	u32 completions;
+	u32 notice; /* enum hwcnt_notice */
 };
 
 /* A modification is all or nothing. A query gives 0 for what is not selected. */

@@ -36,11 +36,11 @@ X(tx_cnp_pkt, ALWAYS, "packets", "Congestion notifications sent") \
 X(trp_get_mpt_err_pkt, ALWAYS, "packets", "Remote access NAKs sent, as tx_access_nak") \
 X(trp_get_irrl_err_pkt, ABSENT, "packets", "Failed lookups of a read context") \
 X(ecn_doorbell, ALWAYS, "packets", "Well-formed RoCEv2 packets received with a CE mark") \
-X(rx_buffer, ABSENT, "packets", "Frames given to a posted receive buffer of a raw packet QP") \
+X(rx_buffer, ALWAYS, "packets", "Frames given to a posted receive buffer of a raw packet QP") \
 X(trp_rx_sof, ALWAYS, "packets", "RoCE frames received, before validation") \
-X(cq_cqe, ABSENT, "events", "Completions of raw packet QPs") \
+X(cq_cqe, ALWAYS, "events", "Completions of raw packet QPs") \
 X(cq_poe, ABSENT, "events", "Completions passed to a packet order engine") \
-X(cq_notify, ABSENT, "events", "Completion events raised") \
+X(cq_notify, ALWAYS, "events", "Completion events raised") \
 X(rx_bytes, ALWAYS, "bytes", "Bytes of the frames in rx_pkt") \
 X(tx_bytes, ALWAYS, "bytes", "Bytes of the frames in tx_pkt") \
 X(rx_mcast_pkt, ALWAYS, "packets", "Packets received for the multicast QP") \
@@ -67,7 +67,8 @@ X(rx_icrc_errors, OPTIONAL, "packets", "Well-formed RoCE packets received with a
 X(rp_cnp_handled, ALWAYS, "packets", "CNPs that reached a QP's rate limiter") \
 X(rp_cnp_ignored, ALWAYS, "packets", "CNPs received that did not, as all are while DCQCN is off") \
 X(np_ecn_marked_roce_packets, ALWAYS, "packets", "As ecn_doorbell, under mlx5's name") \
-X(np_cnp_sent, ALWAYS, "packets", "CNPs that the notification point sent")
+X(np_cnp_sent, ALWAYS, "packets", "CNPs that the notification point sent") \
+X(out_of_buffer, ALWAYS, "packets", "Frames for a ready raw packet QP that had no buffer or no room")
 /* clang-format on */
 
 #define HWCNT_COUNTER_NUMBER(name, kind, unit, description) HWCNT_COUNTER_##name,

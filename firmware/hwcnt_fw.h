@@ -37,6 +37,14 @@ struct hwcnt_fw_host_ops {
 	int (*admit_congestion)(void *host);
 	/* Sends a frame that hwcnt_fw_hold() took. It must not enter the packet path again. */
 	void (*release_frame)(struct hwcnt_held *held);
+	/*
+	 * Needed with queues. Raises the event of a queue's CQ for an enum hwcnt_notice, and
+	 * returns true if that was a completion event.
+	 */
+	bool (*notify)(void *owner, u32 notice);
+	/* Optional. A rule starts or stops delivering what is sent to one address. */
+	int (*add_address)(void *host, const u8 *mac, void **handle);
+	void (*remove_address)(void *host, void *handle);
 	/* A rule starts or stops naming a queue. Optional. */
 	void (*hold_queue)(void *owner);
 	void (*release_queue)(void *owner);
@@ -78,7 +86,7 @@ void hwcnt_fw_refund(struct hwcnt_fw_context *context, size_t bytes);
 
 struct hwcnt_fw_caller {
 	struct hwcnt_fw_context *context; /* NULL for the host itself, which can only query */
-	struct hwcnt_fw_queue *queue; /* named by a new rule, or NULL */
+	struct hwcnt_fw_queue *queue; /* the one that the command names, or NULL */
 	u32 privileges; /* enum hwcnt_privilege; a command that lacks one fails with EPERM */
 };
 
@@ -118,10 +126,37 @@ int hwcnt_fw_answer_mad(struct hwcnt_fw *fw, u32 port, const u8 request[HWCNT_MA
 
 /* A queue is the firmware's side of a raw packet QP. @owner is passed to the host's ops. */
 int hwcnt_fw_queue_create(struct hwcnt_fw *fw, void *owner, struct hwcnt_fw_queue **queue);
-/* While a queue is ready, its trapping rules keep frames from the host. Does not sleep. */
+/* While a queue is ready its rules deliver, and those that trap keep frames from the host. */
 void hwcnt_fw_queue_set_ready(struct hwcnt_fw_queue *queue, bool ready);
+/* The memory from fw_alloc_shared() that holds its ring, or NULL. It lasts as long as the queue. */
+void *hwcnt_fw_queue_ring(struct hwcnt_fw_queue *queue, size_t *size);
 /* EBUSY while a rule names the queue. */
 int hwcnt_fw_queue_destroy(struct hwcnt_fw_queue *queue);
+
+enum hwcnt_queue_count {
+	HWCNT_QUEUE_DELIVERIES,
+	HWCNT_QUEUE_LOSSES,
+	HWCNT_QUEUE_COMPLETIONS,
+	HWCNT_QUEUE_NOTICES,
+	HWCNT_QUEUE_COUNTS,
+};
+
+/* The port counter that each is. */
+extern const enum hwcnt_counter hwcnt_queue_counters[HWCNT_QUEUE_COUNTS];
+
+/* What some queues have counted while they were bound to it. Reading needs no lock. */
+struct hwcnt_queue_set {
+	fw_spinlock_t lock;
+	u64 values[HWCNT_QUEUE_COUNTS];
+};
+
+void hwcnt_fw_queue_set_init(struct hwcnt_queue_set *set);
+/* @set may be NULL. On return, the earlier one is no longer in use. */
+void hwcnt_fw_queue_bind(struct hwcnt_fw_queue *queue, struct hwcnt_queue_set *set);
+/* The part of the port's count that is in no set. Takes no lock. */
+u64 hwcnt_fw_unbound_count(struct hwcnt_fw *fw, enum hwcnt_queue_count kind);
+/* Packet path. The host has sent frames, of which so many will complete. */
+void hwcnt_fw_queue_count_sends(struct hwcnt_fw_queue *queue, u32 lane, u32 completions);
 
 enum hwcnt_direction {
 	HWCNT_RX,
@@ -177,10 +212,16 @@ struct hwcnt_frame {
 	u16 vlan_tci;
 	u16 ether_type; /* for HWCNT_FRAMING_NETWORK */
 	const u8 *src_mac; /* for HWCNT_FRAMING_NETWORK, or NULL */
+	u64 time_ns; /* since the epoch, or 0 for now */
 	struct hwcnt_treatment *treatment; /* or NULL */
 
 	/* Returns @size captured bytes, in place or in @buffer. Needed if captured > linear. */
 	const void *(*read)(const struct hwcnt_frame *frame, u32 offset, u32 size, void *buffer);
+	/*
+	 * Needed unless the frame is one packet with its checksums done. Returns one of its
+	 * packets, which lasts until the next call, or NULL if that cannot be had.
+	 */
+	const struct hwcnt_frame *(*as_on_wire)(const struct hwcnt_frame *frame, u32 index);
 };
 
 /* Where a frame's headers lie, as offsets from its data. */
@@ -205,6 +246,10 @@ enum hwcnt_verdict {
  * makes fw_synchronize() wait for the call.
  */
 enum hwcnt_verdict hwcnt_fw_process(struct hwcnt_fw *fw, u32 lane, const struct hwcnt_frame *frame);
+/* Packet path. Gives other queues a multicast frame that @sender has sent, as a received one. */
+void hwcnt_fw_loop_back(struct hwcnt_fw_queue *sender, u32 lane, const struct hwcnt_frame *frame);
+/* Packet path, in lane 0. Counts nothing. Whether no ring would lose @frame if it came now. */
+bool hwcnt_fw_has_room(struct hwcnt_fw *fw, const struct hwcnt_frame *frame);
 /*
  * Packet path. Returns true if it takes the frame, which pins @memory bytes and may be released at
  * once. Otherwise @held is untouched, and the frame leaves now.

@@ -30,7 +30,7 @@ static int insert_rule(struct hwcnt_fw *fw, struct fw_optional *optional)
 	const struct definition *definition = &definitions[optional - fw->optionals];
 	struct hwcnt_cmd_create_rule cmd = {
 		.type = HWCNT_RULE_COUNT_ONLY,
-		.flags = definition->flags,
+		.flags = definition->flags | FW_RULE_OF_PORT,
 		.value.outer = { .headers = HWCNT_HDR_BTH,
 				 .opcode = definition->opcode,
 				 .tos = FW_ECN_CE },

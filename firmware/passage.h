@@ -9,6 +9,9 @@
 struct fw_passage {
 	struct hwcnt_fw *fw;
 	const struct hwcnt_frame *frame;
+	const struct hwcnt_fw_queue *sender; /* of a frame that is looped back, or NULL */
+	u64 probe; /* if not 0, nothing is counted or delivered, and only lacks_room is set */
+	bool lacks_room;
 	u32 lane;
 	struct hwcnt_layout layout;
 	union hwcnt_key key;

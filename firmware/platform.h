@@ -96,6 +96,8 @@ void fw_work_destroy(struct fw_work *work);
 
 /* Packet path. Monotonic. */
 u64 fw_clock_ns(void);
+/* Packet path. Since the epoch. */
+u64 fw_wall_clock_ns(void);
 
 /* A function that runs at a precise time, where it may not sleep, and never twice at once. */
 struct fw_timer;

@@ -95,6 +95,27 @@ u64 fw_port_congestion(const struct fw_port *port, enum fw_cc_event event)
 	return sum;
 }
 
+const enum hwcnt_counter hwcnt_queue_counters[HWCNT_QUEUE_COUNTS] = {
+	[HWCNT_QUEUE_DELIVERIES] = HWCNT_COUNTER_rx_buffer,
+	[HWCNT_QUEUE_LOSSES] = HWCNT_COUNTER_out_of_buffer,
+	[HWCNT_QUEUE_COMPLETIONS] = HWCNT_COUNTER_cq_cqe,
+	[HWCNT_QUEUE_NOTICES] = HWCNT_COUNTER_cq_notify,
+};
+
+static u64 queue_count(const struct fw_port *port, bool is_bound, enum hwcnt_queue_count kind)
+{
+	u64 sum = fw_load(&port->reported.values[is_bound][kind]);
+
+	for (u32 lane = 0; lane < port->lane_count; lane++)
+		sum += fw_load(&port->lanes[lane].queues.values[is_bound][kind]);
+	return sum;
+}
+
+u64 hwcnt_fw_unbound_count(struct hwcnt_fw *fw, enum hwcnt_queue_count kind)
+{
+	return queue_count(&fw->port, false, kind);
+}
+
 #define VALUE(name) values[HWCNT_COUNTER_##name]
 #define BOTH_WAYS(name, total)                \
 	do {                                  \
@@ -149,6 +170,9 @@ const u64 *fw_port_values(struct hwcnt_fw *fw)
 	add_up(&fw->port, HWCNT_RX, &rx);
 	add_up(&fw->port, HWCNT_TX, &tx);
 	name_totals(reading->values, &rx, &tx);
+	for (u32 kind = 0; fw->config.ops->notify && kind < HWCNT_QUEUE_COUNTS; kind++)
+		reading->values[hwcnt_queue_counters[kind]] =
+			queue_count(&fw->port, false, kind) + queue_count(&fw->port, true, kind);
 	if (fw->congestion.template)
 		name_congestion(reading->values, &fw->port);
 	fw_optionals_read(fw, reading->values);

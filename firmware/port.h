@@ -4,6 +4,7 @@
 #define FW_PORT_H
 
 #include "congestion.h"
+#include "queue.h"
 #include "tally.h"
 
 #define FW_PORT 1
@@ -16,12 +17,14 @@ struct fw_port_counts {
 struct fw_port_lane {
 	struct fw_port_counts directions[HWCNT_DIRECTIONS];
 	u64 congestion[FW_CC_EVENTS];
+	struct fw_queue_counts queues;
 } __attribute__((__aligned__(FW_CACHE_LINE)));
 
 struct fw_port {
 	struct fw_port_lane *lanes;
 	u32 lane_count;
 	struct fw_tracker *tracker;
+	struct fw_queue_counts reported; /* by commands, which have no lane */
 };
 
 struct fw_port_reading {

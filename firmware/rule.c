@@ -64,6 +64,29 @@ static struct fw_classifier *choose_table(struct hwcnt_fw *fw, struct hwcnt_cmd_
 	return cmd->type == HWCNT_RULE_SNIFFER ? &fw->sniffers : &fw->defaults;
 }
 
+static bool delivers(const struct hwcnt_cmd_create_rule *cmd)
+{
+	return cmd->type == HWCNT_RULE_SNIFFER ||
+	       (cmd->type != HWCNT_RULE_COUNT_ONLY &&
+		!(cmd->flags & (HWCNT_RULE_DROP | HWCNT_RULE_EGRESS)));
+}
+
+static int open_filter(struct hwcnt_fw *fw, const struct hwcnt_cmd_create_rule *cmd, void **address)
+{
+	const u8 *mask = cmd->mask.outer.dst_mac;
+
+	if (!fw->config.ops->add_address || cmd->type != HWCNT_RULE_NORMAL || !delivers(cmd) ||
+	    fw_be32(mask) != ~0u || fw_be16(mask + 4) != 0xffff)
+		return 0;
+	return fw->config.ops->add_address(fw->config.host, cmd->value.outer.dst_mac, address);
+}
+
+static void close_filter(struct hwcnt_fw *fw, void *address)
+{
+	if (address)
+		fw->config.ops->remove_address(fw->config.host, address);
+}
+
 static int alloc_tally(struct hwcnt_fw *fw, struct fw_tally *tally)
 {
 	int err = fw_tally_alloc(&fw->tallies, tally);
@@ -95,7 +118,7 @@ int fw_rule_insert(struct hwcnt_fw *fw, struct hwcnt_cmd_create_rule *cmd,
 	rule->rank = (u64)cmd->priority << FW_RANK_PRIORITY_SHIFT | fw->rules_created;
 	rule->queue = queue;
 	rule->tag = cmd->tag;
-	rule->flags = cmd->flags;
+	rule->flags = cmd->flags | (delivers(cmd) ? FW_RULE_DELIVERS : 0);
 
 	err = alloc_tally(fw, &rule->tally);
 	if (err) {
@@ -123,6 +146,7 @@ int fw_rule_create(const struct hwcnt_fw_caller *caller, struct hwcnt_cmd_create
 	struct hwcnt_fw_context *context = caller->context;
 	struct fw_set *set = fw_handles_find(&context->sets, cmd->set);
 	struct hwcnt_fw *fw = context->fw;
+	void *address = NULL;
 	struct fw_rule *rule;
 	int err;
 
@@ -130,10 +154,15 @@ int fw_rule_create(const struct hwcnt_fw_caller *caller, struct hwcnt_cmd_create
 	if (!err)
 		err = fw_handles_reserve(&context->rules, NULL);
 	if (!err)
+		err = open_filter(fw, cmd, &address);
+	if (!err)
 		err = fw_rule_insert(fw, cmd, caller->queue, &rule);
-	if (err)
+	if (err) {
+		close_filter(fw, address);
 		return err;
+	}
 
+	rule->address = address;
 	if (set)
 		fw_set_bind(set, rule);
 	if (rule->queue) {
@@ -158,6 +187,7 @@ int fw_rule_destroy(struct hwcnt_fw_context *context, u32 handle)
 	/* It is not freed before the mutex is released. */
 	fw_rule_remove(fw, rule);
 	fw_sets_unbind(fw, rule);
+	close_filter(fw, rule->address);
 	if (rule->queue) {
 		rule->queue->rules--;
 		if (fw->config.ops->release_queue)

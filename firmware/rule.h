@@ -1,24 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* Rules, and the queues that they name. */
+/* Rules. */
 #ifndef FW_RULE_H
 #define FW_RULE_H
 
-#include "hwcnt_fw.h"
-#include "reclaim.h"
+#include "queue.h"
 #include "tally.h"
 
 #define FW_RANK_PRIORITY_SHIFT 56
 
-/* Beside enum hwcnt_rule_flag, for the device's own rules. The rule must match only RoCE. */
-#define FW_RULE_WRONG_ICRC (1 << 7)
-
-struct hwcnt_fw_queue {
-	struct fw_retired retired;
-	struct hwcnt_fw *fw;
-	void *owner;
-	u32 rules;
-	bool ready;
-};
+/* Beside enum hwcnt_rule_flag. */
+#define FW_RULE_DELIVERS (1 << 5)
+#define FW_RULE_OF_PORT (1 << 6) /* feeds an optional counter */
+#define FW_RULE_WRONG_ICRC (1 << 7) /* the rule must match only RoCE */
 
 struct fw_rule {
 	struct fw_retired retired;
@@ -31,6 +24,7 @@ struct fw_rule {
 	struct fw_traffic total; /* the tally, as read in device epoch total_epoch */
 	u64 total_epoch;
 	u64 refreshed_packets;
+	void *address; /* the host's handle, if the rule has opened its filter */
 
 	/* The classifier's side. Rules with one mask and one value form a chain, in rank order. */
 	struct fw_group *group;

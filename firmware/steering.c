@@ -8,14 +8,25 @@
 #define ANY_RANK (~0ull)
 #define RANK_AGE ((1ull << FW_RANK_PRIORITY_SHIFT) - 1)
 
-static fw_inline void count(const struct fw_passage *passage, const struct fw_rule *rule)
+static fw_inline void apply(struct fw_passage *passage, const struct fw_rule *rule)
 {
-	fw_tally_add(&passage->fw->tallies, &rule->tally, passage->lane, passage->frame->packets,
-		     passage->frame->bytes);
-	fw_refresh_arm(&passage->fw->refresh);
+	if (fw_likely(!passage->probe)) {
+		fw_tally_add(&passage->fw->tallies, &rule->tally, passage->lane,
+			     passage->frame->packets, passage->frame->bytes);
+		fw_refresh_arm(&passage->fw->refresh);
+	}
+	if (rule->flags & FW_RULE_DELIVERS && fw_load(&rule->queue->ready))
+		fw_queue_deliver(passage, rule->queue, rule->tag);
 }
 
-static void count_groups(const struct fw_passage *passage, const struct fw_classifier *table,
+/* A QP's own multicast is neither for that QP nor for the port's counters. */
+static fw_inline bool is_hidden(const struct fw_passage *passage, const struct fw_rule *rule)
+{
+	return fw_unlikely(passage->sender) &&
+	       (rule->queue == passage->sender || rule->flags & FW_RULE_OF_PORT);
+}
+
+static void apply_groups(struct fw_passage *passage, const struct fw_classifier *table,
 			 u64 last_rank)
 {
 	const struct fw_group *group;
@@ -24,17 +35,18 @@ static void count_groups(const struct fw_passage *passage, const struct fw_class
 		const struct fw_rule *rule = fw_group_lookup(group, &passage->key);
 
 		for (; rule && rule->rank <= last_rank; rule = fw_load_acquire(&rule->next))
-			if (fw_likely(!(rule->flags & FW_RULE_WRONG_ICRC)) ||
-			    fw_icrc_is_wrong(passage))
-				count(passage, rule);
+			if (!is_hidden(passage, rule) &&
+			    (fw_likely(!(rule->flags & FW_RULE_WRONG_ICRC)) ||
+			     fw_icrc_is_wrong(passage)))
+				apply(passage, rule);
 	}
 }
 
-static fw_inline void count_matches(const struct fw_passage *passage,
-				    const struct fw_classifier *table, u64 last_rank)
+static fw_inline void apply_matches(struct fw_passage *passage, const struct fw_classifier *table,
+				    u64 last_rank)
 {
 	if (fw_load(&table->groups))
-		count_groups(passage, table, last_rank);
+		apply_groups(passage, table, last_rank);
 }
 
 static const struct fw_rule *find_winner(const struct fw_passage *passage,
@@ -46,28 +58,41 @@ static const struct fw_rule *find_winner(const struct fw_passage *passage,
 	fw_for_each_group(group, table) {
 		const struct fw_rule *rule = fw_group_lookup(group, &passage->key);
 
+		while (rule && is_hidden(passage, rule))
+			rule = fw_load_acquire(&rule->next);
 		if (rule && (!winner || rule->rank < winner->rank))
 			winner = rule;
 	}
 	return winner;
 }
 
-static enum hwcnt_verdict bypass(const struct fw_passage *passage, const struct fw_stages *stages)
+static enum hwcnt_verdict bypass(struct fw_passage *passage, const struct fw_stages *stages)
 {
 	const struct fw_rule *winner = find_winner(passage, &stages->trapping);
 	bool received = passage->frame->direction == HWCNT_RX;
 
 	/* A DONT_TRAP rule goes ahead of the trapping rules of its priority, whatever their age. */
-	count_matches(passage, &stages->passing, winner ? winner->rank | RANK_AGE : ANY_RANK);
+	apply_matches(passage, &stages->passing, winner ? winner->rank | RANK_AGE : ANY_RANK);
 	if (!winner) {
 		if (received)
-			count_matches(passage, &passage->fw->defaults, ANY_RANK);
+			apply_matches(passage, &passage->fw->defaults, ANY_RANK);
 		return HWCNT_PASS;
 	}
-	count(passage, winner);
+	apply(passage, winner);
 	if (winner->flags & HWCNT_RULE_DROP || (received && fw_load(&winner->queue->ready)))
 		return HWCNT_DROP;
 	return HWCNT_PASS;
+}
+
+static fw_inline void begin(struct fw_passage *passage, struct hwcnt_fw *fw, u32 lane,
+			    const struct hwcnt_frame *frame)
+{
+	passage->fw = fw;
+	passage->frame = frame;
+	passage->lane = lane;
+	passage->sender = NULL;
+	passage->probe = 0;
+	fw_parse(frame, &passage->key, &passage->layout);
 }
 
 enum hwcnt_verdict hwcnt_fw_process(struct hwcnt_fw *fw, u32 lane, const struct hwcnt_frame *frame)
@@ -77,17 +102,38 @@ enum hwcnt_verdict hwcnt_fw_process(struct hwcnt_fw *fw, u32 lane, const struct 
 	enum hwcnt_verdict verdict;
 	bool is_roce;
 
-	passage.fw = fw;
-	passage.frame = frame;
-	passage.lane = lane;
-	fw_parse(frame, &passage.key, &passage.layout);
+	begin(&passage, fw, lane, frame);
 	is_roce = fw_is_roce(&passage);
 	if (is_roce)
 		fw_port_count(&passage);
 
-	count_matches(&passage, &stages->counters, ANY_RANK);
-	count_matches(&passage, &fw->sniffers, ANY_RANK);
+	apply_matches(&passage, &stages->counters, ANY_RANK);
+	apply_matches(&passage, &fw->sniffers, ANY_RANK);
 	verdict = bypass(&passage, stages);
 	return is_roce && fw->congestion.template ? fw_congestion_process(&passage, verdict) :
 						    verdict;
+}
+
+/* Sniffers have seen the frame on its way out. */
+void hwcnt_fw_loop_back(struct hwcnt_fw_queue *sender, u32 lane, const struct hwcnt_frame *frame)
+{
+	const struct fw_stages *stages = &sender->fw->stages[HWCNT_RX];
+	struct fw_passage passage;
+
+	begin(&passage, sender->fw, lane, frame);
+	passage.sender = sender;
+	apply_matches(&passage, &stages->counters, ANY_RANK);
+	bypass(&passage, stages);
+}
+
+bool hwcnt_fw_has_room(struct hwcnt_fw *fw, const struct hwcnt_frame *frame)
+{
+	struct fw_passage passage;
+
+	begin(&passage, fw, 0, frame);
+	passage.probe = ++fw->probes;
+	passage.lacks_room = false;
+	apply_matches(&passage, &fw->sniffers, ANY_RANK);
+	bypass(&passage, &fw->stages[frame->direction]);
+	return !passage.lacks_room;
 }

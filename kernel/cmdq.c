@@ -46,7 +46,10 @@ static int UVERBS_HANDLER(HWCNT_METHOD_CMDQ_CREATE)(struct uverbs_attr_bundle *a
 static int hwcnt_cmdq_cleanup(struct ib_uobject *uobject, enum rdma_remove_reason why,
 			      struct uverbs_attr_bundle *attrs)
 {
-	hwcnt_context_close(uobject->object);
+	struct hwcnt_context *context = uobject->object;
+
+	hwcnt_context_close(context);
+	hwcnt_filter_sync(to_hwcnt_device(context->ibcontext.device));
 	return 0;
 }
 
@@ -72,13 +75,25 @@ static int UVERBS_HANDLER(HWCNT_METHOD_CMDQ_EXEC)(struct uverbs_attr_bundle *att
 	err = hwcnt_fw_execute(dev->fw, &caller, chain, size / sizeof(*chain));
 	if (caller.privileges & HWCNT_PRIV_ADMIN)
 		rtnl_unlock();
-	if (err || !uverbs_attr_is_valid(attrs, HWCNT_ATTR_CMDQ_EXEC_REPLY))
-		return err;
-
-	err = uverbs_copy_to(attrs, HWCNT_ATTR_CMDQ_EXEC_REPLY, chain, size);
-	if (err)
-		hwcnt_fw_undo(caller.context, chain);
+	if (!err && uverbs_attr_is_valid(attrs, HWCNT_ATTR_CMDQ_EXEC_REPLY)) {
+		err = uverbs_copy_to(attrs, HWCNT_ATTR_CMDQ_EXEC_REPLY, chain, size);
+		if (err)
+			hwcnt_fw_undo(caller.context, chain);
+	}
+	hwcnt_filter_sync(dev);
 	return err;
+}
+
+static int UVERBS_HANDLER(HWCNT_METHOD_CMDQ_SEND)(struct uverbs_attr_bundle *attrs)
+{
+	struct ib_qp *ibqp = uverbs_attr_get_obj(attrs, HWCNT_ATTR_CMDQ_SEND_QP);
+	struct hwcnt_send_reply reply = {};
+	struct hwcnt_send_request request;
+	int err = uverbs_copy_from(&request, attrs, HWCNT_ATTR_CMDQ_SEND_REQUEST);
+
+	if (!err)
+		err = hwcnt_send(to_hwcnt_qp(ibqp), &request, &reply);
+	return err ? err : uverbs_copy_to(attrs, HWCNT_ATTR_CMDQ_SEND_REPLY, &reply, sizeof(reply));
 }
 
 DECLARE_UVERBS_NAMED_METHOD(HWCNT_METHOD_CMDQ_CREATE,
@@ -97,9 +112,20 @@ DECLARE_UVERBS_NAMED_METHOD(
 	UVERBS_ATTR_IDR(HWCNT_ATTR_CMDQ_EXEC_QP, UVERBS_OBJECT_QP, UVERBS_ACCESS_READ,
 			UA_OPTIONAL));
 
+DECLARE_UVERBS_NAMED_METHOD(HWCNT_METHOD_CMDQ_SEND,
+			    UVERBS_ATTR_IDR(HWCNT_ATTR_CMDQ_SEND_QP, UVERBS_OBJECT_QP,
+					    UVERBS_ACCESS_READ, UA_MANDATORY),
+			    UVERBS_ATTR_PTR_IN(HWCNT_ATTR_CMDQ_SEND_REQUEST,
+					       UVERBS_ATTR_TYPE(struct hwcnt_send_request),
+					       UA_MANDATORY),
+			    UVERBS_ATTR_PTR_OUT(HWCNT_ATTR_CMDQ_SEND_REPLY,
+						UVERBS_ATTR_TYPE(struct hwcnt_send_reply),
+						UA_MANDATORY));
+
 DECLARE_UVERBS_NAMED_OBJECT(HWCNT_OBJECT_CMDQ, UVERBS_TYPE_ALLOC_IDR(hwcnt_cmdq_cleanup),
 			    &UVERBS_METHOD(HWCNT_METHOD_CMDQ_CREATE),
-			    &UVERBS_METHOD(HWCNT_METHOD_CMDQ_EXEC));
+			    &UVERBS_METHOD(HWCNT_METHOD_CMDQ_EXEC),
+			    &UVERBS_METHOD(HWCNT_METHOD_CMDQ_SEND));
 
 const struct uapi_definition hwcnt_uapi[] = {
 	UAPI_DEF_CHAIN_OBJ_TREE_NAMED(HWCNT_OBJECT_CMDQ),

@@ -7,6 +7,9 @@
 #include <linux/mm.h>
 #include <linux/version.h>
 #include <rdma/uverbs_ioctl.h>
+#if __has_include(<net/gso.h>)
+#include <net/gso.h>
+#endif
 
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 3, 0)
 static inline void vm_flags_set(struct vm_area_struct *vma, vm_flags_t flags)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* A user context: its firmware context, its share of the device, and its mapped snapshots. */
+/* A user context: its firmware context, its share of the device, and its mappings. */
 #include <linux/capability.h>
 #include <linux/cred.h>
 #include <linux/vmalloc.h>
@@ -13,6 +13,7 @@
 static int hwcnt_alloc_ucontext(struct ib_ucontext *ibcontext, struct ib_udata *udata)
 {
 	mutex_init(&to_hwcnt_context(ibcontext)->lock);
+	xa_init(&to_hwcnt_context(ibcontext)->qps);
 	return 0;
 }
 
@@ -91,40 +92,60 @@ void hwcnt_context_refund(struct hwcnt_context *context, atomic_t *count)
 
 /*
  * The mapping holds its own references to the pages. After the device has gone, the process still
- * sees its snapshots, marked dead.
+ * sees its snapshots, marked dead, and what is left in its rings.
  */
-static int hwcnt_map_arena(struct vm_area_struct *vma, const void *arena)
+static int hwcnt_map(struct vm_area_struct *vma, const void *memory, size_t size)
 {
 	unsigned long offset;
 	int err;
 
-	vm_flags_clear(vma, VM_MAYWRITE | VM_MAYEXEC);
+	if (!memory || vma->vm_end - vma->vm_start != size)
+		return -EINVAL;
+	vm_flags_clear(vma, VM_MAYEXEC);
 	vm_flags_set(vma, VM_DONTEXPAND);
-	for (offset = 0; offset < HWCNT_ARENA_SIZE; offset += PAGE_SIZE) {
-		err = vm_insert_page(vma, vma->vm_start + offset, vmalloc_to_page(arena + offset));
+	for (offset = 0; offset < size; offset += PAGE_SIZE) {
+		err = vm_insert_page(vma, vma->vm_start + offset, vmalloc_to_page(memory + offset));
 		if (err)
 			return err;
 	}
 	return 0;
 }
 
-static int hwcnt_mmap(struct ib_ucontext *ibcontext, struct vm_area_struct *vma)
+static int hwcnt_map_arena(struct hwcnt_context *context, struct vm_area_struct *vma, u64 offset)
 {
-	const unsigned long arena_pages = HWCNT_ARENA_SIZE / PAGE_SIZE;
-	struct hwcnt_context *context = to_hwcnt_context(ibcontext);
-	void *arena = NULL;
-	int err;
-
 	BUILD_BUG_ON(HWCNT_ARENA_SIZE % PAGE_SIZE);
 	if (vma->vm_flags & VM_WRITE)
 		return -EPERM;
-	if (vma_pages(vma) != arena_pages || vma->vm_pgoff % arena_pages)
+	if (!context->fw || offset % HWCNT_ARENA_SIZE)
 		return -EINVAL;
+	vm_flags_clear(vma, VM_MAYWRITE);
+	return hwcnt_map(vma, hwcnt_fw_arena(context->fw, offset / HWCNT_ARENA_SIZE),
+			 HWCNT_ARENA_SIZE);
+}
+
+static int hwcnt_map_ring(struct hwcnt_context *context, struct vm_area_struct *vma, u64 offset)
+{
+	struct hwcnt_qp *qp = xa_load(&context->qps, offset >> HWCNT_RING_OFFSET_SHIFT);
+	size_t size;
+	void *ring;
+
+	if (!qp || offset != HWCNT_RING_OFFSET(qp->ibqp.qp_num) || !(vma->vm_flags & VM_SHARED))
+		return -EINVAL;
+	ring = hwcnt_fw_queue_ring(qp->queue, &size);
+	return hwcnt_map(vma, ring, size);
+}
+
+static int hwcnt_mmap(struct ib_ucontext *ibcontext, struct vm_area_struct *vma)
+{
+	struct hwcnt_context *context = to_hwcnt_context(ibcontext);
+	u64 offset = (u64)vma->vm_pgoff << PAGE_SHIFT;
+	int err;
 
 	mutex_lock(&context->lock);
-	if (context->fw)
-		arena = hwcnt_fw_arena(context->fw, vma->vm_pgoff / arena_pages);
-	err = arena ? hwcnt_map_arena(vma, arena) : -EINVAL;
+	if (offset >> HWCNT_RING_OFFSET_SHIFT)
+		err = hwcnt_map_ring(context, vma, offset);
+	else
+		err = hwcnt_map_arena(context, vma, offset);
 	mutex_unlock(&context->lock);
 	return err;
 }

@@ -32,6 +32,7 @@ static int hwcnt_query_device(struct ib_device *ibdev, struct ib_device_attr *at
 	attr->sys_image_guid = ibdev->node_guid;
 	attr->device_cap_flags = IB_DEVICE_MANAGED_FLOW_STEERING;
 	attr->kernel_cap_flags = IBK_ALLOW_USER_UNREG | IBK_LOCAL_DMA_LKEY;
+	attr->vendor_id = HWCNT_VENDOR_ID;
 	attr->max_pkeys = 1;
 	attr->max_pd = HWCNT_MAX_PD;
 	attr->max_cq = HWCNT_MAX_CQ;
@@ -58,7 +59,7 @@ void hwcnt_device_lose_netdev(struct hwcnt_device *dev)
 	hwcnt_fw_halt(dev->fw);
 
 	spin_lock(&dev->link_lock);
-	dev->netdev_gone = true;
+	WRITE_ONCE(dev->netdev_gone, true);
 	spin_unlock(&dev->link_lock);
 
 	/* If this fails, the device is either going away or yet to meet hwcnt_enable_driver(). */
@@ -95,6 +96,9 @@ static void hwcnt_dealloc_driver(struct ib_device *ibdev)
 		hwcnt_fw_destroy(dev->fw);
 	}
 	hwcnt_put_template(dev);
+	if (dev->sender)
+		sock_release(dev->sender);
+	xa_destroy(&dev->queue_sets);
 	if (dev->number >= 0)
 		ida_free(&hwcnt_numbers, dev->number);
 	ida_destroy(&dev->qp_numbers);
@@ -116,6 +120,9 @@ static const struct hwcnt_fw_host_ops hwcnt_host_ops = {
 	.query_link_counts = hwcnt_port_query_link_counts,
 	.admit_congestion = hwcnt_admit_congestion,
 	.release_frame = hwcnt_release_frame,
+	.notify = hwcnt_notify,
+	.add_address = hwcnt_filter_add,
+	.remove_address = hwcnt_filter_remove,
 	.hold_queue = hwcnt_qp_hold,
 	.release_queue = hwcnt_qp_release,
 };
@@ -133,11 +140,14 @@ static struct hwcnt_device *hwcnt_device_alloc(struct net_device *netdev)
 	INIT_LIST_HEAD(&dev->attached);
 	spin_lock_init(&dev->link_lock);
 	ida_init(&dev->qp_numbers);
+	xa_init_flags(&dev->queue_sets, XA_FLAGS_ALLOC1);
+	hwcnt_filter_init(dev);
 
 	ibdev = &dev->ibdev;
 	ibdev->node_type = RDMA_NODE_IB_CA;
 	ibdev->phys_port_cnt = 1;
 	ibdev->num_comp_vectors = 1;
+	ibdev->uverbs_cmd_mask |= BIT_ULL(IB_USER_VERBS_CMD_REQ_NOTIFY_CQ);
 	ibdev->driver_def = hwcnt_uapi;
 	strscpy(ibdev->node_desc, "hwcnt", sizeof(ibdev->node_desc));
 	ib_set_device_ops(ibdev, &hwcnt_device_ops);
@@ -222,7 +232,9 @@ int hwcnt_device_add(const char *name, struct net_device *netdev)
 	if (!dev)
 		return -ENOMEM;
 
-	err = ib_device_set_netdev(&dev->ibdev, netdev, HWCNT_PORT);
+	err = hwcnt_create_sender(dev);
+	if (!err)
+		err = ib_device_set_netdev(&dev->ibdev, netdev, HWCNT_PORT);
 	if (err)
 		goto dealloc;
 

@@ -2,8 +2,8 @@
 /*
  * The driver's objects, and what its files offer each other.
  *
- * Lock order: RTNL or a context's lock, then the firmware's mutex, then a device's link_lock. A
- * command that needs HWCNT_PRIV_ADMIN runs under RTNL.
+ * Lock order: RTNL or a context's lock, then the firmware's mutex, then a device's link_lock or
+ * filter_lock. A command that needs HWCNT_PRIV_ADMIN runs under RTNL.
  */
 #ifndef HWCNT_DRIVER_H
 #define HWCNT_DRIVER_H
@@ -37,6 +37,14 @@ struct hwcnt_device {
 	u64 link_downs;
 	bool netdev_gone;
 
+	struct mutex filter_lock; /* guards the three below */
+	struct list_head filter_changes;
+	struct list_head filter_settled;
+	bool filter_is_stale;
+
+	struct socket *sender;
+	struct xarray queue_sets; /* by the id of their struct rdma_counter */
+
 	/* What privileged contexts hold. The others draw on their users' quotas. */
 	atomic_t pds;
 	atomic_t cqs;
@@ -51,6 +59,7 @@ struct hwcnt_context {
 	struct hwcnt_fw_context *fw; /* NULL unless the command queue exists */
 	bool limited;
 	size_t charged; /* to a limited context's quota, for verbs objects */
+	struct xarray qps; /* by number */
 };
 
 struct hwcnt_pd {
@@ -62,6 +71,8 @@ struct hwcnt_cq {
 	struct ib_cq ibcq;
 	struct hwcnt_context *context; /* NULL for the kernel's own, which use mad */
 	struct hwcnt_mad_cq mad;
+	atomic_t armed; /* enum ib_cq_notify_flags */
+	atomic_t overrun;
 };
 
 struct hwcnt_ah {
@@ -127,8 +138,16 @@ void hwcnt_context_refund(struct hwcnt_context *context, atomic_t *count);
 int hwcnt_device_add(const char *name, struct net_device *netdev);
 void hwcnt_device_lose_netdev(struct hwcnt_device *dev);
 
+/* filter.c */
+void hwcnt_filter_init(struct hwcnt_device *dev);
+int hwcnt_filter_add(void *host, const u8 *mac, void **handle);
+void hwcnt_filter_remove(void *host, void *handle);
+void hwcnt_filter_sync(struct hwcnt_device *dev);
+void hwcnt_filter_withdraw_all(struct hwcnt_device *dev);
+
 /* frame.c */
-enum hwcnt_verdict hwcnt_process_skb(struct hwcnt_fw *fw, const struct sk_buff *skb,
+void hwcnt_loop_back(struct hwcnt_fw_queue *sender, struct sk_buff *skb);
+enum hwcnt_verdict hwcnt_process_skb(struct hwcnt_fw *fw, struct sk_buff *skb,
 				     enum hwcnt_direction direction,
 				     struct hwcnt_treatment *treatment);
 
@@ -143,6 +162,7 @@ extern const struct ib_device_ops hwcnt_mad_ops;
 
 /* objects.c */
 extern const struct ib_device_ops hwcnt_object_ops;
+bool hwcnt_notify(void *owner, u32 notice);
 
 /* port.c */
 extern const struct ib_device_ops hwcnt_port_ops;
@@ -155,6 +175,11 @@ extern const struct ib_device_ops hwcnt_qp_ops;
 void hwcnt_qp_hold(void *owner);
 void hwcnt_qp_release(void *owner);
 
+/* send.c */
+int hwcnt_create_sender(struct hwcnt_device *dev);
+int hwcnt_send(struct hwcnt_qp *qp, const struct hwcnt_send_request *request,
+	       struct hwcnt_send_reply *reply);
+
 /* stats.c */
 extern const struct ib_device_ops hwcnt_stats_ops;
 void hwcnt_stats_init(void);
@@ -163,6 +188,7 @@ void hwcnt_stats_init(void);
 extern const struct ib_device_ops hwcnt_sysfs_ops;
 
 /* transmit.c */
+unsigned int hwcnt_headroom(const struct net_device *netdev);
 struct sk_buff *hwcnt_alloc_frame(struct net_device *netdev, u32 size, gfp_t gfp);
 bool hwcnt_transmit(struct sk_buff *skb);
 

@@ -7,12 +7,21 @@
 
 struct hwcnt_skb_frame {
 	struct hwcnt_frame frame;
-	const struct sk_buff *skb;
+	struct sk_buff *skb;
 	int start; /* from skb->data: negative at ingress, where the MAC header has been pulled */
 
 	/* In a later segment, @skipped bytes of the buffer lie between headers and payload. */
 	u32 headers;
 	u32 skipped;
+	struct hwcnt_wire_copy *copy;
+};
+
+/* A buffer's packets as on the wire, which are made only if a queue is to get one. */
+struct hwcnt_wire_copy {
+	struct sk_buff *packets; /* NULL before the first try, and an error if that failed */
+	struct sk_buff *cursor;
+	u32 cursor_index;
+	struct hwcnt_skb_frame view; /* of the cursor */
 };
 
 static const void *hwcnt_read_frame(const struct hwcnt_frame *frame, u32 offset, u32 size,
@@ -35,7 +44,7 @@ static const void *hwcnt_read_frame(const struct hwcnt_frame *frame, u32 offset,
 	return buffer;
 }
 
-static void hwcnt_describe_skb(struct hwcnt_skb_frame *view, const struct sk_buff *skb,
+static void hwcnt_describe_skb(struct hwcnt_skb_frame *view, struct sk_buff *skb,
 			       enum hwcnt_direction direction)
 {
 	struct hwcnt_frame *frame = &view->frame;
@@ -73,6 +82,55 @@ static u32 hwcnt_absent_bytes(const struct hwcnt_frame *frame)
 	       (frame->framing == HWCNT_FRAMING_NETWORK ? ETH_HLEN : 0);
 }
 
+/* The buffer goes on its way unchanged, so all is done to a copy with headers of its own. */
+static struct sk_buff *hwcnt_make_packets(const struct hwcnt_skb_frame *view)
+{
+	struct sk_buff *copy = view->frame.framing == HWCNT_FRAMING_ETHERNET ?
+				       skb_clone(view->skb, GFP_ATOMIC) :
+				       NULL;
+	struct sk_buff *packets = NULL;
+
+	if (!copy)
+		return ERR_PTR(-ENOMEM);
+	__skb_push(copy, -view->start);
+	if (skb_unclone(copy, GFP_ATOMIC))
+		goto out;
+	if (skb_is_gso(copy))
+		packets = __skb_gso_segment(copy, 0, view->frame.direction == HWCNT_TX);
+	else if (!skb_csum_hwoffload_help(copy, 0))
+		packets = copy;
+out:
+	if (packets != copy)
+		consume_skb(copy);
+	return packets ? packets : ERR_PTR(-ENOMEM);
+}
+
+static const struct hwcnt_frame *hwcnt_as_on_wire(const struct hwcnt_frame *frame, u32 index)
+{
+	const struct hwcnt_skb_frame *view = container_of(frame, struct hwcnt_skb_frame, frame);
+	struct hwcnt_wire_copy *copy = view->copy;
+
+	if (frame->is_segment)
+		index = view->skipped / skb_shinfo(view->skb)->gso_size;
+	if (!copy->packets) {
+		copy->packets = hwcnt_make_packets(view);
+		copy->cursor_index = U32_MAX;
+	}
+	if (IS_ERR(copy->packets))
+		return NULL;
+	if (index < copy->cursor_index) {
+		copy->cursor = copy->packets;
+		copy->cursor_index = 0;
+	}
+	for (; copy->cursor && copy->cursor_index < index; copy->cursor_index++)
+		copy->cursor = copy->cursor->next;
+	if (!copy->cursor || (copy->cursor->ip_summed == CHECKSUM_PARTIAL &&
+			      skb_csum_hwoffload_help(copy->cursor, 0)))
+		return NULL;
+	hwcnt_describe_skb(&copy->view, copy->cursor, HWCNT_TX);
+	return &copy->view.frame;
+}
+
 /*
  * Each datagram starts with headers of its own, such as RoCE's, which rules can tell apart. The
  * buffer still has one fate: it is dropped if any of its datagrams is.
@@ -98,13 +156,46 @@ static enum hwcnt_verdict hwcnt_process_datagrams(struct hwcnt_fw *fw, u32 lane,
 	return verdict;
 }
 
+static enum hwcnt_verdict hwcnt_process_merged(struct hwcnt_fw *fw, u32 lane,
+					       struct hwcnt_skb_frame *view)
+{
+	struct hwcnt_frame *frame = &view->frame;
+	struct hwcnt_segments segments;
+
+	if (skb_is_gso(view->skb) && hwcnt_find_segments(view->skb, &segments)) {
+		u64 headers = frame->bytes - segments.payload + segments.header_growth;
+
+		if (skb_shinfo(view->skb)->gso_type & SKB_GSO_UDP_L4)
+			return hwcnt_process_datagrams(fw, lane, view, segments.payload);
+
+		frame->packets = segments.count;
+		frame->bytes = segments.count * headers + segments.payload;
+	}
+	return hwcnt_fw_process(fw, lane, frame);
+}
+
+/* For a buffer that is not as it is on the wire. */
+static noinline enum hwcnt_verdict hwcnt_process_offloaded(struct hwcnt_fw *fw, u32 lane,
+							   struct hwcnt_skb_frame *view)
+{
+	struct hwcnt_wire_copy copy;
+	enum hwcnt_verdict verdict;
+
+	copy.packets = NULL;
+	view->copy = &copy;
+	view->frame.as_on_wire = hwcnt_as_on_wire;
+	verdict = hwcnt_process_merged(fw, lane, view);
+	if (!IS_ERR_OR_NULL(copy.packets))
+		kfree_skb_list(copy.packets);
+	return verdict;
+}
+
 /* Under rcu_read_lock(), with bottom halves off. */
-enum hwcnt_verdict hwcnt_process_skb(struct hwcnt_fw *fw, const struct sk_buff *skb,
+enum hwcnt_verdict hwcnt_process_skb(struct hwcnt_fw *fw, struct sk_buff *skb,
 				     enum hwcnt_direction direction,
 				     struct hwcnt_treatment *treatment)
 {
 	u32 lane = smp_processor_id();
-	struct hwcnt_segments segments;
 	struct hwcnt_skb_frame view;
 	struct hwcnt_frame *frame = &view.frame;
 
@@ -112,15 +203,24 @@ enum hwcnt_verdict hwcnt_process_skb(struct hwcnt_fw *fw, const struct sk_buff *
 	frame->treatment = treatment;
 	frame->packets = 1;
 	frame->bytes = frame->length + hwcnt_absent_bytes(frame);
-
-	if (skb_is_gso(skb) && hwcnt_find_segments(skb, &segments)) {
-		u64 headers = frame->bytes - segments.payload + segments.header_growth;
-
-		if (skb_shinfo(skb)->gso_type & SKB_GSO_UDP_L4)
-			return hwcnt_process_datagrams(fw, lane, &view, segments.payload);
-
-		frame->packets = segments.count;
-		frame->bytes = segments.count * headers + segments.payload;
-	}
+	if (skb_is_gso(skb) || skb->ip_summed == CHECKSUM_PARTIAL)
+		return hwcnt_process_offloaded(fw, lane, &view);
 	return hwcnt_fw_process(fw, lane, frame);
+}
+
+/* @skb is as its QP sent it. */
+void hwcnt_loop_back(struct hwcnt_fw_queue *sender, struct sk_buff *skb)
+{
+	struct hwcnt_skb_frame view;
+
+	hwcnt_describe_skb(&view, skb, HWCNT_TX);
+	view.frame.direction = HWCNT_RX;
+	view.frame.packets = 1;
+	view.frame.bytes = skb->len;
+
+	local_bh_disable();
+	rcu_read_lock();
+	hwcnt_fw_loop_back(sender, smp_processor_id(), &view.frame);
+	rcu_read_unlock();
+	local_bh_enable();
 }

@@ -96,5 +96,6 @@ void hwcnt_detach(struct hwcnt_device *dev)
 		return;
 
 	list_del_init(&dev->attached);
+	hwcnt_filter_withdraw_all(dev);
 	nf_unregister_net_hooks(dev_net(dev->netdev), dev->hooks, ARRAY_SIZE(dev->hooks));
 }

@@ -38,7 +38,7 @@ static int hwcnt_poll_cq(struct ib_cq *ibcq, int entries, struct ib_wc *wc)
 	return kfifo_out_spinlocked(&cq->completions, wc, entries, &cq->lock);
 }
 
-static int hwcnt_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags notify)
+int hwcnt_mad_cq_arm(struct ib_cq *ibcq, enum ib_cq_notify_flags notify)
 {
 	struct hwcnt_mad_cq *cq = &to_hwcnt_cq(ibcq)->mad;
 	unsigned long flags;
@@ -74,7 +74,7 @@ static void *hwcnt_sge_address(const struct ib_sge *sge)
 }
 
 /* Without a buffer the datagram is lost, as on a wire. */
-static void hwcnt_loop_back(struct ib_qp *ibqp, const struct ib_send_wr *wr)
+static void hwcnt_receive_own(struct ib_qp *ibqp, const struct ib_send_wr *wr)
 {
 	struct ib_wc wc = {
 		.qp = ibqp,
@@ -109,7 +109,7 @@ static int hwcnt_send_one(struct ib_qp *ibqp, const struct ib_send_wr *wr)
 	if (wr->opcode != IB_WR_SEND)
 		return -EINVAL;
 	if (ibqp->qp_type == IB_QPT_GSI && ud_wr(wr)->remote_qpn == ibqp->qp_num)
-		hwcnt_loop_back(ibqp, wr);
+		hwcnt_receive_own(ibqp, wr);
 	return hwcnt_complete(ibqp->send_cq, &wc);
 }
 
@@ -152,5 +152,4 @@ const struct ib_device_ops hwcnt_loopback_ops = {
 	.poll_cq = hwcnt_poll_cq,
 	.post_recv = hwcnt_post_recv,
 	.post_send = hwcnt_post_send,
-	.req_notify_cq = hwcnt_req_notify_cq,
 };

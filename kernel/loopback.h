@@ -29,6 +29,7 @@ struct hwcnt_mad_qp {
 
 int hwcnt_mad_cq_init(struct hwcnt_mad_cq *cq, unsigned int entries);
 void hwcnt_mad_cq_destroy(struct hwcnt_mad_cq *cq);
+int hwcnt_mad_cq_arm(struct ib_cq *ibcq, enum ib_cq_notify_flags notify);
 int hwcnt_mad_qp_init(struct hwcnt_mad_qp *qp, unsigned int buffers);
 void hwcnt_mad_qp_destroy(struct hwcnt_mad_qp *qp);
 

@@ -50,7 +50,41 @@ static int hwcnt_destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata)
 	return 0;
 }
 
-/* The core withholds a device from the MAD layer unless it has these three. */
+static int hwcnt_arm_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags)
+{
+	struct hwcnt_cq *cq = to_hwcnt_cq(ibcq);
+
+	if (!cq->context)
+		return hwcnt_mad_cq_arm(ibcq, flags);
+	atomic_fetch_or(flags & IB_CQ_SOLICITED_MASK, &cq->armed);
+	return 0;
+}
+
+/* No frame is solicited, so a CQ that is armed only for those hears only of failures. */
+bool hwcnt_notify(void *owner, u32 notice)
+{
+	struct hwcnt_qp *qp = owner;
+	struct ib_cq *ibcq = notice & HWCNT_NOTICE_SEND ? qp->ibqp.send_cq : qp->ibqp.recv_cq;
+	int wakes = notice & HWCNT_NOTICE_FAILURE ? IB_CQ_SOLICITED_MASK : IB_CQ_NEXT_COMP;
+	struct ib_event event = { .device = ibcq->device,
+				  .element.cq = ibcq,
+				  .event = IB_EVENT_CQ_ERR };
+	struct hwcnt_cq *cq = to_hwcnt_cq(ibcq);
+
+	if (notice & HWCNT_NOTICE_OVERRUN) {
+		if (!atomic_xchg(&cq->overrun, 1))
+			ibcq->event_handler(&event, ibcq->cq_context);
+		return false;
+	}
+	/* Either this sees the CQ armed, or the poll that follows the arming sees the frame. */
+	smp_mb();
+	if (!(atomic_read(&cq->armed) & wakes) || !atomic_xchg(&cq->armed, 0))
+		return false;
+	ibcq->comp_handler(ibcq, ibcq->cq_context);
+	return true;
+}
+
+/* Memory regions are the provider's alone, but the MAD layer wants a device to have these three. */
 static struct ib_mr *hwcnt_get_dma_mr(struct ib_pd *ibpd, int access)
 {
 	return ERR_PTR(-EOPNOTSUPP);
@@ -75,6 +109,7 @@ const struct ib_device_ops hwcnt_object_ops = {
 	.destroy_cq = hwcnt_destroy_cq,
 	.get_dma_mr = hwcnt_get_dma_mr,
 	.reg_user_mr = hwcnt_reg_user_mr,
+	.req_notify_cq = hwcnt_arm_cq,
 
 	INIT_RDMA_OBJ_SIZE(ib_cq, hwcnt_cq, ibcq),
 	INIT_RDMA_OBJ_SIZE(ib_pd, hwcnt_pd, ibpd),

@@ -117,6 +117,11 @@ u64 fw_clock_ns(void)
 	return ktime_get_ns();
 }
 
+u64 fw_wall_clock_ns(void)
+{
+	return ktime_get_real_ns();
+}
+
 static enum hrtimer_restart run_timer(struct hrtimer *hrtimer)
 {
 	struct fw_timer *timer = container_of(hrtimer, struct fw_timer, timer);

@@ -136,7 +136,7 @@ static int hwcnt_query_port(struct ib_device *ibdev, u32 port, struct ib_port_at
 	attr->pkey_tbl_len = 1;
 	attr->max_mtu = IB_MTU_4096;
 	attr->active_mtu = ib_mtu_int_to_enum(link.mtu);
-	attr->max_msg_sz = link.mtu + ETH_HLEN;
+	attr->max_msg_sz = HWCNT_MAX_MESSAGE;
 	attr->active_width = rate->width;
 	attr->active_speed = rate->speed;
 	return 0;

@@ -33,7 +33,7 @@ static int hwcnt_check_qp_attr(const struct ib_qp_init_attr *attr, bool is_user)
 		return -EOPNOTSUPP;
 	if (cap->max_send_wr > HWCNT_MAX_QP_WR || cap->max_recv_wr > HWCNT_MAX_QP_WR ||
 	    cap->max_send_sge > HWCNT_MAX_SGE || cap->max_recv_sge > HWCNT_MAX_SGE ||
-	    cap->max_inline_data)
+	    cap->max_inline_data > HWCNT_MAX_INLINE)
 		return -EINVAL;
 	return 0;
 }
@@ -60,8 +60,11 @@ static int hwcnt_init_raw_qp(struct hwcnt_qp *qp, struct ib_udata *udata)
 		goto free_number;
 
 	qp->ibqp.qp_num = number;
-	return 0;
+	err = xa_insert(&qp->context->qps, number, qp, GFP_KERNEL_ACCOUNT);
+	if (!err)
+		return 0;
 
+	hwcnt_fw_queue_destroy(qp->queue);
 free_number:
 	ida_free(&dev->qp_numbers, number);
 refund:
@@ -72,8 +75,14 @@ refund:
 static int hwcnt_release_raw_qp(struct hwcnt_qp *qp)
 {
 	struct hwcnt_device *dev = to_hwcnt_device(qp->ibqp.device);
-	int err = hwcnt_fw_queue_destroy(qp->queue);
+	int err;
 
+	/* The lock keeps this apart from a mapping of the ring. */
+	mutex_lock(&qp->context->lock);
+	err = hwcnt_fw_queue_destroy(qp->queue);
+	if (!err)
+		xa_erase(&qp->context->qps, qp->ibqp.qp_num);
+	mutex_unlock(&qp->context->lock);
 	if (err)
 		return err;
 	ida_free(&dev->qp_numbers, qp->ibqp.qp_num);
@@ -128,9 +137,9 @@ static int hwcnt_move_qp(struct hwcnt_qp *qp, const struct ib_qp_attr *attr, int
 	if (!ib_modify_qp_is_ok(qp->state, next, qp->ibqp.qp_type, mask))
 		return -EINVAL;
 
-	qp->state = next;
+	WRITE_ONCE(qp->state, next);
 	if (qp->queue)
-		hwcnt_fw_queue_set_ready(qp->queue, next == IB_QPS_RTR || next == IB_QPS_RTS);
+		hwcnt_fw_queue_set_ready(qp->queue, next >= IB_QPS_RTR && next <= IB_QPS_SQD);
 	return 0;
 }
 

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* The port's counters as hw_counters, in sysfs and over netlink. */
+/* The port's counters as hw_counters, in sysfs and over netlink, and the sets of "rdma statistic
+ * qp". */
+#include <rdma/rdma_counter.h>
+
 #include "driver.h"
 
 /* The core wants the optional ones last. A descriptor's priv points into hwcnt_counter_info. */
@@ -55,6 +58,10 @@ static int hwcnt_get_stats(struct ib_device *ibdev, struct rdma_hw_stats *stats,
 			    sizeof(cmd));
 	if (err)
 		return err;
+	/* The core adds what the sets hold, and have held. */
+	for (i = 0; i < HWCNT_QUEUE_COUNTS; i++)
+		cmd.values[hwcnt_queue_counters[i]] =
+			hwcnt_fw_unbound_count(to_hwcnt_device(ibdev)->fw, i);
 	for (i = 0; i < hwcnt_desc_count; i++)
 		stats->value[i] = cmd.values[hwcnt_counter_at(i)];
 	return hwcnt_desc_count;
@@ -67,8 +74,93 @@ static int hwcnt_modify_stat(struct ib_device *ibdev, u32 port, unsigned int ind
 	return hwcnt_fw_switch_counter(to_hwcnt_device(ibdev)->fw, hwcnt_counter_at(index), enable);
 }
 
+/* Returns the enum hwcnt_queue_count at @index, or HWCNT_QUEUE_COUNTS. */
+static int hwcnt_queue_count_at(int index)
+{
+	int kind = 0;
+
+	while (kind < HWCNT_QUEUE_COUNTS && hwcnt_queue_counters[kind] != hwcnt_counter_at(index))
+		kind++;
+	return kind;
+}
+
+/* The core indexes a set as it does the port, so those that no QP has are there, and hidden. */
+static struct rdma_hw_stats *hwcnt_alloc_set_stats(struct rdma_counter *counter)
+{
+	struct rdma_hw_stats *stats = hwcnt_alloc_port_stats(counter->device, counter->port);
+	int i;
+
+	for (i = 0; stats && i < hwcnt_desc_count; i++)
+		if (hwcnt_queue_count_at(i) == HWCNT_QUEUE_COUNTS)
+			set_bit(i, stats->is_disabled);
+	return stats;
+}
+
+static struct xarray *hwcnt_sets_of(const struct rdma_counter *counter)
+{
+	return &to_hwcnt_device(counter->device)->queue_sets;
+}
+
+static int hwcnt_create_set(struct rdma_counter *counter)
+{
+	struct hwcnt_queue_set *set = kmalloc(sizeof(*set), GFP_KERNEL_ACCOUNT);
+	int err;
+
+	if (!set)
+		return -ENOMEM;
+	hwcnt_fw_queue_set_init(set);
+	err = xa_alloc(hwcnt_sets_of(counter), &counter->id, set, xa_limit_31b, GFP_KERNEL);
+	if (err)
+		kfree(set);
+	return err;
+}
+
+static int hwcnt_bind_qp(struct rdma_counter *counter, struct ib_qp *ibqp)
+{
+	struct hwcnt_fw_queue *queue = to_hwcnt_qp(ibqp)->queue;
+	int err;
+
+	if (!queue)
+		return -EOPNOTSUPP;
+	err = counter->id ? 0 : hwcnt_create_set(counter);
+	if (err)
+		return err;
+	hwcnt_fw_queue_bind(queue, xa_load(hwcnt_sets_of(counter), counter->id));
+	ibqp->counter = counter;
+	return 0;
+}
+
+static int hwcnt_unbind_qp(struct ib_qp *ibqp)
+{
+	hwcnt_fw_queue_bind(to_hwcnt_qp(ibqp)->queue, NULL);
+	ibqp->counter = NULL;
+	return 0;
+}
+
+static int hwcnt_update_set_stats(struct rdma_counter *counter)
+{
+	const struct hwcnt_queue_set *set = xa_load(hwcnt_sets_of(counter), counter->id);
+	int i;
+
+	for (i = 0; i < hwcnt_desc_count; i++)
+		if (hwcnt_queue_count_at(i) < HWCNT_QUEUE_COUNTS)
+			counter->stats->value[i] = READ_ONCE(set->values[hwcnt_queue_count_at(i)]);
+	return 0;
+}
+
+static int hwcnt_free_set(struct rdma_counter *counter)
+{
+	kfree(xa_erase(hwcnt_sets_of(counter), counter->id));
+	return 0;
+}
+
 const struct ib_device_ops hwcnt_stats_ops = {
 	.alloc_hw_port_stats = hwcnt_alloc_port_stats,
+	.counter_alloc_stats = hwcnt_alloc_set_stats,
+	.counter_bind_qp = hwcnt_bind_qp,
+	.counter_dealloc = hwcnt_free_set,
+	.counter_unbind_qp = hwcnt_unbind_qp,
+	.counter_update_stats = hwcnt_update_set_stats,
 	.get_hw_stats = hwcnt_get_stats,
 	.modify_hw_stat = hwcnt_modify_stat,
 };

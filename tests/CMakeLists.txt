@@ -12,6 +12,7 @@ function(add_python_test name)
   set(environment
     HWCNT=$<TARGET_FILE:hwcnt>
     FLOWCOUNT=$<TARGET_FILE:flowcount>
+    RAWQP=$<TARGET_FILE:rawqp>
     WRITE_CNPS=$<TARGET_FILE:write_cnps>
     COUNT_FLOWS=$<TARGET_FILE:count_flows>
     COUNT_ROCE=$<TARGET_FILE:count_roce>

@@ -81,10 +81,20 @@ u32 fw_crc32(u32 crc, const u8 *bytes, u32 size)
 	return crc32(crc, bytes, size);
 }
 
-u64 fw_clock_ns(void)
+static u64 read_clock(clockid_t clock)
 {
 	struct timespec now;
 
-	clock_gettime(CLOCK_MONOTONIC, &now);
+	clock_gettime(clock, &now);
 	return now.tv_sec * 1000000000ull + now.tv_nsec;
+}
+
+u64 fw_clock_ns(void)
+{
+	return read_clock(CLOCK_MONOTONIC);
+}
+
+u64 fw_wall_clock_ns(void)
+{
+	return read_clock(CLOCK_REALTIME);
 }

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 add_library(hwcntdv SHARED
-  congestion.c context.c counters.c flow.c ioctl.c match.c objects.c port.c private_abi.c query.c
-  read.c ${PROJECT_SOURCE_DIR}/firmware/counter_info.c)
+  congestion.c context.c counters.c cq.c cq_ex.c flow.c ioctl.c match.c memory.c multicast.c port.c
+  private_abi.c qp.c query.c read.c receive.c send.c ${PROJECT_SOURCE_DIR}/firmware/counter_info.c)
 
 set(include_dir ${PROJECT_BINARY_DIR}/include)
 file(MAKE_DIRECTORY ${include_dir}/infiniband ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})

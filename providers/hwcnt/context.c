@@ -72,31 +72,40 @@ static void close_context(struct ibv_context *ibv)
 			context->transport->unmap_arena(context->arenas[i]);
 	context->transport->close(context->session);
 	free(context->arenas);
+	free(context->regions.rows);
+	pthread_rwlock_destroy(&context->regions.lock);
 	pthread_mutex_destroy(&context->lock);
 	abi_context_free(ibv);
 }
 
 static const abi_function verbs[ABI_OPS] = {
 	[ABI_ALLOC_PD] = (abi_function)hwcnt_alloc_pd,
+	[ABI_ARM_CQ] = (abi_function)hwcnt_arm_cq,
+	[ABI_ATTACH_MCAST] = (abi_function)hwcnt_attach_mcast,
 	[ABI_ATTACH_POINT] = (abi_function)hwcnt_attach_point,
 	[ABI_CREATE_COUNTERS] = (abi_function)hwcnt_create_counters,
 	[ABI_CREATE_CQ] = (abi_function)hwcnt_create_cq,
+	[ABI_CREATE_CQ_EX] = (abi_function)hwcnt_create_cq_ex,
 	[ABI_CREATE_FLOW] = (abi_function)hwcnt_create_flow,
 	[ABI_CREATE_QP] = (abi_function)hwcnt_create_qp,
 	[ABI_DEALLOC_PD] = (abi_function)hwcnt_dealloc_pd,
+	[ABI_DEREG_MR] = (abi_function)hwcnt_dereg_mr,
 	[ABI_DESTROY_COUNTERS] = (abi_function)hwcnt_destroy_counters,
 	[ABI_DESTROY_CQ] = (abi_function)hwcnt_destroy_cq,
 	[ABI_DESTROY_FLOW] = (abi_function)hwcnt_destroy_flow,
 	[ABI_DESTROY_QP] = (abi_function)hwcnt_destroy_qp,
+	[ABI_DETACH_MCAST] = (abi_function)hwcnt_detach_mcast,
 	[ABI_FREE_CONTEXT] = (abi_function)close_context,
 	[ABI_MODIFY_QP] = (abi_function)hwcnt_modify_qp,
 	[ABI_POLL_CQ] = (abi_function)hwcnt_poll_cq,
 	[ABI_POST_RECV] = (abi_function)hwcnt_post_recv,
 	[ABI_POST_SEND] = (abi_function)hwcnt_post_send,
+	[ABI_QUERY_CLOCK] = (abi_function)hwcnt_query_clock,
 	[ABI_QUERY_DEVICE] = (abi_function)hwcnt_query_device,
 	[ABI_QUERY_PORT] = (abi_function)hwcnt_query_port,
 	[ABI_QUERY_QP] = (abi_function)hwcnt_query_qp,
 	[ABI_READ_COUNTERS] = (abi_function)hwcnt_read_counters,
+	[ABI_REG_MR] = (abi_function)hwcnt_reg_mr,
 };
 
 static void *open_context(struct ibv_device *device, int cmd_fd, void *argument)
@@ -115,6 +124,7 @@ static void *open_context(struct ibv_device *device, int cmd_fd, void *argument)
 		return fail_with(error);
 	}
 	pthread_mutex_init(&context->lock, NULL);
+	context->regions.lock = (pthread_rwlock_t)PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
 	return abi_context_block(&context->ibv);
 }
 

@@ -146,6 +146,40 @@ static void unmap_arena(void *arena)
 	munmap(arena, HWCNT_ARENA_SIZE);
 }
 
+static int map_ring(struct hwcnt_session *session, struct hwcnt_qp *qp, struct hwcnt_ring **ring)
+{
+	*ring = mmap(NULL, HWCNT_RING_HEADER_SIZE + qp->receives.ring_size, PROT_READ | PROT_WRITE,
+		     MAP_SHARED, session->fd, (off_t)HWCNT_RING_OFFSET(qp->ibv.qp_num));
+	return *ring == MAP_FAILED ? errno : 0;
+}
+
+static void unmap_ring(struct hwcnt_qp *qp)
+{
+	munmap(qp->receives.ring, HWCNT_RING_HEADER_SIZE + qp->receives.ring_size);
+}
+
+static int send_frames(struct hwcnt_session *session, struct hwcnt_qp *qp,
+		       const struct hwcnt_send_piece *pieces, u32 count,
+		       struct hwcnt_send_reply *reply)
+{
+	struct hwcnt_send_request list = { .pieces = (uintptr_t)pieces, .count = count };
+	union request request;
+
+	begin(&request, HWCNT_OBJECT_CMDQ, HWCNT_METHOD_CMDQ_SEND);
+	add(&request, HWCNT_ATTR_CMDQ_SEND_QP, qp->ibv.handle, 0);
+	add_input(&request, HWCNT_ATTR_CMDQ_SEND_REQUEST, &list, sizeof(list));
+	add_output(&request, HWCNT_ATTR_CMDQ_SEND_REPLY, reply, sizeof(*reply));
+	return submit(session->fd, &request);
+}
+
+static int arm_cq(struct hwcnt_session *session, struct hwcnt_cq *cq, bool solicited_only)
+{
+	struct ib_uverbs_req_notify_cq cmd = { .cq_handle = cq->ibv.handle,
+					       .solicited_only = solicited_only };
+
+	return invoke(session, IB_USER_VERBS_CMD_REQ_NOTIFY_CQ, &cmd, sizeof(cmd), NULL, 0);
+}
+
 static int alloc_pd(struct hwcnt_session *session, struct hwcnt_pd *pd)
 {
 	struct ib_uverbs_alloc_pd cmd = {};
@@ -176,16 +210,6 @@ static int create_cq(struct hwcnt_session *session, struct hwcnt_cq *cq)
 	cq->ibv.handle = reply.cq_handle;
 	cq->ibv.cqe = reply.cqe;
 	return error;
-}
-
-/* An event points to its object, which must last until the program has acknowledged it. */
-static void await_acks(pthread_mutex_t *mutex, pthread_cond_t *cond, const uint32_t *acknowledged,
-		       u32 reported)
-{
-	pthread_mutex_lock(mutex);
-	while (*acknowledged != reported)
-		pthread_cond_wait(cond, mutex);
-	pthread_mutex_unlock(mutex);
 }
 
 static int destroy_cq(struct hwcnt_session *session, struct hwcnt_cq *cq)
@@ -274,6 +298,10 @@ const struct hwcnt_transport hwcnt_ioctl_transport = {
 	.execute = execute,
 	.map_arena = map_arena,
 	.unmap_arena = unmap_arena,
+	.map_ring = map_ring,
+	.unmap_ring = unmap_ring,
+	.send = send_frames,
+	.arm_cq = arm_cq,
 	.alloc_pd = alloc_pd,
 	.dealloc_pd = dealloc_pd,
 	.create_cq = create_cq,

@@ -15,6 +15,7 @@
 /* The library reads past the public part of these objects, and must find zeros. */
 #define ABI_CQ_SIZE 288
 #define ABI_QP_SIZE 376
+#define ABI_MR_SIZE 56
 
 #define ABI_MATCH_DRIVER_ID 3
 
@@ -57,25 +58,32 @@ _Static_assert(sizeof(struct abi_device) == 712, "libibverbs' device");
 /* The verbs that this provider implements. The library fails the others with EOPNOTSUPP. */
 enum abi_op {
 	ABI_ALLOC_PD,
+	ABI_ARM_CQ,
+	ABI_ATTACH_MCAST,
 	ABI_ATTACH_POINT,
 	ABI_CREATE_COUNTERS,
 	ABI_CREATE_CQ,
+	ABI_CREATE_CQ_EX,
 	ABI_CREATE_FLOW,
 	ABI_CREATE_QP,
 	ABI_DEALLOC_PD,
+	ABI_DEREG_MR,
 	ABI_DESTROY_COUNTERS,
 	ABI_DESTROY_CQ,
 	ABI_DESTROY_FLOW,
 	ABI_DESTROY_QP,
+	ABI_DETACH_MCAST,
 	ABI_FREE_CONTEXT,
 	ABI_MODIFY_QP,
 	ABI_POLL_CQ,
 	ABI_POST_RECV,
 	ABI_POST_SEND,
+	ABI_QUERY_CLOCK,
 	ABI_QUERY_DEVICE,
 	ABI_QUERY_PORT,
 	ABI_QUERY_QP,
 	ABI_READ_COUNTERS,
+	ABI_REG_MR,
 	ABI_OPS,
 };
 
@@ -103,25 +111,32 @@ static const struct abi_layout abi_layouts[] = {
 		.context_offset = 320,
 		.slots = {
 			[ABI_ALLOC_PD] = 5,
+			[ABI_ARM_CQ] = 69,
+			[ABI_ATTACH_MCAST] = 9,
 			[ABI_ATTACH_POINT] = 8,
 			[ABI_CREATE_COUNTERS] = 14,
 			[ABI_CREATE_CQ] = 15,
+			[ABI_CREATE_CQ_EX] = 16,
 			[ABI_CREATE_FLOW] = 17,
 			[ABI_CREATE_QP] = 19,
 			[ABI_DEALLOC_PD] = 26,
+			[ABI_DEREG_MR] = 28,
 			[ABI_DESTROY_COUNTERS] = 30,
 			[ABI_DESTROY_CQ] = 31,
 			[ABI_DESTROY_FLOW] = 32,
 			[ABI_DESTROY_QP] = 34,
+			[ABI_DETACH_MCAST] = 38,
 			[ABI_FREE_CONTEXT] = 39,
 			[ABI_MODIFY_QP] = 47,
 			[ABI_POLL_CQ] = 53,
 			[ABI_POST_RECV] = 54,
 			[ABI_POST_SEND] = 55,
+			[ABI_QUERY_CLOCK] = 63,
 			[ABI_QUERY_DEVICE] = 58,
 			[ABI_QUERY_PORT] = 60,
 			[ABI_QUERY_QP] = 61,
 			[ABI_READ_COUNTERS] = 65,
+			[ABI_REG_MR] = 68,
 		},
 	},
 };

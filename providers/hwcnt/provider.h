@@ -5,16 +5,27 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <sys/param.h>
 
 #include "hwcntdv.h"
 #include "transport.h"
 
 #define HWCNT_MAX_SPECS 10
+#define HWCNT_MAX_REGIONS (1 << 24)
+#define HWCNT_MAX_REGION_SIZE (SIZE_MAX / 2)
+
+struct hwcnt_regions {
+	pthread_rwlock_t lock; /* read-held while a region's memory is in use */
+	struct hwcnt_region *rows;
+	u32 count;
+	u32 first_free;
+};
 
 struct hwcnt_context {
 	struct ibv_context ibv;
 	const struct hwcnt_transport *transport;
 	struct hwcnt_session *session;
+	struct hwcnt_regions regions;
 
 	pthread_mutex_t lock; /* for the arenas, the sets' places and the flows' feeds */
 	void **arenas; /* by number; NULL until needed */
@@ -65,6 +76,11 @@ static inline int destroy_result(int error)
 	return error == EIO ? 0 : error;
 }
 
+static inline u32 power_of_two_from(u32 least)
+{
+	return least > 1 ? 2u << (31 - __builtin_clz(least - 1)) : 1;
+}
+
 extern const struct hwcnt_transport hwcnt_ioctl_transport;
 
 /* context.c. The reply replaces the first @reply_size bytes of the payload. @qp may be NULL. */
@@ -77,21 +93,57 @@ int hwcnt_locate_snapshot(struct hwcnt_context *context, struct hwcnt_counters *
 int hwcnt_query_device(struct ibv_context *context, const struct ibv_query_device_ex_input *input,
 		       struct ibv_device_attr_ex *attr, size_t attr_size);
 int hwcnt_query_port(struct ibv_context *context, uint8_t port, struct ibv_port_attr *attr);
+int hwcnt_query_clock(struct ibv_context *context, struct ibv_values_ex *values);
 
-/* objects.c */
+/* memory.c */
 struct ibv_pd *hwcnt_alloc_pd(struct ibv_context *context);
 int hwcnt_dealloc_pd(struct ibv_pd *pd);
+struct ibv_mr *hwcnt_reg_mr(struct ibv_pd *pd, void *start, size_t length, uint64_t iova,
+			    int access);
+int hwcnt_dereg_mr(struct ibv_mr *mr);
+/* With the regions' lock held. NULL unless @piece lies in a region of @pd that allows the access.
+ */
+void *hwcnt_resolve(const struct ibv_pd *pd, const struct ibv_sge *piece, bool writes);
+
+/* cq.c and cq_ex.c */
 struct ibv_cq *hwcnt_create_cq(struct ibv_context *context, int cqe,
 			       struct ibv_comp_channel *channel, int vector);
+struct ibv_cq_ex *hwcnt_create_cq_ex(struct ibv_context *context, struct ibv_cq_init_attr_ex *attr);
 int hwcnt_destroy_cq(struct ibv_cq *cq);
+int hwcnt_arm_cq(struct ibv_cq *cq, int solicited_only);
+int hwcnt_poll_cq(struct ibv_cq *cq, int entries, struct ibv_wc *wc);
+/* Returns how many there were, or -EOVERFLOW once a CQ that has overrun is empty. */
+int hwcnt_cq_take(struct hwcnt_cq *cq, struct hwcnt_completion *completions, int wanted);
+/* With the CQ's lock held. False if the CQ has overrun. */
+bool hwcnt_cq_add_send(struct hwcnt_cq *cq, const struct hwcnt_completion *completion);
+void hwcnt_cq_forget_sends(struct hwcnt_cq *cq, const struct hwcnt_qp *qp);
+
+/* qp.c */
 struct ibv_qp *hwcnt_create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *attr);
 int hwcnt_modify_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask);
 int hwcnt_query_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask,
 		   struct ibv_qp_init_attr *init_attr);
 int hwcnt_destroy_qp(struct ibv_qp *qp);
-int hwcnt_poll_cq(struct ibv_cq *cq, int entries, struct ibv_wc *wc);
-int hwcnt_post_send(struct ibv_qp *qp, struct ibv_send_wr *wr, struct ibv_send_wr **bad_wr);
+/* A work request has failed. */
+void hwcnt_fail_qp(struct hwcnt_qp *qp);
+/* See struct hwcnt_cmd_report. */
+void hwcnt_report(struct hwcnt_qp *qp, u32 completions, u32 notice);
+
+/* receive.c */
 int hwcnt_post_recv(struct ibv_qp *qp, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr);
+/* With the CQ's lock held. */
+int hwcnt_take_receives(struct hwcnt_qp *qp, struct hwcnt_completion *completions, int wanted);
+bool hwcnt_awaits_frames(const struct hwcnt_qp *qp);
+/* With the CQ's and the QP's, or for a flush only the QP's, after the firmware has stopped. */
+void hwcnt_flush_receives(struct hwcnt_qp *qp);
+void hwcnt_reset_receives(struct hwcnt_qp *qp);
+
+/* send.c */
+int hwcnt_post_send(struct ibv_qp *qp, struct ibv_send_wr *wr, struct ibv_send_wr **bad_wr);
+
+/* multicast.c */
+int hwcnt_attach_mcast(struct ibv_qp *qp, const union ibv_gid *gid, uint16_t lid);
+int hwcnt_detach_mcast(struct ibv_qp *qp, const union ibv_gid *gid, uint16_t lid);
 
 /* counters.c */
 struct ibv_counters *hwcnt_create_counters(struct ibv_context *context,

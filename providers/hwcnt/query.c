@@ -2,10 +2,13 @@
 /* The device's and the port's attributes, from the firmware. */
 #include <stdio.h>
 #include <string.h>
-#include <sys/param.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "provider.h"
+
+/* Timestamps are the nanoseconds of CLOCK_REALTIME. */
+#define CLOCK_KHZ 1000000
 
 enum phys_state {
 	PHYS_POLLING = 2,
@@ -54,7 +57,11 @@ static void copy_out(void *to, size_t to_size, const void *from, size_t from_siz
 int hwcnt_query_device(struct ibv_context *context, const struct ibv_query_device_ex_input *input,
 		       struct ibv_device_attr_ex *attr, size_t attr_size)
 {
-	struct ibv_device_attr_ex all = { .phys_port_cnt_ex = 1 };
+	struct ibv_device_attr_ex all = {
+		.phys_port_cnt_ex = 1,
+		.completion_timestamp_mask = UINT64_MAX,
+		.hca_core_clock = CLOCK_KHZ,
+	};
 	struct ibv_device_attr *base = &all.orig_attr;
 	struct hwcnt_cmd_hw_ver version = {};
 	struct hwcnt_cmd_caps caps = {};
@@ -70,6 +77,7 @@ int hwcnt_query_device(struct ibv_context *context, const struct ibv_query_devic
 
 	snprintf(base->fw_ver, sizeof(base->fw_ver), "%u.%u.%u", version.major, version.minor,
 		 version.patch);
+	base->vendor_id = HWCNT_VENDOR_ID;
 	base->hw_ver = version.revision;
 	memcpy(&base->node_guid, caps.guid, sizeof(caps.guid));
 	base->sys_image_guid = base->node_guid;
@@ -80,6 +88,11 @@ int hwcnt_query_device(struct ibv_context *context, const struct ibv_query_devic
 	base->max_qp = caps.max_qp;
 	base->max_qp_wr = caps.max_qp_wr;
 	base->max_sge = caps.max_sge;
+	base->max_mr = HWCNT_MAX_REGIONS;
+	base->max_mr_size = HWCNT_MAX_REGION_SIZE;
+	base->max_mcast_grp = base->max_total_mcast_qp_attach = (int)caps.max_rules;
+	base->max_mcast_qp_attach = base->max_qp;
+	base->max_pkeys = 1;
 	base->phys_port_cnt = 1;
 	base->device_cap_flags = IBV_DEVICE_MANAGED_FLOW_STEERING | IBV_DEVICE_PORT_ACTIVE_EVENT;
 	all.device_cap_flags_ex = base->device_cap_flags;
@@ -114,11 +127,23 @@ int hwcnt_query_port(struct ibv_context *context, uint8_t port, struct ibv_port_
 		attr->phys_state = PHYS_LINK_UP;
 	attr->max_mtu = IBV_MTU_4096;
 	attr->active_mtu = largest_mtu_within(cmd.link.mtu);
-	attr->max_msg_sz = cmd.link.mtu;
+	attr->max_msg_sz = HWCNT_MAX_MESSAGE;
 	attr->max_vl_num = 1;
 	attr->active_width = rate->width;
 	attr->active_speed = rate->speed;
 	attr->link_layer = IBV_LINK_LAYER_ETHERNET;
+	return 0;
+}
+
+int hwcnt_query_clock(struct ibv_context *context, struct ibv_values_ex *values)
+{
+	struct timespec now;
+
+	if (values->comp_mask & ~IBV_VALUES_MASK_RAW_CLOCK)
+		return EINVAL;
+	clock_gettime(CLOCK_REALTIME, &now);
+	/* As with mlx5, all the ticks are in tv_nsec. */
+	values->raw_clock = (struct timespec){ .tv_nsec = now.tv_sec * 1000000000LL + now.tv_nsec };
 	return 0;
 }
 

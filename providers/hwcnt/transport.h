@@ -4,36 +4,12 @@
 #define HWCNT_TRANSPORT_H
 
 #include "hwcnt_cmd.h"
-#include "private_abi.h"
+#include "objects.h"
 
 #define HWCNT_PORT 1
 
-/* A transport's own state for one context, and for one PD, CQ or QP. */
+/* A transport's own state for one context. */
 struct hwcnt_session;
-struct hwcnt_object;
-
-struct hwcnt_pd {
-	struct ibv_pd ibv;
-	struct hwcnt_object *object;
-};
-
-struct hwcnt_cq {
-	union {
-		struct ibv_cq ibv;
-		char reserved[ABI_CQ_SIZE];
-	};
-	struct hwcnt_object *object;
-};
-
-struct hwcnt_qp {
-	union {
-		struct ibv_qp ibv;
-		char reserved[ABI_QP_SIZE];
-	};
-	struct hwcnt_object *object;
-	struct ibv_qp_cap cap;
-	bool signal_all;
-};
 
 /*
  * Calls return 0 or a positive errno, which is EIO once the device is gone. An object arrives
@@ -52,6 +28,19 @@ struct hwcnt_transport {
 	void (*unmap_arena)(void *arena);
 	/* Optional. Precedes the first read of a set after a flow starts to feed it. */
 	int (*start_traffic)(struct hwcnt_session *session);
+	/* Optional. The program has posted buffers, or @is_idle: it has polled for frames in vain.
+	 */
+	void (*want_frames)(struct hwcnt_session *session, bool is_idle);
+
+	int (*map_ring)(struct hwcnt_session *session, struct hwcnt_qp *qp,
+			struct hwcnt_ring **ring);
+	/* Optional. */
+	void (*unmap_ring)(struct hwcnt_qp *qp);
+	/* As HWCNT_METHOD_CMDQ_SEND. */
+	int (*send)(struct hwcnt_session *session, struct hwcnt_qp *qp,
+		    const struct hwcnt_send_piece *pieces, u32 count,
+		    struct hwcnt_send_reply *reply);
+	int (*arm_cq)(struct hwcnt_session *session, struct hwcnt_cq *cq, bool solicited_only);
 
 	int (*alloc_pd)(struct hwcnt_session *session, struct hwcnt_pd *pd);
 	int (*dealloc_pd)(struct hwcnt_session *session, struct hwcnt_pd *pd);

@@ -28,6 +28,11 @@ static void release_frame(struct hwcnt_held *held)
 	bare.last_released = held;
 }
 
+static bool notify(void *owner, u32 notice)
+{
+	return false;
+}
+
 int bare_setup(void **state)
 {
 	static const struct hwcnt_fw_host_ops ops = {
@@ -35,6 +40,7 @@ int bare_setup(void **state)
 		.query_link_counts = query_link_counts,
 		.admit_congestion = admit_congestion,
 		.release_frame = release_frame,
+		.notify = notify,
 	};
 	const struct hwcnt_fw_config config = {
 		.ops = &ops,

@@ -24,6 +24,8 @@ int main(int argc, char **argv)
 	failed += run_cached_tests();
 	failed += run_hwcntdv_tests();
 	failed += run_port_tests();
+	failed += run_receive_tests();
+	failed += run_send_tests();
 	failed += run_error_tests();
 	failed += run_limit_tests();
 	return failed != 0;

@@ -35,16 +35,24 @@ int rig_setup(void **state)
 	return 0;
 }
 
-/* Closes the context whatever else fails, so that one test's rules never reach the next. */
-int rig_teardown(void **state)
+int rig_destroy_flows(void)
 {
 	int failures = 0;
 
 	for (size_t i = 0; i < owned.nflows; i++)
 		failures += owned.flows[i] && ibv_destroy_flow(owned.flows[i]);
+	owned.nflows = 0;
+	return failures;
+}
+
+/* Closes the context whatever else fails, so that one test's rules never reach the next. */
+int rig_teardown(void **state)
+{
+	int failures = rig_destroy_flows();
+
 	for (size_t i = 0; i < owned.nsets; i++)
 		failures += ibv_destroy_counters(owned.sets[i]) != 0;
-	failures += raw_qp_destroy(rig.qp) != 0;
+	failures += rig.qp && raw_qp_destroy(rig.qp);
 	failures += ibv_close_device(rig.context) != 0;
 	return failures;
 }

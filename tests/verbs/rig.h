@@ -70,6 +70,8 @@ struct ibv_counters *rig_empty_counters(void);
 struct flow_attr rule_attr(const char *text, struct ibv_counters *counters);
 struct ibv_flow *rig_flow(const char *text, struct ibv_counters *counters);
 void rig_destroy_flow(struct ibv_flow *flow);
+/* Returns how many could not be destroyed. */
+int rig_destroy_flows(void);
 
 /* Creates a flow with a set of its own, and returns the set. */
 struct ibv_counters *rig_count(const char *text);
@@ -87,6 +89,8 @@ int run_hwcntdv_tests(void);
 int run_limit_tests(void);
 int run_object_tests(void);
 int run_port_tests(void);
+int run_receive_tests(void);
+int run_send_tests(void);
 int run_steering_tests(void);
 
 #endif

@@ -113,3 +113,16 @@ unsigned int wire_send(const struct frame_desc *desc, unsigned int count)
 		delivered += cross(netdev_tap, peer_tap, desc) || take_frame(peer_tap, 0);
 	return delivered;
 }
+
+void wire_take_sent(struct frame *frame)
+{
+	assert_int_equal(poll(&(struct pollfd){ .fd = peer_tap, .events = POLLIN }, 1, DEADLINE_MS),
+			 1);
+	frame->length = recv(peer_tap, frame->data, sizeof(frame->data), 0);
+}
+
+void wire_forget(void)
+{
+	while (take_frame(peer_tap, 0) || take_frame(netdev_tap, 0))
+		continue;
+}

@@ -16,4 +16,9 @@ unsigned int wire_receive(const struct frame_desc *desc, unsigned int count);
 /* The host sends @count frames. Returns how many reached the peer. */
 unsigned int wire_send(const struct frame_desc *desc, unsigned int count);
 
+/* The next frame that a QP has sent to the peer. */
+void wire_take_sent(struct frame *frame);
+/* Discards what QPs have sent. */
+void wire_forget(void);
+
 #endif

@@ -6,7 +6,7 @@ endforeach()
 target_link_libraries(check_sample PRIVATE PkgConfig::IBMAD)
 
 # A suite is a directory of case files, and takes one boot for each kernel.
-foreach(suite driver port reading congestion)
+foreach(suite driver port reading congestion queues)
   foreach(kernel 6.1 6.12)
     add_test(NAME vm_${suite}_${kernel}
       COMMAND ${PROJECT_SOURCE_DIR}/scripts/vm --kernel ${kernel} --

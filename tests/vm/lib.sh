@@ -128,10 +128,10 @@ stop_counting()
 
 declare -A capture_pids
 
-# start_capture INTERFACE [NAMESPACE]: records headers into INTERFACE.pcap.
+# start_capture INTERFACE [NAMESPACE [BYTES]]: records the start of each frame in INTERFACE.pcap.
 start_capture()
 {
-	${2:+ip netns exec "$2"} tcpdump -Z root -p -i "$1" --immediate-mode -U -s 160 -B 8192 \
+	${2:+ip netns exec "$2"} tcpdump -Z root -p -i "$1" --immediate-mode -U -s "${3:-160}" -B 8192 \
 		-w "$1.pcap" 2>"$1.log" &
 	capture_pids[$1]=$!
 	wait_for file_has "$1.log" 'listening on'

@@ -127,6 +127,11 @@ static void describe_erf(struct hwcnt_frame *frame)
 			MIN(frame->length, 4u * ((frame->data[4] & 7) << 8 | frame->data[5]));
 }
 
+static const struct hwcnt_frame *withhold(const struct hwcnt_frame *frame, u32 index)
+{
+	return NULL;
+}
+
 void capture_frame(struct hwcnt_frame *frame, int link_type, const struct pcap_pkthdr *header,
 		   const u8 *data)
 {
@@ -136,8 +141,12 @@ void capture_frame(struct hwcnt_frame *frame, int link_type, const struct pcap_p
 		.length = header->len,
 		.packets = 1,
 		.direction = HWCNT_RX,
+		.time_ns = header->ts.tv_sec * 1000000000ull + header->ts.tv_usec * 1000ull,
 	};
 
+	/* No QP gets a part of a frame as if it were the whole. */
+	if (header->caplen < header->len || link_type == DLT_ERF)
+		frame->as_on_wire = withhold;
 	if (link_type == DLT_ERF) {
 		describe_erf(frame);
 		return;

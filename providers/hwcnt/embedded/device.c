@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* The process's device, which starts at the first open, and the sessions on it. */
+#include <net/ethernet.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -50,9 +51,51 @@ static int query_link(void *host, struct hwcnt_link *link)
 	return -device->ops->query_link(device, link);
 }
 
+static int add_address(void *host, const u8 *mac, void **handle)
+{
+	struct embedded_device *device = host;
+	u8 *copy;
+	int error;
+
+	if (!device->ops->filter)
+		return 0;
+	copy = malloc(ETH_ALEN);
+	error = copy ? device->ops->filter(device, mac, true) : ENOMEM;
+	if (error)
+		free(copy);
+	else
+		*handle = memcpy(copy, mac, ETH_ALEN);
+	return -error;
+}
+
+static void remove_address(void *host, void *handle)
+{
+	struct embedded_device *device = host;
+
+	device->ops->filter(device, handle, false);
+	free(handle);
+}
+
+void embedded_enter_lane(struct embedded_device *device)
+{
+	pthread_mutex_lock(&device->lane);
+	hwcnt_fw_batch_begin();
+}
+
+void embedded_leave_lane(struct embedded_device *device)
+{
+	hwcnt_fw_batch_end();
+	pthread_mutex_unlock(&device->lane);
+}
+
 static int start_device(void)
 {
-	static const struct hwcnt_fw_host_ops host_ops = { .query_link = query_link };
+	static const struct hwcnt_fw_host_ops host_ops = {
+		.query_link = query_link,
+		.notify = embedded_notify,
+		.add_address = add_address,
+		.remove_address = remove_address,
+	};
 	struct embedded_device *device = calloc(1, sizeof(*device));
 	struct hwcnt_fw_config config = { .ops = &host_ops, .host = device, .lanes = 1 };
 	int error;
@@ -62,6 +105,7 @@ static int start_device(void)
 	device->ops = getenv(HWCNT_ENV_NETDEV) ? &live_source : &playback_source;
 	device->last_qp_number = 1;
 	pthread_mutex_init(&device->lock, NULL);
+	pthread_mutex_init(&device->lane, NULL);
 	config.caps = HWCNT_CAP_EMBEDDED | device->ops->caps;
 	memcpy(config.guid, embedded_guid, sizeof(config.guid));
 
@@ -117,12 +161,13 @@ static int open_session(struct ibv_context *context, struct hwcnt_session **open
 
 	if (!session)
 		return ENOMEM;
-	/* libibverbs closes async_fd. */
-	error = embedded_open_events(&context->async_fd, &session->events);
+	error = embedded_open_events(&session->events);
 	if (!error) {
+		/* libibverbs closes this. */
+		context->async_fd = session->events.reader;
 		error = join_device(session);
 		if (error)
-			close(session->events);
+			close(session->events.writer);
 	}
 	if (error) {
 		free(session);
@@ -142,7 +187,7 @@ static void close_session(struct hwcnt_session *session)
 	pthread_mutex_lock(&device->lock);
 	DL_DELETE(device->sessions, session);
 	pthread_mutex_unlock(&device->lock);
-	close(session->events);
+	close(session->events.writer);
 	free(session);
 }
 
@@ -177,12 +222,31 @@ static int start_traffic(struct hwcnt_session *session)
 	return device->ops->start ? device->ops->start(device) : 0;
 }
 
+static void want_frames(struct hwcnt_session *session, bool is_idle)
+{
+	if (session->device->ops->want_frames)
+		session->device->ops->want_frames(session->device, is_idle);
+}
+
+static int map_ring(struct hwcnt_session *session, struct hwcnt_qp *qp, struct hwcnt_ring **ring)
+{
+	size_t size;
+
+	session->device->has_rings = true;
+	*ring = hwcnt_fw_queue_ring(embedded_qp_queue(qp), &size);
+	return 0;
+}
+
 const struct hwcnt_transport embedded_transport = {
 	.open = open_session,
 	.close = close_session,
 	.execute = execute,
 	.map_arena = map_arena,
 	.start_traffic = start_traffic,
+	.want_frames = want_frames,
+	.map_ring = map_ring,
+	.send = embedded_send,
+	.arm_cq = embedded_arm_cq,
 	.alloc_pd = embedded_alloc_pd,
 	.dealloc_pd = embedded_dealloc_pd,
 	.create_cq = embedded_create_cq,

@@ -4,11 +4,11 @@
 #define HWCNT_EMBEDDED_H
 
 #include <pthread.h>
+#include <sys/socket.h>
 
 #include "hwcnt_fw_user.h"
 #include "transport.h"
 
-/* A source passes one frame at a time to the firmware. */
 #define EMBEDDED_LANE 0
 
 struct embedded_device;
@@ -25,12 +25,24 @@ struct source_ops {
 	void (*note_rule)(struct embedded_device *device);
 	/* Optional. A counter that is bound is about to be read. */
 	int (*start)(struct embedded_device *device);
+	/* Optional. The program is about to sleep until a completion. */
+	int (*note_sleeper)(struct embedded_device *device);
+	/* Optional. As the transport's. */
+	void (*want_frames)(struct embedded_device *device, bool is_idle);
+
+	u32 (*mtu)(struct embedded_device *device);
+	/* Optional. Sends frames, which the source then counts. A lost one's msg_len stays 0. */
+	void (*transmit)(struct embedded_device *device, struct mmsghdr *messages, u32 count);
+	/* Optional. Adds an address to the interface's filter, or takes it out. */
+	int (*filter)(struct embedded_device *device, const u8 *mac, bool adds);
 };
 
 struct embedded_device {
 	struct hwcnt_fw *fw;
 	const struct source_ops *ops;
 	void *source;
+	pthread_mutex_t lane;
+	atomic_bool has_rings;
 
 	pthread_mutex_t lock; /* for all below, and for the sessions' objects */
 	struct hwcnt_session *sessions;
@@ -38,14 +50,19 @@ struct embedded_device {
 	u32 cqs;
 	u32 qps;
 	u32 last_qp_number;
-	bool gone;
+	atomic_bool gone;
+};
+
+struct event_file {
+	int reader;
+	int writer;
 };
 
 struct hwcnt_session {
 	struct embedded_device *device;
 	struct hwcnt_fw_context *fw;
 	struct hwcnt_object *objects;
-	int events; /* the end of the context's async_fd that is written */
+	struct event_file events; /* the context's async_fd */
 	struct hwcnt_session *prev, *next;
 };
 
@@ -55,10 +72,27 @@ extern const struct hwcnt_transport embedded_transport;
 /* The source has failed for good. */
 void embedded_device_lose(struct embedded_device *device);
 int embedded_start_thread(void *(*function)(void *argument), void *argument);
+/* These enclose a call of the firmware's packet path. */
+void embedded_enter_lane(struct embedded_device *device);
+void embedded_leave_lane(struct embedded_device *device);
+
+/* The events of one CQ. */
+struct cq_events {
+	struct hwcnt_session *session;
+	struct ibv_cq *cq;
+	atomic_int armed;
+	atomic_uint completions;
+	atomic_bool has_overrun;
+};
 
 /* events.c */
-int embedded_open_events(int *reader, int *writer);
-void embedded_post_async(struct hwcnt_session *session, enum ibv_event_type type, void *object);
+int embedded_open_events(struct event_file *file);
+bool embedded_post_async(struct hwcnt_session *session, enum ibv_event_type type, void *object);
+void embedded_arm(struct cq_events *events, bool solicited_only);
+/* As the firmware's notify op. */
+bool embedded_raise(struct cq_events *events, u32 notice);
+/* Takes back the events that have not been read, and waits until the others are acknowledged. */
+void embedded_settle(struct cq_events *events);
 struct ibv_comp_channel *embedded_create_channel(struct ibv_context *context);
 int embedded_destroy_channel(struct ibv_comp_channel *channel);
 
@@ -66,7 +100,13 @@ int embedded_destroy_channel(struct ibv_comp_channel *channel);
 extern const struct source_ops live_source;
 extern const struct source_ops playback_source;
 
+/* send.c */
+int embedded_send(struct hwcnt_session *session, struct hwcnt_qp *qp,
+		  const struct hwcnt_send_piece *pieces, u32 count, struct hwcnt_send_reply *reply);
+
 /* objects.c */
+bool embedded_notify(void *owner, u32 notice);
+int embedded_arm_cq(struct hwcnt_session *session, struct hwcnt_cq *cq, bool solicited_only);
 int embedded_alloc_pd(struct hwcnt_session *session, struct hwcnt_pd *pd);
 int embedded_dealloc_pd(struct hwcnt_session *session, struct hwcnt_pd *pd);
 int embedded_create_cq(struct hwcnt_session *session, struct hwcnt_cq *cq);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Event files. libibverbs reads the kernel's records from them, so a socket pair serves. */
 #include <stdlib.h>
-#include <sys/socket.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <rdma/ib_user_verbs.h>
@@ -10,28 +10,100 @@
 
 struct channel {
 	struct ibv_comp_channel ibv;
-	int writer;
+	struct event_file file;
 };
 
-int embedded_open_events(int *reader, int *writer)
+enum {
+	FOR_FAILURES = 1 << 0,
+	FOR_SUCCESSES = 1 << 1,
+};
+
+int embedded_open_events(struct event_file *file)
 {
 	int ends[2];
 
 	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends))
 		return errno;
-	*reader = ends[0];
-	*writer = ends[1];
+	*file = (struct event_file){ .reader = ends[0], .writer = ends[1] };
 	return 0;
 }
 
-void embedded_post_async(struct hwcnt_session *session, enum ibv_event_type type, void *object)
+static bool post(const struct event_file *file, const void *event, size_t size)
+{
+	return send(file->writer, event, size, MSG_DONTWAIT | MSG_NOSIGNAL) > 0;
+}
+
+bool embedded_post_async(struct hwcnt_session *session, enum ibv_event_type type, void *object)
 {
 	struct ib_uverbs_async_event_desc event = {
 		.element = (uintptr_t)object,
 		.event_type = type,
 	};
 
-	send(session->events, &event, sizeof(event), MSG_DONTWAIT | MSG_NOSIGNAL);
+	return post(&session->events, &event, sizeof(event));
+}
+
+void embedded_arm(struct cq_events *events, bool solicited_only)
+{
+	events->armed |= solicited_only ? FOR_FAILURES : FOR_FAILURES | FOR_SUCCESSES;
+}
+
+bool embedded_raise(struct cq_events *events, u32 notice)
+{
+	struct ib_uverbs_comp_event_desc event = { .cq_handle = (uintptr_t)events->cq };
+	struct channel *channel = (struct channel *)events->cq->channel;
+	int wakes = notice & HWCNT_NOTICE_FAILURE ? FOR_FAILURES : FOR_SUCCESSES;
+
+	if (notice & HWCNT_NOTICE_OVERRUN) {
+		if (!atomic_exchange(&events->has_overrun, true))
+			events->has_overrun =
+				embedded_post_async(events->session, IBV_EVENT_CQ_ERR, events->cq);
+		return false;
+	}
+	/* A write, so that either it sees the CQ armed, or the poll after the arming sees the
+	 * frame. */
+	if (!channel || !(atomic_fetch_or(&events->armed, 0) & wakes) ||
+	    !atomic_exchange(&events->armed, 0) || !post(&channel->file, &event, sizeof(event)))
+		return false;
+	events->completions++;
+	return true;
+}
+
+/* Both kinds of record start with their object. Those of others go round to the back. */
+static u32 withdraw(const struct event_file *file, const void *object, size_t size)
+{
+	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+	struct ib_uverbs_async_event_desc event;
+	u32 withdrawn = 0;
+	int unread = 0;
+
+	pthread_mutex_lock(&lock);
+	ioctl(file->reader, FIONREAD, &unread);
+	for (size_t left = unread / size;
+	     left && recv(file->reader, &event, size, MSG_DONTWAIT) > 0; left--) {
+		if (event.element == (uintptr_t)object)
+			withdrawn++;
+		else
+			post(file, &event, size);
+	}
+	pthread_mutex_unlock(&lock);
+	return withdrawn;
+}
+
+void embedded_settle(struct cq_events *events)
+{
+	struct channel *channel = (struct channel *)events->cq->channel;
+	u32 completions = events->completions, overruns = events->has_overrun;
+	struct ibv_cq *cq = events->cq;
+
+	if (completions)
+		completions -=
+			withdraw(&channel->file, cq, sizeof(struct ib_uverbs_comp_event_desc));
+	if (overruns)
+		overruns -= withdraw(&events->session->events, cq,
+				     sizeof(struct ib_uverbs_async_event_desc));
+	await_acks(&cq->mutex, &cq->cond, &cq->comp_events_completed, completions);
+	await_acks(&cq->mutex, &cq->cond, &cq->async_events_completed, overruns);
 }
 
 struct ibv_comp_channel *embedded_create_channel(struct ibv_context *context)
@@ -41,10 +113,11 @@ struct ibv_comp_channel *embedded_create_channel(struct ibv_context *context)
 	if (!channel)
 		return NULL;
 	channel->ibv.context = context;
-	if (embedded_open_events(&channel->ibv.fd, &channel->writer)) {
+	if (embedded_open_events(&channel->file)) {
 		free(channel);
 		return NULL;
 	}
+	channel->ibv.fd = channel->file.reader;
 	return &channel->ibv;
 }
 
@@ -58,7 +131,7 @@ int embedded_destroy_channel(struct ibv_comp_channel *channel)
 	if (in_use)
 		return EBUSY;
 	close(channel->fd);
-	close(((struct channel *)channel)->writer);
+	close(((struct channel *)channel)->file.writer);
 	free(channel);
 	return 0;
 }

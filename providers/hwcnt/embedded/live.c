@@ -1,8 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Frames from a live interface. The kernel queues copies, which a thread or a command counts. */
 #include <net/if.h>
+#include <netpacket/packet.h>
 #include <poll.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
 
 #include "capture.h"
 #include "embedded.h"
@@ -15,7 +19,9 @@
 struct live {
 	pthread_mutex_t lock;
 	pcap_t *taps[HWCNT_DIRECTIONS];
+	int sender; /* not a tap, which would not hear its own frames */
 	unsigned int index;
+	u8 mac[6];
 	u32 mtu;
 	bool failed;
 };
@@ -42,9 +48,9 @@ static void count_packet(u8 *argument, const struct pcap_pkthdr *header, const u
 	}
 	tap_count_segments(&frame, live->mtu);
 
-	hwcnt_fw_batch_begin();
+	embedded_enter_lane(reading->device);
 	hwcnt_fw_process(reading->device->fw, EMBEDDED_LANE, &frame);
-	hwcnt_fw_batch_end();
+	embedded_leave_lane(reading->device);
 }
 
 /* A frame that the kernel had no room for would leave counts short, so that is a failure too. */
@@ -101,6 +107,58 @@ static int query_link(struct embedded_device *device, struct hwcnt_link *link)
 	return -tap_query_link(live->taps[HWCNT_RX], live->index, link);
 }
 
+static u32 query_mtu(struct embedded_device *device)
+{
+	struct live *live = device->source;
+	struct ifreq request = { .ifr_ifindex = live->index };
+
+	if (ioctl(live->sender, SIOCGIFNAME, &request) || ioctl(live->sender, SIOCGIFMTU, &request))
+		return 0;
+	return request.ifr_mtu;
+}
+
+static void transmit(struct embedded_device *device, struct mmsghdr *messages, u32 count)
+{
+	struct live *live = device->source;
+
+	for (u32 done = 0; done < count;) {
+		int sent = sendmmsg(live->sender, messages + done, count - done, 0);
+
+		if (sent > 0)
+			done += sent;
+		else if (errno != EINTR)
+			done++;
+	}
+}
+
+static int filter(struct embedded_device *device, const u8 *mac, bool adds)
+{
+	struct live *live = device->source;
+	struct packet_mreq request = {
+		.mr_ifindex = live->index,
+		.mr_type = mac[0] & 1 ? PACKET_MR_MULTICAST : PACKET_MR_UNICAST,
+		.mr_alen = sizeof(live->mac),
+	};
+
+	/* The interface's own address needs no entry, and one could make it promiscuous. */
+	if (!memcmp(mac, live->mac, sizeof(live->mac)))
+		return 0;
+	memcpy(request.mr_address, mac, request.mr_alen);
+	if (setsockopt(live->sender, SOL_PACKET,
+		       adds ? PACKET_ADD_MEMBERSHIP : PACKET_DROP_MEMBERSHIP, &request,
+		       sizeof(request)))
+		return errno;
+	return 0;
+}
+
+static int open_sender(struct live *live)
+{
+	struct sockaddr_ll address = { .sll_family = AF_PACKET, .sll_ifindex = live->index };
+
+	live->sender = socket(AF_PACKET, SOCK_RAW | SOCK_CLOEXEC, 0);
+	return bind(live->sender, (struct sockaddr *)&address, sizeof(address));
+}
+
 static int open_taps(struct embedded_device *device, const char *name)
 {
 	struct live *live = device->source;
@@ -113,8 +171,9 @@ static int open_taps(struct embedded_device *device, const char *name)
 			return EIO;
 	}
 	live->index = if_nametoindex(name);
-	if (query_link(device, &link))
+	if (query_link(device, &link) || open_sender(live))
 		return EIO;
+	memcpy(live->mac, link.mac, sizeof(live->mac));
 	live->mtu = link.mtu;
 	return embedded_start_thread(listen_forever, device);
 }
@@ -127,11 +186,13 @@ static int open_live(struct embedded_device *device)
 	if (!live)
 		return ENOMEM;
 	pthread_mutex_init(&live->lock, NULL);
+	live->sender = -1;
 	device->source = live;
 	error = open_taps(device, getenv(HWCNT_ENV_NETDEV));
 	if (error) {
 		for (int i = 0; i < HWCNT_DIRECTIONS && live->taps[i]; i++)
 			pcap_close(live->taps[i]);
+		close(live->sender);
 		free(live);
 	}
 	return error;
@@ -141,4 +202,7 @@ const struct source_ops live_source = {
 	.open = open_live,
 	.query_link = query_link,
 	.catch_up = catch_up,
+	.mtu = query_mtu,
+	.transmit = transmit,
+	.filter = filter,
 };

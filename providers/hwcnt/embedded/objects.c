@@ -6,13 +6,21 @@
 
 #include "embedded.h"
 
-#define QP_PARENTS 3
 #define QP_NUMBERS (1 << 24)
+
+enum {
+	PARENT_PD,
+	PARENT_SEND_CQ,
+	PARENT_RECEIVE_CQ,
+	QP_PARENTS,
+};
 
 struct hwcnt_object {
 	u32 *count; /* the device's, of this kind of object */
 	u32 users;
 	struct hwcnt_object *prev, *next;
+
+	struct cq_events events; /* of a CQ */
 
 	/* Of a QP. */
 	struct hwcnt_object *parents[QP_PARENTS];
@@ -68,6 +76,8 @@ static int destroy(struct hwcnt_session *session, struct hwcnt_object *object)
 		free(object);
 	} else if (device->gone) {
 		/* Rules can no longer be destroyed, so closing the context frees this. */
+		if (object->queue)
+			hwcnt_fw_queue_set_ready(object->queue, false);
 		error = EIO;
 	}
 	pthread_mutex_unlock(&device->lock);
@@ -96,16 +106,38 @@ int embedded_dealloc_pd(struct hwcnt_session *session, struct hwcnt_pd *pd)
 
 int embedded_create_cq(struct hwcnt_session *session, struct hwcnt_cq *cq)
 {
-	const struct hwcnt_object model = { .count = &session->device->cqs };
+	const struct hwcnt_object model = {
+		.count = &session->device->cqs,
+		.events = { .session = session, .cq = &cq->ibv },
+	};
 
-	if (cq->ibv.cqe < 1 || cq->ibv.cqe > HWCNT_MAX_CQE)
-		return EINVAL;
 	return create(session, &model, HWCNT_MAX_CQ, &cq->object);
 }
 
 int embedded_destroy_cq(struct hwcnt_session *session, struct hwcnt_cq *cq)
 {
+	embedded_settle(&cq->object->events);
 	return destroy(session, cq->object);
+}
+
+int embedded_arm_cq(struct hwcnt_session *session, struct hwcnt_cq *cq, bool solicited_only)
+{
+	struct embedded_device *device = session->device;
+
+	if (device->gone)
+		return EIO;
+	embedded_arm(&cq->object->events, solicited_only);
+	return device->ops->note_sleeper ? device->ops->note_sleeper(device) : 0;
+}
+
+bool embedded_notify(void *owner, u32 notice)
+{
+	struct hwcnt_object *object = ((struct hwcnt_qp *)owner)->object;
+
+	return embedded_raise(
+		&object->parents[notice & HWCNT_NOTICE_SEND ? PARENT_SEND_CQ : PARENT_RECEIVE_CQ]
+			 ->events,
+		notice);
 }
 
 int embedded_create_qp(struct hwcnt_session *session, struct hwcnt_qp *qp)
@@ -114,18 +146,17 @@ int embedded_create_qp(struct hwcnt_session *session, struct hwcnt_qp *qp)
 	const struct ibv_qp_cap *cap = &qp->cap;
 	struct hwcnt_object model = {
 		.count = &device->qps,
-		.parents = { ((struct hwcnt_pd *)qp->ibv.pd)->object,
-			     ((struct hwcnt_cq *)qp->ibv.send_cq)->object,
-			     ((struct hwcnt_cq *)qp->ibv.recv_cq)->object },
+		.parents = { to_pd(qp->ibv.pd)->object, to_cq(qp->ibv.send_cq)->object,
+			     to_cq(qp->ibv.recv_cq)->object },
 		.state = IBV_QPS_RESET,
 	};
 	int error;
 
 	if (cap->max_send_wr > HWCNT_MAX_QP_WR || cap->max_recv_wr > HWCNT_MAX_QP_WR ||
 	    cap->max_send_sge > HWCNT_MAX_SGE || cap->max_recv_sge > HWCNT_MAX_SGE ||
-	    cap->max_inline_data)
+	    cap->max_inline_data > HWCNT_MAX_INLINE)
 		return EINVAL;
-	error = -hwcnt_fw_queue_create(device->fw, NULL, &model.queue);
+	error = -hwcnt_fw_queue_create(device->fw, qp, &model.queue);
 	if (error)
 		return error;
 	error = create(session, &model, HWCNT_MAX_QP, &qp->object);
@@ -183,7 +214,7 @@ int embedded_modify_qp(struct hwcnt_session *session, struct hwcnt_qp *qp, enum 
 	} else {
 		object->state = state;
 		hwcnt_fw_queue_set_ready(object->queue,
-					 state == IBV_QPS_RTR || state == IBV_QPS_RTS);
+					 state >= IBV_QPS_RTR && state <= IBV_QPS_SQD);
 	}
 	pthread_mutex_unlock(&device->lock);
 	return error;

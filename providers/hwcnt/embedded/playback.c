@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Frames from a capture file, which plays once: all at once, or at its recorded pace. */
+/* Frames from a capture file, which plays once: as fast as QPs take them, or at its recorded pace.
+ */
 #include <stdlib.h>
 #include <time.h>
 
@@ -16,7 +17,9 @@ struct playback {
 	pthread_mutex_t lock;
 	pcap_t *pcap; /* NULL after the last frame */
 	bool realtime;
-	u64 start_us; /* when the first frame is due in real time */
+	bool has_started;
+	bool has_thread;
+	u64 start_us; /* when the first frame is due, if the program does not ask sooner */
 	pthread_cond_t changed;
 
 	/* The frame that is next. */
@@ -38,16 +41,32 @@ static void advance(struct embedded_device *device)
 	playback->pcap = NULL;
 }
 
-static void play_next(struct embedded_device *device)
+/* Returns false if the frame has to wait for a QP. */
+static bool play_next(struct embedded_device *device)
 {
 	struct playback *playback = device->source;
 	struct hwcnt_frame frame;
+	bool is_due;
 
 	capture_frame(&frame, pcap_datalink(playback->pcap), playback->header, playback->data);
-	hwcnt_fw_batch_begin();
-	hwcnt_fw_process(device->fw, EMBEDDED_LANE, &frame);
-	hwcnt_fw_batch_end();
-	advance(device);
+	embedded_enter_lane(device);
+	is_due = playback->realtime || !device->has_rings || hwcnt_fw_has_room(device->fw, &frame);
+	if (is_due)
+		hwcnt_fw_process(device->fw, EMBEDDED_LANE, &frame);
+	embedded_leave_lane(device);
+	if (is_due)
+		advance(device);
+	return is_due;
+}
+
+static void catch_up(struct embedded_device *device)
+{
+	struct playback *playback = device->source;
+
+	pthread_mutex_lock(&playback->lock);
+	while (!playback->realtime && playback->has_started && playback->pcap && play_next(device))
+		continue;
+	pthread_mutex_unlock(&playback->lock);
 }
 
 static u64 microseconds(const struct timeval *time)
@@ -127,10 +146,48 @@ static int start(struct embedded_device *device)
 
 	pthread_mutex_lock(&playback->lock);
 	start_clock(playback, 0);
-	while (!playback->realtime && playback->pcap)
-		play_next(device);
+	playback->has_started = true;
 	pthread_mutex_unlock(&playback->lock);
+	catch_up(device);
 	return 0;
+}
+
+static void want_frames(struct embedded_device *device, bool is_idle)
+{
+	struct playback *playback = device->source;
+	bool has_rules;
+
+	pthread_mutex_lock(&playback->lock);
+	has_rules = playback->start_us != NEVER;
+	pthread_mutex_unlock(&playback->lock);
+	if (is_idle && has_rules)
+		start(device);
+	else
+		catch_up(device);
+}
+
+static void *start_later(void *argument)
+{
+	struct embedded_device *device = argument;
+
+	await_start(device->source);
+	start(device);
+	return NULL;
+}
+
+static int note_sleeper(struct embedded_device *device)
+{
+	struct playback *playback = device->source;
+	int error = 0;
+
+	pthread_mutex_lock(&playback->lock);
+	if (!playback->realtime && !playback->has_thread) {
+		error = embedded_start_thread(start_later, device);
+		playback->has_thread = !error;
+	}
+	pthread_mutex_unlock(&playback->lock);
+	catch_up(device);
+	return error;
 }
 
 static int open_playback(struct embedded_device *device)
@@ -171,10 +228,19 @@ static int query_link(struct embedded_device *device, struct hwcnt_link *link)
 	return 0;
 }
 
+static u32 query_mtu(struct embedded_device *device)
+{
+	return CAPTURE_MTU;
+}
+
 const struct source_ops playback_source = {
 	.caps = HWCNT_CAP_DROP,
 	.open = open_playback,
 	.query_link = query_link,
 	.note_rule = note_rule,
 	.start = start,
+	.catch_up = catch_up,
+	.note_sleeper = note_sleeper,
+	.want_frames = want_frames,
+	.mtu = query_mtu,
 };

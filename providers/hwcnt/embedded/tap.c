@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/param.h>
+#include <unistd.h>
 
 #include <linux/ethtool.h>
 #include <linux/sockios.h>
@@ -12,15 +13,26 @@
 #include "tap.h"
 #include "wire.h"
 
-/* Enough for two layers of headers. A ring of short slots holds a longer burst. */
-#define SNAP_LENGTH 384
-#define RING_BYTES (16 << 20)
+#define TAGS_SIZE 8
+/* A ring's slots are all of one size, so the longest frames would leave it too few. */
+#define LONGEST_MTU 9216
+#define RING_BYTES (48 << 20)
+
+static int snap_length(const char *interface)
+{
+	int fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+	struct ifreq request = { .ifr_mtu = ETH_DATA_LEN };
+
+	snprintf(request.ifr_name, sizeof(request.ifr_name), "%s", interface);
+	ioctl(fd, SIOCGIFMTU, &request);
+	close(fd);
+	return MIN(request.ifr_mtu, LONGEST_MTU) + ETH_HLEN + TAGS_SIZE;
+}
 
 static const char *activate(pcap_t *tap, enum hwcnt_direction direction)
 {
 	int status;
 
-	pcap_set_snaplen(tap, SNAP_LENGTH);
 	pcap_set_buffer_size(tap, RING_BYTES);
 	/* Without this, frames wait in the kernel, and a read would not be exact. */
 	pcap_set_immediate_mode(tap, 1);
@@ -50,6 +62,7 @@ pcap_t *tap_open(const char *interface, enum hwcnt_direction direction,
 	tap = pcap_create(interface, error);
 	if (!tap)
 		return NULL;
+	pcap_set_snaplen(tap, snap_length(interface));
 	cause = activate(tap, direction);
 	if (cause)
 		snprintf(error, PCAP_ERRBUF_SIZE, "%s", cause);

@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* What the driver does with a QP's frames. */
+#include <net/ethernet.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "embedded.h"
+
+#define TAG_SIZE 4
+#define ETHERTYPE_QINQ 0x88a8
+
+struct batch {
+	struct mmsghdr *messages;
+	struct iovec *frames;
+	u8 *bytes;
+	u32 count;
+};
+
+static bool fits(const u8 *frame, size_t length, u32 mtu)
+{
+	u16 type = length >= ETH_HLEN ? frame[ETH_HLEN - 2] << 8 | frame[ETH_HLEN - 1] : 0;
+	bool is_tagged = type == ETHERTYPE_VLAN || type == ETHERTYPE_QINQ;
+
+	return length >= ETH_HLEN && length <= mtu + ETH_HLEN + (is_tagged ? TAG_SIZE : 0);
+}
+
+/* Returns the error of the frame at which it stopped. */
+static int gather(struct batch *batch, const struct hwcnt_send_piece *pieces, u32 count, u32 mtu)
+{
+	size_t size = 1, length = 0;
+	u8 *frame;
+
+	for (u32 i = 0; i < count; i++)
+		size += pieces[i].length <= HWCNT_MAX_MESSAGE ? pieces[i].length : 0;
+	batch->messages = calloc(count, sizeof(*batch->messages));
+	batch->frames = calloc(count, sizeof(*batch->frames));
+	batch->bytes = frame = malloc(size);
+	if (!batch->messages || !batch->frames || !frame)
+		return ENOMEM;
+
+	for (u32 i = 0; i < count; i++) {
+		if (pieces[i].length > HWCNT_MAX_MESSAGE)
+			return EMSGSIZE;
+		if (pieces[i].length)
+			memcpy(frame + length, (void *)(uintptr_t)pieces[i].address,
+			       pieces[i].length);
+		length += pieces[i].length;
+		if (!(pieces[i].flags & HWCNT_SEND_LAST))
+			continue;
+		if (!fits(frame, length, mtu))
+			return EMSGSIZE;
+		batch->frames[batch->count] = (struct iovec){ frame, length };
+		batch->messages[batch->count].msg_hdr =
+			(struct msghdr){ .msg_iov = &batch->frames[batch->count], .msg_iovlen = 1 };
+		batch->count++;
+		frame += length;
+		length = 0;
+	}
+	return 0;
+}
+
+/* Without a wire, the transmit stages would not see the frame. */
+static void pass_on(struct embedded_device *device, struct hwcnt_fw_queue *queue,
+		    const struct mmsghdr *message)
+{
+	const struct iovec *bytes = message->msg_hdr.msg_iov;
+	struct hwcnt_frame frame = {
+		.data = bytes->iov_base,
+		.linear = bytes->iov_len,
+		.captured = bytes->iov_len,
+		.length = bytes->iov_len,
+		.packets = 1,
+		.bytes = bytes->iov_len,
+		.direction = HWCNT_TX,
+	};
+	bool has_left = device->ops->transmit ?
+				message->msg_len :
+				hwcnt_fw_process(device->fw, EMBEDDED_LANE, &frame) == HWCNT_PASS;
+
+	frame.direction = HWCNT_RX;
+	if (has_left && frame.data[0] & 1)
+		hwcnt_fw_loop_back(queue, EMBEDDED_LANE, &frame);
+}
+
+int embedded_send(struct hwcnt_session *session, struct hwcnt_qp *qp,
+		  const struct hwcnt_send_piece *pieces, u32 count, struct hwcnt_send_reply *reply)
+{
+	struct embedded_device *device = session->device;
+	struct hwcnt_fw_queue *queue = embedded_qp_queue(qp);
+	struct batch batch = {};
+	u32 completions = 0;
+
+	if (device->gone)
+		return EIO;
+	reply->error = gather(&batch, pieces, count, device->ops->mtu(device));
+	reply->frames = batch.count;
+	if (device->ops->transmit)
+		device->ops->transmit(device, batch.messages, batch.count);
+
+	embedded_enter_lane(device);
+	for (u32 frame = 0; frame < batch.count; pieces++) {
+		completions += !!(pieces->flags & HWCNT_SEND_SIGNALED);
+		if (pieces->flags & HWCNT_SEND_LAST)
+			pass_on(device, queue, &batch.messages[frame++]);
+	}
+	hwcnt_fw_queue_count_sends(queue, EMBEDDED_LANE, completions);
+	embedded_leave_lane(device);
+
+	free(batch.messages);
+	free(batch.frames);
+	free(batch.bytes);
+	return 0;
+}

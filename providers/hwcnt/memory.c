@@ -1,0 +1,166 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/*
+ * PDs and memory regions. The firmware never reaches a region: the process copies frames itself,
+ * or names their bytes in a system call. So a region is a row in a table here, and pins nothing.
+ */
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "provider.h"
+
+/* The low bits of a key change whenever its row is used again, and are never 0. */
+#define KEY_SHIFT 8
+#define GENERATIONS ((1 << KEY_SHIFT) - 1)
+
+#define REMOTE_WRITES (IBV_ACCESS_REMOTE_WRITE | IBV_ACCESS_REMOTE_ATOMIC)
+#define KNOWN_ACCESS                                                                            \
+	(IBV_ACCESS_LOCAL_WRITE | REMOTE_WRITES | IBV_ACCESS_REMOTE_READ | IBV_ACCESS_MW_BIND | \
+	 IBV_ACCESS_ZERO_BASED | IBV_ACCESS_HUGETLB | IB_UVERBS_ACCESS_OPTIONAL_RANGE)
+
+struct hwcnt_region {
+	const struct ibv_pd *pd; /* NULL in a free row */
+	char *start;
+	u64 iova;
+	u64 length;
+	u32 key;
+	u32 next_free;
+	bool is_writable;
+};
+
+struct ibv_pd *hwcnt_alloc_pd(struct ibv_context *context)
+{
+	struct hwcnt_context *owner = to_context(context);
+	struct hwcnt_pd *pd = calloc(1, sizeof(*pd));
+	int error;
+
+	if (!pd)
+		return NULL;
+	pd->ibv.context = context;
+	error = owner->transport->alloc_pd(owner->session, pd);
+	if (error) {
+		free(pd);
+		return fail_with(error);
+	}
+	return &pd->ibv;
+}
+
+int hwcnt_dealloc_pd(struct ibv_pd *pd)
+{
+	struct hwcnt_context *owner = to_context(pd->context);
+	int error;
+
+	if (to_pd(pd)->regions)
+		return EBUSY;
+	error = destroy_result(owner->transport->dealloc_pd(owner->session, to_pd(pd)));
+	if (!error)
+		free(pd);
+	return error;
+}
+
+/* Refuses what a card's driver could not pin. Before Linux 5.14 that cannot be asked. */
+static bool is_accessible(char *start, size_t length, bool is_writable)
+{
+	size_t skew = (uintptr_t)start % sysconf(_SC_PAGESIZE);
+	int advice = is_writable ? MADV_POPULATE_WRITE : MADV_POPULATE_READ;
+
+	return !madvise(start - skew, length + skew, advice) || madvise(NULL, 0, advice);
+}
+
+static int grow(struct hwcnt_regions *regions)
+{
+	u32 count = regions->count ? 2 * regions->count : 16;
+	struct hwcnt_region *rows;
+
+	rows = count <= HWCNT_MAX_REGIONS ? reallocarray(regions->rows, count, sizeof(*rows)) :
+					    NULL;
+	if (!rows)
+		return ENOMEM;
+	for (u32 i = regions->count; i < count; i++)
+		rows[i] = (struct hwcnt_region){ .next_free = i + 1 };
+	regions->rows = rows;
+	regions->count = count;
+	return 0;
+}
+
+static int add_region(struct hwcnt_regions *regions, struct hwcnt_region *region)
+{
+	int error;
+
+	pthread_rwlock_wrlock(&regions->lock);
+	error = regions->first_free == regions->count ? grow(regions) : 0;
+	if (!error) {
+		struct hwcnt_region *row = &regions->rows[regions->first_free];
+
+		region->key = regions->first_free << KEY_SHIFT |
+			      ((row->key & GENERATIONS) % GENERATIONS + 1);
+		regions->first_free = row->next_free;
+		*row = *region;
+	}
+	pthread_rwlock_unlock(&regions->lock);
+	return error;
+}
+
+struct ibv_mr *hwcnt_reg_mr(struct ibv_pd *pd, void *start, size_t length, uint64_t iova,
+			    int access)
+{
+	struct hwcnt_region region = {
+		.pd = pd,
+		.start = start,
+		.iova = access & IBV_ACCESS_ZERO_BASED ? 0 : iova,
+		.length = length,
+		.is_writable = access & IBV_ACCESS_LOCAL_WRITE,
+	};
+	struct ibv_mr *mr;
+	int error;
+
+	if (access & IBV_ACCESS_ON_DEMAND)
+		return fail_with(EOPNOTSUPP);
+	if (access & ~KNOWN_ACCESS || (access & REMOTE_WRITES && !region.is_writable) || !length ||
+	    length > HWCNT_MAX_REGION_SIZE || iova + length < iova)
+		return fail_with(EINVAL);
+	if (!is_accessible(start, length, region.is_writable))
+		return fail_with(EFAULT);
+	mr = calloc(1, ABI_MR_SIZE);
+	if (!mr)
+		return NULL;
+	error = add_region(&to_context(pd->context)->regions, &region);
+	if (error) {
+		free(mr);
+		return fail_with(error);
+	}
+	to_pd(pd)->regions++;
+	mr->handle = mr->lkey = mr->rkey = region.key;
+	return mr;
+}
+
+int hwcnt_dereg_mr(struct ibv_mr *mr)
+{
+	struct hwcnt_regions *regions = &to_context(mr->context)->regions;
+	u32 index = mr->handle >> KEY_SHIFT;
+
+	pthread_rwlock_wrlock(&regions->lock);
+	regions->rows[index].pd = NULL;
+	regions->rows[index].next_free = regions->first_free;
+	regions->first_free = index;
+	pthread_rwlock_unlock(&regions->lock);
+	to_pd(mr->pd)->regions--;
+	free(mr);
+	return 0;
+}
+
+void *hwcnt_resolve(const struct ibv_pd *pd, const struct ibv_sge *piece, bool writes)
+{
+	const struct hwcnt_regions *regions = &to_context(pd->context)->regions;
+	const struct hwcnt_region *region;
+	u64 offset;
+
+	if (piece->lkey >> KEY_SHIFT >= regions->count)
+		return NULL;
+	region = &regions->rows[piece->lkey >> KEY_SHIFT];
+	offset = piece->addr - region->iova;
+	if (region->key != piece->lkey || region->pd != pd || (writes && !region->is_writable) ||
+	    offset > region->length || piece->length > region->length - offset)
+		return NULL;
+	return region->start + offset;
+}

@@ -1,0 +1,220 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* A QP's send queue. A list is sent before ibv_post_send() returns, so only completions wait. */
+#include <stdlib.h>
+#include <time.h>
+
+#include "provider.h"
+
+#define KNOWN_FLAGS (IBV_SEND_FENCE | IBV_SEND_SIGNALED | IBV_SEND_SOLICITED | IBV_SEND_INLINE)
+
+/* What became of a list: some were sent, the next may have failed, and any after that are flushed.
+ */
+struct outcome {
+	u32 accepted;
+	u32 sent;
+	enum ibv_wc_status status; /* of the one after those that were sent */
+};
+
+static bool is_signaled(const struct hwcnt_qp *qp, const struct ibv_send_wr *wr)
+{
+	return qp->signal_all || wr->send_flags & IBV_SEND_SIGNALED;
+}
+
+static u64 total_length(const struct ibv_send_wr *wr)
+{
+	u64 length = 0;
+
+	for (int i = 0; i < wr->num_sge; i++)
+		length += wr->sg_list[i].length;
+	return length;
+}
+
+/* Counts the requests that the queue takes and their pieces, and says why it takes no more. */
+static int admit(const struct hwcnt_qp *qp, const struct ibv_send_wr *wr, u32 *accepted,
+		 size_t *pieces)
+{
+	u32 room = qp->cap.max_send_wr - (qp->sends.posted - qp->sends.retired);
+
+	if (qp->state != IBV_QPS_RTS && qp->state != IBV_QPS_ERR)
+		return EINVAL;
+	for (; wr; wr = wr->next) {
+		if (wr->opcode != IBV_WR_SEND || wr->send_flags & ~KNOWN_FLAGS || wr->num_sge < 0 ||
+		    (u32)wr->num_sge > qp->cap.max_send_sge ||
+		    (wr->send_flags & IBV_SEND_INLINE &&
+		     total_length(wr) > qp->cap.max_inline_data))
+			return EINVAL;
+		if (*accepted == room)
+			return ENOMEM;
+		++*accepted;
+		*pieces += wr->num_sge;
+	}
+	return 0;
+}
+
+static int reserve_pieces(struct hwcnt_send_queue *queue, size_t count)
+{
+	struct hwcnt_send_piece *pieces;
+
+	if (count <= queue->room)
+		return 0;
+	pieces = reallocarray(queue->pieces, count, sizeof(*pieces));
+	if (!pieces)
+		return ENOMEM;
+	queue->pieces = pieces;
+	queue->room = count;
+	return 0;
+}
+
+static enum ibv_wc_status describe(const struct hwcnt_qp *qp, const struct ibv_send_wr *wr,
+				   struct hwcnt_send_piece *pieces)
+{
+	if (!wr->num_sge)
+		return IBV_WC_LOC_LEN_ERR;
+	for (int i = 0; i < wr->num_sge; i++) {
+		const struct ibv_sge *sge = &wr->sg_list[i];
+
+		pieces[i] =
+			(struct hwcnt_send_piece){ .address = sge->addr, .length = sge->length };
+		if (wr->send_flags & IBV_SEND_INLINE || !sge->length)
+			continue;
+		pieces[i].address = (uintptr_t)hwcnt_resolve(qp->ibv.pd, sge, false);
+		if (!pieces[i].address)
+			return IBV_WC_LOC_PROT_ERR;
+	}
+	pieces[wr->num_sge - 1].flags =
+		HWCNT_SEND_LAST | (is_signaled(qp, wr) ? HWCNT_SEND_SIGNALED : 0);
+	return IBV_WC_SUCCESS;
+}
+
+/* Returns the error of the first frame that was not sent. */
+static int transmit(struct hwcnt_qp *qp, const struct ibv_send_wr *wr, u32 count, u32 *sent)
+{
+	struct hwcnt_context *context = to_context(qp->ibv.context);
+	const struct hwcnt_send_piece *pieces = qp->sends.pieces;
+	int error;
+
+	do {
+		struct hwcnt_send_reply reply = {};
+
+		error = context->transport->send(context->session, qp, pieces, count, &reply);
+		if (!error)
+			error = (int)reply.error;
+		for (*sent += reply.frames; error && reply.frames--; wr = wr->next) {
+			pieces += wr->num_sge;
+			count -= wr->num_sge;
+		}
+	} while (error == EINTR);
+	return error;
+}
+
+/* Returns an error for a request that is refused after all, and may be posted again. */
+static int send_list(struct hwcnt_qp *qp, const struct ibv_send_wr *first, struct outcome *outcome)
+{
+	pthread_rwlock_t *regions = &to_context(qp->ibv.context)->regions.lock;
+	const struct ibv_send_wr *wr = first;
+	u32 count = 0;
+	int error;
+
+	pthread_rwlock_rdlock(regions);
+	for (u32 i = 0; i < outcome->accepted && !outcome->status; i++, wr = wr->next) {
+		outcome->status = describe(qp, wr, qp->sends.pieces + count);
+		if (!outcome->status)
+			count += wr->num_sge;
+	}
+	error = count ? transmit(qp, first, count, &outcome->sent) : 0;
+	pthread_rwlock_unlock(regions);
+
+	switch (error) {
+	case 0:
+		return 0;
+	case EMSGSIZE:
+		outcome->status = IBV_WC_LOC_LEN_ERR;
+		return 0;
+	case EFAULT:
+		outcome->status = IBV_WC_LOC_PROT_ERR;
+		return 0;
+	case EINVAL: /* another thread has failed the QP */
+		outcome->status = IBV_WC_WR_FLUSH_ERR;
+		return 0;
+	default:
+		outcome->accepted = outcome->sent;
+		return error == EAGAIN || error == ENOBUFS ? ENOMEM : error;
+	}
+}
+
+static u64 wall_clock_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_REALTIME, &now);
+	return now.tv_sec * 1000000000ull + now.tv_nsec;
+}
+
+/* Returns the request after those that were accepted. */
+static struct ibv_send_wr *complete(struct hwcnt_qp *qp, struct ibv_send_wr *wr,
+				    const struct outcome *outcome)
+{
+	struct hwcnt_cq *cq = to_cq(qp->ibv.send_cq);
+	struct hwcnt_send_queue *queue = &qp->sends;
+	u32 failures = outcome->accepted - outcome->sent;
+	struct hwcnt_completion completion = {
+		.time_ns = cq->has_times ? wall_clock_ns() : 0,
+		.qp = qp,
+		.qp_number = qp->ibv.qp_num,
+		.opcode = IBV_WC_SEND,
+	};
+	bool has_completed = false, has_fitted = true;
+
+	queue->posted += outcome->accepted;
+	pthread_mutex_lock(&cq->lock);
+	for (u32 i = 0; i < outcome->accepted; i++, wr = wr->next) {
+		queue->unsignaled++;
+		if (i < outcome->sent && !is_signaled(qp, wr))
+			continue;
+		if (i >= outcome->sent)
+			completion.status =
+				i == outcome->sent ? outcome->status : IBV_WC_WR_FLUSH_ERR;
+		completion.wr_id = wr->wr_id;
+		completion.length = total_length(wr);
+		completion.retires = queue->unsignaled;
+		queue->unsignaled = 0;
+		has_fitted = hwcnt_cq_add_send(cq, &completion);
+		has_completed = true;
+	}
+	pthread_mutex_unlock(&cq->lock);
+
+	if (!has_fitted)
+		hwcnt_report(qp, failures, HWCNT_NOTICE_SEND | HWCNT_NOTICE_OVERRUN);
+	else if (failures)
+		hwcnt_report(qp, failures, HWCNT_NOTICE_SEND | HWCNT_NOTICE_FAILURE);
+	else if (has_completed && cq->may_be_armed && atomic_exchange(&cq->may_be_armed, false))
+		hwcnt_report(qp, 0, HWCNT_NOTICE_SEND);
+	return wr;
+}
+
+int hwcnt_post_send(struct ibv_qp *ibv, struct ibv_send_wr *wr, struct ibv_send_wr **bad_wr)
+{
+	struct hwcnt_qp *qp = to_qp(ibv);
+	struct outcome outcome = {};
+	size_t pieces = 0;
+	int refusal, error;
+
+	pthread_mutex_lock(&qp->sends.lock);
+	if (qp->state == IBV_QPS_ERR)
+		outcome.status = IBV_WC_WR_FLUSH_ERR;
+	refusal = admit(qp, wr, &outcome.accepted, &pieces);
+	error = reserve_pieces(&qp->sends, pieces);
+	if (!error) {
+		error = send_list(qp, wr, &outcome);
+		if (outcome.sent < outcome.accepted)
+			hwcnt_fail_qp(qp);
+		wr = complete(qp, wr, &outcome);
+	}
+	pthread_mutex_unlock(&qp->sends.lock);
+
+	if (!error)
+		error = refusal;
+	if (error)
+		*bad_wr = wr;
+	return error;
+}

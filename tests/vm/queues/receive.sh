@@ -1,0 +1,130 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+# shellcheck shell=bash source-path=SCRIPTDIR
+# What a raw packet QP receives under load, from offloaded buffers, and when its process misbehaves.
+
+. "${BASH_SOURCE[0]%/*}/../lib.sh"
+
+# Both CPUs send at once, faster than a reader with few buffers takes the frames.
+test_every_frame_is_completed_or_lost()
+{
+	local completed matched lost
+
+	veth_pair
+	add_hwcnt
+	read -r completed matched lost < <(rawqp -b 32 trap -- sh -c \
+		'traffic roce far 10000 4 0 & traffic roce far 10000 4 0; wait')
+	assert_equal "$matched $((completed + lost))" "20000 20000" "matched, and completed or lost"
+	((completed > 32 && lost > 0))
+	echo "figure: $matched matched, $completed completed, $lost out of buffer"
+}
+
+# frames_of CAPTURE: the frames from each end, in order, with their sums verified.
+frames_of()
+{
+	local mac
+
+	for mac in "$near_mac" "$far_mac"; do
+		tcpdump -Z root -r "$1" -tnxx "ether src $mac and not ether proto 0x88b5" 2>/dev/null
+	done
+}
+
+test_frames_are_as_on_the_wire()
+{
+	local completed matched lost
+
+	segmenting_path
+	ip netns exec hop ethtool -K wire tx off >/dev/null
+	ip netns exec far ethtool -K far tx off >/dev/null
+	ip link add link near name near.5 type vlan id 5
+	ip -n far link add link far name far.5 type vlan id 5
+	add_addresses near.5 far.5 198.51.100.1/24 198.51.100.2/24
+	add_hwcnt
+	start_capture far far 1600
+	read -r completed matched lost < <(rawqp -b 8192 -w qp.pcap sniffer -- sh -c "
+		traffic udp-gso far $near_ip $far_ip && traffic tcp far 198.51.100.1 198.51.100.2 &&
+		sleep 1")
+	stop_captures
+	assert_equal "$completed $lost" "$matched 0" "completed and lost"
+	((completed > 1000))
+	diff <(frames_of far.pcap) <(frames_of qp.pcap) >difference || fail "$(head -50 difference)"
+}
+
+test_no_system_call_for_a_frame()
+{
+	veth_pair
+	add_hwcnt
+	strace -c -e trace=ioctl,read,write,poll -o calls \
+		rawqp -b 4000 trap -- traffic roce far 4000 4 0 >result
+	assert_equal "$(<result)" "4000 4000 0" "frames"
+	(($(awk '$NF == "total" { print $4 }' calls) < 200))
+}
+
+test_a_scribbler_and_a_kill_harm_no_other_reader()
+{
+	local scribbler victim
+
+	veth_pair
+	add_hwcnt
+	rawqp -x dont_trap -- sh -c ': >scribbling; until [ -e done ]; do sleep 0.2; done' >scribbled &
+	scribbler=$!
+	rawqp dont_trap -- sh -c ': >reading; exec sleep 60' &
+	victim=$!
+	wait_for test -e scribbling -a -e reading
+	rawqp -b 8000 sniffer -- sh -c "traffic roce far 8000 4 0 & sleep 0.3; kill -9 $victim; wait" >result
+	assert_match "$(<result)" '^8000 8000 '
+	: >"done"
+	wait "$scribbler"
+	assert_match "$(<scribbled)" '^0 8000 '
+}
+
+test_a_reader_outlasts_its_device()
+{
+	veth_pair
+	add_hwcnt
+	assert_fails 'cannot read the counters' rawqp trap -- sh -c \
+		'traffic flood far & sleep 0.5; rdma link delete hwcnt0; kill $!'
+}
+
+test_the_filter_has_an_address_while_a_rule_wants_it()
+{
+	local before mac
+
+	veth_pair
+	add_hwcnt
+	before=$(bridge fdb show dev near)
+	for mac in 01:00:5e:01:02:03 02:00:00:00:00:77; do
+		assert_match "$(rawqp "eth.dst=$mac" -- bridge fdb show dev near)" "$mac"
+		[[ $(rawqp "egress,eth.dst=$mac" -- bridge fdb show dev near) != *"$mac"* ]]
+	done
+	assert_equal "$(bridge fdb show dev near)" "$before" "the filter"
+	rawqp "eth.dst=$mac" -- rdma link delete hwcnt0 || :
+	assert_equal "$(bridge fdb show dev near)" "$before" "the filter after the device"
+}
+
+# bound_count COMMAND: what the sets show of 7 frames that come after COMMAND.
+bound_count()
+{
+	rawqp trap -- sh -c "$1; traffic roce far 7 4 0; sleep 0.05; rdma -j statistic qp show >sets
+		hwcnt show --qps --json >hwcnt.json" >/dev/null
+	jq -c 'map(.rx_buffer)' sets
+}
+
+test_counter_sets_of_qps()
+{
+	local mode
+
+	veth_pair
+	add_hwcnt
+	for mode in type pid; do
+		rdma statistic qp set link hwcnt0/1 auto "$mode" on
+		assert_equal "$(bound_count :)" "[7]" "automatic by $mode"
+		rdma statistic qp set link hwcnt0/1 auto off
+	done
+	# shellcheck disable=SC2016
+	assert_equal "$(bound_count 'traffic roce far 2 4 0; rdma statistic qp bind link hwcnt0/1 lqpn \
+		$(rdma -j resource show qp type RAW_PACKET | jq ".[0].lqpn")')" "[7]" "bound by hand"
+	assert_equal "$(jq -c '[.. | .counter_sets?[]?.raw["hw_counters/rx_buffer"]]' hwcnt.json)" \
+		"[7]" "libhwcnt"
+	read_counters port hwcnt0
+	assert_equal "${port[rx_buffer]}" 23 "the port's total"
+}

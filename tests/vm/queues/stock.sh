@@ -1,0 +1,66 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+# shellcheck shell=bash source-path=SCRIPTDIR
+# Programs that were written for other cards: rdma-core's own tests, and perftest.
+
+. "${BASH_SOURCE[0]%/*}/../lib.sh"
+
+test_rdma_core_suite()
+{
+	veth_pair
+	add_hwcnt
+	# Debian compresses some of the files.
+	cp -r /usr/share/doc/rdma-core/tests .
+	gunzip tests/*.gz
+	/usr/bin/python3 -B "${BASH_SOURCE[0]%/*}/run_suite.py" hwcnt0
+}
+
+two_devices()
+{
+	veth_pair
+	add_hwcnt
+	rdma link add hwcnt1 type hwcnt netdev far
+}
+
+has_filter_entry()
+{
+	[[ $(bridge fdb show dev "$1") == *"$2"* ]]
+}
+
+# The server makes a flow for an address that is not its interface's, which shows when it is ready.
+start_server()
+{
+	server_mac=02:00:00:00:00:99
+	"$@" -d hwcnt1 -F --server -B "$server_mac" -E "$near_mac" >server.log 2>&1 &
+	server=$!
+	wait_for has_filter_entry far "$server_mac"
+}
+
+test_raw_ethernet_bw()
+{
+	two_devices
+	start_server raw_ethernet_bw -s 1000 -n 2000 -r 2000
+	start_counting count_only,egress
+	raw_ethernet_bw -d hwcnt0 -F --client -B "$near_mac" -E "$server_mac" -s 1000 -n 2000 |
+		tee client.log
+	wait "$server"
+	stop_counting
+	cat server.log
+	assert_match "$(<server.log)" $'\n 1000 +2000 '
+	# perftest's size includes a frame check sequence.
+	assert_equal "${counts[0]}" "2000 $((2000 * 996))" "sent"
+	read_counters port hwcnt1
+	assert_equal "${port[rx_buffer]} ${port[out_of_buffer]}" "2000 0" "received and lost"
+}
+
+test_raw_ethernet_lat()
+{
+	two_devices
+	start_server raw_ethernet_lat -n 200
+	raw_ethernet_lat -d hwcnt0 -F --client -B "$near_mac" -E "$server_mac" -n 200 | tee client.log
+	wait "$server"
+	assert_match "$(<client.log)" $'\n 64 +200 '
+	for device in hwcnt0 hwcnt1; do
+		read_counters port "$device"
+		assert_equal "${port[rx_buffer]} ${port[out_of_buffer]}" "200 0" "$device"
+	done
+}
