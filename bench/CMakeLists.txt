@@ -13,3 +13,6 @@ target_link_libraries(bench_frame PRIVATE bench_timing test_bare)
 
 add_executable(bench_snapshot snapshot.c)
 target_link_libraries(bench_snapshot PRIVATE bench_timing libhwcnt)
+
+add_executable(bench_receive receive.c flood.c)
+target_link_libraries(bench_receive PRIVATE bench_timing test_support PkgConfig::PCAP Threads::Threads)

@@ -9,6 +9,8 @@
 #define MIN_SAMPLE_NS 20e6
 #define LABEL_WIDTH 44
 
+static int misses;
+
 double timing_now_ns(void)
 {
 	struct timespec now;
@@ -74,4 +76,27 @@ double timing_print_ratio(const char *label, struct timing slow, struct timing f
 
 	printf("%-*s %12.1f x\n", LABEL_WIDTH, label, ratio);
 	return ratio;
+}
+
+void timing_compare(const char *work, double ours[TIMING_SAMPLES], const char *peer,
+		    double theirs[TIMING_SAMPLES], double target)
+{
+	double ratios[TIMING_SAMPLES];
+	struct timing ratio;
+
+	for (size_t i = 0; i < TIMING_SAMPLES; i++)
+		ratios[i] = theirs[i] / ours[i];
+	ratio = timing_summarize(ratios);
+	timing_print(timing_summarize(ours), "%s", work);
+	timing_print(timing_summarize(theirs), "  %s", peer);
+	printf("%-*s %12.2f x   (%.2f to %.2f), target %.3g%s\n", LABEL_WIDTH, "  that over ours",
+	       ratio.median, ratio.lower_quartile, ratio.upper_quartile, target,
+	       ratio.median < target ? ", MISSED" : "");
+	fflush(stdout);
+	misses += ratio.median < target;
+}
+
+int timing_status(void)
+{
+	return misses != 0;
 }

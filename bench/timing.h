@@ -28,4 +28,14 @@ void timing_print(struct timing timing, const char *format, ...)
 /* Prints how many times @fast's median goes into @slow's, and returns that. */
 double timing_print_ratio(const char *label, struct timing slow, struct timing fast);
 
+/*
+ * For samples that were taken in turns. Prints both times, and the median and quartiles of the
+ * peer's over ours, turn by turn. Notes a miss if that median is below @target.
+ */
+void timing_compare(const char *work, double ours[TIMING_SAMPLES], const char *peer,
+		    double theirs[TIMING_SAMPLES], double target);
+
+/* An exit status: 1 if a target was missed. */
+int timing_status(void);
+
 #endif

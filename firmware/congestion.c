@@ -98,8 +98,13 @@ int fw_cc_modify(struct hwcnt_fw *fw, const struct hwcnt_cmd_cc_parameters *cmd)
 		return err;
 
 	store_template(congestion->template, cmd);
-	if (selects(cmd, HWCNT_CC_rp_enable))
+	if (selects(cmd, HWCNT_CC_rp_enable)) {
+		u8 stopped = congestion->rp_priorities & ~cmd->values[HWCNT_CC_rp_enable];
+
 		fw_store_release(&congestion->rp_priorities, cmd->values[HWCNT_CC_rp_enable]);
+		if (stopped)
+			fw_flow_table_flush(congestion->table, stopped);
+	}
 	if (selects(cmd, HWCNT_CC_np_enable))
 		fw_store_release(&congestion->np_priorities, cmd->values[HWCNT_CC_np_enable]);
 	return 0;

@@ -97,6 +97,8 @@ static inline bool fw_flow_holds(const struct fw_flow *flow)
 }
 
 int fw_flow_table_create(struct hwcnt_fw *fw);
+/* Has the frames that are held for some priorities leave at once. */
+void fw_flow_table_flush(struct fw_flow_table *table, u8 priorities);
 /* Lets go of every frame that is still held. */
 void fw_flow_table_destroy(struct hwcnt_fw *fw);
 

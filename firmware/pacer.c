@@ -140,6 +140,21 @@ static void serve_bucket(void *argument)
 		serve_flow(bucket, &bucket->flows[__builtin_ctz(waiting)]);
 }
 
+void fw_flow_table_flush(struct fw_flow_table *table, u8 priorities)
+{
+	for (u32 i = 0; i < FW_FLOW_BUCKETS; i++) {
+		struct fw_flow_bucket *bucket = &table->buckets[i];
+
+		fw_spin_lock(&bucket->lock);
+		for (struct fw_flow *flow = bucket->flows; flow < bucket->flows + FW_FLOW_WAYS;
+		     flow++) {
+			flow->must_flush |= flow->first && priorities >> flow->priority & 1;
+			wake_for(bucket, flow);
+		}
+		fw_spin_unlock(&bucket->lock);
+	}
+}
+
 int fw_flow_table_create(struct hwcnt_fw *fw)
 {
 	struct fw_flow_table *table = fw_alloc(sizeof(*table));

@@ -6,6 +6,7 @@
 #include "roce.h"
 
 #define WARNED_QP (1ull << 32)
+#define IDLE_NS 1000000000ull
 #define OPCODE_ACKNOWLEDGE 0x11
 
 static void count(struct hwcnt_fw *fw, u32 lane, u32 event)
@@ -60,7 +61,18 @@ static fw_inline void visit_begin(struct visit *visit, const struct fw_passage *
 	visit->flow = fw_flow_find(visit->bucket, visit->name);
 }
 
-/* Adds the flow if it is new, in place of the oldest that is not being paced. */
+/* Marks come from outside, so they must not push out a QP that is sending. */
+static bool can_replace(const struct visit *visit, const struct fw_passage *passage,
+			struct fw_flow *flow)
+{
+	if (passage->frame->direction == HWCNT_RX && flow->qp &&
+	    visit->now_ns - flow->last_use_ns < IDLE_NS)
+		return false;
+	return !fw_flow_holds(flow) &&
+	       !fw_flow_is_paced(&passage->fw->congestion, flow, visit->now_ns);
+}
+
+/* Adds the flow if it is new, in place of the oldest that can go. */
 static struct fw_flow *visit_claim(struct visit *visit, const struct fw_passage *passage)
 {
 	struct fw_flow *oldest = NULL;
@@ -68,8 +80,8 @@ static struct fw_flow *visit_claim(struct visit *visit, const struct fw_passage 
 	for (u32 way = 0; !visit->flow && way < FW_FLOW_WAYS; way++) {
 		struct fw_flow *flow = &visit->bucket->flows[way];
 
-		if ((!oldest || flow->last_use_ns < oldest->last_use_ns) && !fw_flow_holds(flow) &&
-		    !fw_flow_is_paced(&passage->fw->congestion, flow, visit->now_ns))
+		if ((!oldest || flow->last_use_ns < oldest->last_use_ns) &&
+		    can_replace(visit, passage, flow))
 			oldest = flow;
 	}
 	if (oldest) {

@@ -98,6 +98,22 @@ int hwcnt_admit_congestion(void *host)
 	return 0;
 }
 
+/* Whether making @upper the upper device of @lower would have frames paced twice. */
+bool hwcnt_would_stack_congestion(struct net_device *lower, struct net_device *upper)
+{
+	bool below = false, above = false;
+	struct hwcnt_device *dev;
+
+	ASSERT_RTNL();
+	list_for_each_entry(dev, &hwcnt_attached, attached) {
+		if (!hwcnt_fw_controls_congestion(dev->fw))
+			continue;
+		below |= dev->netdev == lower || netdev_has_upper_dev(dev->netdev, lower);
+		above |= dev->netdev == upper || netdev_has_upper_dev(upper, dev->netdev);
+	}
+	return below && above;
+}
+
 /* If the buffer cannot be written, the frame still leaves. */
 static void hwcnt_mark_ecn_capable(struct sk_buff *skb, u32 offset)
 {

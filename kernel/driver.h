@@ -120,6 +120,7 @@ u32 hwcnt_assign_mac_id(struct net_device *netdev);
 int hwcnt_select_template(struct hwcnt_device *dev);
 void hwcnt_put_template(struct hwcnt_device *dev);
 int hwcnt_admit_congestion(void *host);
+bool hwcnt_would_stack_congestion(struct net_device *lower, struct net_device *upper);
 void hwcnt_release_frame(struct hwcnt_held *held);
 bool hwcnt_apply_treatment(struct hwcnt_fw *fw, struct sk_buff *skb,
 			   const struct hwcnt_treatment *treatment);

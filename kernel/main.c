@@ -5,10 +5,20 @@
 
 #include "driver.h"
 
+static int hwcnt_check_upper(struct netdev_notifier_changeupper_info *change)
+{
+	if (!change->linking || !hwcnt_would_stack_congestion(change->info.dev, change->upper_dev))
+		return NOTIFY_DONE;
+	NL_SET_ERR_MSG_MOD(change->info.extack, "DCQCN is on both above and below this link");
+	return notifier_from_errno(-EBUSY);
+}
+
 static int hwcnt_netdev_event(struct notifier_block *block, unsigned long event, void *info)
 {
 	struct hwcnt_device *dev = hwcnt_attached_device(netdev_notifier_info_to_dev(info));
 
+	if (event == NETDEV_PRECHANGEUPPER)
+		return hwcnt_check_upper(info);
 	if (!dev)
 		return NOTIFY_DONE;
 

@@ -88,6 +88,7 @@ static const abi_function verbs[ABI_OPS] = {
 	[ABI_CREATE_CQ_EX] = (abi_function)hwcnt_create_cq_ex,
 	[ABI_CREATE_FLOW] = (abi_function)hwcnt_create_flow,
 	[ABI_CREATE_QP] = (abi_function)hwcnt_create_qp,
+	[ABI_CREATE_QP_EX] = (abi_function)hwcnt_create_qp_ex,
 	[ABI_DEALLOC_PD] = (abi_function)hwcnt_dealloc_pd,
 	[ABI_DEREG_MR] = (abi_function)hwcnt_dereg_mr,
 	[ABI_DESTROY_COUNTERS] = (abi_function)hwcnt_destroy_counters,

@@ -81,6 +81,19 @@ struct ibv_qp *hwcnt_create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *attr)
 	return &qp->ibv;
 }
 
+struct ibv_qp *hwcnt_create_qp_ex(struct ibv_context *context, struct ibv_qp_init_attr_ex *attr)
+{
+	u32 flags = attr->comp_mask & IBV_QP_INIT_ATTR_CREATE_FLAGS ? attr->create_flags : 0;
+
+	/* A QP never hears its own multicast anyway. */
+	if (attr->comp_mask & ~(IBV_QP_INIT_ATTR_PD | IBV_QP_INIT_ATTR_CREATE_FLAGS) ||
+	    flags & ~IBV_QP_CREATE_BLOCK_SELF_MCAST_LB)
+		return fail_with(EOPNOTSUPP);
+	if (!(attr->comp_mask & IBV_QP_INIT_ATTR_PD) || attr->pd->context != context)
+		return fail_with(EINVAL);
+	return hwcnt_create_qp(attr->pd, (struct ibv_qp_init_attr *)attr);
+}
+
 void hwcnt_report(struct hwcnt_qp *qp, u32 completions, u32 notice)
 {
 	struct hwcnt_cmd_report cmd = { .completions = completions, .notice = notice };

@@ -62,13 +62,25 @@ static void test_the_memory_is_bounded(void **state)
 	assert_int_equal(bare.released, count);
 }
 
+static void test_marks_do_not_push_out_a_sender(void **state)
+{
+	struct hwcnt_treatment cnp = paced_cnp_for(QP);
+
+	paced_play(DATAGRAM(QP), HWCNT_TX);
+	for (u32 qp = 100; qp < 100 + 8 * HWCNT_CC_FLOW_SLOTS; qp++) {
+		virtual_sleep_us(1);
+		paced_play(DATAGRAM(qp, .tos = CE), HWCNT_RX);
+	}
+	assert_int_equal(paced_receive(cnp.cnp, cnp.cnp_size), HWCNT_DROP);
+}
+
 static void test_no_frame_is_lost_at_the_end(void **state)
 {
 	pace_at_8_mbps();
 	for (int i = 0; i <= 10; i++)
 		paced_send(DATAGRAM(QP), &held[i]);
 	SET(rp_enable, 0);
-	virtual_sleep_us(1000);
+	virtual_sleep_us(0);
 	assert_int_equal(bare.released, 10);
 
 	SET(rp_enable, 1);

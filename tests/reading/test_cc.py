@@ -110,7 +110,12 @@ class Simulation(TreeTest):
         lines = ElementTree.parse(self.root / "plot.svg").findall("{*}polyline")
         self.assertEqual(len({line.get("points") for line in lines}), 4)
 
+    def test_a_full_buffer_is_reported(self):
+        self.assertFalse(self.simulate()["paused"])
+        self.assertTrue(self.simulate("rp_min_rate=39000")["paused"])
+
     def test_limits(self):
+        self.assert_refused("both points on", "cc", "sim", "rp_enable=off")
         self.assert_refused("1 to 256", "cc", "sim", "--flows", 257)
         self.assert_refused("a run takes", "cc", "sim", "--duration", "1h")
         self.assert_refused("above --kmax", "cc", "sim", "--kmin", 300000)

@@ -4,6 +4,7 @@
 #include <getopt.h>
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "commands.h"
 #include "incast.h"
@@ -19,7 +20,7 @@ static const char usage[] =
 	"Usage: hwcnt cc sim [OPTION]... [NAME=VALUE]...\n"
 	"\n"
 	"Simulates senders that share one queue with RED marking, paced by the firmware's code. The\n"
-	"results are of the second half of the run.\n"
+	"results are of the second half of the run. If the queue reaches 12 MB the senders pause.\n"
 	"\n" PRESET_USAGE "  -n, --flows N        1 to 256; the default is 2\n"
 	"      --gbps RATE      of every link (40)\n"
 	"      --packet BYTES   (1500)\n"
@@ -125,6 +126,11 @@ static void check(const struct incast *incast)
 		     MAX_CNPS_IN_FLIGHT);
 }
 
+static bool has_paused(const struct incast *incast, const struct incast_result *result)
+{
+	return result->queue_peak_bytes + incast->packet_bytes > INCAST_BUFFER_BYTES;
+}
+
 static void print_json(const struct incast *incast, const struct incast_result *result)
 {
 	json_object *document = json_document(), *list;
@@ -134,6 +140,7 @@ static void print_json(const struct incast *incast, const struct incast_result *
 	json_add(document, "jain_index", json_object_new_double(result->jain_index));
 	json_add_number(document, "queue_p95_bytes", result->queue_p95_bytes);
 	json_add_number(document, "queue_peak_bytes", result->queue_peak_bytes);
+	json_add(document, "paused", json_object_new_boolean(has_paused(incast, result)));
 	json_add_number(document, "cnps", result->cnps);
 	list = json_add_array(document, "flow_gbps");
 	for (size_t i = 0; i < incast->flows; i++)
@@ -147,6 +154,8 @@ static void print_text(const struct incast *incast, const struct incast_result *
 	printf("Jain index:             %.4f\n", result->jain_index);
 	printf("Queue, 95th percentile: %" PRIu64 " bytes\n", result->queue_p95_bytes);
 	printf("Queue, peak of the run: %" PRIu64 " bytes\n", result->queue_peak_bytes);
+	if (has_paused(incast, result))
+		puts("The buffer filled, and the senders were paused as PFC would pause them.");
 }
 
 int sim_main(int argc, char **argv)
@@ -188,6 +197,9 @@ int sim_main(int argc, char **argv)
 	for (int i = optind; i < argc; i++) {
 		struct hwcnt_cc_setting setting = parse_setting(argv[i]);
 
+		if (strstr(setting.name, "_enable") && !setting.value)
+			errx(EXIT_USAGE, "%s: a simulation always has both points on",
+			     setting.name);
 		for (size_t known = 0; known < HWCNT_CC_PARAMETER_COUNT; known++)
 			if (hwcnt_cc_parameter_get(known)->name == setting.name)
 				incast->parameters[known] = setting.value;

@@ -94,6 +94,13 @@ test_templates_and_stacked_interfaces()
 	hwcnt cc reset on_guest
 	hwcnt cc set on_near rp_enable=on
 	assert_fails 'above or below' hwcnt cc set on_tagged rp_enable=1
+
+	ip link add name bridge type bridge
+	rdma link add on_bridge type hwcnt netdev bridge
+	hwcnt cc set on_bridge np_enable=on
+	assert_fails 'above and below' ip link set far master bridge
+	hwcnt cc reset on_far
+	ip link set far master bridge
 }
 
 has_received()

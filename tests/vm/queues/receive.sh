@@ -18,7 +18,7 @@ test_every_frame_is_completed_or_lost()
 	echo "figure: $matched matched, $completed completed, $lost out of buffer"
 }
 
-# frames_of CAPTURE: the frames from each end, in order, with their sums verified.
+# frames_of CAPTURE: the bytes of the frames from each end, in order.
 frames_of()
 {
 	local mac
