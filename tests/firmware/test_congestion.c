@@ -241,6 +241,7 @@ int main(void)
 		PACED_TEST(test_frames_leave_in_order_at_the_rate),
 		PACED_TEST(test_the_delay_is_bounded),
 		PACED_TEST(test_the_memory_is_bounded),
+		PACED_TEST(test_marks_do_not_push_out_a_sender),
 		cmocka_unit_test_setup(test_no_frame_is_lost_at_the_end, paced_setup),
 		PACED_TEST(test_connections_are_paired_from_their_traffic),
 		PACED_TEST(test_an_ack_waits_only_for_responses),
