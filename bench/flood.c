@@ -6,20 +6,14 @@
 #include <sys/param.h>
 
 #include "flood.h"
-#include "packet_socket.h"
 
 #define BATCH 64
 
-void flood(const char *interface, const uint8_t *frames, size_t kinds, size_t count)
+void flood(int fd, const uint8_t *frames, size_t kinds, size_t count)
 {
-	static const char *opened;
-	static int fd;
 	struct mmsghdr messages[BATCH];
 	struct iovec pieces[BATCH];
 
-	/* Closing a packet socket waits for the other CPUs, which is no part of the work. */
-	if (opened != interface)
-		fd = packet_socket(opened = interface);
 	for (size_t sent = 0; sent < count;) {
 		int batch = MIN(count - sent, BATCH);
 

@@ -5,12 +5,12 @@
 
 #include <stddef.h>
 
-#include "frame.h"
+#include "packet_socket.h"
 
 #define FLOOD_FRAME_SIZE 64
 
 /* Sends @count frames, going round the @kinds that lie one after the other at @frames. */
-void flood(const char *interface, const uint8_t *frames, size_t kinds, size_t count);
+void flood(int fd, const uint8_t *frames, size_t kinds, size_t count);
 void pin_to(int cpu);
 void shell(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

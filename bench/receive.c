@@ -25,7 +25,8 @@
 #define IDLE_MS 1
 #define PATIENCE_NS 30e9
 
-static const char *interface, *peer;
+static const char *interface;
+static int peer;
 static size_t received;
 
 static void *send_all(void *argument)
@@ -125,7 +126,7 @@ int main(int argc, char **argv)
 	if (argc != 3)
 		errx(2, "name an interface and its peer");
 	interface = argv[1];
-	peer = argv[2];
+	peer = packet_socket(argv[2]);
 	pin_to(1);
 	for (int i = 0; i < TIMING_SAMPLES; i++) {
 		ours[i] = time_qp();

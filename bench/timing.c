@@ -2,6 +2,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 #include "timing.h"
@@ -34,6 +35,13 @@ struct timing timing_summarize(double samples[TIMING_SAMPLES])
 		.median = samples[TIMING_SAMPLES / 2],
 		.upper_quartile = samples[TIMING_SAMPLES * 3 / 4],
 	};
+}
+
+struct timing timing_of(const double samples[TIMING_SAMPLES])
+{
+	double copy[TIMING_SAMPLES];
+
+	return timing_summarize(memcpy(copy, samples, sizeof(copy)));
 }
 
 static double elapsed_ns(void (*repeat)(void *, size_t), void *arg, size_t count)
@@ -87,8 +95,8 @@ void timing_compare(const char *work, double ours[TIMING_SAMPLES], const char *p
 	for (size_t i = 0; i < TIMING_SAMPLES; i++)
 		ratios[i] = theirs[i] / ours[i];
 	ratio = timing_summarize(ratios);
-	timing_print(timing_summarize(ours), "%s", work);
-	timing_print(timing_summarize(theirs), "  %s", peer);
+	timing_print(timing_of(ours), "%s", work);
+	timing_print(timing_of(theirs), "  %s", peer);
 	printf("%-*s %12.2f x   (%.2f to %.2f), target %.3g%s\n", LABEL_WIDTH, "  that over ours",
 	       ratio.median, ratio.lower_quartile, ratio.upper_quartile, target,
 	       ratio.median < target ? ", MISSED" : "");

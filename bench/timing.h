@@ -18,6 +18,8 @@ double timing_now_ns(void);
 
 /* Sorts @samples. */
 struct timing timing_summarize(double samples[TIMING_SAMPLES]);
+/* Leaves them in their order. */
+struct timing timing_of(const double samples[TIMING_SAMPLES]);
 
 /* @repeat does the operation @count times. The count is chosen to dwarf the clock's own cost. */
 struct timing timing_measure(void (*repeat)(void *arg, size_t count), void *arg);

@@ -1,112 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "classifier.h"
 
-#define MIN_BUCKETS (FW_ALIGNED_SIZE / sizeof(struct fw_bucket))
-/* Under half full, few buckets overflow. */
-#define MAX_CHAINS_PER_BUCKET 3
-#define MAX_BUCKETS_PER_CHAIN 4
-/* A count that reaches this sticks, which only lengthens searches until the next resize. */
-#define MAX_OVERFLOW 0xff
-
-static u64 hash_rule(const struct fw_group *group, const struct fw_rule *rule)
-{
-	unsigned __int128 sum = 0;
-
-	for (u32 i = 0; i < group->word_count; i++)
-		sum += (unsigned __int128)rule->value[i] * group->words[i].multiplier;
-	return fw_hash_finish(group, sum);
-}
-
-static struct fw_table *create_table(u64 buckets)
-{
-	struct fw_table *table = fw_alloc(sizeof(*table));
-
-	if (!table)
-		return NULL;
-	table->buckets = fw_alloc(buckets * sizeof(*table->buckets));
-	if (!table->buckets) {
-		fw_free(table);
-		return NULL;
-	}
-	table->bucket_mask = buckets - 1;
-	return table;
-}
-
-static void release_table(struct hwcnt_fw *fw, struct fw_retired *retired)
-{
-	struct fw_table *table = fw_container_of(retired, struct fw_table, retired);
-
-	fw_free(table->buckets);
-	fw_free(table);
-}
-
-static void count_overflow(struct fw_bucket *bucket, s64 change)
-{
-	if (bucket->tags >> FW_OVERFLOW_SHIFT != MAX_OVERFLOW)
-		fw_store_release(&bucket->tags, bucket->tags + ((u64)change << FW_OVERFLOW_SHIFT));
-}
-
-static void insert_chain(struct fw_table *table, u64 hash, struct fw_rule *first)
-{
-	for (u64 position = hash;; position++) {
-		struct fw_bucket *bucket = &table->buckets[position & table->bucket_mask];
-		u64 vacant = ~bucket->tags & FW_EACH_TAG(0x80);
-
-		if (vacant) {
-			u32 slot = __builtin_ctzll(vacant) / 8;
-
-			fw_store_release(&bucket->chains[slot], first);
-			fw_store_release(&bucket->tags, bucket->tags | (u64)fw_hash_tag(hash)
-									       << 8 * slot);
-			return;
-		}
-		count_overflow(bucket, 1);
-	}
-}
-
-/* Puts @successor, or nothing, in the slot of the chain that starts with @first. */
-static void replace_chain(const struct fw_group *group, const struct fw_rule *first,
-			  struct fw_rule *successor)
-{
-	struct fw_table *table = group->table;
-
-	for (u64 position = hash_rule(group, first);; position++) {
-		struct fw_bucket *bucket = &table->buckets[position & table->bucket_mask];
-
-		for (u32 slot = 0; slot < FW_BUCKET_SLOTS; slot++) {
-			if (bucket->chains[slot] != first)
-				continue;
-			fw_store_release(&bucket->chains[slot], successor);
-			if (!successor)
-				fw_store_release(&bucket->tags,
-						 bucket->tags & ~(0xffull << 8 * slot));
-			return;
-		}
-		if (!successor)
-			count_overflow(bucket, -1);
-	}
-}
-
-static int resize(struct hwcnt_fw *fw, struct fw_group *group, u64 buckets)
-{
-	struct fw_table *old = group->table;
-	struct fw_table *table = create_table(buckets);
-
-	if (!table)
-		return -ENOMEM;
-	for (u64 i = 0; i <= old->bucket_mask; i++) {
-		for (u32 slot = 0; slot < FW_BUCKET_SLOTS; slot++) {
-			struct fw_rule *first = old->buckets[i].chains[slot];
-
-			if (first)
-				insert_chain(table, hash_rule(group, first), first);
-		}
-	}
-	fw_store_release(&group->table, table);
-	fw_retire(fw, &old->retired, release_table);
-	return 0;
-}
-
 u32 fw_masked_words(const union hwcnt_key *mask)
 {
 	u32 count = 0;
@@ -116,77 +10,194 @@ u32 fw_masked_words(const union hwcnt_key *mask)
 	return count;
 }
 
-static struct fw_group *find_group(const struct fw_classifier *classifier,
-				   const union hwcnt_key *mask)
+static struct fw_mask *find_mask(const struct fw_classifier *classifier,
+				 const union hwcnt_key *bits)
 {
-	u32 count = fw_masked_words(mask);
+	u32 count = fw_masked_words(bits);
+	struct fw_mask *mask;
 
-	for (struct fw_group *group = classifier->groups; group; group = group->next) {
+	fw_list_for_each(mask, &classifier->masks, node) {
 		u32 i = 0;
 
-		if (group->word_count != count)
+		if (mask->word_count != count)
 			continue;
-		while (i < count && mask->words[group->words[i].index] == group->words[i].mask)
+		while (i < count && bits->words[mask->words[i].index] == mask->words[i].mask)
 			i++;
 		if (i == count)
-			return group;
+			return mask;
 	}
 	return NULL;
 }
 
-static struct fw_group *add_group(struct fw_classifier *classifier, const union hwcnt_key *mask)
+static int get_mask(struct fw_classifier *classifier, const union hwcnt_key *bits,
+		    struct fw_mask **found)
 {
-	struct fw_group *group;
+	struct fw_mask *mask = find_mask(classifier, bits);
 
-	group = fw_alloc(sizeof(*group) + fw_masked_words(mask) * sizeof(group->words[0]));
-	if (!group)
-		return NULL;
-	group->table = create_table(MIN_BUCKETS);
-	if (!group->table) {
-		fw_free(group);
-		return NULL;
+	if (!mask) {
+		if (classifier->mask_count == FW_MAX_MASKS)
+			return -ENOSPC;
+		mask = fw_alloc(sizeof(*mask) + fw_masked_words(bits) * sizeof(mask->words[0]));
+		if (!mask)
+			return -ENOMEM;
+		for (u32 i = 0; i < HWCNT_KEY_WORDS; i++) {
+			if (bits->words[i])
+				mask->words[mask->word_count++] =
+					(struct fw_mask_word){ bits->words[i], fw_random() | 1, i };
+			for (u64 left = bits->words[i]; left; left &= left - 1)
+				mask->bits++;
+		}
+		mask->classifier = classifier;
+		fw_list_add(&classifier->masks, &mask->node);
+		classifier->mask_count++;
 	}
-	for (u32 i = 0; i < HWCNT_KEY_WORDS; i++)
-		if (mask->words[i])
-			group->words[group->word_count++] =
-				(struct fw_mask_word){ mask->words[i], fw_random() | 1, i };
-	group->seeds[0] = fw_random();
-	group->seeds[1] = fw_random();
-	group->classifier = classifier;
-	group->next = classifier->groups;
-	classifier->group_count++;
-	fw_store_release(&classifier->groups, group);
-	return group;
+	mask->users++;
+	*found = mask;
+	return 0;
+}
+
+static void release_mask(struct hwcnt_fw *fw, struct fw_retired *retired)
+{
+	fw_free(fw_container_of(retired, struct fw_mask, retired));
+}
+
+static void put_mask(struct hwcnt_fw *fw, struct fw_mask *mask)
+{
+	if (--mask->users)
+		return;
+	fw_list_remove(&mask->node);
+	mask->classifier->mask_count--;
+	fw_retire(fw, &mask->retired, release_mask);
 }
 
 static void release_group(struct hwcnt_fw *fw, struct fw_retired *retired)
 {
-	struct fw_group *group = fw_container_of(retired, struct fw_group, retired);
-
-	release_table(fw, &group->table->retired);
-	fw_free(group);
+	fw_group_free(fw_container_of(retired, struct fw_group, retired));
 }
 
-static void remove_group(struct hwcnt_fw *fw, struct fw_group *group)
+static void release_list(struct hwcnt_fw *fw, struct fw_retired *retired)
 {
-	struct fw_group **link = &group->classifier->groups;
-
-	while (*link != group)
-		link = &(*link)->next;
-	fw_store_release(link, group->next);
-	group->classifier->group_count--;
-	fw_retire(fw, &group->retired, release_group);
+	fw_free(fw_container_of(retired, struct fw_groups, retired));
 }
 
-static void join_chain(struct fw_rule *first, struct fw_rule *rule)
+static u32 group_count(const struct fw_classifier *classifier)
 {
-	struct fw_rule *before = first->previous;
+	return classifier->list ? classifier->list->count : 0;
+}
+
+/* Retires the old list, and those of its groups that @list lacks. They have one order. */
+static void publish(struct hwcnt_fw *fw, struct fw_classifier *classifier, struct fw_groups *list,
+		    const struct fw_group *added)
+{
+	struct fw_groups *old = classifier->list;
+	u32 kept = 0;
+
+	fw_store_release(&classifier->list, list);
+	if (!old)
+		return;
+	for (u32 i = 0; i < old->count; i++) {
+		kept += list && kept < list->count && list->groups[kept] == added;
+		if (list && kept < list->count && list->groups[kept] == old->groups[i]) {
+			kept++;
+			continue;
+		}
+		put_mask(fw, old->groups[i]->mask);
+		fw_retire(fw, &old->groups[i]->retired, release_group);
+	}
+	fw_retire(fw, &old->retired, release_list);
+}
+
+/* Taking in no group much larger than its own keeps the work in proportion to the rules added. */
+static bool could_absorb(const struct fw_mask *mask, const struct fw_group *old,
+			 const struct fw_group *other)
+{
+	return (!old || fw_group_is_full(old)) && other != old && mask->bits >= FW_MIN_HOST_BITS &&
+	       other->chains <= (old ? 8 * old->chains : FW_BUCKET_SLOTS) &&
+	       fw_mask_includes(other->mask, mask);
+}
+
+/*
+ * Gives @mask a new group, with room for @room chains beside those of @old and of the groups that
+ * it absorbs as it grows. @old may be NULL. With no @room and no chain, the mask is left with no
+ * group.
+ */
+static int rebuild(struct hwcnt_fw *fw, struct fw_mask *mask, const struct fw_group *old, u32 room,
+		   struct fw_group **built)
+{
+	struct fw_classifier *classifier = mask->classifier;
+	u32 count = group_count(classifier), chains = (old ? old->chains : 0) + room;
+	struct fw_groups *list = fw_alloc(sizeof(*list) + (count + 1) * sizeof(list->groups[0]));
+	struct fw_group *group = NULL;
+	bool is_placed = !chains;
+
+	for (u32 i = 0; chains && i < count; i++)
+		if (could_absorb(mask, old, classifier->list->groups[i]))
+			chains += classifier->list->groups[i]->chains;
+	if (list && chains)
+		group = fw_group_create(mask, chains);
+	if (!list || (chains && !group)) {
+		fw_free(list);
+		return -ENOMEM;
+	}
+	if (group && old)
+		fw_group_copy(group, old, false);
+
+	for (u32 i = 0; i < count; i++) {
+		struct fw_group *other = classifier->list->groups[i];
+
+		if (!is_placed && other->mask->bits > mask->bits) {
+			list->groups[list->count++] = group;
+			is_placed = true;
+		}
+		if (other != old && other->chains &&
+		    !(group && could_absorb(mask, old, other) && fw_group_copy(group, other, true)))
+			list->groups[list->count++] = other;
+	}
+	if (!is_placed)
+		list->groups[list->count++] = group;
+	if (!list->count) {
+		fw_free(list);
+		list = NULL;
+	}
+	mask->users += group != NULL;
+	publish(fw, classifier, list, group);
+	*built = group;
+	return 0;
+}
+
+/* Where a rule's chain is, or else where it could be. */
+struct place {
+	struct fw_group *group;
+	struct fw_rule *first;
+};
+
+static struct place locate(const struct fw_rule *rule)
+{
+	const struct fw_classifier *classifier = rule->mask->classifier;
+	struct place place = {};
+	u32 collisions;
+
+	for (u32 i = 0; i < group_count(classifier) && !place.first; i++) {
+		struct fw_group *group = classifier->list->groups[i];
+
+		if (!fw_mask_includes(rule->mask, group->mask))
+			continue;
+		place.first = fw_group_find(group, rule, &collisions);
+		if (place.first || (!place.group && fw_group_admits(group, rule, collisions)))
+			place.group = group;
+	}
+	return place;
+}
+
+static void join_chain(struct place place, struct fw_rule *rule)
+{
+	struct fw_rule *first = place.first, *before = first->previous;
 
 	if (rule->rank < first->rank) {
 		rule->next = first;
 		rule->previous = before;
 		first->previous = rule;
-		replace_chain(rule->group, first, rule);
+		fw_group_replace(place.group, first, rule);
 		return;
 	}
 	/* A new rule is the last of its priority, so the search starts from the end. */
@@ -201,67 +212,62 @@ static void join_chain(struct fw_rule *first, struct fw_rule *rule)
 int fw_classifier_add(struct hwcnt_fw *fw, struct fw_classifier *classifier, struct fw_rule *rule,
 		      const union hwcnt_key *value, const union hwcnt_key *mask)
 {
-	struct fw_group *group = find_group(classifier, mask);
-	struct fw_rule *first;
-	u64 buckets;
+	int err = get_mask(classifier, mask, &rule->mask);
+	struct place place;
 
-	if (!group) {
-		if (classifier->group_count == FW_MAX_MASKS)
-			return -ENOSPC;
-		group = add_group(classifier, mask);
-		if (!group)
-			return -ENOMEM;
-	}
-	rule->group = group;
-	for (u32 i = 0; i < group->word_count; i++)
-		rule->value[i] = value->words[group->words[i].index] & group->words[i].mask;
+	if (err)
+		return err;
+	for (u32 i = 0; i < rule->mask->word_count; i++)
+		rule->value[i] =
+			value->words[rule->mask->words[i].index] & rule->mask->words[i].mask;
 
-	first = fw_group_lookup(group, value);
-	if (first) {
-		join_chain(first, rule);
+	place = locate(rule);
+	if (place.first) {
+		join_chain(place, rule);
 		return 0;
 	}
-
-	buckets = group->table->bucket_mask + 1;
-	if (group->chains == buckets * MAX_CHAINS_PER_BUCKET) {
-		int err = resize(fw, group, 2 * buckets);
-
-		if (err)
-			return err;
+	if (!place.group)
+		err = rebuild(fw, rule->mask, NULL, 1, &place.group);
+	else if (fw_group_is_full(place.group))
+		err = rebuild(fw, place.group->mask, place.group, place.group->chains / 2,
+			      &place.group);
+	if (err) {
+		put_mask(fw, rule->mask);
+		return err;
 	}
 	rule->previous = rule;
-	insert_chain(group->table, hash_rule(group, rule), rule);
-	group->chains++;
+	fw_group_insert(place.group, rule);
 	return 0;
 }
 
-static struct fw_rule *first_of_chain(const struct fw_rule *rule)
+static bool is_empty(const struct fw_classifier *classifier)
 {
-	const struct fw_group *group = rule->group;
-	union hwcnt_key key = {};
-
-	for (u32 i = 0; i < group->word_count; i++)
-		key.words[group->words[i].index] = rule->value[i];
-	return fw_group_lookup(group, &key);
+	for (u32 i = 0; i < classifier->list->count; i++)
+		if (classifier->list->groups[i]->chains)
+			return false;
+	return true;
 }
 
 /* The rule keeps its next, for the frames that are walking the chain. */
 void fw_classifier_remove(struct hwcnt_fw *fw, struct fw_rule *rule)
 {
-	struct fw_group *group = rule->group;
-	u64 buckets = group->table->bucket_mask + 1;
+	struct fw_classifier *classifier = rule->mask->classifier;
+	struct place place = locate(rule);
+	struct fw_group *group = place.group;
 
-	if (rule->previous->next == rule) {
-		(rule->next ? rule->next : first_of_chain(rule))->previous = rule->previous;
+	if (rule != place.first) {
+		(rule->next ? rule->next : place.first)->previous = rule->previous;
 		fw_store_release(&rule->previous->next, rule->next);
-		return;
+	} else {
+		fw_group_replace(group, rule, rule->next);
+		if (rule->next)
+			rule->next->previous = rule->previous;
 	}
 
-	replace_chain(group, rule, rule->next);
-	if (rule->next)
-		rule->next->previous = rule->previous;
-	else if (!--group->chains)
-		remove_group(fw, group);
-	else if (buckets > MIN_BUCKETS && buckets > (u64)group->chains * MAX_BUCKETS_PER_CHAIN)
-		resize(fw, group, buckets / 2); /* The large table still works if this fails. */
+	/* If there is no memory for a smaller group, the old one still works. */
+	if (!group->chains && is_empty(classifier))
+		publish(fw, classifier, NULL, NULL);
+	else if (!group->chains || fw_group_is_sparse(group))
+		rebuild(fw, group->mask, group, group->chains, &group);
+	put_mask(fw, rule->mask);
 }

@@ -96,11 +96,14 @@ static bool copy_frame(const struct hwcnt_frame *frame, u8 *to)
 static bool append(struct hwcnt_fw_queue *queue, const struct hwcnt_frame *frame, u32 tag,
 		   u64 time_ns)
 {
+	u32 before = queue->produced_bytes;
 	u64 length = wire_length(frame);
 	struct hwcnt_record *record = reserve(queue, HWCNT_RECORD_SIZE(length));
 
-	if (!record || !copy_frame(frame, record->frame))
+	if (!record || !copy_frame(frame, record->frame)) {
+		queue->produced_bytes = before;
 		return false;
+	}
 	record->length = length;
 	record->tag = tag;
 	record->time_ns = time_ns;

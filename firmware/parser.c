@@ -5,7 +5,6 @@
 
 #define NO_PAYLOAD 0
 
-#define IPV4_FRAGMENT_OFFSET 0x1fff
 #define IPV6_FRAGMENT_OFFSET 0xfff8
 #define MPLS_BOTTOM_OF_STACK 0x100
 
@@ -128,7 +127,7 @@ static fw_inline bool parse_ipv4(struct cursor *at, struct hwcnt_key_layer *key)
 	__builtin_memcpy(key->ipv4_dst, header + 16, sizeof(key->ipv4_dst));
 	limit(at, fw_be16(header + 2));
 	at->offset += size;
-	return !(fw_be16(header + 6) & IPV4_FRAGMENT_OFFSET);
+	return !(fw_be16(header + 6) & FW_IPV4_FRAGMENT_OFFSET);
 }
 
 static bool is_ipv6_extension(u8 protocol)
@@ -316,8 +315,7 @@ static u16 parse_udp_tunnel(struct cursor *at, struct hwcnt_key_layer *key)
 static fw_inline bool is_tunnel(const struct hwcnt_key_layer *key)
 {
 	if (key->ip_protocol == FW_IP_UDP)
-		return key->dst_port == FW_PORT_VXLAN || key->dst_port == FW_PORT_GENEVE ||
-		       key->dst_port == FW_PORT_MPLS;
+		return fw_is_tunnel_port(key->dst_port);
 	return key->ip_protocol == FW_IP_GRE || key->ip_protocol == FW_IP_IPV4 ||
 	       key->ip_protocol == FW_IP_IPV6;
 }
@@ -346,7 +344,8 @@ static void parse_tunnel(struct cursor at, union hwcnt_key *key)
 	parse_network(&at, inner, type);
 }
 
-void fw_parse(const struct hwcnt_frame *frame, union hwcnt_key *key, struct hwcnt_layout *layout)
+void fw_parse_any(const struct hwcnt_frame *frame, union hwcnt_key *key,
+		  struct hwcnt_layout *layout)
 {
 	u8 buffer[FW_IPV6_SIZE];
 	struct cursor at = { .frame = frame,

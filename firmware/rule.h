@@ -27,15 +27,17 @@ struct fw_rule {
 	void *address; /* the host's handle, if the rule has opened its filter */
 
 	/* The classifier's side. Rules with one mask and one value form a chain, in rank order. */
-	struct fw_group *group;
 	struct fw_rule *previous; /* the first's is the last */
 
-	/* The packet path reads from here on. */
-	struct fw_rule *next;
-	u64 rank; /* the priority, above the order of creation; the lowest wins */
+	/* Only a rule that delivers or traps needs these on the packet path. */
 	struct hwcnt_fw_queue *queue;
-	struct fw_tally tally;
 	u32 tag;
+
+	/* With two words of value, the rest is the size of a cache line. */
+	u64 rank; /* the priority, above the order of creation; the lowest wins */
+	struct fw_rule *next;
+	struct fw_mask *mask;
+	struct fw_tally tally;
 	u32 flags; /* enum hwcnt_rule_flag */
 	u64 value[]; /* the words that the mask touches */
 };

@@ -26,38 +26,37 @@ static fw_inline bool is_hidden(const struct fw_passage *passage, const struct f
 	       (rule->queue == passage->sender || rule->flags & FW_RULE_OF_PORT);
 }
 
-static void apply_groups(struct fw_passage *passage, const struct fw_classifier *table,
-			 u64 last_rank)
+static void apply_list(struct fw_passage *passage, const struct fw_groups *list, u64 last_rank)
 {
-	const struct fw_group *group;
+	const struct fw_rule *rule;
+	struct fw_lookup lookup;
 
-	fw_for_each_group(group, table) {
-		const struct fw_rule *rule = fw_group_lookup(group, &passage->key);
-
+	fw_lookup_begin(&lookup, list, &passage->key);
+	while ((rule = fw_lookup_next(&lookup)))
 		for (; rule && rule->rank <= last_rank; rule = fw_load_acquire(&rule->next))
 			if (!is_hidden(passage, rule) &&
 			    (fw_likely(!(rule->flags & FW_RULE_WRONG_ICRC)) ||
 			     fw_icrc_is_wrong(passage)))
 				apply(passage, rule);
-	}
 }
 
 static fw_inline void apply_matches(struct fw_passage *passage, const struct fw_classifier *table,
 				    u64 last_rank)
 {
-	if (fw_load(&table->groups))
-		apply_groups(passage, table, last_rank);
+	const struct fw_groups *list = fw_load_acquire(&table->list);
+
+	if (list)
+		apply_list(passage, list, last_rank);
 }
 
 static const struct fw_rule *find_winner(const struct fw_passage *passage,
-					 const struct fw_classifier *table)
+					 const struct fw_groups *list)
 {
-	const struct fw_rule *winner = NULL;
-	const struct fw_group *group;
+	const struct fw_rule *rule, *winner = NULL;
+	struct fw_lookup lookup;
 
-	fw_for_each_group(group, table) {
-		const struct fw_rule *rule = fw_group_lookup(group, &passage->key);
-
+	fw_lookup_begin(&lookup, list, &passage->key);
+	while ((rule = fw_lookup_next(&lookup))) {
 		while (rule && is_hidden(passage, rule))
 			rule = fw_load_acquire(&rule->next);
 		if (rule && (!winner || rule->rank < winner->rank))
@@ -66,9 +65,11 @@ static const struct fw_rule *find_winner(const struct fw_passage *passage,
 	return winner;
 }
 
-static enum hwcnt_verdict bypass(struct fw_passage *passage, const struct fw_stages *stages)
+static fw_inline enum hwcnt_verdict bypass(struct fw_passage *passage,
+					   const struct fw_stages *stages)
 {
-	const struct fw_rule *winner = find_winner(passage, &stages->trapping);
+	const struct fw_groups *trapping = fw_load_acquire(&stages->trapping.list);
+	const struct fw_rule *winner = trapping ? find_winner(passage, trapping) : NULL;
 	bool received = passage->frame->direction == HWCNT_RX;
 
 	/* A DONT_TRAP rule goes ahead of the trapping rules of its priority, whatever their age. */

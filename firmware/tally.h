@@ -59,12 +59,17 @@ static inline void fw_cell_add(struct fw_cell *cell, u64 packets, u64 bytes)
 
 struct fw_traffic fw_cell_read(const struct fw_cell *cell);
 
+static inline struct fw_cell *fw_tally_cell(const struct fw_tally *tally, u32 lane)
+{
+	return &tally->cells[(size_t)lane * FW_BLOCK_TALLIES];
+}
+
 static inline void fw_tally_add(const struct fw_tally_pool *pool, const struct fw_tally *tally,
 				u32 lane, u64 packets, u64 bytes)
 {
 	u64 *hits = &pool->hits[lane][tally->block];
 
-	fw_cell_add(&tally->cells[(size_t)lane * FW_BLOCK_TALLIES], packets, bytes);
+	fw_cell_add(fw_tally_cell(tally, lane), packets, bytes);
 	fw_store_release(hits, *hits + 1);
 }
 

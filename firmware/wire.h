@@ -38,6 +38,8 @@ enum fw_udp_port {
 	FW_PORT_MPLS = 6635,
 };
 
+#define FW_IPV4_FRAGMENT_OFFSET 0x1fff
+
 enum fw_header_size {
 	FW_ETHERNET_SIZE = 14,
 	FW_VLAN_SIZE = 4,

@@ -144,6 +144,7 @@ void hwcnt_filter_init(struct hwcnt_device *dev);
 int hwcnt_filter_add(void *host, const u8 *mac, void **handle);
 void hwcnt_filter_remove(void *host, void *handle);
 void hwcnt_filter_sync(struct hwcnt_device *dev);
+void hwcnt_filter_refresh(struct hwcnt_device *dev);
 void hwcnt_filter_withdraw_all(struct hwcnt_device *dev);
 
 /* frame.c */

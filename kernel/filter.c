@@ -99,6 +99,19 @@ void hwcnt_filter_sync(struct hwcnt_device *dev)
 	rtnl_unlock();
 }
 
+/* An address that was the interface's own now needs an entry. */
+void hwcnt_filter_refresh(struct hwcnt_device *dev)
+{
+	struct hwcnt_address_use *use;
+
+	ASSERT_RTNL();
+	mutex_lock(&dev->filter_lock);
+	list_for_each_entry(use, &dev->filter_settled, node)
+		if (!use->is_applied)
+			hwcnt_apply_address(dev->netdev, use);
+	mutex_unlock(&dev->filter_lock);
+}
+
 /* The rules outlast the device's hold on its interface. */
 void hwcnt_filter_withdraw_all(struct hwcnt_device *dev)
 {

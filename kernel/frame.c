@@ -88,20 +88,19 @@ static struct sk_buff *hwcnt_make_packets(const struct hwcnt_skb_frame *view)
 	struct sk_buff *copy = view->frame.framing == HWCNT_FRAMING_ETHERNET ?
 				       skb_clone(view->skb, GFP_ATOMIC) :
 				       NULL;
-	struct sk_buff *packets = NULL;
+	struct sk_buff *packets;
 
 	if (!copy)
 		return ERR_PTR(-ENOMEM);
 	__skb_push(copy, -view->start);
 	if (skb_unclone(copy, GFP_ATOMIC))
-		goto out;
-	if (skb_is_gso(copy))
+		packets = NULL;
+	else if (skb_is_gso(copy))
 		packets = __skb_gso_segment(copy, 0, view->frame.direction == HWCNT_TX);
-	else if (!skb_csum_hwoffload_help(copy, 0))
-		packets = copy;
-out:
-	if (packets != copy)
-		consume_skb(copy);
+	else
+		packets = skb_csum_hwoffload_help(copy, 0) ? NULL : skb_get(copy);
+	/* Segments that start with the copy itself hold a reference of their own too. */
+	consume_skb(copy);
 	return packets ? packets : ERR_PTR(-ENOMEM);
 }
 

@@ -68,7 +68,7 @@ struct hwcnt_send_request {
 
 struct hwcnt_send_reply {
 	__u32 frames;
-	__u32 error; /* of the frame after those: EMSGSIZE, EFAULT, or one that may pass */
+	__u32 error; /* of the next frame: EMSGSIZE, EFAULT, EINVAL, or one that may pass */
 };
 
 #endif

@@ -26,11 +26,13 @@ static int hwcnt_netdev_event(struct notifier_block *block, unsigned long event,
 	case NETDEV_UNREGISTER: /* also sent before a move to another namespace */
 		hwcnt_device_lose_netdev(dev);
 		return NOTIFY_OK;
+	case NETDEV_CHANGEADDR:
+		hwcnt_filter_refresh(dev);
+		fallthrough;
 	case NETDEV_UP:
 	case NETDEV_DOWN:
 	case NETDEV_CHANGE:
 	case NETDEV_CHANGEMTU:
-	case NETDEV_CHANGEADDR:
 		hwcnt_port_refresh(dev);
 		return NOTIFY_OK;
 	default:

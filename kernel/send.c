@@ -53,11 +53,9 @@ static struct sk_buff *hwcnt_gather(struct hwcnt_device *dev, const struct hwcnt
 static int hwcnt_send_frame(struct hwcnt_device *dev, struct hwcnt_qp *qp,
 			    const struct hwcnt_send_piece *pieces, u32 count)
 {
-	struct sk_buff *skb, *copy = NULL;
+	struct sk_buff *skb = hwcnt_gather(dev, pieces, count), *copy = NULL;
+	int err = 0;
 
-	if (READ_ONCE(dev->netdev_gone))
-		return -EIO;
-	skb = hwcnt_gather(dev, pieces, count);
 	if (IS_ERR(skb))
 		return PTR_ERR(skb);
 	if (is_multicast_ether_addr(skb_eth_hdr(skb)->h_dest)) {
@@ -68,11 +66,20 @@ static int hwcnt_send_frame(struct hwcnt_device *dev, struct hwcnt_qp *qp,
 		}
 	}
 
+	/* An interface that changes its namespace waits for this section. */
+	rcu_read_lock();
+	if (READ_ONCE(dev->netdev_gone))
+		err = -EIO;
+	else if (READ_ONCE(qp->state) != IB_QPS_RTS)
+		err = -EINVAL;
 	/* As on a wire, a frame that is lost has still been sent. */
-	if (hwcnt_transmit(skb) && copy)
+	if (err)
+		kfree_skb(skb);
+	else if (hwcnt_transmit(skb) && copy)
 		hwcnt_loop_back(qp->queue, copy);
+	rcu_read_unlock();
 	consume_skb(copy);
-	return 0;
+	return err;
 }
 
 /* Returns how many pieces the next frame has, or a negative errno. */
@@ -98,13 +105,13 @@ int hwcnt_send(struct hwcnt_qp *qp, const struct hwcnt_send_request *request,
 	const struct hwcnt_send_piece __user *from = u64_to_user_ptr(request->pieces);
 	struct hwcnt_device *dev = to_hwcnt_device(qp->ibqp.device);
 	struct hwcnt_send_piece pieces[HWCNT_MAX_SGE];
+	unsigned long deadline = jiffies + HZ;
 	u32 done, completions = 0;
 	int count, err = 0;
 
 	if (qp->context->limited)
 		return -EPERM;
-	if (READ_ONCE(qp->state) != IB_QPS_RTS || request->reserved ||
-	    request->count > HWCNT_MAX_QP_WR * HWCNT_MAX_SGE)
+	if (request->reserved || request->count > HWCNT_MAX_QP_WR * HWCNT_MAX_SGE)
 		return -EINVAL;
 
 	for (done = 0; done < request->count; done += count) {
@@ -114,6 +121,11 @@ int hwcnt_send(struct hwcnt_qp *qp, const struct hwcnt_send_request *request,
 			break;
 		reply->frames++;
 		completions += !!(pieces[count - 1].flags & HWCNT_SEND_SIGNALED);
+		/* Removing the device waits for this call, so the process has to make another. */
+		if (done + count < request->count && time_after(jiffies, deadline)) {
+			err = -EINTR;
+			break;
+		}
 		cond_resched();
 	}
 	reply->error = -err;

@@ -27,12 +27,15 @@ struct sk_buff *hwcnt_alloc_frame(struct net_device *netdev, u32 size, gfp_t gfp
 /* Consumes @skb, which holds at least an Ethernet header. Returns false if it was dropped. */
 bool hwcnt_transmit(struct sk_buff *skb)
 {
-	int result;
+	int result, depth;
 
 	skb_reset_mac_header(skb);
 	skb_set_network_header(skb, ETH_HLEN);
 	skb->protocol = eth_hdr(skb)->h_proto;
 	skb_probe_transport_header(skb);
+	/* A qdisc that marks writes at the network header. */
+	if (eth_type_vlan(skb->protocol) && vlan_get_protocol_and_depth(skb, skb->protocol, &depth))
+		skb_set_network_header(skb, depth);
 	result = dev_queue_xmit(skb);
 	return !net_xmit_eval(result);
 }

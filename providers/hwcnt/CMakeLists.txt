@@ -1,14 +1,19 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-add_library(hwcntdv SHARED
+# Some tests link the objects, so that they can stand in for the calls that those make.
+add_library(hwcntdv_objects OBJECT
   congestion.c context.c counters.c cq.c cq_ex.c flow.c ioctl.c match.c memory.c multicast.c port.c
   private_abi.c qp.c query.c read.c receive.c send.c ${PROJECT_SOURCE_DIR}/firmware/counter_info.c)
 
 set(include_dir ${PROJECT_BINARY_DIR}/include)
 file(MAKE_DIRECTORY ${include_dir}/infiniband ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/hwcntdv.h ${include_dir}/infiniband/hwcntdv.h SYMBOLIC)
-target_include_directories(hwcntdv
-  PUBLIC ${include_dir}
+target_include_directories(hwcntdv_objects
   PRIVATE ${PROJECT_SOURCE_DIR}/firmware ${PROJECT_SOURCE_DIR}/kernel)
+target_compile_options(hwcntdv_objects PRIVATE -fno-semantic-interposition)
+target_link_libraries(hwcntdv_objects PRIVATE PkgConfig::IBVERBS)
+
+add_library(hwcntdv SHARED $<TARGET_OBJECTS:hwcntdv_objects>)
+target_include_directories(hwcntdv INTERFACE ${include_dir})
 target_link_libraries(hwcntdv PUBLIC PkgConfig::IBVERBS PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 
 # libibverbs keeps pointers into a provider, so it must never be unloaded.

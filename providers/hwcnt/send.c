@@ -5,6 +5,7 @@
 
 #include "provider.h"
 
+#define NS_PER_SECOND 1000000000ull
 #define KNOWN_FLAGS (IBV_SEND_FENCE | IBV_SEND_SIGNALED | IBV_SEND_SOLICITED | IBV_SEND_INLINE)
 
 /* What became of a list: some were sent, the next may have failed, and any after that are flushed.
@@ -86,11 +87,20 @@ static enum ibv_wc_status describe(const struct hwcnt_qp *qp, const struct ibv_s
 	return IBV_WC_SUCCESS;
 }
 
+static u64 clock_ns(clockid_t clock)
+{
+	struct timespec now;
+
+	clock_gettime(clock, &now);
+	return now.tv_sec * NS_PER_SECOND + now.tv_nsec;
+}
+
 /* Returns the error of the first frame that was not sent. */
 static int transmit(struct hwcnt_qp *qp, const struct ibv_send_wr *wr, u32 count, u32 *sent)
 {
 	struct hwcnt_context *context = to_context(qp->ibv.context);
 	const struct hwcnt_send_piece *pieces = qp->sends.pieces;
+	u64 deadline = 0;
 	int error;
 
 	do {
@@ -99,6 +109,11 @@ static int transmit(struct hwcnt_qp *qp, const struct ibv_send_wr *wr, u32 count
 		error = context->transport->send(context->session, qp, pieces, count, &reply);
 		if (!error)
 			error = (int)reply.error;
+		/* Each signal starts the kernel's own second anew. */
+		if (error == EINTR && (reply.frames || !deadline))
+			deadline = clock_ns(CLOCK_MONOTONIC) + NS_PER_SECOND;
+		else if (error == EINTR && clock_ns(CLOCK_MONOTONIC) > deadline)
+			error = EAGAIN;
 		for (*sent += reply.frames; error && reply.frames--; wr = wr->next) {
 			pieces += wr->num_sge;
 			count -= wr->num_sge;
@@ -142,14 +157,6 @@ static int send_list(struct hwcnt_qp *qp, const struct ibv_send_wr *first, struc
 	}
 }
 
-static u64 wall_clock_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_REALTIME, &now);
-	return now.tv_sec * 1000000000ull + now.tv_nsec;
-}
-
 /* Returns the request after those that were accepted. */
 static struct ibv_send_wr *complete(struct hwcnt_qp *qp, struct ibv_send_wr *wr,
 				    const struct outcome *outcome)
@@ -158,7 +165,7 @@ static struct ibv_send_wr *complete(struct hwcnt_qp *qp, struct ibv_send_wr *wr,
 	struct hwcnt_send_queue *queue = &qp->sends;
 	u32 failures = outcome->accepted - outcome->sent;
 	struct hwcnt_completion completion = {
-		.time_ns = cq->has_times ? wall_clock_ns() : 0,
+		.time_ns = cq->has_times ? clock_ns(CLOCK_REALTIME) : 0,
 		.qp = qp,
 		.qp_number = qp->ibv.qp_num,
 		.opcode = IBV_WC_SEND,

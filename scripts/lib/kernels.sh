@@ -72,8 +72,9 @@ fetch_kernel()
 # use_kernel VERSION: fetches it if need be, and sets kernel_root and kernel_release.
 use_kernel()
 {
-	[[ -v kernel_flavours[$1] ]] || die "unknown kernel '$1'; choose from ${!kernel_flavours[*]}"
 	kernel_root=$kernel_store/$1
+	[[ -v kernel_flavours[$1] || -e $kernel_root/release ]] ||
+		die "unknown kernel '$1'; choose from ${!kernel_flavours[*]}"
 	[[ -e $kernel_root/release ]] || fetch_kernel "$1"
 	# shellcheck disable=SC2034
 	kernel_release=$(<"$kernel_root/release")

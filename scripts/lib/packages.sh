@@ -8,7 +8,7 @@ build_packages=(cmake gcc libc6-dev libibverbs-dev libpcap-dev ninja-build pkg-c
 module_packages=(gcc-12 kmod libelf1 make xz-utils)
 vm_packages=(busybox-static cpio ibverbs-providers ibverbs-utils iproute2 qemu-system-x86)
 test_packages=(curl ethtool infiniband-diags jq libcmocka-dev prometheus-node-exporter python3
-	perftest prometheus python3-pyverbs rdmacm-utils strace tcpdump tmux tshark)
+	perftest procps prometheus python3-pyverbs rdmacm-utils strace tcpdump tmux tshark)
 lint_packages=(clang-format clang-tidy git shellcheck sparse)
 
 apt_get()

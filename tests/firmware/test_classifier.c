@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "bare.h"
+#include "device.h"
 
 #define MASKS 12
 #define MAX_RULES 1500
@@ -58,6 +59,17 @@ static union hwcnt_key random_mask(void)
 					  .dst_port = random_bits(),
 					  .ip_protocol = random_below(2) ? 0xff : 0,
 					  .tos = random_below(4),
+				  } };
+}
+
+/* Wide enough to hold each other's rules, and short enough to collide on the frames' few bits. */
+static union hwcnt_key nested_mask(void)
+{
+	return (union hwcnt_key){ .outer = {
+					  .ipv4_src = { 255, 255, 255, 255 << random_below(4) },
+					  .ipv4_dst = { 255, 255, 255, 255 << random_below(4) },
+					  .src_port = random_below(2) ? 0xffff : 0,
+					  .dst_port = 0xffff << random_below(2),
 				  } };
 }
 
@@ -138,13 +150,13 @@ static enum hwcnt_verdict scan_list(const struct frame_desc *desc, bool sent)
 	return winner && winner->flags & HWCNT_RULE_DROP ? HWCNT_DROP : HWCNT_PASS;
 }
 
-static void equals_a_list_scan(void **state)
+static void assert_equals_a_list_scan(union hwcnt_key (*make_mask)(void))
 {
 	union hwcnt_key masks[MASKS];
 	size_t dropped = 0;
 
 	for (size_t i = 0; i < MASKS; i++)
-		masks[i] = random_mask();
+		masks[i] = make_mask();
 
 	for (int step = 0; step < STEPS; step++) {
 		/* Tables grow and then shrink, twice. */
@@ -169,6 +181,79 @@ static void equals_a_list_scan(void **state)
 	while (nrules)
 		remove_rule(nrules - 1);
 	assert_in_range(dropped, 1, STEPS - 1);
+}
+
+static void equals_a_list_scan(void **state)
+{
+	assert_equals_a_list_scan(random_mask);
+}
+
+static void equals_a_list_scan_with_nested_masks(void **state)
+{
+	for (int i = 0; i < 3; i++)
+		assert_equals_a_list_scan(nested_mask);
+}
+
+static u32 add_prefix(u32 address, u32 bits)
+{
+	struct hwcnt_cmd_create_rule rule = {};
+
+	fw_put_be(rule.value.outer.ipv4_src, 4, address);
+	fw_put_be(rule.mask.outer.ipv4_src, 4, ~0u << (32 - bits));
+	return bare_create_rule(rule);
+}
+
+static const struct fw_groups *groups(void)
+{
+	return bare.fw->stages[HWCNT_RX].counters.list;
+}
+
+static void prefixes_share_groups_though_the_shortest_come_last(void **state)
+{
+	for (u32 i = 0; i < 9000; i++)
+		add_prefix(i << 8, 32 - i / 1000);
+	assert_in_range(groups()->count, 1, 2);
+}
+
+/* Rules that collide in one device's table are spread in another's, and no search grows long. */
+static void collisions_cannot_be_chosen(void **state)
+{
+	union hwcnt_key key = {};
+	u32 colliding[64], address = 0;
+	const struct fw_group *group;
+
+	add_prefix(0, 32);
+	for (size_t found = 0; found < ARRAY_SIZE(colliding); address++) {
+		fw_put_be(key.outer.ipv4_src, 4, address);
+		if (!(fw_group_hash(groups()->groups[0], &key) & 0xfff))
+			colliding[found++] = address;
+	}
+	assert_int_equal(bare_teardown(NULL) || bare_setup(NULL), 0);
+	for (size_t i = 0; i < ARRAY_SIZE(colliding); i++)
+		add_prefix(colliding[i], 32);
+	group = groups()->groups[0];
+	for (u64 i = 0; i <= group->bucket_mask; i++)
+		assert_true(group->buckets[i].tags >> FW_OVERFLOW_SHIFT < 16);
+}
+
+static void a_burst_counts_as_its_frames_do(void **state)
+{
+	struct hwcnt_cmd_create_rule rule = { .mask.outer.dst_port = 0xffff };
+	struct hwcnt_frame burst[HWCNT_MAX_BURST];
+	struct frame frames[HWCNT_MAX_BURST];
+	struct bare_set set = bare_create_set();
+
+	rule.set = set.handle;
+	for (; rule.value.outer.dst_port < 10000; rule.value.outer.dst_port++)
+		bare_create_rule(rule);
+	for (u16 i = 0; i < HWCNT_MAX_BURST; i++) {
+		frame_build(&frames[i], &(struct frame_desc){ .dst_port = 1000 * i });
+		burst[i] = bare_frame(frames[i].data, frames[i].length, HWCNT_RX);
+	}
+	hwcnt_fw_batch_begin();
+	hwcnt_fw_process_burst(bare.fw, 0, burst, HWCNT_MAX_BURST);
+	hwcnt_fw_batch_end();
+	assert_int_equal(bare_packets(&set), 10);
 }
 
 static atomic_bool stopping;
@@ -217,6 +302,10 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		BARE_TEST(equals_a_list_scan),
+		BARE_TEST(equals_a_list_scan_with_nested_masks),
+		BARE_TEST(prefixes_share_groups_though_the_shortest_come_last),
+		BARE_TEST(collisions_cannot_be_chosen),
+		BARE_TEST(a_burst_counts_as_its_frames_do),
 		BARE_TEST(a_rule_counts_exactly_while_its_table_is_resized),
 	};
 

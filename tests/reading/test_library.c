@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* libhwcnt's own promises: exact growth, round trips, threads, and PFC from ethtool. */
 #include <errno.h>
-#include <ftw.h>
 #include <inttypes.h>
 #include <linux/ethtool.h>
 #include <net/if.h>
@@ -17,51 +16,22 @@
 #include <hwcnt.h>
 
 #include "reader.h"
+#include "tree.h"
 
-#define PORT "class/infiniband/card/ports/1/"
 #define THREADS 4
 
-static char root[64];
-
-__attribute__((format(printf, 2, 3))) static void put(const char *file, const char *format, ...)
-{
-	va_list arguments;
-	char path[256];
-	FILE *out;
-
-	snprintf(path, sizeof(path), "%s/%s", root, file);
-	for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-		*slash = '\0';
-		mkdir(path, 0700);
-		*slash = '/';
-	}
-	out = fopen(path, "w");
-	assert_non_null(out);
-	va_start(arguments, format);
-	vfprintf(out, format, arguments);
-	va_end(arguments);
-	fclose(out);
-}
+static const char *root;
 
 static int set_up(void **state)
 {
-	strcpy(root, "/tmp/hwcnt-XXXXXX");
-	assert_non_null(mkdtemp(root));
-	put("class/infiniband/card/hca_type", "MT4129\n");
-	put(PORT "rate", "400 Gb/sec (4X NDR)\n");
 	*state = hwcnt_reader_new();
-	return hwcnt_reader_set_sysfs(*state, root);
-}
-
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
-{
-	return remove(path);
+	return hwcnt_reader_set_sysfs(*state, root = tree_create());
 }
 
 static int tear_down(void **state)
 {
 	hwcnt_reader_free(*state);
-	return nftw(root, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+	return tree_remove();
 }
 
 static struct hwcnt_snapshot *take(struct hwcnt_reader *reader)
@@ -130,8 +100,8 @@ static void test_growth_is_exact_over_many_wraps(void **state)
 	for (int step = 0; step < 300; step++) {
 		struct hwcnt_snapshot *snapshot, *copy;
 
-		put(PORT "hw_counters/out_of_buffer", "%" PRIu32 "\n", (uint32_t)narrow);
-		put(PORT "counters/port_rcv_data", "%" PRIu64 "\n", wide);
+		tree_put(TREE_PORT "hw_counters/out_of_buffer", "%" PRIu32 "\n", (uint32_t)narrow);
+		tree_put(TREE_PORT "counters/port_rcv_data", "%" PRIu64 "\n", wide);
 		snapshot = take(*state);
 		copy = copy_through_json(snapshot);
 		if (!first)
@@ -155,8 +125,8 @@ static void test_damaged_json_is_refused_or_read(void **state)
 	unsigned int seed = 1, refused = 0;
 	char *text;
 
-	put(PORT "hw_counters/out_of_buffer", "7\n");
-	put(PORT "counters/symbol_error", "65535\n");
+	tree_put(TREE_PORT "hw_counters/out_of_buffer", "7\n");
+	tree_put(TREE_PORT "counters/symbol_error", "65535\n");
 	snapshot = take(*state);
 	text = save(snapshot);
 	for (int round = 0; round < 3000; round++) {
@@ -203,7 +173,7 @@ static void test_threads_share_a_reader(void **state)
 	pthread_t threads[THREADS];
 	void *result;
 
-	put(PORT "hw_counters/np_cnp_sent", "11\n");
+	tree_put(TREE_PORT "hw_counters/np_cnp_sent", "11\n");
 	for (int i = 0; i < THREADS; i++)
 		assert_int_equal(pthread_create(&threads[i], NULL, take_many, *state), 0);
 	for (int i = 0; i < THREADS; i++) {
@@ -244,7 +214,7 @@ static void test_pfc_comes_from_ethtool(void **state)
 	struct hwcnt_reader *reader = *state;
 	struct hwcnt_snapshot *snapshot;
 
-	put(PORT "gid_attrs/ndevs/0", "eth7\n");
+	tree_put(TREE_PORT "gid_attrs/ndevs/0", "eth7\n");
 	/* The API keeps a foreign tree away from this host's interfaces. */
 	reader->origins |= HWCNT_FROM_ETHTOOL;
 	snapshot = take(reader);

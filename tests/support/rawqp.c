@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /*
- * rawqp [-d DEVICE] [-b BUFFERS] [-e COUNT] [-w FILE] [-x] RULE [-- COMMAND...]
+ * rawqp [-d DEVICE] [-b BUFFERS] [-e COUNT] [-t VLAN] [-w FILE] [-x] RULE [-- COMMAND...]
  *
  * Receives what RULE (see flowcount.c) steers to a QP, while COMMAND runs and until no more comes.
  * Prints the frames that completed, those that matched, and the growth of out_of_buffer.
  *
  *   -e  sleeps on a completion channel, until it has COUNT frames
+ *   -t  first sends one tagged frame that is ECN-capable
  *   -w  writes the frames and their timestamps to a capture
  *   -x  scribbles on the ring all the while, and does not poll
  */
@@ -21,6 +22,7 @@
 
 #include "endpoint.h"
 #include "flow_attr.h"
+#include "frame.h"
 #include "random.h"
 
 #define INDEX_LOSSES TRAFFIC_INDEXES
@@ -64,6 +66,18 @@ static void sleep_and_receive(void)
 	ibv_ack_cq_events(cq, 1);
 	while (receive_one())
 		continue;
+}
+
+static void send_tagged(uint16_t vlan)
+{
+	struct ibv_send_wr *bad,
+		wr = { .num_sge = 1, .opcode = IBV_WR_SEND, .send_flags = IBV_SEND_INLINE };
+	struct frame frame;
+
+	frame_build(&frame, &(struct frame_desc){ .vlan_tag = vlan, .tos = 2 });
+	wr.sg_list = &(struct ibv_sge){ (uintptr_t)frame.data, frame.length, 0 };
+	if (ibv_post_send(endpoint.qp, &wr, &bad))
+		errx(1, "cannot send");
 }
 
 static volatile uint32_t *find_ring(void)
@@ -118,17 +132,20 @@ int main(int argc, char **argv)
 	struct ibv_context *context;
 	const char *device = NULL;
 	bool scribbles = false;
+	uint16_t vlan = 0;
 	struct flow_attr attr;
 	struct ibv_flow *flow;
 	pcap_t *pcap = pcap_open_dead(DLT_EN10MB, 65535);
 
-	for (int option; (option = getopt(argc, argv, "+d:b:e:w:x")) > 0;) {
+	for (int option; (option = getopt(argc, argv, "+d:b:e:t:w:x")) > 0;) {
 		if (option == 'd')
 			device = optarg;
 		else if (option == 'b')
 			options.depth = strtoul(optarg, NULL, 10);
 		else if (option == 'e')
 			wanted = strtoul(optarg, NULL, 10);
+		else if (option == 't')
+			vlan = strtoul(optarg, NULL, 10);
 		else if (option == 'w')
 			dumper = pcap_dump_open(pcap, optarg);
 		else if (option == 'x')
@@ -146,6 +163,8 @@ int main(int argc, char **argv)
 	    !(flow = flow_attr_create(&attr, endpoint.qp)))
 		err(1, "cannot start to receive");
 
+	if (vlan)
+		send_tagged(vlan);
 	if (optind + 2 < argc)
 		run(argv + optind + 2, scribbles ? find_ring() : NULL);
 	while (completed < wanted)

@@ -1,12 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-foreach(program check_cc check_mapping check_quota check_sample rc_pair traffic watch_counters watch_events)
+foreach(program check_cc check_mapping check_quota check_sample churn rc_pair traffic
+  watch_counters watch_events)
   add_executable(${program} ${program}.c)
   target_link_libraries(${program} PRIVATE test_support)
 endforeach()
 target_link_libraries(check_sample PRIVATE PkgConfig::IBMAD)
 
 # A suite is a directory of case files, and takes one boot for each kernel.
-foreach(suite driver port reading congestion queues)
+foreach(suite driver port reading congestion queues stress)
   foreach(kernel 6.1 6.12)
     add_test(NAME vm_${suite}_${kernel}
       COMMAND ${PROJECT_SOURCE_DIR}/scripts/vm --kernel ${kernel} --
@@ -15,3 +16,4 @@ foreach(suite driver port reading congestion queues)
       LABELS vm TIMEOUT 1200 ENVIRONMENT HWCNT_BUILD=${PROJECT_BINARY_DIR})
   endforeach()
 endforeach()
+set_property(TEST vm_stress_6.1 vm_stress_6.12 APPEND PROPERTY ENVIRONMENT HWCNT_VM_SLUB_DEBUG=FZPU)

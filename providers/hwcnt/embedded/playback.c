@@ -2,6 +2,7 @@
 /* Frames from a capture file, which plays once: as fast as QPs take them, or at its recorded pace.
  */
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 #include "capture.h"
@@ -9,6 +10,7 @@
 #include "environment.h"
 
 #define CAPTURE_MTU 9000
+#define COPY_SIZE 1600
 #define US_PER_SECOND 1000000ull
 #define SETUP_PAUSE_US 250000
 #define NEVER (1ull << 62)
@@ -25,6 +27,7 @@ struct playback {
 	/* The frame that is next. */
 	struct pcap_pkthdr *header;
 	const u8 *data;
+	u8 copies[HWCNT_MAX_BURST][COPY_SIZE];
 };
 
 /* "hwcnt run" has reported a truncated file. Any other failure means that the file has changed. */
@@ -59,13 +62,36 @@ static bool play_next(struct embedded_device *device)
 	return is_due;
 }
 
+/* libpcap reuses its buffer, so a burst is of copies. The next frame must be short enough. */
+static void play_burst(struct embedded_device *device)
+{
+	struct playback *playback = device->source;
+	struct hwcnt_frame frames[HWCNT_MAX_BURST];
+	u32 count = 0;
+
+	do {
+		memcpy(playback->copies[count], playback->data, playback->header->caplen);
+		capture_frame(&frames[count], pcap_datalink(playback->pcap), playback->header,
+			      playback->copies[count]);
+		advance(device);
+	} while (++count < HWCNT_MAX_BURST && playback->pcap &&
+		 playback->header->caplen <= COPY_SIZE);
+	embedded_enter_lane(device);
+	hwcnt_fw_process_burst(device->fw, EMBEDDED_LANE, frames, count);
+	embedded_leave_lane(device);
+}
+
 static void catch_up(struct embedded_device *device)
 {
 	struct playback *playback = device->source;
 
 	pthread_mutex_lock(&playback->lock);
-	while (!playback->realtime && playback->has_started && playback->pcap && play_next(device))
-		continue;
+	while (!playback->realtime && playback->has_started && playback->pcap) {
+		if (!device->has_rings && playback->header->caplen <= COPY_SIZE)
+			play_burst(device);
+		else if (!play_next(device))
+			break;
+	}
 	pthread_mutex_unlock(&playback->lock);
 }
 

@@ -49,6 +49,44 @@ test_frames_are_as_on_the_wire()
 	diff <(frames_of far.pcap) <(frames_of qp.pcap) >difference || fail "$(head -50 difference)"
 }
 
+skb_count()
+{
+	echo 1 >/sys/kernel/slab/skbuff_head_cache/shrink
+	awk '$1 == "skbuff_head_cache" { print $2 }' /proc/slabinfo
+}
+
+# The kernel splits these into a list that starts with the buffer itself.
+test_fraglist_buffers_are_split_and_freed()
+{
+	local before completed matched lost
+
+	remote_pair
+	ip netns exec far ethtool -K far tx off tso off tx-udp-segmentation off >/dev/null
+	ethtool -K near gro on rx-gro-list on
+	echo 2000000 >/sys/class/net/near/gro_flush_timeout
+	echo 2 >/sys/class/net/near/napi_defer_hard_irqs
+	add_hwcnt
+	before=$(skb_count)
+	read -r completed matched lost < <(rawqp -b 8192 udp -- ip netns exec far bash -c "
+		for _ in {1..500}; do printf 'abcdefgh\n%.0s' {1..4} >/dev/udp/$near_ip/9; done 2>&-; :")
+	assert_equal "$completed $lost" "$matched 0" "completed and lost"
+	echo "figure: $matched frames, $(($(skb_count) - before)) more buffers than before"
+	(($(skb_count) - before < 100))
+}
+
+# VLAN 5, with an ECT(0) packet.
+test_a_marking_qdisc_finds_the_packet_behind_a_tag()
+{
+	veth_pair
+	add_hwcnt
+	tc qdisc add dev near root netem loss 100% ecn
+	start_capture far
+	rawqp -t 5 all
+	tc qdisc delete dev near root
+	stop_captures
+	assert_equal "$(captured far 'vlan 5 and ip[1] = 3 and ip[6:2] = 0')" "1 100" "marked"
+}
+
 test_no_system_call_for_a_frame()
 {
 	veth_pair
@@ -96,6 +134,9 @@ test_the_filter_has_an_address_while_a_rule_wants_it()
 		assert_match "$(rawqp "eth.dst=$mac" -- bridge fdb show dev near)" "$mac"
 		[[ $(rawqp "egress,eth.dst=$mac" -- bridge fdb show dev near) != *"$mac"* ]]
 	done
+	assert_match "$(rawqp "eth.dst=$near_mac" -- sh -c \
+		"ip link set near address $mac; bridge fdb show dev near")" "$near_mac"
+	ip link set near address "$near_mac"
 	assert_equal "$(bridge fdb show dev near)" "$before" "the filter"
 	rawqp "eth.dst=$mac" -- rdma link delete hwcnt0 || :
 	assert_equal "$(bridge fdb show dev near)" "$before" "the filter after the device"

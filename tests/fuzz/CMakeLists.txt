@@ -1,0 +1,26 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+# Any build replays the corpus. scripts/fuzz makes one with libFuzzer, which has the long tests.
+set(HWCNT_FUZZ_SECONDS 600 CACHE STRING "How long libFuzzer runs each target")
+
+function(add_fuzz_target name)
+  set(corpus ${CMAKE_CURRENT_SOURCE_DIR}/corpus/${name}.hex)
+  add_executable(fuzz_${name} ${name}.c)
+  target_link_libraries(fuzz_${name} PRIVATE ${ARGN})
+  if(HWCNT_SANITIZE MATCHES fuzzer)
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+    add_test(NAME fuzz.${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run.py
+      $<TARGET_FILE:fuzz_${name}> ${corpus} ${HWCNT_FUZZ_SECONDS})
+    set_tests_properties(fuzz.${name} PROPERTIES LABELS long TIMEOUT 0)
+  else()
+    target_sources(fuzz_${name} PRIVATE replay.c)
+    add_test(NAME corpus.${name} COMMAND sh -c [["$0" <"$1"]] $<TARGET_FILE:fuzz_${name}> ${corpus})
+  endif()
+endfunction()
+
+add_fuzz_target(commands test_paced)
+add_fuzz_target(flow_attr test_linked_device)
+add_fuzz_target(flow_text hwcnt_flow_text)
+add_fuzz_target(frame test_paced hwcnt_capture)
+add_fuzz_target(mad test_paced)
+add_fuzz_target(snapshot hwcnt_objects)
+add_fuzz_target(sysfs hwcnt_objects test_tree)
