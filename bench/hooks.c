@@ -79,7 +79,7 @@ static void write_peer_rules(FILE *tc, FILE *nft, uint32_t number, const struct 
 		"filter add dev flower ingress protocol ip pref 1 flower skip_hw ip_proto udp src_ip %s/%u dst_ip %s/%u dst_port %u %s %s action pass\n",
 		rule->src, tuple->src_bits, rule->dst, tuple->dst_bits, tuple->dst_port,
 		tuple->src_port ? "src_port" : "", tuple->src_port ? port : "");
-	fprintf(nft, "add element netdev intervals all { %s/%u . %s/%u . %u . %s }\n", rule->src,
+	fprintf(nft, "add element netdev intervals rules { %s/%u . %s/%u . %u . %s }\n", rule->src,
 		tuple->src_bits, rule->dst, tuple->dst_bits, tuple->dst_port,
 		tuple->src_port ? port : "0-65535");
 	fprintf(nft, "add element netdev hashes mask%u { %s . %s . %u%s }\n", number % MASKS,
@@ -92,8 +92,8 @@ static void write_tables(FILE *nft)
 		fprintf(nft,
 			"add table netdev %1$s\nadd chain netdev %1$s c { type filter hook ingress device %1$s priority 0; }\n",
 			names[i]);
-	fputs("add set netdev intervals all { type ipv4_addr . ipv4_addr . inet_service . inet_service; flags interval; counter; }\n"
-	      "add rule netdev intervals c ip saddr . ip daddr . udp dport . udp sport @all accept\n",
+	fputs("add set netdev intervals rules { type ipv4_addr . ipv4_addr . inet_service . inet_service; flags interval; counter; }\n"
+	      "add rule netdev intervals c ip saddr . ip daddr . udp dport . udp sport @rules accept\n",
 	      nft);
 	for (uint32_t i = 0; i < MASKS; i++) {
 		struct tuple tuple = workload_rule(i, MASKS);

@@ -30,9 +30,9 @@ int fw_classifier_add(struct hwcnt_fw *fw, struct fw_classifier *classifier, str
 		      const union hwcnt_key *value, const union hwcnt_key *mask);
 void fw_classifier_remove(struct hwcnt_fw *fw, struct fw_rule *rule);
 
-/* Goes through the chains of rules that match a key. */
+/* Goes through the chains of rules that match a frame. */
 struct fw_lookup {
-	const union hwcnt_key *key;
+	const struct fw_passage *passage;
 	struct fw_group *const *next;
 	struct fw_group *const *end;
 	struct fw_search search;
@@ -40,15 +40,18 @@ struct fw_lookup {
 
 static fw_inline void fw_lookup_group(struct fw_lookup *lookup)
 {
+	const struct fw_passage *passage = lookup->passage;
 	const struct fw_group *group = *lookup->next++;
 
-	fw_search_begin(&lookup->search, group, fw_group_hash(group, lookup->key));
+	fw_search_begin(&lookup->search, group,
+			group == passage->hashed ? passage->hash :
+						   fw_group_hash(group, &passage->key));
 }
 
 static fw_inline void fw_lookup_begin(struct fw_lookup *lookup, const struct fw_groups *list,
-				      const union hwcnt_key *key)
+				      const struct fw_passage *passage)
 {
-	lookup->key = key;
+	lookup->passage = passage;
 	lookup->next = list->groups;
 	lookup->end = list->groups + list->count;
 	fw_lookup_group(lookup);
@@ -59,7 +62,7 @@ static fw_inline const struct fw_rule *fw_lookup_next(struct fw_lookup *lookup)
 	for (;;) {
 		const struct fw_rule *first = fw_search_next(&lookup->search);
 
-		if (first && fw_rule_matches(first, lookup->key))
+		if (first && fw_rule_matches(first, &lookup->passage->key))
 			return first;
 		if (first)
 			continue;

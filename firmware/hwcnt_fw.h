@@ -246,10 +246,6 @@ enum hwcnt_verdict {
  * makes fw_synchronize() wait for the call.
  */
 enum hwcnt_verdict hwcnt_fw_process(struct hwcnt_fw *fw, u32 lane, const struct hwcnt_frame *frame);
-#define HWCNT_MAX_BURST 32
-/* Packet path. The same for 1 to HWCNT_MAX_BURST frames that need no verdict, and faster. */
-void hwcnt_fw_process_burst(struct hwcnt_fw *fw, u32 lane, const struct hwcnt_frame *frames,
-			    u32 count);
 /* Packet path. Gives other queues a multicast frame that @sender has sent, as a received one. */
 void hwcnt_fw_loop_back(struct hwcnt_fw_queue *sender, u32 lane, const struct hwcnt_frame *frame);
 /* Packet path, in lane 0. Counts nothing. Whether no ring would lose @frame if it came now. */

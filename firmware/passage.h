@@ -6,6 +6,8 @@
 #include "hwcnt_fw.h"
 #include "util.h"
 
+struct fw_group;
+
 struct fw_passage {
 	struct hwcnt_fw *fw;
 	const struct hwcnt_frame *frame;
@@ -13,6 +15,8 @@ struct fw_passage {
 	u64 probe; /* if not 0, nothing is counted or delivered, and only lacks_room is set */
 	bool lacks_room;
 	u32 lane;
+	const struct fw_group *hashed; /* or NULL */
+	u64 hash; /* of the key in that group */
 	struct hwcnt_layout layout;
 	union hwcnt_key key;
 	struct hwcnt_roce_packet roce; /* if fw_is_roce() */

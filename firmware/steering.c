@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* The packet path: takes a frame through the stages of its direction. */
+#include "steering.h"
 #include "device.h"
 #include "icrc.h"
-#include "parser.h"
 #include "roce.h"
 
 #define ANY_RANK (~0ull)
@@ -31,7 +31,7 @@ static void apply_list(struct fw_passage *passage, const struct fw_groups *list,
 	const struct fw_rule *rule;
 	struct fw_lookup lookup;
 
-	fw_lookup_begin(&lookup, list, &passage->key);
+	fw_lookup_begin(&lookup, list, passage);
 	while ((rule = fw_lookup_next(&lookup)))
 		for (; rule && rule->rank <= last_rank; rule = fw_load_acquire(&rule->next))
 			if (!is_hidden(passage, rule) &&
@@ -55,7 +55,7 @@ static const struct fw_rule *find_winner(const struct fw_passage *passage,
 	const struct fw_rule *rule, *winner = NULL;
 	struct fw_lookup lookup;
 
-	fw_lookup_begin(&lookup, list, &passage->key);
+	fw_lookup_begin(&lookup, list, passage);
 	while ((rule = fw_lookup_next(&lookup))) {
 		while (rule && is_hidden(passage, rule))
 			rule = fw_load_acquire(&rule->next);
@@ -85,34 +85,28 @@ static fw_inline enum hwcnt_verdict bypass(struct fw_passage *passage,
 	return HWCNT_PASS;
 }
 
-static fw_inline void begin(struct fw_passage *passage, struct hwcnt_fw *fw, u32 lane,
-			    const struct hwcnt_frame *frame)
+enum hwcnt_verdict fw_steer(struct fw_passage *passage)
 {
-	passage->fw = fw;
-	passage->frame = frame;
-	passage->lane = lane;
-	passage->sender = NULL;
-	passage->probe = 0;
-	fw_parse(frame, &passage->key, &passage->layout);
+	struct hwcnt_fw *fw = passage->fw;
+	const struct fw_stages *stages = &fw->stages[passage->frame->direction];
+	bool is_roce = fw_is_roce(passage);
+	enum hwcnt_verdict verdict;
+
+	if (is_roce)
+		fw_port_count(passage);
+	apply_matches(passage, &stages->counters, ANY_RANK);
+	apply_matches(passage, &fw->sniffers, ANY_RANK);
+	verdict = bypass(passage, stages);
+	return is_roce && fw->congestion.template ? fw_congestion_process(passage, verdict) :
+						    verdict;
 }
 
 enum hwcnt_verdict hwcnt_fw_process(struct hwcnt_fw *fw, u32 lane, const struct hwcnt_frame *frame)
 {
-	const struct fw_stages *stages = &fw->stages[frame->direction];
 	struct fw_passage passage;
-	enum hwcnt_verdict verdict;
-	bool is_roce;
 
-	begin(&passage, fw, lane, frame);
-	is_roce = fw_is_roce(&passage);
-	if (is_roce)
-		fw_port_count(&passage);
-
-	apply_matches(&passage, &stages->counters, ANY_RANK);
-	apply_matches(&passage, &fw->sniffers, ANY_RANK);
-	verdict = bypass(&passage, stages);
-	return is_roce && fw->congestion.template ? fw_congestion_process(&passage, verdict) :
-						    verdict;
+	fw_passage_begin(&passage, fw, lane, frame);
+	return fw_steer(&passage);
 }
 
 /* Sniffers have seen the frame on its way out. */
@@ -121,7 +115,7 @@ void hwcnt_fw_loop_back(struct hwcnt_fw_queue *sender, u32 lane, const struct hw
 	const struct fw_stages *stages = &sender->fw->stages[HWCNT_RX];
 	struct fw_passage passage;
 
-	begin(&passage, sender->fw, lane, frame);
+	fw_passage_begin(&passage, sender->fw, lane, frame);
 	passage.sender = sender;
 	apply_matches(&passage, &stages->counters, ANY_RANK);
 	bypass(&passage, stages);
@@ -131,7 +125,7 @@ bool hwcnt_fw_has_room(struct hwcnt_fw *fw, const struct hwcnt_frame *frame)
 {
 	struct fw_passage passage;
 
-	begin(&passage, fw, 0, frame);
+	fw_passage_begin(&passage, fw, 0, frame);
 	passage.probe = ++fw->probes;
 	passage.lacks_room = false;
 	apply_matches(&passage, &fw->sniffers, ANY_RANK);

@@ -12,4 +12,10 @@
 void hwcnt_fw_batch_begin(void);
 void hwcnt_fw_batch_end(void);
 
+#define HWCNT_MAX_BURST 64
+
+/* hwcnt_fw_process() for up to HWCNT_MAX_BURST frames that need no verdict, and faster. */
+void hwcnt_fw_process_burst(struct hwcnt_fw *fw, u32 lane, const struct hwcnt_frame *frames,
+			    u32 count);
+
 #endif

@@ -10,7 +10,9 @@ void *fw_alloc(size_t size)
 {
 	void *memory;
 
-	if (size < FW_ALIGNED_SIZE)
+	/* As kmalloc() does, this aligns a rule that fills whole lines, so a frame needs only one.
+	 */
+	if (size < FW_ALIGNED_SIZE && size % FW_CACHE_LINE)
 		return calloc(1, size);
 	if (posix_memalign(&memory, FW_CACHE_LINE, size))
 		return NULL;

@@ -88,6 +88,9 @@ static void play_packet(u8 *argument, const struct pcap_pkthdr *header, const u8
 
 static void play(struct replay *replay, const char *path)
 {
+	/* With stdio's own, system calls take longer than counting. This still fits a CPU's cache.
+	 */
+	static char buffer[128 << 10];
 	bool is_stdin = !strcmp(path, "-");
 	const char *name = is_stdin ? "standard input" : path;
 	struct replay_result *result = &replay->result;
@@ -95,10 +98,13 @@ static void play(struct replay *replay, const char *path)
 	pcap_t *pcap;
 	int status;
 
-	pcap = is_stdin ? capture_open_stream(stdin, cause) : capture_open(path, cause);
+	replay->file = is_stdin ? stdin : fopen(path, "re");
+	if (!replay->file)
+		err(EXIT_FAILURE, "%s", name);
+	setvbuf(replay->file, buffer, _IOFBF, sizeof(buffer));
+	pcap = capture_open_stream(replay->file, cause);
 	if (!pcap)
 		errx(EXIT_FAILURE, "%s: %s", name, cause);
-	replay->file = pcap_file(pcap);
 	replay->link_type = pcap_datalink(pcap);
 	__fsetlocking(replay->file, FSETLOCKING_BYCALLER);
 
