@@ -12,8 +12,9 @@ struct hwcnt_values {
 };
 
 #define FOR_EACH_RAW(value, set) FOR_EACH(value, (set)->values, (set)->raw_count)
-#define FOR_EACH_WORD(value, set) \
-	FOR_EACH(value, (set)->values + (set)->raw_count, (set)->count - (set)->raw_count)
+#define FOR_EACH_WORD(value, set)                                                \
+	FOR_EACH(value, (set)->values ? (set)->values + (set)->raw_count : NULL, \
+		 (set)->count - (set)->raw_count)
 
 /* Each returns NULL if memory runs out. */
 struct hwcnt_value *values_add_raw(struct hwcnt_values *values, const struct name *name);

@@ -14,7 +14,7 @@ bool flow_attr_add(struct flow_attr *flow, const void *spec, size_t size)
 {
 	size_t used = flow->attr.size - sizeof(flow->attr);
 
-	if (size > sizeof(flow->specs) - used)
+	if (flow->attr.num_of_specs == FLOW_ATTR_MAX_SPECS || size > sizeof(flow->specs) - used)
 		return false;
 	memcpy(flow->specs + used, spec, size);
 	flow->attr.size += size;
