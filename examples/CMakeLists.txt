@@ -7,3 +7,6 @@ target_link_libraries(count_roce PRIVATE hwcntdv PkgConfig::IBVERBS)
 
 add_executable(rates rates.c)
 target_link_libraries(rates PRIVATE libhwcnt)
+
+install(FILES count_flows.c count_roce.c rates.c data/soft-roce.pcap
+  DESTINATION ${CMAKE_INSTALL_DOCDIR}/examples)

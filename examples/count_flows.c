@@ -8,8 +8,11 @@
  *
  *   hwcnt run --pcap FILE -- count_flows
  *
- * Build it with: cc -D_GNU_SOURCE count_flows.c -libverbs
+ * Build it with: cc count_flows.c $(pkg-config --cflags --libs libibverbs)
  */
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
 #include <arpa/inet.h>
 #include <err.h>
 #include <errno.h>

@@ -8,8 +8,11 @@
  *
  *   hwcnt run --pcap FILE -- count_roce
  *
- * Build it with: cc -D_GNU_SOURCE count_roce.c -lhwcntdv -libverbs
+ * Build it with: cc count_roce.c $(pkg-config --cflags --libs libhwcntdv)
  */
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
 #include <err.h>
 #include <errno.h>
 #include <inttypes.h>

@@ -1,17 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* Every difference between the supported kernels. */
+/* Every difference between kernels. probes.c finds them. */
 #ifndef HWCNT_COMPAT_H
 #define HWCNT_COMPAT_H
 
 #include <linux/hrtimer.h>
 #include <linux/mm.h>
-#include <linux/version.h>
 #include <rdma/uverbs_ioctl.h>
-#if __has_include(<net/gso.h>)
+
+#include "probed.h"
+
+#ifdef HAVE_NET_GSO_H
 #include <net/gso.h>
 #endif
 
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 3, 0)
+#ifndef HAVE_VM_FLAGS_SET
 static inline void vm_flags_set(struct vm_area_struct *vma, vm_flags_t flags)
 {
 	vma->vm_flags |= flags;
@@ -23,7 +25,7 @@ static inline void vm_flags_clear(struct vm_area_struct *vma, vm_flags_t flags)
 }
 #endif
 
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 13, 0)
+#ifndef HAVE_HRTIMER_SETUP
 #define hrtimer_setup(timer, callback, clock, mode) \
 	do {                                        \
 		hrtimer_init(timer, clock, mode);   \
@@ -32,7 +34,7 @@ static inline void vm_flags_clear(struct vm_area_struct *vma, vm_flags_t flags)
 #endif
 
 /* The last argument of create_cq. */
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 11, 0)
+#ifndef HAVE_CREATE_CQ_BUNDLE
 #define hwcnt_cq_request ib_udata
 #define hwcnt_cq_request_udata(request) (request)
 #else
@@ -40,7 +42,7 @@ static inline void vm_flags_clear(struct vm_area_struct *vma, vm_flags_t flags)
 #define hwcnt_cq_request_udata(request) ((request) ? &(request)->driver_udata : NULL)
 #endif
 
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 16, 0)
+#ifndef HAVE_CONST_BIN_ATTRIBUTE
 #define hwcnt_bin_attribute struct bin_attribute
 #else
 #define hwcnt_bin_attribute const struct bin_attribute

@@ -195,6 +195,12 @@ struct hwcnt_qp {
 
 const struct hwcnt_qp *hwcnt_port_get_qp(const struct hwcnt_port *port, size_t index);
 
+/*
+ * Gives the Ethernet interface @netdev a hwcnt device called @name, as "rdma link add" does. Needs
+ * CAP_NET_ADMIN. Fails with -EEXIST if the interface has one, and -ENFILE if the name is taken.
+ */
+int hwcnt_link_add(const char *name, const char *netdev);
+
 /* These act on the port of this host that @port was read from. */
 
 /* Calls @visit for each optional counter. */

@@ -10,7 +10,7 @@ target_link_libraries(hwcnt_plumbing PUBLIC PkgConfig::JSON PkgConfig::SMARTCOLS
 # A program of its own, so that the command needs neither libibverbs nor the provider.
 add_executable(hwcnt-flow flow/count.c)
 target_link_libraries(hwcnt-flow PRIVATE hwcnt_flow_text hwcnt_plumbing)
-set_target_properties(hwcnt-flow PROPERTIES
+set_target_properties(hwcnt-flow PROPERTIES INSTALL_RPATH $ORIGIN/..
   RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/hwcnt)
 install(TARGETS hwcnt-flow DESTINATION ${CMAKE_INSTALL_LIBDIR}/hwcnt)
 
@@ -20,14 +20,19 @@ add_executable(hwcnt main.c preload.c provider_file.c run.c flow/flow.c
   read/diff.c read/explain.c read/listing.c read/optional.c read/place.c read/reading.c
   read/sample.c read/show.c read/stat.c read/summary.c read/watch.c
   replay/local.c replay/progress.c replay/qps.c replay/replay.c replay/report.c
+  setup/apply.c setup/config.c setup/doctor.c setup/port_settings.c
+  ${PROJECT_SOURCE_DIR}/providers/hwcnt/abi_layouts.c
   top/ports.c top/screen.c top/top.c)
 target_link_libraries(hwcnt PRIVATE
-  hwcnt_capture hwcnt_plumbing libhwcnt PkgConfig::CURSES PkgConfig::HTTP)
+  hwcnt_capture hwcnt_plumbing libhwcnt PkgConfig::CURSES PkgConfig::HTTP PkgConfig::INI
+  ${CMAKE_DL_LIBS})
+target_include_directories(hwcnt PRIVATE ${PROJECT_SOURCE_DIR}/providers/hwcnt ${IBVERBS_INCLUDE_DIRS})
 add_dependencies(hwcnt hwcnt-embedded hwcnt-flow)
 
 file(RELATIVE_PATH libdir ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 target_compile_definitions(hwcnt PRIVATE
   HWCNT_VERSION="${PROJECT_VERSION}" HWCNT_LIBDIR_FROM_BINDIR="${libdir}")
+set_target_properties(hwcnt PROPERTIES INSTALL_RPATH $ORIGIN/${libdir})
 install(TARGETS hwcnt)
 install(FILES hwcnt.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions
   RENAME hwcnt)

@@ -8,8 +8,10 @@
 #define EXIT_CANNOT_RUN 126
 #define EXIT_NOT_FOUND 127
 
+int apply_main(int argc, char **argv);
 int cc_main(int argc, char **argv);
 int diff_main(int argc, char **argv);
+int doctor_main(int argc, char **argv);
 int explain_main(int argc, char **argv);
 int export_main(int argc, char **argv);
 int flow_main(int argc, char **argv);

@@ -27,6 +27,8 @@ static const struct command {
 	{ "flow", flow_main, "count the frames that match a rule" },
 	{ "replay", replay_main, "count the RDMA traffic of a capture" },
 	{ "run", run_main, "run a verbs program with an embedded device" },
+	{ "apply", apply_main, "create and set up devices as the configuration says" },
+	{ "doctor", doctor_main, "say why no hwcnt device shows up" },
 	{},
 };
 

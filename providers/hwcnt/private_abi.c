@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Binds to the running libibverbs' private functions, by the layout that it turns out to have. */
 #include <dlfcn.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "private_abi.h"
@@ -8,29 +9,35 @@
 static const struct abi_layout *layout;
 static struct abi_functions library;
 
-static bool resolve(void *handle, const struct abi_layout *candidate)
+static bool resolve(void *handle, unsigned int number)
 {
-	const char *version = candidate->version;
+	char version[32], register_driver[40];
 
-	library.register_driver = dlvsym(handle, candidate->register_driver, version);
+	snprintf(version, sizeof(version), "IBVERBS_PRIVATE_%u", number);
+	snprintf(register_driver, sizeof(register_driver), "verbs_register_driver_%u", number);
+	library.register_driver = dlvsym(handle, register_driver, version);
 	library.alloc_context = dlvsym(handle, ABI_ALLOC_CONTEXT_SYMBOL, version);
 	library.set_ops = dlvsym(handle, ABI_SET_OPS_SYMBOL, version);
 	library.uninit_context = dlvsym(handle, ABI_UNINIT_CONTEXT_SYMBOL, version);
 	return library.register_driver && library.alloc_context && library.set_ops &&
-	       library.uninit_context && dlsym(handle, candidate->marker);
+	       library.uninit_context;
 }
 
 bool abi_register(const struct abi_driver *driver)
 {
 	void *handle = dlopen("libibverbs.so.1", RTLD_NOW);
+	struct abi_versions versions = handle ? abi_read_versions(handle) : (struct abi_versions){};
 
-	for (size_t i = 0; handle && i < sizeof(abi_layouts) / sizeof(*abi_layouts); i++) {
-		if (resolve(handle, &abi_layouts[i])) {
-			layout = &abi_layouts[i];
-			library.register_driver(driver);
-			return true;
-		}
+	layout = abi_find_layout(versions);
+	if (layout && resolve(handle, versions.private_number)) {
+		library.register_driver(driver);
+		return true;
 	}
+	/* The one line that the provider ever prints: no call is there to return an error. */
+	fprintf(stderr,
+		"hwcnt: no device, since libibverbs 1.%u with private interface %u is unknown; use rdma-core " ABI_RELEASES
+		"\n",
+		versions.public_minor, versions.private_number);
 	return false;
 }
 
@@ -38,6 +45,7 @@ struct ibv_context *abi_context_alloc(struct ibv_device *device, int cmd_fd, siz
 				      uint32_t driver_id, const abi_function ops[ABI_OPS])
 {
 	abi_function slots[ABI_MAX_SLOTS] = {};
+	struct ibv_context *context;
 	char *block;
 
 	block = library.alloc_context(device, cmd_fd, layout->context_offset + size, NULL,
@@ -45,9 +53,18 @@ struct ibv_context *abi_context_alloc(struct ibv_device *device, int cmd_fd, siz
 	if (!block)
 		return NULL;
 	for (size_t op = 0; op < ABI_OPS; op++)
-		slots[layout->slots[op]] = ops[op];
+		slots[abi_slot(layout, op)] = ops[op];
 	library.set_ops(block, slots);
-	return (struct ibv_context *)(block + layout->context_offset);
+	context = (struct ibv_context *)(block + layout->context_offset);
+
+	/* A vendor's build may have a layout of its own under versions that are known. */
+	if (context->device == device &&
+	    (abi_function)context->ops.req_notify_cq == ops[ABI_ARM_CQ])
+		return context;
+	library.uninit_context(block);
+	free(block);
+	errno = EPROTONOSUPPORT;
+	return NULL;
 }
 
 void *abi_context_block(struct ibv_context *context)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /*
  * All that the provider knows of libibverbs' private interface, for which distributions ship no
- * header. What differs between releases is data, in struct abi_layout.
+ * header. What differs between releases is data, in abi_layouts.c.
  */
 #ifndef HWCNT_PRIVATE_ABI_H
 #define HWCNT_PRIVATE_ABI_H
@@ -93,55 +93,26 @@ typedef void (*abi_function)(void);
 /* No release has more slots in its table of verbs. */
 #define ABI_MAX_SLOTS 128
 
-struct abi_layout {
-	const char *version; /* of the private symbols */
-	const char *register_driver;
-	/* Layouts change within a version too. This public symbol came with this one. */
-	const char *marker;
-	size_t context_offset; /* of the ibv_context, which ends the library's part of a context */
-	uint8_t slots[ABI_OPS];
+#define ABI_RELEASES "44 to 65"
+
+/* A layout can change while the private number stays, but a public version has come with each such.
+ */
+struct abi_versions {
+	unsigned int private_number;
+	unsigned int public_minor;
 };
 
-/* The first layout that fits the running library is used, so newer ones go first. */
-static const struct abi_layout abi_layouts[] = {
-	{
-		/* rdma-core 36 to 56 */
-		.version = "IBVERBS_PRIVATE_34",
-		.register_driver = "verbs_register_driver_34",
-		.marker = "ibv_query_qp_data_in_order",
-		.context_offset = 320,
-		.slots = {
-			[ABI_ALLOC_PD] = 5,
-			[ABI_ARM_CQ] = 69,
-			[ABI_ATTACH_MCAST] = 9,
-			[ABI_ATTACH_POINT] = 8,
-			[ABI_CREATE_COUNTERS] = 14,
-			[ABI_CREATE_CQ] = 15,
-			[ABI_CREATE_CQ_EX] = 16,
-			[ABI_CREATE_FLOW] = 17,
-			[ABI_CREATE_QP] = 19,
-			[ABI_CREATE_QP_EX] = 20,
-			[ABI_DEALLOC_PD] = 26,
-			[ABI_DEREG_MR] = 28,
-			[ABI_DESTROY_COUNTERS] = 30,
-			[ABI_DESTROY_CQ] = 31,
-			[ABI_DESTROY_FLOW] = 32,
-			[ABI_DESTROY_QP] = 34,
-			[ABI_DETACH_MCAST] = 38,
-			[ABI_FREE_CONTEXT] = 39,
-			[ABI_MODIFY_QP] = 47,
-			[ABI_POLL_CQ] = 53,
-			[ABI_POST_RECV] = 54,
-			[ABI_POST_SEND] = 55,
-			[ABI_QUERY_CLOCK] = 63,
-			[ABI_QUERY_DEVICE] = 58,
-			[ABI_QUERY_PORT] = 60,
-			[ABI_QUERY_QP] = 61,
-			[ABI_READ_COUNTERS] = 65,
-			[ABI_REG_MR] = 68,
-		},
-	},
+struct abi_layout {
+	struct abi_versions versions;
+	size_t context_offset; /* of the ibv_context, which ends the library's part of a context */
+	unsigned int column; /* in the table of slots */
 };
+
+/* abi_layouts.c. @library is from dlopen(). */
+struct abi_versions abi_read_versions(void *library);
+/* NULL if it is unknown. */
+const struct abi_layout *abi_find_layout(struct abi_versions versions);
+unsigned int abi_slot(const struct abi_layout *layout, enum abi_op op);
 
 /* The library's private functions. A block is a context's whole allocation. */
 struct abi_functions {

@@ -4,11 +4,12 @@
 
 build_packages=(cmake gcc libc6-dev libibverbs-dev libpcap-dev ninja-build pkg-config
 	libibmad-dev libibumad-dev libjson-c-dev libsmartcols-dev uthash-dev zlib1g-dev
-	libmicrohttpd-dev libncurses-dev libnl-3-dev libunistring-dev)
+	libinih-dev libmicrohttpd-dev libncurses-dev libnl-3-dev libunistring-dev)
 module_packages=(gcc-12 kmod libelf1 make xz-utils)
 vm_packages=(busybox-static cpio ibverbs-providers ibverbs-utils iproute2 qemu-system-x86)
-test_packages=(curl ethtool infiniband-diags jq libcmocka-dev prometheus-node-exporter python3
-	perftest procps prometheus python3-pyverbs rdmacm-utils strace tcpdump tmux tshark)
+test_packages=(clang curl ethtool git infiniband-diags jq libcmocka-dev pandoc perftest procps
+	prometheus prometheus-node-exporter python3 python3-pyverbs rdmacm-utils strace tcpdump
+	tmux tshark)
 lint_packages=(clang-format clang-tidy git shellcheck sparse)
 
 apt_get()

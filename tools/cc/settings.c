@@ -9,17 +9,25 @@
 #include "settings.h"
 #include "text.h"
 
-size_t parse_preset(const char *name)
+bool find_preset(const char *name, size_t *index)
 {
-	for (size_t i = 0; hwcnt_cc_preset_get(i); i++)
-		if (!strcasecmp(name, hwcnt_cc_preset_get(i)))
-			return i;
-	errx(EXIT_USAGE, "--preset: '%s' is none of mlx5, paper and soft-roce",
-	     text_printable(name).chars);
+	for (*index = 0; hwcnt_cc_preset_get(*index); ++*index)
+		if (!strcasecmp(name, hwcnt_cc_preset_get(*index)))
+			return true;
+	return false;
 }
 
-static bool parse_value(const struct hwcnt_cc_parameter *parameter, const char *text,
-			uint64_t *value)
+size_t parse_preset(const char *name)
+{
+	size_t index;
+
+	if (!find_preset(name, &index))
+		errx(EXIT_USAGE, "--preset: '%s' is none of " PRESET_NAMES,
+		     text_printable(name).chars);
+	return index;
+}
+
+bool parse_value(const struct hwcnt_cc_parameter *parameter, const char *text, uint64_t *value)
 {
 	char *end;
 

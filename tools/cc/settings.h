@@ -14,4 +14,10 @@ struct hwcnt_cc_setting parse_setting(const char *text);
 
 int sim_main(int argc, char **argv);
 
+#define PRESET_NAMES "mlx5, paper and soft-roce"
+
+/* These only say whether they have succeeded. A value may still be out of range. */
+bool find_preset(const char *name, size_t *index);
+bool parse_value(const struct hwcnt_cc_parameter *parameter, const char *text, uint64_t *value);
+
 #endif

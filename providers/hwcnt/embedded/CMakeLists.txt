@@ -12,6 +12,6 @@ target_link_libraries(hwcnt_embedded_objects PRIVATE hwcnt_capture PkgConfig::IB
 
 add_library(hwcnt-embedded MODULE $<TARGET_OBJECTS:hwcnt_embedded_objects>)
 target_link_libraries(hwcnt-embedded PRIVATE hwcnt_capture hwcntdv ${CMAKE_DL_LIBS})
-set_target_properties(hwcnt-embedded PROPERTIES
+set_target_properties(hwcnt-embedded PROPERTIES INSTALL_RPATH $ORIGIN/..
   LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/hwcnt)
 install(TARGETS hwcnt-embedded DESTINATION ${CMAKE_INSTALL_LIBDIR}/hwcnt)

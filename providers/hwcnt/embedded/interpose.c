@@ -25,9 +25,9 @@ EXPORT struct ibv_device **ibv_get_device_list(int *num_devices)
 	device = list ? hwcntdv_get_embedded_device(&embedded_transport) : NULL;
 	if (!device) {
 		free(list);
-		if (others)
-			ibv_free_device_list(others);
-		return NULL;
+		if (num_devices)
+			*num_devices = count;
+		return others;
 	}
 
 	embedded = device;

@@ -1,0 +1,29 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* Each part compiles only against a kernel that has what it names. See the script "probe". */
+#include <linux/hrtimer.h>
+#include <linux/mm.h>
+#include <linux/sysfs.h>
+#include <rdma/ib_verbs.h>
+#include <rdma/uverbs_ioctl.h>
+
+#ifdef PROBE_VM_FLAGS_SET
+void (*probe)(struct vm_area_struct *, vm_flags_t) = vm_flags_set;
+#endif
+
+#ifdef PROBE_HRTIMER_SETUP
+void *probe = hrtimer_setup;
+#endif
+
+#ifdef PROBE_CREATE_CQ_BUNDLE
+int create_cq(struct ib_cq *, const struct ib_cq_init_attr *, struct uverbs_attr_bundle *);
+struct ib_device_ops probe = { .create_cq = create_cq };
+#endif
+
+#ifdef PROBE_CONST_BIN_ATTRIBUTE
+ssize_t read(struct file *, struct kobject *, const struct bin_attribute *, char *, loff_t, size_t);
+struct bin_attribute probe = { .read = read };
+#endif
+
+#ifdef PROBE_NET_GSO_H
+#include <net/gso.h>
+#endif

@@ -1,0 +1,223 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* hwcnt apply: makes the host as its configuration says. */
+#include <err.h>
+#include <errno.h>
+#include <fnmatch.h>
+#include <getopt.h>
+#include <net/if.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include <utlist.h>
+
+#include "commands.h"
+#include "config.h"
+#include "host.h"
+#include "port_settings.h"
+#include "read/place.h"
+
+static const char usage[] =
+	"Usage: hwcnt apply [OPTION]... [FILE]\n"
+	"\n"
+	"Creates the devices that FILE names, and sets their optional counters and congestion\n"
+	"parameters. The default is " CONFIG_PATH "; see hwcnt.conf(5). It can be repeated.\n"
+	"\n"
+	"      --check          only validate FILE, and print it as it is understood\n"
+	"      --only NAME      only for this interface or RDMA device, or its path in sysfs\n"
+	"      --sysfs DIR      use DIR in place of /sys, and create no device\n";
+
+struct request {
+	const char *path;
+	const char *only;
+	const char *sysfs;
+	struct section *sections;
+};
+
+/* One whose name differs only in case will do, if there is no other such. */
+static bool find_interface(const struct request *request, const struct section *section,
+			   struct text *name)
+{
+	struct if_nameindex *all;
+	int found = 0;
+
+	*name = section->name;
+	if (request->sysfs)
+		return false;
+	if (!if_nametoindex(name->chars)) {
+		all = if_nameindex();
+		for (const struct if_nameindex *one = all; one && one->if_name; one++) {
+			if (!strcasecmp(one->if_name, section->name.chars)) {
+				*name = text_format("%s", one->if_name);
+				found++;
+			}
+		}
+		if (all)
+			if_freenameindex(all);
+		if (found != 1)
+			return false;
+	}
+	return !request->only || !strcmp(request->only, name->chars);
+}
+
+static bool is_on_interface(const struct place *place, const char *interface)
+{
+	const char *netdev = place->port ? hwcnt_port_get_netdev(place->port) : NULL;
+
+	return netdev && is_hwcnt_device(place->device) && !strcmp(netdev, interface);
+}
+
+static bool is_selected(const struct request *request, const struct section *section,
+			const struct place *place)
+{
+	const char *device = hwcnt_device_get_name(place->device);
+	struct text interface;
+
+	if (section->is_interface)
+		return find_interface(request, section, &interface) &&
+		       is_on_interface(place, interface.chars);
+	return place->port && (!request->only || !strcmp(request->only, device)) &&
+	       !fnmatch(section->name.chars,
+			strchr(section->name.chars, '/') ? place_name(place).chars : device,
+			FNM_CASEFOLD);
+}
+
+/* Returns how many ports @visit has failed for. */
+static int visit_ports(const struct request *request, const struct hwcnt_snapshot *snapshot,
+		       bool (*visit)(const char *path, const struct section *section,
+				     const struct place *place))
+{
+	const struct section *section;
+	int failures = 0;
+
+	DL_FOREACH(request->sections, section)
+		for_each_place(place, snapshot)
+			failures += is_selected(request, section, &place) &&
+				    !visit(request->path, section, &place);
+	return failures;
+}
+
+static const char *explain_link_error(int error)
+{
+	switch (error) {
+	case EPERM:
+		return "that needs CAP_NET_ADMIN";
+	case ENFILE:
+		return "another device has that name";
+	case EEXIST:
+		return "the interface has a device that cannot be seen from here";
+	case EINVAL:
+	case EPROTONOSUPPORT:
+		return "the interface is not Ethernet, or the module is missing; see 'hwcnt doctor'";
+	default:
+		return strerror(error);
+	}
+}
+
+static bool has_device(const struct request *request, const char *interface)
+{
+	struct hwcnt_snapshot *snapshot = list_devices(request->sysfs);
+	bool found = false;
+
+	for_each_place(place, snapshot)
+		found |= is_on_interface(&place, interface);
+	hwcnt_snapshot_free(snapshot);
+	return found;
+}
+
+static bool provide_device(const struct request *request, const struct section *section,
+			   const struct hwcnt_snapshot *snapshot)
+{
+	struct text interface, name;
+	int error;
+
+	if (!section->is_interface || !find_interface(request, section, &interface))
+		return true;
+	for_each_place(place, snapshot)
+		if (is_on_interface(&place, interface.chars))
+			return true;
+	name = section->device_line ? section->device : text_format("hwcnt_%s", interface.chars);
+	error = hwcnt_link_add(name.chars, interface.chars);
+	if (!error)
+		printf("%s: created on %s\n", text_printable(name.chars).chars,
+		       text_printable(interface.chars).chars);
+	/* At boot, another run may be just ahead of this one. And an interface can go at any time.
+	 */
+	for (int tries = 0; error == -EEXIST && tries < 50; tries++, usleep(100000))
+		if (has_device(request, interface.chars))
+			return true;
+	if (!error || error == -ENODEV)
+		return true;
+	warnx("%s:%d: cannot create %s: %s", request->path, section->line,
+	      text_printable(name.chars).chars, explain_link_error(-error));
+	return false;
+}
+
+static int apply(const struct request *request, bool only_checks)
+{
+	struct hwcnt_snapshot *snapshot = list_devices(request->sysfs);
+	int failures = visit_ports(request, snapshot, port_settings_check);
+	const struct section *section;
+
+	if (failures) {
+		warnx("nothing was applied");
+	} else if (only_checks) {
+		config_print(request->sections);
+	} else {
+		DL_FOREACH(request->sections, section)
+			failures += !provide_device(request, section, snapshot);
+		hwcnt_snapshot_free(snapshot);
+		snapshot = list_devices(request->sysfs);
+		failures += visit_ports(request, snapshot, port_settings_apply);
+	}
+	hwcnt_snapshot_free(snapshot);
+	return failures ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+int apply_main(int argc, char **argv)
+{
+	static const struct option options[] = {
+		{ "check", no_argument, NULL, 'c' },
+		{ "only", required_argument, NULL, 'o' },
+		{ "sysfs", required_argument, NULL, 's' },
+		{ "help", no_argument, NULL, 'h' },
+		{},
+	};
+	struct request request = { .path = CONFIG_PATH };
+	bool only_checks = false;
+	int option, status;
+	FILE *file;
+
+	while ((option = getopt_long(argc, argv, "h", options, NULL)) != -1) {
+		switch (option) {
+		case 'c':
+			only_checks = true;
+			break;
+		case 'o':
+			request.only = basename(optarg);
+			break;
+		case 's':
+			request.sysfs = optarg;
+			break;
+		case 'h':
+			fputs(usage, stdout);
+			return EXIT_SUCCESS;
+		default:
+			errx(EXIT_USAGE, "see 'hwcnt apply --help'");
+		}
+	}
+	if (argc - optind > 1)
+		errx(EXIT_USAGE, "name one file");
+	if (optind < argc)
+		request.path = argv[optind];
+	file = fopen(request.path, "re");
+	if (!file)
+		err(EXIT_FAILURE, "%s", request.path);
+	request.sections = config_read(file, request.path);
+	fclose(file);
+
+	/* Even a look at the devices would load the kernel's RDMA modules. */
+	status = request.sections ? apply(&request, only_checks) : EXIT_SUCCESS;
+	config_free(request.sections);
+	return status;
+}

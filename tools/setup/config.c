@@ -1,0 +1,274 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <ctype.h>
+#include <err.h>
+#include <net/if.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <ini.h>
+#include <utlist.h>
+
+#include "cc/settings.h"
+#include "config.h"
+#include "output.h"
+
+#define MAX_LINES 10000
+#define MAX_FAULTS 20
+/* inih cuts a longer header short without a word. */
+#define MAX_HEADER 48
+#define MAX_DEVICE_NAME 63
+#define SPACE " \t\r\n"
+
+struct parser {
+	FILE *file;
+	const char *path;
+	int line;
+	int faults;
+	bool is_between_lines;
+	struct text header;
+	struct section *sections;
+	struct section *current; /* NULL before the first header, and under a wrong one */
+};
+
+__attribute__((format(printf, 2, 3))) static void fault(struct parser *parser, const char *format,
+							...)
+{
+	struct text message;
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(message.chars, sizeof(message.chars), format, arguments);
+	va_end(arguments);
+	warnx("%s:%d: %s", parser->path, parser->line, text_printable(message.chars).chars);
+	parser->faults++;
+}
+
+/* Drops the comment, and whatever inih would pass over in silence. */
+static bool check_line(struct parser *parser, char *line, size_t length)
+{
+	const char *end = strchr(line, ']'), *carriage_return = strchr(line, '\r');
+
+	if (strlen(line) != length ||
+	    (carriage_return && carriage_return[strspn(carriage_return, SPACE)])) {
+		fault(parser, "this is not UTF-8 text with a line feed after each line");
+		return false;
+	}
+	line[strcspn(line, "#;")] = '\0';
+	if (end && end < line + strcspn(line, "=") && end[1 + strspn(end + 1, SPACE)])
+		fault(parser, "only a comment may follow a header");
+	return true;
+}
+
+/*
+ * inih tells of a section only through its keys, and joins an indented line to the key before it.
+ * An empty key after each line of the file makes up for both.
+ */
+static char *read_line(char *line, int size, void *argument)
+{
+	struct parser *parser = argument;
+	int length = 0, byte = 0;
+	bool is_comment = false;
+
+	parser->is_between_lines = parser->line && !parser->is_between_lines;
+	if (parser->is_between_lines)
+		return memcpy(line, "=", sizeof("="));
+	parser->line++;
+	while (byte != '\n' && length < size - 2 && (byte = getc(parser->file)) != EOF) {
+		if (!is_comment || byte == '\r' || !byte || line[length - 1] == '\r')
+			line[length++] = (char)byte;
+		is_comment |= byte == '#' || byte == ';';
+	}
+	line[length] = '\0';
+	if (length && (parser->line > MAX_LINES || length == size - 2))
+		fault(parser, "the limits are %d lines, and %d bytes before a line's comment",
+		      MAX_LINES, size - 4);
+	else if (length && parser->faults < MAX_FAULTS && check_line(parser, line, length))
+		return line;
+	return NULL;
+}
+
+static bool is_name(const char *name, size_t longest, const char *forbidden)
+{
+	return *name && strlen(name) <= longest && !strpbrk(name, forbidden) &&
+	       strspn(name, ".") != strlen(name);
+}
+
+static void open_section(struct parser *parser, const char *header)
+{
+	struct section section = { .line = parser->line }, *other;
+	char kind[16], surplus;
+
+	parser->header = text_format("%s", header);
+	parser->current = NULL;
+	if (strlen(header) > MAX_HEADER ||
+	    sscanf(header, "%15s %63s %c", kind, section.name.chars, &surplus) != 2 ||
+	    (strcasecmp(kind, "interface") != 0 && strcasecmp(kind, "device") != 0)) {
+		fault(parser, "[%s] is not [interface NAME] or [device GLOB], in up to %d bytes",
+		      header, MAX_HEADER);
+		return;
+	}
+	section.is_interface = !strcasecmp(kind, "interface");
+	if (!is_name(section.name.chars, section.is_interface ? IF_NAMESIZE - 1 : MAX_HEADER,
+		     section.is_interface ? "/:*?[\"'" : "[\"'")) {
+		fault(parser, "'%s' cannot be the name of %s", section.name.chars,
+		      section.is_interface ? "an interface" : "a device");
+		return;
+	}
+	DL_FOREACH(parser->sections, other)
+		if (other->is_interface == section.is_interface &&
+		    !strcasecmp(other->name.chars, section.name.chars))
+			fault(parser, "[%s] is on line %d too", header, other->line);
+	parser->current = memcpy(must(malloc(sizeof(section))), &section, sizeof(section));
+	DL_APPEND(parser->sections, parser->current);
+}
+
+static bool claim(struct parser *parser, const char *key, int *line)
+{
+	if (*line) {
+		fault(parser, "%s is on line %d too", key, *line);
+		return false;
+	}
+	*line = parser->line;
+	return true;
+}
+
+static void set_device(struct parser *parser, const char *name)
+{
+	const struct section *other;
+
+	if (!parser->current->is_interface)
+		fault(parser, "device belongs under [interface NAME]");
+	else if (!is_name(name, MAX_DEVICE_NAME, "/%\"'," SPACE))
+		fault(parser, "'%s' cannot be the name of a device", name);
+	DL_FOREACH(parser->sections, other)
+		if (other->device_line && *name && !strcmp(other->device.chars, name))
+			fault(parser, "the device %s is on line %d too", name, other->device_line);
+	parser->current->device = text_format("%s", name);
+}
+
+static bool is_own_optional(const char *name)
+{
+	for (int counter = 0; counter < HWCNT_COUNTERS; counter++)
+		if (hwcnt_counter_info[counter].kind == HWCNT_OPTIONAL &&
+		    !strcmp(hwcnt_counter_info[counter].name, name))
+			return true;
+	return false;
+}
+
+static void set_optional(struct parser *parser, struct text list)
+{
+	char *rest = list.chars, *name;
+	size_t count = 0;
+
+	for (char *letter = rest; *letter; letter++)
+		*letter = (char)tolower((unsigned char)*letter);
+	while ((name = strtok_r(rest, "," SPACE, &rest))) {
+		if (parser->current->is_interface && !is_own_optional(name))
+			fault(parser, "a hwcnt device has no optional counter '%s'", name);
+		else if (count == CONFIG_MAX_OPTIONAL)
+			fault(parser, "'%s' is one more than %d counters", name,
+			      CONFIG_MAX_OPTIONAL);
+		else
+			parser->current->optional[count++] = must(strdup(name));
+	}
+}
+
+static void set_parameter(struct parser *parser, const char *key, const char *value)
+{
+	const struct hwcnt_cc_parameter *parameter;
+	size_t index = 0;
+
+	while ((parameter = hwcnt_cc_parameter_get(index)) && strcasecmp(parameter->name, key) != 0)
+		index++;
+	if (!parameter)
+		fault(parser, "unknown key '%s'; see hwcnt.conf(5) and 'hwcnt cc params'", key);
+	else if (claim(parser, key, &parser->current->parameter_lines[index]) &&
+		 (!parse_value(parameter, value, &parser->current->parameters[index]) ||
+		  parser->current->parameters[index] < parameter->minimum ||
+		  parser->current->parameters[index] > parameter->maximum))
+		fault(parser, "%s: '%s' is not %sa whole number from %u to %u (%s)",
+		      parameter->name, value, parameter->is_switch ? "on, off or " : "",
+		      parameter->minimum, parameter->maximum, parameter->unit);
+}
+
+static int take_key(void *argument, const char *header, const char *key, const char *value)
+{
+	struct parser *parser = argument;
+	struct section *section = parser->current;
+
+	if (parser->is_between_lines) {
+		if (strcmp(header, parser->header.chars) != 0)
+			open_section(parser, header);
+	} else if (!section) {
+		if (!*header)
+			fault(parser, "'%s' comes before any [interface NAME] or [device GLOB]",
+			      key);
+	} else if (!strcasecmp(key, "device")) {
+		if (claim(parser, key, &section->device_line))
+			set_device(parser, value);
+	} else if (!strcasecmp(key, "optional_counters")) {
+		if (claim(parser, key, &section->optional_line))
+			set_optional(parser, text_format("%s", value));
+	} else if (!strcasecmp(key, "preset")) {
+		if (claim(parser, key, &section->preset_line) &&
+		    !find_preset(value, &section->preset))
+			fault(parser, "preset: '%s' is none of " PRESET_NAMES, value);
+	} else {
+		set_parameter(parser, key, value);
+	}
+	return true;
+}
+
+struct section *config_read(FILE *file, const char *path)
+{
+	struct parser parser = { .file = file, .path = path };
+	int wrong_line = ini_parse_stream(read_line, &parser, take_key, &parser);
+
+	if (ferror(file))
+		err(EXIT_FAILURE, "%s", path);
+	if (wrong_line) {
+		parser.line = (wrong_line + 1) / 2;
+		fault(&parser, "this is neither a [header] nor KEY = VALUE");
+	}
+	if (parser.faults) {
+		config_free(parser.sections);
+		errx(EXIT_FAILURE, "nothing was applied");
+	}
+	return parser.sections;
+}
+
+void config_print(const struct section *sections)
+{
+	const struct section *section;
+
+	DL_FOREACH(sections, section) {
+		printf("[%s %s]\n", section->is_interface ? "interface" : "device",
+		       text_printable(section->name.chars).chars);
+		if (section->device_line)
+			printf("device = %s\n", text_printable(section->device.chars).chars);
+		if (section->optional_line) {
+			fputs("optional_counters =", stdout);
+			for (char *const *name = section->optional; *name; name++)
+				printf(" %s%s", text_printable(*name).chars, name[1] ? "," : "");
+			putchar('\n');
+		}
+		if (section->preset_line)
+			printf("preset = %s\n", hwcnt_cc_preset_get(section->preset));
+		for (size_t i = 0; i < HWCNT_CC_PARAMETER_COUNT; i++)
+			if (section->parameter_lines[i])
+				printf("%s = %ju\n", hwcnt_cc_parameter_get(i)->name,
+				       (uintmax_t)section->parameters[i]);
+	}
+}
+
+void config_free(struct section *sections)
+{
+	struct section *section, *next;
+
+	DL_FOREACH_SAFE(sections, section, next) {
+		for (char **name = section->optional; *name; name++)
+			free(*name);
+		free(section);
+	}
+}
