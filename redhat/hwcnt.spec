@@ -5,6 +5,7 @@ Name:           hwcnt
 Version:        0.1.0
 Release:        1%{?dist}
 Summary:        Read any vendor's RDMA counters under one vocabulary
+Group:          System/Networking
 License:        GPL-2.0-only OR Linux-OpenIB
 Source0:        %{name}-%{version}.tar.gz
 ExclusiveArch:  x86_64 aarch64 ppc64le riscv64
@@ -36,6 +37,7 @@ It needs no module and no provider.
 
 %package libs
 Summary:        Library that reads any vendor's RDMA counters
+Group:          System/Networking
 
 %description libs
 libhwcnt merges the kernel's statistics into snapshots, and gives their
@@ -43,6 +45,7 @@ differences and rates under one set of names.
 
 %package devel
 Summary:        Development files for libhwcnt
+Group:          Development/Libraries
 Requires:       %{name}-libs%{?_isa} = %{version}-%{release}
 
 %description devel
@@ -50,6 +53,7 @@ The header and the man pages of libhwcnt.
 
 %package provider
 Summary:        Verbs counters for any Ethernet interface
+Group:          System/Networking
 Requires:       libibverbs%{?_isa} >= 44
 Conflicts:      libibverbs >= 66
 
@@ -60,6 +64,7 @@ the embedded device of "hwcnt run", which needs no kernel module.
 
 %package provider-devel
 Summary:        Development files for libhwcntdv
+Group:          Development/Libraries
 Requires:       %{name}-provider%{?_isa} = %{version}-%{release}
 
 %description provider-devel
@@ -68,6 +73,7 @@ The header and the man pages of the calls that the standard verbs lack.
 %if %{with dkms}
 %package dkms
 Summary:        Source of the hwcnt kernel module
+Group:          System/Networking
 BuildArch:      noarch
 Requires:       dkms
 Requires(post): dkms

@@ -84,6 +84,7 @@ class Apply(TreeTest):
             ("[interface a]\ndevice = a/b", ":4: 'a/b' cannot be"),
             ("[interface a]\ndevice = x\n[interface b]\ndevice = x", ":6: .* x is on line 4 too"),
             ("# old Mac\r[interface a]\r", ":3: this is not UTF-8 text with a line feed"),
+            ("[interface a\u00a0]", ":3: column 13 has a character that is not ASCII"),
             ("x" * 300, ":3: the limits are"),
             ("\x1b[2J = 1", r":3: unknown key '\\x1b"),
         ):

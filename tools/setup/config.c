@@ -18,6 +18,7 @@
 /* inih cuts a longer header short without a word. */
 #define MAX_HEADER 48
 #define MAX_DEVICE_NAME 63
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define SPACE " \t\r\n"
 
 struct parser {
@@ -55,6 +56,17 @@ static bool check_line(struct parser *parser, char *line, size_t length)
 		return false;
 	}
 	line[strcspn(line, "#;")] = '\0';
+	/* Pasted text brings no-break spaces, which would make a name that only looks right. */
+	for (const char *byte = line + (parser->line == 1 ? strspn(line, BYTE_ORDER_MARK) : 0);
+	     *byte; byte++) {
+		if (!isascii(*byte)) {
+			fault(parser,
+			      "column %td has a character that is not ASCII, such as a no-break space",
+			      byte - line + 1);
+			*line = '\0';
+			return true;
+		}
+	}
 	if (end && end < line + strcspn(line, "=") && end[1 + strspn(end + 1, SPACE)])
 		fault(parser, "only a comment may follow a header");
 	return true;
