@@ -189,9 +189,15 @@ static struct place locate(const struct fw_rule *rule)
 	return place;
 }
 
+static struct fw_rule **newest_like(const struct fw_rule *rule)
+{
+	return &rule->mask->newest[rule->rank >> FW_RANK_PRIORITY_SHIFT];
+}
+
 static void join_chain(struct place place, struct fw_rule *rule)
 {
-	struct fw_rule *first = place.first, *before = first->previous;
+	struct fw_rule *first = place.first, *before = first->previous,
+		       *newest = *newest_like(rule);
 
 	if (rule->rank < first->rank) {
 		rule->next = first;
@@ -200,7 +206,9 @@ static void join_chain(struct place place, struct fw_rule *rule)
 		fw_group_replace(place.group, first, rule);
 		return;
 	}
-	/* A new rule is the last of its priority, so the search starts from the end. */
+	/* A new rule is the last of its priority, so the search starts as near that as it can. */
+	if (newest && fw_rules_are_alike(newest, rule))
+		before = newest;
 	while (before->rank > rule->rank)
 		before = before->previous;
 	rule->previous = before;
@@ -224,6 +232,7 @@ int fw_classifier_add(struct hwcnt_fw *fw, struct fw_classifier *classifier, str
 	place = locate(rule);
 	if (place.first) {
 		join_chain(place, rule);
+		*newest_like(rule) = rule;
 		return 0;
 	}
 	if (!place.group)
@@ -237,6 +246,7 @@ int fw_classifier_add(struct hwcnt_fw *fw, struct fw_classifier *classifier, str
 	}
 	rule->previous = rule;
 	fw_group_insert(place.group, rule);
+	*newest_like(rule) = rule;
 	return 0;
 }
 
@@ -255,6 +265,8 @@ void fw_classifier_remove(struct hwcnt_fw *fw, struct fw_rule *rule)
 	struct place place = locate(rule);
 	struct fw_group *group = place.group;
 
+	if (*newest_like(rule) == rule)
+		*newest_like(rule) = NULL;
 	if (rule != place.first) {
 		(rule->next ? rule->next : place.first)->previous = rule->previous;
 		fw_store_release(&rule->previous->next, rule->next);

@@ -73,7 +73,7 @@ static u64 hash_rule(const struct fw_group *group, const struct fw_rule *rule)
 	return fw_hash_finish(group, sum);
 }
 
-static bool are_alike(const struct fw_rule *a, const struct fw_rule *b)
+bool fw_rules_are_alike(const struct fw_rule *a, const struct fw_rule *b)
 {
 	bool alike = a->mask == b->mask;
 
@@ -90,7 +90,7 @@ struct fw_rule *fw_group_find(const struct fw_group *group, const struct fw_rule
 
 	*collisions = 0;
 	fw_search_begin(&search, group, hash_rule(group, rule));
-	while ((first = fw_search_next(&search)) && !are_alike(first, rule))
+	while ((first = fw_search_next(&search)) && !fw_rules_are_alike(first, rule))
 		++*collisions;
 	return first;
 }

@@ -23,6 +23,7 @@ struct fw_mask {
 	struct fw_classifier *classifier;
 	u32 users; /* its rules, and a group that hashes it */
 	u32 bits;
+	struct fw_rule *newest[FW_FLOW_PRIORITIES]; /* of each priority, unless it has gone */
 
 	u32 word_count;
 	struct fw_mask_word {
@@ -62,6 +63,8 @@ bool fw_group_is_sparse(const struct fw_group *group);
 
 /* Whether every bit of @inner is in @outer. */
 bool fw_mask_includes(const struct fw_mask *outer, const struct fw_mask *inner);
+
+bool fw_rules_are_alike(const struct fw_rule *a, const struct fw_rule *b);
 
 /* The calls that follow are for a rule whose mask includes the group's. */
 

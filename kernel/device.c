@@ -96,8 +96,6 @@ static void hwcnt_dealloc_driver(struct ib_device *ibdev)
 		hwcnt_fw_destroy(dev->fw);
 	}
 	hwcnt_put_template(dev);
-	if (dev->sender)
-		sock_release(dev->sender);
 	xa_destroy(&dev->queue_sets);
 	if (dev->number >= 0)
 		ida_free(&hwcnt_numbers, dev->number);
@@ -232,9 +230,7 @@ int hwcnt_device_add(const char *name, struct net_device *netdev)
 	if (!dev)
 		return -ENOMEM;
 
-	err = hwcnt_create_sender(dev);
-	if (!err)
-		err = ib_device_set_netdev(&dev->ibdev, netdev, HWCNT_PORT);
+	err = ib_device_set_netdev(&dev->ibdev, netdev, HWCNT_PORT);
 	if (err)
 		goto dealloc;
 

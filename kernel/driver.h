@@ -42,7 +42,6 @@ struct hwcnt_device {
 	struct list_head filter_settled;
 	bool filter_is_stale;
 
-	struct socket *sender;
 	struct xarray queue_sets; /* by the id of their struct rdma_counter */
 
 	/* What privileged contexts hold. The others draw on their users' quotas. */
@@ -83,6 +82,7 @@ struct hwcnt_qp {
 	struct ib_qp ibqp;
 	struct hwcnt_context *context; /* NULL for a management QP, which uses mad */
 	struct hwcnt_fw_queue *queue;
+	struct socket *sender; /* NULL in a limited context, which cannot send */
 	struct hwcnt_mad_qp mad;
 	struct ib_qp_cap cap;
 	enum ib_sig_type sq_sig_type;
@@ -178,7 +178,7 @@ void hwcnt_qp_hold(void *owner);
 void hwcnt_qp_release(void *owner);
 
 /* send.c */
-int hwcnt_create_sender(struct hwcnt_device *dev);
+int hwcnt_create_sender(struct hwcnt_qp *qp);
 int hwcnt_send(struct hwcnt_qp *qp, const struct hwcnt_send_request *request,
 	       struct hwcnt_send_reply *reply);
 

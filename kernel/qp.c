@@ -55,9 +55,12 @@ static int hwcnt_init_raw_qp(struct hwcnt_qp *qp, struct ib_udata *udata)
 		goto refund;
 	}
 
-	err = hwcnt_fw_queue_create(dev->fw, qp, &qp->queue);
+	err = qp->context->limited ? 0 : hwcnt_create_sender(qp);
 	if (err)
 		goto free_number;
+	err = hwcnt_fw_queue_create(dev->fw, qp, &qp->queue);
+	if (err)
+		goto release_sender;
 
 	qp->ibqp.qp_num = number;
 	err = xa_insert(&qp->context->qps, number, qp, GFP_KERNEL_ACCOUNT);
@@ -65,6 +68,9 @@ static int hwcnt_init_raw_qp(struct hwcnt_qp *qp, struct ib_udata *udata)
 		return 0;
 
 	hwcnt_fw_queue_destroy(qp->queue);
+release_sender:
+	if (qp->sender)
+		sock_release(qp->sender);
 free_number:
 	ida_free(&dev->qp_numbers, number);
 refund:
@@ -85,6 +91,8 @@ static int hwcnt_release_raw_qp(struct hwcnt_qp *qp)
 	mutex_unlock(&qp->context->lock);
 	if (err)
 		return err;
+	if (qp->sender)
+		sock_release(qp->sender);
 	ida_free(&dev->qp_numbers, qp->ibqp.qp_num);
 	hwcnt_context_refund(qp->context, &dev->qps);
 	return 0;

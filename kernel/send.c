@@ -6,20 +6,20 @@
 
 #include "driver.h"
 
-/* No frame passes through it. It makes a sender wait while the interface has many frames queued. */
-int hwcnt_create_sender(struct hwcnt_device *dev)
+/* No frame passes through it. It makes a QP wait while the interface has many of its frames. */
+int hwcnt_create_sender(struct hwcnt_qp *qp)
 {
-	int err = sock_create_kern(&init_net, AF_INET, SOCK_DGRAM, 0, &dev->sender);
+	int err = sock_create_kern(&init_net, AF_INET, SOCK_DGRAM, 0, &qp->sender);
 
 	if (!err)
-		dev->sender->sk->sk_sndtimeo = HZ;
+		qp->sender->sk->sk_sndtimeo = HZ;
 	return err;
 }
 
-static struct sk_buff *hwcnt_gather(struct hwcnt_device *dev, const struct hwcnt_send_piece *pieces,
+static struct sk_buff *hwcnt_gather(struct hwcnt_qp *qp, const struct hwcnt_send_piece *pieces,
 				    u32 count)
 {
-	struct net_device *netdev = dev->netdev;
+	struct net_device *netdev = to_hwcnt_device(qp->ibqp.device)->netdev;
 	unsigned int headroom = hwcnt_headroom(netdev), limit = READ_ONCE(netdev->mtu) + ETH_HLEN;
 	struct sk_buff *skb;
 	u64 length = 0;
@@ -30,7 +30,7 @@ static struct sk_buff *hwcnt_gather(struct hwcnt_device *dev, const struct hwcnt
 		length += pieces[i].length;
 	if (length < ETH_HLEN || length > limit + VLAN_HLEN)
 		return ERR_PTR(-EMSGSIZE);
-	skb = sock_alloc_send_skb(dev->sender->sk, headroom + length + netdev->needed_tailroom, 0,
+	skb = sock_alloc_send_skb(qp->sender->sk, headroom + length + netdev->needed_tailroom, 0,
 				  &err);
 	if (!skb)
 		return ERR_PTR(err == -ERESTARTSYS ? -EINTR : err);
@@ -53,7 +53,7 @@ static struct sk_buff *hwcnt_gather(struct hwcnt_device *dev, const struct hwcnt
 static int hwcnt_send_frame(struct hwcnt_device *dev, struct hwcnt_qp *qp,
 			    const struct hwcnt_send_piece *pieces, u32 count)
 {
-	struct sk_buff *skb = hwcnt_gather(dev, pieces, count), *copy = NULL;
+	struct sk_buff *skb = hwcnt_gather(qp, pieces, count), *copy = NULL;
 	int err = 0;
 
 	if (IS_ERR(skb))

@@ -20,7 +20,7 @@ add_executable(hwcnt main.c preload.c provider_file.c run.c flow/flow.c
   read/diff.c read/explain.c read/listing.c read/optional.c read/place.c read/reading.c
   read/sample.c read/show.c read/stat.c read/summary.c read/watch.c
   replay/local.c replay/progress.c replay/qps.c replay/replay.c replay/report.c
-  setup/apply.c setup/config.c setup/doctor.c setup/port_settings.c
+  setup/apply.c setup/config.c setup/doctor.c setup/host.c setup/port_settings.c
   ${PROJECT_SOURCE_DIR}/providers/hwcnt/abi_layouts.c
   top/ports.c top/screen.c top/top.c)
 target_link_libraries(hwcnt PRIVATE

@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <fnmatch.h>
 #include <getopt.h>
-#include <net/if.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -34,30 +33,11 @@ struct request {
 	struct section *sections;
 };
 
-/* One whose name differs only in case will do, if there is no other such. */
 static bool find_interface(const struct request *request, const struct section *section,
 			   struct text *name)
 {
-	struct if_nameindex *all;
-	int found = 0;
-
-	*name = section->name;
-	if (request->sysfs)
-		return false;
-	if (!if_nametoindex(name->chars)) {
-		all = if_nameindex();
-		for (const struct if_nameindex *one = all; one && one->if_name; one++) {
-			if (!strcasecmp(one->if_name, section->name.chars)) {
-				*name = text_format("%s", one->if_name);
-				found++;
-			}
-		}
-		if (all)
-			if_freenameindex(all);
-		if (found != 1)
-			return false;
-	}
-	return !request->only || !strcmp(request->only, name->chars);
+	return !request->sysfs && resolve_interface(section->name.chars, name) &&
+	       (!request->only || !strcmp(request->only, name->chars));
 }
 
 static bool is_on_interface(const struct place *place, const char *interface)
@@ -153,6 +133,21 @@ static bool provide_device(const struct request *request, const struct section *
 	return false;
 }
 
+/* That is no error, but it may be a slip. */
+static void note_absent(const struct request *request, const struct section *section,
+			const struct hwcnt_snapshot *snapshot)
+{
+	struct text interface;
+	bool is_present = section->is_interface && find_interface(request, section, &interface);
+
+	for_each_place(place, snapshot)
+		is_present |= is_selected(request, section, &place);
+	if (!is_present && !request->only && !request->sysfs)
+		warnx("%s:%d: note: there is no %s %s now", request->path, section->line,
+		      section->is_interface ? "interface" : "device",
+		      text_printable(section->name.chars).chars);
+}
+
 static int apply(const struct request *request, bool only_checks)
 {
 	struct hwcnt_snapshot *snapshot = list_devices(request->sysfs);
@@ -170,6 +165,8 @@ static int apply(const struct request *request, bool only_checks)
 		snapshot = list_devices(request->sysfs);
 		failures += visit_ports(request, snapshot, port_settings_apply);
 	}
+	DL_FOREACH(request->sections, section)
+		note_absent(request, section, snapshot);
 	hwcnt_snapshot_free(snapshot);
 	return failures ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -19,6 +19,7 @@
 #define MAX_HEADER 48
 #define MAX_DEVICE_NAME 63
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define NEITHER "this is neither a [header] nor KEY = VALUE"
 #define SPACE " \t\r\n"
 
 struct parser {
@@ -68,7 +69,10 @@ static bool check_line(struct parser *parser, char *line, size_t length)
 		}
 	}
 	if (end && end < line + strcspn(line, "=") && end[1 + strspn(end + 1, SPACE)])
-		fault(parser, "only a comment may follow a header");
+		fault(parser, "only a comment may follow a header's first ']'");
+	else if (line[strspn(line, SPACE BYTE_ORDER_MARK)] &&
+		 !(strchr(line, '[') ? end : strchr(line, '=')))
+		fault(parser, NEITHER);
 	return true;
 }
 
@@ -122,14 +126,15 @@ static void open_section(struct parser *parser, const char *header)
 	}
 	section.is_interface = !strcasecmp(kind, "interface");
 	if (!is_name(section.name.chars, section.is_interface ? IF_NAMESIZE - 1 : MAX_HEADER,
-		     section.is_interface ? "/:*?[\"'" : "[\"'")) {
+		     section.is_interface ? "/:*?,[\"'" : ":,[\"'")) {
 		fault(parser, "'%s' cannot be the name of %s", section.name.chars,
 		      section.is_interface ? "an interface" : "a device");
 		return;
 	}
 	DL_FOREACH(parser->sections, other)
 		if (other->is_interface == section.is_interface &&
-		    !strcasecmp(other->name.chars, section.name.chars))
+		    !(section.is_interface ? strcmp : strcasecmp)(other->name.chars,
+								  section.name.chars))
 			fault(parser, "[%s] is on line %d too", header, other->line);
 	parser->current = memcpy(must(malloc(sizeof(section))), &section, sizeof(section));
 	DL_APPEND(parser->sections, parser->current);
@@ -239,9 +244,9 @@ struct section *config_read(FILE *file, const char *path)
 
 	if (ferror(file))
 		err(EXIT_FAILURE, "%s", path);
-	if (wrong_line) {
+	if (wrong_line && !parser.faults) {
 		parser.line = (wrong_line + 1) / 2;
-		fault(&parser, "this is neither a [header] nor KEY = VALUE");
+		fault(&parser, NEITHER);
 	}
 	if (parser.faults) {
 		config_free(parser.sections);

@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* hwcnt doctor: says why no hwcnt device shows up, and what to do. */
 #include <dlfcn.h>
+#include <err.h>
 #include <getopt.h>
 #include <glob.h>
 #include <net/if.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/utsname.h>
@@ -14,6 +17,7 @@
 #include "commands.h"
 #include "config.h"
 #include "host.h"
+#include "output.h"
 #include "private_abi.h"
 #include "read/place.h"
 
@@ -148,7 +152,8 @@ static void check_devices(struct doctor *doctor)
 		       text_format("%s%s", doctor->device, count > 1 ? ", and more" : ""), NULL);
 	else
 		report(doctor, "device", text_format("there is none"),
-		       "Add [interface NAME] to " CONFIG_PATH ", and run 'hwcnt apply' as root.");
+		       "Have [interface NAME] in " CONFIG_PATH
+		       ". As root, 'hwcnt apply' then makes it, or says why not.");
 
 	if (foreign)
 		report(doctor, "namespace",

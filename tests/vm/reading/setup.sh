@@ -15,25 +15,27 @@ test_apply()
 	local wanted='cc_rx_cnp_pkts 8 9'
 
 	veth_pair
+	ip link property add dev far altname distant
 	cat >conf <<-END
 		[interface NEAR]
 		optional_counters = cc_rx_cnp_pkts
 		rp_enable = 8
 		rp_ai_rate = 9
-		[interface far]
+		[interface distant]
 		device = second
+		rp_ai_rate = 6
 		[interface later]
 	END
-	hwcnt apply --check conf
+	assert_match "$(hwcnt apply --check conf 2>&1)" ':8: note: there is no interface later'
 	assert_fails CAP_NET_ADMIN as_user 1000 '' hwcnt apply conf
-	assert_fails ':8: .*nothing was applied' hwcnt apply <(cat conf && echo x = 1)
+	assert_fails ':9: .*nothing was applied' hwcnt apply <(cat conf && echo x = 1)
 	is_empty /sys/class/infiniband
 
 	rmmod hwcnt
 	hwcnt apply conf &
 	hwcnt apply conf
 	wait $!
-	assert_equal "$(state_of hwcnt_near), $(state_of second)" "$wanted, 0 5" "at first"
+	assert_equal "$(state_of hwcnt_near), $(state_of second)" "$wanted, 0 6" "at first"
 
 	rdma dev set hwcnt_near name renamed
 	hwcnt optional renamed cc_rx_ce_pkts=on cc_rx_cnp_pkts=off
