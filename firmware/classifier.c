@@ -126,7 +126,7 @@ static int rebuild(struct hwcnt_fw *fw, struct fw_mask *mask, const struct fw_gr
 {
 	struct fw_classifier *classifier = mask->classifier;
 	u32 count = group_count(classifier), chains = (old ? old->chains : 0) + room;
-	struct fw_groups *list = fw_alloc(sizeof(*list) + (count + 1) * sizeof(list->groups[0]));
+	struct fw_groups *list = fw_alloc(sizeof(*list) + (count + 1) * sizeof(struct fw_group *));
 	struct fw_group *group = NULL;
 	bool is_placed = !chains;
 
@@ -265,6 +265,8 @@ void fw_classifier_remove(struct hwcnt_fw *fw, struct fw_rule *rule)
 	struct place place = locate(rule);
 	struct fw_group *group = place.group;
 
+	if (!place.first)
+		return;
 	if (*newest_like(rule) == rule)
 		*newest_like(rule) = NULL;
 	if (rule != place.first) {

@@ -109,7 +109,7 @@ int hwcnt_send(struct hwcnt_qp *qp, const struct hwcnt_send_request *request,
 	u32 done, completions = 0;
 	int count, err = 0;
 
-	if (qp->context->limited)
+	if (!qp->sender)
 		return -EPERM;
 	if (request->reserved || request->count > HWCNT_MAX_QP_WR * HWCNT_MAX_SGE)
 		return -EINVAL;

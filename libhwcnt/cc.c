@@ -183,7 +183,7 @@ static const char *restore(const struct files *files, const struct plan *plan)
 {
 	struct files quiet = { files->port, (char[HWCNT_CAUSE_SIZE]){}, files->fd };
 	const char *stuck = NULL;
-	uint64_t held;
+	uint64_t held = 0;
 
 	for (size_t i = 0; i < PARAMETERS; i++)
 		if (plan->is_written[i] &&

@@ -124,14 +124,14 @@ struct ibv_qp *hwcnt_create_qp_ex(struct ibv_context *context, struct ibv_qp_ini
 int hwcnt_modify_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask);
 int hwcnt_query_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask,
 		   struct ibv_qp_init_attr *init_attr);
-int hwcnt_destroy_qp(struct ibv_qp *qp);
+int hwcnt_destroy_qp(struct ibv_qp *ibv);
 /* A work request has failed. */
 void hwcnt_fail_qp(struct hwcnt_qp *qp);
 /* See struct hwcnt_cmd_report. */
 void hwcnt_report(struct hwcnt_qp *qp, u32 completions, u32 notice);
 
 /* receive.c */
-int hwcnt_post_recv(struct ibv_qp *qp, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr);
+int hwcnt_post_recv(struct ibv_qp *ibv, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr);
 /* With the CQ's lock held. */
 int hwcnt_take_receives(struct hwcnt_qp *qp, struct hwcnt_completion *completions, int wanted);
 bool hwcnt_awaits_frames(const struct hwcnt_qp *qp);
@@ -140,11 +140,11 @@ void hwcnt_flush_receives(struct hwcnt_qp *qp);
 void hwcnt_reset_receives(struct hwcnt_qp *qp);
 
 /* send.c */
-int hwcnt_post_send(struct ibv_qp *qp, struct ibv_send_wr *wr, struct ibv_send_wr **bad_wr);
+int hwcnt_post_send(struct ibv_qp *ibv, struct ibv_send_wr *wr, struct ibv_send_wr **bad_wr);
 
 /* multicast.c */
-int hwcnt_attach_mcast(struct ibv_qp *qp, const union ibv_gid *gid, uint16_t lid);
-int hwcnt_detach_mcast(struct ibv_qp *qp, const union ibv_gid *gid, uint16_t lid);
+int hwcnt_attach_mcast(struct ibv_qp *ibv, const union ibv_gid *gid, uint16_t lid);
+int hwcnt_detach_mcast(struct ibv_qp *ibv, const union ibv_gid *gid, uint16_t lid);
 
 /* counters.c */
 struct ibv_counters *hwcnt_create_counters(struct ibv_context *context,

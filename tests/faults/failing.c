@@ -35,15 +35,14 @@ static bool is_to_fail(void)
 	return true;
 }
 
-#define WRAP(type, name, failure, parameters, arguments)                 \
-	type __real_##name parameters;                                   \
-	type __wrap_##name parameters;                                   \
-	type __wrap_##name parameters                                    \
-	{                                                                \
-		return is_to_fail() ? failure : __real_##name arguments; \
+#define WRAP(type, name, failure, parameters, arguments)                   \
+	type __real_##name parameters;                                     \
+	type __wrap_##name parameters;                                     \
+	type __wrap_##name parameters                                      \
+	{                                                                  \
+		return is_to_fail() ? (failure) : __real_##name arguments; \
 	}
 
-// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names
 /* clang-format off */
 WRAP(void *, malloc, NULL, (size_t size), (size))
 WRAP(void *, calloc, NULL, (size_t count, size_t size), (count, size))
@@ -54,4 +53,3 @@ WRAP(int, posix_memalign, ENOMEM, (void **to, size_t unit, size_t size), (to, un
 WRAP(void *, mmap, MAP_FAILED, (void *at, size_t size, int access, int flags, int fd, off_t from),
      (at, size, access, flags, fd, from))
 /* clang-format on */
-// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)

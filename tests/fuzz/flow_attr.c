@@ -21,7 +21,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	/* A pointer to nowhere is the caller's fault, and cannot be told. */
 	for (uint8_t *spec = attr.specs; spec + sizeof(action) <= attr.specs + sizeof(attr.specs);
 	     spec++) {
-		if (memcmp(spec, &action.type, sizeof(action.type)))
+		if (memcmp(spec, &action.type, sizeof(action.type)) != 0)
 			continue;
 		memcpy(&action, spec, sizeof(action));
 		action.counters = action.counters ? counters : NULL;

@@ -48,7 +48,10 @@ static struct fifo fifo_create(size_t room)
 
 static void fifo_push(struct fifo *fifo, double due_ns, size_t flow)
 {
-	fifo->entries[(fifo->head + fifo->count++) % fifo->room] = (struct entry){ due_ns, flow };
+	size_t tail = fifo->head + fifo->count++;
+
+	fifo->entries[tail < fifo->room ? tail : tail - fifo->room] =
+		(struct entry){ due_ns, flow };
 }
 
 static double fifo_due_ns(const struct fifo *fifo)
@@ -60,7 +63,8 @@ static size_t fifo_pop(struct fifo *fifo)
 {
 	size_t flow = fifo->entries[fifo->head].flow;
 
-	fifo->head = (fifo->head + 1) % fifo->room;
+	if (++fifo->head == fifo->room)
+		fifo->head = 0;
 	fifo->count--;
 	return flow;
 }

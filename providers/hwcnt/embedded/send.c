@@ -30,6 +30,8 @@ static int gather(struct batch *batch, const struct hwcnt_send_piece *pieces, u3
 	size_t size = 1, length = 0;
 	u8 *frame;
 
+	if (!count)
+		return 0;
 	for (u32 i = 0; i < count; i++)
 		size += pieces[i].length <= HWCNT_MAX_MESSAGE ? pieces[i].length : 0;
 	batch->messages = calloc(count, sizeof(*batch->messages));

@@ -36,12 +36,12 @@ test_sample()
 	assert_fails '^hwcnt: .*ib_umad is not loaded$' hwcnt sample
 	modprobe ib_umad
 	traffic roce far 3 0x24 0
-	hwcnt sample --json --window 6s >sample &
+	hwcnt sample --json --window 6s >result &
 	wait_for is_sampling
 	traffic roce far 7 0x24 0
 	assert_fails 'another sample' hwcnt sample
 	wait $!
-	assert_equal "$(jq -c '[.interval_ns, .devices[0].ports[0].counters["rx_bytes", "rx_packets"]]' sample)" \
+	assert_equal "$(jq -c '[.interval_ns, .devices[0].ports[0].counters["rx_bytes", "rx_packets"]]' result)" \
 		'[6000000000,700,7]' 'the window'
 	assert_fails '^hwcnt: .*no access' as_user 1000 '' hwcnt sample
 }
