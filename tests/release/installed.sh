@@ -20,7 +20,7 @@ wait_for()
 
 has_parameter()
 {
-	[[ $(<"/sys/class/infiniband/$1/ports/1/cc_params/rp_ai_rate") == "$2" ]]
+	grep -qx "$2" "/sys/class/infiniband/$1/ports/1/cc_params/rp_ai_rate"
 }
 
 install_all()

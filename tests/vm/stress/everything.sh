@@ -98,7 +98,8 @@ test_everything_at_once()
 		traffic roce far $frames 4 0 &
 		wait_for rmmod hwcnt
 		wait $!
-		modprobe hwcnt
+		# "rdma link add" may be loading it too.
+		wait_for modprobe hwcnt
 	done
 
 	kill "${load[@]}"
