@@ -76,7 +76,7 @@ check_all()
 	grep 'hwcnt_port_info{device="first"' metrics
 	grep -E '^hwcnt_read_errors_total 0$' metrics
 	systemd-analyze security hwcnt-export | tail -n 1
-	[[ -z $(systemctl --failed --no-legend 'hwcnt*') ]]
+	[[ -z $(systemctl list-units --failed --no-legend 'hwcnt*') ]]
 
 	dpkg --purge "${packages[@]}" >/dev/null
 	find / -xdev -iname '*hwcnt*' -not -path '/root/*' -not -path '/var/log/*' | tee left
