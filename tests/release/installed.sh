@@ -81,6 +81,7 @@ check_all()
 	dpkg --purge "${packages[@]}" >/dev/null
 	find / -xdev -iname '*hwcnt*' -not -path '/root/*' -not -path '/var/log/*' | tee left
 	[[ ! -s left ]]
+	[[ -z $(systemctl list-units --no-legend --state=active 'hwcnt*') ]]
 	echo "purging has left nothing"
 }
 
