@@ -82,18 +82,13 @@ static void *receive_all_along(void *received)
 
 static uint64_t send_frames(void)
 {
-	struct ibv_send_wr *bad, wr = { .num_sge = 1,
-					.opcode = IBV_WR_SEND,
-					.send_flags = IBV_SEND_SIGNALED | IBV_SEND_INLINE };
-	struct frame frame;
 	struct ibv_wc wc;
 	uint64_t sent;
 
-	frame_build(&frame, &(struct frame_desc){ .multicast = true, .dst_port = 1 });
-	wr.sg_list = &(struct ibv_sge){ (uintptr_t)frame.data, frame.length, 0 };
 	for (sent = 0; sent < FRAMES || changes < LEAST_CHANGES; sent++)
-		faults +=
-			ibv_post_send(sender.qp, &wr, &bad) || ibv_poll_cq(sender.cq, 1, &wc) != 1;
+		faults += endpoint_send(&sender,
+					&(struct frame_desc){ .multicast = true, .dst_port = 1 }) ||
+			  ibv_poll_cq(sender.cq, 1, &wc) != 1;
 	return sent;
 }
 

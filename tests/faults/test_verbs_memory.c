@@ -19,16 +19,11 @@ static uint64_t sent;
 /* To port @number, from its own address. */
 static int send_frame(uint16_t number)
 {
-	struct ibv_send_wr *bad, wr = { .num_sge = 1,
-					.opcode = IBV_WR_SEND,
-					.send_flags = IBV_SEND_SIGNALED | IBV_SEND_INLINE };
-	struct frame frame;
 	struct ibv_wc wc;
 	int error;
 
-	frame_build(&frame, &(struct frame_desc){ .src_ip = number << 8, .dst_port = number });
-	wr.sg_list = &(struct ibv_sge){ (uintptr_t)frame.data, frame.length, 0 };
-	error = ibv_post_send(near.qp, &wr, &bad);
+	error = endpoint_send(&near,
+			      &(struct frame_desc){ .src_ip = number << 8, .dst_port = number });
 	assert_int_equal(ibv_poll_cq(near.cq, 1, &wc), !error);
 	return error;
 }

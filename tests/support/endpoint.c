@@ -69,3 +69,20 @@ int endpoint_post(struct endpoint *endpoint, uint32_t first_slot, uint32_t count
 	}
 	return error;
 }
+
+int endpoint_send(struct endpoint *endpoint, const struct frame_desc *desc)
+{
+	struct ibv_sge sge = {};
+	struct ibv_send_wr *bad, wr = {
+		.sg_list = &sge,
+		.num_sge = 1,
+		.opcode = IBV_WR_SEND,
+		.send_flags = IBV_SEND_SIGNALED | IBV_SEND_INLINE,
+	};
+	struct frame frame;
+
+	frame_build(&frame, desc);
+	sge.addr = (uintptr_t)frame.data;
+	sge.length = frame.length;
+	return ibv_post_send(endpoint->qp, &wr, &bad);
+}

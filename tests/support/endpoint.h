@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 
+#include "frame.h"
 #include "verbs_util.h"
 
 #define SLOT_SIZE 2048
@@ -35,5 +36,7 @@ int endpoint_close(struct endpoint *endpoint);
 struct ibv_sge endpoint_sge(const struct endpoint *endpoint, uint32_t slot, uint32_t length);
 /* Posts whole slots, each with its number as the request's id. */
 int endpoint_post(struct endpoint *endpoint, uint32_t first_slot, uint32_t count);
+/* Sends a short frame inline, signaled. */
+int endpoint_send(struct endpoint *endpoint, const struct frame_desc *desc);
 
 #endif

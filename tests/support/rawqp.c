@@ -70,13 +70,10 @@ static void sleep_and_receive(void)
 
 static void send_tagged(uint16_t vlan)
 {
-	struct ibv_send_wr *bad,
-		wr = { .num_sge = 1, .opcode = IBV_WR_SEND, .send_flags = IBV_SEND_INLINE };
-	struct frame frame;
+	struct ibv_wc wc;
 
-	frame_build(&frame, &(struct frame_desc){ .vlan_tag = vlan, .tos = 2 });
-	wr.sg_list = &(struct ibv_sge){ (uintptr_t)frame.data, frame.length, 0 };
-	if (ibv_post_send(endpoint.qp, &wr, &bad))
+	if (endpoint_send(&endpoint, &(struct frame_desc){ .vlan_tag = vlan, .tos = 2 }) ||
+	    ibv_poll_cq(endpoint.cq, 1, &wc) != 1 || wc.status)
 		errx(1, "cannot send");
 }
 

@@ -46,15 +46,9 @@ static void toggle_flow(struct endpoint *endpoint, struct ibv_counters *counters
 
 static void move_frames(struct endpoint *endpoint)
 {
-	struct ibv_send_wr *bad, wr = { .num_sge = 1,
-					.opcode = IBV_WR_SEND,
-					.send_flags = IBV_SEND_SIGNALED | IBV_SEND_INLINE };
 	struct ibv_wc wc[DEPTH];
-	struct frame frame;
 
-	frame_build(&frame, &(struct frame_desc){ .multicast = true });
-	wr.sg_list = &(struct ibv_sge){ (uintptr_t)frame.data, frame.length, 0 };
-	ibv_post_send(endpoint->qp, &wr, &bad);
+	endpoint_send(endpoint, &(struct frame_desc){ .multicast = true });
 	for (int i = ibv_poll_cq(endpoint->cq, DEPTH, wc) - 1; i >= 0; i--)
 		if (wc[i].opcode == IBV_WC_RECV)
 			endpoint_post(endpoint, wc[i].wr_id, 1);
