@@ -28,7 +28,8 @@ examples=$prefix/share/doc/hwcnt/examples
 libdir=$(dirname "$prefix"/lib*/pkgconfig)
 export PKG_CONFIG_PATH=$libdir/pkgconfig
 for example in count_flows:libibverbs count_roce:libhwcntdv rates:libhwcnt; do
-	pkg-config --cflags --libs "${example#*:}" | xargs cc -o "${example%:*}" "$examples/${example%:*}.c"
+	pkg-config --cflags --libs "${example#*:}" |
+		xargs cc "-Wl,-rpath,$libdir" -o "${example%:*}" "$examples/${example%:*}.c"
 done
 run=("$prefix/bin/hwcnt" run --pcap "$examples/soft-roce.pcap" --)
 "${run[@]}" ./count_flows | grep -E '^all frames received +172 '

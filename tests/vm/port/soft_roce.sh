@@ -44,6 +44,8 @@ finish_run()
 
 	hwcnt replay near.pcap --json --local "$near_ip" >replayed
 	for name in "${!port[@]}"; do
+		# A capture has no QP of the device's own, and no congestion control.
+		[[ ! $name =~ ^([rn]p_|cq_|rx_buffer|out_of_buffer) ]] || continue
 		file_has replayed "\"hw_counters/$name\": ${port[$name]}," ||
 			fail "$name is ${port[$name]}, but replays as: $(grep "/$name" replayed)"
 	done
