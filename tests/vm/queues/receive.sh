@@ -18,35 +18,35 @@ test_every_frame_is_completed_or_lost()
 	echo "figure: $matched matched, $completed completed, $lost out of buffer"
 }
 
-# frames_of CAPTURE: the bytes of the frames from each end, in order.
+# frames_of CAPTURE MAC: the bytes of the frames from one end, in order.
 frames_of()
 {
-	local mac
-
-	for mac in "$near_mac" "$far_mac"; do
-		tcpdump -Z root -r "$1" -tnxx "ether src $mac and not ether proto 0x88b5" 2>/dev/null
-	done
+	tcpdump -Z root -r "$1" -tnxx "ether src $2 and not ether proto 0x88b5" 2>/dev/null
 }
 
+# The bridge's ports do in software what a card would, so each sends frames as they are on a wire.
 test_frames_are_as_on_the_wire()
 {
 	local completed matched lost
 
 	segmenting_path
 	ip netns exec hop ethtool -K wire tx off >/dev/null
-	ip netns exec far ethtool -K far tx off >/dev/null
+	ip netns exec hop ethtool -K port tx off >/dev/null
 	ip link add link near name near.5 type vlan id 5
 	ip -n far link add link far name far.5 type vlan id 5
 	add_addresses near.5 far.5 198.51.100.1/24 198.51.100.2/24
 	add_hwcnt
-	start_capture far far 1600
+	start_capture wire hop 1600
+	start_capture port hop 1600
 	read -r completed matched lost < <(rawqp -b 8192 -w qp.pcap sniffer -- sh -c "
 		traffic udp-gso far $near_ip $far_ip && traffic tcp far 198.51.100.1 198.51.100.2 &&
 		sleep 1")
 	stop_captures
 	assert_equal "$completed $lost" "$matched 0" "completed and lost"
 	((completed > 1000))
-	diff <(frames_of far.pcap) <(frames_of qp.pcap) >difference || fail "$(head -50 difference)"
+	diff <(frames_of wire.pcap "$near_mac" && frames_of port.pcap "$far_mac") \
+		<(frames_of qp.pcap "$near_mac" && frames_of qp.pcap "$far_mac") >difference ||
+		fail "$(head -50 difference)"
 }
 
 skb_count()

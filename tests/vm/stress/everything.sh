@@ -4,8 +4,8 @@
 
 . "${BASH_SOURCE[0]%/*}/../lib.sh"
 
-rounds=${HWCNT_STRESS_ROUNDS:-2}
-frames=6000
+rounds=2
+frames=${HWCNT_STRESS_FRAMES:-6000}
 
 # Prints the slab objects and vmalloc areas that the module, or a former load of it, asked for.
 module_allocations()
