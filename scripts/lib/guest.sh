@@ -18,10 +18,10 @@ far_mac=02:00:00:00:00:02
 near_ip=192.0.2.1
 far_ip=192.0.2.2
 
-# wait_for COMMAND...: repeats COMMAND until it succeeds.
+# wait_for COMMAND...: repeats COMMAND until it succeeds, for HWCNT_PATIENCE seconds or 60.
 wait_for()
 {
-	local deadline=$((SECONDS + 60))
+	local deadline=$((SECONDS + ${HWCNT_PATIENCE:-60}))
 
 	until "$@"; do
 		((SECONDS < deadline)) || fail "timed out waiting for: $*"

@@ -12,5 +12,5 @@ function(add_fault_test name)
 endfunction()
 
 add_fault_test(library_memory test_failing hwcnt_objects test_tree)
-add_fault_test(verbs_memory test_failing test_linked_device)
+add_fault_test(verbs_memory test_failing test_linked_device test_paced)
 add_fault_test(threads test_linked_device)

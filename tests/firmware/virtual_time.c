@@ -31,6 +31,8 @@ struct fw_timer *__wrap_fw_timer_create(void (*function)(void *argument), void *
 {
 	struct fw_timer *timer = malloc(sizeof(*timer));
 
+	if (!timer)
+		return NULL;
 	*timer = (struct fw_timer){ .function = function, .argument = argument, .due_ns = NEVER };
 	DL_APPEND(timers, timer);
 	return timer;

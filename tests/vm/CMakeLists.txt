@@ -7,8 +7,13 @@ endforeach()
 target_link_libraries(check_sample PRIVATE PkgConfig::IBMAD)
 
 # A suite is a directory of case files, and takes one boot for each kernel.
-foreach(suite driver port reading congestion queues stress)
-  foreach(kernel 6.1 6.12)
+foreach(suite driver reading port congestion queues stress)
+  set(kernels 6.1 6.12)
+  # That one tests the command, which is the same on any kernel.
+  if(suite STREQUAL reading)
+    set(kernels 6.1)
+  endif()
+  foreach(kernel ${kernels})
     add_test(NAME vm_${suite}_${kernel}
       COMMAND ${PROJECT_SOURCE_DIR}/scripts/vm --kernel ${kernel} --
               ${CMAKE_CURRENT_SOURCE_DIR}/run ${CMAKE_CURRENT_SOURCE_DIR}/${suite})
