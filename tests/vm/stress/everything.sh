@@ -87,15 +87,15 @@ test_everything_at_once()
 	for ((round = 1; round <= rounds; round++)); do
 		add_hwcnt
 		start_counting count_only,ipv4.src=0.0.0.0/32,udp.dst=4791
-		traffic roce far $frames 4 0 &
-		traffic roce far $frames 4 0
+		traffic roce far "$frames" 4 0 &
+		traffic roce far "$frames" 4 0
 		wait $!
 		wait_for has_done ended "$round"
 		wait_for has_done hwcnt0 "$round"
 		stop_counting
 		assert_equal "${counts[0]}" "$((2 * frames)) $((200 * frames))" "round $round"
 		((round > 1)) || ! holds_nothing || fail "the search for leaks sees nothing"
-		traffic roce far $frames 4 0 &
+		traffic roce far "$frames" 4 0 &
 		wait_for rmmod hwcnt
 		wait $!
 		# "rdma link add" may be loading it too.
