@@ -102,23 +102,32 @@ static void *play_other_lane(void *table)
 	return NULL;
 }
 
+static double play_on_both(struct table *first, struct table *second)
+{
+	double start = timing_now_ns();
+	pthread_t other;
+
+	pthread_create(&other, NULL, play_other_lane, second);
+	table_play(first, 0, LONG_RUN);
+	pthread_join(other, NULL);
+	return (timing_now_ns() - start) / (2 * LONG_RUN);
+}
+
+/* Two devices share nothing, so they show what the machine's second CPU is worth. */
 static void compare_cpus(void)
 {
-	double ours[TIMING_SAMPLES], theirs[TIMING_SAMPLES];
-	struct table *table = table_create(1, 4);
+	double both[TIMING_SAMPLES], one[TIMING_SAMPLES], apart[TIMING_SAMPLES];
+	struct table *table = table_create(1, 4), *another = table_create(1, 4);
 
 	for (int i = 0; i < TIMING_SAMPLES; i++) {
-		double start = timing_now_ns();
-		pthread_t other;
-
-		pthread_create(&other, NULL, play_other_lane, table);
-		table_play(table, 0, LONG_RUN);
-		pthread_join(other, NULL);
-		ours[i] = (timing_now_ns() - start) / (2 * LONG_RUN);
-		theirs[i] = table_play(table, 0, LONG_RUN);
+		both[i] = play_on_both(table, table);
+		one[i] = table_play(table, 0, LONG_RUN);
+		apart[i] = play_on_both(table, another);
 	}
-	timing_compare("a frame, with two CPUs on one rule", ours, "with one", theirs, 1.8);
+	timing_compare("a frame, with two CPUs on one rule", both, "with one", one, 1.8);
+	timing_compare("the same", both, "with a device for each", apart, 0);
 	table_destroy(table);
+	table_destroy(another);
 }
 
 /* Once what was replaced has been freed. */
