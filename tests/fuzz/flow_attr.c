@@ -8,7 +8,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	static struct ibv_counters *counters;
 	static struct ibv_qp *qp;
-	struct ibv_flow_spec_counter_action action = { .type = IBV_FLOW_SPEC_ACTION_COUNT };
+	struct ibv_flow_spec_counter_action action;
 	struct flow_attr attr = { .count_only = size % 2 };
 	struct ibv_flow *flow;
 
@@ -19,13 +19,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	consume(&attr.attr, sizeof(attr.attr), &data, &size);
 	consume(attr.specs, sizeof(attr.specs), &data, &size);
 	/* A pointer to nowhere is the caller's fault, and cannot be told. */
-	for (uint8_t *spec = attr.specs; spec + sizeof(action) <= attr.specs + sizeof(attr.specs);
-	     spec++) {
-		if (memcmp(spec, &action.type, sizeof(action.type)) != 0)
-			continue;
-		memcpy(&action, spec, sizeof(action));
-		action.counters = action.counters ? counters : NULL;
-		memcpy(spec, &action, sizeof(action));
+	for (size_t at = 0; at + sizeof(action) <= sizeof(attr.specs); at += action.size) {
+		memcpy(&action, attr.specs + at, sizeof(action));
+		if (action.type == IBV_FLOW_SPEC_ACTION_COUNT && action.counters)
+			action.counters = counters;
+		memcpy(attr.specs + at, &action, sizeof(action));
+		if (!action.size)
+			break;
 	}
 	flow = flow_attr_create(&attr, qp);
 	REQUIRE(flow ? !ibv_destroy_flow(flow) : errno == EINVAL || errno == EOPNOTSUPP);
