@@ -183,6 +183,7 @@ static void measure_size(u32 count)
 
 int main(void)
 {
+	time_single_frames(1);
 	for (u32 rules = 1000; rules <= 100000; rules *= 10)
 		time_single_frames(rules);
 	for (u32 rules = 1000; rules <= 100000; rules *= 10)
