@@ -98,7 +98,7 @@ static struct sk_buff *hwcnt_make_packets(const struct hwcnt_skb_frame *view)
 	else if (skb_is_gso(copy))
 		packets = __skb_gso_segment(copy, 0, view->frame.direction == HWCNT_TX);
 	else
-		packets = skb_csum_hwoffload_help(copy, 0) ? NULL : skb_get(copy);
+		packets = skb_get(copy);
 	/* Segments that start with the copy itself hold a reference of their own too. */
 	consume_skb(copy);
 	return packets ? packets : ERR_PTR(-ENOMEM);

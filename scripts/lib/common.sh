@@ -38,6 +38,12 @@ quietly()
 	}
 }
 
+# /dev/kvm can exist where the CPU cannot virtualize.
+kvm_works()
+{
+	[[ -r /dev/kvm && -w /dev/kvm ]] && grep -qwE 'vmx|svm' /proc/cpuinfo
+}
+
 # configure DIR [CMAKE_OPTION...]
 configure()
 {

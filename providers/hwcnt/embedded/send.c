@@ -5,9 +5,8 @@
 #include <string.h>
 
 #include "embedded.h"
-
-#define TAG_SIZE 4
-#define ETHERTYPE_QINQ 0x88a8
+#include "util.h"
+#include "wire.h"
 
 struct batch {
 	struct mmsghdr *messages;
@@ -18,10 +17,10 @@ struct batch {
 
 static bool fits(const u8 *frame, size_t length, u32 mtu)
 {
-	u16 type = length >= ETH_HLEN ? frame[ETH_HLEN - 2] << 8 | frame[ETH_HLEN - 1] : 0;
-	bool is_tagged = type == ETHERTYPE_VLAN || type == ETHERTYPE_QINQ;
+	u16 type = length >= ETH_HLEN ? fw_be16(frame + ETH_HLEN - 2) : 0;
+	bool is_tagged = type == FW_ETHER_VLAN || type == FW_ETHER_SERVICE_VLAN;
 
-	return length >= ETH_HLEN && length <= mtu + ETH_HLEN + (is_tagged ? TAG_SIZE : 0);
+	return length >= ETH_HLEN && length <= mtu + ETH_HLEN + (is_tagged ? FW_VLAN_SIZE : 0);
 }
 
 /* Returns the error of the frame at which it stopped. */
