@@ -68,16 +68,11 @@ test_kill_frees_everything()
 	remote_pair
 	add_hwcnt
 	traffic flood near &
-	floods=($!)
 	ip netns exec far traffic flood far &
-	floods+=($!)
 	start_counting all egress udp.dst=5000,drop
 	assert_fails 'no data arrived' traffic udp far "$near_ip" "$far_ip"
 
 	kill -KILL "$counting_pid"
 	wait_for holds_nothing
-	# They could fill the backlog, which drops a datagram too.
-	kill "${floods[@]}"
-	wait "${floods[@]}" || :
 	traffic udp far "$near_ip" "$far_ip"
 }

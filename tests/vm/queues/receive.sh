@@ -18,10 +18,17 @@ test_every_frame_is_completed_or_lost()
 	echo "figure: $matched matched, $completed completed, $lost out of buffer"
 }
 
-# frames_of CAPTURE MAC: the bytes of the frames from one end, in order.
+# frames_of CAPTURE MAC: the frames from one end, in order, each a line of its summary and its bytes.
 frames_of()
 {
-	tcpdump -Z root -r "$1" -tnxx "ether src $2 and not ether proto 0x88b5" 2>/dev/null
+	tcpdump -Z root -r "$1" -tnqxx "ether src $2 and not ether proto 0x88b5" 2>/dev/null |
+		awk '{ printf "%s%s", /^\t/ ? "" : "\n", $0 } END { print "" }'
+}
+
+# assert_same_frames COMMAND...: COMMAND makes the same of the files on_wire and on_qp.
+assert_same_frames()
+{
+	diff <("$@" on_wire) <("$@" on_qp) >difference || fail "$*: $(head -20 difference | cut -c -200)"
 }
 
 # The bridge's ports do in software what a card would, so each sends frames as they are on a wire.
@@ -39,14 +46,16 @@ test_frames_are_as_on_the_wire()
 	start_capture wire hop 1600
 	start_capture port hop 1600
 	read -r completed matched lost < <(rawqp -b 8192 -w qp.pcap sniffer -- sh -c "
-		traffic udp-gso far $near_ip $far_ip && traffic tcp far 198.51.100.1 198.51.100.2 &&
-		sleep 1")
+		taskset 1 traffic udp-gso far $near_ip $far_ip &&
+		traffic tcp far 198.51.100.1 198.51.100.2 && sleep 1")
 	stop_captures
 	assert_equal "$completed $lost" "$matched 0" "completed and lost"
-	((completed > 1000))
-	diff <(frames_of wire.pcap "$near_mac" && frames_of port.pcap "$far_mac") \
-		<(frames_of qp.pcap "$near_mac" && frames_of qp.pcap "$far_mac") >difference ||
-		fail "$(head -50 difference)"
+	{ frames_of wire.pcap "$near_mac" && frames_of port.pcap "$far_mac"; } >on_wire
+	{ frames_of qp.pcap "$near_mac" && frames_of qp.pcap "$far_mac"; } >on_qp
+	(($(grep -c UDP on_qp) > 500 && $(grep -c tcp on_qp) > 500))
+	assert_same_frames grep UDP
+	# TCP sends from both CPUs, and their frames can pass each other on the way to the bridge.
+	LC_ALL=C assert_same_frames sort
 }
 
 skb_count()
