@@ -13,12 +13,18 @@ foreach(suite driver reading port congestion queues stress)
   if(suite STREQUAL reading)
     set(kernels 6.1)
   endif()
+  # Emulated CPUs that run at once spin for each other, so only races and timing get them.
+  set(threads single)
+  if(suite MATCHES "congestion|queues|stress")
+    set(threads multi)
+  endif()
   foreach(kernel ${kernels})
     add_test(NAME vm_${suite}_${kernel}
       COMMAND ${PROJECT_SOURCE_DIR}/scripts/vm --kernel ${kernel} --
               ${CMAKE_CURRENT_SOURCE_DIR}/run ${CMAKE_CURRENT_SOURCE_DIR}/${suite})
     set_tests_properties(vm_${suite}_${kernel} PROPERTIES
-      LABELS vm TIMEOUT 1200 ENVIRONMENT HWCNT_BUILD=${PROJECT_BINARY_DIR})
+      LABELS vm TIMEOUT 1200
+      ENVIRONMENT "HWCNT_BUILD=${PROJECT_BINARY_DIR};HWCNT_VM_THREADS=${threads}")
   endforeach()
 endforeach()
 set_property(TEST vm_stress_6.1 vm_stress_6.12 APPEND PROPERTY ENVIRONMENT HWCNT_VM_SLUB_DEBUG=FZPU)
