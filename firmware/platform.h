@@ -59,6 +59,13 @@ typedef long long s64;
 #define fw_atomic_add(p, v) __atomic_add_fetch(p, v, __ATOMIC_RELAXED)
 #endif
 
+/* A hardened build zeroes each local variable, which for a large one slows the packet path. */
+#if __has_attribute(__uninitialized__)
+#define fw_uninitialized __attribute__((__uninitialized__))
+#else
+#define fw_uninitialized
+#endif
+
 /* Counters are stored in one instruction, and commands are read in place. */
 #if __SIZEOF_POINTER__ != 8 || __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
 #error "hwcnt needs a 64-bit little-endian host"

@@ -103,7 +103,7 @@ enum hwcnt_verdict fw_steer(struct fw_passage *passage)
 
 enum hwcnt_verdict hwcnt_fw_process(struct hwcnt_fw *fw, u32 lane, const struct hwcnt_frame *frame)
 {
-	struct fw_passage passage;
+	struct fw_passage passage fw_uninitialized;
 
 	fw_passage_begin(&passage, fw, lane, frame);
 	return fw_steer(&passage);

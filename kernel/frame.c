@@ -44,42 +44,44 @@ static const void *hwcnt_read_frame(const struct hwcnt_frame *frame, u32 offset,
 	return buffer;
 }
 
-static void hwcnt_describe_skb(struct hwcnt_skb_frame *view, struct sk_buff *skb,
-			       enum hwcnt_direction direction)
+static __always_inline void hwcnt_describe_skb(struct hwcnt_skb_frame *view, struct sk_buff *skb,
+					       enum hwcnt_direction direction)
 {
-	struct hwcnt_frame *frame = &view->frame;
+	/* tc can redirect a packet here from an interface that has no MAC header. */
+	bool has_mac = direction == HWCNT_TX ||
+		       (skb_mac_header_was_set(skb) && skb_mac_offset(skb) <= -ETH_HLEN);
+	int start = direction == HWCNT_RX && has_mac ? skb_mac_offset(skb) : 0;
+	bool has_vlan = skb_vlan_tag_present(skb);
 
-	*view = (struct hwcnt_skb_frame){ .skb = skb };
-	if (direction == HWCNT_TX) {
-		frame->framing = HWCNT_FRAMING_ETHERNET;
-	} else if (skb_mac_header_was_set(skb) && skb_mac_offset(skb) <= -ETH_HLEN) {
-		frame->framing = HWCNT_FRAMING_ETHERNET;
-		view->start = skb_mac_offset(skb);
-	} else {
-		/* tc can redirect a packet here from an interface that has no MAC header. */
-		frame->framing = HWCNT_FRAMING_NETWORK;
-		frame->ether_type = ntohs(skb->protocol);
-	}
-
-	frame->direction = direction;
-	frame->data = skb->data + view->start;
-	frame->linear = skb_headlen(skb) - view->start;
-	frame->length = skb->len - view->start;
-	frame->captured = frame->length;
-	frame->read = hwcnt_read_frame;
-	frame->is_for_others = skb->pkt_type != PACKET_HOST;
-	if (skb_vlan_tag_present(skb)) {
-		frame->vlan_type = ntohs(skb->vlan_proto);
-		frame->has_vlan = true;
-		frame->vlan_tci = skb_vlan_tag_get(skb);
-	}
-}
-
-/* What a frame has on the wire, but not in the buffer. */
-static u32 hwcnt_absent_bytes(const struct hwcnt_frame *frame)
-{
-	return (frame->has_vlan ? VLAN_HLEN : 0) +
-	       (frame->framing == HWCNT_FRAMING_NETWORK ? ETH_HLEN : 0);
+	/* With every member named, the compiler does not clear the whole first. */
+	*view = (struct hwcnt_skb_frame){
+		.frame = {
+			.data = skb->data + start,
+			.linear = skb_headlen(skb) - start,
+			.captured = skb->len - start,
+			.length = skb->len - start,
+			.packets = 1,
+			.bytes = skb->len - start + (has_vlan ? VLAN_HLEN : 0) + (has_mac ? 0 : ETH_HLEN),
+			.direction = direction,
+			.framing = has_mac ? HWCNT_FRAMING_ETHERNET : HWCNT_FRAMING_NETWORK,
+			.is_segment = false,
+			.has_vlan = has_vlan,
+			.is_for_others = skb->pkt_type != PACKET_HOST,
+			.vlan_type = has_vlan ? ntohs(skb->vlan_proto) : 0,
+			.vlan_tci = has_vlan ? skb_vlan_tag_get(skb) : 0,
+			.ether_type = has_mac ? 0 : ntohs(skb->protocol),
+			.src_mac = NULL,
+			.time_ns = 0,
+			.treatment = NULL,
+			.read = hwcnt_read_frame,
+			.as_on_wire = NULL,
+		},
+		.skb = skb,
+		.start = start,
+		.headers = 0,
+		.skipped = 0,
+		.copy = NULL,
+	};
 }
 
 /* The buffer goes on its way unchanged, so all is done to a copy with headers of its own. */
@@ -139,16 +141,16 @@ static enum hwcnt_verdict hwcnt_process_datagrams(struct hwcnt_fw *fw, u32 lane,
 {
 	u32 size = skb_shinfo(view->skb)->gso_size;
 	struct hwcnt_frame *frame = &view->frame;
+	u32 absent = frame->bytes - frame->length; /* on the wire, but not in the buffer */
 	enum hwcnt_verdict verdict = HWCNT_PASS;
 
 	view->headers = frame->length - payload;
 	frame->linear = min(frame->linear, view->headers);
-	frame->packets = 1;
 	frame->is_segment = true;
 	for (view->skipped = 0; view->skipped < payload; view->skipped += size) {
 		frame->length = view->headers + min(size, payload - view->skipped);
 		frame->captured = frame->length;
-		frame->bytes = frame->length + hwcnt_absent_bytes(frame);
+		frame->bytes = frame->length + absent;
 		if (hwcnt_fw_process(fw, lane, frame) == HWCNT_DROP)
 			verdict = HWCNT_DROP;
 	}
@@ -195,13 +197,11 @@ enum hwcnt_verdict hwcnt_process_skb(struct hwcnt_fw *fw, struct sk_buff *skb,
 				     struct hwcnt_treatment *treatment)
 {
 	u32 lane = smp_processor_id();
-	struct hwcnt_skb_frame view;
+	struct hwcnt_skb_frame view fw_uninitialized;
 	struct hwcnt_frame *frame = &view.frame;
 
 	hwcnt_describe_skb(&view, skb, direction);
 	frame->treatment = treatment;
-	frame->packets = 1;
-	frame->bytes = frame->length + hwcnt_absent_bytes(frame);
 	if (skb_is_gso(skb) || skb->ip_summed == CHECKSUM_PARTIAL)
 		return hwcnt_process_offloaded(fw, lane, &view);
 	return hwcnt_fw_process(fw, lane, frame);
@@ -214,8 +214,6 @@ void hwcnt_loop_back(struct hwcnt_fw_queue *sender, struct sk_buff *skb)
 
 	hwcnt_describe_skb(&view, skb, HWCNT_TX);
 	view.frame.direction = HWCNT_RX;
-	view.frame.packets = 1;
-	view.frame.bytes = skb->len;
 
 	local_bh_disable();
 	rcu_read_lock();

@@ -14,7 +14,7 @@ LIST_HEAD(hwcnt_attached);
 static unsigned int hwcnt_hook(struct hwcnt_fw *fw, struct sk_buff *skb,
 			       enum hwcnt_direction direction)
 {
-	struct hwcnt_treatment treatment;
+	struct hwcnt_treatment treatment fw_uninitialized;
 	unsigned int verdict = NF_ACCEPT;
 
 	memset(&treatment, 0, offsetof(struct hwcnt_treatment, cnp));
