@@ -74,8 +74,8 @@ static struct name *add(struct name **table, const char *text)
 	return NULL;
 }
 
-const struct name *names_add_raw(struct names *names, const struct selection *selection,
-				 const char *raw)
+static struct name *find_or_add_raw(struct names *names, const struct selection *selection,
+				    const char *raw)
 {
 	struct name *name;
 
@@ -85,8 +85,23 @@ const struct name *names_add_raw(struct names *names, const struct selection *se
 	name = add(&names->raw, raw);
 	if (name) {
 		name->wish = selection_wish(selection, raw);
+		name->words = vocabulary_words_with(raw);
 		traits_init(&name->traits, raw);
 	}
+	return name;
+}
+
+/* Ports list their names in one order, time after time, so a guess saves most of the hashing. */
+const struct name *names_add_raw(struct names *names, const struct selection *selection,
+				 const char *raw)
+{
+	struct name *name = names->latest ? names->latest->successor : NULL;
+
+	if (!name || strcmp(name->hh.key, raw) != 0)
+		name = find_or_add_raw(names, selection, raw);
+	if (names->latest)
+		names->latest->successor = name;
+	names->latest = name;
 	return name;
 }
 

@@ -18,6 +18,8 @@
 struct name {
 	UT_hash_handle hh;
 	size_t number; /* counts up from 0 */
+	struct name *successor; /* what was last asked for after this one */
+	word_set words; /* that have it among their sources */
 	enum wish wish;
 	struct traits traits;
 	char text[];
@@ -26,6 +28,7 @@ struct name {
 struct names {
 	atomic_uint users;
 	struct name *raw;
+	struct name *latest; /* of those, the last to be asked for */
 	struct name *texts;
 };
 

@@ -37,8 +37,9 @@ int selection_add_counter(struct selection *selection, const char *glob)
 {
 	if (!add(&selection->counters, glob))
 		return -ENOMEM;
-	for (size_t i = 0; i < word_count; i++)
-		selection->words[i] |= matches(glob, words[i].public.name);
+	FOR_EACH(word, words, word_count)
+		if (matches(glob, word->public.name))
+			selection->words |= word_bit(word);
 	return 0;
 }
 
@@ -87,7 +88,7 @@ bool selection_has_port(const struct selection *selection, const char *device, u
 
 bool selection_has_word(const struct selection *selection, const struct word *word)
 {
-	return !selection->counters.count || selection->words[word - words];
+	return !selection->counters.count || selection->words & word_bit(word);
 }
 
 enum wish selection_wish(const struct selection *selection, const char *raw)
@@ -97,8 +98,5 @@ enum wish selection_wish(const struct selection *selection, const char *raw)
 	FOR_EACH(glob, selection->counters.globs, selection->counters.count)
 		if (matches(glob->name, raw) || matches(glob->name, basename(raw)))
 			return WANTED;
-	FOR_EACH(word, words, word_count)
-		if (selection_has_word(selection, word) && word_uses(word, raw))
-			return WANTED_AS_SOURCE;
-	return UNWANTED;
+	return selection->words & vocabulary_words_with(raw) ? WANTED_AS_SOURCE : UNWANTED;
 }

@@ -19,7 +19,7 @@ struct selection {
 	struct globs devices;
 	struct globs excluded;
 	struct globs counters;
-	bool words[MAX_WORDS]; /* those that the globs match */
+	word_set words; /* those that the globs match */
 };
 
 enum wish {

@@ -147,24 +147,23 @@ bool values_derive(const struct hwcnt_values *values, const struct hwcnt_values 
 	return found;
 }
 
-static bool has_directory(const struct hwcnt_values *values, const char *prefix)
+static word_set possible_words(const struct hwcnt_values *values)
 {
+	word_set possible = 0;
+
 	FOR_EACH_RAW(value, values)
-		if (value->name[0] == prefix[0] && starts_with(value->name, prefix))
-			return true;
-	return false;
+		possible |= name_of(value->name)->words;
+	return possible;
 }
 
 int values_derive_all(struct hwcnt_values *values, const struct hwcnt_values *device,
 		      enum driver driver, const struct selection *selection, uint8_t *chosen)
 {
-	/* Most searches are for pause frames, which few ports have. */
-	bool has_ethtool = has_directory(values, ETHTOOL_COUNTERS "/");
+	word_set possible = possible_words(values) | (device ? possible_words(device) : 0);
 	struct hwcnt_value derived, *value;
 
 	FOR_EACH(word, words, word_count) {
-		if (!selection_has_word(selection, word) ||
-		    (!has_ethtool && starts_with(word->sources->public.raw, ETHTOOL_COUNTERS)) ||
+		if (!(possible & word_bit(word)) || !selection_has_word(selection, word) ||
 		    !values_derive(values, device, driver, word,
 				   chosen ? &chosen[word - words] : NULL, &derived))
 			continue;

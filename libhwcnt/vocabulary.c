@@ -31,12 +31,15 @@ static bool source_uses(const struct hwcnt_source *source, const char *raw)
 	return !strcmp(source->raw, raw) || (source->plus && !strcmp(source->plus, raw));
 }
 
-bool word_uses(const struct word *word, const char *raw)
+word_set vocabulary_words_with(const char *raw)
 {
-	for (const struct source *source = word->sources; source->public.raw; source++)
-		if (source_uses(&source->public, raw))
-			return true;
-	return false;
+	word_set users = 0;
+
+	FOR_EACH(word, words, word_count)
+		for (const struct source *source = word->sources; source->public.raw; source++)
+			if (source_uses(&source->public, raw))
+				users |= word_bit(word);
+	return users;
 }
 
 uint32_t vocabulary_drivers_with(const char *raw)

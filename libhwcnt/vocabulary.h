@@ -26,7 +26,15 @@ struct word {
 extern const struct word words[];
 extern const size_t word_count;
 
-bool word_uses(const struct word *word, const char *raw);
+/* A bit for each of MAX_WORDS. */
+typedef unsigned __int128 word_set;
+
+static inline word_set word_bit(const struct word *word)
+{
+	return (word_set)1 << (word - words);
+}
+
+word_set vocabulary_words_with(const char *raw);
 /* A bit for each driver that has @raw among its own sources. */
 uint32_t vocabulary_drivers_with(const char *raw);
 

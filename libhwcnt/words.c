@@ -200,4 +200,4 @@ const struct word words[] = {
 /* clang-format on */
 
 const size_t word_count = ARRAY_SIZE(words);
-_Static_assert(ARRAY_SIZE(words) <= MAX_WORDS, "a selection has room for every word");
+_Static_assert(ARRAY_SIZE(words) <= MAX_WORDS, "a word_set has room for every word");
