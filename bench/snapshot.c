@@ -12,6 +12,7 @@
 #include "timing.h"
 
 #define MIN_RATIO 2
+#define RUNS_PER_TURN 4
 
 static void take(void *reader, size_t count)
 {
@@ -40,29 +41,39 @@ static void run(void *command, size_t count)
 	posix_spawn_file_actions_destroy(&actions);
 }
 
-static struct timing time_snapshot(const char *label, unsigned int origins)
+static struct hwcnt_reader *reader_of(unsigned int origins)
 {
 	struct hwcnt_reader *reader = hwcnt_reader_new();
-	struct timing timing;
 
 	if (!reader || hwcnt_reader_set_origins(reader, origins))
 		errx(1, "cannot make a reader");
-	timing = timing_measure(take, reader);
-	timing_print(timing, "%s", label);
-	hwcnt_reader_free(reader);
-	return timing;
+	return reader;
+}
+
+static double time_turn(void (*repeat)(void *argument, size_t count), void *argument)
+{
+	double start = timing_now_ns();
+
+	repeat(argument, RUNS_PER_TURN);
+	return (timing_now_ns() - start) / RUNS_PER_TURN;
 }
 
 int main(void)
 {
-	struct timing peer =
-		timing_measure(run, (const char *[]){ "rdma", "statistic", "show", NULL });
-	struct timing same, all;
+	struct hwcnt_reader *netlink = reader_of(HWCNT_FROM_NETLINK);
+	struct hwcnt_reader *every =
+		reader_of(HWCNT_FROM_NETLINK | HWCNT_FROM_SYSFS | HWCNT_FROM_ETHTOOL);
+	double peer[TIMING_SAMPLES], same[TIMING_SAMPLES], all[TIMING_SAMPLES];
 
-	timing_print(peer, "rdma statistic show");
-	same = time_snapshot("snapshot of the same counters", HWCNT_FROM_NETLINK);
-	all = time_snapshot("snapshot with PMA and ethtool too",
-			    HWCNT_FROM_NETLINK | HWCNT_FROM_SYSFS | HWCNT_FROM_ETHTOOL);
-	timing_print_ratio("rdma / snapshot with all", peer, all);
-	return timing_print_ratio("rdma / snapshot of the same", peer, same) < MIN_RATIO;
+	for (int i = 0; i < TIMING_SAMPLES; i++) {
+		peer[i] = time_turn(run, (const char *[]){ "rdma", "statistic", "show", NULL });
+		same[i] = time_turn(take, netlink);
+		all[i] = time_turn(take, every);
+	}
+	timing_compare("a snapshot of the same counters", same, "rdma statistic show", peer,
+		       MIN_RATIO);
+	timing_compare("with PMA and ethtool too", all, "rdma statistic show", peer, 0);
+	hwcnt_reader_free(netlink);
+	hwcnt_reader_free(every);
+	return timing_status();
 }

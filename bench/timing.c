@@ -97,9 +97,11 @@ void timing_compare(const char *work, double ours[TIMING_SAMPLES], const char *p
 	ratio = timing_summarize(ratios);
 	timing_print(timing_of(ours), "%s", work);
 	timing_print(timing_of(theirs), "  %s", peer);
-	printf("%-*s %12.2f x   (%.2f to %.2f), target %.3g%s\n", LABEL_WIDTH, "  that over ours",
-	       ratio.median, ratio.lower_quartile, ratio.upper_quartile, target,
-	       ratio.median < target ? ", MISSED" : "");
+	printf("%-*s %12.2f x   (%.2f to %.2f)", LABEL_WIDTH, "  that over ours", ratio.median,
+	       ratio.lower_quartile, ratio.upper_quartile);
+	if (target > 0)
+		printf(", target %.3g%s", target, ratio.median < target ? ", MISSED" : "");
+	putchar('\n');
 	fflush(stdout);
 	misses += ratio.median < target;
 }
