@@ -4,8 +4,7 @@
 #include <string.h>
 
 #include "provider.h"
-
-#define TAGS_SIZE 8
+#include "wire.h"
 
 static struct hwcnt_buffer *buffer_at(const struct hwcnt_receive_queue *queue, u32 position)
 {
@@ -35,7 +34,7 @@ static int create_ring(struct hwcnt_qp *qp)
 		if (error)
 			return error;
 		size = (qp->cap.max_recv_wr + 1) *
-		       HWCNT_RECORD_SIZE(port.link.mtu + ETH_HLEN + TAGS_SIZE);
+		       HWCNT_RECORD_SIZE(port.link.mtu + ETH_HLEN + 2 * FW_VLAN_SIZE);
 		cmd.size =
 			power_of_two_from(MIN(MAX(size, HWCNT_RING_MIN_SIZE), HWCNT_RING_MAX_SIZE));
 		error = hwcnt_command(context, HWCNT_OP_CREATE_RING, &cmd, sizeof(cmd), 0, qp);

@@ -5,7 +5,6 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "capture.h"
@@ -32,19 +31,27 @@ struct reading {
 	bool knows_mtu;
 };
 
+static u32 query_mtu(struct embedded_device *device)
+{
+	struct live *live = device->source;
+
+	return tap_query_mtu(live->sender, live->index);
+}
+
 static void count_packet(u8 *argument, const struct pcap_pkthdr *header, const u8 *data)
 {
 	struct reading *reading = (struct reading *)argument;
 	struct live *live = reading->device->source;
 	struct hwcnt_frame frame;
-	struct hwcnt_link link;
 
 	capture_frame(&frame, DLT_EN10MB, header, data);
 	frame.direction = reading->direction;
 	if (!reading->knows_mtu && frame.length > live->mtu) {
+		u32 mtu = query_mtu(reading->device);
+
 		reading->knows_mtu = true;
-		if (!tap_query_link(live->taps[HWCNT_RX], live->index, &link))
-			live->mtu = link.mtu;
+		if (mtu)
+			live->mtu = mtu;
 	}
 	tap_count_segments(&frame, live->mtu);
 
@@ -105,16 +112,6 @@ static int query_link(struct embedded_device *device, struct hwcnt_link *link)
 	struct live *live = device->source;
 
 	return -tap_query_link(live->taps[HWCNT_RX], live->index, link);
-}
-
-static u32 query_mtu(struct embedded_device *device)
-{
-	struct live *live = device->source;
-	struct ifreq request = { .ifr_ifindex = live->index };
-
-	if (ioctl(live->sender, SIOCGIFNAME, &request) || ioctl(live->sender, SIOCGIFMTU, &request))
-		return 0;
-	return request.ifr_mtu;
 }
 
 static void transmit(struct embedded_device *device, struct mmsghdr *messages, u32 count)

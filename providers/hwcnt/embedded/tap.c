@@ -13,20 +13,26 @@
 #include "tap.h"
 #include "wire.h"
 
-#define TAGS_SIZE 8
 /* A ring's slots are all of one size, so the longest frames would leave it too few. */
 #define LONGEST_MTU 9216
 #define RING_BYTES (48 << 20)
 
-static int snap_length(const char *interface)
+u32 tap_query_mtu(int fd, unsigned int index)
+{
+	struct ifreq request = { .ifr_ifindex = index };
+
+	if (ioctl(fd, SIOCGIFNAME, &request) || ioctl(fd, SIOCGIFMTU, &request))
+		return 0;
+	return request.ifr_mtu;
+}
+
+static int snap_length(unsigned int index)
 {
 	int fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
-	struct ifreq request = { .ifr_mtu = ETH_DATA_LEN };
+	u32 mtu = tap_query_mtu(fd, index);
 
-	snprintf(request.ifr_name, sizeof(request.ifr_name), "%s", interface);
-	ioctl(fd, SIOCGIFMTU, &request);
 	close(fd);
-	return MIN(request.ifr_mtu, LONGEST_MTU) + ETH_HLEN + TAGS_SIZE;
+	return (int)MIN(mtu ? mtu : ETH_DATA_LEN, LONGEST_MTU) + ETH_HLEN + 2 * FW_VLAN_SIZE;
 }
 
 static const char *activate(pcap_t *tap, enum hwcnt_direction direction)
@@ -51,18 +57,19 @@ static const char *activate(pcap_t *tap, enum hwcnt_direction direction)
 pcap_t *tap_open(const char *interface, enum hwcnt_direction direction,
 		 char error[PCAP_ERRBUF_SIZE])
 {
+	unsigned int index = if_nametoindex(interface);
 	const char *cause;
 	pcap_t *tap;
 
 	/* libpcap also knows names that are no interface, such as "any". */
-	if (!if_nametoindex(interface)) {
+	if (!index) {
 		snprintf(error, PCAP_ERRBUF_SIZE, "no such interface");
 		return NULL;
 	}
 	tap = pcap_create(interface, error);
 	if (!tap)
 		return NULL;
-	pcap_set_snaplen(tap, snap_length(interface));
+	pcap_set_snaplen(tap, snap_length(index));
 	cause = activate(tap, direction);
 	if (cause)
 		snprintf(error, PCAP_ERRBUF_SIZE, "%s", cause);

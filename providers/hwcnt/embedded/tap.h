@@ -11,6 +11,9 @@
 pcap_t *tap_open(const char *interface, enum hwcnt_direction direction,
 		 char error[PCAP_ERRBUF_SIZE]);
 
+/* Asks through any socket. Returns 0 if the interface has gone. */
+u32 tap_query_mtu(int fd, unsigned int index);
+
 /* Returns 0 or a negative errno. */
 int tap_query_link(pcap_t *tap, unsigned int index, struct hwcnt_link *link);
 
