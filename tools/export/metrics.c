@@ -7,6 +7,9 @@
 #include "read/listing.h"
 #include "ticker.h"
 
+/* Most families have nothing to say of most places, so smaller pieces would mostly be empty. */
+#define PLACES_PER_PIECE 16
+
 struct family {
 	const char *name;
 	const char *suffix;
@@ -227,13 +230,15 @@ bool scrape_write_more(struct scrape *scrape, FILE *out)
 		write_own_metrics(scrape, out);
 		return false;
 	}
-	if (place_advance(&scrape->place)) {
+	for (int i = 0; i < PLACES_PER_PIECE; i++) {
+		if (!place_advance(&scrape->place)) {
+			scrape->family++;
+			scrape->place = (struct place){ .snapshot = scrape->snapshot };
+			scrape->has_heading = false;
+			break;
+		}
 		family.write(scrape, &family, out);
-		return true;
 	}
-	scrape->family++;
-	scrape->place = (struct place){ .snapshot = scrape->snapshot };
-	scrape->has_heading = false;
 	return true;
 }
 
