@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "icrc.h"
+#include "roce.h"
 #include "wire.h"
 
 #define CHUNK 256
@@ -74,14 +75,17 @@ bool fw_icrc(const struct hwcnt_frame *frame, u32 network, u32 bth, u32 end, u32
 bool fw_icrc_is_wrong(const struct fw_passage *passage)
 {
 	const struct hwcnt_roce_packet *packet = &passage->roce;
-	u32 end = packet->bth + packet->length - FW_ICRC_SIZE;
 	u8 buffer[FW_ICRC_SIZE];
 	const u8 *stored;
-	u32 icrc;
+	u32 end, icrc;
 
+	/* For any other frame, nothing has written the packet. */
+	if (!fw_is_roce(passage))
+		return false;
 	/* A segment's own IP header, which the ICRC covers, is not in its buffer. */
 	if (packet->kind == HWCNT_ROCE_MALFORMED || !packet->has_bth || passage->frame->is_segment)
 		return false;
+	end = packet->bth + packet->length - FW_ICRC_SIZE;
 	stored = fw_frame_bytes(passage->frame, end, FW_ICRC_SIZE, buffer);
 	return stored && fw_icrc(passage->frame, passage->layout.ip, packet->bth, end, &icrc) &&
 	       __builtin_bswap32(fw_be32(stored)) != icrc;
