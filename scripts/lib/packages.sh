@@ -9,7 +9,7 @@ module_packages=(gcc-12 kmod libelf1 make xz-utils)
 vm_packages=(busybox-static cpio ibverbs-providers ibverbs-utils iproute2 qemu-system-x86)
 test_packages=(clang curl ethtool git infiniband-diags jq libcmocka-dev pandoc perftest procps
 	prometheus prometheus-node-exporter python3 python3-pyverbs rdmacm-utils strace tcpdump
-	tmux tshark)
+	tmux tshark valgrind)
 lint_packages=(clang-format clang-tidy git shellcheck sparse)
 
 apt_get()

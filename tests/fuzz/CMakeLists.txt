@@ -24,3 +24,10 @@ add_fuzz_target(frame test_paced hwcnt_capture)
 add_fuzz_target(mad test_paced)
 add_fuzz_target(snapshot hwcnt_objects)
 add_fuzz_target(sysfs hwcnt_objects test_tree)
+
+# The packet path leaves its large variables uncleared, which the sanitizers do not check.
+# The corpus must keep some CE-marked datagrams, or no CNP is built.
+if(NOT HWCNT_SANITIZE)
+  add_test(NAME memcheck.frame COMMAND sh -c [[valgrind -q --error-exitcode=1 "$0" <"$1"]]
+    $<TARGET_FILE:fuzz_frame> ${CMAKE_CURRENT_SOURCE_DIR}/corpus/frame.hex)
+endif()

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* A byte of options, and a frame. However its bytes are laid out, it has one key and counts once.
  */
+#include <fcntl.h>
+#include <unistd.h>
+
 #include "capture.h"
 #include "paced.h"
 #include "parser.h"
@@ -8,9 +11,11 @@
 
 static struct bare_set set;
 static u64 played;
+static int wire;
 
 static void start(void)
 {
+	wire = open("/dev/null", O_WRONLY | O_CLOEXEC);
 	paced_setup(NULL);
 	for (int counter = 0; counter < HWCNT_COUNTERS; counter++)
 		if (hwcnt_counter_info[counter].kind == HWCNT_OPTIONAL)
@@ -31,7 +36,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	static const int link_types[] = { DLT_EN10MB, DLT_EN10MB,    DLT_EN10MB,     DLT_EN10MB,
 					  DLT_RAW,    DLT_LINUX_SLL, DLT_LINUX_SLL2, DLT_ERF };
 	struct hwcnt_layout layouts[2];
-	struct hwcnt_treatment treatment = {};
+	struct hwcnt_treatment treatment;
 	struct pcap_pkthdr header = {};
 	union hwcnt_key keys[2];
 	struct hwcnt_frame frame;
@@ -47,10 +52,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	frame.has_vlan = options & 32;
 	frame.vlan_tci = options;
 	frame.treatment = &treatment;
+	/* The driver clears no more than this. */
+	memset(&treatment, 0, offsetof(struct hwcnt_treatment, cnp));
 
 	fw_parse(&frame, &keys[0], &layouts[0]);
 	bare_process(0, &frame);
 	REQUIRE(treatment.cnp_size <= sizeof(treatment.cnp) && treatment.ecn_header <= size);
+	/* Valgrind reports a byte that is sent and was never written. */
+	REQUIRE(write(wire, treatment.cnp, treatment.cnp_size) == treatment.cnp_size);
 
 	frame.linear = 0;
 	frame.read = read_apart;
