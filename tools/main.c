@@ -49,7 +49,7 @@ static void print_usage(void)
 
 static int dispatch(int argc, char **argv)
 {
-	if (!strcmp(argv[0], "--help") || !strcmp(argv[0], "-h")) {
+	if (!strcmp(argv[0], "--help") || !strcmp(argv[0], "-h") || !strcmp(argv[0], "help")) {
 		print_usage();
 		return EXIT_SUCCESS;
 	}

@@ -51,6 +51,7 @@ class Commands(TreeTest):
         self.assert_refused("not between", "watch", "-i", "0")
         self.assert_refused("whole number", "watch", "-n", "-1")
         self.assert_refused("none of netlink", "show", "--from", "proc")
+        self.assert_refused("--from leaves out", *show, "--from", "netlink")
         self.assert_refused("needs a terminal", "top", "--sysfs", self.root)
         self.assert_refused("command comes first", "--json", "show")
 

@@ -139,6 +139,9 @@ int reading_next_option(struct reading *reading, int argc, char **argv, const ch
 		case '?':
 			errx(EXIT_USAGE, "see '%s --help'", reading->command);
 		default:
+			if (reading->sysfs && !(reading->origins & HWCNT_FROM_SYSFS))
+				errx(EXIT_USAGE,
+				     "--sysfs reads only sysfs, which --from leaves out");
 			return option;
 		}
 	}
