@@ -62,6 +62,11 @@ class Replay(ReplayTest):
         for address in "192.0.2", "", "host", "192.0.2.1/24":
             self.assertIn(b"is not an IP address", replay(DEMO, "--local", address).stderr)
 
+    def test_a_local_address_that_sent_nothing_is_named(self):
+        result = replay(DEMO, "--local", "192.0.2.9")
+        self.assertEqual((result.returncode, result.stdout), (0, replay(DEMO).stdout))
+        self.assertIn(b"no frame is from a --local address", result.stderr)
+
     def test_rows_add_up_to_the_port(self):
         report = self.report(DEMO)
         self.assertEqual(

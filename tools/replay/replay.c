@@ -30,6 +30,7 @@ struct replay {
 	struct local_addresses local;
 	struct replay_result result;
 	bool was_rdma; /* the latest frame */
+	bool has_sent;
 	FILE *file;
 	int link_type;
 };
@@ -52,6 +53,7 @@ static void count_frame(struct replay *replay, struct hwcnt_frame *frame)
 	bool sent = replay->local.count && local_is_source(&replay->local, frame);
 
 	frame->direction = sent ? HWCNT_TX : HWCNT_RX;
+	replay->has_sent |= sent;
 	replay->was_rdma = false;
 	hwcnt_fw_process(replay->fw, 0, frame);
 }
@@ -146,6 +148,8 @@ static void measure(struct replay *replay, const char *path)
 			check(hwcnt_fw_switch_counter(replay->fw, counter, true));
 
 	play(replay, path);
+	if (replay->local.count && !replay->has_sent)
+		warnx("no frame is from a --local address, so all count as received");
 
 	result->port.port = 1;
 	check(hwcnt_fw_call(replay->fw, &(struct hwcnt_fw_caller){}, HWCNT_OP_QUERY_COUNTER,
