@@ -9,7 +9,9 @@ receiver=9
 bottleneck_kbps=20000
 # Each sender's window is 128 frames of 1082 bytes, so together they would queue 415 kB.
 queue_bytes=200000
-seconds=10
+# The first windows overflow the queue before any CNP can come back, at a cost of some 250 frames
+# on a fast host. A run must be long enough for the drops that pacing can prevent to outweigh them.
+seconds=30
 
 # Interface eN has rxeN and hwcntN, and its peer pN is a port of the bridge.
 add_host()
