@@ -59,7 +59,10 @@ add_subdirectory(man)
 install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
 pkg_check_modules(CMOCKA IMPORTED_TARGET cmocka)
-option(HWCNT_TESTS "Build the tests and benchmarks, which need cmocka" ${CMOCKA_FOUND})
+# A cached OFF would keep the tests out after cmocka is installed.
+if(CMOCKA_FOUND)
+  option(HWCNT_TESTS "Build the tests and benchmarks, which need cmocka" ON)
+endif()
 if(HWCNT_TESTS)
   enable_testing()
   add_subdirectory(tests)
