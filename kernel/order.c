@@ -88,8 +88,7 @@ static struct ib_device *hwcnt_retire_next(void)
 	struct hwcnt_device *dev;
 
 	rtnl_lock();
-	list_for_each_entry_reverse(dev, &hwcnt_attached, attached)
-	{
+	list_for_each_entry_reverse(dev, &hwcnt_attached, attached) {
 		struct ib_device *ibdev = hwcnt_get_ibdev(dev);
 
 		if (ibdev && hwcnt_try_to_retire(ibdev)) {

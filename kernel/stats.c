@@ -179,14 +179,18 @@ static int hwcnt_free_set(struct rdma_counter *counter)
 	return 0;
 }
 
-const struct ib_device_ops hwcnt_stats_ops = { .alloc_hw_port_stats = hwcnt_alloc_port_stats,
-					       .counter_alloc_stats = hwcnt_alloc_set_stats,
-					       .counter_bind_qp = hwcnt_bind_qp,
-					       .counter_dealloc = hwcnt_free_set,
-					       .counter_unbind_qp = hwcnt_unbind_qp,
-					       .counter_update_stats = hwcnt_update_set_stats,
-					       .get_hw_stats = hwcnt_get_stats,
-					       .modify_hw_stat = hwcnt_modify_stat,
+/* clang-format off */
+const struct ib_device_ops hwcnt_stats_ops = {
+	.alloc_hw_port_stats = hwcnt_alloc_port_stats,
+	.counter_alloc_stats = hwcnt_alloc_set_stats,
+	.counter_bind_qp = hwcnt_bind_qp,
+	.counter_dealloc = hwcnt_free_set,
+	.counter_unbind_qp = hwcnt_unbind_qp,
+	.counter_update_stats = hwcnt_update_set_stats,
+	.get_hw_stats = hwcnt_get_stats,
+	.modify_hw_stat = hwcnt_modify_stat,
 
-					       HWCNT_COUNTER_INIT(hwcnt_init_set)
-						       HWCNT_COUNTER_SIZE };
+	HWCNT_COUNTER_INIT(hwcnt_init_set)
+	HWCNT_COUNTER_SIZE
+};
+/* clang-format on */
