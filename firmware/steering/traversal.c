@@ -74,6 +74,26 @@ static const struct fw_rule *find_winner(const struct fw_traversal *traversal,
 	return winner;
 }
 
+static bool is_multicast(const struct hwcnt_fields *fields)
+{
+	if (fields->headers & HWCNT_HDR_DST_MAC)
+		return fields->dst_mac[0] & 1;
+	return fields->ipv4_dst[0] >> 4 == 0xe || fields->ipv6_dst[0] == 0xff;
+}
+
+/* Each subscriber to a group has the same rule. */
+static void apply_twins(struct fw_traversal *traversal, const struct fw_rule *winner)
+{
+	const struct fw_rule *rule = winner;
+
+	if (winner->flags & HWCNT_RULE_DROP || !is_multicast(&traversal->packet.key.outer))
+		return;
+	while ((rule = hwcnt_load_acquire(&rule->next)) && rule->rank <= (winner->rank | RANK_AGE))
+		if (!is_hidden(traversal, rule) && rule->flags & FW_RULE_DELIVERS &&
+		    rule->queue != winner->queue)
+			apply(traversal, rule);
+}
+
 static fw_inline enum hwcnt_verdict bypass(struct fw_traversal *traversal,
 					   const struct fw_stages *stages)
 {
@@ -89,6 +109,8 @@ static fw_inline enum hwcnt_verdict bypass(struct fw_traversal *traversal,
 		return HWCNT_PASS;
 	}
 	apply(traversal, winner);
+	if (fw_unlikely(hwcnt_load(&winner->next)))
+		apply_twins(traversal, winner);
 	if (winner->flags & HWCNT_RULE_DROP || (received && hwcnt_load(&winner->queue->ready)))
 		return HWCNT_DROP;
 	return HWCNT_PASS;
