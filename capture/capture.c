@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <fcntl.h>
 #include <net/ethernet.h>
 #include <net/if_arp.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
+#include <unistd.h>
 
 #include <pcap/sll.h>
 
@@ -29,9 +32,51 @@ static bool is_known(int link_type)
 	       link_type == DLT_IPV6 || link_type == DLT_ERF;
 }
 
+/* A forked child shares its parent's file offsets, and its exit() would move them. */
+struct private_place {
+	int fd;
+	off_t offset;
+};
+
+static ssize_t read_at_place(void *cookie, char *buffer, size_t size)
+{
+	struct private_place *place = cookie;
+	ssize_t length = pread(place->fd, buffer, size, place->offset);
+
+	place->offset += MAX(length, 0);
+	return length;
+}
+
+static int close_place(void *cookie)
+{
+	close(((struct private_place *)cookie)->fd);
+	free(cookie);
+	return 0;
+}
+
+static FILE *open_privately(const char *path)
+{
+	const cookie_io_functions_t functions = { .read = read_at_place, .close = close_place };
+	struct private_place *place = calloc(1, sizeof(*place));
+	FILE *file = NULL;
+
+	if (!place)
+		return NULL;
+	place->fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (place->fd >= 0)
+		file = fopencookie(place, "r", functions);
+	if (!file) {
+		int cause = errno;
+
+		close_place(place);
+		errno = cause;
+	}
+	return file;
+}
+
 pcap_t *capture_open(const char *path, char error[PCAP_ERRBUF_SIZE])
 {
-	FILE *file = fopen(path, "re");
+	FILE *file = open_privately(path);
 
 	if (!file) {
 		snprintf(error, PCAP_ERRBUF_SIZE, "%m");

@@ -1,132 +1,324 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/*
+ * A packet socket's ring. libpcap would not do: it gives a slot back once it has been read, so that
+ * a parent and its child take each other's frames, and it loses an interface that is renamed.
+ *
+ * Each process has its own position in the ring. Only the owner gives slots back to the kernel, and
+ * after a fork it leaves the newest half for the others. The owner is whoever has the lock on the
+ * shared page's file, which a fork does not pass on and an exit frees.
+ */
+#include <arpa/inet.h>
+#include <errno.h>
+#include <fcntl.h>
 #include <net/ethernet.h>
-#include <net/if.h>
-#include <netinet/in.h>
-#include <netinet/tcp.h>
+#include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
+#include <sys/epoll.h>
+#include <sys/mman.h>
 #include <sys/param.h>
 #include <unistd.h>
 
-#include <linux/ethtool.h>
-#include <linux/sockios.h>
+#include <linux/if_packet.h>
 
+#include "hwcnt_capture.h"
+#include "hwcnt_interface.h"
 #include "hwcnt_tap.h"
 
 /* A ring's slots are all of one size, so the longest frames would leave it too few. */
 #define LONGEST_MTU 9216
-#define RING_BYTES (48 << 20)
+#define RING_BYTES (64 << 20)
+#define BLOCK_BYTES (128 << 10)
+/* The kernel's header, and what it leaves free in order to align the network header. */
+#define SLOT_OVERHEAD (TPACKET_ALIGN(TPACKET2_HDRLEN) + 2 * TPACKET_ALIGNMENT)
+/* The socket hears nothing when an interface that is down is deleted. */
+#define DOWN_POLL_MS 10
 
-u32 tap_query_mtu(int fd, unsigned int index)
+struct shared_page {
+	u64 released; /* the position of the oldest frame that the ring still holds */
+	bool has_followers;
+	bool has_overflowed;
+};
+
+struct tap {
+	unsigned int index;
+	int socket;
+	int poller;
+	int page_file;
+	u8 *ring;
+	struct shared_page *shared;
+	u32 snap_length;
+	u32 slot_size;
+	u32 slots_per_block;
+	u32 slots;
+
+	u64 position;
+	bool is_owner;
+	bool is_down; /* belongs to the thread that waits */
+	u64 copy[(SLOT_OVERHEAD + LONGEST_MTU + 64) / sizeof(u64)];
+};
+
+static struct tpacket2_hdr *slot_at(const struct tap *tap, u64 position)
 {
-	struct ifreq request = { .ifr_ifindex = index };
+	u32 slot = position % tap->slots;
 
-	if (ioctl(fd, SIOCGIFNAME, &request) || ioctl(fd, SIOCGIFMTU, &request))
-		return 0;
-	return request.ifr_mtu;
+	return (void *)(tap->ring + (size_t)(slot / tap->slots_per_block) * BLOCK_BYTES +
+			(size_t)(slot % tap->slots_per_block) * tap->slot_size);
 }
 
-static int snap_length(unsigned int index)
+/* The length is cleared first, so that a follower cannot take the slot for one of the next lap. */
+static void release_slots(struct tap *tap)
 {
-	int fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
-	u32 mtu = tap_query_mtu(fd, index);
+	u32 kept = hwcnt_load(&tap->shared->has_followers) ? tap->slots / 2 : 0;
 
-	close(fd);
-	return (int)MIN(mtu ? mtu : ETH_DATA_LEN, LONGEST_MTU) + ETH_HLEN + 2 * HWCNT_VLAN_SIZE;
-}
+	for (u64 oldest = tap->shared->released; oldest + kept < tap->position; oldest++) {
+		struct tpacket2_hdr *slot = slot_at(tap, oldest);
 
-static const char *activate(pcap_t *tap, enum hwcnt_direction direction)
-{
-	int status;
-
-	pcap_set_buffer_size(tap, RING_BYTES);
-	/* Without this, frames wait in the kernel, and a read would not be exact. */
-	pcap_set_immediate_mode(tap, 1);
-	status = pcap_activate(tap);
-	if (status == PCAP_ERROR_PERM_DENIED)
-		return "listening to an interface needs CAP_NET_RAW";
-	if (status < 0)
-		return status == PCAP_ERROR ? pcap_geterr(tap) : pcap_statustostr(status);
-	if (pcap_datalink(tap) != DLT_EN10MB)
-		return "not an Ethernet interface";
-	if (pcap_setdirection(tap, direction == HWCNT_TX ? PCAP_D_OUT : PCAP_D_IN))
-		return pcap_geterr(tap);
-	return NULL;
-}
-
-pcap_t *tap_open(const char *interface, enum hwcnt_direction direction,
-		 char error[PCAP_ERRBUF_SIZE])
-{
-	unsigned int index = if_nametoindex(interface);
-	const char *cause;
-	pcap_t *tap;
-
-	/* libpcap also knows names that are no interface, such as "any". */
-	if (!index) {
-		snprintf(error, PCAP_ERRBUF_SIZE, "no such interface");
-		return NULL;
+		hwcnt_store(&slot->tp_len, 0);
+		hwcnt_store_release(&tap->shared->released, oldest + 1);
+		hwcnt_store_release(&slot->tp_status, TP_STATUS_KERNEL);
 	}
-	tap = pcap_create(interface, error);
+}
+
+static void try_to_own(struct tap *tap)
+{
+	struct tpacket2_hdr *last;
+
+	tap->is_owner = !fcntl(tap->page_file, F_SETLK, &(struct flock){ .l_type = F_WRLCK });
+	if (!tap->is_owner)
+		return;
+	/* The last owner may have ended in the middle of releasing a slot. */
+	last = slot_at(tap, tap->shared->released + tap->slots - 1);
+	if (hwcnt_load_acquire(&last->tp_status) & TP_STATUS_USER && !hwcnt_load(&last->tp_len))
+		hwcnt_store_release(&last->tp_status, TP_STATUS_KERNEL);
+}
+
+static enum tap_status next_slot(struct tap *tap, const struct tpacket2_hdr **next)
+{
+	struct tpacket2_hdr *slot = slot_at(tap, tap->position);
+	bool is_filled;
+
+	if (tap->position - hwcnt_load_acquire(&tap->shared->released) >= tap->slots)
+		return TAP_OVERFLOW;
+	is_filled = hwcnt_load_acquire(&slot->tp_len) &&
+		    hwcnt_load_acquire(&slot->tp_status) & TP_STATUS_USER;
+	*next = slot;
+	if (!tap->is_owner) {
+		if (is_filled)
+			*next = memcpy(tap->copy, slot, tap->slot_size);
+		__atomic_thread_fence(__ATOMIC_ACQUIRE);
+		if (hwcnt_load(&tap->shared->released) > tap->position ||
+		    (is_filled && !(*next)->tp_len))
+			return TAP_OVERFLOW;
+	}
+	return is_filled ? TAP_FRAME : TAP_EMPTY;
+}
+
+static void describe(const struct tap *tap, const struct tpacket2_hdr *slot,
+		     struct hwcnt_frame *frame)
+{
+	const struct sockaddr_ll *origin =
+		(const void *)((const u8 *)slot + TPACKET_ALIGN(sizeof(*slot)));
+	const struct pcap_pkthdr header = {
+		.caplen = MIN(slot->tp_snaplen, tap->snap_length),
+		.len = slot->tp_len,
+	};
+
+	capture_frame(frame, DLT_EN10MB, &header, (const u8 *)slot + slot->tp_mac);
+	frame->time_ns = slot->tp_sec * 1000000000ull + slot->tp_nsec;
+	frame->direction = origin->sll_pkttype == PACKET_OUTGOING ? HWCNT_TX : HWCNT_RX;
+	if (slot->tp_status & TP_STATUS_VLAN_VALID) {
+		frame->has_vlan = true;
+		frame->vlan_type = slot->tp_vlan_tpid;
+		frame->vlan_tci = slot->tp_vlan_tci;
+		frame->bytes += HWCNT_VLAN_SIZE;
+	}
+}
+
+/* Asking resets the kernel's count, so the answer is kept for all. */
+static void note_drops(struct tap *tap)
+{
+	struct tpacket_stats stats;
+	socklen_t size = sizeof(stats);
+
+	if (tap->is_owner &&
+	    !getsockopt(tap->socket, SOL_PACKET, PACKET_STATISTICS, &stats, &size) &&
+	    stats.tp_drops)
+		hwcnt_store_release(&tap->shared->has_overflowed, true);
+}
+
+static bool is_bound(const struct tap *tap)
+{
+	struct sockaddr_ll address = {};
+	socklen_t size = sizeof(address);
+
+	return !getsockname(tap->socket, (struct sockaddr *)&address, &size) &&
+	       address.sll_family == AF_PACKET && address.sll_ifindex == (int)tap->index;
+}
+
+enum tap_status tap_read(struct tap *tap, void (*take)(void *argument, struct hwcnt_frame *frame),
+			 void *argument)
+{
+	enum tap_status status = TAP_EMPTY;
+	const struct tpacket2_hdr *slot;
+	struct hwcnt_frame frame;
+
+	if (!is_bound(tap))
+		return TAP_GONE;
+	if (!tap->is_owner)
+		try_to_own(tap);
+	/* Once a slot is free again, a follower can no longer tell that the ring was full. */
+	if (hwcnt_load(&tap->shared->has_followers))
+		note_drops(tap);
+
+	/* One lap includes all that had arrived before. */
+	for (u32 left = tap->slots; left && (status = next_slot(tap, &slot)) == TAP_FRAME; left--) {
+		describe(tap, slot, &frame);
+		take(argument, &frame);
+		tap->position++;
+		if (tap->is_owner)
+			release_slots(tap);
+	}
+	note_drops(tap);
+	if (status == TAP_OVERFLOW || hwcnt_load_acquire(&tap->shared->has_overflowed))
+		return TAP_OVERFLOW;
+	return TAP_EMPTY;
+}
+
+void tap_wait(struct tap *tap)
+{
+	struct epoll_event event = {};
+	struct hwcnt_link link;
+	int error;
+
+	if (epoll_wait(tap->poller, &event, 1, tap->is_down ? DOWN_POLL_MS : -1) < 0)
+		usleep(DOWN_POLL_MS * 1000);
+	if (!(event.events & EPOLLERR) && !tap->is_down)
+		return;
+	getsockopt(tap->socket, SOL_SOCKET, SO_ERROR, &error, &(socklen_t){ sizeof(error) });
+	tap->is_down = interface_query_link(tap->socket, tap->index, &link) || !link.enabled;
+}
+
+/* By edge, since the socket is readable for as long as the ring keeps frames for others. */
+static int create_poller(struct tap *tap)
+{
+	struct epoll_event event = { .events = EPOLLIN | EPOLLET };
+
+	tap->poller = epoll_create1(EPOLL_CLOEXEC);
+	return tap->poller < 0 || epoll_ctl(tap->poller, EPOLL_CTL_ADD, tap->socket, &event) ?
+		       errno :
+		       0;
+}
+
+void tap_prepare_fork(struct tap *tap)
+{
+	hwcnt_store(&tap->shared->has_followers, true);
+}
+
+int tap_resume_in_child(struct tap *tap)
+{
+	tap->is_owner = false;
+	close(tap->poller);
+	return create_poller(tap);
+}
+
+bool tap_is_owned(const struct tap *tap)
+{
+	return tap->is_owner;
+}
+
+static void *map_shared(int fd, size_t size)
+{
+	void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+
+	return memory == MAP_FAILED ? NULL : memory;
+}
+
+static int create_ring(struct tap *tap, u32 mtu)
+{
+	const int version = TPACKET_V2;
+	struct tpacket_req request = { BLOCK_BYTES, RING_BYTES / BLOCK_BYTES, 0, 0 };
+
+	tap->snap_length = MIN(mtu, LONGEST_MTU) + ETH_HLEN + 2 * HWCNT_VLAN_SIZE;
+	tap->slot_size = request.tp_frame_size = TPACKET_ALIGN(SLOT_OVERHEAD + tap->snap_length);
+	tap->slots_per_block = BLOCK_BYTES / tap->slot_size;
+	tap->slots = request.tp_frame_nr = tap->slots_per_block * request.tp_block_nr;
+	if (setsockopt(tap->socket, SOL_PACKET, PACKET_VERSION, &version, sizeof(version)) ||
+	    setsockopt(tap->socket, SOL_PACKET, PACKET_RX_RING, &request, sizeof(request)))
+		return errno;
+	tap->ring = map_shared(tap->socket, RING_BYTES);
+	return tap->ring ? 0 : errno;
+}
+
+static int create_shared_page(struct tap *tap)
+{
+	tap->page_file = memfd_create("hwcnt-tap", MFD_CLOEXEC);
+	if (tap->page_file < 0 || ftruncate(tap->page_file, sizeof(*tap->shared)))
+		return errno;
+	tap->shared = map_shared(tap->page_file, sizeof(*tap->shared));
+	if (!tap->shared)
+		return errno;
+	try_to_own(tap);
+	return tap->is_owner ? 0 : errno;
+}
+
+static int start(struct tap *tap)
+{
+	const struct sockaddr_ll address = {
+		.sll_family = AF_PACKET,
+		.sll_protocol = htons(ETH_P_ALL),
+		.sll_ifindex = tap->index,
+	};
+	struct hwcnt_link link;
+	int error;
+
+	tap->socket = socket(AF_PACKET, SOCK_RAW | SOCK_CLOEXEC, 0);
+	if (tap->socket < 0)
+		return errno;
+	error = interface_query_link(tap->socket, tap->index, &link);
+	if (!error)
+		error = create_ring(tap, link.mtu);
+	if (!error)
+		error = create_shared_page(tap);
+	if (!error)
+		error = create_poller(tap);
+	if (!error && bind(tap->socket, (const struct sockaddr *)&address, sizeof(address)))
+		error = errno;
+	return error;
+}
+
+int tap_open(unsigned int index, struct tap **opened)
+{
+	struct tap *tap = malloc(sizeof(*tap));
+	int error;
+
 	if (!tap)
-		return NULL;
-	pcap_set_snaplen(tap, snap_length(index));
-	cause = activate(tap, direction);
-	if (cause)
-		snprintf(error, PCAP_ERRBUF_SIZE, "%s", cause);
-	if (cause || pcap_setnonblock(tap, 1, error)) {
-		pcap_close(tap);
-		return NULL;
-	}
-	return tap;
+		return ENOMEM;
+	*tap = (struct tap){ .index = index, .socket = -1, .poller = -1, .page_file = -1 };
+	error = start(tap);
+	if (error)
+		tap_close(tap);
+	else
+		*opened = tap;
+	return error;
 }
 
-static u32 query_speed(int fd, struct ifreq *request)
+void tap_close(struct tap *tap)
 {
-	struct ethtool_cmd settings = { .cmd = ETHTOOL_GSET };
-	u32 speed;
-
-	request->ifr_data = (char *)&settings;
-	speed = ioctl(fd, SIOCETHTOOL, request) ? 0 : ethtool_cmd_speed(&settings);
-	request->ifr_data = NULL;
-	return speed == (u32)SPEED_UNKNOWN ? 0 : speed;
+	if (tap->ring)
+		munmap(tap->ring, RING_BYTES);
+	if (tap->shared)
+		munmap(tap->shared, sizeof(*tap->shared));
+	close(tap->page_file);
+	close(tap->poller);
+	close(tap->socket);
+	free(tap);
 }
 
-int tap_query_link(pcap_t *tap, unsigned int index, struct hwcnt_link *link)
+const char *tap_strerror(int error)
 {
-	struct ifreq request = { .ifr_ifindex = index };
-	int fd = pcap_fileno(tap);
-
-	if (ioctl(fd, SIOCGIFNAME, &request) || ioctl(fd, SIOCGIFMTU, &request))
-		return -EIO;
-	link->mtu = request.ifr_mtu;
-	if (ioctl(fd, SIOCGIFFLAGS, &request))
-		return -EIO;
-	link->enabled = !!(request.ifr_flags & IFF_UP);
-	link->running = !!(request.ifr_flags & IFF_RUNNING);
-	if (ioctl(fd, SIOCGIFHWADDR, &request))
-		return -EIO;
-	memcpy(link->mac, request.ifr_hwaddr.sa_data, sizeof(link->mac));
-	link->speed_mbps = query_speed(fd, &request);
-	return 0;
-}
-
-void tap_count_segments(struct hwcnt_frame *frame, u32 mtu)
-{
-	struct hwcnt_layout layout;
-	u32 headers, room, payload;
-
-	if (frame->length <= mtu + ETH_HLEN)
-		return;
-	hwcnt_fw_locate(frame, &layout);
-	if (layout.protocol != IPPROTO_TCP ||
-	    layout.transport + sizeof(struct tcphdr) > frame->captured)
-		return;
-
-	headers = layout.transport + 4 * (frame->data[layout.transport + 12] >> 4);
-	if (headers >= frame->length || headers >= layout.network + mtu)
-		return;
-	room = layout.network + mtu - headers;
-	payload = frame->length - headers;
-	frame->packets = howmany(payload, room);
-	frame->bytes = (u64)frame->packets * headers + payload;
+	if (error == EPERM || error == EACCES)
+		return "listening to an interface needs CAP_NET_RAW";
+	if (error == EMEDIUMTYPE)
+		return "not an Ethernet interface";
+	return error == ENODEV ? "no such interface" : strerror(error);
 }

@@ -28,15 +28,16 @@ firmware_part(device core packet queue steering port congestion counters)
 hwcnt_part(hwcnt_fw_user FACE user/include SOURCES user/memory.c user/platform.c user/work.c
   USES hwcnt_contract hwcnt_fw
   LIBRARIES Threads::Threads PkgConfig::ZLIB)
-hwcnt_part(fw_burst FOLDER user SOURCES user/burst.c
+hwcnt_part(fw_user_calls FOLDER user SOURCES user/burst.c user/fork.c
   USES hwcnt_contract hwcnt_fw hwcnt_fw_user fw_core fw_packet fw_queue fw_steering fw_port
        fw_congestion fw_counters fw_device)
-foreach(part hwcnt_fw_user fw_burst)
+foreach(part hwcnt_fw_user fw_user_calls)
   target_compile_options(${part} PRIVATE -fno-strict-aliasing -fvisibility=hidden)
 endforeach()
 
 # The firmware in a process, with the headers that its host may see.
 get_property(objects GLOBAL PROPERTY FIRMWARE_OBJECTS)
-add_library(hwcnt_firmware STATIC ${objects} $<TARGET_OBJECTS:hwcnt_fw_user> $<TARGET_OBJECTS:fw_burst>)
+add_library(hwcnt_firmware STATIC ${objects} $<TARGET_OBJECTS:hwcnt_fw_user>
+  $<TARGET_OBJECTS:fw_user_calls>)
 target_link_libraries(hwcnt_firmware PUBLIC hwcnt_contract_headers hwcnt_fw_headers
   hwcnt_fw_user_headers Threads::Threads PkgConfig::ZLIB)

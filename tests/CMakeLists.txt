@@ -5,9 +5,14 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
+# add_python_test(NAME [NAMESPACE] TEST...): NAMESPACE gives it a network of its own.
 function(add_python_test name)
+  cmake_parse_arguments(test NAMESPACE "" "" ${ARGN})
+  if(test_NAMESPACE)
+    set(wrapper unshare -Urn)
+  endif()
   add_test(NAME ${name}
-    COMMAND Python3::Interpreter -B -m unittest -v ${ARGN}
+    COMMAND ${wrapper} ${Python3_EXECUTABLE} -B -m unittest -v ${test_UNPARSED_ARGUMENTS}
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set(environment
     HWCNT=$<TARGET_FILE:hwcnt>
@@ -21,6 +26,6 @@ function(add_python_test name)
     ENVIRONMENT "${environment}" SKIP_REGULAR_EXPRESSION "OK \\(skipped" TIMEOUT 300)
 endfunction()
 
-foreach(dir support firmware verbs captures reading faults fuzz layout release vm)
+foreach(dir support firmware verbs captures embedded reading faults fuzz layout release vm)
   add_subdirectory(${dir})
 endforeach()

@@ -34,9 +34,9 @@ _hwcnt()
 	case $previous:$word:$command in
 	-d:* | --device:* | -x:* | --exclude:*) wanted=devices ;;
 	-c:* | --counter:*) wanted=counters ;;
-	--netdev:*) wanted=interfaces ;;
+	--netdev:* | --like:*) wanted=interfaces ;;
 	--from:*) wanted=origins ;;
-	--sysfs:* | --pcap:* | -o:* | --output:*) wanted=files ;;
+	--sysfs:* | --pcap:* | --write:* | -o:* | --output:*) wanted=files ;;
 	--:*) wanted=programs ;;
 	*:-*:*) wanted=options ;;
 	cc:*:cc) wanted=actions ;;
@@ -51,7 +51,7 @@ _hwcnt()
 
 	case $wanted in
 	commands) _hwcnt_offer_lines < <("$hwcnt" --help | sed -n 's/^  \([a-z]\+\) .*/\1/p') ;;
-	options) _hwcnt_offer_lines < <("$hwcnt" "$command" --help 2>/dev/null | grep -o -- '--[a-z]\+' | sort -u) ;;
+	options) _hwcnt_offer_lines < <("$hwcnt" "$command" --help 2>/dev/null | grep -o -- '--[a-z][a-z-]*' | sort -u) ;;
 	counters) _hwcnt_offer_lines < <("$hwcnt" explain | sed '1d; s/ .*//') ;;
 	devices) _hwcnt_offer_entries /sys/class/infiniband ;;
 	interfaces) _hwcnt_offer_entries /sys/class/net ;;

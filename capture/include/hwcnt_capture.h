@@ -7,7 +7,10 @@
 
 #include "hwcnt_fw.h"
 
-/* Opens a file whose link type capture_frame() knows, or leaves the cause in @error. */
+/*
+ * Opens a regular file whose link type capture_frame() knows, or leaves the cause in @error. After
+ * a fork, each process reads on by itself.
+ */
 pcap_t *capture_open(const char *path, char error[PCAP_ERRBUF_SIZE]);
 /* The same for a stream, which it takes over. */
 pcap_t *capture_open_stream(FILE *file, char error[PCAP_ERRBUF_SIZE]);

@@ -1,21 +1,42 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* Listens to a live interface. */
+/* Listens to both directions of a live interface. A tap is for one thread at a time. */
 #ifndef HWCNT_TAP_H
 #define HWCNT_TAP_H
 
-#include <pcap/pcap.h>
-
 #include "hwcnt_fw.h"
 
-/* Opens a non-blocking handle for one direction, or leaves the cause in @error. */
-pcap_t *tap_open(const char *interface, enum hwcnt_direction direction,
-		 char error[PCAP_ERRBUF_SIZE]);
+struct tap;
 
-/* Asks through any socket. Returns 0 if the interface has gone. */
-u32 tap_query_mtu(int fd, unsigned int index);
+enum tap_status {
+	TAP_FRAME,
+	TAP_EMPTY,
+	TAP_OVERFLOW, /* frames were lost */
+	TAP_GONE, /* the interface, or the tap's socket */
+};
 
-/* Returns 0 or a negative errno. */
-int tap_query_link(pcap_t *tap, unsigned int index, struct hwcnt_link *link);
+/* Returns 0 or a positive errno. */
+int tap_open(unsigned int index, struct tap **opened);
+void tap_close(struct tap *tap);
+/* For an errno of tap_open(). */
+const char *tap_strerror(int error);
+
+/*
+ * Hands each frame that has arrived so far to @take. It lasts until that returns. The result is not
+ * TAP_FRAME.
+ */
+enum tap_status tap_read(struct tap *tap, void (*take)(void *argument, struct hwcnt_frame *frame),
+			 void *argument);
+/* Sleeps until there may be news. One thread may do so while another reads. */
+void tap_wait(struct tap *tap);
+
+/*
+ * With these, before a fork and in the child, both processes get every frame from then on. A child
+ * that falls half a ring behind overflows, and nothing that it does holds its parent up.
+ */
+void tap_prepare_fork(struct tap *tap);
+int tap_resume_in_child(struct tap *tap);
+/* Whether this process is the one that opened the tap, or has outlived that. */
+bool tap_is_owned(const struct tap *tap);
 
 /*
  * A packet socket sees a GSO or GRO buffer as one long frame, without its segment size. This counts

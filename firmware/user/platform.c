@@ -51,6 +51,11 @@ void fw_mutex_assert_held(struct fw_mutex *mutex)
 }
 #endif
 
+void hwcnt_fw_forget_batches(void)
+{
+	batches = (pthread_rwlock_t)PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
+}
+
 void hwcnt_fw_batch_begin(void)
 {
 	pthread_rwlock_rdlock(&batches);

@@ -4,7 +4,7 @@
 #include <signal.h>
 #include <time.h>
 
-#include "hwcnt_platform.h"
+#include "threads.h"
 
 #define NS_PER_SECOND 1000000000
 
@@ -43,31 +43,40 @@ static void *serve(void *argument)
 	return NULL;
 }
 
-struct fw_work *fw_work_create(void (*function)(void *argument), void *argument)
+static bool start_thread(struct fw_work *work)
 {
-	struct fw_work *work = fw_alloc(sizeof(*work));
 	sigset_t all, previous;
 	int err;
 
-	if (!work)
-		return NULL;
-	*work = (struct fw_work){
-		.function = function,
-		.argument = argument,
-		.mutex = PTHREAD_MUTEX_INITIALIZER,
-		.changed = PTHREAD_COND_INITIALIZER,
-	};
+	work->mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+	work->changed = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
 
 	/* The program's signals are not for this thread. */
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &previous);
 	err = pthread_create(&work->thread, NULL, serve, work);
 	pthread_sigmask(SIG_SETMASK, &previous, NULL);
-	if (err) {
-		fw_free(work);
+	return !err;
+}
+
+struct fw_work *fw_work_create(void (*function)(void *argument), void *argument)
+{
+	struct fw_work *work = fw_alloc(sizeof(*work));
+
+	if (!work)
 		return NULL;
-	}
-	return work;
+	work->function = function;
+	work->argument = argument;
+	if (start_thread(work))
+		return work;
+	fw_free(work);
+	return NULL;
+}
+
+bool fw_work_restart(struct fw_work *work)
+{
+	work->scheduled = true;
+	return start_thread(work);
 }
 
 static void schedule_at(struct fw_work *work, u64 due_ns, bool replaces)

@@ -1,20 +1,36 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <err.h>
+#include <fcntl.h>
+#include <inttypes.h>
 #include <limits.h>
+#include <net/if.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
+#include "common/array_size.h"
+#include "common/text.h"
 #include "hwcnt_capture.h"
 #include "hwcnt_environment.h"
+#include "hwcnt_interface.h"
 #include "hwcnt_tap.h"
 #include "preload.h"
 #include "provider_file.h"
+
+/* Above those that shell scripts use by number. */
+#define LOWEST_WIRE_FD 100
 
 static void set_variable(const char *name, const char *value)
 {
 	if (value ? setenv(name, value, 1) : unsetenv(name))
 		err(EXIT_FAILURE, "cannot set %s", name);
+}
+
+static void set_number(const char *name, uint64_t value)
+{
+	set_variable(name, text_format("%" PRIu64, value).chars);
 }
 
 static void prepend_variable(const char *name, const char *value)
@@ -28,8 +44,13 @@ static void prepend_variable(const char *name, const char *value)
 	free(joined);
 }
 
-static void preload(const char *capture, bool realtime, const char *interface)
+/* An outer run's settings are not for this one. */
+static void preload(void)
 {
+	static const char *const settings[] = {
+		HWCNT_ENV_PCAP,	     HWCNT_ENV_FRAMES, HWCNT_ENV_REALTIME, HWCNT_ENV_STOP_AFTER_NS,
+		HWCNT_ENV_INTERFACE, HWCNT_ENV_WIRE,   HWCNT_ENV_WRITE,
+	};
 	char library[PATH_MAX];
 
 	find_provider_file("libhwcnt-embedded.so", library);
@@ -39,13 +60,12 @@ static void preload(const char *capture, bool realtime, const char *interface)
 	prepend_variable("LD_PRELOAD", library);
 	/* Or a program that was built with ASan refuses to start after a preloaded library. */
 	prepend_variable("ASAN_OPTIONS", "verify_asan_link_order=0");
-	set_variable(HWCNT_ENV_PCAP, capture);
-	set_variable(HWCNT_ENV_REALTIME, realtime ? "1" : NULL);
-	set_variable(HWCNT_ENV_NETDEV, interface);
+	for (size_t i = 0; i < ARRAY_SIZE(settings); i++)
+		set_variable(settings[i], NULL);
 }
 
-/* Inside the program, a fault in the file could only be an errno. */
-static void check_capture(const char *path)
+/* Before the program starts, and so before it has done half its work. Returns the frames. */
+static unsigned long check_capture(const char *path)
 {
 	char cause[PCAP_ERRBUF_SIZE];
 	struct pcap_pkthdr *header;
@@ -64,6 +84,7 @@ static void check_capture(const char *path)
 	if (status == PCAP_ERROR)
 		warnx("%s is truncated; counting its %lu whole frames", path, frames);
 	pcap_close(pcap);
+	return frames;
 }
 
 void preload_capture(const char *path, bool realtime)
@@ -79,17 +100,85 @@ void preload_capture(const char *path, bool realtime)
 					       "not a regular file; save the capture to one first");
 	if (!realpath(path, absolute))
 		err(EXIT_FAILURE, "%s", path);
-	check_capture(path);
-	preload(absolute, realtime, NULL);
+	preload();
+	set_number(HWCNT_ENV_FRAMES, check_capture(path));
+	set_variable(HWCNT_ENV_PCAP, absolute);
+	set_variable(HWCNT_ENV_REALTIME, realtime ? "1" : NULL);
 }
 
 void preload_interface(const char *name)
 {
-	char cause[PCAP_ERRBUF_SIZE];
-	pcap_t *tap = tap_open(name, HWCNT_RX, cause);
+	unsigned int index = if_nametoindex(name);
+	struct tap *tap;
+	int error = index ? tap_open(index, &tap) : ENODEV;
 
-	if (!tap)
-		errx(EXIT_FAILURE, "%s: %s", name, cause);
-	pcap_close(tap);
-	preload(NULL, false, name);
+	if (error)
+		errx(EXIT_FAILURE, "%s: %s", name, tap_strerror(error));
+	tap_close(tap);
+	preload();
+	set_number(HWCNT_ENV_INTERFACE, index);
+}
+
+void preload_wire(void)
+{
+	int fd = fcntl(memfd_create("hwcnt-wire", MFD_CLOEXEC), F_DUPFD, LOWEST_WIRE_FD);
+	struct stat status;
+
+	if (fd < 0 || fstat(fd, &status))
+		err(EXIT_FAILURE, "cannot make a wire");
+	preload();
+	set_variable(HWCNT_ENV_WIRE,
+		     text_format("%d %d %ju", getpid(), fd, (uintmax_t)status.st_ino).chars);
+}
+
+void preload_addresses_of(const char *interface)
+{
+	int fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+	unsigned int index = if_nametoindex(interface);
+	struct hwcnt_link link;
+	int error = interface_query_link(fd, index, &link);
+
+	if (error)
+		errx(EXIT_FAILURE, "%s: %s", interface, tap_strerror(error));
+	close(fd);
+	set_number(HWCNT_ENV_INTERFACE, index);
+}
+
+static void check_overwritable(const char *path)
+{
+	const char *capture = getenv(HWCNT_ENV_PCAP);
+	struct stat written, played;
+
+	if (stat(path, &written))
+		return;
+	if (!S_ISREG(written.st_mode))
+		errx(EXIT_FAILURE, "%s: not a regular file", path);
+	if (capture && !stat(capture, &played) && played.st_dev == written.st_dev &&
+	    played.st_ino == written.st_ino)
+		errx(EXIT_FAILURE, "%s is the capture that is to be played", path);
+}
+
+void preload_recording(const char *path)
+{
+	pcap_t *pcap = pcap_open_dead_with_tstamp_precision(DLT_EN10MB, HWCNT_MAX_MESSAGE,
+							    PCAP_TSTAMP_PRECISION_NANO);
+	char absolute[PATH_MAX];
+	pcap_dumper_t *dumper;
+	FILE *file;
+
+	if (!strcmp(path, "-"))
+		errx(EXIT_FAILURE, "standard output is the program's; name a file to write");
+	check_overwritable(path);
+	file = fopen(path, "we");
+	dumper = pcap && file ? pcap_dump_fopen(pcap, file) : NULL;
+	if (!dumper || pcap_dump_flush(dumper) || !realpath(path, absolute))
+		err(EXIT_FAILURE, "%s", path);
+	pcap_dump_close(dumper);
+	pcap_close(pcap);
+	set_variable(HWCNT_ENV_WRITE, absolute);
+}
+
+void preload_stop_after(uint64_t ns)
+{
+	set_number(HWCNT_ENV_STOP_AFTER_NS, ns);
 }

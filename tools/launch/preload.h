@@ -4,9 +4,17 @@
 #define HWCNT_PRELOAD_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
-/* Each checks its source, and exits with the cause if it cannot be used. */
+/* One of these comes first. Each checks its source, and exits with the cause if it cannot be used.
+ */
 void preload_capture(const char *path, bool realtime);
 void preload_interface(const char *name);
+void preload_wire(void);
+
+/* These add to it, and exit in the same way. */
+void preload_addresses_of(const char *interface);
+void preload_recording(const char *path);
+void preload_stop_after(uint64_t ns);
 
 #endif

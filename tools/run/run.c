@@ -9,61 +9,116 @@
 
 #include "commands.h"
 #include "common/exit_status.h"
+#include "common/text.h"
 #include "launch/preload.h"
 
 static const char usage[] =
-	"Usage: hwcnt run (--pcap FILE [--realtime] | --netdev IF) -- PROGRAM [ARGUMENT]...\n"
+	"Usage: hwcnt run (--pcap FILE | --netdev IF | --wire) [OPTION]... -- PROGRAM [ARGUMENT]...\n"
 	"\n"
-	"Runs a verbs program with a device of its own, hwcnt0, first in its device list.\n"
+	"Runs a verbs program with a device of its own, first in its device list. That is hwcnt0,\n"
+	"unless the kernel has a device of that name.\n"
 	"\n"
-	"  --pcap FILE   receive the frames of a pcap or pcapng file, at the first counter read\n"
-	"  --realtime    play them at the recorded pace\n"
-	"  --netdev IF   count the traffic of a live interface (needs CAP_NET_RAW)\n";
+	"  --pcap FILE        receive the frames of a pcap or pcapng file\n"
+	"  --netdev IF        use a live interface (needs CAP_NET_RAW)\n"
+	"  --wire             receive what the other processes of this run send\n"
+	"\n"
+	"  --realtime         play the file at its recorded pace\n"
+	"  --stop-after TIME  interrupt the program so long after it took the file's last frame\n"
+	"  --like IF          with no live interface, have the MAC and the addresses of this one\n"
+	"  --write FILE       save the frames that the program sends; alone, it implies --wire\n";
 
-int run_main(int argc, char **argv)
+struct run_options {
+	const char *capture;
+	const char *interface;
+	const char *model;
+	const char *recording;
+	const char *stop_after;
+	bool realtime;
+	int sources;
+};
+
+static struct run_options parse(int argc, char **argv)
 {
-	static const struct option options[] = {
+	static const struct option known[] = {
 		{ "pcap", required_argument, NULL, 'p' },
-		{ "realtime", no_argument, NULL, 'r' },
 		{ "netdev", required_argument, NULL, 'n' },
+		{ "wire", no_argument, NULL, 'W' },
+		{ "realtime", no_argument, NULL, 'r' },
+		{ "stop-after", required_argument, NULL, 's' },
+		{ "like", required_argument, NULL, 'l' },
+		{ "write", required_argument, NULL, 'w' },
 		{ "help", no_argument, NULL, 'h' },
 		{},
 	};
-	const char *capture = NULL, *interface = NULL;
-	bool realtime = false;
-	int option, sources = 0;
+	struct run_options options = {};
+	int option;
 
-	while ((option = getopt_long(argc, argv, "+h", options, NULL)) != -1) {
+	while ((option = getopt_long(argc, argv, "+h", known, NULL)) != -1) {
+		options.sources += option == 'p' || option == 'n' || option == 'W';
 		switch (option) {
 		case 'p':
-			capture = optarg;
-			sources++;
+			options.capture = optarg;
 			break;
 		case 'n':
-			interface = optarg;
-			sources++;
+			options.interface = optarg;
+			break;
+		case 'W':
 			break;
 		case 'r':
-			realtime = true;
+			options.realtime = true;
+			break;
+		case 's':
+			options.stop_after = optarg;
+			break;
+		case 'l':
+			options.model = optarg;
+			break;
+		case 'w':
+			options.recording = optarg;
 			break;
 		case 'h':
 			fputs(usage, stdout);
-			return EXIT_SUCCESS;
+			exit(EXIT_SUCCESS);
 		default:
 			errx(EXIT_USAGE, "see 'hwcnt run --help'");
 		}
 	}
-	if (sources != 1)
-		errx(EXIT_USAGE, "give one of --pcap FILE and --netdev IF");
-	if (realtime && !capture)
+	return options;
+}
+
+static void check(const struct run_options *options)
+{
+	if (options->sources > 1 || (!options->sources && !options->recording))
+		errx(EXIT_USAGE, "give one of --pcap FILE, --netdev IF and --wire");
+	if (options->realtime && !options->capture)
 		errx(EXIT_USAGE, "--realtime needs --pcap");
+	if (options->stop_after && !options->capture)
+		errx(EXIT_USAGE, "--stop-after needs --pcap");
+	if (options->model && options->interface)
+		errx(EXIT_USAGE, "--like needs --pcap or --wire");
+}
+
+int run_main(int argc, char **argv)
+{
+	struct run_options options = parse(argc, argv);
+
+	check(&options);
 	if (optind == argc)
 		errx(EXIT_USAGE, "name a program to run, after '--'");
 
-	if (capture)
-		preload_capture(capture, realtime);
+	if (options.capture)
+		preload_capture(options.capture, options.realtime);
+	else if (options.interface)
+		preload_interface(options.interface);
 	else
-		preload_interface(interface);
+		preload_wire();
+	if (options.stop_after)
+		preload_stop_after(parse_duration_ns("--stop-after", options.stop_after, 0));
+	if (options.model)
+		preload_addresses_of(options.model);
+	/* Last, so that a mistake elsewhere leaves the file as it was. */
+	if (options.recording)
+		preload_recording(options.recording);
 	execvp(argv[optind], argv + optind);
 	err(errno == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN, "%s", argv[optind]);
 }

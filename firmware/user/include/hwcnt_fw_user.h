@@ -12,6 +12,16 @@
 void hwcnt_fw_batch_begin(void);
 void hwcnt_fw_batch_end(void);
 
+/*
+ * To fork, the host freezes each firmware and keeps frames out of it, and then thaws it in both
+ * processes. The child first forgets the batches of threads that it does not have, and last resumes
+ * each firmware that it keeps. One with congestion control cannot be kept.
+ */
+void hwcnt_fw_freeze(struct hwcnt_fw *fw);
+void hwcnt_fw_thaw(struct hwcnt_fw *fw);
+void hwcnt_fw_forget_batches(void);
+int hwcnt_fw_resume_in_child(struct hwcnt_fw *fw);
+
 #define HWCNT_MAX_BURST 64
 
 /* hwcnt_fw_process() for up to HWCNT_MAX_BURST frames that need no verdict, and faster. */

@@ -1,13 +1,27 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-file(GLOB sources CONFIGURE_DEPENDS *.c)
-hwcnt_part(provider_embedded FACE include SOURCES ${sources}
-  USES hwcnt_capture hwcnt_contract hwcnt_fw hwcnt_fw_user hwcnt_verbs_release provider_abi
-       provider_transport
+set(uses hwcnt_capture hwcnt_contract hwcnt_fw hwcnt_fw_user hwcnt_verbs_release provider_abi
+  provider_transport)
+
+# Only the preload library has these. Tests link the rest.
+set(preload_only cm.c loader.c)
+file(GLOB sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *.c)
+list(REMOVE_ITEM sources ${preload_only})
+hwcnt_part(provider_embedded FACE include SOURCES ${sources} USES ${uses}
   LIBRARIES PkgConfig::IBVERBS PkgConfig::PCAP ${CMAKE_DL_LIBS})
-target_compile_options(provider_embedded PRIVATE -fvisibility=hidden)
+hwcnt_part(provider_preload FACE include SOURCES ${preload_only} USES ${uses}
+  LIBRARIES PkgConfig::RDMACM)
+foreach(part provider_embedded provider_preload)
+  target_compile_options(${part} PRIVATE -fvisibility=hidden)
+endforeach()
+set_source_files_properties(loader.c PROPERTIES
+  COMPILE_OPTIONS "-O2;-foptimize-sibling-calls;-fno-sanitize=all")
 
 add_library(hwcnt-embedded MODULE)
-target_link_libraries(hwcnt-embedded PRIVATE provider_embedded hwcnt_capture hwcnt_firmware hwcntdv)
-set_target_properties(hwcnt-embedded PROPERTIES INSTALL_RPATH $ORIGIN/..
+target_link_libraries(hwcnt-embedded PRIVATE provider_embedded provider_preload hwcnt_capture
+  hwcnt_firmware hwcntdv)
+# The real libraries must follow this one from the start, though it defines what it calls of them.
+set(map ${CMAKE_CURRENT_SOURCE_DIR}/libhwcnt-embedded.map)
+target_link_options(hwcnt-embedded PRIVATE LINKER:--no-as-needed LINKER:--version-script=${map})
+set_target_properties(hwcnt-embedded PROPERTIES INSTALL_RPATH $ORIGIN/.. LINK_DEPENDS ${map}
   LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/hwcnt)
 install(TARGETS hwcnt-embedded DESTINATION ${CMAKE_INSTALL_LIBDIR}/hwcnt)

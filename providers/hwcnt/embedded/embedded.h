@@ -3,6 +3,7 @@
 #ifndef HWCNT_EMBEDDED_H
 #define HWCNT_EMBEDDED_H
 
+#include <dlfcn.h>
 #include <pthread.h>
 #include <sys/socket.h>
 
@@ -10,15 +11,31 @@
 #include "transport/transport.h"
 
 #define EMBEDDED_LANE 0
+/* Where no interface sets one. */
+#define EMBEDDED_MTU 9000
+#define NS_PER_SECOND 1000000000ull
+
+#define EXPORT __attribute__((visibility("default")))
+/* The library's own function, in place of the one here. */
+#define NEXT(function) ((__typeof__(&(function)))dlsym(RTLD_NEXT, #function))
 
 struct embedded_device;
 
 /* Calls return 0 or a positive errno. */
 struct source_ops {
 	u32 caps; /* enum hwcnt_cap */
-	/* Sets the device's source, or fails and leaves nothing behind. */
+	/* Sets the device's source, or fails, says why and leaves nothing behind. */
 	int (*open)(struct embedded_device *device);
+	/* Optional. Under the source's lock, before a fork. */
+	void (*prepare_fork)(struct embedded_device *device);
+	/* Optional. In the child, whether or not it goes on with the device. */
+	void (*part_from_parent)(struct embedded_device *device);
+	/* In the child, which is to get the same frames and take none from its parent. */
+	int (*resume_in_child)(struct embedded_device *device);
+
+	/* Optional. Without these two, the link is embedded_query_identity()'s. */
 	int (*query_link)(struct embedded_device *device, struct hwcnt_link *link);
+	u32 (*mtu)(struct embedded_device *device);
 	/* Optional. Counts what has arrived so far. */
 	void (*catch_up)(struct embedded_device *device);
 	/* Optional. The program has created a rule. */
@@ -30,19 +47,30 @@ struct source_ops {
 	/* Optional. As the transport's. */
 	void (*want_frames)(struct embedded_device *device, bool is_idle);
 
-	u32 (*mtu)(struct embedded_device *device);
-	/* Optional. Sends frames, which the source then counts. A lost one's msg_len stays 0. */
-	void (*transmit)(struct embedded_device *device, struct mmsghdr *messages, u32 count);
+	/*
+	 * Sends frames, sees that they are counted, and sets the msg_len of each that has left.
+	 * Returns how many it took; the others may be offered again.
+	 */
+	u32 (*transmit)(struct embedded_device *device, struct mmsghdr *messages, u32 count);
 	/* Optional. Adds an address to the interface's filter, or takes it out. */
 	int (*filter)(struct embedded_device *device, const u8 *mac, bool adds);
 };
 
+/* Locks nest in this order: the source's, the device's, the firmware's, the lane's. */
 struct embedded_device {
 	struct hwcnt_fw *fw;
 	const struct source_ops *ops;
+	pthread_mutex_t source_lock;
 	void *source;
 	pthread_mutex_t lane;
 	atomic_bool has_rings;
+	int recording; /* the file of HWCNT_ENV_WRITE, or -1 */
+	struct embedded_device *next;
+
+	/* A copy in a forked child, which may never use it. It tells its failure only if asked. */
+	atomic_bool is_bystander;
+	atomic_bool has_untold_failure;
+	char failure[256];
 
 	pthread_mutex_t lock; /* for all below, and for the sessions' objects */
 	struct hwcnt_session *sessions;
@@ -60,22 +88,56 @@ struct event_file {
 
 struct hwcnt_session {
 	struct embedded_device *device;
+	struct ibv_context *context;
 	struct hwcnt_fw_context *fw;
+	struct channel *channels;
 	struct hwcnt_object *objects;
 	struct event_file events; /* the context's async_fd */
 	struct hwcnt_session *prev, *next;
 };
 
 /* session.c */
-extern const u8 embedded_guid[8];
 extern const struct hwcnt_transport embedded_transport;
 
-/* device.c. The source has failed for good. */
-void embedded_device_lose(struct embedded_device *device);
+/* process.c. The device that this process has started, which it does on the first call. */
+int embedded_own_device(struct embedded_device **device);
+/* NULL unless @context is of an embedded device. */
+struct hwcnt_session *embedded_find_session(const struct ibv_context *context);
+
+/* identity.c */
+extern const u8 embedded_guid[8];
+/* 0 if the device has the addresses of none. */
+unsigned int embedded_interface(void);
+/* A link that is always up, with that interface's MAC or else one of the device's own. */
+int embedded_query_identity(struct hwcnt_link *link);
+
+/* interpose.c */
+bool embedded_is_ours(const struct ibv_device *device);
+
+/* start.c */
+int embedded_device_start(struct embedded_device **started);
+
+/* device.c. These print a line, since no verb can return more than an errno. */
+void embedded_complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* The device has failed for good. */
+void embedded_device_lose(struct embedded_device *device, const char *format, ...)
+	__attribute__((format(printf, 2, 3)));
+void embedded_tell_failure(struct embedded_device *device);
+
+/* A number that "hwcnt run" has put in the environment, or 0. */
+u64 embedded_setting(const char *name);
+u64 embedded_clock_ns(void);
 int embedded_start_thread(void *(*function)(void *argument), void *argument);
 /* These enclose a call of the firmware's packet path. */
 void embedded_enter_lane(struct embedded_device *device);
 void embedded_leave_lane(struct embedded_device *device);
+
+/* Counts a frame on its way out, where no interface does. False if a rule drops it. */
+bool embedded_count_sent(struct embedded_device *device, const struct iovec *bytes);
+struct hwcnt_frame embedded_whole_frame(const void *data, u32 length,
+					enum hwcnt_direction direction);
+/* Counts and delivers a frame, unless it @waits for buffers and a QP lacks one. */
+bool embedded_receive(struct embedded_device *device, const struct hwcnt_frame *frame, bool waits);
 
 /* The events of one CQ. */
 struct cq_events {
@@ -85,6 +147,7 @@ struct cq_events {
 	/* Those that were posted. */
 	atomic_uint completions;
 	atomic_uint overruns;
+	bool is_inherited; /* so what the program has acknowledged need not add up to those */
 };
 
 /* events.c */
@@ -94,12 +157,24 @@ bool embedded_post_async(struct hwcnt_session *session, enum ibv_event_type type
 bool embedded_raise(struct cq_events *events, u32 notice);
 /* Takes back the events that have not been read, and waits until the others are acknowledged. */
 void embedded_settle(struct cq_events *events);
-struct ibv_comp_channel *embedded_create_channel(struct ibv_context *context);
-int embedded_destroy_channel(struct ibv_comp_channel *channel);
+struct ibv_comp_channel *embedded_create_channel(struct hwcnt_session *session);
+int embedded_destroy_channel(struct hwcnt_session *session, struct ibv_comp_channel *channel);
+/* In a forked child. Puts files of its own in place of those that it shares with its parent. */
+int embedded_renew_events(struct hwcnt_session *session);
+/* After that, for each CQ. */
+void embedded_inherit_events(struct cq_events *events);
 
-/* live.c and playback.c */
+/* live.c, playback.c and wire.c */
 extern const struct source_ops live_source;
 extern const struct source_ops playback_source;
+extern const struct source_ops wire_source;
+
+/* recording.c */
+int embedded_open_recording(struct embedded_device *device);
+void embedded_record(struct embedded_device *device, const struct mmsghdr *messages, u32 count);
+
+/* stop.c. The capture has ended. */
+void embedded_stop_later(struct embedded_device *device);
 
 /* send.c */
 int embedded_send(struct hwcnt_session *session, struct hwcnt_qp *qp,
@@ -118,6 +193,10 @@ int embedded_modify_qp(struct hwcnt_session *session, struct hwcnt_qp *qp, enum 
 int embedded_query_qp(struct hwcnt_session *session, struct hwcnt_qp *qp, enum ibv_qp_state *state);
 int embedded_destroy_qp(struct hwcnt_session *session, struct hwcnt_qp *qp);
 struct hwcnt_fw_queue *embedded_qp_queue(const struct hwcnt_qp *qp);
+/* Under the device's lock. Whether a frame waits in the ring of a QP that is ready. */
+bool embedded_holds_frames(const struct hwcnt_session *session);
+/* In a forked child. False if a thread of the parent was in the middle of using an object. */
+bool embedded_inherit_objects(struct hwcnt_session *session);
 /* After the session's rules are gone. */
 void embedded_destroy_objects(struct hwcnt_session *session);
 

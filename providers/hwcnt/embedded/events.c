@@ -1,16 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Event files. libibverbs reads the kernel's records from them, so a socket pair serves. */
+#include <fcntl.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <rdma/ib_user_verbs.h>
+#include <utlist.h>
 
 #include "embedded.h"
 
 struct channel {
 	struct ibv_comp_channel ibv;
 	struct event_file file;
+	struct channel *prev, *next;
 };
 
 int embedded_open_events(struct event_file *file)
@@ -64,12 +67,10 @@ bool embedded_raise(struct cq_events *events, u32 notice)
 /* Both kinds of record start with their object. Those of others go round to the back. */
 static u32 withdraw(const struct event_file *file, const void *object, size_t size)
 {
-	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 	struct ib_uverbs_async_event_desc event;
 	u32 withdrawn = 0;
 	int unread = 0;
 
-	pthread_mutex_lock(&lock);
 	ioctl(file->reader, FIONREAD, &unread);
 	for (size_t left = unread / size;
 	     left && recv(file->reader, &event, size, MSG_DONTWAIT) > 0; left--) {
@@ -78,7 +79,6 @@ static u32 withdraw(const struct event_file *file, const void *object, size_t si
 		else
 			post(file, &event, size);
 	}
-	pthread_mutex_unlock(&lock);
 	return withdrawn;
 }
 
@@ -88,42 +88,95 @@ void embedded_settle(struct cq_events *events)
 	u32 completions = events->completions, overruns = events->overruns;
 	struct ibv_cq *cq = events->cq;
 
+	pthread_mutex_lock(&events->session->device->lock);
 	if (completions)
 		completions -=
 			withdraw(&channel->file, cq, sizeof(struct ib_uverbs_comp_event_desc));
 	if (overruns)
 		overruns -= withdraw(&events->session->events, cq,
 				     sizeof(struct ib_uverbs_async_event_desc));
+	pthread_mutex_unlock(&events->session->device->lock);
+	if (events->is_inherited)
+		return;
 	await_acks(&cq->mutex, &cq->cond, &cq->comp_events_completed, completions);
 	await_acks(&cq->mutex, &cq->cond, &cq->async_events_completed, overruns);
 }
 
-struct ibv_comp_channel *embedded_create_channel(struct ibv_context *context)
+struct ibv_comp_channel *embedded_create_channel(struct hwcnt_session *session)
 {
 	struct channel *channel = calloc(1, sizeof(*channel));
 
 	if (!channel)
 		return NULL;
-	channel->ibv.context = context;
+	channel->ibv.context = session->context;
 	if (embedded_open_events(&channel->file)) {
 		free(channel);
 		return NULL;
 	}
 	channel->ibv.fd = channel->file.reader;
+	pthread_mutex_lock(&session->device->lock);
+	DL_APPEND(session->channels, channel);
+	pthread_mutex_unlock(&session->device->lock);
 	return &channel->ibv;
 }
 
-int embedded_destroy_channel(struct ibv_comp_channel *channel)
+int embedded_destroy_channel(struct hwcnt_session *session, struct ibv_comp_channel *ibv)
 {
+	struct channel *channel = (struct channel *)ibv;
 	bool in_use;
 
-	pthread_mutex_lock(&channel->context->mutex);
-	in_use = channel->refcnt;
-	pthread_mutex_unlock(&channel->context->mutex);
+	pthread_mutex_lock(&ibv->context->mutex);
+	in_use = ibv->refcnt;
+	pthread_mutex_unlock(&ibv->context->mutex);
 	if (in_use)
 		return EBUSY;
-	close(channel->fd);
-	close(((struct channel *)channel)->file.writer);
+	pthread_mutex_lock(&session->device->lock);
+	// NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the list holds the channel
+	DL_DELETE(session->channels, channel);
+	pthread_mutex_unlock(&session->device->lock);
+	close(channel->file.reader);
+	close(channel->file.writer);
 	free(channel);
 	return 0;
+}
+
+/* The program knows the reader by its number. Even on failure, nothing more reaches the parent. */
+static int renew(struct event_file *file)
+{
+	int flags = fcntl(file->reader, F_GETFL), error;
+	struct event_file fresh = {};
+
+	close(file->writer);
+	file->writer = -1;
+	error = embedded_open_events(&fresh);
+	if (error) {
+		close(file->reader);
+		return error;
+	}
+	fcntl(fresh.reader, F_SETFL, flags);
+	dup3(fresh.reader, file->reader, O_CLOEXEC);
+	close(fresh.reader);
+	file->writer = fresh.writer;
+	return 0;
+}
+
+int embedded_renew_events(struct hwcnt_session *session)
+{
+	int error = renew(&session->events);
+	struct channel *channel;
+
+	DL_FOREACH(session->channels, channel)
+		error = renew(&channel->file) ?: error;
+	return error;
+}
+
+/* An event that was not acknowledged may not have been read. One too many does no harm. */
+void embedded_inherit_events(struct cq_events *events)
+{
+	struct ib_uverbs_comp_event_desc event = { .cq_handle = (uintptr_t)events->cq };
+	struct channel *channel = (struct channel *)events->cq->channel;
+
+	events->is_inherited = true;
+	if (channel && events->completions != events->cq->comp_events_completed)
+		post(&channel->file, &event, sizeof(event));
 }

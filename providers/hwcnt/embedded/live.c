@@ -1,108 +1,71 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Frames from a live interface. The kernel queues copies, which a thread or a command counts. */
-#include <net/if.h>
 #include <netpacket/packet.h>
-#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "hwcnt_capture.h"
 #include "embedded.h"
-#include "hwcnt_environment.h"
+#include "hwcnt_interface.h"
 #include "hwcnt_tap.h"
 
-/* More frames than a ring holds, so that this many include all that had arrived before. */
-#define RING_FRAMES 65536
-
 struct live {
-	pthread_mutex_t lock;
-	pcap_t *taps[HWCNT_DIRECTIONS];
-	int sender; /* not a tap, which would not hear its own frames */
+	struct tap *tap;
+	int sender; /* not the tap's socket, which would not hear its own frames */
 	unsigned int index;
 	u8 mac[6];
 	u32 mtu;
-	bool failed;
-};
-
-struct reading {
-	struct embedded_device *device;
-	enum hwcnt_direction direction;
-	bool knows_mtu;
+	bool knows_mtu; /* it has been asked for since this reading began */
 };
 
 static u32 query_mtu(struct embedded_device *device)
 {
 	struct live *live = device->source;
 
-	return tap_query_mtu(live->sender, live->index);
+	return interface_query_mtu(live->sender, live->index);
 }
 
-static void count_packet(u8 *argument, const struct pcap_pkthdr *header, const u8 *data)
+static void count_frame(void *argument, struct hwcnt_frame *frame)
 {
-	struct reading *reading = (struct reading *)argument;
-	struct live *live = reading->device->source;
-	struct hwcnt_frame frame;
+	struct embedded_device *device = argument;
+	struct live *live = device->source;
 
-	capture_frame(&frame, DLT_EN10MB, header, data);
-	frame.direction = reading->direction;
-	if (!reading->knows_mtu && frame.length > live->mtu) {
-		u32 mtu = query_mtu(reading->device);
-
-		reading->knows_mtu = true;
-		if (mtu)
-			live->mtu = mtu;
+	if (!live->knows_mtu && frame->length > live->mtu) {
+		live->mtu = query_mtu(device) ?: live->mtu;
+		live->knows_mtu = true;
 	}
-	tap_count_segments(&frame, live->mtu);
-
-	embedded_enter_lane(reading->device);
-	hwcnt_fw_process(reading->device->fw, EMBEDDED_LANE, &frame);
-	embedded_leave_lane(reading->device);
-}
-
-/* A frame that the kernel had no room for would leave counts short, so that is a failure too. */
-static bool read_tap(struct embedded_device *device, enum hwcnt_direction direction)
-{
-	struct reading reading = { .device = device, .direction = direction };
-	pcap_t *tap = ((struct live *)device->source)->taps[direction];
-	int count = pcap_dispatch(tap, RING_FRAMES, count_packet, (u8 *)&reading);
-	struct pcap_stat stat;
-
-	return count >= 0 && !pcap_stats(tap, &stat) && !stat.ps_drop;
+	tap_count_segments(frame, live->mtu);
+	embedded_receive(device, frame, false);
 }
 
 static void catch_up(struct embedded_device *device)
 {
 	struct live *live = device->source;
+	enum tap_status status = TAP_EMPTY;
 
-	pthread_mutex_lock(&live->lock);
-	if (!live->failed && !(read_tap(device, HWCNT_RX) && read_tap(device, HWCNT_TX))) {
-		live->failed = true;
-		embedded_device_lose(device);
-	}
-	pthread_mutex_unlock(&live->lock);
+	pthread_mutex_lock(&device->source_lock);
+	live->knows_mtu = false;
+	if (!device->gone)
+		status = tap_read(live->tap, count_frame, device);
+	device->is_bystander = !tap_is_owned(live->tap);
+	if (status == TAP_OVERFLOW)
+		embedded_device_lose(
+			device,
+			"frames came faster than they were counted, and its ring overflowed");
+	else if (status == TAP_GONE)
+		embedded_device_lose(
+			device, "its interface has gone, or the program has closed its socket");
+	pthread_mutex_unlock(&device->source_lock);
 }
 
 static void *listen_forever(void *argument)
 {
 	struct embedded_device *device = argument;
 	struct live *live = device->source;
-	struct pollfd ready[HWCNT_DIRECTIONS];
-	bool failed = false;
 
-	for (int i = 0; i < HWCNT_DIRECTIONS; i++)
-		ready[i] = (struct pollfd){ pcap_get_selectable_fd(live->taps[i]), POLLIN, 0 };
-	while (!failed) {
-		bool down;
-
+	while (!device->gone) {
+		tap_wait(live->tap);
 		catch_up(device);
-		pthread_mutex_lock(&live->lock);
-		/* While the interface is down, libpcap must be asked whether it has gone. */
-		down = pcap_get_required_select_timeout(live->taps[HWCNT_RX]);
-		failed = live->failed;
-		pthread_mutex_unlock(&live->lock);
-		if (!failed)
-			poll(ready, HWCNT_DIRECTIONS, down ? 10 : -1);
 	}
 	return NULL;
 }
@@ -111,10 +74,11 @@ static int query_link(struct embedded_device *device, struct hwcnt_link *link)
 {
 	struct live *live = device->source;
 
-	return -tap_query_link(live->taps[HWCNT_RX], live->index, link);
+	return interface_query_link(live->sender, live->index, link) ? EIO : 0;
 }
 
-static void transmit(struct embedded_device *device, struct mmsghdr *messages, u32 count)
+/* The tap hears these frames, and counts them. */
+static u32 transmit(struct embedded_device *device, struct mmsghdr *messages, u32 count)
 {
 	struct live *live = device->source;
 
@@ -126,6 +90,7 @@ static void transmit(struct embedded_device *device, struct mmsghdr *messages, u
 		else if (errno != EINTR)
 			done++;
 	}
+	return count;
 }
 
 static int filter(struct embedded_device *device, const u8 *mac, bool adds)
@@ -148,28 +113,21 @@ static int filter(struct embedded_device *device, const u8 *mac, bool adds)
 	return 0;
 }
 
-static int open_sender(struct live *live)
-{
-	struct sockaddr_ll address = { .sll_family = AF_PACKET, .sll_ifindex = live->index };
-
-	live->sender = socket(AF_PACKET, SOCK_RAW | SOCK_CLOEXEC, 0);
-	return bind(live->sender, (struct sockaddr *)&address, sizeof(address));
-}
-
-static int open_taps(struct embedded_device *device, const char *name)
+static int start_listening(struct embedded_device *device)
 {
 	struct live *live = device->source;
-	char cause[PCAP_ERRBUF_SIZE];
+	struct sockaddr_ll address = { .sll_family = AF_PACKET, .sll_ifindex = live->index };
 	struct hwcnt_link link;
+	int error;
 
-	for (int i = 0; i < HWCNT_DIRECTIONS; i++) {
-		live->taps[i] = tap_open(name, i, cause);
-		if (!live->taps[i])
-			return EIO;
-	}
-	live->index = if_nametoindex(name);
-	if (query_link(device, &link) || open_sender(live))
-		return EIO;
+	live->sender = socket(AF_PACKET, SOCK_RAW | SOCK_CLOEXEC, 0);
+	if (live->sender < 0 || bind(live->sender, (struct sockaddr *)&address, sizeof(address)))
+		return errno;
+	error = interface_query_link(live->sender, live->index, &link);
+	if (!error)
+		error = tap_open(live->index, &live->tap);
+	if (error)
+		return error;
 	memcpy(live->mac, link.mac, sizeof(live->mac));
 	live->mtu = link.mtu;
 	return embedded_start_thread(listen_forever, device);
@@ -182,24 +140,38 @@ static int open_live(struct embedded_device *device)
 
 	if (!live)
 		return ENOMEM;
-	pthread_mutex_init(&live->lock, NULL);
-	live->sender = -1;
+	live->index = embedded_interface();
 	device->source = live;
-	error = open_taps(device, getenv(HWCNT_ENV_NETDEV));
+	error = start_listening(device);
 	if (error) {
-		for (int i = 0; i < HWCNT_DIRECTIONS && live->taps[i]; i++)
-			pcap_close(live->taps[i]);
+		embedded_complain("interface %u: %s", live->index, tap_strerror(error));
+		if (live->tap)
+			tap_close(live->tap);
 		close(live->sender);
 		free(live);
 	}
 	return error;
 }
 
+static void prepare_fork(struct embedded_device *device)
+{
+	tap_prepare_fork(((struct live *)device->source)->tap);
+}
+
+static int resume_in_child(struct embedded_device *device)
+{
+	int error = tap_resume_in_child(((struct live *)device->source)->tap);
+
+	return error ?: embedded_start_thread(listen_forever, device);
+}
+
 const struct source_ops live_source = {
 	.open = open_live,
+	.prepare_fork = prepare_fork,
+	.resume_in_child = resume_in_child,
 	.query_link = query_link,
-	.catch_up = catch_up,
 	.mtu = query_mtu,
+	.catch_up = catch_up,
 	.transmit = transmit,
 	.filter = filter,
 };

@@ -23,6 +23,7 @@ struct hwcnt_object {
 	struct cq_events events; /* of a CQ */
 
 	/* Of a QP. */
+	struct hwcnt_qp *qp;
 	struct hwcnt_object *parents[QP_PARENTS];
 	struct hwcnt_fw_queue *queue;
 	enum ibv_qp_state state;
@@ -92,6 +93,35 @@ void embedded_destroy_objects(struct hwcnt_session *session)
 		destroy(session, object);
 }
 
+bool embedded_holds_frames(const struct hwcnt_session *session)
+{
+	const struct hwcnt_object *object;
+	const struct hwcnt_ring *ring;
+	size_t size;
+
+	DL_FOREACH(session->objects, object) {
+		ring = hwcnt_qp_state_receives(object->state) ?
+			       hwcnt_fw_queue_ring(object->queue, &size) :
+			       NULL;
+		if (ring && hwcnt_load(&ring->consumed_bytes) != hwcnt_load(&ring->produced_bytes))
+			return true;
+	}
+	return false;
+}
+
+bool embedded_inherit_objects(struct hwcnt_session *session)
+{
+	bool were_idle = hwcntdv_reclaim_locks(session->context, NULL, NULL);
+	struct hwcnt_object *object;
+
+	DL_FOREACH(session->objects, object) {
+		were_idle &= hwcntdv_reclaim_locks(NULL, to_cq(object->events.cq), object->qp);
+		if (object->events.cq)
+			embedded_inherit_events(&object->events);
+	}
+	return were_idle;
+}
+
 int embedded_alloc_pd(struct hwcnt_session *session, struct hwcnt_pd *pd)
 {
 	const struct hwcnt_object model = { .count = &session->device->pds };
@@ -145,6 +175,7 @@ int embedded_create_qp(struct hwcnt_session *session, struct hwcnt_qp *qp)
 	struct embedded_device *device = session->device;
 	struct hwcnt_object model = {
 		.count = &device->qps,
+		.qp = qp,
 		.parents = { to_pd(qp->ibv.pd)->object, to_cq(qp->ibv.send_cq)->object,
 			     to_cq(qp->ibv.recv_cq)->object },
 		.state = IBV_QPS_RESET,

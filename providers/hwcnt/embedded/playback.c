@@ -1,25 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Frames from a capture file, which plays once: as fast as QPs take them, or at its recorded pace.
- */
+/* Frames from a capture, which plays once: as fast as QPs take them, or at its recorded pace. */
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <time.h>
 
 #include "hwcnt_capture.h"
 #include "embedded.h"
 #include "hwcnt_environment.h"
 
-#define CAPTURE_MTU 9000
 #define COPY_SIZE 1600
 #define US_PER_SECOND 1000000ull
 #define SETUP_PAUSE_US 250000
 #define NEVER (1ull << 62)
 
 struct playback {
-	pthread_mutex_t lock;
 	pcap_t *pcap; /* NULL after the last frame */
+	u64 frames_left; /* of those that "hwcnt run" saw */
+	u64 first_us; /* as recorded */
 	bool realtime;
 	bool has_started;
+	bool has_ended;
 	bool has_thread;
 	u64 start_us; /* when the first frame is due, if the program does not ask sooner */
 	pthread_cond_t changed;
@@ -36,10 +37,16 @@ static void advance(struct embedded_device *device)
 	struct playback *playback = device->source;
 	int status = pcap_next_ex(playback->pcap, &playback->header, &playback->data);
 
-	if (status == 1)
+	if (status == 1) {
+		playback->frames_left -= playback->frames_left != 0;
 		return;
+	}
 	if (status == PCAP_ERROR && !capture_is_truncated(playback->pcap))
-		embedded_device_lose(device);
+		embedded_device_lose(device, "its capture has changed: %s",
+				     pcap_geterr(playback->pcap));
+	else if (playback->frames_left)
+		embedded_device_lose(device, "its capture was cut short, by %llu frames",
+				     (unsigned long long)playback->frames_left);
 	pcap_close(playback->pcap);
 	playback->pcap = NULL;
 }
@@ -49,17 +56,12 @@ static bool play_next(struct embedded_device *device)
 {
 	struct playback *playback = device->source;
 	struct hwcnt_frame frame;
-	bool is_due;
 
 	capture_frame(&frame, pcap_datalink(playback->pcap), playback->header, playback->data);
-	embedded_enter_lane(device);
-	is_due = playback->realtime || !device->has_rings || hwcnt_fw_has_room(device->fw, &frame);
-	if (is_due)
-		hwcnt_fw_process(device->fw, EMBEDDED_LANE, &frame);
-	embedded_leave_lane(device);
-	if (is_due)
-		advance(device);
-	return is_due;
+	if (!embedded_receive(device, &frame, !playback->realtime))
+		return false;
+	advance(device);
+	return true;
 }
 
 /* libpcap reuses its buffer, so a burst is of copies. The next frame must be short enough. */
@@ -81,18 +83,31 @@ static void play_burst(struct embedded_device *device)
 	embedded_leave_lane(device);
 }
 
+/* With the source's lock held. */
+static void note_end(struct embedded_device *device)
+{
+	struct playback *playback = device->source;
+
+	if (playback->pcap || playback->has_ended)
+		return;
+	playback->has_ended = true;
+	embedded_stop_later(device);
+}
+
 static void catch_up(struct embedded_device *device)
 {
 	struct playback *playback = device->source;
 
-	pthread_mutex_lock(&playback->lock);
+	pthread_mutex_lock(&device->source_lock);
 	while (!playback->realtime && playback->has_started && playback->pcap) {
 		if (!device->has_rings && playback->header->caplen <= COPY_SIZE)
 			play_burst(device);
 		else if (!play_next(device))
 			break;
 	}
-	pthread_mutex_unlock(&playback->lock);
+	if (playback->has_started)
+		note_end(device);
+	pthread_mutex_unlock(&device->source_lock);
 }
 
 static u64 microseconds(const struct timeval *time)
@@ -102,10 +117,7 @@ static u64 microseconds(const struct timeval *time)
 
 static u64 clock_us(void)
 {
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * US_PER_SECOND + now.tv_nsec / 1000;
+	return embedded_clock_ns() / 1000;
 }
 
 static struct timespec clock_time(u64 us)
@@ -113,19 +125,20 @@ static struct timespec clock_time(u64 us)
 	return (struct timespec){ us / US_PER_SECOND, us % US_PER_SECOND * 1000 };
 }
 
-static u64 await_start(struct playback *playback)
+static u64 await_start(struct embedded_device *device)
 {
+	struct playback *playback = device->source;
 	u64 start;
 
-	pthread_mutex_lock(&playback->lock);
+	pthread_mutex_lock(&device->source_lock);
 	while (playback->start_us > clock_us()) {
 		struct timespec start_time = clock_time(playback->start_us);
 
-		pthread_cond_clockwait(&playback->changed, &playback->lock, CLOCK_MONOTONIC,
+		pthread_cond_clockwait(&playback->changed, &device->source_lock, CLOCK_MONOTONIC,
 				       &start_time);
 	}
 	start = playback->start_us;
-	pthread_mutex_unlock(&playback->lock);
+	pthread_mutex_unlock(&device->source_lock);
 	return start;
 }
 
@@ -133,16 +146,20 @@ static void *play_in_real_time(void *argument)
 {
 	struct embedded_device *device = argument;
 	struct playback *playback = device->source;
-	u64 start = await_start(playback);
-	u64 first = microseconds(&playback->header->ts);
+	u64 start = await_start(device);
 
+	pthread_mutex_lock(&device->source_lock);
 	while (playback->pcap) {
-		u64 recorded = microseconds(&playback->header->ts);
-		struct timespec due = clock_time(start + (recorded > first ? recorded - first : 0));
+		u64 recorded = MAX(microseconds(&playback->header->ts), playback->first_us);
+		struct timespec due = clock_time(start + recorded - playback->first_us);
 
+		pthread_mutex_unlock(&device->source_lock);
 		clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &due, NULL);
+		pthread_mutex_lock(&device->source_lock);
 		play_next(device);
 	}
+	note_end(device);
+	pthread_mutex_unlock(&device->source_lock);
 	return NULL;
 }
 
@@ -161,19 +178,19 @@ static void note_rule(struct embedded_device *device)
 {
 	struct playback *playback = device->source;
 
-	pthread_mutex_lock(&playback->lock);
+	pthread_mutex_lock(&device->source_lock);
 	start_clock(playback, SETUP_PAUSE_US);
-	pthread_mutex_unlock(&playback->lock);
+	pthread_mutex_unlock(&device->source_lock);
 }
 
 static int start(struct embedded_device *device)
 {
 	struct playback *playback = device->source;
 
-	pthread_mutex_lock(&playback->lock);
+	pthread_mutex_lock(&device->source_lock);
 	start_clock(playback, 0);
 	playback->has_started = true;
-	pthread_mutex_unlock(&playback->lock);
+	pthread_mutex_unlock(&device->source_lock);
 	catch_up(device);
 	return 0;
 }
@@ -183,9 +200,9 @@ static void want_frames(struct embedded_device *device, bool is_idle)
 	struct playback *playback = device->source;
 	bool has_rules;
 
-	pthread_mutex_lock(&playback->lock);
+	pthread_mutex_lock(&device->source_lock);
 	has_rules = playback->start_us != NEVER;
-	pthread_mutex_unlock(&playback->lock);
+	pthread_mutex_unlock(&device->source_lock);
 	if (is_idle && has_rules)
 		start(device);
 	else
@@ -196,7 +213,7 @@ static void *start_later(void *argument)
 {
 	struct embedded_device *device = argument;
 
-	await_start(device->source);
+	await_start(device);
 	start(device);
 	return NULL;
 }
@@ -206,12 +223,12 @@ static int note_sleeper(struct embedded_device *device)
 	struct playback *playback = device->source;
 	int error = 0;
 
-	pthread_mutex_lock(&playback->lock);
+	pthread_mutex_lock(&device->source_lock);
 	if (!playback->realtime && !playback->has_thread) {
 		error = embedded_start_thread(start_later, device);
 		playback->has_thread = !error;
 	}
-	pthread_mutex_unlock(&playback->lock);
+	pthread_mutex_unlock(&device->source_lock);
 	catch_up(device);
 	return error;
 }
@@ -226,47 +243,58 @@ static int open_playback(struct embedded_device *device)
 	playback = calloc(1, sizeof(*playback));
 	if (!playback)
 		return ENOMEM;
-	playback->pcap = path ? capture_open(path, cause) : NULL;
+	playback->pcap = capture_open(path, cause);
 	if (!playback->pcap) {
+		embedded_complain("%s: %s", path, cause);
 		free(playback);
 		return EIO;
 	}
-	pthread_mutex_init(&playback->lock, NULL);
 	pthread_cond_init(&playback->changed, NULL);
 	playback->start_us = NEVER;
+	playback->frames_left = embedded_setting(HWCNT_ENV_FRAMES);
 	playback->realtime = getenv(HWCNT_ENV_REALTIME);
 	device->source = playback;
 	advance(device);
-	if (!playback->realtime || !playback->pcap)
-		return 0;
+	if (playback->pcap)
+		playback->first_us = microseconds(&playback->header->ts);
 
-	error = embedded_start_thread(play_in_real_time, device);
+	error = playback->realtime ? embedded_start_thread(play_in_real_time, device) : 0;
 	if (error) {
-		pcap_close(playback->pcap);
+		if (playback->pcap)
+			pcap_close(playback->pcap);
 		free(playback);
 	}
 	return error;
 }
 
-static int query_link(struct embedded_device *device, struct hwcnt_link *link)
+/* The place in the file is in the child's own memory already. */
+static int resume_in_child(struct embedded_device *device)
 {
-	*link = (struct hwcnt_link){ .mtu = CAPTURE_MTU, .enabled = true, .running = true };
-	return 0;
+	struct playback *playback = device->source;
+
+	playback->changed = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+	playback->has_ended = false;
+	if (playback->realtime)
+		return embedded_start_thread(play_in_real_time, device);
+	return playback->has_thread ? embedded_start_thread(start_later, device) : 0;
 }
 
-static u32 query_mtu(struct embedded_device *device)
+static u32 transmit(struct embedded_device *device, struct mmsghdr *messages, u32 count)
 {
-	return CAPTURE_MTU;
+	for (struct mmsghdr *message = messages; message < messages + count; message++)
+		if (embedded_count_sent(device, message->msg_hdr.msg_iov))
+			message->msg_len = message->msg_hdr.msg_iov->iov_len;
+	return count;
 }
 
 const struct source_ops playback_source = {
 	.caps = HWCNT_CAP_DROP,
 	.open = open_playback,
-	.query_link = query_link,
+	.resume_in_child = resume_in_child,
 	.note_rule = note_rule,
 	.start = start,
 	.catch_up = catch_up,
 	.note_sleeper = note_sleeper,
 	.want_frames = want_frames,
-	.mtu = query_mtu,
+	.transmit = transmit,
 };

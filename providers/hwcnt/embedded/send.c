@@ -49,26 +49,12 @@ static int gather(struct batch *batch, const struct hwcnt_send_piece *pieces, u3
 	return 0;
 }
 
-/* Without a wire, the transmit stages would not see the frame. */
-static void pass_on(struct embedded_device *device, struct hwcnt_fw_queue *queue,
-		    const struct mmsghdr *message)
+static void loop_back(struct hwcnt_fw_queue *queue, const struct mmsghdr *message)
 {
 	const struct iovec *bytes = message->msg_hdr.msg_iov;
-	struct hwcnt_frame frame = {
-		.data = bytes->iov_base,
-		.linear = bytes->iov_len,
-		.captured = bytes->iov_len,
-		.length = bytes->iov_len,
-		.packets = 1,
-		.bytes = bytes->iov_len,
-		.direction = HWCNT_TX,
-	};
-	bool has_left = device->ops->transmit ?
-				message->msg_len :
-				hwcnt_fw_process(device->fw, EMBEDDED_LANE, &frame) == HWCNT_PASS;
+	struct hwcnt_frame frame = embedded_whole_frame(bytes->iov_base, bytes->iov_len, HWCNT_RX);
 
-	frame.direction = HWCNT_RX;
-	if (has_left && frame.data[0] & 1)
+	if (message->msg_len && frame.data[0] & 1)
 		hwcnt_fw_loop_back(queue, EMBEDDED_LANE, &frame);
 }
 
@@ -80,18 +66,22 @@ int embedded_send(struct hwcnt_session *session, struct hwcnt_qp *qp,
 	struct batch batch = {};
 	u32 completions = 0;
 
-	if (device->gone)
+	if (device->gone) {
+		embedded_tell_failure(device);
 		return EIO;
-	reply->error = gather(&batch, pieces, count, device->ops->mtu(device));
-	reply->frames = batch.count;
-	if (device->ops->transmit)
-		device->ops->transmit(device, batch.messages, batch.count);
+	}
+	reply->error = gather(&batch, pieces, count,
+			      device->ops->mtu ? device->ops->mtu(device) : EMBEDDED_MTU);
+	reply->frames = device->ops->transmit(device, batch.messages, batch.count);
+	if (reply->frames < batch.count)
+		reply->error = EAGAIN;
+	embedded_record(device, batch.messages, reply->frames);
 
 	embedded_enter_lane(device);
-	for (u32 frame = 0; frame < batch.count; pieces++) {
+	for (u32 frame = 0; frame < reply->frames; pieces++) {
 		completions += !!(pieces->flags & HWCNT_SEND_SIGNALED);
 		if (pieces->flags & HWCNT_SEND_LAST)
-			pass_on(device, queue, &batch.messages[frame++]);
+			loop_back(queue, &batch.messages[frame++]);
 	}
 	hwcnt_fw_queue_count_sends(queue, EMBEDDED_LANE, completions);
 	embedded_leave_lane(device);
@@ -99,5 +89,5 @@ int embedded_send(struct hwcnt_session *session, struct hwcnt_qp *qp,
 	free(batch.messages);
 	free(batch.frames);
 	free(batch.bytes);
-	return 0;
+	return device->gone ? EIO : 0;
 }

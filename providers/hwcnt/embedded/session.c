@@ -1,108 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* The process's device, which starts at the first open, and the sessions on it. */
-#include <net/ethernet.h>
+/* The transport to the embedded device: a session for each context. */
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include <utlist.h>
 
 #include "embedded.h"
-#include "hwcnt_environment.h"
 
-const u8 embedded_guid[8] = { 0x02, 'h', 'w', 0xff, 0xfd, 'c', 'n', 't' };
-
-static pthread_mutex_t start_lock = PTHREAD_MUTEX_INITIALIZER;
-static struct embedded_device *current;
-
-/* A child has none of the device's threads, so what it opens must be a device of its own. */
-static void forget_device(void)
-{
-	start_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-	current = NULL;
-}
-
-__attribute__((constructor)) static void watch_forks(void)
-{
-	pthread_atfork(NULL, NULL, forget_device);
-}
-
-static int query_link(void *host, struct hwcnt_link *link)
-{
-	struct embedded_device *device = host;
-
-	return -device->ops->query_link(device, link);
-}
-
-static int add_address(void *host, const u8 *mac, void **handle)
-{
-	struct embedded_device *device = host;
-	u8 *copy;
-	int error;
-
-	if (!device->ops->filter)
-		return 0;
-	copy = malloc(ETH_ALEN);
-	error = copy ? device->ops->filter(device, mac, true) : ENOMEM;
-	if (error)
-		free(copy);
-	else
-		*handle = memcpy(copy, mac, ETH_ALEN);
-	return -error;
-}
-
-static void remove_address(void *host, void *handle)
-{
-	struct embedded_device *device = host;
-
-	device->ops->filter(device, handle, false);
-	free(handle);
-}
-
-static int start_device(void)
-{
-	static const struct hwcnt_fw_host_ops host_ops = {
-		.query_link = query_link,
-		.notify = embedded_notify,
-		.add_address = add_address,
-		.remove_address = remove_address,
-	};
-	struct embedded_device *device = calloc(1, sizeof(*device));
-	struct hwcnt_fw_config config = { .ops = &host_ops, .host = device, .lanes = 1 };
-	int error;
-
-	if (!device)
-		return ENOMEM;
-	device->ops = getenv(HWCNT_ENV_NETDEV) ? &live_source : &playback_source;
-	device->last_qp_number = 1;
-	pthread_mutex_init(&device->lock, NULL);
-	pthread_mutex_init(&device->lane, NULL);
-	config.caps = HWCNT_CAP_EMBEDDED | device->ops->caps;
-	memcpy(config.guid, embedded_guid, sizeof(config.guid));
-
-	error = -hwcnt_fw_create(&config, &device->fw);
-	if (!error) {
-		error = device->ops->open(device);
-		if (error)
-			hwcnt_fw_destroy(device->fw);
-	}
-	if (error)
-		free(device);
-	else
-		current = device;
-	return error;
-}
+/* They only spread a card's interrupts, but a program may count on having one for each thread. */
+#define COMPLETION_VECTORS 64
 
 static int join_device(struct hwcnt_session *session)
 {
-	int error;
+	int error = embedded_own_device(&session->device);
 
-	pthread_mutex_lock(&start_lock);
-	error = current ? 0 : start_device();
-	session->device = current;
-	pthread_mutex_unlock(&start_lock);
 	if (!error)
 		error = -hwcnt_fw_open(session->device->fw, 0, false, &session->fw);
+	if (error == EIO && session->device)
+		embedded_tell_failure(session->device);
 	if (error)
 		return error;
 
@@ -119,6 +34,7 @@ static int open_session(struct ibv_context *context, struct hwcnt_session **open
 
 	if (!session)
 		return ENOMEM;
+	session->context = context;
 	error = embedded_open_events(&session->events);
 	if (!error) {
 		/* libibverbs closes this. */
@@ -131,7 +47,7 @@ static int open_session(struct ibv_context *context, struct hwcnt_session **open
 		free(session);
 		return error;
 	}
-	context->num_comp_vectors = 1;
+	context->num_comp_vectors = COMPLETION_VECTORS;
 	*opened = session;
 	return 0;
 }
@@ -140,11 +56,12 @@ static void close_session(struct hwcnt_session *session)
 {
 	struct embedded_device *device = session->device;
 
-	hwcnt_fw_close(session->fw);
-	embedded_destroy_objects(session);
+	/* First, so that a fork meanwhile does not find objects that the program has let go of. */
 	pthread_mutex_lock(&device->lock);
 	DL_DELETE(device->sessions, session);
 	pthread_mutex_unlock(&device->lock);
+	hwcnt_fw_close(session->fw);
+	embedded_destroy_objects(session);
 	close(session->events.writer);
 	free(session);
 }
@@ -158,13 +75,17 @@ static int execute(struct hwcnt_session *session, struct hwcnt_desc *chain, size
 		.queue = qp ? embedded_qp_queue(qp) : NULL,
 		.privileges = HWCNT_PRIV_RAW | HWCNT_PRIV_ADMIN,
 	};
+	int error;
 
 	/* A read must see the frames before it, and a new rule must not. */
 	if (device->ops->catch_up)
 		device->ops->catch_up(device);
 	if (device->ops->note_rule && chain->opcode == HWCNT_OP_CREATE_FIELD_RULE)
 		device->ops->note_rule(device);
-	return -hwcnt_fw_execute(device->fw, &caller, chain, length);
+	error = -hwcnt_fw_execute(device->fw, &caller, chain, length);
+	if (error == EIO)
+		embedded_tell_failure(device);
+	return error;
 }
 
 static int map_arena(struct hwcnt_session *session, u32 number, void **arena)
@@ -191,7 +112,10 @@ static int map_ring(struct hwcnt_session *session, struct hwcnt_qp *qp, struct h
 	size_t size;
 
 	session->device->has_rings = true;
+	/* A fork must not find the queue's own lock taken. */
+	pthread_mutex_lock(&session->device->lock);
 	*ring = hwcnt_fw_queue_ring(embedded_qp_queue(qp), &size);
+	pthread_mutex_unlock(&session->device->lock);
 	return 0;
 }
 

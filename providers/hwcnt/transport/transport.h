@@ -61,5 +61,11 @@ extern const struct hwcnt_transport hwcnt_ioctl_transport;
  * or NULL with errno set. Only the preload library of the same release may call this.
  */
 struct ibv_device *hwcntdv_get_embedded_device(const struct hwcnt_transport *transport);
+/*
+ * For the same caller, in a forked child. Frees the locks of each object that is not NULL, which
+ * threads of the parent may have held. False if one was held, so that its object may be half
+ * changed.
+ */
+bool hwcntdv_reclaim_locks(struct ibv_context *context, struct hwcnt_cq *cq, struct hwcnt_qp *qp);
 
 #endif

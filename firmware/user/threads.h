@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+#ifndef FW_USER_THREADS_H
+#define FW_USER_THREADS_H
+
+#include "hwcnt_platform.h"
+
+/* In the child of a fork. The work runs once, in case it was running in the parent. */
+bool fw_work_restart(struct fw_work *work);
+
+#endif

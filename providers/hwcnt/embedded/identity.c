@@ -1,0 +1,34 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* The device's addresses. */
+#include <string.h>
+#include <unistd.h>
+
+#include "embedded.h"
+#include "hwcnt_environment.h"
+#include "hwcnt_interface.h"
+
+const u8 embedded_guid[8] = { 0x02, 'h', 'w', 0xff, 0xfd, 'c', 'n', 't' };
+
+unsigned int embedded_interface(void)
+{
+	return embedded_setting(HWCNT_ENV_INTERFACE);
+}
+
+int embedded_query_identity(struct hwcnt_link *link)
+{
+	struct hwcnt_link model = { .mac = { 0x02, 'h', 'w', 'c', 'n', 't' } };
+	unsigned int index = embedded_interface();
+	int error = 0;
+
+	if (index) {
+		int fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+
+		if (fd < 0)
+			return errno;
+		error = interface_query_link(fd, index, &model);
+		close(fd);
+	}
+	*link = (struct hwcnt_link){ .mtu = EMBEDDED_MTU, .enabled = true, .running = true };
+	memcpy(link->mac, model.mac, sizeof(link->mac));
+	return error;
+}

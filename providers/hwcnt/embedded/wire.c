@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* Frames from the other processes of one run. As a capture's do, they wait for buffers. */
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cable.h"
+#include "hwcnt_environment.h"
+
+struct wire {
+	struct cable_plug plug;
+	u8 frame[CABLE_MAX_FRAME];
+};
+
+/* More frames than the cable holds, so that this many include all that had been sent before. */
+#define MOST_FRAMES (1 << 20)
+
+static void catch_up(struct embedded_device *device)
+{
+	struct wire *wire = device->source;
+	int length = 0;
+
+	pthread_mutex_lock(&device->source_lock);
+	cable_try_seat(&wire->plug);
+	device->is_bystander = !wire->plug.has_seat;
+	for (u32 left = MOST_FRAMES; left && (length = cable_peek(&wire->plug, wire->frame)) > 0;
+	     left--) {
+		struct hwcnt_frame frame = embedded_whole_frame(wire->frame, length, HWCNT_RX);
+
+		if (!embedded_receive(device, &frame, !device->gone))
+			break;
+		cable_skip(&wire->plug, length);
+	}
+	if (length < 0)
+		embedded_device_lose(device, "it has fallen behind the wire, which waits for a "
+					     "forked child only once its parent has ended");
+	pthread_mutex_unlock(&device->source_lock);
+}
+
+static void *listen_forever(void *argument)
+{
+	struct embedded_device *device = argument;
+	struct wire *wire = device->source;
+
+	/* Also once the device has failed, so that no sender waits for it. */
+	for (;;) {
+		u32 known = cable_news(&wire->plug);
+
+		catch_up(device);
+		cable_await_news(&wire->plug, known);
+	}
+	return NULL;
+}
+
+static void want_frames(struct embedded_device *device, bool is_idle)
+{
+	catch_up(device);
+}
+
+static int note_sleeper(struct embedded_device *device)
+{
+	catch_up(device);
+	return 0;
+}
+
+static u32 transmit(struct embedded_device *device, struct mmsghdr *messages, u32 count)
+{
+	struct cable_plug *plug = &((struct wire *)device->source)->plug;
+	u32 done;
+
+	cable_begin_sending(plug);
+	for (done = 0; done < count; done++) {
+		const struct iovec *frame = messages[done].msg_hdr.msg_iov;
+
+		if (!cable_await_room(plug, frame->iov_len))
+			break;
+		if (!embedded_count_sent(device, frame))
+			continue;
+		cable_put(plug, frame);
+		messages[done].msg_len = frame->iov_len;
+	}
+	cable_end_sending(plug);
+	return done;
+}
+
+static int open_if_same(const char *path, unsigned long long inode)
+{
+	struct stat status;
+
+	if (stat(path, &status) || !S_ISREG(status.st_mode) || status.st_nlink ||
+	    status.st_ino != inode)
+		return -1;
+	return open(path, O_RDWR | O_CLOEXEC);
+}
+
+static int find_file(void)
+{
+	char *next = getenv(HWCNT_ENV_WIRE), path[64];
+	unsigned long first_process = strtoul(next, &next, 10);
+	unsigned long number = strtoul(next, &next, 10);
+	unsigned long long inode = strtoull(next, NULL, 10);
+	int file;
+
+	snprintf(path, sizeof(path), "/proc/self/fd/%lu", number);
+	file = open_if_same(path, inode);
+	snprintf(path, sizeof(path), "/proc/%lu/fd/%lu", first_process, number);
+	return file >= 0 ? file : open_if_same(path, inode);
+}
+
+static int plug_in(struct cable_plug *plug)
+{
+	int file = find_file(), error;
+
+	if (file < 0) {
+		embedded_complain("the wire's file has been closed, here and in the first process");
+		return EIO;
+	}
+	error = cable_plug_in(plug, file);
+	close(file);
+	if (error == EUSERS)
+		embedded_complain("the wire joins at most %d processes", CABLE_SEATS);
+	else if (error)
+		embedded_complain("cannot join the wire: %s", strerror(error));
+	return error;
+}
+
+static int open_wire(struct embedded_device *device)
+{
+	struct wire *wire = calloc(1, sizeof(*wire));
+	int error = wire ? plug_in(&wire->plug) : ENOMEM;
+
+	device->source = wire;
+	if (!error) {
+		error = embedded_start_thread(listen_forever, device);
+		if (error)
+			cable_unplug(&wire->plug);
+	}
+	if (error)
+		free(wire);
+	return error;
+}
+
+static int resume_in_child(struct embedded_device *device)
+{
+	return embedded_start_thread(listen_forever, device);
+}
+
+static void part_from_parent(struct embedded_device *device)
+{
+	cable_inherit_plug(&((struct wire *)device->source)->plug);
+}
+
+const struct source_ops wire_source = {
+	.caps = HWCNT_CAP_DROP,
+	.open = open_wire,
+	.part_from_parent = part_from_parent,
+	.resume_in_child = resume_in_child,
+	.catch_up = catch_up,
+	.note_sleeper = note_sleeper,
+	.want_frames = want_frames,
+	.transmit = transmit,
+};

@@ -1,0 +1,50 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* The locks that a forked child inherits, and whose holders it does not. */
+#include "provider.h"
+
+static bool reclaim(pthread_mutex_t *mutex, pthread_mutex_t fresh)
+{
+	if (!pthread_mutex_trylock(mutex))
+		return !pthread_mutex_unlock(mutex);
+	*mutex = fresh;
+	return false;
+}
+
+static bool reclaim_plain(pthread_mutex_t *mutex)
+{
+	return reclaim(mutex, (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER);
+}
+
+static bool reclaim_context(struct hwcnt_context *context)
+{
+	bool was_idle = !pthread_rwlock_tryrdlock(&context->regions.lock);
+
+	context->regions.lock = (pthread_rwlock_t)PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
+	was_idle &= reclaim_plain(&context->ibv.mutex);
+	return reclaim_plain(&context->lock) && was_idle;
+}
+
+static bool reclaim_cq(struct hwcnt_cq *cq)
+{
+	bool was_idle = reclaim_plain(&cq->lock);
+
+	was_idle &= reclaim_plain(&cq->ibv.mutex);
+	return reclaim(&cq->batch_lock, (pthread_mutex_t)PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP) &&
+	       was_idle;
+}
+
+static bool reclaim_qp(struct hwcnt_qp *qp)
+{
+	bool was_idle = reclaim_plain(&qp->lock);
+
+	return reclaim_plain(&qp->sends.lock) && was_idle;
+}
+
+bool hwcntdv_reclaim_locks(struct ibv_context *context, struct hwcnt_cq *cq, struct hwcnt_qp *qp)
+{
+	bool was_idle = !context || reclaim_context(to_context(context));
+
+	was_idle &= !cq || reclaim_cq(cq);
+	was_idle &= !qp || reclaim_qp(qp);
+	return was_idle;
+}
