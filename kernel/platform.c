@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* The firmware's platform, in the kernel. */
+#include <linux/completion.h>
 #include <linux/crc32.h>
 #include <linux/hrtimer.h>
 #include <linux/mutex.h>
@@ -7,6 +8,7 @@
 #include <linux/rcupdate.h>
 #include <linux/sched.h>
 #include <linux/slab.h>
+#include <linux/smp.h>
 #include <linux/vmalloc.h>
 #include <linux/workqueue.h>
 
@@ -30,6 +32,15 @@ struct fw_timer {
 	struct hrtimer timer;
 	void (*function)(void *argument);
 	void *argument;
+};
+
+struct lane_visit {
+	unsigned int cpu;
+	void (*function)(void *argument);
+	void *argument;
+	struct fw_timer *timer;
+	struct completion timer_ran;
+	bool succeeded;
 };
 
 void *fw_alloc(size_t size)
@@ -166,6 +177,66 @@ void fw_timer_destroy(struct fw_timer *timer)
 void fw_synchronize(void)
 {
 	synchronize_rcu();
+}
+
+/* With bottom halves off, which keeps frames out of this CPU's lane. An offline CPU has none. */
+static void try_visit(struct lane_visit *visit)
+{
+	/* No CPU can go offline meanwhile, so one that has come online is still so at the end. */
+	preempt_disable();
+	if (visit->cpu == smp_processor_id()) {
+		visit->function(visit->argument);
+		visit->succeeded = true;
+	} else if (!cpu_online(visit->cpu)) {
+		/* The function must read nothing from before the CPU went, */
+		smp_rmb();
+		visit->function(visit->argument);
+		/* and nothing from after the second test. */
+		smp_rmb();
+		visit->succeeded = !cpu_online(visit->cpu);
+	}
+	preempt_enable();
+}
+
+static void visit_from_timer(void *argument)
+{
+	struct lane_visit *visit = argument;
+
+	try_visit(visit);
+	complete(&visit->timer_ran);
+}
+
+/* This interrupt may have come in the middle of a frame, which the timer's softirq cannot. */
+static void start_visit_timer(void *argument)
+{
+	struct lane_visit *visit = argument;
+
+	hrtimer_start(&visit->timer->timer, 0, HRTIMER_MODE_ABS_PINNED_SOFT);
+}
+
+/*
+ * A work item would wait behind a real-time task, for as long as that likes. cpus_read_lock() is
+ * out too: cpusets take mmap_lock inside it, and mmap() takes the device's mutex inside that. So
+ * this goes round again if the CPU comes or goes.
+ */
+int fw_run_between_frames(u32 lane, void (*function)(void *argument), void *argument)
+{
+	struct lane_visit visit = { .cpu = lane, .function = function, .argument = argument };
+
+	visit.timer = fw_timer_create(visit_from_timer, &visit);
+	if (!visit.timer)
+		return -ENOMEM;
+	init_completion(&visit.timer_ran);
+	while (!visit.succeeded) {
+		local_bh_disable();
+		try_visit(&visit);
+		local_bh_enable();
+		if (!visit.succeeded &&
+		    !smp_call_function_single(lane, start_visit_timer, &visit, true))
+			wait_for_completion(&visit.timer_ran);
+	}
+	fw_timer_destroy(visit.timer);
+	return 0;
 }
 
 void fw_yield(void)

@@ -16,11 +16,13 @@ int fw_counted_rule_create(struct fw_counters *counters, struct hwcnt_rule *spec
 	if (!rule)
 		return -ENOMEM;
 	err = fw_steering_add(counters->sources.steering, &rule->rule, spec, queue);
-	if (err)
+	if (err) {
 		fw_free(rule);
-	else
-		*created = rule;
-	return err;
+		return err;
+	}
+	counters->has_new_rules = true;
+	*created = rule;
+	return 0;
 }
 
 static void release_rule(void *steering, struct fw_retired *retired)

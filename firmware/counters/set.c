@@ -99,6 +99,31 @@ void fw_set_publish(struct fw_set *set)
 	end_update(set);
 }
 
+static bool claim(u64 *mark, u64 epoch)
+{
+	bool is_first = *mark != epoch;
+
+	*mark = epoch;
+	return is_first;
+}
+
+void fw_set_claim_rules(struct fw_set *set,
+			void (*visit)(struct fw_counted_rule *rule, void *argument), void *argument)
+{
+	u64 epoch = set->owner->counters->epoch;
+	struct fw_counted_rule *rule;
+	struct fw_point *point;
+
+	if (!claim(&set->published_epoch, epoch))
+		return;
+	fw_list_for_each(rule, &set->rules, set_node)
+		if (claim(&rule->total_epoch, epoch))
+			visit(rule, argument);
+	fw_list_for_each(point, &set->rule_points, set_node)
+		if (claim(&point->rule->total_epoch, epoch))
+			visit(point->rule, argument);
+}
+
 static void free_point(struct fw_point *point)
 {
 	fw_list_remove(&point->set_node);

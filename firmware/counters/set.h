@@ -52,6 +52,14 @@ int fw_set_attach_port(struct fw_set_owner *owner, struct hwcnt_cmd_attach_port_
 /* Brings the snapshot up to the device's current epoch. */
 void fw_set_publish(struct fw_set *set);
 
+/*
+ * Visits each rule that feeds @set, unless it has been claimed in this epoch. That spoils the
+ * epoch, so the caller starts a new one before anything is read.
+ */
+void fw_set_claim_rules(struct fw_set *set,
+			void (*visit)(struct fw_counted_rule *rule, void *argument),
+			void *argument);
+
 void fw_set_bind(struct fw_set *set, struct fw_counted_rule *rule);
 /* Gives every set that @rule feeds the last of its counts, and parts them. */
 void fw_sets_unbind(struct fw_counters *counters, struct fw_counted_rule *rule);

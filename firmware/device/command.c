@@ -4,6 +4,7 @@
 #include "context.h"
 #include "counters/port_values.h"
 #include "counters/refresh.h"
+#include "counters/together.h"
 #include "query.h"
 #include "rule_forms.h"
 
@@ -98,6 +99,12 @@ static int read_sets(const struct request *request)
 	return 0;
 }
 
+static int read_together(const struct request *request)
+{
+	return fw_sets_read_together(&request->caller->context->sets, request->payload,
+				     request->size);
+}
+
 static int create_rule(const struct request *request)
 {
 	const struct hwcnt_fw_caller *caller = request->caller;
@@ -190,6 +197,7 @@ static int report(const struct request *request)
 
 static const struct command commands[] = {
 	COMMAND(READ_SETS, read_sets, read_sets, .flags = OWNS_OBJECTS | LONGER | NO_REPLY),
+	COMMAND(READ_TOGETHER, read_together, read_together, .flags = OWNS_OBJECTS | LONGER),
 	COMMAND(CREATE_SET, create_set, create_set, .flags = OWNS_OBJECTS,
 		.undo = fw_context_destroy_set),
 	COMMAND(DESTROY_SET, destroy, destroy_set, .flags = OWNS_OBJECTS),

@@ -120,6 +120,13 @@ void fw_timer_destroy(struct fw_timer *timer);
 /* Waits until every frame that is in the packet path now has left it. */
 void fw_synchronize(void);
 
+/*
+ * Runs @function while no frame is in @lane, and waits for it. It may not sleep, and must be short,
+ * since frames wait. It may run more than once, and then only the last run had the lane to itself.
+ * Returns 0 or -ENOMEM.
+ */
+int fw_run_between_frames(u32 lane, void (*function)(void *argument), void *argument);
+
 /* Lets other tasks run, in a long loop. */
 void fw_yield(void);
 /* Packet path. One turn of a loop that waits for another CPU. */

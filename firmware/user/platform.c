@@ -67,6 +67,14 @@ void fw_synchronize(void)
 	pthread_rwlock_unlock(&batches);
 }
 
+int fw_run_between_frames(u32 lane, void (*function)(void *argument), void *argument)
+{
+	pthread_rwlock_wrlock(&batches);
+	function(argument);
+	pthread_rwlock_unlock(&batches);
+	return 0;
+}
+
 /* A process is preempted anyway, and sched_yield() under the mutex would only hold others up. */
 void fw_yield(void)
 {

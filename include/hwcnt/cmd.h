@@ -43,6 +43,7 @@ enum hwcnt_opcode {
 	HWCNT_OP_ATTACH_POINT = 0x9102,
 	HWCNT_OP_READ_SETS = 0x9103,
 	HWCNT_OP_ATTACH_PORT_POINT = 0x9104,
+	HWCNT_OP_READ_TOGETHER = 0x9105,
 
 	HWCNT_OP_CREATE_RULE = 0x9200,
 	HWCNT_OP_DESTROY_RULE = 0x9201,
@@ -80,6 +81,7 @@ enum hwcnt_cap {
 	HWCNT_CAP_CC_QUERY = 1 << 2,
 	HWCNT_CAP_CC_MODIFY = 1 << 3,
 	HWCNT_CAP_FIELD_RULES = 1 << 4, /* HWCNT_OP_CREATE_FIELD_RULE */
+	HWCNT_CAP_READ_TOGETHER = 1 << 5, /* HWCNT_OP_READ_TOGETHER */
 };
 
 /* A locally administered OUI, which is no company's. */
@@ -195,6 +197,28 @@ struct hwcnt_cmd_read_sets {
 };
 
 #define HWCNT_MAX_READ_SETS (HWCNT_MAX_CHAIN * HWCNT_DESC_DATA / sizeof(u32) - 1)
+
+/* Of values, and of the rules that feed their sets. Passing it is E2BIG. */
+#define HWCNT_MAX_READ_TOGETHER 3000
+
+union hwcnt_set_value {
+	struct {
+		u32 set;
+		u32 index; /* one that nothing feeds reads 0 */
+	};
+	u64 value; /* out */
+};
+
+/*
+ * As HWCNT_OP_READ_SETS, but a frame is in all of the values that count it, or in none. They are in
+ * the reply, since a refresh can change one snapshot while the caller copies another. A set with a
+ * port point is EINVAL.
+ */
+struct hwcnt_cmd_read_together {
+	u32 count;
+	u32 reserved;
+	union hwcnt_set_value values[];
+};
 
 enum hwcnt_rule_type {
 	HWCNT_RULE_COUNT_ONLY, /* in a COUNTERS stage; the only type that needs no queue */

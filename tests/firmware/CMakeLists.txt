@@ -4,12 +4,13 @@ target_include_directories(test_bare PUBLIC .)
 target_link_libraries(test_bare PUBLIC hwcnt_firmware hwcnt_firmware_internals test_support
   PkgConfig::CMOCKA)
 
-foreach(name classifier commands platform pma port rule_forms)
+foreach(name classifier commands platform pma port rule_forms together)
   add_executable(test_${name} test_${name}.c)
   target_link_libraries(test_${name} PRIVATE test_bare)
   add_test(NAME firmware.${name} COMMAND test_${name})
 endforeach()
 set_tests_properties(firmware.platform PROPERTIES TIMEOUT 60)
+target_link_options(test_together PRIVATE LINKER:--wrap=fw_run_between_frames)
 target_link_libraries(test_pma PRIVATE PkgConfig::IBMAD)
 
 add_library(test_paced OBJECT paced.c virtual_time.c)

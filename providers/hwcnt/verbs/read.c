@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Reading counters. Values always come from a snapshot; an exact read first has it refreshed. */
+/*
+ * Reading counters. Values come from a snapshot, which an exact read first has refreshed. Only sets
+ * that are read together get theirs in a reply.
+ */
 #include <sched.h>
 #include <stdlib.h>
 #include <sys/param.h>
@@ -10,6 +13,8 @@
 
 /* A writer that takes longer than this many tries has probably lost its CPU. */
 #define CACHED_TRIES 1000
+
+_Static_assert(HWCNTDV_MAX_READ_TOGETHER == HWCNT_MAX_READ_TOGETHER, "the limit is the device's");
 
 enum copy_result {
 	COPIED,
@@ -147,6 +152,65 @@ static int read_in_batches(struct hwcnt_context *context, const struct hwcntdv_c
 	return error;
 }
 
+static int check_together(const struct hwcnt_context *context,
+			  const struct hwcntdv_counters_read *reads, size_t nreads, u32 *nvalues)
+{
+	if (!(context->caps.caps & HWCNT_CAP_READ_TOGETHER))
+		return EOPNOTSUPP;
+	for (size_t i = 0; i < nreads; i++) {
+		if (reads[i].ncounters > HWCNT_MAX_READ_TOGETHER - *nvalues)
+			return E2BIG;
+		*nvalues += reads[i].ncounters;
+	}
+	return 0;
+}
+
+static void name_values(union hwcnt_set_value *value, const struct hwcntdv_counters_read *reads,
+			size_t nreads)
+{
+	for (size_t i = 0; i < nreads; i++) {
+		for (u32 index = 0; index < reads[i].ncounters; index++, value++) {
+			value->set = to_set(reads[i].counters)->handle;
+			value->index = index;
+		}
+	}
+}
+
+static void hand_out_values(const union hwcnt_set_value *value,
+			    const struct hwcntdv_counters_read *reads, size_t nreads)
+{
+	for (size_t i = 0; i < nreads; i++)
+		for (u32 index = 0; index < reads[i].ncounters; index++, value++)
+			reads[i].values[index] = value->value;
+}
+
+static int read_together(struct hwcnt_context *context, const struct hwcntdv_counters_read *reads,
+			 size_t nreads)
+{
+	struct hwcnt_cmd_read_together *cmd;
+	u32 nvalues = 0;
+	size_t size;
+	int error;
+
+	error = check_together(context, reads, nreads, &nvalues);
+	if (!error)
+		error = start_traffic(context, reads, nreads);
+	if (error)
+		return error;
+	size = sizeof(*cmd) + nvalues * sizeof(*cmd->values);
+	cmd = calloc(1, size);
+	if (!cmd)
+		return ENOMEM;
+
+	cmd->count = nvalues;
+	name_values(cmd->values, reads, nreads);
+	error = hwcnt_command(context, HWCNT_OP_READ_TOGETHER, cmd, size, size, NULL);
+	if (!error)
+		hand_out_values(cmd->values, reads, nreads);
+	free(cmd);
+	return error;
+}
+
 int hwcntdv_read_counters(struct ibv_context *context, const struct hwcntdv_counters_read *reads,
 			  size_t nreads, uint32_t flags)
 {
@@ -154,11 +218,13 @@ int hwcntdv_read_counters(struct ibv_context *context, const struct hwcntdv_coun
 
 	if (!hwcntdv_is_supported(context->device))
 		return EOPNOTSUPP;
-	if (flags & ~CACHED)
+	if (flags & ~CACHED && flags != HWCNTDV_READ_TOGETHER)
 		return EINVAL;
 	for (size_t i = 0; i < nreads; i++)
 		if (!reads[i].counters || reads[i].counters->context != context)
 			return EINVAL;
+	if (flags == HWCNTDV_READ_TOGETHER)
+		return read_together(to_context(context), reads, nreads);
 
 	error = start_traffic(to_context(context), reads, nreads);
 	if (!error && !flags)

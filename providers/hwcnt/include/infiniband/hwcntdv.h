@@ -107,6 +107,19 @@ struct hwcntdv_counters_read {
 	uint32_t ncounters;
 };
 
+/* Beside those of ibv_read_counters(), which keeps the low bits. */
+enum hwcntdv_read_flags {
+	/*
+	 * An exact read in which a frame is in all of the sets that count it, or in none.
+	 * EOPNOTSUPP if the device cannot do that, which a read of no sets tells too. EINVAL with
+	 * another flag, or for a set that a port counter feeds.
+	 */
+	HWCNTDV_READ_TOGETHER = 1 << 16,
+};
+
+/* For the sum of such a read's ncounters, and for the flows that feed it. Passing it is E2BIG. */
+#define HWCNTDV_MAX_READ_TOGETHER 3000
+
 /*
  * Does ibv_read_counters() for each of @reads, which must all belong to @context. An exact read
  * takes one system call for several thousand sets. Each set is consistent in itself.
