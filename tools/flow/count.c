@@ -20,12 +20,23 @@ enum {
 	INDEXES
 };
 
+_Static_assert(FLOW_MAX_LIVE_RULES <= HWCNTDV_MAX_READ_TOGETHER / INDEXES, "one read takes all");
+
 struct rule {
 	const char *text;
 	struct flow_attr flow;
 	struct ibv_flow *handle;
 	struct ibv_counters *counters;
-	uint64_t totals[INDEXES];
+	uint64_t baseline[INDEXES];
+	uint64_t totals[INDEXES]; /* since the baseline */
+};
+
+struct tally {
+	struct ibv_context *context;
+	struct rule *rules;
+	struct hwcntdv_counters_read *reads; /* one for each rule */
+	int count;
+	uint32_t read_flags;
 };
 
 static void parse(struct rule *rule, const char *text)
@@ -38,11 +49,11 @@ static void parse(struct rule *rule, const char *text)
 	if (wrong && !*wrong)
 		errx(EXIT_USAGE, "rule '%s' has too many headers", text_printable(text).chars);
 	if (wrong)
-		errx(EXIT_USAGE,
-		     "rule '%s': '%s' is unknown, repeated or out of range; see 'hwcnt flow --help'",
+		errx(EXIT_USAGE, "rule '%s': '%s' %s; see 'hwcnt flow --help'",
 		     text_printable(text).chars,
 		     text_printable(text_format("%.*s", (int)strcspn(wrong, ", "), wrong).chars)
-			     .chars);
+			     .chars,
+		     rule->flow.complaint);
 }
 
 static struct ibv_context *open_device(const char *name)
@@ -74,7 +85,7 @@ static const char *explain(int error)
 	if (error == EPERM)
 		return "that needs CAP_NET_RAW";
 	if (error == EINVAL)
-		return "its headers cannot be in one frame, or one is there twice";
+		return "its headers or values cannot be in one frame, or a header is there twice";
 	return strerror(error);
 }
 
@@ -101,11 +112,44 @@ static void install(struct rule *rule, struct ibv_context *context)
 		     explain(errno));
 }
 
-static void read_totals(struct rule *rule)
+static void read_totals(const struct tally *tally)
 {
-	errno = ibv_read_counters(rule->counters, rule->totals, INDEXES, 0);
+	errno = hwcntdv_read_counters(tally->context, tally->reads, tally->count,
+				      tally->read_flags);
 	if (errno)
 		err(EXIT_FAILURE, "cannot read the counters");
+	for (int i = 0; i < tally->count; i++)
+		for (int index = 0; index < INDEXES; index++)
+			tally->rules[i].totals[index] -= tally->rules[i].baseline[index];
+}
+
+/* As under "hwcnt run --pcap". An embedded device that listens to an interface cannot drop. */
+static bool plays_capture(struct ibv_context *context)
+{
+	struct hwcntdv_device_attr attr;
+
+	errno = hwcntdv_query_device(context, &attr, sizeof(attr));
+	if (errno)
+		err(EXIT_FAILURE, "cannot query the device");
+	return attr.caps & HWCNTDV_CAP_EMBEDDED && attr.caps & HWCNTDV_CAP_DROP;
+}
+
+static void choose_read_flags(struct tally *tally)
+{
+	if (hwcntdv_read_counters(tally->context, NULL, 0, HWCNTDV_READ_TOGETHER) != EOPNOTSUPP)
+		tally->read_flags = HWCNTDV_READ_TOGETHER;
+	else if (tally->count > 1)
+		warnx("this hwcnt module cannot read rules at one instant, so under traffic a rule "
+		      "may show more than one that includes it");
+}
+
+/* The rules were created one after another, so the earlier ones have a head start. */
+static void take_baseline(const struct tally *tally)
+{
+	read_totals(tally);
+	for (int i = 0; i < tally->count; i++)
+		memcpy(tally->rules[i].baseline, tally->rules[i].totals,
+		       sizeof(tally->rules[i].baseline));
 }
 
 static void print_json(const struct rule *rules, int count)
@@ -134,25 +178,28 @@ static void print_table(const struct rule *rules, int count)
 	table_print(&table);
 }
 
-static void report(struct rule *rules, const struct flow_options *options)
+static void report(const struct tally *tally, const struct flow_options *options)
 {
-	for (int i = 0; i < options->rule_count; i++)
-		read_totals(&rules[i]);
-	(options->json ? print_json : print_table)(rules, options->rule_count);
+	read_totals(tally);
+	(options->json ? print_json : print_table)(tally->rules, tally->count);
 	if (fflush(stdout))
 		err(EXIT_FAILURE, "cannot write the output");
 }
 
 /* An interrupt brings one last report, so that no frame goes untold. */
-static void follow(struct rule *rules, const struct flow_options *options, struct ticker ticker)
+static void follow(struct tally *tally, const struct flow_options *options, struct ticker ticker)
 {
 	bool goes_on = true;
 
+	choose_read_flags(tally);
+	/* A capture plays at the first read, so a baseline would swallow it. */
+	if (!plays_capture(tally->context))
+		take_baseline(tally);
 	for (uint64_t i = 0; goes_on && i < options->count; i++) {
 		goes_on = ticker_wait(&ticker);
 		if (i && !options->json)
 			putchar('\n');
-		report(rules, options);
+		report(tally, options);
 	}
 }
 
@@ -160,7 +207,11 @@ int main(int argc, char **argv)
 {
 	struct flow_options options = flow_options_parse(argc, argv);
 	struct rule *rules = must(calloc(options.rule_count, sizeof(*rules)));
-	struct ibv_context *context;
+	struct tally tally = {
+		.rules = rules,
+		.reads = must(calloc(options.rule_count, sizeof(*tally.reads))),
+		.count = options.rule_count,
+	};
 	struct ticker ticker;
 
 	setlocale(LC_CTYPE, "");
@@ -169,20 +220,24 @@ int main(int argc, char **argv)
 	/* Before the device starts a thread, which must not take the signals. */
 	if (!options.capture)
 		ticker = ticker_start(options.interval_ns);
-	context = open_device(options.device);
-	for (int i = 0; i < options.rule_count; i++)
-		install(&rules[i], context);
+	tally.context = open_device(options.device);
+	for (int i = 0; i < options.rule_count; i++) {
+		install(&rules[i], tally.context);
+		tally.reads[i] = (struct hwcntdv_counters_read){ rules[i].counters, rules[i].totals,
+								 INDEXES };
+	}
 
 	if (options.capture)
-		report(rules, &options);
+		report(&tally, &options);
 	else
-		follow(rules, &options, ticker);
+		follow(&tally, &options, ticker);
 
 	for (int i = 0; i < options.rule_count; i++) {
 		ibv_destroy_flow(rules[i].handle);
 		ibv_destroy_counters(rules[i].counters);
 	}
-	ibv_close_device(context);
+	ibv_close_device(tally.context);
+	free(tally.reads);
 	free(rules);
 	return EXIT_SUCCESS;
 }

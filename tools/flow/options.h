@@ -6,6 +6,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* As many as a device can read together. A capture has no such limit. */
+#define FLOW_MAX_LIVE_RULES 1500
+
 struct flow_options {
 	const char *capture;
 	const char *interface;

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-hwcnt_part(tool_flow_rule SOURCES flow_attr.c flow_text.c
+hwcnt_part(tool_flow_rule SOURCES flow_attr.c flow_text.c roce_opcode.c
   USES hwcntdv tool_common
   LIBRARIES PkgConfig::IBVERBS)
 

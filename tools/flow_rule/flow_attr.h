@@ -12,6 +12,7 @@ struct flow_attr {
 	struct ibv_flow_attr attr;
 	uint8_t specs[FLOW_ATTR_MAX_SPECS * sizeof(struct ibv_flow_spec)];
 	bool count_only;
+	const char *complaint; /* about the word that a parse has found wrong, such as "is ..." */
 };
 
 /* A NORMAL rule on port 1, with no flag and no spec. */

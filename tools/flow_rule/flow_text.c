@@ -8,14 +8,25 @@
 
 #include "common/array_size.h"
 #include "flow_attr.h"
+#include "roce_opcode.h"
 
 #define INNER_PREFIX "inner."
 #define PRIO_PREFIX "prio="
+
+#define ECN_BITS 2
+#define DSCP_BITS 6
 
 union spec {
 	struct ibv_flow_spec verbs;
 	struct hwcntdv_flow_spec_roce roce;
 	uint8_t bytes[sizeof(struct ibv_flow_spec)];
+};
+
+enum notation {
+	PLAIN,
+	TRAFFIC_CLASS, /* plain, and shares its byte with a DSCP */
+	DSCP, /* lies above the ECN bits */
+	OPCODE, /* may be a name */
 };
 
 struct field {
@@ -24,6 +35,13 @@ struct field {
 	size_t mask;
 	size_t size;
 	unsigned int bits;
+	enum notation notation;
+};
+
+/* Of one field, in network order. */
+struct match {
+	uint8_t value[sizeof(struct in6_addr)];
+	uint8_t mask[sizeof(struct in6_addr)];
 };
 
 struct spec_kind {
@@ -34,11 +52,12 @@ struct spec_kind {
 	uint16_t roce_version;
 };
 
-#define NARROW_FIELD(name, spec, member, bits)                                               \
+#define NOTATED_FIELD(name, spec, member, bits, notation)                                    \
 	{                                                                                    \
 		name, offsetof(struct spec, val.member), offsetof(struct spec, mask.member), \
-			sizeof(((struct spec *)0)->val.member), bits                         \
+			sizeof(((struct spec *)0)->val.member), bits, notation               \
 	}
+#define NARROW_FIELD(name, spec, member, bits) NOTATED_FIELD(name, spec, member, bits, PLAIN)
 #define FIELD(name, spec, member) \
 	NARROW_FIELD(name, spec, member, 8 * sizeof(((struct spec *)0)->val.member))
 
@@ -61,7 +80,8 @@ static const struct field ipv4_ext_fields[] = {
 	FIELD("src", ibv_flow_spec_ipv4_ext, src_ip),
 	FIELD("dst", ibv_flow_spec_ipv4_ext, dst_ip),
 	FIELD("proto", ibv_flow_spec_ipv4_ext, proto),
-	FIELD("tos", ibv_flow_spec_ipv4_ext, tos),
+	NOTATED_FIELD("tos", ibv_flow_spec_ipv4_ext, tos, 8, TRAFFIC_CLASS),
+	NOTATED_FIELD("dscp", ibv_flow_spec_ipv4_ext, tos, DSCP_BITS, DSCP),
 	FIELD("ttl", ibv_flow_spec_ipv4_ext, ttl),
 	NARROW_FIELD("flags", ibv_flow_spec_ipv4_ext, flags, 3),
 	{},
@@ -72,7 +92,8 @@ static const struct field ipv6_fields[] = {
 	FIELD("dst", ibv_flow_spec_ipv6, dst_ip),
 	NARROW_FIELD("label", ibv_flow_spec_ipv6, flow_label, 20),
 	FIELD("next", ibv_flow_spec_ipv6, next_hdr),
-	FIELD("class", ibv_flow_spec_ipv6, traffic_class),
+	NOTATED_FIELD("class", ibv_flow_spec_ipv6, traffic_class, 8, TRAFFIC_CLASS),
+	NOTATED_FIELD("dscp", ibv_flow_spec_ipv6, traffic_class, DSCP_BITS, DSCP),
 	FIELD("hops", ibv_flow_spec_ipv6, hop_limit),
 	{},
 };
@@ -109,7 +130,7 @@ static const struct field mpls_fields[] = {
 static const struct field roce_fields[] = {
 	NARROW_FIELD("qp", hwcntdv_flow_spec_roce, dest_qp, 24),
 	FIELD("pkey", hwcntdv_flow_spec_roce, pkey),
-	FIELD("opcode", hwcntdv_flow_spec_roce, opcode),
+	NOTATED_FIELD("opcode", hwcntdv_flow_spec_roce, opcode, 8, OPCODE),
 	NARROW_FIELD("ecn", hwcntdv_flow_spec_roce, ecn, 2),
 	{},
 };
@@ -214,32 +235,76 @@ static bool parse_prefix(const char *text, uint8_t *mask, size_t size)
 	return true;
 }
 
-static bool is_set(const struct field *field, const union spec *spec)
+static bool complain(const struct parser *parser, const char *complaint)
 {
-	for (size_t i = 0; i < field->size; i++)
-		if (spec->bytes[field->mask + i])
-			return true;
+	parser->flow->complaint = complaint;
 	return false;
 }
 
-/* @text is FIELD=VALUE[/MASK]. An address may have the length of a prefix for its mask. */
-static bool parse_field(const struct field *field, char *text, union spec *spec, bool only_matches)
+static bool parse_field_value(const struct parser *parser, const struct field *field,
+			      const char *text, uint8_t *value)
+{
+	if (field->notation == OPCODE && !isdigit((unsigned char)*text))
+		return roce_opcode_find(text, value) || complain(parser, "is not a known opcode");
+	return parse_value(text, value, field->size) &&
+	       (!parser->only_matches || fits(field, value));
+}
+
+/* An address may have the length of a prefix for its mask. @text is NULL if there is no mask. */
+static bool parse_mask(const struct field *field, const char *value, const char *text,
+		       uint8_t *mask)
+{
+	if (text && strpbrk(value, ".:") && !text[strspn(text, "0123456789")])
+		return parse_prefix(text, mask, field->size);
+	if (text)
+		return parse_value(text, mask, field->size);
+	set_full_mask(field, mask);
+	return true;
+}
+
+static bool place_dscp(const struct field *field, struct match *match)
+{
+	if (!fits(field, match->value) || !fits(field, match->mask))
+		return false;
+	match->value[0] <<= ECN_BITS;
+	match->mask[0] <<= ECN_BITS;
+	return true;
+}
+
+/* Several words may share a field, if each has bits of its own. */
+static bool add_match(union spec *spec, const struct field *field, const struct match *match)
+{
+	uint8_t *value = spec->bytes + field->val, *mask = spec->bytes + field->mask;
+
+	for (size_t i = 0; i < field->size; i++) {
+		if (mask[i] & match->mask[i])
+			return false;
+		value[i] = (value[i] & mask[i]) | (match->value[i] & ~mask[i]);
+		mask[i] |= match->mask[i];
+	}
+	return true;
+}
+
+/* @text is FIELD=VALUE[/MASK]. */
+static bool parse_field(struct parser *parser, const struct field *field, char *text)
 {
 	const char *name = strsep(&text, "=");
 	const char *value = strsep(&text, "/");
+	struct match match = {};
 
 	while (field->name && strcmp(field->name, name) != 0)
 		field++;
-	if (!field->name || !value || is_set(field, spec) ||
-	    !parse_value(value, spec->bytes + field->val, field->size) ||
-	    (only_matches && !fits(field, spec->bytes + field->val)))
+	if (!field->name || !value || !parse_field_value(parser, field, value, match.value) ||
+	    !parse_mask(field, value, text, match.mask) ||
+	    (field->notation == DSCP && !place_dscp(field, &match)))
 		return false;
-	if (text && strpbrk(value, ".:") && !text[strspn(text, "0123456789")])
-		return parse_prefix(text, spec->bytes + field->mask, field->size);
-	if (text)
-		return parse_value(text, spec->bytes + field->mask, field->size);
-	set_full_mask(field, spec->bytes + field->mask);
-	return true;
+	if (add_match(&parser->open, field, &match))
+		return true;
+	if (field->notation == DSCP || field->notation == TRAFFIC_CLASS)
+		return complain(parser,
+				"is for bits that an earlier word has set: dscp is the top "
+				"six bits of tos or class, and the mask /3 selects the others");
+	return false;
 }
 
 static bool close_spec(struct parser *parser)
@@ -269,7 +334,7 @@ static bool parse_spec(struct parser *parser, char *word)
 			spec->roce.version = kind->roce_version;
 		if (kind->type == IBV_FLOW_SPEC_ACTION_DROP)
 			parser->traps = true;
-		return !word || parse_field(kind->fields, word, spec, parser->only_matches);
+		return !word || parse_field(parser, kind->fields, word);
 	}
 	return false;
 }
@@ -314,6 +379,7 @@ static const char *parse(struct flow_attr *flow, const char *text, bool only_mat
 
 	flow_attr_init(flow);
 	flow->count_only = only_matches;
+	flow->complaint = "is unknown, repeated or out of range";
 	text += strspn(text, " ");
 	while (*text) {
 		size_t length = strcspn(text, ", ");

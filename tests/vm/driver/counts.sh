@@ -185,3 +185,50 @@ test_ipsec_tunnel_counts_once()
 	assert_match "${counts[1]}" '^[1-9]'
 	assert_equal "${counts[2]}" '0 0' 'decrypted datagrams'
 }
+
+# has_lines FILE COUNT
+has_lines()
+{
+	[[ -e $1 ]] && (($(wc -l <"$1") >= $2))
+}
+
+await_reports()
+{
+	wait_for has_lines reports $(($(wc -l <reports) + $1))
+}
+
+# The rules select the same frames, so any difference is a frame that a report has split.
+test_flow_reads_its_rules_at_one_instant()
+{
+	local online=/sys/devices/system/cpu/cpu1/online rules=() source flow cpu i
+
+	veth_pair
+	add_hwcnt
+	for ((i = 0; i < 30; i++)); do
+		rules+=(udp all)
+	done
+	for cpu in 0 1; do
+		taskset -c "$cpu" traffic flood far &
+	done
+	for source in '--netdev near' '-d hwcnt0'; do
+		: >reports
+		# shellcheck disable=SC2086
+		hwcnt flow $source --json -i 100ms "${rules[@]}" >>reports 2>errors &
+		flow=$!
+		await_reports 10
+		if [[ $source == -d* ]]; then
+			echo 0 >$online
+			await_reports 3
+			echo 1 >$online
+			await_reports 3
+		fi
+		kill "$flow"
+		wait "$flow"
+
+		assert_equal "$(<errors)" '' "the warnings of flow $source"
+		assert_equal "$(jq -sc 'map(.rules | unique_by(.packets, .bytes) | length) | unique' reports)" \
+			'[1]' "different counts in one report of flow $source"
+		assert_equal "$(jq -s 'map(.rules[0].packets) | . == sort and first < last' reports)" \
+			true "rising counts of flow $source"
+	done
+}
