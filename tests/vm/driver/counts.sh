@@ -189,7 +189,7 @@ test_ipsec_tunnel_counts_once()
 # has_lines FILE COUNT
 has_lines()
 {
-	[[ -e $1 ]] && (($(wc -l <"$1") >= $2))
+	(($(wc -l <"$1") >= $2))
 }
 
 await_reports()
@@ -200,15 +200,16 @@ await_reports()
 # The rules select the same frames, so any difference is a frame that a report has split.
 test_flow_reads_its_rules_at_one_instant()
 {
-	local online=/sys/devices/system/cpu/cpu1/online rules=() source flow cpu i
+	local online=/sys/devices/system/cpu/cpu1/online rules=() source packets flow cpu i
 
 	veth_pair
 	add_hwcnt
 	for ((i = 0; i < 30; i++)); do
 		rules+=(udp all)
 	done
+	# A flood ends after a minute, which a slow guest can outlast.
 	for cpu in 0 1; do
-		taskset -c "$cpu" traffic flood far &
+		while taskset -c "$cpu" traffic flood far; do :; done &
 	done
 	for source in '--netdev near' '-d hwcnt0'; do
 		: >reports
@@ -228,7 +229,8 @@ test_flow_reads_its_rules_at_one_instant()
 		assert_equal "$(<errors)" '' "the warnings of flow $source"
 		assert_equal "$(jq -sc 'map(.rules | unique_by(.packets, .bytes) | length) | unique' reports)" \
 			'[1]' "different counts in one report of flow $source"
-		assert_equal "$(jq -s 'map(.rules[0].packets) | . == sort and first < last' reports)" \
-			true "rising counts of flow $source"
+		packets=$(jq -sc 'map(.rules[0].packets)' reports)
+		assert_equal "$packets" "$(jq -c sort <<<"$packets")" "the order of flow $source's counts"
+		assert_equal "$(jq 'first < last' <<<"$packets")" true "traffic in $packets of flow $source"
 	done
 }
