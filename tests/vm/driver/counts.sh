@@ -185,3 +185,52 @@ test_ipsec_tunnel_counts_once()
 	assert_match "${counts[1]}" '^[1-9]'
 	assert_equal "${counts[2]}" '0 0' 'decrypted datagrams'
 }
+
+# has_lines FILE COUNT
+has_lines()
+{
+	(($(wc -l <"$1") >= $2))
+}
+
+await_reports()
+{
+	wait_for has_lines reports $(($(wc -l <reports) + $1))
+}
+
+# The rules select the same frames, so any difference is a frame that a report has split.
+test_flow_reads_its_rules_at_one_instant()
+{
+	local online=/sys/devices/system/cpu/cpu1/online rules=() source packets flow cpu i
+
+	veth_pair
+	add_hwcnt
+	for ((i = 0; i < 30; i++)); do
+		rules+=(udp all)
+	done
+	# A flood ends after a minute, which a slow guest can outlast.
+	for cpu in 0 1; do
+		while taskset -c "$cpu" traffic flood far; do :; done &
+	done
+	for source in '--netdev near' '-d hwcnt0'; do
+		: >reports
+		# shellcheck disable=SC2086
+		hwcnt flow $source --json -i 100ms "${rules[@]}" >>reports 2>errors &
+		flow=$!
+		await_reports 10
+		if [[ $source == -d* ]]; then
+			echo 0 >$online
+			await_reports 3
+			echo 1 >$online
+			await_reports 3
+		fi
+		kill "$flow"
+		wait "$flow"
+
+		assert_equal "$(<errors)" '' "the warnings of flow $source"
+		assert_equal "$(jq -sc 'map(.rules | unique_by(.packets, .bytes) | length) | unique' reports)" \
+			'[1]' "different counts in one report of flow $source"
+		packets=$(jq -sc 'map(.rules[0].packets)' reports)
+		assert_equal "$packets" "$(jq -c sort <<<"$packets")" "the order of flow $source's counts"
+		assert_equal "$(jq 'first < last' <<<"$packets")" true "traffic in $packets of flow $source"
+	done
+}
