@@ -47,6 +47,23 @@ static void frames_stay_whole_as_the_ring_wraps(void **state)
 	}
 }
 
+static void a_multicast_frame_reaches_each_subscriber(void **state)
+{
+	struct endpoint twin =
+		endpoint_open(rig.context, (struct endpoint_options){ .depth = DEPTH });
+	struct ibv_flow *flows[] = { steer(&near, "trap,udp"), steer(&twin, "trap,udp"),
+				     steer(&near, "trap,udp"), steer(&twin, "trap,udp,prio=1") };
+
+	assert_int_equal(endpoint_post(&near, 0, DEPTH) || endpoint_post(&twin, 0, DEPTH), 0);
+	wire_receive(FRAME(.multicast = true), 2);
+	wire_receive(ANY_FRAME, 1);
+	assert_int_equal(drain(&near), 3);
+	assert_int_equal(drain(&twin), 2);
+	for (size_t i = 0; i < ARRAY_SIZE(flows); i++)
+		assert_int_equal(ibv_destroy_flow(flows[i]), 0);
+	assert_int_equal(endpoint_close(&twin), 0);
+}
+
 static void a_frame_is_scattered(void **state)
 {
 	struct ibv_sge pieces[] = { endpoint_sge(&near, 0, 14), {}, endpoint_sge(&near, 1, 86) };
@@ -235,6 +252,7 @@ int run_receive_tests(void)
 	const struct CMUnitTest receive[] = {
 		QUEUE_TEST(frames_arrive_whole_and_in_order),
 		QUEUE_TEST(frames_stay_whole_as_the_ring_wraps),
+		QUEUE_TEST(a_multicast_frame_reaches_each_subscriber),
 		QUEUE_TEST(a_frame_is_scattered),
 		QUEUE_TEST(a_short_buffer_fails_the_qp),
 		QUEUE_TEST(a_buffer_must_lie_in_a_writable_region_of_its_pd),
