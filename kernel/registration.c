@@ -85,7 +85,8 @@ static void hwcnt_describe(struct ib_device *ibdev)
 	ibdev->node_guid = to_hwcnt_device(ibdev)->guid;
 	ibdev->node_type = RDMA_NODE_IB_CA;
 	ibdev->phys_port_cnt = 1;
-	ibdev->num_comp_vectors = 1;
+	/* Programs expect one for each CPU. With no interrupts behind them, all are alike. */
+	ibdev->num_comp_vectors = max(num_possible_cpus(), 2U);
 	ibdev->uverbs_cmd_mask |= BIT_ULL(IB_USER_VERBS_CMD_REQ_NOTIFY_CQ);
 	ibdev->driver_def = hwcnt_uapi;
 	strscpy(ibdev->node_desc, "hwcnt", sizeof(ibdev->node_desc));
