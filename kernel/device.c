@@ -18,6 +18,7 @@ void hwcnt_device_lose_netdev(struct hwcnt_device *dev)
 
 	ASSERT_RTNL();
 	hwcnt_detach(dev);
+	hwcnt_hardware_dir_unlist_netdev(dev);
 	hwcnt_fw_halt(dev->fw);
 
 	spin_lock(&dev->link_lock);
@@ -69,6 +70,7 @@ static void hwcnt_device_free(struct kref *kref)
 
 	rtnl_lock();
 	hwcnt_detach(dev);
+	hwcnt_hardware_dir_destroy(dev);
 	rtnl_unlock();
 	cancel_work_sync(&dev->speed_work);
 
@@ -144,6 +146,9 @@ static int hwcnt_claim_netdev(struct hwcnt_device *dev)
 		return -EEXIST;
 
 	err = hwcnt_assign_guid(dev);
+	if (err)
+		return err;
+	err = hwcnt_hardware_dir_create(dev);
 	if (err)
 		return err;
 	err = hwcnt_start_firmware(dev);

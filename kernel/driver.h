@@ -19,6 +19,12 @@
 #include "hwcnt_fw.h"
 #include "mad_queues.h"
 
+enum {
+	HWCNT_GID_LINK_LOCAL,
+	HWCNT_GID_RDMA_CM,
+	HWCNT_GIDS
+};
+
 /* What counts on one interface. It can outlast a registration with the RDMA core; see order.c. */
 struct hwcnt_device {
 	struct kref kref; /* one for each struct hwcnt_registration */
@@ -29,6 +35,9 @@ struct hwcnt_device {
 	__be64 guid;
 	int number; /* makes the GUID unique */
 	bool has_agent;
+	bool offered_to_cm; /* written under RTNL */
+	bool gids_are_stale; /* in the core's copy, and no event has said so */
+	struct device *hardware_dir;
 	u64 arrivals_ahead; /* of other devices, when it last registered; under the order's mutex */
 
 	/* Under RTNL. A device is on the list exactly while its hooks are registered. */
@@ -36,6 +45,7 @@ struct hwcnt_device {
 	struct nf_hook_ops hooks[HWCNT_DIRECTIONS];
 	bool has_carrier; /* the port follows once the speed is known */
 	struct work_struct speed_work;
+	struct kobject *net_dir; /* in hardware_dir, or NULL */
 
 	spinlock_t link_lock; /* guards the four below */
 	struct hwcnt_registration *registration; /* or NULL */
@@ -173,6 +183,19 @@ void hwcnt_loop_back(struct hwcnt_fw_queue *sender, struct sk_buff *skb);
 enum hwcnt_verdict hwcnt_process_skb(struct hwcnt_fw *fw, struct sk_buff *skb,
 				     enum hwcnt_direction direction,
 				     struct hwcnt_treatment *treatment);
+
+/* gid.c */
+extern const struct ib_device_ops hwcnt_gid_ops;
+void hwcnt_gids_changed(struct hwcnt_device *dev);
+void hwcnt_gids_catch_up(struct hwcnt_device *dev);
+int hwcnt_offer_to_cm(struct hwcnt_device *dev, bool offered);
+
+/* hardware_dir.c: all but the last under RTNL */
+int hwcnt_hardware_dir_create(struct hwcnt_device *dev);
+void hwcnt_hardware_dir_destroy(struct hwcnt_device *dev);
+int hwcnt_hardware_dir_list_netdev(struct hwcnt_device *dev);
+void hwcnt_hardware_dir_unlist_netdev(struct hwcnt_device *dev);
+void hwcnt_hardware_dir_link(struct hwcnt_device *dev, struct device *from);
 
 /* hooks.c: all under RTNL */
 extern struct list_head hwcnt_attached;

@@ -4,8 +4,6 @@
 
 #include "driver.h"
 
-#define HWCNT_LINK_LOCAL_PREFIX 0xfe80000000000000ULL
-
 static int hwcnt_process_mad(struct ib_device *ibdev, int flags, u32 port, const struct ib_wc *wc,
 			     const struct ib_grh *grh, const struct ib_mad *request,
 			     struct ib_mad *reply, size_t *reply_size, u16 *pkey_index)
@@ -47,21 +45,11 @@ static int hwcnt_query_pkey(struct ib_device *ibdev, u32 port, u16 index, u16 *p
 	return 0;
 }
 
-static int hwcnt_query_gid(struct ib_device *ibdev, u32 port, int index, union ib_gid *gid)
-{
-	if (index)
-		return -EINVAL;
-	gid->global.subnet_prefix = cpu_to_be64(HWCNT_LINK_LOCAL_PREFIX);
-	gid->global.interface_id = ibdev->node_guid;
-	return 0;
-}
-
 const struct ib_device_ops hwcnt_mad_ops = {
 	.create_ah = hwcnt_create_ah,
 	.destroy_ah = hwcnt_destroy_ah,
 	.process_mad = hwcnt_process_mad,
 	.query_ah = hwcnt_query_ah,
-	.query_gid = hwcnt_query_gid,
 	.query_pkey = hwcnt_query_pkey,
 
 	INIT_RDMA_OBJ_SIZE(ib_ah, hwcnt_ah, ibah),

@@ -26,9 +26,15 @@ static int hwcnt_netdev_event(struct notifier_block *block, unsigned long event,
 	case NETDEV_UNREGISTER: /* also sent before a move to another namespace */
 		hwcnt_device_lose_netdev(dev);
 		return NOTIFY_OK;
+	case NETDEV_CHANGENAME:
+		if (hwcnt_hardware_dir_list_netdev(dev))
+			netdev_warn(dev->netdev, "hwcnt cannot list the new name in sysfs\n");
+		return NOTIFY_OK;
 	case NETDEV_CHANGEADDR:
 		hwcnt_filter_refresh(dev);
-		fallthrough;
+		hwcnt_port_refresh(dev);
+		hwcnt_gids_changed(dev);
+		return NOTIFY_OK;
 	case NETDEV_UP:
 	case NETDEV_DOWN:
 	case NETDEV_CHANGE:

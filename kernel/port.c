@@ -158,7 +158,7 @@ static int hwcnt_query_port(struct ib_device *ibdev, u32 port, struct ib_port_at
 		attr->phys_state = IB_PORT_PHYS_STATE_POLLING;
 	else
 		attr->phys_state = IB_PORT_PHYS_STATE_DISABLED;
-	attr->gid_tbl_len = 1;
+	attr->gid_tbl_len = HWCNT_GIDS;
 	attr->pkey_tbl_len = 1;
 	attr->max_mtu = IB_MTU_4096;
 	attr->active_mtu = ib_mtu_int_to_enum(link.mtu);
@@ -178,7 +178,7 @@ static int hwcnt_get_port_immutable(struct ib_device *ibdev, u32 port,
 			RDMA_CORE_CAP_IB_MAD | RDMA_CORE_CAP_IB_SMI | RDMA_CORE_CAP_IB_CM;
 		immutable->max_mad_size = HWCNT_MAD_SIZE;
 	}
-	immutable->gid_tbl_len = 1;
+	immutable->gid_tbl_len = HWCNT_GIDS;
 	immutable->pkey_tbl_len = 1;
 	return 0;
 }

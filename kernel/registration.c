@@ -53,6 +53,7 @@ static int hwcnt_enable_driver(struct ib_device *ibdev)
 	if (dev->netdev_gone)
 		ib_unregister_device_queued(ibdev);
 	spin_unlock(&dev->link_lock);
+	hwcnt_gids_catch_up(dev);
 	return 0;
 }
 
@@ -92,6 +93,7 @@ static void hwcnt_describe(struct ib_device *ibdev)
 	strscpy(ibdev->node_desc, "hwcnt", sizeof(ibdev->node_desc));
 	ib_set_device_ops(ibdev, &hwcnt_device_ops);
 	ib_set_device_ops(ibdev, &hwcnt_port_ops);
+	ib_set_device_ops(ibdev, &hwcnt_gid_ops);
 	ib_set_device_ops(ibdev, &hwcnt_context_ops);
 	ib_set_device_ops(ibdev, &hwcnt_object_ops);
 	ib_set_device_ops(ibdev, &hwcnt_qp_ops);
