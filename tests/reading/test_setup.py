@@ -9,10 +9,12 @@ from harness import TOP, TreeTest, hwcnt
 
 CLEAN = """[interface eth0]
 device = hwcnt0
+rdma_cm = on
 optional_counters = cc_rx_ce_pkts, rx_icrc_errors
 preset = soft-roce
 rp_enable = 255
 [interface eth1.7]
+rdma_cm = off
 [device mlx5_*]
 rp_ai_rate = 10
 """
@@ -72,6 +74,9 @@ class Apply(TreeTest):
             ("RP_AI_RATE = 3", ":3: RP_AI_RATE is on line 2 too"),
             ("preset = fast", ":3: preset: 'fast' is none of"),
             ("device = x", r":3: device belongs under \[interface"),
+            ("rdma_cm = on", r":3: rdma_cm belongs under \[interface"),
+            ("[interface a]\nrdma_cm = maybe", ":4: rdma_cm: 'maybe' is neither on nor off"),
+            ("[interface a]\nrdma_cm = on\nrdma_cm = off", ":5: rdma_cm is on line 4 too"),
             ("rp_gd = 10", ":3: mlx5_0/1: .*rp_gd"),
             ("[eth0]", r":3: \[eth0\] is not \[interface NAME\]"),
             ("[interface eth0", ":3: this is neither"),

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 hwcnt_part(tool_setup
   SOURCES apply.c check_module.c check_neighbours.c checkup.c config.c doctor.c host.c
-          port_settings.c
+          port_settings.c rdma_cm.c
   USES hwcnt_contract hwcnt_verbs_release libhwcnt tool_common tool_reading
   LIBRARIES PkgConfig::JSON PkgConfig::INI ${CMAKE_DL_LIBS})
 target_compile_definitions(tool_setup PRIVATE HWCNT_VERSION="${PROJECT_VERSION}")

@@ -15,6 +15,7 @@
 #include "config.h"
 #include "host.h"
 #include "port_settings.h"
+#include "rdma_cm.h"
 #include "reading/scope.h"
 
 static const char usage[] =
@@ -164,6 +165,7 @@ static int apply(const struct request *request, bool only_checks)
 		hwcnt_snapshot_free(snapshot);
 		snapshot = list_devices(request->sysfs);
 		failures += visit_ports(request, snapshot, port_settings_apply);
+		failures += visit_ports(request, snapshot, rdma_cm_apply);
 	}
 	DL_FOREACH(request->sections, section)
 		note_absent(request, section, snapshot);

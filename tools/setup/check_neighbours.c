@@ -132,8 +132,8 @@ static void check_agent(struct doctor *doctor, const struct lineup *lineup)
 					   hwcnt_device_get_name(lineup->agent)),
 			       WITHOUT_AGENT);
 	else
-		report(doctor, "agent", text_format("the RDMA CM does not take a hwcnt device"),
-		       NULL);
+		report(doctor, "agent",
+		       text_format("the RDMA CM takes no hwcnt device for 127.0.0.1"), NULL);
 }
 
 void check_neighbours(struct doctor *doctor, struct ibv_device *const *list)

@@ -169,6 +169,15 @@ static void set_device(struct parser *parser, const char *name)
 	parser->current->device = text_format("%s", name);
 }
 
+static void set_rdma_cm(struct parser *parser, const char *value)
+{
+	parser->current->rdma_cm = !strcasecmp(value, "on");
+	if (!parser->current->is_interface)
+		fault(parser, "rdma_cm belongs under [interface NAME]");
+	else if (!parser->current->rdma_cm && strcasecmp(value, "off") != 0)
+		fault(parser, "rdma_cm: '%s' is neither on nor off", value);
+}
+
 static bool is_own_optional(const char *name)
 {
 	for (int counter = 0; counter < HWCNT_COUNTERS; counter++)
@@ -229,6 +238,9 @@ static int take_key(void *argument, const char *header, const char *key, const c
 	} else if (!strcasecmp(key, "device")) {
 		if (claim(parser, key, &section->device_line))
 			set_device(parser, value);
+	} else if (!strcasecmp(key, "rdma_cm")) {
+		if (claim(parser, key, &section->rdma_cm_line))
+			set_rdma_cm(parser, value);
 	} else if (!strcasecmp(key, "optional_counters")) {
 		if (claim(parser, key, &section->optional_line))
 			set_optional(parser, text_format("%s", value));
@@ -269,6 +281,8 @@ void config_print(const struct section *sections)
 		       text_printable(section->name.chars).chars);
 		if (section->device_line)
 			printf("device = %s\n", text_printable(section->device.chars).chars);
+		if (section->rdma_cm_line)
+			printf("rdma_cm = %s\n", section->rdma_cm ? "on" : "off");
 		if (section->optional_line) {
 			fputs("optional_counters =", stdout);
 			for (char *const *name = section->optional; *name; name++)

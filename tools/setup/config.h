@@ -18,6 +18,8 @@ struct section {
 
 	struct text device;
 	int device_line;
+	bool rdma_cm;
+	int rdma_cm_line;
 	char *optional[CONFIG_MAX_OPTIONAL + 1]; /* in lower case, and ended by NULL */
 	int optional_line;
 	size_t preset;
