@@ -1,11 +1,17 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-foreach(program check_cc check_mapping check_overload check_quota check_sample churn fill_cqs
-  rc_pair traffic watch_counters watch_events)
+foreach(program check_cc check_mapping check_overload check_quota check_sample check_vectors churn
+  fill_cqs rc_pair show_tables traffic watch_counters watch_events)
   add_executable(${program} ${program}.c)
   target_link_libraries(${program} PRIVATE test_support)
 endforeach()
 target_link_libraries(check_overload PRIVATE Threads::Threads)
 target_link_libraries(check_sample PRIVATE PkgConfig::IBMAD)
+
+pkg_check_modules(RDMACM REQUIRED IMPORTED_TARGET librdmacm)
+foreach(program check_no_connection cm_bind)
+  add_executable(${program} ${program}.c)
+  target_link_libraries(${program} PRIVATE test_support PkgConfig::RDMACM)
+endforeach()
 
 # add_guest_test(NAME [FULL] [THREADS multi] [SLUB_DEBUG FLAGS] COMMAND WORD...)
 #

@@ -60,6 +60,7 @@ state_of_renamed()
 
 	sleep 0.02
 	cat "$device"/{node_guid,ports/1/cc_params/rp_{enable,ai_rate},ports/1/counters/port_rcv_packets}
+	cat "$device"/{rdma_cm,device/net/near/ifindex,ports/1/gids/{0,1}}
 	rdma link show renamed/1
 	rdma statistic show link renamed/1
 }
@@ -77,6 +78,7 @@ test_a_move_loses_nothing()
 	rdma statistic qp set link hwcnt0/1 auto type on
 	rawqp trap -- traffic roce far 7 4 3 >/dev/null
 	rdma statistic qp set link hwcnt0/1 auto off
+	echo 1 >/sys/class/infiniband/hwcnt0/rdma_cm
 	rdma dev set hwcnt0 name renamed
 	before=$(state_of_renamed)
 	assert_match "$before" 'rx_buffer 7 .*cc_rx_ce_pkts 7'
