@@ -53,6 +53,7 @@ static int hwcnt_enable_driver(struct ib_device *ibdev)
 	if (dev->netdev_gone)
 		ib_unregister_device_queued(ibdev);
 	spin_unlock(&dev->link_lock);
+	hwcnt_gids_catch_up(dev);
 	return 0;
 }
 
@@ -85,12 +86,14 @@ static void hwcnt_describe(struct ib_device *ibdev)
 	ibdev->node_guid = to_hwcnt_device(ibdev)->guid;
 	ibdev->node_type = RDMA_NODE_IB_CA;
 	ibdev->phys_port_cnt = 1;
-	ibdev->num_comp_vectors = 1;
+	/* Programs expect one for each CPU. With no interrupts behind them, all are alike. */
+	ibdev->num_comp_vectors = max(num_possible_cpus(), 2U);
 	ibdev->uverbs_cmd_mask |= BIT_ULL(IB_USER_VERBS_CMD_REQ_NOTIFY_CQ);
 	ibdev->driver_def = hwcnt_uapi;
 	strscpy(ibdev->node_desc, "hwcnt", sizeof(ibdev->node_desc));
 	ib_set_device_ops(ibdev, &hwcnt_device_ops);
 	ib_set_device_ops(ibdev, &hwcnt_port_ops);
+	ib_set_device_ops(ibdev, &hwcnt_gid_ops);
 	ib_set_device_ops(ibdev, &hwcnt_context_ops);
 	ib_set_device_ops(ibdev, &hwcnt_object_ops);
 	ib_set_device_ops(ibdev, &hwcnt_qp_ops);
