@@ -201,6 +201,7 @@ static int create_cq(struct hwcnt_session *session, struct hwcnt_cq *cq)
 	struct ib_uverbs_create_cq cmd = {
 		.user_handle = (uintptr_t)&cq->ibv,
 		.cqe = cq->ibv.cqe,
+		.comp_vector = cq->vector,
 		.comp_channel = cq->ibv.channel ? cq->ibv.channel->fd : -1,
 	};
 	struct ib_uverbs_create_cq_resp reply = {};

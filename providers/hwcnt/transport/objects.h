@@ -44,6 +44,7 @@ struct hwcnt_cq {
 		char reserved[ABI_CQ_SIZE];
 	};
 	struct hwcnt_object *object;
+	u32 vector;
 	bool has_times;
 	atomic_uint users;
 	atomic_bool may_be_armed;

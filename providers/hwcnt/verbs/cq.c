@@ -18,7 +18,8 @@ struct ibv_cq *hwcnt_create_cq(struct ibv_context *context, int cqe,
 	int error = ENOMEM;
 	u32 slots;
 
-	if (!hwcnt_cq_size_fits(cqe) || vector || (channel && channel->context != context))
+	if (!hwcnt_cq_size_fits(cqe) || vector < 0 || vector >= context->num_comp_vectors ||
+	    (channel && channel->context != context))
 		return fail_with(EINVAL);
 	cq = calloc(1, sizeof(*cq));
 	if (!cq)
@@ -27,6 +28,7 @@ struct ibv_cq *hwcnt_create_cq(struct ibv_context *context, int cqe,
 	slots = power_of_two_from(cqe + 1);
 	cq->ibv.cqe = slots - 1 < HWCNT_MAX_CQE ? (int)slots - 1 : HWCNT_MAX_CQE;
 	cq->ibv.channel = channel;
+	cq->vector = vector;
 	cq->mask = slots - 1;
 	cq->sends = calloc(slots, sizeof(*cq->sends));
 	if (cq->sends)

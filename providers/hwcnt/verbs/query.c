@@ -95,7 +95,7 @@ int hwcnt_query_port(struct ibv_context *context, uint8_t port, struct ibv_port_
 		return error;
 	rate = hwcnt_find_rate(cmd.link.speed_mbps);
 
-	/* The library has zeroed the rest. Raw packet QPs use no GIDs and no P_Keys. */
+	/* The library has zeroed the rest. */
 	attr->state = cmd.link.running ? IBV_PORT_ACTIVE : IBV_PORT_DOWN;
 	attr->phys_state = cmd.link.enabled ? PHYS_POLLING : PHYS_DISABLED;
 	if (cmd.link.running)
@@ -103,6 +103,8 @@ int hwcnt_query_port(struct ibv_context *context, uint8_t port, struct ibv_port_
 	attr->max_mtu = IBV_MTU_4096;
 	attr->active_mtu = largest_mtu_within(cmd.link.mtu);
 	attr->max_msg_sz = HWCNT_MAX_MESSAGE;
+	attr->gid_tbl_len = 1;
+	attr->pkey_tbl_len = 1;
 	attr->max_vl_num = 1;
 	attr->active_width = rate->width;
 	attr->active_speed = rate->speed;
