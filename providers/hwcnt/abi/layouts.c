@@ -26,7 +26,9 @@ static const struct op_slots {
 	size_t offset;
 	uint8_t slots[5]; /* by a layout's column */
 } op_slots[] = {
+	SLOTS(alloc_parent_domain, 4, 5, 5, 6, 6),
 	SLOTS(alloc_pd, 5, 6, 6, 7, 7),
+	SLOTS(alloc_td, 6, 7, 7, 8, 8),
 	SLOTS(arm_cq, 69, 72, 74, 76, 84),
 	SLOTS(attach_mcast, 9, 10, 10, 11, 11),
 	SLOTS(attach_point, 8, 9, 9, 10, 10),
@@ -37,6 +39,7 @@ static const struct op_slots {
 	SLOTS(create_qp, 19, 20, 20, 21, 22),
 	SLOTS(create_qp_ex, 20, 21, 21, 22, 23),
 	SLOTS(dealloc_pd, 26, 28, 28, 29, 30),
+	SLOTS(dealloc_td, 27, 29, 29, 30, 31),
 	SLOTS(dereg_mr, 28, 30, 30, 31, 32),
 	SLOTS(destroy_counters, 30, 32, 32, 33, 35),
 	SLOTS(destroy_cq, 31, 33, 33, 34, 36),

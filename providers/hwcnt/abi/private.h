@@ -59,7 +59,10 @@ _Static_assert(sizeof(struct abi_device) == 712, "libibverbs' device");
 
 /* The verbs that this provider implements. The library fails the others with EOPNOTSUPP. */
 struct abi_ops {
+	struct ibv_pd *(*alloc_parent_domain)(struct ibv_context *context,
+					      struct ibv_parent_domain_init_attr *attr);
 	struct ibv_pd *(*alloc_pd)(struct ibv_context *context);
+	struct ibv_td *(*alloc_td)(struct ibv_context *context, struct ibv_td_init_attr *attr);
 	int (*arm_cq)(struct ibv_cq *cq, int solicited_only);
 	int (*attach_mcast)(struct ibv_qp *qp, const union ibv_gid *gid, uint16_t lid);
 	int (*attach_point)(struct ibv_counters *counters, struct ibv_counter_attach_attr *attr,
@@ -75,6 +78,7 @@ struct abi_ops {
 	struct ibv_qp *(*create_qp_ex)(struct ibv_context *context,
 				       struct ibv_qp_init_attr_ex *attr);
 	int (*dealloc_pd)(struct ibv_pd *pd);
+	int (*dealloc_td)(struct ibv_td *td);
 	int (*dereg_mr)(struct ibv_mr *mr);
 	int (*destroy_counters)(struct ibv_counters *counters);
 	int (*destroy_cq)(struct ibv_cq *cq);

@@ -18,10 +18,13 @@
 /* A transport's own state for one of them. */
 struct hwcnt_object;
 
+/* A parent domain has the handle and the object of its protection domain. */
 struct hwcnt_pd {
 	struct ibv_pd ibv;
 	struct hwcnt_object *object;
-	atomic_uint regions;
+	struct hwcnt_pd *protection; /* itself, unless it is a parent domain */
+	struct hwcnt_td *thread;
+	atomic_uint users;
 };
 
 struct hwcnt_completion {
@@ -44,6 +47,7 @@ struct hwcnt_cq {
 		char reserved[ABI_CQ_SIZE];
 	};
 	struct hwcnt_object *object;
+	struct hwcnt_pd *parent_domain;
 	u32 vector;
 	bool has_times;
 	atomic_uint users;
@@ -113,6 +117,11 @@ struct hwcnt_qp {
 static inline struct hwcnt_pd *to_pd(struct ibv_pd *pd)
 {
 	return (struct hwcnt_pd *)pd;
+}
+
+static inline bool is_parent_domain(const struct hwcnt_pd *pd)
+{
+	return pd->protection != pd;
 }
 
 static inline struct hwcnt_cq *to_cq(struct ibv_cq *cq)

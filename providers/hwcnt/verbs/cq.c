@@ -6,6 +6,8 @@
 
 static void free_cq(struct hwcnt_cq *cq)
 {
+	if (cq->parent_domain)
+		cq->parent_domain->users--;
 	free(cq->sends);
 	free(cq);
 }

@@ -58,15 +58,24 @@ READER(uint8_t, read_no_byte, 0)
 
 struct ibv_cq_ex *hwcnt_create_cq_ex(struct ibv_context *context, struct ibv_cq_init_attr_ex *attr)
 {
+	u32 flags = attr->comp_mask & IBV_CQ_INIT_ATTR_MASK_FLAGS ? attr->flags : 0;
+	bool has_domain = attr->comp_mask & IBV_CQ_INIT_ATTR_MASK_PD;
 	struct hwcnt_cq *cq;
 
 	if (attr->wc_flags & ~(uint64_t)OFFERED_FIELDS ||
-	    attr->comp_mask & ~IBV_CQ_INIT_ATTR_MASK_FLAGS ||
-	    (attr->comp_mask && attr->flags & ~IBV_CREATE_CQ_ATTR_SINGLE_THREADED))
+	    attr->comp_mask & ~(IBV_CQ_INIT_ATTR_MASK_FLAGS | IBV_CQ_INIT_ATTR_MASK_PD) ||
+	    flags & ~IBV_CREATE_CQ_ATTR_SINGLE_THREADED)
 		return fail_with(EOPNOTSUPP);
+	if (has_domain && (!attr->parent_domain || attr->parent_domain->context != context ||
+			   !is_parent_domain(to_pd(attr->parent_domain))))
+		return fail_with(EINVAL);
 	cq = to_cq(hwcnt_create_cq(context, (int)attr->cqe, attr->channel, (int)attr->comp_vector));
 	if (!cq)
 		return NULL;
+	if (has_domain) {
+		cq->parent_domain = to_pd(attr->parent_domain);
+		cq->parent_domain->users++;
+	}
 	cq->has_times = attr->wc_flags & TIMES;
 	cq->batch_lock = (pthread_mutex_t)PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
 

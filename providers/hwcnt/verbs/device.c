@@ -29,7 +29,9 @@ static void close_context(struct ibv_context *ibv)
 }
 
 static const struct abi_ops verbs = {
+	.alloc_parent_domain = hwcnt_alloc_parent_domain,
 	.alloc_pd = hwcnt_alloc_pd,
+	.alloc_td = hwcnt_alloc_td,
 	.arm_cq = hwcnt_arm_cq,
 	.attach_mcast = hwcnt_attach_mcast,
 	.attach_point = hwcnt_attach_point,
@@ -40,6 +42,7 @@ static const struct abi_ops verbs = {
 	.create_qp = hwcnt_create_qp,
 	.create_qp_ex = hwcnt_create_qp_ex,
 	.dealloc_pd = hwcnt_dealloc_pd,
+	.dealloc_td = hwcnt_dealloc_td,
 	.dereg_mr = hwcnt_dereg_mr,
 	.destroy_counters = hwcnt_destroy_counters,
 	.destroy_cq = hwcnt_destroy_cq,

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /*
- * PDs and memory regions. The firmware never reaches a region: the process copies frames itself,
+ * Memory regions. The firmware never reaches a region: the process copies frames itself,
  * or names their bytes in a system call. So a region is a row in a table here, and pins nothing.
  */
 #include <stdlib.h>
@@ -19,7 +19,7 @@
 	 IBV_ACCESS_ZERO_BASED | IBV_ACCESS_HUGETLB | IB_UVERBS_ACCESS_OPTIONAL_RANGE)
 
 struct hwcnt_region {
-	const struct ibv_pd *pd; /* NULL in a free row */
+	const struct hwcnt_pd *pd; /* NULL in a free row */
 	char *start;
 	u64 iova;
 	u64 length;
@@ -27,36 +27,6 @@ struct hwcnt_region {
 	u32 next_free;
 	bool is_writable;
 };
-
-struct ibv_pd *hwcnt_alloc_pd(struct ibv_context *context)
-{
-	struct hwcnt_context *owner = to_context(context);
-	struct hwcnt_pd *pd = calloc(1, sizeof(*pd));
-	int error;
-
-	if (!pd)
-		return NULL;
-	pd->ibv.context = context;
-	error = owner->transport->alloc_pd(owner->session, pd);
-	if (error) {
-		free(pd);
-		return fail_with(error);
-	}
-	return &pd->ibv;
-}
-
-int hwcnt_dealloc_pd(struct ibv_pd *pd)
-{
-	struct hwcnt_context *owner = to_context(pd->context);
-	int error;
-
-	if (to_pd(pd)->regions)
-		return EBUSY;
-	error = destroy_result(owner->transport->dealloc_pd(owner->session, to_pd(pd)));
-	if (!error)
-		free(pd);
-	return error;
-}
 
 /* Refuses what a card's driver could not pin. Before Linux 5.14 that cannot be asked. */
 static bool is_accessible(char *start, size_t length, bool is_writable)
@@ -105,7 +75,7 @@ struct ibv_mr *hwcnt_reg_mr(struct ibv_pd *pd, void *start, size_t length, uint6
 			    int access)
 {
 	struct hwcnt_region region = {
-		.pd = pd,
+		.pd = to_pd(pd)->protection,
 		.start = start,
 		.iova = access & IBV_ACCESS_ZERO_BASED ? 0 : iova,
 		.length = length,
@@ -129,7 +99,7 @@ struct ibv_mr *hwcnt_reg_mr(struct ibv_pd *pd, void *start, size_t length, uint6
 		free(mr);
 		return fail_with(error);
 	}
-	to_pd(pd)->regions++;
+	to_pd(pd)->users++;
 	mr->handle = mr->lkey = mr->rkey = region.key;
 	return mr;
 }
@@ -144,12 +114,12 @@ int hwcnt_dereg_mr(struct ibv_mr *mr)
 	regions->rows[index].next_free = regions->first_free;
 	regions->first_free = index;
 	pthread_rwlock_unlock(&regions->lock);
-	to_pd(mr->pd)->regions--;
+	to_pd(mr->pd)->users--;
 	free(mr);
 	return 0;
 }
 
-void *hwcnt_resolve(const struct ibv_pd *pd, const struct ibv_sge *piece, bool writes)
+void *hwcnt_resolve(struct ibv_pd *pd, const struct ibv_sge *piece, bool writes)
 {
 	const struct hwcnt_regions *regions = &to_context(pd->context)->regions;
 	const struct hwcnt_region *region;
@@ -159,8 +129,9 @@ void *hwcnt_resolve(const struct ibv_pd *pd, const struct ibv_sge *piece, bool w
 		return NULL;
 	region = &regions->rows[piece->lkey >> KEY_SHIFT];
 	offset = piece->addr - region->iova;
-	if (region->key != piece->lkey || region->pd != pd || (writes && !region->is_writable) ||
-	    offset > region->length || piece->length > region->length - offset)
+	if (region->key != piece->lkey || region->pd != to_pd(pd)->protection ||
+	    (writes && !region->is_writable) || offset > region->length ||
+	    piece->length > region->length - offset)
 		return NULL;
 	return region->start + offset;
 }

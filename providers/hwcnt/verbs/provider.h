@@ -95,15 +95,21 @@ int hwcnt_query_device(struct ibv_context *context, const struct ibv_query_devic
 int hwcnt_query_port(struct ibv_context *context, uint8_t port, struct ibv_port_attr *attr);
 int hwcnt_query_clock(struct ibv_context *context, struct ibv_values_ex *values);
 
-/* memory.c */
+/* domain.c */
 struct ibv_pd *hwcnt_alloc_pd(struct ibv_context *context);
-int hwcnt_dealloc_pd(struct ibv_pd *pd);
+struct ibv_pd *hwcnt_alloc_parent_domain(struct ibv_context *context,
+					 struct ibv_parent_domain_init_attr *attr);
+int hwcnt_dealloc_pd(struct ibv_pd *ibv);
+struct ibv_td *hwcnt_alloc_td(struct ibv_context *context, struct ibv_td_init_attr *attr);
+int hwcnt_dealloc_td(struct ibv_td *td);
+
+/* memory.c */
 struct ibv_mr *hwcnt_reg_mr(struct ibv_pd *pd, void *start, size_t length, uint64_t iova,
 			    int access);
 int hwcnt_dereg_mr(struct ibv_mr *mr);
 /* With the regions' lock held. NULL unless @piece lies in a region of @pd that allows the access.
  */
-void *hwcnt_resolve(const struct ibv_pd *pd, const struct ibv_sge *piece, bool writes);
+void *hwcnt_resolve(struct ibv_pd *pd, const struct ibv_sge *piece, bool writes);
 
 /* cq.c and cq_ex.c */
 struct ibv_cq *hwcnt_create_cq(struct ibv_context *context, int cqe,

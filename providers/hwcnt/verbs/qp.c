@@ -75,6 +75,7 @@ struct ibv_qp *hwcnt_create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *attr)
 		free_qp(qp);
 		return fail_with(error);
 	}
+	to_pd(pd)->users++;
 	join_cqs(qp);
 	attr->cap = qp->cap;
 	return &qp->ibv;
@@ -180,6 +181,7 @@ int hwcnt_destroy_qp(struct ibv_qp *ibv)
 	hwcnt_cq_forget_sends(to_cq(ibv->send_cq), qp);
 	to_cq(ibv->send_cq)->users--;
 	cq->users--;
+	to_pd(ibv->pd)->users--;
 	if (qp->receives.ring && owner->transport->unmap_ring)
 		owner->transport->unmap_ring(qp);
 	free_qp(qp);

@@ -124,7 +124,7 @@ static enum ibv_wc_status take_record(struct hwcnt_receive_queue *queue,
 	return IBV_WC_SUCCESS;
 }
 
-static enum ibv_wc_status scatter(const struct ibv_pd *pd, const struct hwcnt_buffer *buffer,
+static enum ibv_wc_status scatter(struct ibv_pd *pd, const struct hwcnt_buffer *buffer,
 				  const u8 *frame, u32 length)
 {
 	for (u32 i = 0; length && i < buffer->count; i++) {
