@@ -37,6 +37,7 @@ struct hwcnt_completion {
 	u32 retires; /* of a send: this many slots of its queue are free once it is polled */
 	u8 status;
 	u8 opcode;
+	u8 flags; /* enum ibv_wc_flags */
 };
 
 /* Holds the completions of sends. Those of receives wait in their QPs' rings. */
@@ -92,6 +93,7 @@ struct hwcnt_send_queue {
 	pthread_mutex_t lock;
 	struct hwcnt_send_piece *pieces;
 	size_t room;
+	u8 *copies; /* of the frames whose checksums are filled in; NULL until needed */
 	u32 posted;
 	u32 unsignaled;
 	atomic_uint retired;

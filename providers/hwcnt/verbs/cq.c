@@ -161,6 +161,7 @@ int hwcnt_poll_cq(struct ibv_cq *cq, int entries, struct ibv_wc *wc)
 				.opcode = batch[i].opcode,
 				.byte_len = batch[i].length,
 				.qp_num = batch[i].qp_number,
+				.wc_flags = batch[i].flags,
 			};
 	} while (count && count == wanted);
 	return total;

@@ -50,6 +50,7 @@ static int start_poll(struct ibv_cq_ex *ex, struct ibv_poll_cq_attr *attr)
 READER(enum ibv_wc_opcode, read_opcode, current(ex)->opcode)
 READER(uint32_t, read_length, current(ex)->length)
 READER(uint32_t, read_qp_number, current(ex)->qp_number)
+READER(unsigned int, read_flags, current(ex)->flags)
 READER(uint32_t, read_tag, current(ex)->tag)
 READER(uint64_t, read_time, current(ex)->time_ns)
 /* For the standard fields that an Ethernet frame does not have. */
@@ -85,13 +86,13 @@ struct ibv_cq_ex *hwcnt_create_cq_ex(struct ibv_context *context, struct ibv_cq_
 	cq->ex.read_opcode = read_opcode;
 	cq->ex.read_byte_len = read_length;
 	cq->ex.read_qp_num = read_qp_number;
+	cq->ex.read_wc_flags = read_flags;
 	cq->ex.read_flow_tag = read_tag;
 	cq->ex.read_completion_ts = read_time;
 	cq->ex.read_completion_wallclock_ns = read_time;
 	cq->ex.read_vendor_err = read_no_word;
 	cq->ex.read_imm_data = read_no_word;
 	cq->ex.read_src_qp = read_no_word;
-	cq->ex.read_wc_flags = read_no_word;
 	cq->ex.read_slid = read_no_word;
 	cq->ex.read_sl = read_no_byte;
 	cq->ex.read_dlid_path_bits = read_no_byte;

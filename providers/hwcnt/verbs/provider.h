@@ -150,6 +150,11 @@ void hwcnt_reset_receives(struct hwcnt_qp *qp);
 /* send.c */
 int hwcnt_post_send(struct ibv_qp *ibv, struct ibv_send_wr *wr, struct ibv_send_wr **bad_wr);
 
+/* checksum.c. Whatever a frame is too short or malformed to have is left as it is. */
+void hwcnt_fill_checksums(u8 *frame, u32 length);
+/* True only for TCP or UDP that has a checksum, and all of whose checksums are right. */
+bool hwcnt_verify_checksums(const u8 *frame, u32 length);
+
 /* multicast.c */
 int hwcnt_attach_mcast(struct ibv_qp *ibv, const union ibv_gid *gid, uint16_t lid);
 int hwcnt_detach_mcast(struct ibv_qp *ibv, const union ibv_gid *gid, uint16_t lid);

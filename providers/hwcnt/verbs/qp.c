@@ -10,6 +10,7 @@ static void free_qp(struct hwcnt_qp *qp)
 {
 	free(qp->receives.buffers);
 	free(qp->sends.pieces);
+	free(qp->sends.copies);
 	free(qp);
 }
 

@@ -37,6 +37,7 @@ int hwcnt_query_device(struct ibv_context *context, const struct ibv_query_devic
 		.phys_port_cnt_ex = 1,
 		.completion_timestamp_mask = UINT64_MAX,
 		.hca_core_clock = CLOCK_KHZ,
+		.raw_packet_caps = IBV_RAW_PACKET_CAP_IP_CSUM,
 	};
 	struct ibv_device_attr *base = &all.orig_attr;
 	struct hwcnt_cmd_hw_ver version = {};
@@ -70,7 +71,9 @@ int hwcnt_query_device(struct ibv_context *context, const struct ibv_query_devic
 	base->max_mcast_qp_attach = base->max_qp;
 	base->max_pkeys = 1;
 	base->phys_port_cnt = 1;
-	base->device_cap_flags = IBV_DEVICE_MANAGED_FLOW_STEERING | IBV_DEVICE_PORT_ACTIVE_EVENT;
+	/* There are no UD QPs, but some programs look at their flag before a raw send. */
+	base->device_cap_flags = IBV_DEVICE_MANAGED_FLOW_STEERING | IBV_DEVICE_PORT_ACTIVE_EVENT |
+				 IBV_DEVICE_RAW_IP_CSUM | IBV_DEVICE_UD_IP_CSUM;
 	all.device_cap_flags_ex = base->device_cap_flags;
 	copy_out(attr, attr_size, &all, sizeof(all));
 	return 0;

@@ -160,6 +160,8 @@ static void complete(struct hwcnt_qp *qp, const struct hwcnt_buffer *buffer, boo
 	completion->status = take_record(queue, completion, &frame);
 	if (!completion->status)
 		completion->status = scatter(qp->ibv.pd, buffer, frame, completion->length);
+	if (!completion->status && hwcnt_verify_checksums(frame, completion->length))
+		completion->flags = IBV_WC_IP_CSUM_OK;
 	queue->has_failed = completion->status;
 }
 

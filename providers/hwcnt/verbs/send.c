@@ -1,12 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* A QP's send queue. A list is sent before ibv_post_send() returns, so only completions wait. */
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 #include "provider.h"
 
 #define NS_PER_SECOND 1000000000ull
-#define KNOWN_FLAGS (IBV_SEND_FENCE | IBV_SEND_SIGNALED | IBV_SEND_SOLICITED | IBV_SEND_INLINE)
+#define KNOWN_FLAGS                                                                  \
+	(IBV_SEND_FENCE | IBV_SEND_SIGNALED | IBV_SEND_SOLICITED | IBV_SEND_INLINE | \
+	 IBV_SEND_IP_CSUM)
+#define COPIES_SIZE (128 << 10)
+
+_Static_assert(COPIES_SIZE >= HWCNT_MAX_MESSAGE, "every frame fits");
 
 /* What became of a list: some were sent, the next may have failed, and any after that are flushed.
  */
@@ -14,6 +20,13 @@ struct outcome {
 	u32 accepted;
 	u32 sent;
 	enum ibv_wc_status status; /* of the one after those that were sent */
+};
+
+/* What the send queue's pieces and copies hold for one call of the transport. */
+struct batch {
+	u32 frames;
+	u32 pieces;
+	u32 copied;
 };
 
 static bool is_signaled(const struct hwcnt_qp *qp, const struct ibv_send_wr *wr)
@@ -30,9 +43,8 @@ static u64 total_length(const struct ibv_send_wr *wr)
 	return length;
 }
 
-/* Counts the requests that the queue takes and their pieces, and says why it takes no more. */
-static int admit(const struct hwcnt_qp *qp, const struct ibv_send_wr *wr, u32 *accepted,
-		 size_t *pieces)
+/* Counts the requests that the queue takes, and says why it takes no more. */
+static int admit(const struct hwcnt_qp *qp, const struct ibv_send_wr *wr, u32 *accepted)
 {
 	u32 room = qp->cap.max_send_wr - (qp->sends.posted - qp->sends.retired);
 
@@ -47,15 +59,23 @@ static int admit(const struct hwcnt_qp *qp, const struct ibv_send_wr *wr, u32 *a
 		if (*accepted == room)
 			return ENOMEM;
 		++*accepted;
-		*pieces += wr->num_sge;
 	}
 	return 0;
 }
 
-static int reserve_pieces(struct hwcnt_send_queue *queue, size_t count)
+static int reserve(struct hwcnt_send_queue *queue, const struct ibv_send_wr *wr, u32 requests)
 {
 	struct hwcnt_send_piece *pieces;
+	size_t count = 0;
 
+	for (; requests--; wr = wr->next) {
+		count += wr->num_sge;
+		if (queue->copies || !(wr->send_flags & IBV_SEND_IP_CSUM))
+			continue;
+		queue->copies = malloc(COPIES_SIZE);
+		if (!queue->copies)
+			return ENOMEM;
+	}
 	if (count <= queue->room)
 		return 0;
 	pieces = reallocarray(queue->pieces, count, sizeof(*pieces));
@@ -82,9 +102,43 @@ static enum ibv_wc_status describe(const struct hwcnt_qp *qp, const struct ibv_s
 		if (!pieces[i].address)
 			return IBV_WC_LOC_PROT_ERR;
 	}
-	pieces[wr->num_sge - 1].flags =
-		HWCNT_SEND_LAST | (is_signaled(qp, wr) ? HWCNT_SEND_SIGNALED : 0);
-	return IBV_WC_SUCCESS;
+	return total_length(wr) > HWCNT_MAX_MESSAGE ? IBV_WC_LOC_LEN_ERR : IBV_WC_SUCCESS;
+}
+
+/* The program's memory may be read-only, so the checksums go into a copy, of one piece. */
+static void copy_with_checksums(struct hwcnt_send_piece *pieces, u32 count, u8 *copy)
+{
+	u32 length = 0;
+
+	for (u32 i = 0; i < count; length += pieces[i++].length)
+		if (pieces[i].length)
+			memcpy(copy + length, (void *)(uintptr_t)pieces[i].address,
+			       pieces[i].length);
+	hwcnt_fill_checksums(copy, length);
+	*pieces = (struct hwcnt_send_piece){ .address = (uintptr_t)copy, .length = length };
+}
+
+/* Returns false if @wr has failed, or has to wait for the next batch. */
+static bool add_frame(struct hwcnt_qp *qp, const struct ibv_send_wr *wr, struct batch *batch,
+		      enum ibv_wc_status *status)
+{
+	struct hwcnt_send_piece *pieces = qp->sends.pieces + batch->pieces;
+	u32 count = wr->num_sge;
+
+	*status = describe(qp, wr, pieces);
+	if (*status)
+		return false;
+	if (wr->send_flags & IBV_SEND_IP_CSUM) {
+		if (batch->copied + total_length(wr) > COPIES_SIZE)
+			return false;
+		copy_with_checksums(pieces, count, qp->sends.copies + batch->copied);
+		batch->copied += pieces->length;
+		count = 1;
+	}
+	pieces[count - 1].flags = HWCNT_SEND_LAST | (is_signaled(qp, wr) ? HWCNT_SEND_SIGNALED : 0);
+	batch->pieces += count;
+	batch->frames++;
+	return true;
 }
 
 static u64 clock_ns(clockid_t clock)
@@ -96,7 +150,7 @@ static u64 clock_ns(clockid_t clock)
 }
 
 /* Returns the error of the first frame that was not sent. */
-static int transmit(struct hwcnt_qp *qp, const struct ibv_send_wr *wr, u32 count, u32 *sent)
+static int transmit(struct hwcnt_qp *qp, u32 count, u32 *sent)
 {
 	struct hwcnt_context *context = to_context(qp->ibv.context);
 	const struct hwcnt_send_piece *pieces = qp->sends.pieces;
@@ -114,30 +168,36 @@ static int transmit(struct hwcnt_qp *qp, const struct ibv_send_wr *wr, u32 count
 			deadline = clock_ns(CLOCK_MONOTONIC) + NS_PER_SECOND;
 		else if (error == EINTR && clock_ns(CLOCK_MONOTONIC) > deadline)
 			error = EAGAIN;
-		for (*sent += reply.frames; error && reply.frames--; wr = wr->next) {
-			pieces += wr->num_sge;
-			count -= wr->num_sge;
-		}
+		for (*sent += reply.frames; error && reply.frames; pieces++, count--)
+			reply.frames -= !!(pieces->flags & HWCNT_SEND_LAST);
 	} while (error == EINTR);
 	return error;
 }
 
-/* Returns an error for a request that is refused after all, and may be posted again. */
-static int send_list(struct hwcnt_qp *qp, const struct ibv_send_wr *first, struct outcome *outcome)
+/* Sends from @next, which it moves on, until @end requests of the list have been sent. */
+static int send_batches(struct hwcnt_qp *qp, const struct ibv_send_wr **next, u32 end,
+			struct outcome *outcome)
 {
 	pthread_rwlock_t *regions = &to_context(qp->ibv.context)->regions.lock;
-	const struct ibv_send_wr *wr = first;
-	u32 count = 0;
-	int error;
+	int error = 0;
 
-	pthread_rwlock_rdlock(regions);
-	for (u32 i = 0; i < outcome->accepted && !outcome->status; i++, wr = wr->next) {
-		outcome->status = describe(qp, wr, qp->sends.pieces + count);
-		if (!outcome->status)
-			count += wr->num_sge;
+	while (!error && !outcome->status && outcome->sent < end) {
+		struct batch batch = {};
+
+		pthread_rwlock_rdlock(regions);
+		while (outcome->sent + batch.frames < end &&
+		       add_frame(qp, *next, &batch, &outcome->status))
+			*next = (*next)->next;
+		error = batch.frames ? transmit(qp, batch.pieces, &outcome->sent) : 0;
+		pthread_rwlock_unlock(regions);
 	}
-	error = count ? transmit(qp, first, count, &outcome->sent) : 0;
-	pthread_rwlock_unlock(regions);
+	return error;
+}
+
+/* Returns an error for a request that is refused after all, and may be posted again. */
+static int send_list(struct hwcnt_qp *qp, const struct ibv_send_wr *wr, struct outcome *outcome)
+{
+	int error = send_batches(qp, &wr, outcome->accepted, outcome);
 
 	switch (error) {
 	case 0:
@@ -203,14 +263,13 @@ int hwcnt_post_send(struct ibv_qp *ibv, struct ibv_send_wr *wr, struct ibv_send_
 {
 	struct hwcnt_qp *qp = to_qp(ibv);
 	struct outcome outcome = {};
-	size_t pieces = 0;
 	int refusal, error;
 
 	pthread_mutex_lock(&qp->sends.lock);
 	if (qp->state == IBV_QPS_ERR)
 		outcome.status = IBV_WC_WR_FLUSH_ERR;
-	refusal = admit(qp, wr, &outcome.accepted, &pieces);
-	error = reserve_pieces(&qp->sends, pieces);
+	refusal = admit(qp, wr, &outcome.accepted);
+	error = reserve(&qp->sends, wr, outcome.accepted);
 	if (!error) {
 		error = send_list(qp, wr, &outcome);
 		if (outcome.sent < outcome.accepted)
