@@ -48,6 +48,7 @@ static const struct op_slots {
 	SLOTS(detach_mcast, 38, 40, 40, 41, 43),
 	SLOTS(free_context, 39, 41, 42, 44, 46),
 	SLOTS(modify_qp, 47, 49, 50, 52, 56),
+	SLOTS(modify_rate_limit, 48, 50, 51, 53, 57),
 	SLOTS(poll_cq, 53, 55, 56, 58, 62),
 	SLOTS(post_recv, 54, 56, 57, 59, 63),
 	SLOTS(post_send, 55, 57, 58, 60, 64),

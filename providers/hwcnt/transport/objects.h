@@ -89,6 +89,15 @@ struct hwcnt_receive_queue {
 	bool has_failed; /* so the frames that follow in the ring are flushed */
 };
 
+struct hwcnt_pacer {
+	/* Set without the send queue's lock, which a sender holds while it waits. */
+	atomic_uint kbps; /* 0 for no limit */
+	atomic_uint burst; /* bytes; 0 for the default */
+
+	u32 charged_kbps; /* the rate by which full_ns was reckoned */
+	u64 full_ns;
+};
+
 struct hwcnt_send_queue {
 	pthread_mutex_t lock;
 	struct hwcnt_send_piece *pieces;
@@ -97,6 +106,7 @@ struct hwcnt_send_queue {
 	u32 posted;
 	u32 unsignaled;
 	atomic_uint retired;
+	struct hwcnt_pacer pacer;
 };
 
 struct hwcnt_qp {

@@ -51,6 +51,7 @@ static const struct abi_ops verbs = {
 	.detach_mcast = hwcnt_detach_mcast,
 	.free_context = close_context,
 	.modify_qp = hwcnt_modify_qp,
+	.modify_rate_limit = hwcnt_modify_rate_limit,
 	.poll_cq = hwcnt_poll_cq,
 	.post_recv = hwcnt_post_recv,
 	.post_send = hwcnt_post_send,

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <pthread.h>
 #include <sys/param.h>
+#include <time.h>
 
 #include <infiniband/hwcntdv.h>
 
@@ -14,6 +15,9 @@
 #define HWCNT_MAX_SPECS 10
 #define HWCNT_MAX_REGIONS (1 << 24)
 #define HWCNT_MAX_REGION_SIZE (SIZE_MAX / 2)
+#define HWCNT_MAX_RATE_KBPS 1000000000
+
+#define NS_PER_SECOND 1000000000ull
 
 struct hwcnt_regions {
 	pthread_rwlock_t lock; /* read-held while a region's memory is in use */
@@ -83,6 +87,23 @@ static inline u32 power_of_two_from(u32 least)
 	return least > 1 ? 2u << (31 - __builtin_clz(least - 1)) : 1;
 }
 
+static inline u64 clock_ns(clockid_t clock)
+{
+	struct timespec now;
+
+	clock_gettime(clock, &now);
+	return now.tv_sec * NS_PER_SECOND + now.tv_nsec;
+}
+
+static inline u64 total_length(const struct ibv_send_wr *wr)
+{
+	u64 length = 0;
+
+	for (int i = 0; i < wr->num_sge; i++)
+		length += wr->sg_list[i].length;
+	return length;
+}
+
 /* context.c. The reply replaces the first @reply_size bytes of the payload. @qp may be NULL. */
 int hwcnt_command(struct hwcnt_context *context, u16 opcode, void *payload, size_t size,
 		  size_t reply_size, struct hwcnt_qp *qp);
@@ -149,6 +170,11 @@ void hwcnt_reset_receives(struct hwcnt_qp *qp);
 
 /* send.c */
 int hwcnt_post_send(struct ibv_qp *ibv, struct ibv_send_wr *wr, struct ibv_send_wr **bad_wr);
+
+/* rate_limit.c */
+int hwcnt_modify_rate_limit(struct ibv_qp *qp, struct ibv_qp_rate_limit_attr *attr);
+/* With the send queue's lock held. Waits until @wr is due, and returns how many of @count are. */
+u32 hwcnt_pace(struct hwcnt_pacer *pacer, const struct ibv_send_wr *wr, u32 count);
 
 /* checksum.c. Whatever a frame is too short or malformed to have is left as it is. */
 void hwcnt_fill_checksums(u8 *frame, u32 length);

@@ -118,6 +118,8 @@ static int move(struct hwcnt_qp *qp, enum ibv_qp_state state, int mask)
 		hwcnt_cq_forget_sends(to_cq(qp->ibv.send_cq), qp);
 		qp->sends.retired = qp->sends.posted;
 		qp->sends.unsignaled = 0;
+		qp->sends.pacer.kbps = 0;
+		qp->sends.pacer.burst = 0;
 	}
 	pthread_mutex_unlock(&qp->sends.lock);
 	return error;
@@ -126,13 +128,16 @@ static int move(struct hwcnt_qp *qp, enum ibv_qp_state state, int mask)
 int hwcnt_modify_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask)
 {
 	enum ibv_qp_state state = mask & IBV_QP_STATE ? attr->qp_state : IBV_QPS_RESET;
+	int error;
 
-	if (mask & IBV_QP_RATE_LIMIT)
-		return EOPNOTSUPP;
-	if (mask & ~(IBV_QP_STATE | IBV_QP_PORT) || state > IBV_QPS_ERR ||
-	    (mask & IBV_QP_PORT && attr->port_num != HWCNT_PORT))
+	if (mask & ~(IBV_QP_STATE | IBV_QP_PORT | IBV_QP_RATE_LIMIT) || state > IBV_QPS_ERR ||
+	    (mask & IBV_QP_PORT && attr->port_num != HWCNT_PORT) ||
+	    (mask & IBV_QP_RATE_LIMIT && attr->rate_limit > HWCNT_MAX_RATE_KBPS))
 		return EINVAL;
-	return move(to_qp(qp), state, mask);
+	error = mask == IBV_QP_RATE_LIMIT ? 0 : move(to_qp(qp), state, mask & ~IBV_QP_RATE_LIMIT);
+	if (!error && mask & IBV_QP_RATE_LIMIT)
+		to_qp(qp)->sends.pacer.kbps = attr->rate_limit;
+	return error;
 }
 
 int hwcnt_query_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask,
@@ -150,6 +155,7 @@ int hwcnt_query_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask,
 		.cur_qp_state = state,
 		.cap = whole->cap,
 		.port_num = HWCNT_PORT,
+		.rate_limit = whole->sends.pacer.kbps,
 	};
 	*init_attr = (struct ibv_qp_init_attr){
 		.qp_context = qp->qp_context,

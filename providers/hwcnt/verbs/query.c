@@ -37,6 +37,9 @@ int hwcnt_query_device(struct ibv_context *context, const struct ibv_query_devic
 		.phys_port_cnt_ex = 1,
 		.completion_timestamp_mask = UINT64_MAX,
 		.hca_core_clock = CLOCK_KHZ,
+		.packet_pacing_caps = { .qp_rate_limit_min = 1,
+					.qp_rate_limit_max = HWCNT_MAX_RATE_KBPS,
+					.supported_qpts = 1 << IBV_QPT_RAW_PACKET },
 		.raw_packet_caps = IBV_RAW_PACKET_CAP_IP_CSUM,
 	};
 	struct ibv_device_attr *base = &all.orig_attr;

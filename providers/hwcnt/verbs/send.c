@@ -2,11 +2,9 @@
 /* A QP's send queue. A list is sent before ibv_post_send() returns, so only completions wait. */
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #include "provider.h"
 
-#define NS_PER_SECOND 1000000000ull
 #define KNOWN_FLAGS                                                                  \
 	(IBV_SEND_FENCE | IBV_SEND_SIGNALED | IBV_SEND_SOLICITED | IBV_SEND_INLINE | \
 	 IBV_SEND_IP_CSUM)
@@ -32,15 +30,6 @@ struct batch {
 static bool is_signaled(const struct hwcnt_qp *qp, const struct ibv_send_wr *wr)
 {
 	return qp->signal_all || wr->send_flags & IBV_SEND_SIGNALED;
-}
-
-static u64 total_length(const struct ibv_send_wr *wr)
-{
-	u64 length = 0;
-
-	for (int i = 0; i < wr->num_sge; i++)
-		length += wr->sg_list[i].length;
-	return length;
 }
 
 /* Counts the requests that the queue takes, and says why it takes no more. */
@@ -141,14 +130,6 @@ static bool add_frame(struct hwcnt_qp *qp, const struct ibv_send_wr *wr, struct 
 	return true;
 }
 
-static u64 clock_ns(clockid_t clock)
-{
-	struct timespec now;
-
-	clock_gettime(clock, &now);
-	return now.tv_sec * NS_PER_SECOND + now.tv_nsec;
-}
-
 /* Returns the error of the first frame that was not sent. */
 static int transmit(struct hwcnt_qp *qp, u32 count, u32 *sent)
 {
@@ -197,7 +178,18 @@ static int send_batches(struct hwcnt_qp *qp, const struct ibv_send_wr **next, u3
 /* Returns an error for a request that is refused after all, and may be posted again. */
 static int send_list(struct hwcnt_qp *qp, const struct ibv_send_wr *wr, struct outcome *outcome)
 {
-	int error = send_batches(qp, &wr, outcome->accepted, outcome);
+	int error = 0;
+
+	while (!error && !outcome->status && outcome->sent < outcome->accepted) {
+		u32 left = outcome->accepted - outcome->sent;
+
+		if (qp->state == IBV_QPS_ERR)
+			outcome->status = IBV_WC_WR_FLUSH_ERR;
+		else
+			error = send_batches(qp, &wr,
+					     outcome->sent + hwcnt_pace(&qp->sends.pacer, wr, left),
+					     outcome);
+	}
 
 	switch (error) {
 	case 0:
@@ -266,8 +258,6 @@ int hwcnt_post_send(struct ibv_qp *ibv, struct ibv_send_wr *wr, struct ibv_send_
 	int refusal, error;
 
 	pthread_mutex_lock(&qp->sends.lock);
-	if (qp->state == IBV_QPS_ERR)
-		outcome.status = IBV_WC_WR_FLUSH_ERR;
 	refusal = admit(qp, wr, &outcome.accepted);
 	error = reserve(&qp->sends, wr, outcome.accepted);
 	if (!error) {
