@@ -73,6 +73,24 @@ void abi_arrange_ops(const struct abi_layout *layout, const struct abi_ops *ops,
 		       sizeof(*slots));
 }
 
+/* The library's flags follow struct ibv_qp_ex, which has this many calls after wr_abort. */
+#define QP_FLAGS_OFFSET(later_calls) \
+	(offsetof(struct ibv_qp_ex, wr_abort) + (1 + (later_calls)) * sizeof(void *))
+
+_Static_assert(QP_FLAGS_OFFSET(2) + sizeof(uint32_t) <= ABI_QP_SIZE, "the flags are in a QP");
+
+/*
+ * rdma-core 45 moved the flags, and has the same symbol versions as 44, so both places are set. The
+ * other one is an XRC domain to 44 and wr_flush to its successors, and a raw QP uses neither.
+ */
+void abi_mark_extended(struct ibv_qp_ex *qp)
+{
+	const uint32_t extended = 1 << 1;
+
+	memcpy((char *)qp + QP_FLAGS_OFFSET(1), &extended, sizeof(extended));
+	memcpy((char *)qp + QP_FLAGS_OFFSET(2), &extended, sizeof(extended));
+}
+
 /* The loader relocates some of these entries, and which depends on the architecture. */
 static const char *dynamic_entry(const struct link_map *map, ElfW(Sxword) tag)
 {

@@ -119,6 +119,9 @@ const struct abi_layout *abi_find_layout(struct hwcnt_verbs_release release);
 void abi_arrange_ops(const struct abi_layout *layout, const struct abi_ops *ops,
 		     void *slots[ABI_MAX_SLOTS]);
 
+/* Makes ibv_qp_to_qp_ex() return @qp, which starts ABI_QP_SIZE bytes. */
+void abi_mark_extended(struct ibv_qp_ex *qp);
+
 /* Fails if the running library has none of the layouts. Nothing below may be called then. */
 bool abi_register(const struct abi_driver *driver);
 /* Whether @device is one of the registered driver's. */

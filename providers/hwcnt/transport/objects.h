@@ -2,7 +2,7 @@
 /*
  * PDs, CQs and QPs. Each starts with its public part.
  *
- * Locks nest in this order: a send queue's, a CQ's, a QP's, the regions'.
+ * Locks nest in this order: a builder's, a send queue's, a CQ's, a QP's, the regions'.
  */
 #ifndef HWCNT_OBJECTS_H
 #define HWCNT_OBJECTS_H
@@ -112,6 +112,7 @@ struct hwcnt_send_queue {
 struct hwcnt_qp {
 	union {
 		struct ibv_qp ibv;
+		struct ibv_qp_ex ex;
 		char reserved[ABI_QP_SIZE];
 	};
 	struct hwcnt_object *object;
@@ -124,6 +125,7 @@ struct hwcnt_qp {
 	struct hwcnt_join *joins;
 	struct hwcnt_receive_queue receives;
 	struct hwcnt_send_queue sends;
+	struct hwcnt_builder *builder; /* only with the ibv_wr_*() calls */
 };
 
 static inline struct hwcnt_pd *to_pd(struct ibv_pd *pd)

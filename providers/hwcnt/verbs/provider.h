@@ -170,6 +170,11 @@ void hwcnt_reset_receives(struct hwcnt_qp *qp);
 
 /* send.c */
 int hwcnt_post_send(struct ibv_qp *ibv, struct ibv_send_wr *wr, struct ibv_send_wr **bad_wr);
+/* Takes all of the list, or none of it. */
+int hwcnt_post_whole(struct hwcnt_qp *qp, struct ibv_send_wr *wr);
+
+/* send_ex.c. Gives a new QP the ibv_wr_*() calls, and a builder for its owner to free. */
+int hwcnt_add_builder(struct hwcnt_qp *qp);
 
 /* rate_limit.c */
 int hwcnt_modify_rate_limit(struct ibv_qp *qp, struct ibv_qp_rate_limit_attr *attr);

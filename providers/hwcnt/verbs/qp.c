@@ -11,6 +11,7 @@ static void free_qp(struct hwcnt_qp *qp)
 	free(qp->receives.buffers);
 	free(qp->sends.pieces);
 	free(qp->sends.copies);
+	free(qp->builder);
 	free(qp);
 }
 
@@ -40,7 +41,7 @@ static bool is_cq_of(const struct ibv_cq *cq, const struct ibv_context *context)
 	return cq && cq->context == context;
 }
 
-struct ibv_qp *hwcnt_create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *attr)
+static struct ibv_qp *create(struct ibv_pd *pd, struct ibv_qp_init_attr *attr, bool has_builder)
 {
 	struct hwcnt_context *owner = to_context(pd->context);
 	struct hwcnt_qp *qp;
@@ -65,11 +66,16 @@ struct ibv_qp *hwcnt_create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *attr)
 	pthread_mutex_init(&qp->ibv.mutex, NULL);
 	pthread_cond_init(&qp->ibv.cond, NULL);
 	qp->cap = attr->cap;
+	/* A builder makes one piece of its inline bytes. */
+	if (has_builder)
+		qp->cap.max_send_sge = MAX(qp->cap.max_send_sge, 1);
 	qp->signal_all = attr->sq_sig_all;
 	pthread_mutex_init(&qp->lock, NULL);
 	pthread_mutex_init(&qp->sends.lock, NULL);
 
 	error = alloc_buffers(qp);
+	if (!error && has_builder)
+		error = hwcnt_add_builder(qp);
 	if (!error)
 		error = owner->transport->create_qp(owner->session, qp);
 	if (error) {
@@ -82,17 +88,25 @@ struct ibv_qp *hwcnt_create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *attr)
 	return &qp->ibv;
 }
 
+struct ibv_qp *hwcnt_create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *attr)
+{
+	return create(pd, attr, false);
+}
+
 struct ibv_qp *hwcnt_create_qp_ex(struct ibv_context *context, struct ibv_qp_init_attr_ex *attr)
 {
 	u32 flags = attr->comp_mask & IBV_QP_INIT_ATTR_CREATE_FLAGS ? attr->create_flags : 0;
+	bool has_builder = attr->comp_mask & IBV_QP_INIT_ATTR_SEND_OPS_FLAGS;
 
 	/* A QP never hears its own multicast anyway. */
-	if (attr->comp_mask & ~(IBV_QP_INIT_ATTR_PD | IBV_QP_INIT_ATTR_CREATE_FLAGS) ||
-	    flags & ~IBV_QP_CREATE_BLOCK_SELF_MCAST_LB)
+	if (attr->comp_mask & ~(IBV_QP_INIT_ATTR_PD | IBV_QP_INIT_ATTR_CREATE_FLAGS |
+				IBV_QP_INIT_ATTR_SEND_OPS_FLAGS) ||
+	    flags & ~IBV_QP_CREATE_BLOCK_SELF_MCAST_LB ||
+	    (has_builder && attr->send_ops_flags & ~(u64)IBV_QP_EX_WITH_SEND))
 		return fail_with(EOPNOTSUPP);
 	if (!(attr->comp_mask & IBV_QP_INIT_ATTR_PD) || attr->pd->context != context)
 		return fail_with(EINVAL);
-	return hwcnt_create_qp(attr->pd, (struct ibv_qp_init_attr *)attr);
+	return create(attr->pd, (struct ibv_qp_init_attr *)attr, has_builder);
 }
 
 static int move(struct hwcnt_qp *qp, enum ibv_qp_state state, int mask)

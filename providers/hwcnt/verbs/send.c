@@ -204,7 +204,6 @@ static int send_list(struct hwcnt_qp *qp, const struct ibv_send_wr *wr, struct o
 		outcome->status = IBV_WC_WR_FLUSH_ERR;
 		return 0;
 	default:
-		outcome->accepted = outcome->sent;
 		return error == EAGAIN || error == ENOBUFS ? ENOMEM : error;
 	}
 }
@@ -224,6 +223,8 @@ static struct ibv_send_wr *complete(struct hwcnt_qp *qp, struct ibv_send_wr *wr,
 	};
 	bool has_completed = false, has_fitted = true;
 
+	if (failures)
+		hwcnt_fail_qp(qp);
 	queue->posted += outcome->accepted;
 	pthread_mutex_lock(&cq->lock);
 	for (u32 i = 0; i < outcome->accepted; i++, wr = wr->next) {
@@ -262,8 +263,8 @@ int hwcnt_post_send(struct ibv_qp *ibv, struct ibv_send_wr *wr, struct ibv_send_
 	error = reserve(&qp->sends, wr, outcome.accepted);
 	if (!error) {
 		error = send_list(qp, wr, &outcome);
-		if (outcome.sent < outcome.accepted)
-			hwcnt_fail_qp(qp);
+		if (error)
+			outcome.accepted = outcome.sent;
 		wr = complete(qp, wr, &outcome);
 	}
 	pthread_mutex_unlock(&qp->sends.lock);
@@ -272,5 +273,27 @@ int hwcnt_post_send(struct ibv_qp *ibv, struct ibv_send_wr *wr, struct ibv_send_
 		error = refusal;
 	if (error)
 		*bad_wr = wr;
+	return error;
+}
+
+int hwcnt_post_whole(struct hwcnt_qp *qp, struct ibv_send_wr *wr)
+{
+	struct outcome outcome = {};
+	int error;
+
+	pthread_mutex_lock(&qp->sends.lock);
+	error = admit(qp, wr, &outcome.accepted);
+	if (!error)
+		error = reserve(&qp->sends, wr, outcome.accepted);
+	if (!error)
+		error = send_list(qp, wr, &outcome);
+	/* An error would have the program post again what has left, so the rest fails instead. */
+	if (error && outcome.sent) {
+		outcome.status = IBV_WC_GENERAL_ERR;
+		error = 0;
+	}
+	if (!error)
+		complete(qp, wr, &outcome);
+	pthread_mutex_unlock(&qp->sends.lock);
 	return error;
 }
