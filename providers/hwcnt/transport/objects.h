@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /*
- * PDs, CQs and QPs. Each starts with its public part.
+ * PDs, CQs, SRQs and QPs. Each starts with its public part.
  *
- * Locks nest in this order: a builder's, a send queue's, a CQ's, a QP's, the regions'.
+ * Locks nest in this order: a builder's, a send queue's, a CQ's, a QP's, an SRQ's, the regions'.
  */
 #ifndef HWCNT_OBJECTS_H
 #define HWCNT_OBJECTS_H
@@ -73,14 +73,31 @@ struct hwcnt_buffer {
 	struct ibv_sge pieces[];
 };
 
-struct hwcnt_receive_queue {
-	/* Written under the QP's lock. */
-	struct hwcnt_ring *_Atomic ring; /* NULL until a buffer is posted */
-	u32 ring_size;
-	char *buffers;
+/* One thread may post while another takes. */
+struct hwcnt_buffers {
+	char *slots;
 	u32 stride;
 	u32 mask;
+	u32 depth;
+	u32 max_pieces;
 	u32 posted;
+	u32 taken;
+};
+
+struct hwcnt_srq {
+	struct ibv_srq ibv;
+	pthread_mutex_t lock; /* also for what its QPs' rings are offered, and have completed */
+	struct hwcnt_buffers buffers;
+	struct hwcnt_qp *qps;
+};
+
+struct hwcnt_receive_queue {
+	/* Written under the QP's lock. */
+	struct hwcnt_ring *_Atomic ring; /* without an SRQ, NULL until a buffer is posted */
+	u32 ring_size;
+
+	/* Posted under the QP's lock, and taken under the CQ's. Empty with an SRQ. */
+	struct hwcnt_buffers buffers;
 
 	/* Written under the CQ's lock. */
 	u32 completed;
@@ -119,6 +136,7 @@ struct hwcnt_qp {
 	struct ibv_qp_cap cap;
 	bool signal_all;
 	struct hwcnt_qp *prev, *next; /* among its receive CQ's */
+	struct hwcnt_qp *prev_sharer, *next_sharer; /* among its SRQ's */
 
 	pthread_mutex_t lock;
 	_Atomic enum ibv_qp_state state;
@@ -141,6 +159,11 @@ static inline bool is_parent_domain(const struct hwcnt_pd *pd)
 static inline struct hwcnt_cq *to_cq(struct ibv_cq *cq)
 {
 	return (struct hwcnt_cq *)cq;
+}
+
+static inline struct hwcnt_srq *to_srq(struct ibv_srq *srq)
+{
+	return (struct hwcnt_srq *)srq;
 }
 
 static inline struct hwcnt_qp *to_qp(struct ibv_qp *qp)

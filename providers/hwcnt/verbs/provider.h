@@ -15,6 +15,7 @@
 #define HWCNT_MAX_SPECS 10
 #define HWCNT_MAX_REGIONS (1 << 24)
 #define HWCNT_MAX_REGION_SIZE (SIZE_MAX / 2)
+#define HWCNT_MAX_SRQ 65536
 #define HWCNT_MAX_RATE_KBPS 1000000000
 
 #define NS_PER_SECOND 1000000000ull
@@ -32,6 +33,7 @@ struct hwcnt_context {
 	struct hwcnt_session *session;
 	struct hwcnt_cmd_caps caps; /* as they were when it was opened */
 	struct hwcnt_regions regions;
+	atomic_uint srqs;
 
 	pthread_mutex_t lock; /* for the arenas, the sets' places and the flows' feeds */
 	void **arenas; /* by number; NULL until needed */
@@ -104,6 +106,34 @@ static inline u64 total_length(const struct ibv_send_wr *wr)
 	return length;
 }
 
+static inline struct hwcnt_buffers *buffers_of(struct hwcnt_qp *qp)
+{
+	return qp->ibv.srq ? &to_srq(qp->ibv.srq)->buffers : &qp->receives.buffers;
+}
+
+static inline u32 count_buffers(const struct hwcnt_buffers *buffers)
+{
+	return hwcnt_load_acquire(&buffers->posted) - hwcnt_load(&buffers->taken);
+}
+
+static inline struct hwcnt_buffer *buffer_at(const struct hwcnt_buffers *buffers, u32 position)
+{
+	return (struct hwcnt_buffer *)(buffers->slots +
+				       (size_t)(position & buffers->mask) * buffers->stride);
+}
+
+static inline void lock_srq_of(struct hwcnt_qp *qp)
+{
+	if (qp->ibv.srq)
+		pthread_mutex_lock(&to_srq(qp->ibv.srq)->lock);
+}
+
+static inline void unlock_srq_of(struct hwcnt_qp *qp)
+{
+	if (qp->ibv.srq)
+		pthread_mutex_unlock(&to_srq(qp->ibv.srq)->lock);
+}
+
 /* context.c. The reply replaces the first @reply_size bytes of the payload. @qp may be NULL. */
 int hwcnt_command(struct hwcnt_context *context, u16 opcode, void *payload, size_t size,
 		  size_t reply_size, struct hwcnt_qp *qp);
@@ -160,11 +190,28 @@ void hwcnt_fail_qp(struct hwcnt_qp *qp);
 /* See struct hwcnt_cmd_report. */
 void hwcnt_report(struct hwcnt_qp *qp, u32 completions, u32 notice);
 
+/* buffers.c */
+int hwcnt_alloc_buffers(struct hwcnt_buffers *buffers, u32 depth, u32 max_pieces);
+/* Leaves @wr at the request that was refused. */
+int hwcnt_add_buffers(struct hwcnt_buffers *buffers, struct ibv_recv_wr **wr);
+
+/* srq.c */
+struct ibv_srq *hwcnt_create_srq(struct ibv_pd *pd, struct ibv_srq_init_attr *init);
+int hwcnt_query_srq(struct ibv_srq *srq, struct ibv_srq_attr *attr);
+int hwcnt_destroy_srq(struct ibv_srq *ibv);
+int hwcnt_post_srq_recv(struct ibv_srq *ibv, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr);
+/* Once the QP has its ring. */
+void hwcnt_join_srq(struct hwcnt_qp *qp);
+/* Both with the SRQ's lock held. */
+void hwcnt_leave_srq(struct hwcnt_qp *qp);
+void hwcnt_offer_shared_buffers(struct hwcnt_qp *qp);
+
 /* receive.c */
+int hwcnt_create_ring(struct hwcnt_qp *qp);
 int hwcnt_post_recv(struct ibv_qp *ibv, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr);
 /* With the CQ's lock held. */
 int hwcnt_take_receives(struct hwcnt_qp *qp, struct hwcnt_completion *completions, int wanted);
-bool hwcnt_awaits_frames(const struct hwcnt_qp *qp);
+bool hwcnt_awaits_frames(struct hwcnt_qp *qp);
 /* With the CQ's and the QP's, after the firmware has stopped. */
 void hwcnt_reset_receives(struct hwcnt_qp *qp);
 

@@ -8,21 +8,11 @@
 
 static void free_qp(struct hwcnt_qp *qp)
 {
-	free(qp->receives.buffers);
+	free(qp->receives.buffers.slots);
 	free(qp->sends.pieces);
 	free(qp->sends.copies);
 	free(qp->builder);
 	free(qp);
-}
-
-static int alloc_buffers(struct hwcnt_qp *qp)
-{
-	struct hwcnt_receive_queue *queue = &qp->receives;
-
-	queue->mask = power_of_two_from(qp->cap.max_recv_wr) - 1;
-	queue->stride = sizeof(struct hwcnt_buffer) + qp->cap.max_recv_sge * sizeof(struct ibv_sge);
-	queue->buffers = calloc(queue->mask + 1, queue->stride);
-	return queue->buffers ? 0 : ENOMEM;
 }
 
 static void join_cqs(struct hwcnt_qp *qp)
@@ -41,16 +31,34 @@ static bool is_cq_of(const struct ibv_cq *cq, const struct ibv_context *context)
 	return cq && cq->context == context;
 }
 
+/* A QP that shares its buffers posts none, so it needs its ring from the start. */
+static int create_in_transport(struct hwcnt_qp *qp)
+{
+	struct hwcnt_context *owner = to_context(qp->ibv.context);
+	int error = owner->transport->create_qp(owner->session, qp);
+
+	if (error || !qp->ibv.srq)
+		return error;
+	error = hwcnt_create_ring(qp);
+	if (error)
+		owner->transport->destroy_qp(owner->session, qp);
+	else
+		hwcnt_join_srq(qp);
+	return error;
+}
+
 static struct ibv_qp *create(struct ibv_pd *pd, struct ibv_qp_init_attr *attr, bool has_builder)
 {
-	struct hwcnt_context *owner = to_context(pd->context);
+	struct ibv_qp_cap cap = attr->cap;
 	struct hwcnt_qp *qp;
 	int error;
 
-	if (attr->qp_type != IBV_QPT_RAW_PACKET || attr->srq)
+	if (attr->qp_type != IBV_QPT_RAW_PACKET)
 		return fail_with(EOPNOTSUPP);
+	if (attr->srq)
+		cap.max_recv_wr = cap.max_recv_sge = 0;
 	if (!is_cq_of(attr->send_cq, pd->context) || !is_cq_of(attr->recv_cq, pd->context) ||
-	    !hwcnt_qp_cap_fits(&attr->cap))
+	    (attr->srq && attr->srq->context != pd->context) || !hwcnt_qp_cap_fits(&cap))
 		return fail_with(EINVAL);
 	qp = calloc(1, sizeof(*qp));
 	if (!qp)
@@ -61,11 +69,12 @@ static struct ibv_qp *create(struct ibv_pd *pd, struct ibv_qp_init_attr *attr, b
 	qp->ibv.pd = pd;
 	qp->ibv.send_cq = attr->send_cq;
 	qp->ibv.recv_cq = attr->recv_cq;
+	qp->ibv.srq = attr->srq;
 	qp->ibv.state = IBV_QPS_RESET;
 	qp->ibv.qp_type = attr->qp_type;
 	pthread_mutex_init(&qp->ibv.mutex, NULL);
 	pthread_cond_init(&qp->ibv.cond, NULL);
-	qp->cap = attr->cap;
+	qp->cap = cap;
 	/* A builder makes one piece of its inline bytes. */
 	if (has_builder)
 		qp->cap.max_send_sge = MAX(qp->cap.max_send_sge, 1);
@@ -73,11 +82,11 @@ static struct ibv_qp *create(struct ibv_pd *pd, struct ibv_qp_init_attr *attr, b
 	pthread_mutex_init(&qp->lock, NULL);
 	pthread_mutex_init(&qp->sends.lock, NULL);
 
-	error = alloc_buffers(qp);
+	error = hwcnt_alloc_buffers(&qp->receives.buffers, cap.max_recv_wr, cap.max_recv_sge);
 	if (!error && has_builder)
 		error = hwcnt_add_builder(qp);
 	if (!error)
-		error = owner->transport->create_qp(owner->session, qp);
+		error = create_in_transport(qp);
 	if (error) {
 		free_qp(qp);
 		return fail_with(error);
@@ -175,6 +184,7 @@ int hwcnt_query_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask,
 		.qp_context = qp->qp_context,
 		.send_cq = qp->send_cq,
 		.recv_cq = qp->recv_cq,
+		.srq = qp->srq,
 		.cap = whole->cap,
 		.qp_type = qp->qp_type,
 		.sq_sig_all = whole->signal_all,
@@ -189,12 +199,16 @@ int hwcnt_destroy_qp(struct ibv_qp *ibv)
 	struct hwcnt_qp *qp = to_qp(ibv);
 	int error;
 
-	/* The lock keeps a poll from the ring while that goes. */
+	/* The locks keep a poll, and a post to the SRQ, from the ring while that goes. */
 	pthread_mutex_lock(&cq->lock);
+	lock_srq_of(qp);
 	error = qp->joins ? EBUSY :
 			    destroy_result(owner->transport->destroy_qp(owner->session, qp));
 	if (!error)
 		CDL_DELETE(cq->receivers, qp);
+	if (!error && ibv->srq)
+		hwcnt_leave_srq(qp);
+	unlock_srq_of(qp);
 	pthread_mutex_unlock(&cq->lock);
 	if (error)
 		return error;

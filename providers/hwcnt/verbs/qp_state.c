@@ -14,7 +14,7 @@ static void flush_receives(struct hwcnt_qp *qp)
 {
 	struct hwcnt_receive_queue *queue = &qp->receives;
 	/* The firmware has counted a completion for each buffer that it gave a frame. */
-	u32 unused = queue->ring ? queue->posted - hwcnt_load(&queue->ring->delivered) : 0;
+	u32 unused = queue->ring ? queue->buffers.posted - hwcnt_load(&queue->ring->delivered) : 0;
 
 	if (unused)
 		hwcnt_report(qp, unused, HWCNT_NOTICE_FAILURE);
@@ -22,7 +22,8 @@ static void flush_receives(struct hwcnt_qp *qp)
 
 void hwcnt_enter_state(struct hwcnt_qp *qp, enum ibv_qp_state state)
 {
-	if (atomic_exchange(&qp->state, state) != IBV_QPS_ERR && state == IBV_QPS_ERR)
+	if (atomic_exchange(&qp->state, state) != IBV_QPS_ERR && state == IBV_QPS_ERR &&
+	    !qp->ibv.srq)
 		flush_receives(qp);
 }
 

@@ -68,6 +68,9 @@ int hwcnt_query_device(struct ibv_context *context, const struct ibv_query_devic
 	base->max_qp = caps.max_qp;
 	base->max_qp_wr = caps.max_qp_wr;
 	base->max_sge = caps.max_sge;
+	base->max_srq = HWCNT_MAX_SRQ;
+	base->max_srq_wr = HWCNT_MAX_QP_WR;
+	base->max_srq_sge = HWCNT_MAX_SGE;
 	base->max_mr = HWCNT_MAX_REGIONS;
 	base->max_mr_size = HWCNT_MAX_REGION_SIZE;
 	base->max_mcast_grp = base->max_total_mcast_qp_attach = (int)caps.max_rules;

@@ -1,18 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* A QP's receive queue: the buffers that are posted, and the ring that fills them. */
+/* A QP's receive queue: the ring, whose frames fill its own buffers or its SRQ's. */
 #include <net/ethernet.h>
 #include <string.h>
 
 #include "provider.h"
 
-static struct hwcnt_buffer *buffer_at(const struct hwcnt_receive_queue *queue, u32 position)
-{
-	return (struct hwcnt_buffer *)(queue->buffers +
-				       (size_t)(position & queue->mask) * queue->stride);
-}
-
 /* With room for a full frame in each buffer. A QP that only anchors flows never pays for this. */
-static int create_ring(struct hwcnt_qp *qp)
+int hwcnt_create_ring(struct hwcnt_qp *qp)
 {
 	struct hwcnt_context *context = to_context(qp->ibv.context);
 	const struct hwcnt_cq *cq = to_cq(qp->ibv.recv_cq);
@@ -32,7 +26,7 @@ static int create_ring(struct hwcnt_qp *qp)
 				      sizeof(port), NULL);
 		if (error)
 			return error;
-		size = (qp->cap.max_recv_wr + 1) *
+		size = (buffers_of(qp)->depth + 1) *
 		       HWCNT_RECORD_SIZE(port.link.mtu + ETH_HLEN + 2 * HWCNT_VLAN_SIZE);
 		cmd.size =
 			power_of_two_from(MIN(MAX(size, HWCNT_RING_MIN_SIZE), HWCNT_RING_MAX_SIZE));
@@ -47,32 +41,13 @@ static int create_ring(struct hwcnt_qp *qp)
 	return error;
 }
 
-static int add_buffer(struct hwcnt_qp *qp, u32 position, const struct ibv_recv_wr *wr)
-{
-	struct hwcnt_buffer *buffer = buffer_at(&qp->receives, position);
-
-	if (wr->num_sge < 0 || (u32)wr->num_sge > qp->cap.max_recv_sge)
-		return EINVAL;
-	if (position - hwcnt_load_acquire(&qp->receives.completed) >= qp->cap.max_recv_wr)
-		return ENOMEM;
-	buffer->wr_id = wr->wr_id;
-	buffer->count = wr->num_sge;
-	for (int i = 0; i < wr->num_sge; i++)
-		buffer->pieces[i] = wr->sg_list[i];
-	return 0;
-}
-
-static int add_buffers(struct hwcnt_qp *qp, struct ibv_recv_wr **wr)
+static int post(struct hwcnt_qp *qp, struct ibv_recv_wr **wr)
 {
 	struct hwcnt_receive_queue *queue = &qp->receives;
-	u32 before = queue->posted, posted = before;
-	int error = 0;
+	u32 before = queue->buffers.posted;
+	int error = hwcnt_add_buffers(&queue->buffers, wr);
+	u32 posted = queue->buffers.posted;
 
-	while (*wr && !(error = add_buffer(qp, posted, *wr))) {
-		*wr = (*wr)->next;
-		posted++;
-	}
-	hwcnt_store_release(&queue->posted, posted);
 	if (qp->state != IBV_QPS_ERR)
 		hwcnt_store_release(&queue->ring->posted, posted);
 	else if (posted != before)
@@ -87,12 +62,12 @@ int hwcnt_post_recv(struct ibv_qp *ibv, struct ibv_recv_wr *wr, struct ibv_recv_
 	int error;
 
 	pthread_mutex_lock(&qp->lock);
-	if (qp->state == IBV_QPS_RESET)
+	if (qp->state == IBV_QPS_RESET || ibv->srq)
 		error = EINVAL;
 	else
-		error = qp->receives.ring ? 0 : create_ring(qp);
+		error = qp->receives.ring ? 0 : hwcnt_create_ring(qp);
 	if (!error)
-		error = add_buffers(qp, &wr);
+		error = post(qp, &wr);
 	pthread_mutex_unlock(&qp->lock);
 	if (error)
 		*bad_wr = wr;
@@ -146,6 +121,7 @@ static enum ibv_wc_status scatter(struct ibv_pd *pd, const struct hwcnt_buffer *
 static void complete(struct hwcnt_qp *qp, const struct hwcnt_buffer *buffer, bool has_frame,
 		     struct hwcnt_completion *completion)
 {
+	struct ibv_pd *pd = qp->ibv.srq ? qp->ibv.srq->pd : qp->ibv.pd;
 	struct hwcnt_receive_queue *queue = &qp->receives;
 	const u8 *frame;
 
@@ -159,22 +135,44 @@ static void complete(struct hwcnt_qp *qp, const struct hwcnt_buffer *buffer, boo
 		return;
 	completion->status = take_record(queue, completion, &frame);
 	if (!completion->status)
-		completion->status = scatter(qp->ibv.pd, buffer, frame, completion->length);
+		completion->status = scatter(pd, buffer, frame, completion->length);
 	if (!completion->status && hwcnt_verify_checksums(frame, completion->length))
 		completion->flags = IBV_WC_IP_CSUM_OK;
 	queue->has_failed = completion->status;
 }
 
-int hwcnt_take_receives(struct hwcnt_qp *qp, struct hwcnt_completion *completions, int wanted)
+/* With @flushes, buffers complete though no frame is left for them. */
+static int fill_buffers(struct hwcnt_qp *qp, bool flushes, struct hwcnt_completion *completions,
+			int wanted)
 {
 	pthread_rwlock_t *regions = &to_context(qp->ibv.context)->regions.lock;
 	struct hwcnt_receive_queue *queue = &qp->receives;
-	/* First: once this is set, no more frames come. */
-	bool flushes = qp->state == IBV_QPS_ERR || queue->has_failed;
+	struct hwcnt_buffers *buffers = buffers_of(qp);
+	u32 most = MIN(count_buffers(buffers), (u32)wanted), count;
 	struct hwcnt_ring *ring = queue->ring;
-	u32 completed = queue->completed;
-	u32 produced, waiting;
-	int count = 0;
+
+	if (!most)
+		return 0;
+	pthread_rwlock_rdlock(regions);
+	for (count = 0; count < most && (queue->position != queue->produced || flushes); count++)
+		complete(qp, buffer_at(buffers, buffers->taken + count),
+			 queue->position != queue->produced, &completions[count]);
+	pthread_rwlock_unlock(regions);
+
+	queue->completed += count;
+	hwcnt_store_release(&buffers->taken, buffers->taken + count);
+	hwcnt_store_release(&ring->consumed_bytes, queue->position);
+	hwcnt_store_release(&ring->consumed, queue->completed);
+	return (int)count;
+}
+
+int hwcnt_take_receives(struct hwcnt_qp *qp, struct hwcnt_completion *completions, int wanted)
+{
+	struct hwcnt_receive_queue *queue = &qp->receives;
+	/* First: once this is set, no more frames come. An SRQ's buffers stay for its other QPs. */
+	bool flushes = !qp->ibv.srq && (qp->state == IBV_QPS_ERR || queue->has_failed);
+	struct hwcnt_ring *ring = queue->ring;
+	int count;
 
 	if (!ring)
 		return 0;
@@ -185,30 +183,20 @@ int hwcnt_take_receives(struct hwcnt_qp *qp, struct hwcnt_completion *completion
 		queue->produced = hwcnt_load_acquire(&ring->produced_bytes);
 		to_cq(qp->ibv.recv_cq)->overrun |= overrun;
 	}
-	produced = queue->produced;
-	waiting = hwcnt_load_acquire(&queue->posted) - completed;
-	if (!waiting || (queue->position == produced && !flushes))
+	if (queue->position == queue->produced && !flushes)
 		return 0;
 
-	pthread_rwlock_rdlock(regions);
-	for (; count < wanted && (u32)count < waiting && (queue->position != produced || flushes);
-	     count++)
-		complete(qp, buffer_at(queue, completed + count), queue->position != produced,
-			 &completions[count]);
-	pthread_rwlock_unlock(regions);
-
+	lock_srq_of(qp);
+	count = fill_buffers(qp, flushes, completions, wanted);
+	unlock_srq_of(qp);
 	if (queue->has_failed && qp->state != IBV_QPS_ERR)
 		hwcnt_fail_qp(qp);
-	hwcnt_store_release(&queue->completed, completed + count);
-	hwcnt_store_release(&ring->consumed_bytes, queue->position);
-	hwcnt_store_release(&ring->consumed, completed + count);
 	return count;
 }
 
-bool hwcnt_awaits_frames(const struct hwcnt_qp *qp)
+bool hwcnt_awaits_frames(struct hwcnt_qp *qp)
 {
-	return hwcnt_qp_state_receives(qp->state) &&
-	       hwcnt_load(&qp->receives.posted) != qp->receives.completed;
+	return hwcnt_qp_state_receives(qp->state) && count_buffers(buffers_of(qp));
 }
 
 void hwcnt_reset_receives(struct hwcnt_qp *qp)
@@ -218,8 +206,13 @@ void hwcnt_reset_receives(struct hwcnt_qp *qp)
 
 	if (!ring)
 		return;
+	lock_srq_of(qp);
 	queue->position = queue->produced = ring->consumed_bytes = ring->produced_bytes;
 	queue->completed = ring->consumed = ring->posted = ring->delivered;
-	hwcnt_store(&queue->posted, queue->completed);
 	queue->has_failed = false;
+	if (qp->ibv.srq)
+		hwcnt_offer_shared_buffers(qp);
+	else
+		queue->buffers.taken = queue->buffers.posted = queue->completed;
+	unlock_srq_of(qp);
 }
