@@ -26,6 +26,11 @@ int main(int argc, char **argv)
 	failed += run_port_tests();
 	failed += run_receive_tests();
 	failed += run_send_tests();
+	failed += run_send_ex_tests();
+	failed += run_checksum_tests();
+	failed += run_rate_limit_tests();
+	failed += run_srq_tests();
+	failed += run_domain_tests();
 	failed += run_error_tests();
 	failed += run_limit_tests();
 	return failed != 0;

@@ -83,14 +83,19 @@ int rule_error(const char *text);
 struct traffic read_traffic(struct ibv_counters *counters, uint32_t flags);
 
 int run_cached_tests(void);
+int run_checksum_tests(void);
 int run_counter_tests(void);
+int run_domain_tests(void);
 int run_error_tests(void);
 int run_hwcntdv_tests(void);
 int run_limit_tests(void);
 int run_object_tests(void);
 int run_port_tests(void);
+int run_rate_limit_tests(void);
 int run_receive_tests(void);
+int run_send_ex_tests(void);
 int run_send_tests(void);
+int run_srq_tests(void);
 int run_steering_tests(void);
 
 #endif

@@ -16,6 +16,8 @@ static void the_device_has_one_active_ethernet_port(void **state)
 	assert_int_equal(ibv_query_port(rig.context, 1, &port), 0);
 	assert_int_equal(port.state, IBV_PORT_ACTIVE);
 	assert_int_equal(port.link_layer, IBV_LINK_LAYER_ETHERNET);
+	assert_int_equal(port.gid_tbl_len, 1);
+	assert_int_equal(port.pkey_tbl_len, 1);
 	assert_int_equal(ibv_query_port(rig.context, 2, &port), EINVAL);
 }
 
@@ -43,6 +45,40 @@ static void only_raw_packet_qps_exist(void **state)
 	};
 
 	assert_fails_with(ibv_create_qp(rig.qp->pd, &attr), EOPNOTSUPP);
+}
+
+static void a_cq_takes_any_of_the_vectors(void **state)
+{
+	int vectors = rig.context->num_comp_vectors;
+	struct ibv_cq *cq = ibv_create_cq(rig.context, 1, NULL, NULL, vectors - 1);
+
+	assert_non_null(cq);
+	assert_int_equal(ibv_destroy_cq(cq), 0);
+	assert_fails_with(ibv_create_cq(rig.context, 1, NULL, NULL, vectors), EINVAL);
+	assert_fails_with(ibv_create_cq(rig.context, 1, NULL, NULL, -1), EINVAL);
+}
+
+static void what_is_refused_is_not_advertised(void **state)
+{
+	struct ibv_modify_cq_attr moderation = { IBV_CQ_ATTR_MODERATE, { 2, 10 } };
+	struct ibv_wq_init_attr wq = { .max_wr = 1, .pd = rig.qp->pd, .cq = rig.qp->recv_cq };
+	struct ibv_qp_init_attr_ex stripping = {
+		.send_cq = rig.qp->send_cq,
+		.recv_cq = rig.qp->recv_cq,
+		.qp_type = IBV_QPT_RAW_PACKET,
+		.comp_mask = IBV_QP_INIT_ATTR_PD | IBV_QP_INIT_ATTR_CREATE_FLAGS,
+		.pd = rig.qp->pd,
+		.create_flags = IBV_QP_CREATE_CVLAN_STRIPPING,
+	};
+	struct ibv_device_attr_ex device;
+
+	assert_int_equal(ibv_query_device_ex(rig.context, NULL, &device), 0);
+	assert_int_equal(ibv_modify_cq(rig.qp->recv_cq, &moderation), EOPNOTSUPP);
+	assert_int_equal(device.cq_mod_caps.max_cq_count, 0);
+	assert_fails_with(ibv_create_wq(rig.context, &wq), EOPNOTSUPP);
+	assert_int_equal(device.max_wq_type_rq | device.rss_caps.supported_qpts, 0);
+	assert_fails_with(ibv_create_qp_ex(rig.context, &stripping), EOPNOTSUPP);
+	assert_false(device.raw_packet_caps & IBV_RAW_PACKET_CAP_CVLAN_STRIPPING);
 }
 
 static void a_qp_takes_its_states_in_order(void **state)
@@ -84,6 +120,8 @@ int run_object_tests(void)
 		RIG_TEST(a_flow_holds_its_qp),
 		RIG_TEST(a_qp_holds_its_cq_and_pd),
 		RIG_TEST(only_raw_packet_qps_exist),
+		RIG_TEST(a_cq_takes_any_of_the_vectors),
+		RIG_TEST(what_is_refused_is_not_advertised),
 		RIG_TEST(a_qp_takes_its_states_in_order),
 		RIG_TEST(contexts_share_the_steering_tables),
 	};
