@@ -1,14 +1,26 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 """Usage: run_suite.py DEVICE, in a directory that holds rdma-core's "tests"."""
 
+import collections
 import importlib
 import re
 import sys
 import unittest
 
-MODULES = ["flow", "device", "pd", "mr", "cq", "cqex", "qp"]
-# What the device does not offer. The tests that look for a GID are about to make an RC or UD QP.
-ABSENT = re.compile("Create (RC|UC|UD) QP|Device memory|dmabuf|memory window|(?i:gid)")
+MODULES = ["flow", "device", "pd", "mr", "cq", "cqex", "qp", "parent_domain", "rss_traffic"]
+# What the device or the host does not offer, and how a skip says so.
+ABSENT = {
+    "RC, UC or UD QPs": "Create (RC|UC|UD) QP|Create QP.* type [234] ",
+    # The tests that look for one are about to make such a QP.
+    "a RoCE GID": "(?i:gid)",
+    "device memory": "Device memory",
+    "dma-buf": "dmabuf",
+    "memory windows": "memory window",
+    "a parent domain's allocators": "Parent Domain is not supported",
+    "huge pages": "(?i:huge ?pages)",
+}
+# The tests of RSS have no skip for a device that refuses work queues.
+NO_WORK_QUEUES = re.compile(r"Failed to create WQ.*Errno: 95\b")
 
 sys.path[:0] = [".", "tests"]
 sys.argv[1:] = ["--dev", sys.argv[1]]
@@ -21,8 +33,20 @@ for name in MODULES:
     unittest.defaultTestLoader.loadTestsFromModule(module).run(result)
     failed = result.errors + result.failures
     passed = result.testsRun - len(result.skipped) - len(failed)
-    print(f"figure: test_{name}: {passed} passed, {len(result.skipped)} skipped")
-    faults += failed + [skip for skip in result.skipped if not ABSENT.search(skip[1])]
+    outcomes = collections.Counter()
+    for test, cause in result.skipped:
+        need = next((need for need, text in ABSENT.items() if re.search(text, cause)), None)
+        if need:
+            outcomes[f"skipped for {need}"] += 1
+        else:
+            faults.append((test, cause))
+    for test, cause in failed:
+        if name == "rss_traffic" and NO_WORK_QUEUES.search(cause):
+            outcomes["refused a work queue"] += 1
+        else:
+            faults.append((test, cause))
+    others = "".join(f", {count} {outcome}" for outcome, count in outcomes.items())
+    print(f"figure: test_{name}: {passed} passed{others}")
     if name == "flow" and passed != 5:
         faults.append((name, "not all five passed"))
 sys.exit("\n".join(f"{test}: {cause}" for test, cause in faults) or None)

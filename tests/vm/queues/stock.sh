@@ -35,13 +35,18 @@ start_server()
 	wait_for has_filter_entry far "$server_mac"
 }
 
-test_raw_ethernet_bw()
+# move_2000_frames SERVER_OPTIONS CLIENT_OPTIONS: each is a list of words.
+move_2000_frames()
 {
+	local -a server_options client_options
+
+	read -ra server_options <<<"$1"
+	read -ra client_options <<<"$2"
 	two_devices
-	start_server raw_ethernet_bw -s 1000 -n 2000 -r 2000
+	start_server raw_ethernet_bw -s 1000 -n 2000 -r 2000 "${server_options[@]}"
 	start_counting count_only,egress
-	raw_ethernet_bw -d hwcnt0 -F --client -B "$near_mac" -E "$server_mac" -s 1000 -n 2000 |
-		tee client.log
+	raw_ethernet_bw -d hwcnt0 -F --client -B "$near_mac" -E "$server_mac" -s 1000 -n 2000 \
+		"${client_options[@]}" | tee client.log
 	wait "$server"
 	stop_counting
 	cat server.log
@@ -50,6 +55,27 @@ test_raw_ethernet_bw()
 	assert_equal "${counts[0]}" "2000 $((2000 * 996))" "sent"
 	read_counters port hwcnt1
 	assert_equal "${port[rx_buffer]} ${port[out_of_buffer]}" "2000 0" "received and lost"
+}
+
+test_raw_ethernet_bw()
+{
+	move_2000_frames "" ""
+}
+
+test_raw_ethernet_bw_with_a_shared_receive_queue()
+{
+	move_2000_frames --use-srq ""
+}
+
+test_raw_ethernet_bw_with_a_rate_limit()
+{
+	local rate
+
+	move_2000_frames "" "--rate_limit=1 --rate_units=M --rate_limit_type=PP"
+	rate=$(awk '$1 == 1000 && $2 == 2000 { print $4 }' client.log)
+	echo "figure: limited to 1 MB/s, perftest sent $rate"
+	# perftest's megabyte is larger than the one that it asks the device for.
+	awk -v rate="$rate" 'BEGIN { exit !(rate > 0 && rate <= 1.05) }' || fail "sent $rate MB/s"
 }
 
 test_raw_ethernet_lat()
