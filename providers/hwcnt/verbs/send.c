@@ -112,6 +112,7 @@ static bool add_frame(struct hwcnt_qp *qp, const struct ibv_send_wr *wr, struct 
 		      enum ibv_wc_status *status)
 {
 	struct hwcnt_send_piece *pieces = qp->sends.pieces + batch->pieces;
+	// NOLINTNEXTLINE(clang-analyzer-core.NullDereference): admit() has counted the list
 	u32 count = wr->num_sge;
 
 	*status = describe(qp, wr, pieces);
