@@ -11,8 +11,8 @@ MODULES = ["flow", "device", "pd", "mr", "cq", "cqex", "qp", "parent_domain", "r
 # What the device or the host does not offer, and how a skip says so.
 ABSENT = {
     "RC, UC or UD QPs": "Create (RC|UC|UD) QP|Create QP.* type [234] ",
-    # The tests that look for one are about to make such a QP.
-    "a RoCE GID": "(?i:gid)",
+    "XRC": "Create XRCD",
+    "an empty entry in the GID table": "All gid indices populated",
     "device memory": "Device memory",
     "dma-buf": "dmabuf",
     "memory windows": "memory window",
