@@ -26,7 +26,9 @@ static const struct op_slots {
 	size_t offset;
 	uint8_t slots[5]; /* by a layout's column */
 } op_slots[] = {
+	SLOTS(alloc_parent_domain, 4, 5, 5, 6, 6),
 	SLOTS(alloc_pd, 5, 6, 6, 7, 7),
+	SLOTS(alloc_td, 6, 7, 7, 8, 8),
 	SLOTS(arm_cq, 69, 72, 74, 76, 84),
 	SLOTS(attach_mcast, 9, 10, 10, 11, 11),
 	SLOTS(attach_point, 8, 9, 9, 10, 10),
@@ -36,22 +38,28 @@ static const struct op_slots {
 	SLOTS(create_flow, 17, 18, 18, 19, 20),
 	SLOTS(create_qp, 19, 20, 20, 21, 22),
 	SLOTS(create_qp_ex, 20, 21, 21, 22, 23),
+	SLOTS(create_srq, 22, 23, 23, 24, 25),
 	SLOTS(dealloc_pd, 26, 28, 28, 29, 30),
+	SLOTS(dealloc_td, 27, 29, 29, 30, 31),
 	SLOTS(dereg_mr, 28, 30, 30, 31, 32),
 	SLOTS(destroy_counters, 30, 32, 32, 33, 35),
 	SLOTS(destroy_cq, 31, 33, 33, 34, 36),
 	SLOTS(destroy_flow, 32, 34, 34, 35, 37),
 	SLOTS(destroy_qp, 34, 36, 36, 37, 39),
+	SLOTS(destroy_srq, 36, 38, 38, 39, 41),
 	SLOTS(detach_mcast, 38, 40, 40, 41, 43),
 	SLOTS(free_context, 39, 41, 42, 44, 46),
 	SLOTS(modify_qp, 47, 49, 50, 52, 56),
+	SLOTS(modify_rate_limit, 48, 50, 51, 53, 57),
 	SLOTS(poll_cq, 53, 55, 56, 58, 62),
 	SLOTS(post_recv, 54, 56, 57, 59, 63),
 	SLOTS(post_send, 55, 57, 58, 60, 64),
+	SLOTS(post_srq_recv, 57, 59, 60, 62, 66),
 	SLOTS(query_clock, 63, 65, 67, 69, 75),
 	SLOTS(query_device, 58, 60, 61, 63, 69),
 	SLOTS(query_port, 60, 62, 63, 65, 71),
 	SLOTS(query_qp, 61, 63, 65, 67, 73),
+	SLOTS(query_srq, 64, 66, 68, 70, 76),
 	SLOTS(read_counters, 65, 67, 69, 71, 78),
 	SLOTS(reg_mr, 68, 70, 72, 74, 82),
 };
@@ -67,6 +75,24 @@ void abi_arrange_ops(const struct abi_layout *layout, const struct abi_ops *ops,
 	for (const struct op_slots *op = op_slots; op < op_slots + OPS; op++)
 		memcpy(&slots[op->slots[layout->column]], (const char *)ops + op->offset,
 		       sizeof(*slots));
+}
+
+/* The library's flags follow struct ibv_qp_ex, which has this many calls after wr_abort. */
+#define QP_FLAGS_OFFSET(later_calls) \
+	(offsetof(struct ibv_qp_ex, wr_abort) + (1 + (later_calls)) * sizeof(void *))
+
+_Static_assert(QP_FLAGS_OFFSET(2) + sizeof(uint32_t) <= ABI_QP_SIZE, "the flags are in a QP");
+
+/*
+ * rdma-core 45 moved the flags, and has the same symbol versions as 44, so both places are set. The
+ * other one is an XRC domain to 44 and wr_flush to its successors, and a raw QP uses neither.
+ */
+void abi_mark_extended(struct ibv_qp_ex *qp)
+{
+	const uint32_t extended = 1 << 1;
+
+	memcpy((char *)qp + QP_FLAGS_OFFSET(1), &extended, sizeof(extended));
+	memcpy((char *)qp + QP_FLAGS_OFFSET(2), &extended, sizeof(extended));
 }
 
 /* The loader relocates some of these entries, and which depends on the architecture. */

@@ -59,7 +59,10 @@ _Static_assert(sizeof(struct abi_device) == 712, "libibverbs' device");
 
 /* The verbs that this provider implements. The library fails the others with EOPNOTSUPP. */
 struct abi_ops {
+	struct ibv_pd *(*alloc_parent_domain)(struct ibv_context *context,
+					      struct ibv_parent_domain_init_attr *attr);
 	struct ibv_pd *(*alloc_pd)(struct ibv_context *context);
+	struct ibv_td *(*alloc_td)(struct ibv_context *context, struct ibv_td_init_attr *attr);
 	int (*arm_cq)(struct ibv_cq *cq, int solicited_only);
 	int (*attach_mcast)(struct ibv_qp *qp, const union ibv_gid *gid, uint16_t lid);
 	int (*attach_point)(struct ibv_counters *counters, struct ibv_counter_attach_attr *attr,
@@ -74,18 +77,24 @@ struct abi_ops {
 	struct ibv_qp *(*create_qp)(struct ibv_pd *pd, struct ibv_qp_init_attr *attr);
 	struct ibv_qp *(*create_qp_ex)(struct ibv_context *context,
 				       struct ibv_qp_init_attr_ex *attr);
+	struct ibv_srq *(*create_srq)(struct ibv_pd *pd, struct ibv_srq_init_attr *attr);
 	int (*dealloc_pd)(struct ibv_pd *pd);
+	int (*dealloc_td)(struct ibv_td *td);
 	int (*dereg_mr)(struct ibv_mr *mr);
 	int (*destroy_counters)(struct ibv_counters *counters);
 	int (*destroy_cq)(struct ibv_cq *cq);
 	int (*destroy_flow)(struct ibv_flow *flow);
 	int (*destroy_qp)(struct ibv_qp *qp);
+	int (*destroy_srq)(struct ibv_srq *srq);
 	int (*detach_mcast)(struct ibv_qp *qp, const union ibv_gid *gid, uint16_t lid);
 	void (*free_context)(struct ibv_context *context);
 	int (*modify_qp)(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask);
+	int (*modify_rate_limit)(struct ibv_qp *qp, struct ibv_qp_rate_limit_attr *attr);
 	int (*poll_cq)(struct ibv_cq *cq, int entries, struct ibv_wc *wc);
 	int (*post_recv)(struct ibv_qp *qp, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr);
 	int (*post_send)(struct ibv_qp *qp, struct ibv_send_wr *wr, struct ibv_send_wr **bad_wr);
+	int (*post_srq_recv)(struct ibv_srq *srq, struct ibv_recv_wr *wr,
+			     struct ibv_recv_wr **bad_wr);
 	int (*query_clock)(struct ibv_context *context, struct ibv_values_ex *values);
 	int (*query_device)(struct ibv_context *context,
 			    const struct ibv_query_device_ex_input *input,
@@ -93,6 +102,7 @@ struct abi_ops {
 	int (*query_port)(struct ibv_context *context, uint8_t port, struct ibv_port_attr *attr);
 	int (*query_qp)(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask,
 			struct ibv_qp_init_attr *init_attr);
+	int (*query_srq)(struct ibv_srq *srq, struct ibv_srq_attr *attr);
 	int (*read_counters)(struct ibv_counters *counters, uint64_t *values, uint32_t nvalues,
 			     uint32_t flags);
 	struct ibv_mr *(*reg_mr)(struct ibv_pd *pd, void *start, size_t length, uint64_t iova,
@@ -113,6 +123,9 @@ const struct abi_layout *abi_find_layout(struct hwcnt_verbs_release release);
 /* Puts each of @ops in its slot of the library's table. */
 void abi_arrange_ops(const struct abi_layout *layout, const struct abi_ops *ops,
 		     void *slots[ABI_MAX_SLOTS]);
+
+/* Makes ibv_qp_to_qp_ex() return @qp, which starts ABI_QP_SIZE bytes. */
+void abi_mark_extended(struct ibv_qp_ex *qp);
 
 /* Fails if the running library has none of the layouts. Nothing below may be called then. */
 bool abi_register(const struct abi_driver *driver);

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /*
- * PDs, CQs and QPs. Each starts with its public part.
+ * PDs, CQs, SRQs and QPs. Each starts with its public part.
  *
- * Locks nest in this order: a send queue's, a CQ's, a QP's, the regions'.
+ * Locks nest in this order: a builder's, a send queue's, a CQ's, a QP's, an SRQ's, the regions'.
  */
 #ifndef HWCNT_OBJECTS_H
 #define HWCNT_OBJECTS_H
@@ -18,10 +18,13 @@
 /* A transport's own state for one of them. */
 struct hwcnt_object;
 
+/* A parent domain has the handle and the object of its protection domain. */
 struct hwcnt_pd {
 	struct ibv_pd ibv;
 	struct hwcnt_object *object;
-	atomic_uint regions;
+	struct hwcnt_pd *protection; /* itself, unless it is a parent domain */
+	struct hwcnt_td *thread;
+	atomic_uint users;
 };
 
 struct hwcnt_completion {
@@ -34,6 +37,7 @@ struct hwcnt_completion {
 	u32 retires; /* of a send: this many slots of its queue are free once it is polled */
 	u8 status;
 	u8 opcode;
+	u8 flags; /* enum ibv_wc_flags */
 };
 
 /* Holds the completions of sends. Those of receives wait in their QPs' rings. */
@@ -44,6 +48,8 @@ struct hwcnt_cq {
 		char reserved[ABI_CQ_SIZE];
 	};
 	struct hwcnt_object *object;
+	struct hwcnt_pd *parent_domain;
+	u32 vector;
 	bool has_times;
 	atomic_uint users;
 	atomic_bool may_be_armed;
@@ -67,14 +73,31 @@ struct hwcnt_buffer {
 	struct ibv_sge pieces[];
 };
 
-struct hwcnt_receive_queue {
-	/* Written under the QP's lock. */
-	struct hwcnt_ring *_Atomic ring; /* NULL until a buffer is posted */
-	u32 ring_size;
-	char *buffers;
+/* One thread may post while another takes. */
+struct hwcnt_buffers {
+	char *slots;
 	u32 stride;
 	u32 mask;
+	u32 depth;
+	u32 max_pieces;
 	u32 posted;
+	u32 taken;
+};
+
+struct hwcnt_srq {
+	struct ibv_srq ibv;
+	pthread_mutex_t lock; /* also for what its QPs' rings are offered, and have completed */
+	struct hwcnt_buffers buffers;
+	struct hwcnt_qp *qps;
+};
+
+struct hwcnt_receive_queue {
+	/* Written under the QP's lock. */
+	struct hwcnt_ring *_Atomic ring; /* without an SRQ, NULL until a buffer is posted */
+	u32 ring_size;
+
+	/* Posted under the QP's lock, and taken under the CQ's. Empty with an SRQ. */
+	struct hwcnt_buffers buffers;
 
 	/* Written under the CQ's lock. */
 	u32 completed;
@@ -83,30 +106,44 @@ struct hwcnt_receive_queue {
 	bool has_failed; /* so the frames that follow in the ring are flushed */
 };
 
+struct hwcnt_pacer {
+	/* Set without the send queue's lock, which a sender holds while it waits. */
+	atomic_uint kbps; /* 0 for no limit */
+	atomic_uint burst; /* bytes; 0 for the default */
+
+	u32 charged_kbps; /* the rate by which full_ns was reckoned */
+	u64 full_ns;
+};
+
 struct hwcnt_send_queue {
 	pthread_mutex_t lock;
 	struct hwcnt_send_piece *pieces;
 	size_t room;
+	u8 *copies; /* of the frames whose checksums are filled in; NULL until needed */
 	u32 posted;
 	u32 unsignaled;
 	atomic_uint retired;
+	struct hwcnt_pacer pacer;
 };
 
 struct hwcnt_qp {
 	union {
 		struct ibv_qp ibv;
+		struct ibv_qp_ex ex;
 		char reserved[ABI_QP_SIZE];
 	};
 	struct hwcnt_object *object;
 	struct ibv_qp_cap cap;
 	bool signal_all;
 	struct hwcnt_qp *prev, *next; /* among its receive CQ's */
+	struct hwcnt_qp *prev_sharer, *next_sharer; /* among its SRQ's */
 
 	pthread_mutex_t lock;
 	_Atomic enum ibv_qp_state state;
 	struct hwcnt_join *joins;
 	struct hwcnt_receive_queue receives;
 	struct hwcnt_send_queue sends;
+	struct hwcnt_builder *builder; /* only with the ibv_wr_*() calls */
 };
 
 static inline struct hwcnt_pd *to_pd(struct ibv_pd *pd)
@@ -114,9 +151,19 @@ static inline struct hwcnt_pd *to_pd(struct ibv_pd *pd)
 	return (struct hwcnt_pd *)pd;
 }
 
+static inline bool is_parent_domain(const struct hwcnt_pd *pd)
+{
+	return pd->protection != pd;
+}
+
 static inline struct hwcnt_cq *to_cq(struct ibv_cq *cq)
 {
 	return (struct hwcnt_cq *)cq;
+}
+
+static inline struct hwcnt_srq *to_srq(struct ibv_srq *srq)
+{
+	return (struct hwcnt_srq *)srq;
 }
 
 static inline struct hwcnt_qp *to_qp(struct ibv_qp *qp)

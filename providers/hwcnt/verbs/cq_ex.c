@@ -50,6 +50,7 @@ static int start_poll(struct ibv_cq_ex *ex, struct ibv_poll_cq_attr *attr)
 READER(enum ibv_wc_opcode, read_opcode, current(ex)->opcode)
 READER(uint32_t, read_length, current(ex)->length)
 READER(uint32_t, read_qp_number, current(ex)->qp_number)
+READER(unsigned int, read_flags, current(ex)->flags)
 READER(uint32_t, read_tag, current(ex)->tag)
 READER(uint64_t, read_time, current(ex)->time_ns)
 /* For the standard fields that an Ethernet frame does not have. */
@@ -58,15 +59,24 @@ READER(uint8_t, read_no_byte, 0)
 
 struct ibv_cq_ex *hwcnt_create_cq_ex(struct ibv_context *context, struct ibv_cq_init_attr_ex *attr)
 {
+	u32 flags = attr->comp_mask & IBV_CQ_INIT_ATTR_MASK_FLAGS ? attr->flags : 0;
+	bool has_domain = attr->comp_mask & IBV_CQ_INIT_ATTR_MASK_PD;
 	struct hwcnt_cq *cq;
 
 	if (attr->wc_flags & ~(uint64_t)OFFERED_FIELDS ||
-	    attr->comp_mask & ~IBV_CQ_INIT_ATTR_MASK_FLAGS ||
-	    (attr->comp_mask && attr->flags & ~IBV_CREATE_CQ_ATTR_SINGLE_THREADED))
+	    attr->comp_mask & ~(IBV_CQ_INIT_ATTR_MASK_FLAGS | IBV_CQ_INIT_ATTR_MASK_PD) ||
+	    flags & ~IBV_CREATE_CQ_ATTR_SINGLE_THREADED)
 		return fail_with(EOPNOTSUPP);
+	if (has_domain && (!attr->parent_domain || attr->parent_domain->context != context ||
+			   !is_parent_domain(to_pd(attr->parent_domain))))
+		return fail_with(EINVAL);
 	cq = to_cq(hwcnt_create_cq(context, (int)attr->cqe, attr->channel, (int)attr->comp_vector));
 	if (!cq)
 		return NULL;
+	if (has_domain) {
+		cq->parent_domain = to_pd(attr->parent_domain);
+		cq->parent_domain->users++;
+	}
 	cq->has_times = attr->wc_flags & TIMES;
 	cq->batch_lock = (pthread_mutex_t)PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
 
@@ -76,13 +86,13 @@ struct ibv_cq_ex *hwcnt_create_cq_ex(struct ibv_context *context, struct ibv_cq_
 	cq->ex.read_opcode = read_opcode;
 	cq->ex.read_byte_len = read_length;
 	cq->ex.read_qp_num = read_qp_number;
+	cq->ex.read_wc_flags = read_flags;
 	cq->ex.read_flow_tag = read_tag;
 	cq->ex.read_completion_ts = read_time;
 	cq->ex.read_completion_wallclock_ns = read_time;
 	cq->ex.read_vendor_err = read_no_word;
 	cq->ex.read_imm_data = read_no_word;
 	cq->ex.read_src_qp = read_no_word;
-	cq->ex.read_wc_flags = read_no_word;
 	cq->ex.read_slid = read_no_word;
 	cq->ex.read_sl = read_no_byte;
 	cq->ex.read_dlid_path_bits = read_no_byte;

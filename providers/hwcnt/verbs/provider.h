@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <pthread.h>
 #include <sys/param.h>
+#include <time.h>
 
 #include <infiniband/hwcntdv.h>
 
@@ -14,6 +15,10 @@
 #define HWCNT_MAX_SPECS 10
 #define HWCNT_MAX_REGIONS (1 << 24)
 #define HWCNT_MAX_REGION_SIZE (SIZE_MAX / 2)
+#define HWCNT_MAX_SRQ 65536
+#define HWCNT_MAX_RATE_KBPS 1000000000
+
+#define NS_PER_SECOND 1000000000ull
 
 struct hwcnt_regions {
 	pthread_rwlock_t lock; /* read-held while a region's memory is in use */
@@ -28,6 +33,7 @@ struct hwcnt_context {
 	struct hwcnt_session *session;
 	struct hwcnt_cmd_caps caps; /* as they were when it was opened */
 	struct hwcnt_regions regions;
+	atomic_uint srqs;
 
 	pthread_mutex_t lock; /* for the arenas, the sets' places and the flows' feeds */
 	void **arenas; /* by number; NULL until needed */
@@ -83,6 +89,51 @@ static inline u32 power_of_two_from(u32 least)
 	return least > 1 ? 2u << (31 - __builtin_clz(least - 1)) : 1;
 }
 
+static inline u64 clock_ns(clockid_t clock)
+{
+	struct timespec now;
+
+	clock_gettime(clock, &now);
+	return now.tv_sec * NS_PER_SECOND + now.tv_nsec;
+}
+
+static inline u64 total_length(const struct ibv_send_wr *wr)
+{
+	u64 length = 0;
+
+	for (int i = 0; i < wr->num_sge; i++)
+		length += wr->sg_list[i].length;
+	return length;
+}
+
+static inline struct hwcnt_buffers *buffers_of(struct hwcnt_qp *qp)
+{
+	return qp->ibv.srq ? &to_srq(qp->ibv.srq)->buffers : &qp->receives.buffers;
+}
+
+static inline u32 count_buffers(const struct hwcnt_buffers *buffers)
+{
+	return hwcnt_load_acquire(&buffers->posted) - hwcnt_load(&buffers->taken);
+}
+
+static inline struct hwcnt_buffer *buffer_at(const struct hwcnt_buffers *buffers, u32 position)
+{
+	return (struct hwcnt_buffer *)(buffers->slots +
+				       (size_t)(position & buffers->mask) * buffers->stride);
+}
+
+static inline void lock_srq_of(struct hwcnt_qp *qp)
+{
+	if (qp->ibv.srq)
+		pthread_mutex_lock(&to_srq(qp->ibv.srq)->lock);
+}
+
+static inline void unlock_srq_of(struct hwcnt_qp *qp)
+{
+	if (qp->ibv.srq)
+		pthread_mutex_unlock(&to_srq(qp->ibv.srq)->lock);
+}
+
 /* context.c. The reply replaces the first @reply_size bytes of the payload. @qp may be NULL. */
 int hwcnt_command(struct hwcnt_context *context, u16 opcode, void *payload, size_t size,
 		  size_t reply_size, struct hwcnt_qp *qp);
@@ -95,15 +146,21 @@ int hwcnt_query_device(struct ibv_context *context, const struct ibv_query_devic
 int hwcnt_query_port(struct ibv_context *context, uint8_t port, struct ibv_port_attr *attr);
 int hwcnt_query_clock(struct ibv_context *context, struct ibv_values_ex *values);
 
-/* memory.c */
+/* domain.c */
 struct ibv_pd *hwcnt_alloc_pd(struct ibv_context *context);
-int hwcnt_dealloc_pd(struct ibv_pd *pd);
+struct ibv_pd *hwcnt_alloc_parent_domain(struct ibv_context *context,
+					 struct ibv_parent_domain_init_attr *attr);
+int hwcnt_dealloc_pd(struct ibv_pd *ibv);
+struct ibv_td *hwcnt_alloc_td(struct ibv_context *context, struct ibv_td_init_attr *attr);
+int hwcnt_dealloc_td(struct ibv_td *td);
+
+/* memory.c */
 struct ibv_mr *hwcnt_reg_mr(struct ibv_pd *pd, void *start, size_t length, uint64_t iova,
 			    int access);
 int hwcnt_dereg_mr(struct ibv_mr *mr);
 /* With the regions' lock held. NULL unless @piece lies in a region of @pd that allows the access.
  */
-void *hwcnt_resolve(const struct ibv_pd *pd, const struct ibv_sge *piece, bool writes);
+void *hwcnt_resolve(struct ibv_pd *pd, const struct ibv_sge *piece, bool writes);
 
 /* cq.c and cq_ex.c */
 struct ibv_cq *hwcnt_create_cq(struct ibv_context *context, int cqe,
@@ -133,16 +190,48 @@ void hwcnt_fail_qp(struct hwcnt_qp *qp);
 /* See struct hwcnt_cmd_report. */
 void hwcnt_report(struct hwcnt_qp *qp, u32 completions, u32 notice);
 
+/* buffers.c */
+int hwcnt_alloc_buffers(struct hwcnt_buffers *buffers, u32 depth, u32 max_pieces);
+/* Leaves @wr at the request that was refused. */
+int hwcnt_add_buffers(struct hwcnt_buffers *buffers, struct ibv_recv_wr **wr);
+
+/* srq.c */
+struct ibv_srq *hwcnt_create_srq(struct ibv_pd *pd, struct ibv_srq_init_attr *init);
+int hwcnt_query_srq(struct ibv_srq *srq, struct ibv_srq_attr *attr);
+int hwcnt_destroy_srq(struct ibv_srq *ibv);
+int hwcnt_post_srq_recv(struct ibv_srq *ibv, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr);
+/* Once the QP has its ring. */
+void hwcnt_join_srq(struct hwcnt_qp *qp);
+/* Both with the SRQ's lock held. */
+void hwcnt_leave_srq(struct hwcnt_qp *qp);
+void hwcnt_offer_shared_buffers(struct hwcnt_qp *qp);
+
 /* receive.c */
+int hwcnt_create_ring(struct hwcnt_qp *qp);
 int hwcnt_post_recv(struct ibv_qp *ibv, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr);
 /* With the CQ's lock held. */
 int hwcnt_take_receives(struct hwcnt_qp *qp, struct hwcnt_completion *completions, int wanted);
-bool hwcnt_awaits_frames(const struct hwcnt_qp *qp);
+bool hwcnt_awaits_frames(struct hwcnt_qp *qp);
 /* With the CQ's and the QP's, after the firmware has stopped. */
 void hwcnt_reset_receives(struct hwcnt_qp *qp);
 
 /* send.c */
 int hwcnt_post_send(struct ibv_qp *ibv, struct ibv_send_wr *wr, struct ibv_send_wr **bad_wr);
+/* Takes all of the list, or none of it. */
+int hwcnt_post_whole(struct hwcnt_qp *qp, struct ibv_send_wr *wr);
+
+/* send_ex.c. Gives a new QP the ibv_wr_*() calls, and a builder for its owner to free. */
+int hwcnt_add_builder(struct hwcnt_qp *qp);
+
+/* rate_limit.c */
+int hwcnt_modify_rate_limit(struct ibv_qp *qp, struct ibv_qp_rate_limit_attr *attr);
+/* With the send queue's lock held. Waits until @wr is due, and returns how many of @count are. */
+u32 hwcnt_pace(struct hwcnt_pacer *pacer, const struct ibv_send_wr *wr, u32 count);
+
+/* checksum.c. Whatever a frame is too short or malformed to have is left as it is. */
+void hwcnt_fill_checksums(u8 *frame, u32 length);
+/* True only for TCP or UDP that has a checksum, and all of whose checksums are right. */
+bool hwcnt_verify_checksums(const u8 *frame, u32 length);
 
 /* multicast.c */
 int hwcnt_attach_mcast(struct ibv_qp *ibv, const union ibv_gid *gid, uint16_t lid);

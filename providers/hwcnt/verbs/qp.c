@@ -8,19 +8,11 @@
 
 static void free_qp(struct hwcnt_qp *qp)
 {
-	free(qp->receives.buffers);
+	free(qp->receives.buffers.slots);
 	free(qp->sends.pieces);
+	free(qp->sends.copies);
+	free(qp->builder);
 	free(qp);
-}
-
-static int alloc_buffers(struct hwcnt_qp *qp)
-{
-	struct hwcnt_receive_queue *queue = &qp->receives;
-
-	queue->mask = power_of_two_from(qp->cap.max_recv_wr) - 1;
-	queue->stride = sizeof(struct hwcnt_buffer) + qp->cap.max_recv_sge * sizeof(struct ibv_sge);
-	queue->buffers = calloc(queue->mask + 1, queue->stride);
-	return queue->buffers ? 0 : ENOMEM;
 }
 
 static void join_cqs(struct hwcnt_qp *qp)
@@ -39,16 +31,34 @@ static bool is_cq_of(const struct ibv_cq *cq, const struct ibv_context *context)
 	return cq && cq->context == context;
 }
 
-struct ibv_qp *hwcnt_create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *attr)
+/* A QP that shares its buffers posts none, so it needs its ring from the start. */
+static int create_in_transport(struct hwcnt_qp *qp)
 {
-	struct hwcnt_context *owner = to_context(pd->context);
+	struct hwcnt_context *owner = to_context(qp->ibv.context);
+	int error = owner->transport->create_qp(owner->session, qp);
+
+	if (error || !qp->ibv.srq)
+		return error;
+	error = hwcnt_create_ring(qp);
+	if (error)
+		owner->transport->destroy_qp(owner->session, qp);
+	else
+		hwcnt_join_srq(qp);
+	return error;
+}
+
+static struct ibv_qp *create(struct ibv_pd *pd, struct ibv_qp_init_attr *attr, bool has_builder)
+{
+	struct ibv_qp_cap cap = attr->cap;
 	struct hwcnt_qp *qp;
 	int error;
 
-	if (attr->qp_type != IBV_QPT_RAW_PACKET || attr->srq)
+	if (attr->qp_type != IBV_QPT_RAW_PACKET)
 		return fail_with(EOPNOTSUPP);
+	if (attr->srq)
+		cap.max_recv_wr = cap.max_recv_sge = 0;
 	if (!is_cq_of(attr->send_cq, pd->context) || !is_cq_of(attr->recv_cq, pd->context) ||
-	    !hwcnt_qp_cap_fits(&attr->cap))
+	    (attr->srq && attr->srq->context != pd->context) || !hwcnt_qp_cap_fits(&cap))
 		return fail_with(EINVAL);
 	qp = calloc(1, sizeof(*qp));
 	if (!qp)
@@ -59,38 +69,53 @@ struct ibv_qp *hwcnt_create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *attr)
 	qp->ibv.pd = pd;
 	qp->ibv.send_cq = attr->send_cq;
 	qp->ibv.recv_cq = attr->recv_cq;
+	qp->ibv.srq = attr->srq;
 	qp->ibv.state = IBV_QPS_RESET;
 	qp->ibv.qp_type = attr->qp_type;
 	pthread_mutex_init(&qp->ibv.mutex, NULL);
 	pthread_cond_init(&qp->ibv.cond, NULL);
-	qp->cap = attr->cap;
+	qp->cap = cap;
+	/* A builder makes one piece of its inline bytes. */
+	if (has_builder)
+		qp->cap.max_send_sge = MAX(qp->cap.max_send_sge, 1);
 	qp->signal_all = attr->sq_sig_all;
 	pthread_mutex_init(&qp->lock, NULL);
 	pthread_mutex_init(&qp->sends.lock, NULL);
 
-	error = alloc_buffers(qp);
+	error = hwcnt_alloc_buffers(&qp->receives.buffers, cap.max_recv_wr, cap.max_recv_sge);
+	if (!error && has_builder)
+		error = hwcnt_add_builder(qp);
 	if (!error)
-		error = owner->transport->create_qp(owner->session, qp);
+		error = create_in_transport(qp);
 	if (error) {
 		free_qp(qp);
 		return fail_with(error);
 	}
+	to_pd(pd)->users++;
 	join_cqs(qp);
 	attr->cap = qp->cap;
 	return &qp->ibv;
 }
 
+struct ibv_qp *hwcnt_create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *attr)
+{
+	return create(pd, attr, false);
+}
+
 struct ibv_qp *hwcnt_create_qp_ex(struct ibv_context *context, struct ibv_qp_init_attr_ex *attr)
 {
 	u32 flags = attr->comp_mask & IBV_QP_INIT_ATTR_CREATE_FLAGS ? attr->create_flags : 0;
+	bool has_builder = attr->comp_mask & IBV_QP_INIT_ATTR_SEND_OPS_FLAGS;
 
 	/* A QP never hears its own multicast anyway. */
-	if (attr->comp_mask & ~(IBV_QP_INIT_ATTR_PD | IBV_QP_INIT_ATTR_CREATE_FLAGS) ||
-	    flags & ~IBV_QP_CREATE_BLOCK_SELF_MCAST_LB)
+	if (attr->comp_mask & ~(IBV_QP_INIT_ATTR_PD | IBV_QP_INIT_ATTR_CREATE_FLAGS |
+				IBV_QP_INIT_ATTR_SEND_OPS_FLAGS) ||
+	    flags & ~IBV_QP_CREATE_BLOCK_SELF_MCAST_LB ||
+	    (has_builder && attr->send_ops_flags & ~(u64)IBV_QP_EX_WITH_SEND))
 		return fail_with(EOPNOTSUPP);
 	if (!(attr->comp_mask & IBV_QP_INIT_ATTR_PD) || attr->pd->context != context)
 		return fail_with(EINVAL);
-	return hwcnt_create_qp(attr->pd, (struct ibv_qp_init_attr *)attr);
+	return create(attr->pd, (struct ibv_qp_init_attr *)attr, has_builder);
 }
 
 static int move(struct hwcnt_qp *qp, enum ibv_qp_state state, int mask)
@@ -116,6 +141,8 @@ static int move(struct hwcnt_qp *qp, enum ibv_qp_state state, int mask)
 		hwcnt_cq_forget_sends(to_cq(qp->ibv.send_cq), qp);
 		qp->sends.retired = qp->sends.posted;
 		qp->sends.unsignaled = 0;
+		qp->sends.pacer.kbps = 0;
+		qp->sends.pacer.burst = 0;
 	}
 	pthread_mutex_unlock(&qp->sends.lock);
 	return error;
@@ -124,13 +151,16 @@ static int move(struct hwcnt_qp *qp, enum ibv_qp_state state, int mask)
 int hwcnt_modify_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask)
 {
 	enum ibv_qp_state state = mask & IBV_QP_STATE ? attr->qp_state : IBV_QPS_RESET;
+	int error;
 
-	if (mask & IBV_QP_RATE_LIMIT)
-		return EOPNOTSUPP;
-	if (mask & ~(IBV_QP_STATE | IBV_QP_PORT) || state > IBV_QPS_ERR ||
-	    (mask & IBV_QP_PORT && attr->port_num != HWCNT_PORT))
+	if (mask & ~(IBV_QP_STATE | IBV_QP_PORT | IBV_QP_RATE_LIMIT) || state > IBV_QPS_ERR ||
+	    (mask & IBV_QP_PORT && attr->port_num != HWCNT_PORT) ||
+	    (mask & IBV_QP_RATE_LIMIT && attr->rate_limit > HWCNT_MAX_RATE_KBPS))
 		return EINVAL;
-	return move(to_qp(qp), state, mask);
+	error = mask == IBV_QP_RATE_LIMIT ? 0 : move(to_qp(qp), state, mask & ~IBV_QP_RATE_LIMIT);
+	if (!error && mask & IBV_QP_RATE_LIMIT)
+		to_qp(qp)->sends.pacer.kbps = attr->rate_limit;
+	return error;
 }
 
 int hwcnt_query_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask,
@@ -148,11 +178,13 @@ int hwcnt_query_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask,
 		.cur_qp_state = state,
 		.cap = whole->cap,
 		.port_num = HWCNT_PORT,
+		.rate_limit = whole->sends.pacer.kbps,
 	};
 	*init_attr = (struct ibv_qp_init_attr){
 		.qp_context = qp->qp_context,
 		.send_cq = qp->send_cq,
 		.recv_cq = qp->recv_cq,
+		.srq = qp->srq,
 		.cap = whole->cap,
 		.qp_type = qp->qp_type,
 		.sq_sig_all = whole->signal_all,
@@ -167,12 +199,16 @@ int hwcnt_destroy_qp(struct ibv_qp *ibv)
 	struct hwcnt_qp *qp = to_qp(ibv);
 	int error;
 
-	/* The lock keeps a poll from the ring while that goes. */
+	/* The locks keep a poll, and a post to the SRQ, from the ring while that goes. */
 	pthread_mutex_lock(&cq->lock);
+	lock_srq_of(qp);
 	error = qp->joins ? EBUSY :
 			    destroy_result(owner->transport->destroy_qp(owner->session, qp));
 	if (!error)
 		CDL_DELETE(cq->receivers, qp);
+	if (!error && ibv->srq)
+		hwcnt_leave_srq(qp);
+	unlock_srq_of(qp);
 	pthread_mutex_unlock(&cq->lock);
 	if (error)
 		return error;
@@ -180,6 +216,7 @@ int hwcnt_destroy_qp(struct ibv_qp *ibv)
 	hwcnt_cq_forget_sends(to_cq(ibv->send_cq), qp);
 	to_cq(ibv->send_cq)->users--;
 	cq->users--;
+	to_pd(ibv->pd)->users--;
 	if (qp->receives.ring && owner->transport->unmap_ring)
 		owner->transport->unmap_ring(qp);
 	free_qp(qp);

@@ -37,6 +37,10 @@ int hwcnt_query_device(struct ibv_context *context, const struct ibv_query_devic
 		.phys_port_cnt_ex = 1,
 		.completion_timestamp_mask = UINT64_MAX,
 		.hca_core_clock = CLOCK_KHZ,
+		.packet_pacing_caps = { .qp_rate_limit_min = 1,
+					.qp_rate_limit_max = HWCNT_MAX_RATE_KBPS,
+					.supported_qpts = 1 << IBV_QPT_RAW_PACKET },
+		.raw_packet_caps = IBV_RAW_PACKET_CAP_IP_CSUM,
 	};
 	struct ibv_device_attr *base = &all.orig_attr;
 	struct hwcnt_cmd_hw_ver version = {};
@@ -64,13 +68,18 @@ int hwcnt_query_device(struct ibv_context *context, const struct ibv_query_devic
 	base->max_qp = caps.max_qp;
 	base->max_qp_wr = caps.max_qp_wr;
 	base->max_sge = caps.max_sge;
+	base->max_srq = HWCNT_MAX_SRQ;
+	base->max_srq_wr = HWCNT_MAX_QP_WR;
+	base->max_srq_sge = HWCNT_MAX_SGE;
 	base->max_mr = HWCNT_MAX_REGIONS;
 	base->max_mr_size = HWCNT_MAX_REGION_SIZE;
 	base->max_mcast_grp = base->max_total_mcast_qp_attach = (int)caps.max_rules;
 	base->max_mcast_qp_attach = base->max_qp;
 	base->max_pkeys = 1;
 	base->phys_port_cnt = 1;
-	base->device_cap_flags = IBV_DEVICE_MANAGED_FLOW_STEERING | IBV_DEVICE_PORT_ACTIVE_EVENT;
+	/* There are no UD QPs, but some programs look at their flag before a raw send. */
+	base->device_cap_flags = IBV_DEVICE_MANAGED_FLOW_STEERING | IBV_DEVICE_PORT_ACTIVE_EVENT |
+				 IBV_DEVICE_RAW_IP_CSUM | IBV_DEVICE_UD_IP_CSUM;
 	all.device_cap_flags_ex = base->device_cap_flags;
 	copy_out(attr, attr_size, &all, sizeof(all));
 	return 0;
@@ -95,7 +104,7 @@ int hwcnt_query_port(struct ibv_context *context, uint8_t port, struct ibv_port_
 		return error;
 	rate = hwcnt_find_rate(cmd.link.speed_mbps);
 
-	/* The library has zeroed the rest. Raw packet QPs use no GIDs and no P_Keys. */
+	/* The library has zeroed the rest. */
 	attr->state = cmd.link.running ? IBV_PORT_ACTIVE : IBV_PORT_DOWN;
 	attr->phys_state = cmd.link.enabled ? PHYS_POLLING : PHYS_DISABLED;
 	if (cmd.link.running)
@@ -103,6 +112,8 @@ int hwcnt_query_port(struct ibv_context *context, uint8_t port, struct ibv_port_
 	attr->max_mtu = IBV_MTU_4096;
 	attr->active_mtu = largest_mtu_within(cmd.link.mtu);
 	attr->max_msg_sz = HWCNT_MAX_MESSAGE;
+	attr->gid_tbl_len = 1;
+	attr->pkey_tbl_len = 1;
 	attr->max_vl_num = 1;
 	attr->active_width = rate->width;
 	attr->active_speed = rate->speed;

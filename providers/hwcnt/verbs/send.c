@@ -1,12 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* A QP's send queue. A list is sent before ibv_post_send() returns, so only completions wait. */
 #include <stdlib.h>
-#include <time.h>
+#include <string.h>
 
 #include "provider.h"
 
-#define NS_PER_SECOND 1000000000ull
-#define KNOWN_FLAGS (IBV_SEND_FENCE | IBV_SEND_SIGNALED | IBV_SEND_SOLICITED | IBV_SEND_INLINE)
+#define KNOWN_FLAGS                                                                  \
+	(IBV_SEND_FENCE | IBV_SEND_SIGNALED | IBV_SEND_SOLICITED | IBV_SEND_INLINE | \
+	 IBV_SEND_IP_CSUM)
+#define COPIES_SIZE (128 << 10)
+
+_Static_assert(COPIES_SIZE >= HWCNT_MAX_MESSAGE, "every frame fits");
 
 /* What became of a list: some were sent, the next may have failed, and any after that are flushed.
  */
@@ -16,23 +20,20 @@ struct outcome {
 	enum ibv_wc_status status; /* of the one after those that were sent */
 };
 
+/* What the send queue's pieces and copies hold for one call of the transport. */
+struct batch {
+	u32 frames;
+	u32 pieces;
+	u32 copied;
+};
+
 static bool is_signaled(const struct hwcnt_qp *qp, const struct ibv_send_wr *wr)
 {
 	return qp->signal_all || wr->send_flags & IBV_SEND_SIGNALED;
 }
 
-static u64 total_length(const struct ibv_send_wr *wr)
-{
-	u64 length = 0;
-
-	for (int i = 0; i < wr->num_sge; i++)
-		length += wr->sg_list[i].length;
-	return length;
-}
-
-/* Counts the requests that the queue takes and their pieces, and says why it takes no more. */
-static int admit(const struct hwcnt_qp *qp, const struct ibv_send_wr *wr, u32 *accepted,
-		 size_t *pieces)
+/* Counts the requests that the queue takes, and says why it takes no more. */
+static int admit(const struct hwcnt_qp *qp, const struct ibv_send_wr *wr, u32 *accepted)
 {
 	u32 room = qp->cap.max_send_wr - (qp->sends.posted - qp->sends.retired);
 
@@ -47,15 +48,23 @@ static int admit(const struct hwcnt_qp *qp, const struct ibv_send_wr *wr, u32 *a
 		if (*accepted == room)
 			return ENOMEM;
 		++*accepted;
-		*pieces += wr->num_sge;
 	}
 	return 0;
 }
 
-static int reserve_pieces(struct hwcnt_send_queue *queue, size_t count)
+static int reserve(struct hwcnt_send_queue *queue, const struct ibv_send_wr *wr, u32 requests)
 {
 	struct hwcnt_send_piece *pieces;
+	size_t count = 0;
 
+	for (; requests--; wr = wr->next) {
+		count += wr->num_sge;
+		if (queue->copies || !(wr->send_flags & IBV_SEND_IP_CSUM))
+			continue;
+		queue->copies = malloc(COPIES_SIZE);
+		if (!queue->copies)
+			return ENOMEM;
+	}
 	if (count <= queue->room)
 		return 0;
 	pieces = reallocarray(queue->pieces, count, sizeof(*pieces));
@@ -82,21 +91,48 @@ static enum ibv_wc_status describe(const struct hwcnt_qp *qp, const struct ibv_s
 		if (!pieces[i].address)
 			return IBV_WC_LOC_PROT_ERR;
 	}
-	pieces[wr->num_sge - 1].flags =
-		HWCNT_SEND_LAST | (is_signaled(qp, wr) ? HWCNT_SEND_SIGNALED : 0);
-	return IBV_WC_SUCCESS;
+	return total_length(wr) > HWCNT_MAX_MESSAGE ? IBV_WC_LOC_LEN_ERR : IBV_WC_SUCCESS;
 }
 
-static u64 clock_ns(clockid_t clock)
+/* The program's memory may be read-only, so the checksums go into a copy, of one piece. */
+static void copy_with_checksums(struct hwcnt_send_piece *pieces, u32 count, u8 *copy)
 {
-	struct timespec now;
+	u32 length = 0;
 
-	clock_gettime(clock, &now);
-	return now.tv_sec * NS_PER_SECOND + now.tv_nsec;
+	for (u32 i = 0; i < count; length += pieces[i++].length)
+		if (pieces[i].length)
+			memcpy(copy + length, (void *)(uintptr_t)pieces[i].address,
+			       pieces[i].length);
+	hwcnt_fill_checksums(copy, length);
+	*pieces = (struct hwcnt_send_piece){ .address = (uintptr_t)copy, .length = length };
+}
+
+/* Returns false if @wr has failed, or has to wait for the next batch. */
+static bool add_frame(struct hwcnt_qp *qp, const struct ibv_send_wr *wr, struct batch *batch,
+		      enum ibv_wc_status *status)
+{
+	struct hwcnt_send_piece *pieces = qp->sends.pieces + batch->pieces;
+	// NOLINTNEXTLINE(clang-analyzer-core.NullDereference): admit() has counted the list
+	u32 count = wr->num_sge;
+
+	*status = describe(qp, wr, pieces);
+	if (*status)
+		return false;
+	if (wr->send_flags & IBV_SEND_IP_CSUM) {
+		if (batch->copied + total_length(wr) > COPIES_SIZE)
+			return false;
+		copy_with_checksums(pieces, count, qp->sends.copies + batch->copied);
+		batch->copied += pieces->length;
+		count = 1;
+	}
+	pieces[count - 1].flags = HWCNT_SEND_LAST | (is_signaled(qp, wr) ? HWCNT_SEND_SIGNALED : 0);
+	batch->pieces += count;
+	batch->frames++;
+	return true;
 }
 
 /* Returns the error of the first frame that was not sent. */
-static int transmit(struct hwcnt_qp *qp, const struct ibv_send_wr *wr, u32 count, u32 *sent)
+static int transmit(struct hwcnt_qp *qp, u32 count, u32 *sent)
 {
 	struct hwcnt_context *context = to_context(qp->ibv.context);
 	const struct hwcnt_send_piece *pieces = qp->sends.pieces;
@@ -114,30 +150,47 @@ static int transmit(struct hwcnt_qp *qp, const struct ibv_send_wr *wr, u32 count
 			deadline = clock_ns(CLOCK_MONOTONIC) + NS_PER_SECOND;
 		else if (error == EINTR && clock_ns(CLOCK_MONOTONIC) > deadline)
 			error = EAGAIN;
-		for (*sent += reply.frames; error && reply.frames--; wr = wr->next) {
-			pieces += wr->num_sge;
-			count -= wr->num_sge;
-		}
+		for (*sent += reply.frames; error && reply.frames; pieces++, count--)
+			reply.frames -= !!(pieces->flags & HWCNT_SEND_LAST);
 	} while (error == EINTR);
 	return error;
 }
 
-/* Returns an error for a request that is refused after all, and may be posted again. */
-static int send_list(struct hwcnt_qp *qp, const struct ibv_send_wr *first, struct outcome *outcome)
+/* Sends from @next, which it moves on, until @end requests of the list have been sent. */
+static int send_batches(struct hwcnt_qp *qp, const struct ibv_send_wr **next, u32 end,
+			struct outcome *outcome)
 {
 	pthread_rwlock_t *regions = &to_context(qp->ibv.context)->regions.lock;
-	const struct ibv_send_wr *wr = first;
-	u32 count = 0;
-	int error;
+	int error = 0;
 
-	pthread_rwlock_rdlock(regions);
-	for (u32 i = 0; i < outcome->accepted && !outcome->status; i++, wr = wr->next) {
-		outcome->status = describe(qp, wr, qp->sends.pieces + count);
-		if (!outcome->status)
-			count += wr->num_sge;
+	while (!error && !outcome->status && outcome->sent < end) {
+		struct batch batch = {};
+
+		pthread_rwlock_rdlock(regions);
+		while (outcome->sent + batch.frames < end &&
+		       add_frame(qp, *next, &batch, &outcome->status))
+			*next = (*next)->next;
+		error = batch.frames ? transmit(qp, batch.pieces, &outcome->sent) : 0;
+		pthread_rwlock_unlock(regions);
 	}
-	error = count ? transmit(qp, first, count, &outcome->sent) : 0;
-	pthread_rwlock_unlock(regions);
+	return error;
+}
+
+/* Returns an error for a request that is refused after all, and may be posted again. */
+static int send_list(struct hwcnt_qp *qp, const struct ibv_send_wr *wr, struct outcome *outcome)
+{
+	int error = 0;
+
+	while (!error && !outcome->status && outcome->sent < outcome->accepted) {
+		u32 left = outcome->accepted - outcome->sent;
+
+		if (qp->state == IBV_QPS_ERR)
+			outcome->status = IBV_WC_WR_FLUSH_ERR;
+		else
+			error = send_batches(qp, &wr,
+					     outcome->sent + hwcnt_pace(&qp->sends.pacer, wr, left),
+					     outcome);
+	}
 
 	switch (error) {
 	case 0:
@@ -152,7 +205,6 @@ static int send_list(struct hwcnt_qp *qp, const struct ibv_send_wr *first, struc
 		outcome->status = IBV_WC_WR_FLUSH_ERR;
 		return 0;
 	default:
-		outcome->accepted = outcome->sent;
 		return error == EAGAIN || error == ENOBUFS ? ENOMEM : error;
 	}
 }
@@ -172,6 +224,8 @@ static struct ibv_send_wr *complete(struct hwcnt_qp *qp, struct ibv_send_wr *wr,
 	};
 	bool has_completed = false, has_fitted = true;
 
+	if (failures)
+		hwcnt_fail_qp(qp);
 	queue->posted += outcome->accepted;
 	pthread_mutex_lock(&cq->lock);
 	for (u32 i = 0; i < outcome->accepted; i++, wr = wr->next) {
@@ -203,18 +257,15 @@ int hwcnt_post_send(struct ibv_qp *ibv, struct ibv_send_wr *wr, struct ibv_send_
 {
 	struct hwcnt_qp *qp = to_qp(ibv);
 	struct outcome outcome = {};
-	size_t pieces = 0;
 	int refusal, error;
 
 	pthread_mutex_lock(&qp->sends.lock);
-	if (qp->state == IBV_QPS_ERR)
-		outcome.status = IBV_WC_WR_FLUSH_ERR;
-	refusal = admit(qp, wr, &outcome.accepted, &pieces);
-	error = reserve_pieces(&qp->sends, pieces);
+	refusal = admit(qp, wr, &outcome.accepted);
+	error = reserve(&qp->sends, wr, outcome.accepted);
 	if (!error) {
 		error = send_list(qp, wr, &outcome);
-		if (outcome.sent < outcome.accepted)
-			hwcnt_fail_qp(qp);
+		if (error)
+			outcome.accepted = outcome.sent;
 		wr = complete(qp, wr, &outcome);
 	}
 	pthread_mutex_unlock(&qp->sends.lock);
@@ -223,5 +274,27 @@ int hwcnt_post_send(struct ibv_qp *ibv, struct ibv_send_wr *wr, struct ibv_send_
 		error = refusal;
 	if (error)
 		*bad_wr = wr;
+	return error;
+}
+
+int hwcnt_post_whole(struct hwcnt_qp *qp, struct ibv_send_wr *wr)
+{
+	struct outcome outcome = {};
+	int error;
+
+	pthread_mutex_lock(&qp->sends.lock);
+	error = admit(qp, wr, &outcome.accepted);
+	if (!error)
+		error = reserve(&qp->sends, wr, outcome.accepted);
+	if (!error)
+		error = send_list(qp, wr, &outcome);
+	/* An error would have the program post again what has left, so the rest fails instead. */
+	if (error && outcome.sent) {
+		outcome.status = IBV_WC_GENERAL_ERR;
+		error = 0;
+	}
+	if (!error)
+		complete(qp, wr, &outcome);
+	pthread_mutex_unlock(&qp->sends.lock);
 	return error;
 }
