@@ -7,7 +7,6 @@ endforeach()
 target_link_libraries(check_overload PRIVATE Threads::Threads)
 target_link_libraries(check_sample PRIVATE PkgConfig::IBMAD)
 
-pkg_check_modules(RDMACM REQUIRED IMPORTED_TARGET librdmacm)
 foreach(program check_no_connection cm_bind)
   add_executable(${program} ${program}.c)
   target_link_libraries(${program} PRIVATE test_support PkgConfig::RDMACM)
