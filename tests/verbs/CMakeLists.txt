@@ -2,8 +2,8 @@
 add_executable(test_verbs
   judge.c main.c queue_rig.c rig.c wire.c
   test_cached.c test_checksums.c test_counters.c test_domains.c test_errors.c test_hwcntdv.c
-  test_limits.c test_objects.c test_port.c test_rate_limit.c test_receive.c test_send.c
-  test_send_ex.c test_srq.c test_steering.c)
+  test_limits.c test_objects.c test_port.c test_rate_limit.c test_receive.c test_rss.c
+  test_send.c test_send_ex.c test_srq.c test_steering.c)
 find_package(Threads REQUIRED)
 target_link_libraries(test_verbs PRIVATE test_support PkgConfig::CMOCKA Threads::Threads)
 

@@ -30,6 +30,7 @@ int main(int argc, char **argv)
 	failed += run_checksum_tests();
 	failed += run_rate_limit_tests();
 	failed += run_srq_tests();
+	failed += run_rss_tests();
 	failed += run_domain_tests();
 	failed += run_error_tests();
 	failed += run_limit_tests();

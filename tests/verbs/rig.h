@@ -93,6 +93,7 @@ int run_object_tests(void);
 int run_port_tests(void);
 int run_rate_limit_tests(void);
 int run_receive_tests(void);
+int run_rss_tests(void);
 int run_send_ex_tests(void);
 int run_send_tests(void);
 int run_srq_tests(void);

@@ -6,6 +6,7 @@ static void the_device_has_one_active_ethernet_port(void **state)
 {
 	struct ibv_device_attr_ex device;
 	struct ibv_port_attr port;
+	union ibv_gid gid;
 
 	assert_int_equal(ibv_query_device_ex(rig.context, NULL, &device), 0);
 	assert_int_equal(device.orig_attr.phys_port_cnt, 1);
@@ -16,7 +17,8 @@ static void the_device_has_one_active_ethernet_port(void **state)
 	assert_int_equal(ibv_query_port(rig.context, 1, &port), 0);
 	assert_int_equal(port.state, IBV_PORT_ACTIVE);
 	assert_int_equal(port.link_layer, IBV_LINK_LAYER_ETHERNET);
-	assert_int_equal(port.gid_tbl_len, 1);
+	assert_int_equal(ibv_query_gid(rig.context, 1, port.gid_tbl_len - 1, &gid), 0);
+	assert_int_not_equal(ibv_query_gid(rig.context, 1, port.gid_tbl_len, &gid), 0);
 	assert_int_equal(port.pkey_tbl_len, 1);
 	assert_int_equal(ibv_query_port(rig.context, 2, &port), EINVAL);
 }
@@ -61,7 +63,6 @@ static void a_cq_takes_any_of_the_vectors(void **state)
 static void what_is_refused_is_not_advertised(void **state)
 {
 	struct ibv_modify_cq_attr moderation = { IBV_CQ_ATTR_MODERATE, { 2, 10 } };
-	struct ibv_wq_init_attr wq = { .max_wr = 1, .pd = rig.qp->pd, .cq = rig.qp->recv_cq };
 	struct ibv_qp_init_attr_ex stripping = {
 		.send_cq = rig.qp->send_cq,
 		.recv_cq = rig.qp->recv_cq,
@@ -75,8 +76,6 @@ static void what_is_refused_is_not_advertised(void **state)
 	assert_int_equal(ibv_query_device_ex(rig.context, NULL, &device), 0);
 	assert_int_equal(ibv_modify_cq(rig.qp->recv_cq, &moderation), EOPNOTSUPP);
 	assert_int_equal(device.cq_mod_caps.max_cq_count, 0);
-	assert_fails_with(ibv_create_wq(rig.context, &wq), EOPNOTSUPP);
-	assert_int_equal(device.max_wq_type_rq | device.rss_caps.supported_qpts, 0);
 	assert_fails_with(ibv_create_qp_ex(rig.context, &stripping), EOPNOTSUPP);
 	assert_false(device.raw_packet_caps & IBV_RAW_PACKET_CAP_CVLAN_STRIPPING);
 }

@@ -129,6 +129,16 @@ static int execute(struct hwcnt_session *session, struct hwcnt_desc *chain, size
 	return submit(session->fd, &request);
 }
 
+static int query_gid_slots(struct hwcnt_session *session, int *slots)
+{
+	struct ib_uverbs_query_port cmd = { .port_num = HWCNT_PORT };
+	struct ib_uverbs_query_port_resp reply = {};
+	int error = INVOKE(session, QUERY_PORT, cmd, reply);
+
+	*slots = (int)reply.gid_tbl_len;
+	return error;
+}
+
 static int map_arena(struct hwcnt_session *session, u32 number, void **arena)
 {
 	void *address = mmap(NULL, HWCNT_ARENA_SIZE, PROT_READ, MAP_SHARED, session->fd,
@@ -296,6 +306,7 @@ const struct hwcnt_transport hwcnt_ioctl_transport = {
 	.open = open_session,
 	.close = close_session,
 	.execute = execute,
+	.query_gid_slots = query_gid_slots,
 	.map_arena = map_arena,
 	.unmap_arena = unmap_arena,
 	.map_ring = map_ring,

@@ -2,7 +2,8 @@
 /*
  * PDs, CQs, SRQs and QPs. Each starts with its public part.
  *
- * Locks nest in this order: a builder's, a send queue's, a CQ's, a QP's, an SRQ's, the regions'.
+ * Locks nest in this order: a builder's, a send queue's, a CQ's, a QP's, an SRQ's or the
+ * context's for RSS, the regions'.
  */
 #ifndef HWCNT_OBJECTS_H
 #define HWCNT_OBJECTS_H
@@ -89,6 +90,7 @@ struct hwcnt_srq {
 	pthread_mutex_t lock; /* also for what its QPs' rings are offered, and have completed */
 	struct hwcnt_buffers buffers;
 	struct hwcnt_qp *qps;
+	struct hwcnt_srq *prev, *next; /* among its context's */
 };
 
 struct hwcnt_receive_queue {
@@ -144,6 +146,8 @@ struct hwcnt_qp {
 	struct hwcnt_receive_queue receives;
 	struct hwcnt_send_queue sends;
 	struct hwcnt_builder *builder; /* only with the ibv_wr_*() calls */
+	struct hwcnt_rss *rss; /* only of an RSS QP */
+	struct hwcnt_wq *wq; /* only of the QP that is behind a work queue */
 };
 
 static inline struct hwcnt_pd *to_pd(struct ibv_pd *pd)

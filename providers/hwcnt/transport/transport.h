@@ -22,6 +22,8 @@ struct hwcnt_transport {
 	/* The reply replaces at least @reply_length descriptors. @qp may be NULL. */
 	int (*execute)(struct hwcnt_session *session, struct hwcnt_desc *chain, size_t length,
 		       size_t reply_length, struct hwcnt_qp *qp);
+	/* Optional. Without it, the port has one GID. */
+	int (*query_gid_slots)(struct hwcnt_session *session, int *slots);
 	int (*map_arena)(struct hwcnt_session *session, u32 number, void **arena);
 	/* Optional. */
 	void (*unmap_arena)(void *arena);

@@ -4,7 +4,7 @@
 
 #include <hwcnt/ioctl.h>
 
-#include "provider.h"
+#include "rss.h"
 
 struct hwcnt_device {
 	struct abi_device abi;
@@ -24,6 +24,7 @@ static void close_context(struct ibv_context *ibv)
 	free(context->arenas);
 	free(context->regions.rows);
 	pthread_rwlock_destroy(&context->regions.lock);
+	pthread_mutex_destroy(&context->rss_lock);
 	pthread_mutex_destroy(&context->lock);
 	abi_context_free(ibv);
 }
@@ -41,19 +42,24 @@ static const struct abi_ops verbs = {
 	.create_flow = hwcnt_create_flow,
 	.create_qp = hwcnt_create_qp,
 	.create_qp_ex = hwcnt_create_qp_ex,
+	.create_rwq_ind_table = hwcnt_create_table,
 	.create_srq = hwcnt_create_srq,
+	.create_wq = hwcnt_create_wq,
 	.dealloc_pd = hwcnt_dealloc_pd,
 	.dealloc_td = hwcnt_dealloc_td,
 	.dereg_mr = hwcnt_dereg_mr,
 	.destroy_counters = hwcnt_destroy_counters,
 	.destroy_cq = hwcnt_destroy_cq,
 	.destroy_flow = hwcnt_destroy_flow,
-	.destroy_qp = hwcnt_destroy_qp,
+	.destroy_qp = hwcnt_destroy_any_qp,
+	.destroy_rwq_ind_table = hwcnt_destroy_table,
 	.destroy_srq = hwcnt_destroy_srq,
+	.destroy_wq = hwcnt_destroy_wq,
 	.detach_mcast = hwcnt_detach_mcast,
 	.free_context = close_context,
 	.modify_qp = hwcnt_modify_qp,
 	.modify_rate_limit = hwcnt_modify_rate_limit,
+	.modify_wq = hwcnt_modify_wq,
 	.poll_cq = hwcnt_poll_cq,
 	.post_recv = hwcnt_post_recv,
 	.post_send = hwcnt_post_send,
@@ -83,6 +89,7 @@ static void *open_context(struct ibv_device *device, int cmd_fd, void *argument)
 		return fail_with(error);
 	}
 	pthread_mutex_init(&context->lock, NULL);
+	pthread_mutex_init(&context->rss_lock, NULL);
 	context->regions.lock = (pthread_rwlock_t)PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
 	error = hwcnt_command(context, HWCNT_OP_QUERY_CAPS, &context->caps, sizeof(context->caps),
 			      sizeof(context->caps), NULL);

@@ -21,6 +21,9 @@ static bool reclaim_context(struct hwcnt_context *context)
 
 	context->regions.lock = (pthread_rwlock_t)PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
 	was_idle &= reclaim_plain(&context->ibv.mutex);
+	was_idle &= reclaim_plain(&context->rss_lock);
+	for (struct hwcnt_srq *srq = context->srqs; srq; srq = srq->next)
+		was_idle &= reclaim_plain(&srq->lock);
 	return reclaim_plain(&context->lock) && was_idle;
 }
 
@@ -37,6 +40,8 @@ static bool reclaim_qp(struct hwcnt_qp *qp)
 {
 	bool was_idle = reclaim_plain(&qp->lock);
 
+	if (qp->builder)
+		was_idle &= reclaim_plain(hwcnt_builder_lock(qp->builder));
 	return reclaim_plain(&qp->sends.lock) && was_idle;
 }
 

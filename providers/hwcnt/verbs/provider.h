@@ -33,11 +33,16 @@ struct hwcnt_context {
 	struct hwcnt_session *session;
 	struct hwcnt_cmd_caps caps; /* as they were when it was opened */
 	struct hwcnt_regions regions;
-	atomic_uint srqs;
+	atomic_uint nsrqs;
+	atomic_uint ntables;
 
-	pthread_mutex_t lock; /* for the arenas, the sets' places and the flows' feeds */
+	pthread_mutex_t lock; /* for the arenas, the sets' places, the flows' feeds, the SRQs */
 	void **arenas; /* by number; NULL until needed */
 	size_t narenas;
+	struct hwcnt_srq *srqs;
+
+	pthread_mutex_t rss_lock; /* for the RSS QPs' rings, and what the work queues hold */
+	struct hwcnt_rss *rss_qps;
 };
 
 struct hwcnt_counters {
@@ -177,11 +182,17 @@ void hwcnt_cq_forget_sends(struct hwcnt_cq *cq, const struct hwcnt_qp *qp);
 
 /* qp.c */
 struct ibv_qp *hwcnt_create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *attr);
-struct ibv_qp *hwcnt_create_qp_ex(struct ibv_context *context, struct ibv_qp_init_attr_ex *attr);
+struct ibv_qp *hwcnt_create_plain_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *attr,
+				     bool has_builder);
 int hwcnt_modify_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask);
 int hwcnt_query_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask,
 		   struct ibv_qp_init_attr *init_attr);
+/* Of a QP that has its CQs, which an RSS QP hides. */
 int hwcnt_destroy_qp(struct ibv_qp *ibv);
+
+/* qp_kind.c */
+struct ibv_qp *hwcnt_create_qp_ex(struct ibv_context *context, struct ibv_qp_init_attr_ex *attr);
+int hwcnt_destroy_any_qp(struct ibv_qp *qp);
 
 /* qp_state.c. With the QP's lock held, once the transport has made the change. */
 void hwcnt_enter_state(struct hwcnt_qp *qp, enum ibv_qp_state state);
@@ -208,6 +219,14 @@ void hwcnt_offer_shared_buffers(struct hwcnt_qp *qp);
 
 /* receive.c */
 int hwcnt_create_ring(struct hwcnt_qp *qp);
+/* @flags are of enum hwcnt_ring_flag. */
+int hwcnt_create_ring_for(struct hwcnt_qp *qp, u64 frames, u32 cq_depth, u32 flags);
+/* Steps past the next record, and gives @completion its length, tag and time. */
+enum ibv_wc_status hwcnt_take_record(struct hwcnt_receive_queue *queue,
+				     struct hwcnt_completion *completion, const u8 **frame);
+/* With the regions' lock held. Sets the status and flags of @completion, which has the length. */
+void hwcnt_fill_buffer(struct ibv_pd *pd, const struct hwcnt_buffer *buffer, const u8 *frame,
+		       struct hwcnt_completion *completion);
 int hwcnt_post_recv(struct ibv_qp *ibv, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr);
 /* With the CQ's lock held. */
 int hwcnt_take_receives(struct hwcnt_qp *qp, struct hwcnt_completion *completions, int wanted);
@@ -222,6 +241,7 @@ int hwcnt_post_whole(struct hwcnt_qp *qp, struct ibv_send_wr *wr);
 
 /* send_ex.c. Gives a new QP the ibv_wr_*() calls, and a builder for its owner to free. */
 int hwcnt_add_builder(struct hwcnt_qp *qp);
+pthread_mutex_t *hwcnt_builder_lock(struct hwcnt_builder *builder);
 
 /* rate_limit.c */
 int hwcnt_modify_rate_limit(struct ibv_qp *qp, struct ibv_qp_rate_limit_attr *attr);

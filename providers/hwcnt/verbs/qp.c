@@ -47,7 +47,8 @@ static int create_in_transport(struct hwcnt_qp *qp)
 	return error;
 }
 
-static struct ibv_qp *create(struct ibv_pd *pd, struct ibv_qp_init_attr *attr, bool has_builder)
+struct ibv_qp *hwcnt_create_plain_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *attr,
+				     bool has_builder)
 {
 	struct ibv_qp_cap cap = attr->cap;
 	struct hwcnt_qp *qp;
@@ -99,23 +100,7 @@ static struct ibv_qp *create(struct ibv_pd *pd, struct ibv_qp_init_attr *attr, b
 
 struct ibv_qp *hwcnt_create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *attr)
 {
-	return create(pd, attr, false);
-}
-
-struct ibv_qp *hwcnt_create_qp_ex(struct ibv_context *context, struct ibv_qp_init_attr_ex *attr)
-{
-	u32 flags = attr->comp_mask & IBV_QP_INIT_ATTR_CREATE_FLAGS ? attr->create_flags : 0;
-	bool has_builder = attr->comp_mask & IBV_QP_INIT_ATTR_SEND_OPS_FLAGS;
-
-	/* A QP never hears its own multicast anyway. */
-	if (attr->comp_mask & ~(IBV_QP_INIT_ATTR_PD | IBV_QP_INIT_ATTR_CREATE_FLAGS |
-				IBV_QP_INIT_ATTR_SEND_OPS_FLAGS) ||
-	    flags & ~IBV_QP_CREATE_BLOCK_SELF_MCAST_LB ||
-	    (has_builder && attr->send_ops_flags & ~(u64)IBV_QP_EX_WITH_SEND))
-		return fail_with(EOPNOTSUPP);
-	if (!(attr->comp_mask & IBV_QP_INIT_ATTR_PD) || attr->pd->context != context)
-		return fail_with(EINVAL);
-	return create(attr->pd, (struct ibv_qp_init_attr *)attr, has_builder);
+	return hwcnt_create_plain_qp(pd, attr, false);
 }
 
 static int move(struct hwcnt_qp *qp, enum ibv_qp_state state, int mask)
@@ -153,6 +138,8 @@ int hwcnt_modify_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask)
 	enum ibv_qp_state state = mask & IBV_QP_STATE ? attr->qp_state : IBV_QPS_RESET;
 	int error;
 
+	if (to_qp(qp)->rss)
+		return EOPNOTSUPP;
 	if (mask & ~(IBV_QP_STATE | IBV_QP_PORT | IBV_QP_RATE_LIMIT) || state > IBV_QPS_ERR ||
 	    (mask & IBV_QP_PORT && attr->port_num != HWCNT_PORT) ||
 	    (mask & IBV_QP_RATE_LIMIT && attr->rate_limit > HWCNT_MAX_RATE_KBPS))

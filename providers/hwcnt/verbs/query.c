@@ -7,7 +7,7 @@
 
 #include <hwcnt/rates.h>
 
-#include "provider.h"
+#include "rss.h"
 
 /* Timestamps are the nanoseconds of CLOCK_REALTIME. */
 #define CLOCK_KHZ 1000000
@@ -40,6 +40,11 @@ int hwcnt_query_device(struct ibv_context *context, const struct ibv_query_devic
 		.packet_pacing_caps = { .qp_rate_limit_min = 1,
 					.qp_rate_limit_max = HWCNT_MAX_RATE_KBPS,
 					.supported_qpts = 1 << IBV_QPT_RAW_PACKET },
+		.rss_caps = { .supported_qpts = 1 << IBV_QPT_RAW_PACKET,
+			      .max_rwq_indirection_tables = HWCNT_MAX_TABLES,
+			      .max_rwq_indirection_table_size = 1 << HWCNT_MAX_LOG_TABLE_SIZE,
+			      .rx_hash_fields_mask = HWCNT_HASH_FIELDS,
+			      .rx_hash_function = IBV_RX_HASH_FUNC_TOEPLITZ },
 		.raw_packet_caps = IBV_RAW_PACKET_CAP_IP_CSUM,
 	};
 	struct ibv_device_attr *base = &all.orig_attr;
@@ -66,6 +71,7 @@ int hwcnt_query_device(struct ibv_context *context, const struct ibv_query_devic
 	base->max_cq = caps.max_cq;
 	base->max_cqe = caps.max_cqe;
 	base->max_qp = caps.max_qp;
+	all.max_wq_type_rq = caps.max_qp;
 	base->max_qp_wr = caps.max_qp_wr;
 	base->max_sge = caps.max_sge;
 	base->max_srq = HWCNT_MAX_SRQ;
@@ -98,8 +104,12 @@ int hwcnt_query_port(struct ibv_context *context, uint8_t port, struct ibv_port_
 {
 	struct hwcnt_cmd_port cmd = { .port = port };
 	int error = query(context, HWCNT_OP_QUERY_PORT, &cmd, sizeof(cmd));
+	struct hwcnt_context *owner = to_context(context);
 	const struct hwcnt_rate *rate;
+	int gid_slots = 1;
 
+	if (!error && owner->transport->query_gid_slots)
+		error = owner->transport->query_gid_slots(owner->session, &gid_slots);
 	if (error)
 		return error;
 	rate = hwcnt_find_rate(cmd.link.speed_mbps);
@@ -112,7 +122,7 @@ int hwcnt_query_port(struct ibv_context *context, uint8_t port, struct ibv_port_
 	attr->max_mtu = IBV_MTU_4096;
 	attr->active_mtu = largest_mtu_within(cmd.link.mtu);
 	attr->max_msg_sz = HWCNT_MAX_MESSAGE;
-	attr->gid_tbl_len = 1;
+	attr->gid_tbl_len = gid_slots;
 	attr->pkey_tbl_len = 1;
 	attr->max_vl_num = 1;
 	attr->active_width = rate->width;

@@ -3,20 +3,14 @@
 #include <net/ethernet.h>
 #include <string.h>
 
-#include "provider.h"
+#include "rss.h"
 
-/* With room for a full frame in each buffer. A QP that only anchors flows never pays for this. */
-int hwcnt_create_ring(struct hwcnt_qp *qp)
+int hwcnt_create_ring_for(struct hwcnt_qp *qp, u64 frames, u32 cq_depth, u32 flags)
 {
 	struct hwcnt_context *context = to_context(qp->ibv.context);
-	const struct hwcnt_cq *cq = to_cq(qp->ibv.recv_cq);
 	struct hwcnt_receive_queue *queue = &qp->receives;
 	struct hwcnt_cmd_port port = { .port = HWCNT_PORT };
-	struct hwcnt_cmd_create_ring cmd = {
-		.cq_depth = cq->ibv.cqe,
-		.flags = (cq->has_times ? HWCNT_RING_TIMES : 0) |
-			 (cq->ibv.channel ? HWCNT_RING_NOTIFIES : 0),
-	};
+	struct hwcnt_cmd_create_ring cmd = { .cq_depth = cq_depth, .flags = flags };
 	struct hwcnt_ring *ring;
 	u64 size;
 	int error;
@@ -26,7 +20,7 @@ int hwcnt_create_ring(struct hwcnt_qp *qp)
 				      sizeof(port), NULL);
 		if (error)
 			return error;
-		size = (buffers_of(qp)->depth + 1) *
+		size = (frames + 1) *
 		       HWCNT_RECORD_SIZE(port.link.mtu + ETH_HLEN + 2 * HWCNT_VLAN_SIZE);
 		cmd.size =
 			power_of_two_from(MIN(MAX(size, HWCNT_RING_MIN_SIZE), HWCNT_RING_MAX_SIZE));
@@ -39,6 +33,16 @@ int hwcnt_create_ring(struct hwcnt_qp *qp)
 	if (!error)
 		queue->ring = ring;
 	return error;
+}
+
+/* With room for a full frame in each buffer. A QP that only anchors flows never pays for this. */
+int hwcnt_create_ring(struct hwcnt_qp *qp)
+{
+	const struct hwcnt_cq *cq = to_cq(qp->ibv.recv_cq);
+	u32 flags = (cq->has_times ? HWCNT_RING_TIMES : 0) |
+		    (cq->ibv.channel ? HWCNT_RING_NOTIFIES : 0);
+
+	return hwcnt_create_ring_for(qp, buffers_of(qp)->depth, cq->ibv.cqe, flags);
 }
 
 static int post(struct hwcnt_qp *qp, struct ibv_recv_wr **wr)
@@ -62,7 +66,7 @@ int hwcnt_post_recv(struct ibv_qp *ibv, struct ibv_recv_wr *wr, struct ibv_recv_
 	int error;
 
 	pthread_mutex_lock(&qp->lock);
-	if (qp->state == IBV_QPS_RESET || ibv->srq)
+	if (qp->state == IBV_QPS_RESET || ibv->srq || qp->rss)
 		error = EINVAL;
 	else
 		error = qp->receives.ring ? 0 : hwcnt_create_ring(qp);
@@ -77,8 +81,8 @@ int hwcnt_post_recv(struct ibv_qp *ibv, struct ibv_recv_wr *wr, struct ibv_recv_
 }
 
 /* Only this process could have spoilt a record. Even so, none leads out of the ring. */
-static enum ibv_wc_status take_record(struct hwcnt_receive_queue *queue,
-				      struct hwcnt_completion *completion, const u8 **frame)
+enum ibv_wc_status hwcnt_take_record(struct hwcnt_receive_queue *queue,
+				     struct hwcnt_completion *completion, const u8 **frame)
 {
 	const char *records = (const char *)queue->ring + HWCNT_RING_HEADER_SIZE;
 	u32 offset = queue->position & (queue->ring_size - 1);
@@ -118,6 +122,14 @@ static enum ibv_wc_status scatter(struct ibv_pd *pd, const struct hwcnt_buffer *
 	return length ? IBV_WC_LOC_LEN_ERR : IBV_WC_SUCCESS;
 }
 
+void hwcnt_fill_buffer(struct ibv_pd *pd, const struct hwcnt_buffer *buffer, const u8 *frame,
+		       struct hwcnt_completion *completion)
+{
+	completion->status = scatter(pd, buffer, frame, completion->length);
+	if (!completion->status && hwcnt_verify_checksums(frame, completion->length))
+		completion->flags = IBV_WC_IP_CSUM_OK;
+}
+
 static void complete(struct hwcnt_qp *qp, const struct hwcnt_buffer *buffer, bool has_frame,
 		     struct hwcnt_completion *completion)
 {
@@ -133,11 +145,9 @@ static void complete(struct hwcnt_qp *qp, const struct hwcnt_buffer *buffer, boo
 	};
 	if (!has_frame || queue->has_failed)
 		return;
-	completion->status = take_record(queue, completion, &frame);
+	completion->status = hwcnt_take_record(queue, completion, &frame);
 	if (!completion->status)
-		completion->status = scatter(pd, buffer, frame, completion->length);
-	if (!completion->status && hwcnt_verify_checksums(frame, completion->length))
-		completion->flags = IBV_WC_IP_CSUM_OK;
+		hwcnt_fill_buffer(pd, buffer, frame, completion);
 	queue->has_failed = completion->status;
 }
 
@@ -174,6 +184,8 @@ int hwcnt_take_receives(struct hwcnt_qp *qp, struct hwcnt_completion *completion
 	struct hwcnt_ring *ring = queue->ring;
 	int count;
 
+	if (qp->wq)
+		return hwcnt_take_wq_receives(qp->wq, completions, wanted);
 	if (!ring)
 		return 0;
 	/* This line is the firmware's, so it is left alone until what was seen there is used up. */

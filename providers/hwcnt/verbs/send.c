@@ -259,6 +259,10 @@ int hwcnt_post_send(struct ibv_qp *ibv, struct ibv_send_wr *wr, struct ibv_send_
 	struct outcome outcome = {};
 	int refusal, error;
 
+	if (qp->rss) {
+		*bad_wr = wr;
+		return EINVAL;
+	}
 	pthread_mutex_lock(&qp->sends.lock);
 	refusal = admit(qp, wr, &outcome.accepted);
 	error = reserve(&qp->sends, wr, outcome.accepted);

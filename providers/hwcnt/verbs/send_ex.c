@@ -137,6 +137,11 @@ static int post(struct ibv_qp_ex *ex)
 	return error;
 }
 
+pthread_mutex_t *hwcnt_builder_lock(struct hwcnt_builder *builder)
+{
+	return &builder->lock;
+}
+
 int hwcnt_add_builder(struct hwcnt_qp *qp)
 {
 	size_t stride = sizeof(struct request) + qp->cap.max_send_sge * sizeof(struct ibv_sge) +

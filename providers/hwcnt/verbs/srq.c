@@ -12,7 +12,8 @@
 
 struct ibv_srq *hwcnt_create_srq(struct ibv_pd *pd, struct ibv_srq_init_attr *init)
 {
-	atomic_uint *count = &to_context(pd->context)->srqs;
+	struct hwcnt_context *context = to_context(pd->context);
+	atomic_uint *count = &context->nsrqs;
 	const struct ibv_srq_attr *attr = &init->attr;
 	struct hwcnt_srq *srq;
 	int error;
@@ -31,6 +32,9 @@ struct ibv_srq *hwcnt_create_srq(struct ibv_pd *pd, struct ibv_srq_init_attr *in
 		return fail_with(error);
 	}
 	pthread_mutex_init(&srq->lock, NULL);
+	pthread_mutex_lock(&context->lock);
+	DL_APPEND(context->srqs, srq);
+	pthread_mutex_unlock(&context->lock);
 	to_pd(pd)->users++;
 	return &srq->ibv;
 }
@@ -45,6 +49,7 @@ int hwcnt_query_srq(struct ibv_srq *srq, struct ibv_srq_attr *attr)
 
 int hwcnt_destroy_srq(struct ibv_srq *ibv)
 {
+	struct hwcnt_context *context = to_context(ibv->context);
 	struct hwcnt_srq *srq = to_srq(ibv);
 	bool is_used;
 
@@ -53,7 +58,10 @@ int hwcnt_destroy_srq(struct ibv_srq *ibv)
 	pthread_mutex_unlock(&srq->lock);
 	if (is_used)
 		return EBUSY;
-	to_context(ibv->context)->srqs--;
+	pthread_mutex_lock(&context->lock);
+	DL_DELETE(context->srqs, srq);
+	pthread_mutex_unlock(&context->lock);
+	context->nsrqs--;
 	to_pd(ibv->pd)->users--;
 	free(srq->buffers.slots);
 	free(srq);

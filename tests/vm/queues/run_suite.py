@@ -19,8 +19,6 @@ ABSENT = {
     "a parent domain's allocators": "Parent Domain is not supported",
     "huge pages": "(?i:huge ?pages)",
 }
-# The tests of RSS have no skip for a device that refuses work queues.
-NO_WORK_QUEUES = re.compile(r"Failed to create WQ.*Errno: 95\b")
 
 sys.path[:0] = [".", "tests"]
 sys.argv[1:] = ["--dev", sys.argv[1]]
@@ -40,11 +38,7 @@ for name in MODULES:
             outcomes[f"skipped for {need}"] += 1
         else:
             faults.append((test, cause))
-    for test, cause in failed:
-        if name == "rss_traffic" and NO_WORK_QUEUES.search(cause):
-            outcomes["refused a work queue"] += 1
-        else:
-            faults.append((test, cause))
+    faults += failed
     others = "".join(f", {count} {outcome}" for outcome, count in outcomes.items())
     print(f"figure: test_{name}: {passed} passed{others}")
     if name == "flow" and passed != 5:
