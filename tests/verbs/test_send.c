@@ -181,6 +181,20 @@ static void each_arming_gives_one_event(void **state)
 	assert_counts(.rx_buffer = 3, .cq_cqe = 5, .cq_notify = 2);
 }
 
+static void a_frame_between_a_poll_and_the_arming_gives_an_event(void **state)
+{
+	rig_flow("trap", NULL);
+	assert_int_equal(endpoint_post(&near, 0, DEPTH), 0);
+	wire_receive(ANY_FRAME, 2);
+	assert_completes(&near, 0, IBV_WC_SUCCESS);
+	assert_int_equal(ibv_req_notify_cq(near.cq, 0), 0);
+	assert_int_equal(take_events(), 1);
+
+	assert_completes(&near, 1, IBV_WC_SUCCESS);
+	assert_int_equal(ibv_req_notify_cq(near.cq, 0), 0);
+	assert_int_equal(take_events(), 0);
+}
+
 /* The last event stays unread, and must not keep the CQ from being destroyed. */
 static void a_cq_armed_for_solicited_completions_hears_of_failures(void **state)
 {
@@ -231,6 +245,7 @@ int run_send_tests(void)
 		QUEUE_TEST(a_list_is_sent_up_to_the_request_that_is_refused),
 		QUEUE_TEST(multicast_also_reaches_the_other_qps),
 		QUEUE_TEST(each_arming_gives_one_event),
+		QUEUE_TEST(a_frame_between_a_poll_and_the_arming_gives_an_event),
 		QUEUE_TEST(a_cq_armed_for_solicited_completions_hears_of_failures),
 		QUEUE_TEST(an_overrun_is_reported),
 	};

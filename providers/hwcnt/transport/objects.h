@@ -62,6 +62,7 @@ struct hwcnt_cq {
 	u32 head;
 	u32 tail;
 	bool overrun;
+	bool is_polled; /* since it was last armed */
 
 	/* From ibv_start_poll() to ibv_end_poll(). */
 	pthread_mutex_t batch_lock;

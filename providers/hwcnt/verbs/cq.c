@@ -2,6 +2,8 @@
 /* Completion queues. cq_ex.c has the extended way to poll one. */
 #include <stdlib.h>
 
+#include <utlist.h>
+
 #include "provider.h"
 
 static void free_cq(struct hwcnt_cq *cq)
@@ -57,14 +59,35 @@ int hwcnt_destroy_cq(struct ibv_cq *cq)
 	return error;
 }
 
+/*
+ * Mellanox's cards raise the event at once for a frame that came between a poll and the arming.
+ * The standard does not promise it, but libvma sleeps without polling again.
+ */
+static void announce_missed_frames(struct hwcnt_cq *cq)
+{
+	struct hwcnt_qp *qp;
+
+	pthread_mutex_lock(&cq->lock);
+	CDL_FOREACH(cq->receivers, qp) {
+		if (cq->is_polled && hwcnt_has_frames(qp)) {
+			hwcnt_report(qp, 0, 0);
+			break;
+		}
+	}
+	cq->is_polled = false;
+	pthread_mutex_unlock(&cq->lock);
+}
+
 int hwcnt_arm_cq(struct ibv_cq *cq, int solicited_only)
 {
 	struct hwcnt_context *owner = to_context(cq->context);
 	int error = owner->transport->arm_cq(owner->session, to_cq(cq), solicited_only);
 
-	if (!error && !solicited_only)
-		to_cq(cq)->may_be_armed = true;
-	return error;
+	if (error || solicited_only)
+		return error;
+	to_cq(cq)->may_be_armed = true;
+	announce_missed_frames(to_cq(cq));
+	return 0;
 }
 
 bool hwcnt_cq_add_send(struct hwcnt_cq *cq, const struct hwcnt_completion *completion)
@@ -124,6 +147,7 @@ static int take(struct hwcnt_cq *cq, struct hwcnt_completion *completions, int w
 	int count;
 
 	pthread_mutex_lock(&cq->lock);
+	cq->is_polled = true;
 	count = take_sends(cq, completions, wanted);
 	count += take_receives(cq, completions + count, wanted - count, is_waiting);
 	if (!count && cq->overrun)

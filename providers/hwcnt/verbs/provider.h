@@ -230,6 +230,7 @@ void hwcnt_fill_buffer(struct ibv_pd *pd, const struct hwcnt_buffer *buffer, con
 int hwcnt_post_recv(struct ibv_qp *ibv, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr);
 /* With the CQ's lock held. */
 int hwcnt_take_receives(struct hwcnt_qp *qp, struct hwcnt_completion *completions, int wanted);
+bool hwcnt_has_frames(struct hwcnt_qp *qp);
 bool hwcnt_awaits_frames(struct hwcnt_qp *qp);
 /* With the CQ's and the QP's, after the firmware has stopped. */
 void hwcnt_reset_receives(struct hwcnt_qp *qp);

@@ -206,6 +206,14 @@ int hwcnt_take_receives(struct hwcnt_qp *qp, struct hwcnt_completion *completion
 	return count;
 }
 
+bool hwcnt_has_frames(struct hwcnt_qp *qp)
+{
+	const struct hwcnt_receive_queue *queue = &qp->receives;
+
+	return queue->ring && queue->position != hwcnt_load_acquire(&queue->ring->produced_bytes) &&
+	       count_buffers(buffers_of(qp));
+}
+
 bool hwcnt_awaits_frames(struct hwcnt_qp *qp)
 {
 	return hwcnt_qp_state_receives(qp->state) && count_buffers(buffers_of(qp));
