@@ -149,6 +149,8 @@ struct hwcnt_qp {
 	struct hwcnt_builder *builder; /* only with the ibv_wr_*() calls */
 	struct hwcnt_rss *rss; /* only of an RSS QP */
 	struct hwcnt_wq *wq; /* only of the QP that is behind a work queue */
+	/* With the lock of its CQ held. A work queue has its own way. */
+	int (*take_receives)(struct hwcnt_qp *qp, struct hwcnt_completion *completions, int wanted);
 };
 
 static inline struct hwcnt_pd *to_pd(struct ibv_pd *pd)

@@ -131,7 +131,7 @@ static int take_receives(struct hwcnt_cq *cq, struct hwcnt_completion *completio
 	int count = 0;
 
 	while (qp && count < wanted) {
-		count += hwcnt_take_receives(qp, completions + count, wanted - count);
+		count += qp->take_receives(qp, completions + count, wanted - count);
 		*is_waiting |= hwcnt_awaits_frames(qp);
 		qp = qp->next;
 		if (qp == cq->receivers)

@@ -75,6 +75,7 @@ struct ibv_qp *hwcnt_create_plain_qp(struct ibv_pd *pd, struct ibv_qp_init_attr 
 	qp->ibv.qp_type = attr->qp_type;
 	pthread_mutex_init(&qp->ibv.mutex, NULL);
 	pthread_cond_init(&qp->ibv.cond, NULL);
+	qp->take_receives = hwcnt_take_receives;
 	qp->cap = cap;
 	/* A builder makes one piece of its inline bytes. */
 	if (has_builder)

@@ -3,7 +3,7 @@
 #include <net/ethernet.h>
 #include <string.h>
 
-#include "rss.h"
+#include "provider.h"
 
 int hwcnt_create_ring_for(struct hwcnt_qp *qp, u64 frames, u32 cq_depth, u32 flags)
 {
@@ -184,8 +184,6 @@ int hwcnt_take_receives(struct hwcnt_qp *qp, struct hwcnt_completion *completion
 	struct hwcnt_ring *ring = queue->ring;
 	int count;
 
-	if (qp->wq)
-		return hwcnt_take_wq_receives(qp->wq, completions, wanted);
 	if (!ring)
 		return 0;
 	/* This line is the firmware's, so it is left alone until what was seen there is used up. */

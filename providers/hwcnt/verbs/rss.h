@@ -74,8 +74,6 @@ u32 hwcnt_hash_frame(const struct hwcnt_hash *hash, const u8 *frame, u32 length)
 struct ibv_wq *hwcnt_create_wq(struct ibv_context *context, struct ibv_wq_init_attr *attr);
 int hwcnt_modify_wq(struct ibv_wq *ibv, struct ibv_wq_attr *attr);
 int hwcnt_destroy_wq(struct ibv_wq *ibv);
-/* With the CQ's lock held. */
-int hwcnt_take_wq_receives(struct hwcnt_wq *wq, struct hwcnt_completion *completions, int wanted);
 
 /* table.c */
 struct ibv_rwq_ind_table *hwcnt_create_table(struct ibv_context *context,

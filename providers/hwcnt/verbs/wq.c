@@ -29,47 +29,6 @@ static int post_recv(struct ibv_wq *ibv, struct ibv_recv_wr *wr, struct ibv_recv
 	return error;
 }
 
-struct ibv_wq *hwcnt_create_wq(struct ibv_context *context, struct ibv_wq_init_attr *attr)
-{
-	struct ibv_qp_init_attr behind = {
-		.send_cq = attr->cq,
-		.recv_cq = attr->cq,
-		.cap = { .max_recv_wr = attr->max_wr, .max_recv_sge = attr->max_sge },
-		.qp_type = IBV_QPT_RAW_PACKET,
-	};
-	struct hwcnt_wq *wq;
-
-	if (!attr->pd || attr->pd->context != context || !attr->cq || !attr->max_wr)
-		return fail_with(EINVAL);
-	/* Only a poll finds out whose a frame is, so nothing could wake a sleeper. */
-	if (attr->cq->channel || attr->wq_type != IBV_WQT_RQ ||
-	    attr->comp_mask & ~IBV_WQ_INIT_ATTR_FLAGS || (attr->comp_mask && attr->create_flags))
-		return fail_with(EOPNOTSUPP);
-	wq = calloc(1, sizeof(*wq));
-	if (!wq)
-		return NULL;
-	wq->qp = to_qp(hwcnt_create_qp(attr->pd, &behind));
-	if (!wq->qp) {
-		int error = errno;
-
-		free(wq);
-		return fail_with(error);
-	}
-	wq->ibv = (struct ibv_wq){
-		.context = context,
-		.pd = attr->pd,
-		.cq = attr->cq,
-		.wq_num = wq->qp->ibv.qp_num,
-		.state = IBV_WQS_RESET,
-		.wq_type = IBV_WQT_RQ,
-		.post_recv = post_recv,
-	};
-	pthread_mutex_lock(&to_cq(attr->cq)->lock);
-	wq->qp->wq = wq;
-	pthread_mutex_unlock(&to_cq(attr->cq)->lock);
-	return &wq->ibv;
-}
-
 static void keep_oldest_frames(struct hwcnt_wq *wq, u32 count)
 {
 	for (; wq->frames && wq->nframes > count; wq->nframes--) {
@@ -173,8 +132,9 @@ static void complete(struct hwcnt_wq *wq, const struct hwcnt_buffer *buffer,
 	completion->opcode = IBV_WC_RECV;
 }
 
-int hwcnt_take_wq_receives(struct hwcnt_wq *wq, struct hwcnt_completion *completions, int wanted)
+static int take_receives(struct hwcnt_qp *qp, struct hwcnt_completion *completions, int wanted)
 {
+	struct hwcnt_wq *wq = qp->wq;
 	struct hwcnt_context *context = to_context(wq->ibv.context);
 	struct hwcnt_buffers *buffers = &wq->qp->receives.buffers;
 	struct hwcnt_held_frame *frames = NULL, *frame;
@@ -209,4 +169,46 @@ int hwcnt_take_wq_receives(struct hwcnt_wq *wq, struct hwcnt_completion *complet
 		enter_state(wq, IBV_WQS_ERR);
 	pthread_mutex_unlock(&context->rss_lock);
 	return (int)count;
+}
+
+struct ibv_wq *hwcnt_create_wq(struct ibv_context *context, struct ibv_wq_init_attr *attr)
+{
+	struct ibv_qp_init_attr behind = {
+		.send_cq = attr->cq,
+		.recv_cq = attr->cq,
+		.cap = { .max_recv_wr = attr->max_wr, .max_recv_sge = attr->max_sge },
+		.qp_type = IBV_QPT_RAW_PACKET,
+	};
+	struct hwcnt_wq *wq;
+
+	if (!attr->pd || attr->pd->context != context || !attr->cq || !attr->max_wr)
+		return fail_with(EINVAL);
+	/* Only a poll finds out whose a frame is, so nothing could wake a sleeper. */
+	if (attr->cq->channel || attr->wq_type != IBV_WQT_RQ ||
+	    attr->comp_mask & ~IBV_WQ_INIT_ATTR_FLAGS || (attr->comp_mask && attr->create_flags))
+		return fail_with(EOPNOTSUPP);
+	wq = calloc(1, sizeof(*wq));
+	if (!wq)
+		return NULL;
+	wq->qp = to_qp(hwcnt_create_qp(attr->pd, &behind));
+	if (!wq->qp) {
+		int error = errno;
+
+		free(wq);
+		return fail_with(error);
+	}
+	wq->ibv = (struct ibv_wq){
+		.context = context,
+		.pd = attr->pd,
+		.cq = attr->cq,
+		.wq_num = wq->qp->ibv.qp_num,
+		.state = IBV_WQS_RESET,
+		.wq_type = IBV_WQT_RQ,
+		.post_recv = post_recv,
+	};
+	pthread_mutex_lock(&to_cq(attr->cq)->lock);
+	wq->qp->wq = wq;
+	wq->qp->take_receives = take_receives;
+	pthread_mutex_unlock(&to_cq(attr->cq)->lock);
+	return &wq->ibv;
 }
