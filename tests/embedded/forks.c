@@ -9,6 +9,7 @@
  *   close    destroys all that it inherited, and ends
  *   read     reads when the traffic is over
  *   daemon   outlives its parent, sleeps until it has received COUNT frames, and reads the cache
+ *   late     as a daemon, but its parent lingers, and it receives only when the traffic is over
  *   racing   reads and closes, while a thread of its parent was busy at the fork; many times over
  *
  * "forks send COUNT" sends frames instead.
@@ -30,6 +31,7 @@
 
 #define DEPTH 1024
 #define RACES 200
+#define LINGER_US 300000
 /* Only so that a hang ends. */
 #define PATIENCE_S 60
 
@@ -105,16 +107,33 @@ static void receive_asleep(uint64_t count)
 	}
 }
 
-static void be_daemon(uint64_t count)
+static void outlive_slow_parent(void)
+{
+	pid_t parent = getpid();
+
+	if (fork()) {
+		usleep(LINGER_US);
+		_exit(0);
+	}
+	while (getppid() == parent)
+		usleep(1000);
+}
+
+static void be_daemon(uint64_t count, bool is_late)
 {
 	pid_t traffic;
 
-	if (daemon(1, 1))
+	if (is_late)
+		outlive_slow_parent();
+	else if (daemon(1, 1))
 		err(1, "cannot become a daemon");
 	alarm(PATIENCE_S);
 	traffic = start_traffic();
+	if (is_late)
+		await_success(traffic);
 	receive_asleep(count);
-	await_success(traffic);
+	if (!is_late)
+		await_success(traffic);
 	while (read_packets(IBV_READ_COUNTERS_ATTR_PREFER_CACHED) < count)
 		usleep(1000);
 	report("daemon");
@@ -185,7 +204,8 @@ int main(int argc, char **argv)
 {
 	const char *what = argv[1];
 	uint64_t count = strtoull(argv[2], NULL, 10);
-	bool is_daemon = !strcmp(what, "daemon");
+	bool is_late = !strcmp(what, "late");
+	bool is_daemon = is_late || !strcmp(what, "daemon");
 	struct flow_attr attr;
 
 	alarm(PATIENCE_S);
@@ -208,7 +228,7 @@ int main(int argc, char **argv)
 
 	await_success(start_traffic());
 	if (is_daemon) {
-		be_daemon(count);
+		be_daemon(count, is_late);
 		return close_all();
 	}
 	if (!strcmp(what, "racing")) {

@@ -49,3 +49,9 @@ class Forks(NetworkTest):
         output = self.run_well("--wire", "--", "env", "-C", self.directory, FORKS, "daemon", 400000,
                                traffic)
         self.assertEqual(output, "daemon 400000\n")
+
+    def test_a_newcomer_leaves_a_daemon_its_place_on_the_wire(self):
+        # The sender must be stopped by a full wire, and not overtake the daemon.
+        traffic = f"[ -e sent ] && {shell(FORKS, 'send', 200000)} 2>&1; touch sent"
+        output = self.run_well("--wire", "--", "env", "-C", self.directory, FORKS, "late", 1, traffic)
+        self.assertRegex(output, r"^forks: cannot send\ndaemon 15\d{4}\n$")

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* A seat is a lock on one byte of the file, so the kernel frees it however its process ends. */
+/*
+ * A seat is a lock on one byte of the file, so the kernel frees it however its process ends. The
+ * forked children that are heirs to the seat share a lock on another byte.
+ */
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
@@ -16,6 +19,7 @@
 #define RING_SIZE (16u << 20)
 #define ROOM_POLL_US 100
 #define SETUP_BYTE CABLE_SEATS
+#define HEIRS_BYTE(seat) (SETUP_BYTE + 1 + (seat))
 
 struct header {
 	u32 length;
@@ -45,12 +49,27 @@ static int lock_byte(const struct cable_plug *plug, int command, short type, u32
 	return fcntl(plug->file, command, &range) ? errno : 0;
 }
 
+static bool is_locked_by_another(const struct cable_plug *plug, u32 byte)
+{
+	struct flock range = { .l_type = F_WRLCK, .l_start = byte, .l_len = 1 };
+
+	return fcntl(plug->file, F_OFD_GETLK, &range) || range.l_type != F_UNLCK;
+}
+
 static bool is_seat_held(const struct cable_plug *plug, u32 seat)
 {
-	struct flock range = { .l_type = F_WRLCK, .l_start = seat, .l_len = 1 };
+	return (plug->has_seat && seat == plug->seat) || is_locked_by_another(plug, seat);
+}
 
-	return (plug->has_seat && seat == plug->seat) || fcntl(plug->file, F_OFD_GETLK, &range) ||
-	       range.l_type != F_UNLCK;
+/* A daemon learns that its parent has ended only at the next frame, and needs the seat then. */
+static bool take_free_seat(const struct cable_plug *plug)
+{
+	if (lock_byte(plug, F_OFD_SETLK, F_WRLCK, plug->seat))
+		return false;
+	if (!is_locked_by_another(plug, HEIRS_BYTE(plug->seat)))
+		return true;
+	lock_byte(plug, F_OFD_SETLK, F_UNLCK, plug->seat);
+	return false;
 }
 
 static void lock_cable(struct cable *cable)
@@ -85,7 +104,7 @@ static int join(struct cable_plug *plug)
 	plug->id = ++cable->plugs;
 	lock_byte(plug, F_OFD_SETLK, F_UNLCK, SETUP_BYTE);
 
-	while (plug->seat < CABLE_SEATS && lock_byte(plug, F_OFD_SETLK, F_WRLCK, plug->seat))
+	while (plug->seat < CABLE_SEATS && !take_free_seat(plug))
 		plug->seat++;
 	if (plug->seat == CABLE_SEATS)
 		return EUSERS;
@@ -126,10 +145,12 @@ void cable_unplug(struct cable_plug *plug)
 /* If the file cannot be opened again, the plug never gets a seat. */
 void cable_inherit_plug(struct cable_plug *plug)
 {
-	int file = reopen(plug->file);
+	int parents = plug->file;
 
-	close(plug->file);
-	plug->file = file;
+	plug->file = reopen(parents);
+	/* The parent's file keeps the seat locked until then, even if the parent has ended. */
+	lock_byte(plug, F_OFD_SETLK, F_RDLCK, HEIRS_BYTE(plug->seat));
+	close(parents);
 	plug->has_seat = false;
 	plug->id = ++plug->cable->plugs;
 }
