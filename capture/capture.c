@@ -10,6 +10,7 @@
 #include <pcap/sll.h>
 
 #include "hwcnt_capture.h"
+#include "hwcnt_own_file.h"
 
 #define ERF_TYPE_INFINIBAND 21
 #define ERF_EXTENDED 0x80 /* in the type of a header that another follows */
@@ -34,14 +35,15 @@ static bool is_known(int link_type)
 
 /* A forked child shares its parent's file offsets, and its exit() would move them. */
 struct private_place {
-	int fd;
+	struct own_file file;
 	off_t offset;
+	char buffer[64 << 10]; /* larger than stdio's, since each read takes two system calls */
 };
 
 static ssize_t read_at_place(void *cookie, char *buffer, size_t size)
 {
 	struct private_place *place = cookie;
-	ssize_t length = pread(place->fd, buffer, size, place->offset);
+	ssize_t length = pread(own_fd(&place->file), buffer, size, place->offset);
 
 	place->offset += MAX(length, 0);
 	return length;
@@ -49,7 +51,7 @@ static ssize_t read_at_place(void *cookie, char *buffer, size_t size)
 
 static int close_place(void *cookie)
 {
-	close(((struct private_place *)cookie)->fd);
+	own_file_close(&((struct private_place *)cookie)->file);
 	free(cookie);
 	return 0;
 }
@@ -62,15 +64,17 @@ static FILE *open_privately(const char *path)
 
 	if (!place)
 		return NULL;
-	place->fd = open(path, O_RDONLY | O_CLOEXEC);
-	if (place->fd >= 0)
+	place->file = own_file_adopt(open(path, O_RDONLY | O_CLOEXEC));
+	if (place->file.number >= 0)
 		file = fopencookie(place, "r", functions);
 	if (!file) {
 		int cause = errno;
 
 		close_place(place);
 		errno = cause;
+		return NULL;
 	}
+	setvbuf(file, place->buffer, _IOFBF, sizeof(place->buffer));
 	return file;
 }
 

@@ -8,6 +8,7 @@
  *   exit     ends at once
  *   close    destroys all that it inherited, and ends
  *   read     reads when the traffic is over
+ *   reuse    closes every file and opens others, which the device must leave alone
  *   daemon   outlives its parent, sleeps until it has received COUNT frames, and reads the cache
  *   late     as a daemon, but its parent lingers, and it receives only when the traffic is over
  *   racing   reads and closes, while a thread of its parent was busy at the fork; many times over
@@ -23,6 +24,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -31,6 +33,7 @@
 
 #define DEPTH 1024
 #define RACES 200
+#define OTHER_FILES 32
 #define LINGER_US 300000
 /* Only so that a hang ends. */
 #define PATIENCE_S 60
@@ -176,6 +179,40 @@ static void race(void)
 	pthread_join(thread, NULL);
 }
 
+static void check_untouched(const int *sockets)
+{
+	char byte;
+
+	for (int i = 0; i < OTHER_FILES; i++)
+		if (recv(sockets[i], &byte, 1, MSG_DONTWAIT) != -1 || errno != EAGAIN ||
+		    send(sockets[i ^ 1], "", 1, MSG_NOSIGNAL) != 1 ||
+		    recv(sockets[i], &byte, 1, MSG_DONTWAIT) != 1)
+			_exit(1);
+}
+
+static void reuse_files(void)
+{
+	uint64_t values[TRAFFIC_INDEXES];
+	int sockets[OTHER_FILES];
+	pid_t child;
+
+	closefrom(STDERR_FILENO + 1);
+	if (!freopen("/dev/null", "w", stderr))
+		_exit(1);
+	for (int i = 0; i < OTHER_FILES; i += 2)
+		if (socketpair(AF_UNIX, SOCK_STREAM, 0, sockets + i))
+			_exit(1);
+	child = fork();
+	if (!child) {
+		check_untouched(sockets);
+		_exit(0);
+	}
+	await_success(child);
+	ibv_read_counters(counters, values, TRAFFIC_INDEXES, 0);
+	endpoint_send(&endpoint, &(struct frame_desc){ .tcp = true });
+	check_untouched(sockets);
+}
+
 static void fork_once(const char *what)
 {
 	bool reads = !strcmp(what, "read");
@@ -188,6 +225,8 @@ static void fork_once(const char *what)
 	child = fork();
 	if (!child) {
 		close(gate[1]);
+		if (!strcmp(what, "reuse"))
+			reuse_files();
 		if (reads && !read(gate[0], &none, 1))
 			report("child");
 		exit(!strcmp(what, "close") && close_all());

@@ -13,10 +13,10 @@ class Failures(NetworkTest):
         self.assertRegex(result.stderr.splitlines()[0], f"^hwcnt: .*{cause}")
 
     def test_capture_is_cut_while_open(self):
-        for size in (24 + 45 * 258, 24 + 45 * 258 + 100):
+        for size in (24 + 445 * 258, 24 + 445 * 258 + 100):
             with self.subTest(size=size):
                 capture = self.capture(1000)
-                self.assert_fails("cut short, by 955 frames", "--pcap", capture, "--", FLOWCOUNT,
+                self.assert_fails("cut short, by 555 frames", "--pcap", capture, "--", FLOWCOUNT,
                                   "all", "--", "truncate", "-s", str(size), capture)
 
     def test_capture_is_cut_before_the_program_opens_it(self):

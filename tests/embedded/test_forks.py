@@ -7,7 +7,7 @@ FRAMES = 1000
 
 
 class Forks(NetworkTest):
-    def check(self, what, *roles):
+    def check(self, what, *roles, options=()):
         sources = (
             (["--pcap", self.capture(FRAMES)], "true"),
             (["--netdev", "near"], from_far(FRAMES // 2)),
@@ -15,7 +15,7 @@ class Forks(NetworkTest):
         )
         for source, traffic in sources:
             with self.subTest(source[0]):
-                output = self.run_well(*source, "--", FORKS, what, FRAMES, traffic)
+                output = self.run_well(*source, *options, "--", FORKS, what, FRAMES, traffic)
                 self.assertEqual(output.splitlines(), [f"{role} {FRAMES}" for role in roles])
 
     def test_child_exits(self):
@@ -26,6 +26,9 @@ class Forks(NetworkTest):
 
     def test_child_reads(self):
         self.check("read", "child", "parent")
+
+    def test_child_gives_the_numbers_of_the_files_to_others(self):
+        self.check("reuse", "parent", options=("--write", self.directory / "sent.pcap"))
 
     def test_daemon_keeps_its_device(self):
         self.check("daemon", "daemon")

@@ -46,14 +46,14 @@ static int lock_byte(const struct cable_plug *plug, int command, short type, u32
 {
 	struct flock range = { .l_type = type, .l_start = byte, .l_len = 1 };
 
-	return fcntl(plug->file, command, &range) ? errno : 0;
+	return fcntl(own_fd(&plug->file), command, &range) ? errno : 0;
 }
 
 static bool is_locked_by_another(const struct cable_plug *plug, u32 byte)
 {
 	struct flock range = { .l_type = F_WRLCK, .l_start = byte, .l_len = 1 };
 
-	return fcntl(plug->file, F_OFD_GETLK, &range) || range.l_type != F_UNLCK;
+	return fcntl(own_fd(&plug->file), F_OFD_GETLK, &range) || range.l_type != F_UNLCK;
 }
 
 static bool is_seat_held(const struct cable_plug *plug, u32 seat)
@@ -79,12 +79,12 @@ static void lock_cable(struct cable *cable)
 		pthread_mutex_consistent(&cable->sending);
 }
 
-static int reopen(int file)
+static struct own_file reopen(int file)
 {
 	char path[32];
 
 	snprintf(path, sizeof(path), "/proc/self/fd/%d", file);
-	return open(path, O_RDWR | O_CLOEXEC);
+	return own_file_adopt(open(path, O_RDWR | O_CLOEXEC));
 }
 
 static int join(struct cable_plug *plug)
@@ -130,7 +130,7 @@ int cable_plug_in(struct cable_plug *plug, int file)
 	if (plug->cable == MAP_FAILED)
 		return errno;
 	plug->file = reopen(file);
-	error = plug->file < 0 ? errno : join(plug);
+	error = plug->file.number < 0 ? errno : join(plug);
 	if (error)
 		cable_unplug(plug);
 	return error;
@@ -139,18 +139,18 @@ int cable_plug_in(struct cable_plug *plug, int file)
 void cable_unplug(struct cable_plug *plug)
 {
 	munmap(plug->cable, sizeof(*plug->cable));
-	close(plug->file);
+	own_file_close(&plug->file);
 }
 
 /* If the file cannot be opened again, the plug never gets a seat. */
 void cable_inherit_plug(struct cable_plug *plug)
 {
-	int parents = plug->file;
+	struct own_file parents = plug->file;
 
-	plug->file = reopen(parents);
+	plug->file = reopen(own_fd(&parents));
 	/* The parent's file keeps the seat locked until then, even if the parent has ended. */
 	lock_byte(plug, F_OFD_SETLK, F_RDLCK, HEIRS_BYTE(plug->seat));
-	close(parents);
+	own_file_close(&parents);
 	plug->has_seat = false;
 	plug->id = ++plug->cable->plugs;
 }

@@ -13,7 +13,7 @@
 
 struct cable_plug {
 	struct cable *cable;
-	int file; /* opened for this plug alone, since it holds the seat's lock */
+	struct own_file file; /* opened for this plug alone, since it holds the seat's lock */
 	u32 id;
 	u32 seat;
 	atomic_bool has_seat;

@@ -8,6 +8,7 @@
 #include <sys/socket.h>
 
 #include "hwcnt_fw_user.h"
+#include "hwcnt_own_file.h"
 #include "transport/transport.h"
 
 #define EMBEDDED_LANE 0
@@ -64,7 +65,7 @@ struct embedded_device {
 	void *source;
 	pthread_mutex_t lane;
 	atomic_bool has_rings;
-	int recording; /* the file of HWCNT_ENV_WRITE, or -1 */
+	struct own_file recording; /* of HWCNT_ENV_WRITE; without that, its number is -1 */
 	struct embedded_device *next;
 
 	/* A copy in a forked child, which may never use it. It tells its failure only if asked. */
@@ -82,8 +83,8 @@ struct embedded_device {
 };
 
 struct event_file {
-	int reader;
-	int writer;
+	struct own_file reader;
+	struct own_file writer;
 };
 
 struct hwcnt_session {

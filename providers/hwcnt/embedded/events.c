@@ -22,13 +22,13 @@ int embedded_open_events(struct event_file *file)
 
 	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends))
 		return errno;
-	*file = (struct event_file){ .reader = ends[0], .writer = ends[1] };
+	*file = (struct event_file){ own_file_adopt(ends[0]), own_file_adopt(ends[1]) };
 	return 0;
 }
 
 static bool post(const struct event_file *file, const void *event, size_t size)
 {
-	return send(file->writer, event, size, MSG_DONTWAIT | MSG_NOSIGNAL) > 0;
+	return send(own_fd(&file->writer), event, size, MSG_DONTWAIT | MSG_NOSIGNAL) > 0;
 }
 
 bool embedded_post_async(struct hwcnt_session *session, enum ibv_event_type type, void *object)
@@ -69,11 +69,11 @@ static u32 withdraw(const struct event_file *file, const void *object, size_t si
 {
 	struct ib_uverbs_async_event_desc event;
 	u32 withdrawn = 0;
-	int unread = 0;
+	int reader = own_fd(&file->reader), unread = 0;
 
-	ioctl(file->reader, FIONREAD, &unread);
-	for (size_t left = unread / size;
-	     left && recv(file->reader, &event, size, MSG_DONTWAIT) > 0; left--) {
+	ioctl(reader, FIONREAD, &unread);
+	for (size_t left = unread / size; left && recv(reader, &event, size, MSG_DONTWAIT) > 0;
+	     left--) {
 		if (event.element == (uintptr_t)object)
 			withdrawn++;
 		else
@@ -113,7 +113,7 @@ struct ibv_comp_channel *embedded_create_channel(struct hwcnt_session *session)
 		free(channel);
 		return NULL;
 	}
-	channel->ibv.fd = channel->file.reader;
+	channel->ibv.fd = channel->file.reader.number;
 	pthread_mutex_lock(&session->device->lock);
 	DL_APPEND(session->channels, channel);
 	pthread_mutex_unlock(&session->device->lock);
@@ -134,8 +134,8 @@ int embedded_destroy_channel(struct hwcnt_session *session, struct ibv_comp_chan
 	// NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the list holds the channel
 	DL_DELETE(session->channels, channel);
 	pthread_mutex_unlock(&session->device->lock);
-	close(channel->file.reader);
-	close(channel->file.writer);
+	own_file_close(&channel->file.reader);
+	own_file_close(&channel->file.writer);
 	free(channel);
 	return 0;
 }
@@ -143,19 +143,18 @@ int embedded_destroy_channel(struct hwcnt_session *session, struct ibv_comp_chan
 /* The program knows the reader by its number. Even on failure, nothing more reaches the parent. */
 static int renew(struct event_file *file)
 {
-	int flags = fcntl(file->reader, F_GETFL), error;
+	int reader = own_fd(&file->reader), error;
 	struct event_file fresh = {};
 
-	close(file->writer);
-	file->writer = -1;
-	error = embedded_open_events(&fresh);
+	own_file_close(&file->writer);
+	error = reader < 0 ? EBADF : embedded_open_events(&fresh);
 	if (error) {
-		close(file->reader);
+		own_file_close(&file->reader);
 		return error;
 	}
-	fcntl(fresh.reader, F_SETFL, flags);
-	dup3(fresh.reader, file->reader, O_CLOEXEC);
-	close(fresh.reader);
+	fcntl(fresh.reader.number, F_SETFL, fcntl(reader, F_GETFL));
+	file->reader = own_file_adopt(dup3(fresh.reader.number, reader, O_CLOEXEC));
+	own_file_close(&fresh.reader);
 	file->writer = fresh.writer;
 	return 0;
 }

@@ -11,7 +11,7 @@
 
 struct live {
 	struct tap *tap;
-	int sender; /* not the tap's socket, which would not hear its own frames */
+	struct own_file sender; /* not the tap's socket, which would not hear its own frames */
 	unsigned int index;
 	u8 mac[6];
 	u32 mtu;
@@ -22,7 +22,7 @@ static u32 query_mtu(struct embedded_device *device)
 {
 	struct live *live = device->source;
 
-	return interface_query_mtu(live->sender, live->index);
+	return interface_query_mtu(live->sender.number, live->index);
 }
 
 static void count_frame(void *argument, struct hwcnt_frame *frame)
@@ -74,16 +74,21 @@ static int query_link(struct embedded_device *device, struct hwcnt_link *link)
 {
 	struct live *live = device->source;
 
-	return interface_query_link(live->sender, live->index, link) ? EIO : 0;
+	return interface_query_link(own_fd(&live->sender), live->index, link) ? EIO : 0;
 }
 
 /* The tap hears these frames, and counts them. */
 static u32 transmit(struct embedded_device *device, struct mmsghdr *messages, u32 count)
 {
-	struct live *live = device->source;
+	int sender = own_fd(&((struct live *)device->source)->sender);
 
+	if (sender < 0) {
+		embedded_device_lose(device, "the program has closed its socket");
+		embedded_tell_failure(device);
+		return 0;
+	}
 	for (u32 done = 0; done < count;) {
-		int sent = sendmmsg(live->sender, messages + done, count - done, 0);
+		int sent = sendmmsg(sender, messages + done, count - done, 0);
 
 		if (sent > 0)
 			done += sent;
@@ -106,7 +111,7 @@ static int filter(struct embedded_device *device, const u8 *mac, bool adds)
 	if (!memcmp(mac, live->mac, sizeof(live->mac)))
 		return 0;
 	memcpy(request.mr_address, mac, request.mr_alen);
-	if (setsockopt(live->sender, SOL_PACKET,
+	if (setsockopt(own_fd(&live->sender), SOL_PACKET,
 		       adds ? PACKET_ADD_MEMBERSHIP : PACKET_DROP_MEMBERSHIP, &request,
 		       sizeof(request)))
 		return errno;
@@ -120,10 +125,11 @@ static int start_listening(struct embedded_device *device)
 	struct hwcnt_link link;
 	int error;
 
-	live->sender = socket(AF_PACKET, SOCK_RAW | SOCK_CLOEXEC, 0);
-	if (live->sender < 0 || bind(live->sender, (struct sockaddr *)&address, sizeof(address)))
+	live->sender = own_file_adopt(socket(AF_PACKET, SOCK_RAW | SOCK_CLOEXEC, 0));
+	if (live->sender.number < 0 ||
+	    bind(live->sender.number, (struct sockaddr *)&address, sizeof(address)))
 		return errno;
-	error = interface_query_link(live->sender, live->index, &link);
+	error = interface_query_link(live->sender.number, live->index, &link);
 	if (!error)
 		error = tap_open(live->index, &live->tap);
 	if (error)
@@ -147,7 +153,7 @@ static int open_live(struct embedded_device *device)
 		embedded_complain("interface %u: %s", live->index, tap_strerror(error));
 		if (live->tap)
 			tap_close(live->tap);
-		close(live->sender);
+		own_file_close(&live->sender);
 		free(live);
 	}
 	return error;

@@ -20,8 +20,8 @@ int embedded_open_recording(struct embedded_device *device)
 {
 	const char *path = getenv(HWCNT_ENV_WRITE);
 
-	device->recording = path ? open(path, O_WRONLY | O_APPEND | O_CLOEXEC) : -1;
-	if (!path || device->recording >= 0)
+	device->recording = own_file_adopt(path ? open(path, O_WRONLY | O_APPEND | O_CLOEXEC) : -1);
+	if (!path || device->recording.number >= 0)
 		return 0;
 	embedded_complain("%s: %m", path);
 	return EIO;
@@ -45,11 +45,11 @@ static int append(int fd, const struct iovec *frame)
 
 void embedded_record(struct embedded_device *device, const struct mmsghdr *messages, u32 count)
 {
-	int error = 0;
+	int fd = own_fd(&device->recording), error = 0;
 
-	for (u32 i = 0; device->recording >= 0 && i < count && !error; i++)
+	for (u32 i = 0; device->recording.number >= 0 && i < count && !error; i++)
 		if (messages[i].msg_len)
-			error = append(device->recording, messages[i].msg_hdr.msg_iov);
+			error = append(fd, messages[i].msg_hdr.msg_iov);
 	if (!error)
 		return;
 	embedded_device_lose(device, "a sent frame cannot be saved: %s", strerror(error));

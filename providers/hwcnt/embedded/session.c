@@ -38,10 +38,10 @@ static int open_session(struct ibv_context *context, struct hwcnt_session **open
 	error = embedded_open_events(&session->events);
 	if (!error) {
 		/* libibverbs closes this. */
-		context->async_fd = session->events.reader;
+		context->async_fd = session->events.reader.number;
 		error = join_device(session);
 		if (error)
-			close(session->events.writer);
+			own_file_close(&session->events.writer);
 	}
 	if (error) {
 		free(session);
@@ -62,7 +62,7 @@ static void close_session(struct hwcnt_session *session)
 	pthread_mutex_unlock(&device->lock);
 	hwcnt_fw_close(session->fw);
 	embedded_destroy_objects(session);
-	close(session->events.writer);
+	own_file_close(&session->events.writer);
 	free(session);
 }
 

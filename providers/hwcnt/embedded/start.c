@@ -105,8 +105,7 @@ int embedded_device_start(struct embedded_device **started)
 		*started = device;
 		return 0;
 	}
-	if (device->recording >= 0)
-		close(device->recording);
+	own_file_close(&device->recording);
 	free(device);
 	return error;
 }
