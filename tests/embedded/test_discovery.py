@@ -3,9 +3,10 @@
 
 import os
 import socket
+import subprocess
 
 from harness import hwcnt_run
-from network import NetworkTest, ip
+from network import HWCNT, NetworkTest, ip, shell
 
 DISCOVER = os.environ["DISCOVER"]
 
@@ -15,6 +16,11 @@ class Discovery(NetworkTest):
         for way in ("plugin", "dlsym", "dlvsym"):
             with self.subTest(way):
                 self.assertEqual(self.run_well("--wire", "--", DISCOVER, way), "hwcnt0\n")
+
+    def test_name_avoids_a_device_that_is_only_in_sysfs(self):
+        script = ("mount -t tmpfs none /sys/class && mkdir -p /sys/class/infiniband/hwcnt0 && " +
+                  shell(HWCNT, "run", "--wire", "--", DISCOVER, "dlsym"))
+        self.assertEqual(subprocess.check_output(["unshare", "-m", "sh", "-c", script]), b"hwcnt1\n")
 
     def test_gid_is_the_kernels_link_local_address(self):
         ip("link set near addrgenmode eui64")

@@ -3,8 +3,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "embedded.h"
+
+#define SYSFS_DEVICES "/sys/class/infiniband/"
 
 static struct ibv_device *_Atomic embedded;
 
@@ -13,8 +16,14 @@ bool embedded_is_ours(const struct ibv_device *device)
 	return device == embedded;
 }
 
+/* The list lacks a device that cannot be opened, as in a container. Its counters are in sysfs. */
 static bool is_name_taken(const char *name, struct ibv_device *const *others)
 {
+	char path[sizeof(SYSFS_DEVICES) + IBV_SYSFS_NAME_MAX];
+
+	snprintf(path, sizeof(path), SYSFS_DEVICES "%s", name);
+	if (!access(path, F_OK))
+		return true;
 	for (; others && *others; others++)
 		if (!strcmp(name, (*others)->name))
 			return true;

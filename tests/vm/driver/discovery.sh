@@ -126,3 +126,24 @@ test_the_cm_makes_no_connection()
 	ip link delete near
 	wait_for is_empty /sys/class/infiniband
 }
+
+# Prints the names in the device list of a program under "hwcnt run".
+embedded_list()
+{
+	hwcnt run --wire -- ibv_devices | awk 'NR > 2 { print $1 }' | xargs
+}
+
+test_the_embedded_device_avoids_the_kernels_names()
+{
+	veth_pair
+	assert_equal "$(embedded_list)" hwcnt0 'the list with no kernel device'
+	add_hwcnt
+	assert_equal "$(embedded_list)" 'hwcnt1 hwcnt0' 'the list with one'
+	rdma link add hwcnt1 type hwcnt netdev far
+	assert_match "$(embedded_list)" '^hwcnt2 hwcnt[01] hwcnt[01]$'
+
+	# As in a container, which has the host's sysfs and none of its device nodes.
+	export -f embedded_list
+	assert_equal "$(unshare -m bash -c 'mount -t tmpfs none /dev/infiniband && embedded_list')" \
+		hwcnt2 'the list with devices that cannot be opened'
+}
