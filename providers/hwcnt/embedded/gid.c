@@ -41,7 +41,7 @@ EXPORT int ibv_query_gid(struct ibv_context *context, uint8_t port_num, int inde
 	int error;
 
 	if (!embedded_is_ours(context->device))
-		return NEXT(ibv_query_gid)(context, port_num, index, gid);
+		return NEXT_1_1(ibv_query_gid)(context, port_num, index, gid);
 	error = query_entry(port_num, index, &entry);
 	if (error)
 		return fail(error);
@@ -86,7 +86,7 @@ EXPORT ssize_t _ibv_query_gid_table(struct ibv_context *context, struct ibv_gid_
 EXPORT int ibv_query_pkey(struct ibv_context *context, uint8_t port_num, int index, __be16 *pkey)
 {
 	if (!embedded_is_ours(context->device))
-		return NEXT(ibv_query_pkey)(context, port_num, index, pkey);
+		return NEXT_1_1(ibv_query_pkey)(context, port_num, index, pkey);
 	*pkey = DEFAULT_PKEY;
 	return port_num != HWCNT_PORT || index ? fail(EINVAL) : 0;
 }

@@ -37,7 +37,7 @@ EXPORT struct ibv_device **ibv_get_device_list(int *num_devices)
 	int count = 0;
 
 	/* This fails on a host with no RDMA support, which is no reason to hide our device. */
-	others = NEXT(ibv_get_device_list)(&count);
+	others = NEXT_1_1(ibv_get_device_list)(&count);
 	if (!others)
 		count = 0;
 	list = calloc(count + 2, sizeof(struct ibv_device *));
@@ -66,7 +66,7 @@ EXPORT __be64 ibv_get_device_guid(struct ibv_device *device)
 	__be64 guid;
 
 	if (device != embedded)
-		return NEXT(ibv_get_device_guid)(device);
+		return NEXT_1_1(ibv_get_device_guid)(device);
 	memcpy(&guid, embedded_guid, sizeof(guid));
 	return guid;
 }
