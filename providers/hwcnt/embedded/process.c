@@ -74,7 +74,8 @@ static void inherit(struct embedded_device *device)
 {
 	struct hwcnt_session *session;
 	bool was_idle = true;
-	int error = 0;
+	/* Even a device that fails schedules work as it closes, and so needs fresh locks for it. */
+	int error = -hwcnt_fw_resume_in_child(device->fw);
 
 	device->is_bystander = true;
 	DL_FOREACH(device->sessions, session) {
@@ -83,8 +84,6 @@ static void inherit(struct embedded_device *device)
 	}
 	if (!was_idle)
 		embedded_device_lose(device, "another thread was using it at a fork");
-	if (!error && !device->gone)
-		error = -hwcnt_fw_resume_in_child(device->fw);
 	if (!error && !device->gone)
 		error = device->ops->resume_in_child(device);
 	if (error)
