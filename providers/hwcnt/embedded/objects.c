@@ -154,8 +154,10 @@ int embedded_arm_cq(struct hwcnt_session *session, struct hwcnt_cq *cq, bool sol
 {
 	struct embedded_device *device = session->device;
 
-	if (device->gone)
+	if (device->gone) {
+		embedded_tell_failure(device);
 		return EIO;
+	}
 	hwcnt_fw_cq_arm(&cq->object->events.fw, solicited_only);
 	return device->ops->note_sleeper ? device->ops->note_sleeper(device) : 0;
 }
