@@ -214,3 +214,11 @@ EXPORT int rdma_bind_addr(struct rdma_cm_id *id, struct sockaddr *addr)
 		return -1;
 	return ibv_query_pkey(id->verbs, HWCNT_PORT, 0, &route->addr.ibaddr.pkey);
 }
+
+/* The kernel does not know that the id is bound, and would listen on every address and any port. */
+EXPORT int rdma_listen(struct rdma_cm_id *id, int backlog)
+{
+	if (id->verbs && embedded_is_ours(id->verbs->device))
+		return fail(EOPNOTSUPP);
+	return NEXT(rdma_listen)(id, backlog);
+}

@@ -147,3 +147,14 @@ test_the_embedded_device_avoids_the_kernels_names()
 	assert_equal "$(unshare -m bash -c 'mount -t tmpfs none /dev/infiniband && embedded_list')" \
 		hwcnt2 'the list with devices that cannot be opened'
 }
+
+test_an_id_of_the_embedded_device_cannot_listen()
+{
+	modprobe rdma_ucm
+	veth_pair
+	ip address add "$near_ip/24" dev near
+	# librdmacm works only if it finds a device.
+	add_hwcnt
+	assert_fails 'rdma_listen: Operation not supported' \
+		timeout 10 hwcnt run --netdev near -- rping -s -a "$near_ip"
+}
