@@ -19,8 +19,7 @@
 #define EXPORT __attribute__((visibility("default")))
 /* The library's own function, in place of the one here. */
 #define NEXT(function) ((__typeof__(&(function)))dlsym(RTLD_NEXT, #function))
-/* Where there is also a version 1.0, with other structures, which NEXT() gives before glibc 2.36.
- */
+/* Before glibc 2.36, NEXT() can give a function's version 1.0, which takes other structures. */
 #define NEXT_1_1(function) ((__typeof__(&(function)))dlvsym(RTLD_NEXT, #function, "IBVERBS_1.1"))
 
 struct embedded_device;
