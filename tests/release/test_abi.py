@@ -71,5 +71,5 @@ class Pages(unittest.TestCase):
         self.assertIn("doctor", commands)
         for command in commands:
             self.assertIn(f"\n**{command}**", page)
-            for option in re.findall(r"--[a-z]+", run(HWCNT, command, "--help")):
+            for option in re.findall(r"--[a-z][a-z-]*", run(HWCNT, command, "--help")):
                 self.assertIn(f"`{option}`", page, command)
