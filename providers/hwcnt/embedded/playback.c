@@ -243,11 +243,13 @@ static int open_playback(struct embedded_device *device)
 	playback = calloc(1, sizeof(*playback));
 	if (!playback)
 		return ENOMEM;
+	errno = 0;
 	playback->pcap = capture_open(path, cause);
 	if (!playback->pcap) {
+		error = errno == ENOMEM ? ENOMEM : EIO;
 		embedded_complain("%s: %s", path, cause);
 		free(playback);
-		return EIO;
+		return error;
 	}
 	pthread_cond_init(&playback->changed, NULL);
 	playback->start_us = NEVER;
