@@ -11,6 +11,7 @@
  *   reuse    closes every file and opens others, which the device must leave alone
  *   daemon   outlives its parent, sleeps until it has received COUNT frames, and reads the cache
  *   late     as a daemon, but its parent lingers, and it receives only when the traffic is over
+ *   idle     reads, becomes a daemon, and makes no further call until it is interrupted
  *   racing   reads and closes, while a thread of its parent was busy at the fork; many times over
  *
  * "forks send COUNT" sends frames instead.
@@ -19,6 +20,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <pthread.h>
+#include <signal.h>
 #include <spawn.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -139,6 +141,20 @@ static void be_daemon(uint64_t count, bool is_late)
 		await_success(traffic);
 	while (read_packets(IBV_READ_COUNTERS_ATTR_PREFER_CACHED) < count)
 		usleep(1000);
+	report("daemon");
+}
+
+static void be_idle_daemon(void)
+{
+	sigset_t ends;
+
+	sigemptyset(&ends);
+	sigaddset(&ends, SIGINT);
+	sigaddset(&ends, SIGTERM);
+	sigprocmask(SIG_BLOCK, &ends, NULL);
+	read_packets(0);
+	if (daemon(1, 1) || sigtimedwait(&ends, NULL, &(struct timespec){ PATIENCE_S, 0 }) < 0)
+		err(1, "no signal has come");
 	report("daemon");
 }
 
@@ -268,6 +284,10 @@ int main(int argc, char **argv)
 	await_success(start_traffic());
 	if (is_daemon) {
 		be_daemon(count, is_late);
+		return close_all();
+	}
+	if (!strcmp(what, "idle")) {
+		be_idle_daemon();
 		return close_all();
 	}
 	if (!strcmp(what, "racing")) {

@@ -59,6 +59,10 @@ class Stop(NetworkTest):
                            "-b", "8", "-e", "1001", "udp")
         self.assertEqual(result.returncode, -signal.SIGINT)
 
+    def test_a_daemon_is_interrupted_in_its_parents_place(self):
+        output = self.run_well("--pcap", self.capture(3), "--stop-after", "1s", "--", FORKS, "idle", 3)
+        self.assertEqual(output, "daemon 3\n")
+
     def test_a_program_that_has_not_taken_the_frames_is_left_alone(self):
         output = self.run_well("--pcap", self.capture(3), "--stop-after", "1ms", "--", "sh", "-c",
                                shell(FORKS, "send", 1) + "; sleep 0.1; echo done")

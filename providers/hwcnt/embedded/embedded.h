@@ -67,6 +67,7 @@ struct embedded_device {
 	void *source;
 	pthread_mutex_t lane;
 	atomic_bool has_rings;
+	atomic_bool has_stopped; /* it has sent the signal of HWCNT_ENV_STOP_AFTER_NS */
 	struct own_file recording; /* of HWCNT_ENV_WRITE; without that, its number is -1 */
 	struct embedded_device *next;
 

@@ -275,7 +275,9 @@ static int resume_in_child(struct embedded_device *device)
 	struct playback *playback = device->source;
 
 	playback->changed = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
-	playback->has_ended = false;
+	/* A daemon may make no further call, and its parent's countdown ends with its parent. */
+	if (playback->has_ended && !device->has_stopped)
+		embedded_stop_later(device);
 	if (playback->realtime)
 		return embedded_start_thread(play_in_real_time, device);
 	return playback->has_thread ? embedded_start_thread(start_later, device) : 0;

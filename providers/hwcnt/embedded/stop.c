@@ -28,11 +28,13 @@ static bool holds_frames(struct embedded_device *device)
 static void *stop(void *argument)
 {
 	u64 delay = embedded_setting(HWCNT_ENV_STOP_AFTER_NS);
+	struct embedded_device *device = argument;
 	struct sigaction action;
 
-	while (holds_frames(argument))
+	while (holds_frames(device))
 		usleep(POLL_US);
 	nanosleep(&(struct timespec){ delay / NS_PER_SECOND, delay % NS_PER_SECOND }, NULL);
+	device->has_stopped = true;
 	/* A shell starts its background jobs with SIGINT ignored. */
 	sigaction(SIGINT, NULL, &action);
 	kill(getpid(), action.sa_handler == SIG_IGN ? SIGTERM : SIGINT);
