@@ -40,6 +40,22 @@ static inline u32 fw_be32(const u8 *bytes)
 	return __builtin_bswap32(value);
 }
 
+static inline u64 fw_le64(const u8 *bytes)
+{
+	u64 value;
+
+	__builtin_memcpy(&value, bytes, sizeof(value));
+	return value;
+}
+
+/* The compiler's own would call a library, where it may not use the instruction. */
+static inline u32 fw_count_bits(u64 bits)
+{
+	bits -= bits >> 1 & 0x5555555555555555;
+	bits = (bits & 0x3333333333333333) + (bits >> 2 & 0x3333333333333333);
+	return ((bits + (bits >> 4)) & 0x0f0f0f0f0f0f0f0f) * 0x0101010101010101 >> 56;
+}
+
 /* A list that is empty when zeroed, and that a node can leave by itself. */
 struct fw_list {
 	struct fw_node *first;
@@ -67,6 +83,15 @@ static inline void fw_list_remove(struct fw_node *node)
 	node->link = NULL;
 }
 
+static inline void fw_list_replace(struct fw_node *old, struct fw_node *node)
+{
+	*node = *old;
+	*node->link = node;
+	if (node->next)
+		node->next->link = &node->next;
+	old->link = NULL;
+}
+
 static inline void *fw_node_owner(struct fw_node *node, size_t offset)
 {
 	return node ? (char *)node - offset : NULL;
@@ -90,6 +115,15 @@ static inline u64 fw_mix(u64 a, u64 b)
 	unsigned __int128 product = (unsigned __int128)a * b;
 
 	return (u64)product ^ (u64)(product >> 64);
+}
+
+#define FW_GOLDEN_RATIO 0x9e3779b97f4a7c15ull
+
+/* Cheaper than fw_random(), which should seed it. */
+static inline u64 fw_next_random(u64 *state)
+{
+	*state += FW_GOLDEN_RATIO;
+	return fw_mix(*state, *state ^ 0xe7037ed1a0b428db);
 }
 
 static inline void fw_put_be(u8 *bytes, u32 size, u64 value)

@@ -39,9 +39,12 @@ static u64 hash_path(const struct fw_tracker *tracker, const struct fw_packet *p
 	       fw_mix(to[0] ^ seeds[2], to[1] ^ seeds[3]);
 }
 
+/* After one round, some seeds leave consecutive numbers in a part of the buckets. */
 static u64 hash_on_path(const struct fw_tracker *tracker, u64 path, u64 number)
 {
-	return fw_mix(path ^ tracker->seeds[0], number ^ tracker->seeds[4]) | 1ull << 63;
+	u64 mixed = fw_mix(path ^ tracker->seeds[0], number ^ tracker->seeds[4]);
+
+	return fw_mix(mixed, FW_GOLDEN_RATIO) | 1ull << 63;
 }
 
 static struct fw_stream_bucket *find_bucket(struct fw_tracker *tracker, u64 name)
