@@ -1,32 +1,58 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "handles.h"
 
-#define FIRST_CAPACITY 8
+/* In blocks, since copying a whole table that has doubled would take milliseconds. */
+#define BLOCK 32
 
 struct fw_handle_entry {
 	void *object;
 	u32 next_vacant;
 };
 
-int fw_handles_reserve(struct fw_handles *handles, struct fw_user *user)
-{
-	u32 capacity = handles->capacity ? 2 * handles->capacity : FIRST_CAPACITY;
-	struct fw_handle_entry *entries;
-	void *memory;
-	int err;
+#define BLOCK_BYTES (BLOCK * sizeof(struct fw_handle_entry))
 
-	if (handles->vacant || handles->highest < handles->capacity)
-		return 0;
-	err = fw_alloc_charged(user, capacity * sizeof(*entries), &memory);
+static size_t directory_size(u32 blocks)
+{
+	return blocks * sizeof(struct fw_handle_entry *);
+}
+
+/* The mask keeps a mispredicted bounds check inside the directory too. */
+static struct fw_handle_entry *entry_of(const struct fw_handles *handles, u64 handle)
+{
+	return &handles->blocks[(handle - 1) / BLOCK & (handles->room - 1)][(handle - 1) % BLOCK];
+}
+
+static int grow_directory(struct fw_handles *handles, struct fw_user *user)
+{
+	u32 room = handles->room ? 2 * handles->room : 1;
+	struct fw_handle_entry **blocks;
+	void *memory;
+	int err = fw_alloc_charged(user, directory_size(room), &memory);
+
 	if (err)
 		return err;
-	entries = memory;
-	for (u32 i = 0; i < handles->highest; i++)
-		entries[i] = handles->entries[i];
-	fw_handles_destroy(handles, user);
-	handles->entries = entries;
-	handles->capacity = capacity;
+	blocks = memory;
+	for (u32 i = 0; i < handles->count; i++)
+		blocks[i] = handles->blocks[i];
+	fw_free_charged(user, handles->blocks, directory_size(handles->room));
+	handles->blocks = blocks;
+	handles->room = room;
 	return 0;
+}
+
+int fw_handles_reserve(struct fw_handles *handles, struct fw_user *user)
+{
+	void *block;
+	int err;
+
+	if (handles->vacant || handles->highest < handles->count * BLOCK)
+		return 0;
+	err = handles->count == handles->room ? grow_directory(handles, user) : 0;
+	if (!err)
+		err = fw_alloc_charged(user, BLOCK_BYTES, &block);
+	if (!err)
+		handles->blocks[handles->count++] = block;
+	return err;
 }
 
 u32 fw_handles_add(struct fw_handles *handles, void *object)
@@ -34,28 +60,27 @@ u32 fw_handles_add(struct fw_handles *handles, void *object)
 	u32 handle = handles->vacant;
 
 	if (handle)
-		handles->vacant = handles->entries[handle - 1].next_vacant;
+		handles->vacant = entry_of(handles, handle)->next_vacant;
 	else
 		handle = ++handles->highest;
-	handles->entries[handle - 1].object = object;
+	entry_of(handles, handle)->object = object;
 	return handle;
 }
 
 void *fw_handles_find(const struct fw_handles *handles, u64 handle)
 {
-	if (handle - 1 >= handles->highest)
-		return NULL;
-	/* The mask keeps a mispredicted bounds check inside the table too. */
-	return handles->entries[(handle - 1) & (handles->capacity - 1)].object;
+	return handle - 1 < handles->highest ? entry_of(handles, handle)->object : NULL;
 }
 
 void fw_handles_remove(struct fw_handles *handles, u32 handle)
 {
-	handles->entries[handle - 1] = (struct fw_handle_entry){ .next_vacant = handles->vacant };
+	*entry_of(handles, handle) = (struct fw_handle_entry){ .next_vacant = handles->vacant };
 	handles->vacant = handle;
 }
 
 void fw_handles_destroy(struct fw_handles *handles, struct fw_user *user)
 {
-	fw_free_charged(user, handles->entries, handles->capacity * sizeof(*handles->entries));
+	for (u32 i = 0; i < handles->count; i++)
+		fw_free_charged(user, handles->blocks[i], BLOCK_BYTES);
+	fw_free_charged(user, handles->blocks, directory_size(handles->room));
 }

@@ -6,8 +6,9 @@
 #include "quota.h"
 
 struct fw_handles {
-	struct fw_handle_entry *entries;
-	u32 capacity;
+	struct fw_handle_entry **blocks;
+	u32 count; /* of blocks */
+	u32 room; /* for blocks; a power of two */
 	u32 highest; /* no handle above was ever given out */
 	u32 vacant; /* the handle to reuse next, or 0 */
 };
