@@ -86,6 +86,13 @@ void fw_mutex_lock(struct fw_mutex *mutex)
 	mutex_lock(&mutex->mutex);
 }
 
+void fw_mutex_share(struct fw_mutex *mutex)
+{
+	mutex_unlock(&mutex->mutex);
+	cond_resched();
+	mutex_lock(&mutex->mutex);
+}
+
 void fw_mutex_unlock(struct fw_mutex *mutex)
 {
 	mutex_unlock(&mutex->mutex);

@@ -5,36 +5,56 @@
 #define RECLAIM_DELAY_US 10000
 #define MAX_FRESH 32768
 
-void fw_retire(struct fw_reclaim *reclaim, struct fw_retired *retired,
-	       void (*release)(void *owner, struct fw_retired *retired), void *owner)
+static void note_fresh(struct fw_reclaim *reclaim)
 {
 	fw_mutex_assert_held(reclaim->mutex);
-	*retired = (struct fw_retired){ reclaim->fresh, release, owner };
-	reclaim->fresh = retired;
 	if (!reclaim->fresh_count++)
 		fw_work_schedule(reclaim->work, RECLAIM_DELAY_US);
 }
 
-static void release_all(struct fw_retired **list)
+void fw_retire(struct fw_reclaim *reclaim, struct fw_retired *retired,
+	       void (*release)(void *owner, struct fw_retired *retired), void *owner)
 {
-	for (u32 count = 1; *list; count++) {
+	*retired = (struct fw_retired){ reclaim->fresh, release, owner };
+	reclaim->fresh = retired;
+	note_fresh(reclaim);
+}
+
+void fw_retire_bulk(struct fw_reclaim *reclaim, struct fw_retired *retired,
+		    void (*release)(void *owner, struct fw_retired *retired), void *owner)
+{
+	*retired = (struct fw_retired){ reclaim->bulk, release, owner };
+	reclaim->bulk = retired;
+	note_fresh(reclaim);
+}
+
+/* Returns whether any are left. */
+static bool release_batch(struct fw_retired **list)
+{
+	for (u32 count = 0; *list && count < FW_BATCH; count++) {
 		struct fw_retired *retired = *list;
 
 		*list = retired->next;
 		retired->release(retired->owner, retired);
-		if (count % FW_BATCH == 0)
-			fw_yield();
 	}
+	return *list;
+}
+
+static void release_all(struct fw_retired **list)
+{
+	while (release_batch(list))
+		fw_yield();
 }
 
 void fw_reclaim_now(struct fw_reclaim *reclaim)
 {
 	fw_mutex_assert_held(reclaim->mutex);
-	if (!reclaim->fresh && !reclaim->waiting)
+	if (!reclaim->fresh_count && !reclaim->waiting)
 		return;
 	fw_synchronize();
 	release_all(&reclaim->waiting);
 	release_all(&reclaim->fresh);
+	release_all(&reclaim->bulk);
 	reclaim->fresh_count = 0;
 }
 
@@ -47,17 +67,21 @@ void fw_reclaim_throttle(struct fw_reclaim *reclaim)
 static void reclaim_work(void *argument)
 {
 	struct fw_reclaim *reclaim = argument;
+	struct fw_retired *bulk;
 
 	fw_mutex_lock(reclaim->mutex);
 	reclaim->waiting = reclaim->fresh;
-	reclaim->fresh = NULL;
+	bulk = reclaim->bulk;
+	reclaim->fresh = reclaim->bulk = NULL;
 	reclaim->fresh_count = 0;
 	fw_mutex_unlock(reclaim->mutex);
 
 	fw_synchronize();
 
+	release_all(&bulk);
 	fw_mutex_lock(reclaim->mutex);
-	release_all(&reclaim->waiting);
+	while (release_batch(&reclaim->waiting))
+		fw_mutex_share(reclaim->mutex);
 	fw_mutex_unlock(reclaim->mutex);
 }
 

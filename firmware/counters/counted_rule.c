@@ -2,7 +2,7 @@
 #include "counted_rule.h"
 #include "steering/tables.h"
 
-_Static_assert(offsetof(struct fw_counted_rule, rule.rank) % FW_CACHE_LINE == 0,
+_Static_assert(offsetof(struct fw_counted_rule, rule.terms) % FW_CACHE_LINE == 0,
 	       "what a frame needs of a rule starts a cache line");
 
 int fw_counted_rule_create(struct fw_counters *counters, struct hwcnt_rule *spec,
@@ -12,7 +12,7 @@ int fw_counted_rule_create(struct fw_counters *counters, struct hwcnt_rule *spec
 	int err;
 
 	fw_steering_complete_key(spec);
-	rule = fw_alloc(sizeof(*rule) + fw_masked_words(&spec->mask) * sizeof(u64));
+	rule = fw_alloc(offsetof(struct fw_counted_rule, rule) + fw_rule_size(&spec->mask));
 	if (!rule)
 		return -ENOMEM;
 	err = fw_steering_add(counters->sources.steering, &rule->rule, spec, queue);

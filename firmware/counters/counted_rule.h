@@ -15,6 +15,7 @@ struct fw_counted_rule {
 	struct fw_traffic total; /* its hits, as read in total_epoch */
 	u64 total_epoch;
 	u64 refreshed_packets;
+	u64 gap[3];
 	struct fw_rule rule;
 };
 

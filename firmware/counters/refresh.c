@@ -4,53 +4,62 @@
 #include "set.h"
 #include "steering/tables.h"
 
-struct scan {
-	struct fw_counters *counters;
-	struct fw_list stale;
-};
-
-static void find_stale_sets(struct fw_hit_counter *hits, void *argument)
+static void find_stale_sets(struct fw_hit_counter *hits, void *counters)
 {
-	struct scan *scan = argument;
+	fw_sets_find_stale(counters, fw_counted_rule_of(hits));
+}
 
-	fw_sets_find_stale(scan->counters, fw_counted_rule_of(hits), &scan->stale);
+/* Commands need not wait for all of a large refresh. What they read meanwhile may be older. */
+static void let_commands_in(struct fw_counters *counters, u32 *done, u32 more)
+{
+	*done += more;
+	if (*done < FW_BATCH)
+		return;
+	*done = 0;
+	fw_mutex_share(counters->core->mutex);
+	fw_counters_new_epoch(counters);
 }
 
 static bool publish_changes(struct fw_counters *counters)
 {
-	struct scan scan = { .counters = counters };
-	struct fw_set *set, *next;
-	u32 published = 0;
-	bool counted;
+	struct fw_list *stale = &counters->stale_sets;
+	bool counted = false;
+	struct fw_set *set;
+	u32 done = 0;
 
 	fw_counters_new_epoch(counters);
-	counted = fw_hit_pool_scan(&counters->sources.steering->hits, find_stale_sets, &scan);
-	fw_list_for_each_safe(set, next, &scan.stale, stale_node) {
+	for (u32 block = 0; block < FW_MAX_BLOCKS; block++) {
+		if (!fw_hit_pool_scan(&counters->sources.steering->hits, block, find_stale_sets,
+				      counters))
+			continue;
+		counted = true;
+		let_commands_in(counters, &done, FW_BLOCK_COUNTERS);
+	}
+	if (fw_port_has_changed(counters)) {
+		counted = true;
+		fw_list_for_each(set, &counters->port_sets, port_node)
+			fw_set_mark_stale(set);
+	}
+	while (stale->first) {
+		set = fw_container_of(stale->first, struct fw_set, stale_node);
 		fw_list_remove(&set->stale_node);
-		fw_set_publish(set);
-		if (++published % FW_BATCH == 0)
-			fw_yield();
+		fw_set_refresh(set);
+		let_commands_in(counters, &done, 1);
 	}
-	if (!fw_port_has_changed(counters))
-		return counted;
-
-	fw_list_for_each(set, &counters->port_sets, port_node) {
-		fw_set_publish(set);
-		if (++published % FW_BATCH == 0)
-			fw_yield();
-	}
-	return true;
+	return counted;
 }
 
 static void refresh_work(void *argument)
 {
 	struct fw_counters *counters = argument;
 	struct fw_refresh *refresh = &counters->refresh;
+	bool counted;
 
 	fw_lock(counters->core);
+	counted = !counters->core->halted && publish_changes(counters);
 	if (counters->core->halted) {
 		hwcnt_store(&refresh->armed, true);
-	} else if (publish_changes(counters)) {
+	} else if (counted) {
 		fw_work_schedule(refresh->work, FW_REFRESH_DELAY_US);
 	} else if (hwcnt_load(&refresh->armed)) {
 		hwcnt_store(&refresh->armed, false);

@@ -38,24 +38,25 @@ static void end_update(const struct fw_set *set)
 		hwcnt_store_release(&snapshot->seq, snapshot->seq + 1);
 }
 
-static void collect_bound_rule(struct fw_counters *counters, struct fw_counted_rule *rule,
-			       struct fw_traffic *sum)
+static void collect_bound_rule(struct fw_counters *counters, struct fw_counted_rule *rule)
 {
 	const struct fw_traffic *total = fw_counted_rule_total(counters, rule);
+	struct fw_traffic *sum = &rule->set->collected;
 
 	sum->packets += total->packets - rule->given_to_set.packets;
 	sum->bytes += total->bytes - rule->given_to_set.bytes;
 	rule->given_to_set = *total;
 }
 
-static void feed_static_points(struct fw_set *set, const struct fw_traffic *traffic)
+static void feed_static_points(struct fw_set *set)
 {
 	struct fw_point *point;
 
-	if (!traffic->packets)
+	if (!set->collected.packets)
 		return;
 	fw_list_for_each(point, &set->static_points, set_node)
-		add_to_index(point, measure(point, traffic));
+		add_to_index(point, measure(point, &set->collected));
+	set->collected = (struct fw_traffic){};
 }
 
 static void feed_point(struct fw_point *point, u64 total)
@@ -69,34 +70,43 @@ static void feed_rule_point(struct fw_counters *counters, struct fw_point *point
 	feed_point(point, measure(point, fw_counted_rule_total(counters, point->rule)));
 }
 
-void fw_set_publish(struct fw_set *set)
+void fw_set_refresh(struct fw_set *set)
 {
 	struct fw_counters *counters = set->owner->counters;
-	struct fw_traffic bound = {};
 	const u64 *port = NULL;
 	struct fw_point *point;
-	struct fw_counted_rule *rule;
 
 	fw_assert_locked(counters->core);
-	if (set->published_epoch == counters->epoch)
-		return;
-	set->published_epoch = counters->epoch;
-
 	/* Reading other CPUs' cells is the slow part, so it comes before the first change. */
-	fw_list_for_each(rule, &set->rules, set_node)
-		collect_bound_rule(counters, rule, &bound);
-	fw_list_for_each(point, &set->rule_points, set_node)
+	fw_list_for_each(point, &set->rule_points, set_node) {
 		fw_counted_rule_total(counters, point->rule);
+		/* So that a rule shows the same frames at each index. */
+		if (point->rule->set == set)
+			collect_bound_rule(counters, point->rule);
+	}
 	if (set->port_points.first)
 		port = fw_port_values(counters);
 
-	feed_static_points(set, &bound);
+	feed_static_points(set);
 	if (port)
 		fw_list_for_each(point, &set->port_points, set_node)
 			feed_point(point, port[point->kind]);
 	fw_list_for_each(point, &set->rule_points, set_node)
 		feed_rule_point(counters, point);
 	end_update(set);
+}
+
+void fw_set_publish(struct fw_set *set)
+{
+	struct fw_counters *counters = set->owner->counters;
+	struct fw_counted_rule *rule;
+
+	if (set->published_epoch == counters->epoch)
+		return;
+	set->published_epoch = counters->epoch;
+	fw_list_for_each(rule, &set->rules, set_node)
+		collect_bound_rule(counters, rule);
+	fw_set_refresh(set);
 }
 
 static bool claim(u64 *mark, u64 epoch)
@@ -145,10 +155,8 @@ void fw_sets_unbind(struct fw_counters *counters, struct fw_counted_rule *rule)
 
 	fw_counters_new_epoch(counters);
 	if (rule->set) {
-		struct fw_traffic last = {};
-
-		collect_bound_rule(counters, rule, &last);
-		feed_static_points(rule->set, &last);
+		collect_bound_rule(counters, rule);
+		feed_static_points(rule->set);
 	}
 	fw_list_for_each(point, &rule->points, rule_node)
 		feed_rule_point(counters, point);
@@ -164,14 +172,13 @@ void fw_sets_unbind(struct fw_counters *counters, struct fw_counted_rule *rule)
 	}
 }
 
-static void mark_stale(struct fw_set *set, struct fw_list *stale)
+void fw_set_mark_stale(struct fw_set *set)
 {
 	if (!set->stale_node.link)
-		fw_list_add(stale, &set->stale_node);
+		fw_list_add(&set->owner->counters->stale_sets, &set->stale_node);
 }
 
-void fw_sets_find_stale(struct fw_counters *counters, struct fw_counted_rule *rule,
-			struct fw_list *stale)
+void fw_sets_find_stale(struct fw_counters *counters, struct fw_counted_rule *rule)
 {
 	u64 packets = fw_counted_rule_total(counters, rule)->packets;
 	struct fw_point *point;
@@ -179,10 +186,12 @@ void fw_sets_find_stale(struct fw_counters *counters, struct fw_counted_rule *ru
 	if (packets == rule->refreshed_packets)
 		return;
 	rule->refreshed_packets = packets;
-	if (rule->set)
-		mark_stale(rule->set, stale);
+	if (rule->set) {
+		collect_bound_rule(counters, rule);
+		fw_set_mark_stale(rule->set);
+	}
 	fw_list_for_each(point, &rule->points, rule_node)
-		mark_stale(point->set, stale);
+		fw_set_mark_stale(point->set);
 }
 
 /* Moves the set to a snapshot with room for @count values. */
@@ -260,6 +269,8 @@ int fw_set_destroy(struct fw_set_owner *owner, u32 handle)
 	}
 	if (set->port_node.link)
 		fw_list_remove(&set->port_node);
+	if (set->stale_node.link)
+		fw_list_remove(&set->stale_node);
 	fw_slot_free(&owner->arenas, set->slot);
 	fw_handles_remove(&owner->handles, handle);
 	--*set_count(owner);

@@ -27,6 +27,7 @@ struct fw_set {
 	struct fw_list port_points;
 	struct fw_node port_node; /* in the device's list, once there is a port point */
 	u32 point_count;
+	struct fw_traffic collected; /* from its rules, and not yet in the snapshot */
 	u64 published_epoch;
 	struct fw_node stale_node;
 };
@@ -51,6 +52,8 @@ int fw_set_attach_port(struct fw_set_owner *owner, struct hwcnt_cmd_attach_port_
 
 /* Brings the snapshot up to the device's current epoch. */
 void fw_set_publish(struct fw_set *set);
+/* The same for a set whose rules fw_sets_find_stale() has been through, however many they are. */
+void fw_set_refresh(struct fw_set *set);
 
 /*
  * Visits each rule that feeds @set, unless it has been claimed in this epoch. That spoils the
@@ -63,8 +66,9 @@ void fw_set_claim_rules(struct fw_set *set,
 void fw_set_bind(struct fw_set *set, struct fw_counted_rule *rule);
 /* Gives every set that @rule feeds the last of its counts, and parts them. */
 void fw_sets_unbind(struct fw_counters *counters, struct fw_counted_rule *rule);
-/* If @rule has counted since the last call, adds the sets that it feeds to @stale. */
-void fw_sets_find_stale(struct fw_counters *counters, struct fw_counted_rule *rule,
-			struct fw_list *stale);
+/* Puts a set on the device's list of stale ones. */
+void fw_set_mark_stale(struct fw_set *set);
+/* If @rule has counted since the last call, marks the sets that it feeds. */
+void fw_sets_find_stale(struct fw_counters *counters, struct fw_counted_rule *rule);
 
 #endif

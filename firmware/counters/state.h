@@ -46,6 +46,7 @@ struct fw_counters {
 	u64 epoch; /* within one, each source is read only once */
 	u32 privileged_sets;
 	bool has_new_rules; /* a frame that predates one may still be in a lane */
+	struct fw_list stale_sets; /* which a refresh is about to publish */
 	struct fw_list port_sets; /* those that have port points */
 	struct fw_port_reading port_reading;
 	struct fw_optional optionals[FW_OPTIONALS];

@@ -47,11 +47,8 @@ int hwcnt_fw_open(struct hwcnt_fw *fw, u32 uid, bool limited, struct hwcnt_fw_co
 /* Closing a large context must not hold up the snapshots of the others. */
 static void share_mutex(struct hwcnt_fw *fw, u32 step)
 {
-	if (step % FW_BATCH)
-		return;
-	fw_unlock(&fw->core);
-	fw_yield();
-	fw_lock(&fw->core);
+	if (step % FW_BATCH == 0)
+		fw_mutex_share(fw->core.mutex);
 }
 
 int fw_context_create_rule(struct hwcnt_fw_context *context, struct hwcnt_rule *spec,

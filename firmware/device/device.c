@@ -44,6 +44,7 @@ void hwcnt_fw_destroy(struct hwcnt_fw *fw)
 	fw_pma_destroy(&fw->pma);
 	fw_counters_destroy(&fw->counters);
 	fw_congestion_destroy(&fw->congestion);
+	fw_steering_stop(&fw->steering);
 	fw_core_destroy(&fw->core);
 	fw_queues_destroy(&fw->queues);
 	fw_port_destroy(&fw->port);

@@ -22,7 +22,7 @@ void fw_query_caps(const struct hwcnt_fw *fw, struct hwcnt_cmd_caps *cmd)
 		cmd->caps |= HWCNT_CAP_CC_QUERY | HWCNT_CAP_CC_MODIFY;
 	__builtin_memcpy(cmd->guid, fw->core.config.guid, sizeof(cmd->guid));
 	cmd->max_rules = FW_MAX_RULES;
-	cmd->max_masks = FW_MAX_MASKS;
+	cmd->max_masks = FW_MAX_RULES;
 	cmd->max_sets = FW_MAX_SETS;
 	cmd->max_indexes = FW_MAX_INDEXES;
 	cmd->max_points = FW_MAX_POINTS;

@@ -85,6 +85,8 @@ struct fw_mutex *fw_mutex_create(void);
 void fw_mutex_destroy(struct fw_mutex *mutex);
 void fw_mutex_lock(struct fw_mutex *mutex);
 void fw_mutex_unlock(struct fw_mutex *mutex);
+/* In a long loop: lets whoever waits have the mutex for a turn. */
+void fw_mutex_share(struct fw_mutex *mutex);
 
 /* Checked by lockdep in the kernel, and in a process by the builds that have sanitizers. */
 #if defined(CONFIG_LOCKDEP) || defined(HWCNT_CHECK_LOCKS)

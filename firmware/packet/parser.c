@@ -12,6 +12,13 @@
 #define GRE_SEQUENCE 0x1000
 #define GRE_VERSION 0x0007
 
+const u16 fw_transport_headers[256] = {
+	[FW_IP_TCP] = HWCNT_HDR_TCP,
+	[FW_IP_UDP] = HWCNT_HDR_UDP,
+	[FW_IP_ESP] = HWCNT_HDR_ESP,
+	[FW_IP_GRE] = HWCNT_HDR_GRE,
+};
+
 struct cursor {
 	const struct hwcnt_frame *frame;
 	u32 offset;
@@ -353,7 +360,8 @@ void fw_parse_any(const struct hwcnt_frame *frame, union hwcnt_frame_key *key,
 	struct hwcnt_fields *outer = &key->outer;
 	u16 type = frame->ether_type;
 
-	*key = (union hwcnt_frame_key){ .outer.headers = HWCNT_HDR_ETH };
+	fw_clear_key_from(key, 0);
+	outer->headers = HWCNT_HDR_ETH;
 	if (fw_likely(frame->framing == HWCNT_FRAMING_ETHERNET)) {
 		type = parse_ethernet(&at, outer);
 	} else if (frame->src_mac) {

@@ -1,84 +1,51 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /*
- * Finds the rules that match a key, with one lookup for each group. A rule goes to the group with
- * the fewest bits that can hold it, so masks that nest, as prefixes do, share one lookup.
+ * A table of rules: a tree that frames search, and now and then a draft of its successor.
+ *
+ * A command rebuilds only small parts of a tree, so a table that grows or changes much needs a new
+ * one. Each command moves a few rules to the draft. They come in random order, so that each fork
+ * there is made from a fair sample of what it will hold. One store then puts the draft in use.
  */
 #ifndef FW_CLASSIFIER_H
 #define FW_CLASSIFIER_H
 
-#include "group.h"
+#include "tree.h"
 
-/* Replaced whole, so that a frame meets each rule in exactly one group. Fewest bits first. */
-struct fw_groups {
-	struct fw_retired retired;
-	u32 count;
-	struct fw_group *groups[];
-};
-
-/* Empty when zeroed. */
+/* Empty when zeroed. All calls need the device's mutex. */
 struct fw_classifier {
-	struct fw_groups *list;
-	struct fw_list masks;
-	u32 mask_count;
+	struct fw_tree tree;
+	u8 gap[FW_CACHE_LINE]; /* frames read the above, and commands write the rest */
+
+	u32 chains;
+	u32 peak; /* of the chains, since the last draft began */
+	u32 young; /* the chains that have come since then */
+	struct fw_list *lots; /* each chain is in a random one */
+
+	u32 drafts; /* that have begun */
+	bool is_drafting;
+	struct fw_tree draft;
+	u32 drafted;
+	u32 next_lot;
+	struct fw_node *cursor;
 };
 
-/* The length of fw_rule.value under @mask. */
-u32 fw_masked_words(const union hwcnt_frame_key *mask);
-
-/* Both need the device's mutex. A removed rule stays in use for a grace period. */
-int fw_classifier_add(struct fw_reclaim *reclaim, struct fw_classifier *classifier,
-		      struct fw_rule *rule, const union hwcnt_frame_key *value,
-		      const union hwcnt_frame_key *mask);
-void fw_classifier_remove(struct fw_reclaim *reclaim, struct fw_rule *rule);
-
-/* A key's hash in one group, if that was worked out ahead of the lookup. */
-struct fw_known_hash {
-	const struct fw_group *group; /* or NULL */
-	u64 hash;
+/* What the classifiers of a device share. */
+struct fw_tools {
+	struct fw_workshop *workshop;
+	struct fw_reclaim *reclaim;
 };
 
-/* Goes through the chains of rules that match a frame. */
-struct fw_lookup {
-	const union hwcnt_frame_key *key;
-	const struct fw_known_hash *known;
-	struct fw_group *const *next;
-	struct fw_group *const *end;
-	struct fw_search search;
-};
+/* After the last rule has gone. */
+void fw_classifier_destroy(struct fw_classifier *classifier);
 
-static fw_inline void fw_lookup_group(struct fw_lookup *lookup)
-{
-	const struct fw_group *group = *lookup->next++;
+/* A removed rule stays in use for a grace period. */
+int fw_classifier_add(const struct fw_tools *tools, struct fw_classifier *classifier,
+		      struct fw_rule *rule);
+void fw_classifier_remove(const struct fw_tools *tools, struct fw_rule *rule);
 
-	fw_search_begin(&lookup->search, group,
-			group == lookup->known->group ? lookup->known->hash :
-							fw_group_hash(group, lookup->key));
-}
-
-static fw_inline void fw_lookup_begin(struct fw_lookup *lookup, const struct fw_groups *list,
-				      const union hwcnt_frame_key *key,
-				      const struct fw_known_hash *known)
-{
-	lookup->key = key;
-	lookup->known = known;
-	lookup->next = list->groups;
-	lookup->end = list->groups + list->count;
-	fw_lookup_group(lookup);
-}
-
-static fw_inline const struct fw_rule *fw_lookup_next(struct fw_lookup *lookup)
-{
-	for (;;) {
-		const struct fw_rule *first = fw_search_next(&lookup->search);
-
-		if (first && fw_rule_matches(first, lookup->key))
-			return first;
-		if (first)
-			continue;
-		if (lookup->next == lookup->end)
-			return NULL;
-		fw_lookup_group(lookup);
-	}
-}
+/* Whether a new tree would be worth its work, once commands have paused. */
+bool fw_classifier_is_untidy(const struct fw_classifier *classifier);
+/* Does a little of that work. Returns false when there is none left, or no memory for it. */
+bool fw_classifier_tidy(const struct fw_tools *tools, struct fw_classifier *classifier);
 
 #endif

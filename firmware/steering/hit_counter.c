@@ -106,26 +106,17 @@ struct fw_traffic fw_hit_counter_read(const struct fw_hit_pool *pool,
 	return sum;
 }
 
-bool fw_hit_pool_scan(struct fw_hit_pool *pool,
+bool fw_hit_pool_scan(struct fw_hit_pool *pool, u32 number,
 		      void (*visit)(struct fw_hit_counter *counter, void *argument), void *argument)
 {
-	bool counted = false;
+	struct fw_block *block = pool->blocks[number];
+	u64 changes = block ? sum_changes(pool, number) : 0;
 
-	for (u32 number = 0; number < FW_MAX_BLOCKS; number++) {
-		struct fw_block *block = pool->blocks[number];
-		u64 changes;
-
-		if (!block)
-			continue;
-		changes = sum_changes(pool, number);
-		if (changes == block->scanned_changes)
-			continue;
-		block->scanned_changes = changes;
-		counted = true;
-		for (u32 slot = 0; slot < FW_BLOCK_COUNTERS; slot++)
-			if (block->counters[slot])
-				visit(block->counters[slot], argument);
-		fw_yield();
-	}
-	return counted;
+	if (!block || changes == block->scanned_changes)
+		return false;
+	block->scanned_changes = changes;
+	for (u32 slot = 0; slot < FW_BLOCK_COUNTERS; slot++)
+		if (block->counters[slot])
+			visit(block->counters[slot], argument);
+	return true;
 }

@@ -17,7 +17,7 @@ struct fw_hit_counter {
 	struct fw_cell *cells; /* lane n's is FW_BLOCK_COUNTERS * n further on */
 	u16 block;
 	u16 slot;
-};
+} __attribute__((__packed__, __aligned__(4))); /* a rule has a use for the padding */
 
 struct fw_hit_pool {
 	u32 lanes;
@@ -38,8 +38,8 @@ void fw_hit_counter_free(struct fw_hit_pool *pool, struct fw_hit_counter *counte
 struct fw_traffic fw_hit_counter_read(const struct fw_hit_pool *pool,
 				      const struct fw_hit_counter *counter);
 
-/* Visits every counter that has counted since the last scan, and others. False if there is none. */
-bool fw_hit_pool_scan(struct fw_hit_pool *pool,
+/* Visits the counters of one block, unless none has counted since its last scan. */
+bool fw_hit_pool_scan(struct fw_hit_pool *pool, u32 number,
 		      void (*visit)(struct fw_hit_counter *counter, void *argument),
 		      void *argument);
 

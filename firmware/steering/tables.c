@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "tables.h"
+#include "packet/parser.h"
 #include "queue/queue.h"
 
 #define KNOWN_FLAGS (HWCNT_RULE_EGRESS | HWCNT_RULE_DONT_TRAP | HWCNT_RULE_DROP | HWCNT_RULE_TAGGED)
@@ -19,14 +20,71 @@ static u32 priorities(const struct hwcnt_rule *spec)
 	return spec->flags & HWCNT_RULE_EGRESS ? FW_TX_COUNT_PRIORITIES : FW_RX_COUNT_PRIORITIES;
 }
 
+/* Longer than a program pauses between the rules of one set. */
+#define TIDY_DELAY_US 1000000
+
+static struct fw_classifier *table_at(struct fw_steering *steering, u32 number)
+{
+	struct fw_stages *rx = &steering->stages[HWCNT_RX], *tx = &steering->stages[HWCNT_TX];
+	struct fw_classifier *tables[] = { &rx->counters,	&rx->passing,	    &rx->trapping,
+					   &tx->counters,	&tx->passing,	    &tx->trapping,
+					   &steering->defaults, &steering->sniffers };
+
+	return number < FW_ARRAY_SIZE(tables) ? tables[number] : NULL;
+}
+
+static void tidy(void *argument)
+{
+	struct fw_steering *steering = argument;
+	struct fw_core *core = steering->core;
+	struct fw_classifier *table;
+
+	fw_lock(core);
+	for (u32 i = 0; (table = table_at(steering, i)); i++)
+		while (!core->halted && steering->changes == steering->changes_seen &&
+		       fw_classifier_tidy(&steering->tools, table))
+			fw_mutex_share(core->mutex);
+	if (!core->halted && steering->changes != steering->changes_seen)
+		fw_work_schedule(steering->tidying, TIDY_DELAY_US);
+	else
+		steering->is_tidying_due = false;
+	steering->changes_seen = steering->changes;
+	fw_unlock(core);
+}
+
+static void note_change(struct fw_steering *steering, const struct fw_classifier *table)
+{
+	steering->changes++;
+	if (steering->is_tidying_due || steering->core->halted || !fw_classifier_is_untidy(table))
+		return;
+	steering->is_tidying_due = true;
+	steering->changes_seen = steering->changes;
+	fw_work_schedule(steering->tidying, TIDY_DELAY_US);
+}
+
 int fw_steering_init(struct fw_steering *steering, struct fw_core *core)
 {
 	steering->core = core;
+	steering->tools = (struct fw_tools){ fw_alloc(sizeof(struct fw_workshop)), &core->reclaim };
+	steering->tidying = fw_work_create(tidy, steering);
+	if (!steering->tools.workshop || !steering->tidying)
+		return -ENOMEM;
+	steering->tools.workshop->leaf.random = fw_random();
 	return fw_hit_pool_init(&steering->hits, core->config.lanes);
+}
+
+void fw_steering_stop(struct fw_steering *steering)
+{
+	fw_work_destroy(steering->tidying);
 }
 
 void fw_steering_destroy(struct fw_steering *steering)
 {
+	struct fw_classifier *table;
+
+	for (u32 i = 0; (table = table_at(steering, i)); i++)
+		fw_classifier_destroy(table);
+	fw_free(steering->tools.workshop);
 	fw_hit_pool_destroy(&steering->hits);
 }
 
@@ -110,9 +168,12 @@ int fw_steering_add(struct fw_steering *steering, struct fw_rule *rule,
 
 	fw_assert_locked(core);
 	rule->rank = (u64)spec->priority << FW_RANK_PRIORITY_SHIFT | steering->rules_created;
+	fw_rule_set_terms(rule, &spec->value, &spec->mask);
 	rule->queue = queue;
 	rule->tag = spec->tag;
-	rule->flags = spec->flags | (delivers(spec) ? FW_RULE_DELIVERS : 0);
+	rule->flags = (spec->flags & ~(KNOWN_FLAGS & ~HWCNT_RULE_DROP)) |
+		      (delivers(spec) ? FW_RULE_DELIVERS : 0) |
+		      (fw_rule_words(rule) & ~FW_COMMON_WORDS ? FW_RULE_UNCOMMON : 0);
 
 	err = open_filter(&core->config, spec, &rule->address);
 	if (err)
@@ -120,13 +181,15 @@ int fw_steering_add(struct fw_steering *steering, struct fw_rule *rule,
 	err = alloc_hit_counter(steering, &rule->hits);
 	if (err)
 		goto close;
-	err = fw_classifier_add(&core->reclaim, choose_table(steering, spec), rule, &spec->value,
-				&spec->mask);
+	err = fw_classifier_add(&steering->tools, choose_table(steering, spec), rule);
 	if (err)
 		goto release;
 	if (queue)
 		fw_queue_hold(queue);
 	steering->rules_created++;
+	if (rule->flags & FW_RULE_UNCOMMON)
+		hwcnt_store(&steering->uncommon_rules, steering->uncommon_rules + 1);
+	note_change(steering, rule->classifier);
 	return 0;
 
 release:
@@ -139,7 +202,10 @@ close:
 void fw_steering_remove(struct fw_steering *steering, struct fw_rule *rule)
 {
 	fw_assert_locked(steering->core);
-	fw_classifier_remove(&steering->core->reclaim, rule);
+	fw_classifier_remove(&steering->tools, rule);
+	if (rule->flags & FW_RULE_UNCOMMON)
+		hwcnt_store(&steering->uncommon_rules, steering->uncommon_rules - 1);
+	note_change(steering, rule->classifier);
 	close_filter(&steering->core->config, rule->address);
 	if (rule->queue)
 		fw_queue_release(rule->queue);

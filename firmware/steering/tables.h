@@ -21,12 +21,20 @@ struct fw_steering {
 	struct fw_classifier defaults;
 	struct fw_classifier sniffers;
 	struct fw_core *core;
+	u32 uncommon_rules; /* while there are none, frames need less parsing */
 	struct fw_hit_pool hits;
+	struct fw_tools tools;
+	struct fw_work *tidying;
+	bool is_tidying_due;
+	u64 changes;
+	u64 changes_seen; /* when the tidying last looked */
 	u64 rules_created;
 	u64 dry_runs; /* belongs to lane 0 */
 };
 
 int fw_steering_init(struct fw_steering *steering, struct fw_core *core);
+/* Once the device is halted, and before its core goes. */
+void fw_steering_stop(struct fw_steering *steering);
 /* After the last rule has been released. */
 void fw_steering_destroy(struct fw_steering *steering);
 
@@ -36,7 +44,7 @@ int fw_steering_check(const struct fw_steering *steering, const struct hwcnt_rul
 /* Gives the types that have no key of their own the one that selects their frames. */
 void fw_steering_complete_key(struct hwcnt_rule *spec);
 
-/* The caller owns @rule, which is zeroed and has room for fw_masked_words() of value. */
+/* The caller owns @rule, which is zeroed and has fw_rule_size(). */
 int fw_steering_add(struct fw_steering *steering, struct fw_rule *rule,
 		    const struct hwcnt_rule *spec, struct hwcnt_fw_queue *queue);
 /* Frames that are on their way may still count on it. */

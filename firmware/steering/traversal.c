@@ -1,16 +1,34 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "traversal.h"
+#include "lookup.h"
 #include "packet/icrc.h"
 #include "queue/delivery.h"
 
-#define ANY_RANK (~0ull)
-#define RANK_AGE ((1ull << FW_RANK_PRIORITY_SHIFT) - 1)
+static fw_inline u8 flags_of(const struct fw_rule *rule)
+{
+	return hwcnt_load(&rule->flags);
+}
 
 static void try_room(struct fw_traversal *traversal, const struct fw_rule *rule)
 {
-	if (rule->flags & FW_RULE_DELIVERS &&
+	if (flags_of(rule) & FW_RULE_DELIVERS &&
 	    !fw_queue_has_room(rule->queue, traversal->packet.frame, traversal->dry_run))
 		traversal->lacks_room = true;
+}
+
+static fw_inline void count(struct fw_traversal *traversal, const struct fw_rule *rule)
+{
+	const struct fw_packet *packet = &traversal->packet;
+
+	fw_hit_counter_add(&traversal->steering->hits, &rule->hits, packet->lane,
+			   packet->frame->packets, packet->frame->bytes);
+	traversal->has_counted = true;
+}
+
+/* Most rules of most frames take this way, which has no call. */
+static fw_inline bool only_counts(const struct fw_traversal *traversal, const struct fw_rule *rule)
+{
+	return fw_likely(!traversal->dry_run && !traversal->sender && fw_rule_only_counts(rule));
 }
 
 static fw_inline void apply(struct fw_traversal *traversal, const struct fw_rule *rule)
@@ -21,10 +39,8 @@ static fw_inline void apply(struct fw_traversal *traversal, const struct fw_rule
 		try_room(traversal, rule);
 		return;
 	}
-	fw_hit_counter_add(&traversal->steering->hits, &rule->hits, packet->lane,
-			   packet->frame->packets, packet->frame->bytes);
-	traversal->has_counted = true;
-	if (rule->flags & FW_RULE_DELIVERS && hwcnt_load(&rule->queue->ready))
+	count(traversal, rule);
+	if (flags_of(rule) & FW_RULE_DELIVERS && hwcnt_load(&rule->queue->ready))
 		fw_queue_deliver(rule->queue, packet, rule->tag);
 }
 
@@ -32,44 +48,54 @@ static fw_inline void apply(struct fw_traversal *traversal, const struct fw_rule
 static fw_inline bool is_hidden(const struct fw_traversal *traversal, const struct fw_rule *rule)
 {
 	return fw_unlikely(traversal->sender) &&
-	       (rule->queue == traversal->sender || rule->flags & FW_RULE_OF_PORT);
+	       (rule->queue == traversal->sender || flags_of(rule) & FW_RULE_OF_PORT);
 }
 
-static void apply_list(struct fw_traversal *traversal, const struct fw_groups *list, u64 last_rank)
+void fw_apply_chain(struct fw_traversal *traversal, const struct fw_rule *first)
 {
-	const struct fw_rule *rule;
-	struct fw_lookup lookup;
+	for (const struct fw_rule *rule = first; rule; rule = fw_rule_next_twin(rule))
+		if (!is_hidden(traversal, rule) &&
+		    (fw_likely(!(flags_of(rule) & FW_RULE_WRONG_ICRC)) ||
+		     fw_icrc_is_wrong(&traversal->packet)))
+			apply(traversal, rule);
+}
 
-	fw_lookup_begin(&lookup, list, &traversal->packet.key, &traversal->known);
-	while ((rule = fw_lookup_next(&lookup)))
-		for (; rule && rule->rank <= last_rank; rule = hwcnt_load_acquire(&rule->next))
-			if (!is_hidden(traversal, rule) &&
-			    (fw_likely(!(rule->flags & FW_RULE_WRONG_ICRC)) ||
-			     fw_icrc_is_wrong(&traversal->packet)))
-				apply(traversal, rule);
+static void apply_tree(struct fw_traversal *traversal, unsigned long root, u64 bound)
+{
+	struct fw_lookup lookup fw_uninitialized;
+	const struct fw_rule *first;
+
+	fw_lookup_begin(&lookup, root, &traversal->packet.key, traversal->hidden, bound);
+	while ((first = fw_lookup_next(&lookup))) {
+		if (only_counts(traversal, first))
+			count(traversal, first);
+		else
+			fw_apply_chain(traversal, first);
+	}
 }
 
 static fw_inline void apply_matches(struct fw_traversal *traversal,
-				    const struct fw_classifier *table, u64 last_rank)
+				    const struct fw_classifier *table, u64 bound)
 {
-	const struct fw_groups *list = hwcnt_load_acquire(&table->list);
+	unsigned long root = hwcnt_load_acquire(&table->tree.root);
 
-	if (list)
-		apply_list(traversal, list, last_rank);
+	if (root)
+		apply_tree(traversal, root, bound);
 }
 
-static const struct fw_rule *find_winner(const struct fw_traversal *traversal,
-					 const struct fw_groups *list)
+static const struct fw_rule *find_winner(const struct fw_traversal *traversal, unsigned long root)
 {
+	struct fw_lookup lookup fw_uninitialized;
 	const struct fw_rule *rule, *winner = NULL;
-	struct fw_lookup lookup;
 
-	fw_lookup_begin(&lookup, list, &traversal->packet.key, &traversal->known);
+	fw_lookup_begin(&lookup, root, &traversal->packet.key, traversal->hidden, FW_ANY_RANK);
 	while ((rule = fw_lookup_next(&lookup))) {
 		while (rule && is_hidden(traversal, rule))
-			rule = hwcnt_load_acquire(&rule->next);
-		if (rule && (!winner || rule->rank < winner->rank))
+			rule = fw_rule_next_twin(rule);
+		if (rule && rule->rank < lookup.bound) {
 			winner = rule;
+			fw_lookup_beat(&lookup, winner);
+		}
 	}
 	return winner;
 }
@@ -81,38 +107,53 @@ static bool is_multicast(const struct hwcnt_fields *fields)
 	return fields->ipv4_dst[0] >> 4 == 0xe || fields->ipv6_dst[0] == 0xff;
 }
 
-/* Each subscriber to a group has the same rule. */
-static void apply_twins(struct fw_traversal *traversal, const struct fw_rule *winner)
+static fw_inline bool takes_frames(const struct fw_rule *rule)
+{
+	return flags_of(rule) & FW_RULE_DELIVERS && hwcnt_load(&rule->queue->ready);
+}
+
+/* Each subscriber to a group has the same rule. Returns whether one of them takes the frame. */
+static bool apply_twins(struct fw_traversal *traversal, const struct fw_rule *winner)
 {
 	const struct fw_rule *rule = winner;
+	bool is_taken = false;
 
-	if (winner->flags & HWCNT_RULE_DROP || !is_multicast(&traversal->packet.key.outer))
-		return;
-	while ((rule = hwcnt_load_acquire(&rule->next)) && rule->rank <= (winner->rank | RANK_AGE))
-		if (!is_hidden(traversal, rule) && rule->flags & FW_RULE_DELIVERS &&
-		    rule->queue != winner->queue)
-			apply(traversal, rule);
+	if (!is_multicast(&traversal->packet.key.outer))
+		return false;
+	while ((rule = fw_rule_next_twin(rule))) {
+		if (is_hidden(traversal, rule) || !(flags_of(rule) & FW_RULE_DELIVERS) ||
+		    flags_of(rule) & FW_RULE_REPEATS || rule->queue == winner->queue)
+			continue;
+		apply(traversal, rule);
+		is_taken |= takes_frames(rule);
+	}
+	return is_taken;
+}
+
+bool fw_apply_winner(struct fw_traversal *traversal, const struct fw_rule *winner)
+{
+	apply(traversal, winner);
+	if (flags_of(winner) & HWCNT_RULE_DROP)
+		return true;
+	return (fw_rule_is_twinned(winner) && apply_twins(traversal, winner)) ||
+	       takes_frames(winner);
 }
 
 static fw_inline enum hwcnt_verdict bypass(struct fw_traversal *traversal,
 					   const struct fw_stages *stages)
 {
-	const struct fw_groups *trapping = hwcnt_load_acquire(&stages->trapping.list);
+	unsigned long trapping = hwcnt_load_acquire(&stages->trapping.tree.root);
 	const struct fw_rule *winner = trapping ? find_winner(traversal, trapping) : NULL;
-	bool received = traversal->packet.frame->direction == HWCNT_RX;
 
-	/* A DONT_TRAP rule goes ahead of the trapping rules of its priority, whatever their age. */
-	apply_matches(traversal, &stages->passing, winner ? winner->rank | RANK_AGE : ANY_RANK);
-	if (!winner) {
-		if (received)
-			apply_matches(traversal, &traversal->steering->defaults, ANY_RANK);
-		return HWCNT_PASS;
+	apply_matches(traversal, &stages->passing, fw_passing_bound(winner));
+	if (winner && only_counts(traversal, winner)) {
+		count(traversal, winner);
+		return flags_of(winner) & HWCNT_RULE_DROP ? HWCNT_DROP : HWCNT_PASS;
 	}
-	apply(traversal, winner);
-	if (fw_unlikely(hwcnt_load(&winner->next)))
-		apply_twins(traversal, winner);
-	if (winner->flags & HWCNT_RULE_DROP || (received && hwcnt_load(&winner->queue->ready)))
-		return HWCNT_DROP;
+	if (winner)
+		return fw_apply_winner(traversal, winner) ? HWCNT_DROP : HWCNT_PASS;
+	if (traversal->packet.frame->direction == HWCNT_RX)
+		apply_matches(traversal, &traversal->steering->defaults, FW_ANY_RANK);
 	return HWCNT_PASS;
 }
 
@@ -125,8 +166,8 @@ enum hwcnt_verdict fw_steer(struct fw_traversal *traversal)
 {
 	const struct fw_stages *stages = stages_of(traversal);
 
-	apply_matches(traversal, &stages->counters, ANY_RANK);
-	apply_matches(traversal, &traversal->steering->sniffers, ANY_RANK);
+	apply_matches(traversal, &stages->counters, FW_ANY_RANK);
+	apply_matches(traversal, &traversal->steering->sniffers, FW_ANY_RANK);
 	return bypass(traversal, stages);
 }
 
@@ -136,7 +177,7 @@ void fw_steer_back(struct fw_traversal *traversal, const struct hwcnt_fw_queue *
 	const struct fw_stages *stages = &traversal->steering->stages[HWCNT_RX];
 
 	traversal->sender = sender;
-	apply_matches(traversal, &stages->counters, ANY_RANK);
+	apply_matches(traversal, &stages->counters, FW_ANY_RANK);
 	bypass(traversal, stages);
 }
 
@@ -144,7 +185,7 @@ bool fw_steer_dry(struct fw_traversal *traversal)
 {
 	traversal->dry_run = ++traversal->steering->dry_runs;
 	traversal->lacks_room = false;
-	apply_matches(traversal, &traversal->steering->sniffers, ANY_RANK);
+	apply_matches(traversal, &traversal->steering->sniffers, FW_ANY_RANK);
 	bypass(traversal, stages_of(traversal));
 	return !traversal->lacks_room;
 }

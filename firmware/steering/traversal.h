@@ -4,15 +4,16 @@
 #define FW_TRAVERSAL_H
 
 #include "packet/parser.h"
+#include "queue/queue.h"
 #include "tables.h"
 
 struct fw_traversal {
 	struct fw_steering *steering;
 	const struct hwcnt_fw_queue *sender; /* of a frame that is looped back, or NULL */
 	u64 dry_run; /* if not 0, nothing is counted or delivered, and only lacks_room is set */
+	u8 hidden; /* FW_RULE_UNCOMMON if the key has only the common words, else 0 */
 	bool lacks_room;
 	bool has_counted;
-	struct fw_known_hash known;
 	struct fw_packet packet;
 };
 
@@ -25,8 +26,11 @@ static fw_inline void fw_traversal_begin(struct fw_traversal *traversal,
 	traversal->sender = NULL;
 	traversal->dry_run = 0;
 	traversal->has_counted = false;
-	traversal->known.group = NULL;
-	fw_packet_parse(&traversal->packet, lane, frame);
+	/* A rule that needs what is left out can only be newer than the frame. */
+	traversal->hidden = fw_packet_parse(&traversal->packet, lane, frame,
+					    hwcnt_load(&steering->uncommon_rules)) ?
+				    FW_RULE_UNCOMMON :
+				    0;
 }
 
 /* A traversal that has begun is given to one of these. */
@@ -35,5 +39,27 @@ enum hwcnt_verdict fw_steer(struct fw_traversal *traversal);
 void fw_steer_back(struct fw_traversal *traversal, const struct hwcnt_fw_queue *sender);
 /* In lane 0. Counts nothing. Whether no ring would lose the frame if it came now. */
 bool fw_steer_dry(struct fw_traversal *traversal);
+
+/* The steps of those, for a caller that finds the rules by itself. */
+
+/* A DONT_TRAP rule goes ahead of the trapping rules of its priority, whatever their age. */
+static fw_inline u64 fw_passing_bound(const struct fw_rule *winner)
+{
+	return winner ? winner->rank | FW_RANK_AGE : FW_ANY_RANK;
+}
+
+/* Counts and delivers for each rule of a chain that matches. */
+void fw_apply_chain(struct fw_traversal *traversal, const struct fw_rule *first);
+/* The same for the trapping rule that has won. Returns whether it stops the frame. */
+bool fw_apply_winner(struct fw_traversal *traversal, const struct fw_rule *winner);
+
+/* Whether either of those would do no more than count on @rule. */
+static fw_inline bool fw_rule_only_counts(const struct fw_rule *rule)
+{
+	u8 flags = hwcnt_load(&rule->flags);
+
+	return !(flags & (FW_RULE_TWINNED | FW_RULE_WRONG_ICRC)) &&
+	       !(flags & FW_RULE_DELIVERS && hwcnt_load(&rule->queue->ready));
+}
 
 #endif

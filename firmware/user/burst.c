@@ -1,61 +1,117 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/*
- * In a large table a frame waits for memory three times over: for its bucket, its rule and its
- * count. For a burst, each is asked for ahead of time, so that the waits overlap.
- */
+/* Takes a burst through the stages that fw_process() takes a frame through, a stage at a time. */
 #include "device/packet_path.h"
-#include "hwcnt_fw_user.h"
+#include "sweep.h"
 
-/* A smaller group stays in the CPU's first cache. */
-#define MIN_BUCKETS 64
+struct burst {
+	struct seeker seekers[HWCNT_MAX_BURST];
+	struct sweep sweep;
+	u32 count;
+	bool has_counted;
+};
 
-static void fetch_from_group(const struct fw_group *group, struct fw_traversal *burst, u32 count)
+static fw_inline unsigned long root_of(const struct fw_classifier *table)
 {
-	const struct fw_rule *rules[HWCNT_MAX_BURST];
-	struct fw_search search;
-
-	for (u32 i = 0; i < count; i++) {
-		burst[i].known.group = group;
-		burst[i].known.hash = fw_group_hash(group, &burst[i].packet.key);
-		__builtin_prefetch(&group->buckets[burst[i].known.hash & group->bucket_mask]);
-	}
-	for (u32 i = 0; i < count; i++) {
-		fw_search_begin(&search, group, burst[i].known.hash);
-		rules[i] = fw_search_next(&search);
-		if (rules[i])
-			__builtin_prefetch(&rules[i]->mask);
-	}
-	for (u32 i = 0; i < count; i++)
-		if (rules[i])
-			__builtin_prefetch(fw_hit_counter_cell(&rules[i]->hits, burst->packet.lane),
-					   1);
+	return hwcnt_load_acquire(&table->tree.root);
 }
 
-static void fetch_from(const struct fw_classifier *table, struct fw_traversal *burst, u32 count)
+static fw_inline void find_winners(struct burst *burst, unsigned long root)
 {
-	const struct fw_groups *list = hwcnt_load_acquire(&table->list);
+	struct sweep *sweep = &burst->sweep;
+	u32 winners = 0;
 
-	for (u32 i = 0; list && i < list->count; i++)
-		if (list->groups[i]->bucket_mask >= MIN_BUCKETS)
-			fetch_from_group(list->groups[i], burst, count);
+	sweep_tree(sweep, root, burst->seekers, burst->count, false);
+	for (struct seeker *seeker = burst->seekers; seeker < burst->seekers + burst->count;
+	     seeker++) {
+		sweep->matches[winners] = (struct match){ seeker, seeker->winner };
+		winners += seeker->winner != NULL;
+	}
+	apply_matches(sweep, winners, true);
+	burst->has_counted |= winners;
+}
+
+enum stage {
+	COUNTERS,
+	SNIFFERS,
+	PASSING,
+	DEFAULTS,
+	STAGES,
+};
+
+static fw_inline void steer(struct burst *burst, struct fw_steering *steering, u8 direction)
+{
+	const struct fw_stages *stages = &steering->stages[direction];
+	const unsigned long roots[STAGES] = {
+		[COUNTERS] = root_of(&stages->counters),
+		[SNIFFERS] = root_of(&steering->sniffers),
+		[PASSING] = root_of(&stages->passing),
+		[DEFAULTS] = direction == HWCNT_RX ? root_of(&steering->defaults) : 0,
+	};
+	unsigned long trapping = root_of(&stages->trapping);
+
+	for (enum stage stage = 0; stage < STAGES; stage++) {
+		if (stage == PASSING && trapping)
+			find_winners(burst, trapping);
+		if (!roots[stage])
+			continue;
+		for (u32 i = 0; trapping && stage >= PASSING && i < burst->count; i++) {
+			struct seeker *seeker = &burst->seekers[i];
+
+			seeker->bound = stage == DEFAULTS && seeker->winner ?
+						0 :
+						fw_passing_bound(seeker->winner);
+		}
+		burst->has_counted |=
+			sweep_tree(&burst->sweep, roots[stage], burst->seekers, burst->count, true);
+	}
+}
+
+static fw_inline void process(struct hwcnt_fw *fw, u32 lane, const struct hwcnt_frame *frames,
+			      u32 count)
+{
+	struct burst burst fw_uninitialized;
+
+	burst.count = count;
+	burst.has_counted = false;
+	for (u32 i = 0; i < count; i++)
+		__builtin_prefetch(frames[i].data);
+	for (u32 i = 0; i < count; i++) {
+		struct seeker *seeker = &burst.seekers[i];
+
+		seeker->bound = FW_ANY_RANK;
+		seeker->winner = NULL;
+		seeker->depth = 0;
+		fw_traversal_begin(&seeker->traversal, &fw->steering, lane, &frames[i]);
+		if (fw_unlikely(!seeker->traversal.hidden) &&
+		    fw_is_roce(&seeker->traversal.packet)) {
+			fw_port_count(&fw->port, &seeker->traversal.packet);
+			burst.has_counted = true;
+		}
+	}
+	steer(&burst, &fw->steering, frames->direction);
+	if (burst.has_counted)
+		fw_refresh_arm(&fw->counters);
+}
+
+#ifdef __x86_64__
+#define NEWER_CPU __attribute__((__target__("avx2,bmi,bmi2")))
+#define is_newer_cpu() (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2"))
+#else
+#define NEWER_CPU
+#define is_newer_cpu() true
+#endif
+
+NEWER_CPU static void process_on_newer_cpu(struct hwcnt_fw *fw, u32 lane,
+					   const struct hwcnt_frame *frames, u32 count)
+{
+	process(fw, lane, frames, count);
 }
 
 void hwcnt_fw_process_burst(struct hwcnt_fw *fw, u32 lane, const struct hwcnt_frame *frames,
 			    u32 count)
 {
-	struct fw_traversal burst[HWCNT_MAX_BURST];
-	const struct fw_stages *stages;
-
-	if (!count)
-		return;
-	for (u32 i = 0; i < count; i++)
-		__builtin_prefetch(frames[i].data);
-	for (u32 i = 0; i < count; i++)
-		fw_traversal_begin(&burst[i], &fw->steering, lane, &frames[i]);
-	stages = &fw->steering.stages[frames->direction];
-	fetch_from(&stages->counters, burst, count);
-	fetch_from(&stages->passing, burst, count);
-	fetch_from(&stages->trapping, burst, count);
-	for (u32 i = 0; i < count; i++)
-		fw_process(fw, &burst[i]);
+	if (count && is_newer_cpu())
+		process_on_newer_cpu(fw, lane, frames, count);
+	else if (count)
+		process(fw, lane, frames, count);
 }

@@ -16,8 +16,8 @@ void hwcnt_fw_thaw(struct hwcnt_fw *fw)
 
 int hwcnt_fw_resume_in_child(struct hwcnt_fw *fw)
 {
-	struct fw_work *works[] = { fw->core.reclaim.work, fw->counters.refresh.work,
-				    fw->counters.refresh.settle_work };
+	struct fw_work *works[] = { fw->core.reclaim.work, fw->steering.tidying,
+				    fw->counters.refresh.work, fw->counters.refresh.settle_work };
 	int err = 0;
 
 	fw_lock(&fw->core);

@@ -12,7 +12,11 @@
 
 struct fw_mutex {
 	pthread_mutex_t mutex;
+	u32 waiters;
 };
+
+/* A forked child may count waiters that it does not have. */
+#define MAX_YIELDS 256
 
 /* Batches hold this shared, so a grace period is the time that it takes to get it exclusively. */
 static pthread_rwlock_t batches = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
@@ -34,7 +38,22 @@ void fw_mutex_destroy(struct fw_mutex *mutex)
 
 void fw_mutex_lock(struct fw_mutex *mutex)
 {
+	if (!pthread_mutex_trylock(&mutex->mutex))
+		return;
+	fw_atomic_add(&mutex->waiters, 1);
 	pthread_mutex_lock(&mutex->mutex);
+	fw_atomic_add(&mutex->waiters, -1);
+}
+
+/* A waiter is slow to wake, and would find the mutex taken again. */
+void fw_mutex_share(struct fw_mutex *mutex)
+{
+	if (!hwcnt_load(&mutex->waiters))
+		return;
+	fw_mutex_unlock(mutex);
+	for (u32 i = 0; i < MAX_YIELDS && hwcnt_load(&mutex->waiters); i++)
+		sched_yield();
+	fw_mutex_lock(mutex);
 }
 
 void fw_mutex_unlock(struct fw_mutex *mutex)

@@ -1,12 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* The classifier and the stages against a plain scan of a list, while rules come and go. */
+/* The stages against a plain scan of a list, while rules come and go. */
 #include <netinet/in.h>
-#include <pthread.h>
-#include <stdatomic.h>
 #include <string.h>
 
 #include "bare.h"
-#include "device/state.h"
 
 #define MASKS 12
 #define MAX_RULES 1500
@@ -62,7 +59,7 @@ static union hwcnt_key random_mask(void)
 				  } };
 }
 
-/* Wide enough to hold each other's rules, and short enough to collide on the frames' few bits. */
+/* Prefixes, which are short enough to collide on the frames' few bits. */
 static union hwcnt_key nested_mask(void)
 {
 	return (union hwcnt_key){ .outer = {
@@ -174,6 +171,10 @@ static void assert_equals_a_list_scan(union hwcnt_key (*make_mask)(void))
 
 		frame_build(&frame, &desc);
 		view = bare_frame(frame.data, frame.length, sent ? HWCNT_TX : HWCNT_RX);
+		hwcnt_fw_batch_begin();
+		hwcnt_fw_process_burst(bare.fw, 0, &view, 1);
+		hwcnt_fw_batch_end();
+		scan_list(&desc, sent);
 		verdict = bare_process(random_below(BARE_LANES), &view);
 		assert_int_equal(verdict, scan_list(&desc, sent));
 		dropped += verdict == HWCNT_DROP;
@@ -192,48 +193,6 @@ static void equals_a_list_scan_with_nested_masks(void **state)
 {
 	for (int i = 0; i < 3; i++)
 		assert_equals_a_list_scan(nested_mask);
-}
-
-static u32 add_prefix(u32 address, u32 bits)
-{
-	struct hwcnt_cmd_create_rule rule = {};
-
-	fw_put_be(rule.value.outer.ipv4_src, 4, address);
-	fw_put_be(rule.mask.outer.ipv4_src, 4, ~0u << (32 - bits));
-	return bare_create_rule(rule);
-}
-
-static const struct fw_groups *groups(void)
-{
-	return bare.fw->steering.stages[HWCNT_RX].counters.list;
-}
-
-static void prefixes_share_groups_though_the_shortest_come_last(void **state)
-{
-	for (u32 i = 0; i < 9000; i++)
-		add_prefix(i << 8, 32 - i / 1000);
-	assert_in_range(groups()->count, 1, 2);
-}
-
-/* Rules that collide in one device's table are spread in another's, and no search grows long. */
-static void collisions_cannot_be_chosen(void **state)
-{
-	union hwcnt_frame_key key = {};
-	u32 colliding[64], address = 0;
-	const struct fw_group *group;
-
-	add_prefix(0, 32);
-	for (size_t found = 0; found < ARRAY_SIZE(colliding); address++) {
-		fw_put_be(key.outer.ipv4_src, 4, address);
-		if (!(fw_group_hash(groups()->groups[0], &key) & 0xfff))
-			colliding[found++] = address;
-	}
-	assert_int_equal(bare_teardown(NULL) || bare_setup(NULL), 0);
-	for (size_t i = 0; i < ARRAY_SIZE(colliding); i++)
-		add_prefix(colliding[i], 32);
-	group = groups()->groups[0];
-	for (u64 i = 0; i <= group->bucket_mask; i++)
-		assert_true(group->buckets[i].tags >> FW_OVERFLOW_SHIFT < 16);
 }
 
 static void a_burst_counts_as_its_frames_do(void **state)
@@ -256,57 +215,12 @@ static void a_burst_counts_as_its_frames_do(void **state)
 	assert_int_equal(bare_packets(&set), 10);
 }
 
-static atomic_bool stopping;
-
-static void *send_until_stopped(void *sent)
-{
-	struct hwcnt_frame view;
-	struct frame frame;
-
-	frame_build(&frame, &(struct frame_desc){ .dst_port = 7 });
-	view = bare_frame(frame.data, frame.length, HWCNT_RX);
-	do {
-		bare_process(1, &view);
-		++*(u64 *)sent;
-	} while (!stopping);
-	return NULL;
-}
-
-static void a_rule_counts_exactly_while_its_table_is_resized(void **state)
-{
-	struct hwcnt_cmd_create_rule cmd = { .value.outer.dst_port = 7,
-					     .mask.outer.dst_port = 0xffff };
-	struct bare_set set = bare_create_set();
-	u32 others[2000];
-	pthread_t thread;
-	u64 sent = 0;
-
-	cmd.set = set.handle;
-	bare_create_rule(cmd);
-	cmd.set = 0;
-	assert_int_equal(pthread_create(&thread, NULL, send_until_stopped, &sent), 0);
-	for (int round = 0; round < 20; round++) {
-		for (size_t i = 0; i < ARRAY_SIZE(others); i++) {
-			cmd.value.outer.dst_port = random_below(8) ? random_bits() : 7;
-			others[i] = bare_create_rule(cmd);
-		}
-		for (size_t i = 0; i < ARRAY_SIZE(others); i++)
-			bare_destroy(HWCNT_OP_DESTROY_RULE, others[i]);
-	}
-	stopping = true;
-	pthread_join(thread, NULL);
-	assert_int_equal(bare_packets(&set), sent);
-}
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		BARE_TEST(equals_a_list_scan),
 		BARE_TEST(equals_a_list_scan_with_nested_masks),
-		BARE_TEST(prefixes_share_groups_though_the_shortest_come_last),
-		BARE_TEST(collisions_cannot_be_chosen),
 		BARE_TEST(a_burst_counts_as_its_frames_do),
-		BARE_TEST(a_rule_counts_exactly_while_its_table_is_resized),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

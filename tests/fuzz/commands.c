@@ -53,6 +53,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	}
 	hwcnt_fw_close(caller.context);
 	REQUIRE(!hwcnt_fw_queue_destroy(caller.queue) && !bare.fw->rules &&
-		!bare.fw->steering.stages[HWCNT_RX].counters.mask_count);
+		!bare.fw->steering.stages[HWCNT_RX].counters.tree.root);
 	return 0;
 }

@@ -63,19 +63,17 @@ static void destroy_rules(struct counted_rule *rules, uint32_t count)
 	test_free(rules);
 }
 
-static void a_table_holds_max_masks(void **state)
+static void each_rule_can_have_its_own_mask(void **state)
 {
-	uint32_t count = rig.device.max_masks;
+	const uint32_t count = 5000;
 	struct counted_rule *rules = test_calloc(count, sizeof(*rules));
 
+	assert_int_equal(rig.device.max_masks, rig.device.max_rules);
 	for (uint32_t i = 0; i < count; i++) {
 		rules[i].flow = create_source_rule(0, i + 1, NULL);
 		assert_non_null(rules[i].flow);
 	}
-	assert_fails_with(create_source_rule(0, count + 1, NULL), ENOSPC);
-	assert_int_equal(rule_error("ipv4.src=1/1"), 0);
 	destroy_rules(rules, count);
-	assert_int_equal(rule_error("ipv4.src=1"), 0);
 }
 
 static void check_first_and_last_count(const struct counted_rule *rules, uint32_t count)
@@ -128,7 +126,7 @@ int run_limit_tests(void)
 	const struct CMUnitTest limits[] = {
 		RIG_TEST(the_highest_index_counts),
 		RIG_TEST(a_set_holds_max_points),
-		RIG_TEST(a_table_holds_max_masks),
+		RIG_TEST(each_rule_can_have_its_own_mask),
 	};
 	/* Both transports run one firmware, and an emulated machine needs minutes to fill it. */
 	const struct CMUnitTest capacity[] = {

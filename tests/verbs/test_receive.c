@@ -52,13 +52,19 @@ static void a_multicast_frame_reaches_each_subscriber(void **state)
 	struct endpoint twin =
 		endpoint_open(rig.context, (struct endpoint_options){ .depth = DEPTH });
 	struct ibv_flow *flows[] = { steer(&near, "trap,udp"), steer(&twin, "trap,udp"),
-				     steer(&near, "trap,udp"), steer(&twin, "trap,udp,prio=1") };
+				     steer(&near, "trap,udp"), steer(&twin, "trap,udp,prio=1"),
+				     steer(&twin, "trap,udp") };
 
 	assert_int_equal(endpoint_post(&near, 0, DEPTH) || endpoint_post(&twin, 0, DEPTH), 0);
 	wire_receive(FRAME(.multicast = true), 2);
 	wire_receive(ANY_FRAME, 1);
 	assert_int_equal(drain(&near), 3);
 	assert_int_equal(drain(&twin), 2);
+
+	assert_int_equal(ibv_destroy_flow(flows[1]), 0);
+	flows[1] = steer(&near, "trap,tcp");
+	wire_receive(FRAME(.multicast = true), 1);
+	assert_int_equal(drain(&twin), 1);
 	for (size_t i = 0; i < ARRAY_SIZE(flows); i++)
 		assert_int_equal(ibv_destroy_flow(flows[i]), 0);
 	assert_int_equal(endpoint_close(&twin), 0);

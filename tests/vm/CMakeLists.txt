@@ -12,6 +12,10 @@ foreach(program check_no_connection cm_bind)
   target_link_libraries(${program} PRIVATE test_support PkgConfig::RDMACM)
 endforeach()
 
+add_library(skip_tests MODULE skip_tests.c)
+target_link_libraries(skip_tests PRIVATE PkgConfig::CMOCKA)
+set_target_properties(skip_tests PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+
 # add_guest_test(NAME [FULL] [THREADS multi] [SLUB_DEBUG FLAGS] COMMAND WORD...)
 #
 # A FULL test runs only with "ctest -C full". Emulated CPUs that run at once spin for each other, so

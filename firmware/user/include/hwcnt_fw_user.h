@@ -24,7 +24,10 @@ int hwcnt_fw_resume_in_child(struct hwcnt_fw *fw);
 
 #define HWCNT_MAX_BURST 64
 
-/* hwcnt_fw_process() for up to HWCNT_MAX_BURST frames that need no verdict, and faster. */
+/*
+ * hwcnt_fw_process() for up to HWCNT_MAX_BURST frames of one direction, and faster. They get no
+ * verdict and no congestion control, and a ring may get them out of order.
+ */
 void hwcnt_fw_process_burst(struct hwcnt_fw *fw, u32 lane, const struct hwcnt_frame *frames,
 			    u32 count);
 

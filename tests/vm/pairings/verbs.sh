@@ -48,7 +48,7 @@ assert_pairing_works()
 	add_hwcnt
 	HWCNT_TEST_DEVICE=hwcnt0 HWCNT_TEST_NETDEV=near HWCNT_TEST_PEER=far \
 		LD_LIBRARY_PATH=$1/lib RDMAV_DRIVERS=$1/lib/libhwcnt LD_DEBUG=files LD_DEBUG_OUTPUT=loader \
-		"$HWCNT_RELEASED_BUILD/tests/test_verbs" 2>&1 | tee results
+		LD_PRELOAD=${preload-} "$HWCNT_RELEASED_BUILD/tests/test_verbs" 2>&1 | tee results
 
 	provider=$(realpath -e "$1/lib/libhwcntdv.so.1")
 	assert_equal "$(loaded_providers)" "$provider" "the provider"
@@ -61,7 +61,9 @@ assert_pairing_works()
 
 test_the_released_provider_on_the_current_module()
 {
-	assert_pairing_works "$HWCNT_RELEASED_BUILD" "$HWCNT_CURRENT_MODULE"
+	# That test fills max_masks and expects room for more rules. Now only the rules are limited.
+	SKIP_TESTS=a_table_holds_max_masks preload=$HWCNT_BUILD/tests/libskip_tests.so \
+		assert_pairing_works "$HWCNT_RELEASED_BUILD" "$HWCNT_CURRENT_MODULE"
 }
 
 test_the_current_provider_on_the_released_module()

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* Makes a small tree from its rules at once, and takes trees apart. */
+#ifndef FW_BUILD_H
+#define FW_BUILD_H
+
+#include "leaf.h"
+#include "split.h"
+
+/* Forks within branches. It bounds the stack, for a lookup and for what is here. */
+#define FW_MAX_DEPTH 6
+/* The most that one command builds, which takes a fraction of a millisecond. */
+#define FW_BUILD_RULES 288
+/* A factor of 1, for the number of rules that each one stands for. */
+/* A fork that was made from fewer rules is built again when it has FW_SAMPLE. */
+#define FW_FAIR_SAMPLE (FW_SAMPLE * 3 / 4)
+#define FW_UNIT_SCALE 16
+
+/* Room to build in, under the device's mutex. */
+struct fw_workshop {
+	struct fw_rule *rules[FW_BUILD_RULES];
+	unsigned long *places[FW_BUILD_RULES];
+	struct fw_leaf_scratch leaf;
+	struct fw_split_scratch split;
+	u32 effort; /* the rules that have been built, since someone cleared this */
+};
+
+/* From the first @count of the workshop's rules, below @depth forks. Returns 0 without memory. */
+unsigned long fw_build(struct fw_workshop *workshop, u32 count, u32 depth, u32 scale);
+/* Appends a tree's rules to @rules, and returns their new count. */
+u32 fw_list_rules(unsigned long link, struct fw_rule **rules, u32 count);
+/* Leaves the rules alone, and so needs no lock. */
+void fw_free_tree(unsigned long link);
+/* The same after a grace period. */
+void fw_retire_tree(struct fw_reclaim *reclaim, unsigned long link);
+
+#endif
