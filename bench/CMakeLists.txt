@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
 
-add_library(bench_timing STATIC timing.c workload.c)
+add_library(bench_timing STATIC ruleset.c timing.c workload.c)
 target_link_libraries(bench_timing PUBLIC test_support)
 
 foreach(name read insert)
@@ -12,21 +12,23 @@ endforeach()
 add_library(bench_table STATIC table.c)
 target_link_libraries(bench_table PUBLIC bench_timing test_bare)
 
-add_executable(bench_frame frame.c)
-target_link_libraries(bench_frame PRIVATE bench_table)
+foreach(name frame slowest)
+  add_executable(bench_${name} ${name}.c)
+  target_link_libraries(bench_${name} PRIVATE bench_table m)
+endforeach()
 
 pkg_check_modules(DPDK QUIET libdpdk)
 if(DPDK_FOUND)
-  add_executable(bench_acl acl.c)
+  add_executable(bench_acl acl.c peer_acl.c)
   target_include_directories(bench_acl SYSTEM PRIVATE ${DPDK_INCLUDE_DIRS})
   target_compile_options(bench_acl PRIVATE -msse4.2)
-  target_link_libraries(bench_acl PRIVATE bench_table rte_acl rte_eal)
+  target_link_libraries(bench_acl PRIVATE bench_table rte_acl rte_eal m)
 endif()
 
 add_executable(bench_snapshot snapshot.c)
 target_link_libraries(bench_snapshot PRIVATE bench_timing libhwcnt)
 
-foreach(name hooks receive replay)
-  add_executable(bench_${name} ${name}.c flood.c)
+foreach(name firewall hooks receive replay)
+  add_executable(bench_${name} ${name}.c contest.c flood.c)
   target_link_libraries(bench_${name} PRIVATE bench_timing PkgConfig::PCAP Threads::Threads)
 endforeach()

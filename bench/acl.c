@@ -1,154 +1,178 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Parsing, classifying and counting a frame, beside DPDK's rte_acl, which only looks it up. */
+/*
+ * bench_acl [SET]...
+ *
+ * Parsing, classifying and counting a frame, beside DPDK's rte_acl. ruleset.h says what a SET is.
+ * Times are the thread's CPU time.
+ */
 #include <err.h>
-#include <netinet/in.h>
-#include <sys/mman.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
 
-#include <rte_acl.h>
-#include <rte_eal.h>
-#include <rte_memory.h>
-#include <rte_vect.h>
-
+#include "peer_acl.h"
 #include "table.h"
 #include "timing.h"
 
-#define MAX_BURST 256
-#define PROTOCOL_OFFSET 23
-#define ADDRESSES_OFFSET 26
+#define SINGLE_FRAMES (TABLE_FRAMES / 8)
+#define LARGE_SET 5000
+#define FEW_MATCHES 3
 
-RTE_ACL_RULE_DEF(acl_rule, 5);
-
-struct peer {
-	struct rte_acl_ctx *acl;
-	enum rte_acl_classify_alg algorithm;
-	uint32_t burst;
+enum work {
+	BURSTS,
+	PEER_BURSTS,
+	SINGLY,
+	PEER_SINGLY,
+	ALL_MATCHES,
+	WORKS,
 };
 
-static struct rte_acl_ctx *build(uint32_t rules)
+struct mean {
+	double sum_of_logs;
+	double worst;
+	unsigned int count;
+};
+
+static struct mean bursts, large_bursts, singly, all_matches;
+
+static void add_to_mean(struct mean *mean, double ratio)
 {
-	struct rte_acl_param parameters = { "bench", SOCKET_ID_ANY, RTE_ACL_RULE_SZ(5), rules };
-	struct rte_acl_ctx *acl = rte_acl_create(&parameters);
-	const struct rte_acl_config config = {
-		.num_categories = 1,
-		.num_fields = 5,
-		.defs = {
-			{ RTE_ACL_FIELD_TYPE_BITMASK, 1, 0, 0, PROTOCOL_OFFSET },
-			{ RTE_ACL_FIELD_TYPE_MASK, 4, 1, 1, ADDRESSES_OFFSET },
-			{ RTE_ACL_FIELD_TYPE_MASK, 4, 2, 2, ADDRESSES_OFFSET + 4 },
-			{ RTE_ACL_FIELD_TYPE_BITMASK, 2, 3, 3, ADDRESSES_OFFSET + 8 },
-			{ RTE_ACL_FIELD_TYPE_BITMASK, 2, 4, 3, ADDRESSES_OFFSET + 10 },
-		},
-	};
-
-	for (uint32_t i = 0; acl && i < rules; i++) {
-		struct tuple tuple = workload_rule(i, 4);
-		struct acl_rule rule = {
-			.data = { .category_mask = 1, .priority = 1, .userdata = i + 1 },
-			.field = {
-				{ .value.u8 = IPPROTO_UDP, .mask_range.u8 = 0xff },
-				{ .value.u32 = tuple.src_ip, .mask_range.u32 = tuple.src_bits },
-				{ .value.u32 = tuple.dst_ip, .mask_range.u32 = tuple.dst_bits },
-				{ .value.u16 = tuple.src_port, .mask_range.u16 = tuple.src_port ? 0xffff : 0 },
-				{ .value.u16 = tuple.dst_port, .mask_range.u16 = 0xffff },
-			},
-		};
-
-		rte_acl_add_rules(acl, (struct rte_acl_rule *)&rule, 1);
-	}
-	if (!acl || rte_acl_build(acl, &config))
-		errx(1, "rte_acl cannot hold %u rules", rules);
-	return acl;
+	mean->sum_of_logs += log(ratio);
+	mean->worst = fmax(mean->worst, ratio);
+	mean->count++;
 }
 
-static double look_up(const struct peer *peer, const uint8_t *frames)
+static void judge_mean(const char *work, const struct mean *mean, double target)
 {
-	double start = timing_now_ns();
-	const uint8_t *burst[MAX_BURST];
-	uint32_t results[MAX_BURST];
-	size_t matched = 0;
-
-	for (size_t next = 0; next < TABLE_FRAMES;) {
-		for (uint32_t i = 0; i < peer->burst; i++)
-			burst[i] = frames + next++ * WORKLOAD_FRAME_SIZE;
-		rte_acl_classify(peer->acl, burst, results, peer->burst, 1);
-		for (uint32_t i = 0; i < peer->burst; i++)
-			matched += results[i] != 0;
-	}
-	if (matched != TABLE_FRAMES)
-		errx(1, "rte_acl matched %zu of %d frames", matched, TABLE_FRAMES);
-	return (timing_now_ns() - start) / TABLE_FRAMES;
+	if (mean->count)
+		timing_judge(work, exp(mean->sum_of_logs / mean->count), target);
 }
 
-static struct peer tune(struct rte_acl_ctx *acl, const uint8_t *frames)
+static double median_ratio(const double ours[TIMING_SAMPLES], const double theirs[TIMING_SAMPLES])
 {
-	struct peer peer = { .acl = acl }, best = peer;
-	double shortest = 0;
+	double ratios[TIMING_SAMPLES];
 
-	for (peer.algorithm = RTE_ACL_CLASSIFY_SCALAR; peer.algorithm <= RTE_ACL_CLASSIFY_AVX512X32;
-	     peer.algorithm++) {
-		if (rte_acl_set_ctx_classify(acl, peer.algorithm))
-			continue;
-		for (int turn = 0; turn < 12; turn++) {
-			double time;
-
-			peer.burst = MAX_BURST >> turn % 4;
-			time = look_up(&peer, frames);
-			if (!shortest || time < shortest) {
-				shortest = time;
-				best = peer;
-			}
-		}
-	}
-	rte_acl_set_ctx_classify(acl, best.algorithm);
-	return best;
+	for (int i = 0; i < TIMING_SAMPLES; i++)
+		ratios[i] = ours[i] / theirs[i];
+	return timing_summarize(ratios).median;
 }
 
-static void compare(uint32_t rules, double target)
+static void check_counts(struct table *table, const struct ruleset *set,
+			 const struct peer_acl *peer)
 {
-	struct table *table = table_create(rules, 4);
-	struct peer peer = tune(build(rules), table->frames);
-	double ours[TIMING_SAMPLES], theirs[TIMING_SAMPLES];
-	char work[64], name[64];
+	uint32_t *hits = calloc(set->count + 1, sizeof(*hits));
 
+	peer_acl_look_up(peer, table->frames, TABLE_FRAMES, hits);
+	table_play(table, 0, TABLE_FRAMES);
+	table->burst = 1;
+	table_play(table, 0, TABLE_FRAMES);
+	table->burst = HWCNT_MAX_BURST;
+	for (uint32_t i = 0; i < set->count; i++)
+		if (table_packets(table, i) != 2ull * hits[i + 1])
+			errx(1, "%s: rule %u counted %llu, and rte_acl matched %u twice", set->name,
+			     i + 1, table_packets(table, i), hits[i + 1]);
+	free(hits);
+}
+
+static double matches_per_frame(struct table *table, const struct ruleset *set)
+{
+	u64 matches = 0;
+
+	for (uint32_t i = 0; i < set->count; i++)
+		matches += table_packets(table, i);
+	return (double)matches / (double)table->lanes[0].played;
+}
+
+/* Each gets a part of a turn to fill the caches, as if it ran alone. */
+static double time_ours(struct table *table, u32 burst, size_t count)
+{
+	table->burst = burst;
+	table_play(table, 0, count / 4);
+	return table_play(table, 0, count);
+}
+
+static double time_peer(const struct peer_acl *peer, const uint8_t *frames, size_t count)
+{
+	peer_acl_look_up(peer, frames + (TABLE_FRAMES - count / 4) * WORKLOAD_FRAME_SIZE, count / 4,
+			 NULL);
+	return peer_acl_look_up(peer, frames, count, NULL);
+}
+
+static void report(const struct ruleset *set, const struct table *table,
+		   double times[WORKS][TIMING_SAMPLES], double matches)
+{
+	double in_bursts = median_ratio(times[BURSTS], times[PEER_BURSTS]);
+	double alone = median_ratio(times[SINGLY], times[PEER_SINGLY]);
+	double all = median_ratio(times[ALL_MATCHES], times[BURSTS]);
+
+	printf("%-13s %7u %6.1f | %5.0f %5.0f %5.2f | %5.0f %5.0f %5.2f | %5.0f %7.1f %5.2f\n",
+	       set->name, table->flows, table->insertion_ns / 1000, timing_of(times[BURSTS]).median,
+	       timing_of(times[PEER_BURSTS]).median, in_bursts, timing_of(times[SINGLY]).median,
+	       timing_of(times[PEER_SINGLY]).median, alone, timing_of(times[ALL_MATCHES]).median,
+	       matches, all);
+	fflush(stdout);
+	if (!set->is_file)
+		return;
+	add_to_mean(&bursts, in_bursts);
+	add_to_mean(&singly, alone);
+	if (set->count >= LARGE_SET)
+		add_to_mean(&large_bursts, in_bursts);
+	if (matches <= FEW_MATCHES)
+		add_to_mean(&all_matches, all);
+}
+
+static void compare(const struct ruleset *set)
+{
+	struct rte_acl_ctx *context = peer_acl_build(set);
+	double times[WORKS][TIMING_SAMPLES];
+	struct peer_acl peer, single_peer;
+	struct table *first, *all;
+
+	if (!context) {
+		printf("%-13s rte_acl cannot hold it\n", set->name);
+		return;
+	}
+	first = table_from_ruleset(set, 0);
+	all = table_from_ruleset(set, HWCNT_RULE_DONT_TRAP);
+	peer = peer_acl_tune(context, first->frames, false);
+	single_peer = peer_acl_tune(context, first->frames, true);
+	check_counts(first, set, &peer);
 	for (int i = 0; i < TIMING_SAMPLES; i++) {
-		table_play(table, 0, TABLE_FRAMES);
-		ours[i] = table_play(table, 0, TABLE_FRAMES);
-		look_up(&peer, table->frames);
-		theirs[i] = look_up(&peer, table->frames);
+		times[BURSTS][i] = time_ours(first, HWCNT_MAX_BURST, TABLE_FRAMES / 2);
+		times[PEER_BURSTS][i] = time_peer(&peer, first->frames, TABLE_FRAMES / 2);
+		times[SINGLY][i] = time_ours(first, 1, SINGLE_FRAMES);
+		times[PEER_SINGLY][i] = time_peer(&single_peer, first->frames, SINGLE_FRAMES);
+		times[ALL_MATCHES][i] = time_ours(all, HWCNT_MAX_BURST, TABLE_FRAMES / 2);
 	}
-	snprintf(work, sizeof(work), "a frame among %u rules", rules);
-	snprintf(name, sizeof(name), "rte_acl, method %d, bursts of %u", peer.algorithm,
-		 peer.burst);
-	timing_compare(work, ours, name, theirs, target);
-	rte_acl_free(peer.acl);
-	table_destroy(table);
+	report(set, first, times, matches_per_frame(all, set));
+	peer_acl_free(context);
+	table_free(first);
+	table_free(all);
 }
 
-/* Huge pages that need no change to the host. DPDK's heap is shared memory unless it is mapped
- * anew. */
-static int use_huge_pages(const struct rte_memseg_list *list, void *argument)
+static void compare_named(const char *name)
 {
-	return madvise(list->base_va, list->len, MADV_HUGEPAGE);
+	struct ruleset set = ruleset_named(name);
+
+	compare(&set);
+	free(set.rules);
 }
 
 int main(int argc, char **argv)
 {
-	char *options[] = { argv[0],
-			    "--no-huge",
-			    "--no-shconf",
-			    "--no-pci",
-			    "--no-telemetry",
-			    "-m",
-			    "2048",
-			    "--log-level=error",
-			    "--force-max-simd-bitwidth=512",
-			    "--lcores=0@(0,1)" };
+	peer_acl_start(argv[0]);
+	puts("Nanoseconds a frame. A ratio is ours over the other's, so lower is better.\n"
+	     "                      insert |     in bursts     | a frame at a time | every rule DONT_TRAP\n"
+	     "set             flows     us |  ours  peer ratio |  ours  peer ratio |  ours matches ratio");
+	for (int i = 1; i < argc; i++)
+		compare_named(argv[i]);
 
-	if (rte_eal_init(ARRAY_SIZE(options), options) < 0)
-		errx(1, "cannot start DPDK");
-	rte_memseg_list_walk(use_huge_pages, NULL);
-	compare(1000, 1);
-	compare(10000, 1);
-	compare(100000, 2);
+	judge_mean("files in bursts, geometric mean", &bursts, 1.5);
+	judge_mean("the large ones", &large_bursts, 1);
+	if (bursts.count)
+		timing_judge("the worst", bursts.worst, 4);
+	judge_mean("files a frame at a time, geometric mean", &singly, 0.7);
+	if (all_matches.count)
+		timing_judge("DONT_TRAP with few matches, the worst", all_matches.worst, 2);
 	return timing_status();
 }

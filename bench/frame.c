@@ -15,6 +15,7 @@
 /* Long enough to include the refreshes that hold a command up. */
 #define CHURN_NS 200e6
 #define CHURN_BATCH 256
+#define MAX_RULE_BYTES 450
 
 static atomic_bool stopping;
 
@@ -143,6 +144,28 @@ static double bytes_in_use(void)
 	return (double)(heap.uordblks + heap.hblkhd + arenas * HWCNT_ARENA_SIZE);
 }
 
+static void judge_size(const char *name)
+{
+	struct ruleset set = ruleset_named(name);
+	u32 count = 0, counted;
+	struct hwcnt_cmd_create_rule *rules = table_flows(&set, &count);
+	char work[96];
+	double empty;
+
+	bare_setup(NULL);
+	counted = bare_create_set().handle;
+	empty = bytes_in_use();
+	for (u32 i = 0; i < count; i++) {
+		rules[i].set = counted;
+		bare_create_rule(rules[i]);
+	}
+	snprintf(work, sizeof(work), "bytes for each of the %u flows of %s", count, set.name);
+	timing_judge(work, (bytes_in_use() - empty) / count, MAX_RULE_BYTES);
+	bare_teardown(NULL);
+	free(rules);
+	free(set.rules);
+}
+
 static double cpu_ns(void)
 {
 	struct timespec time;
@@ -183,12 +206,17 @@ static void measure_size(u32 count)
 
 int main(void)
 {
+	const char *const sets[] = { "acl:100000", "fw:100000", "ipc:100000", "nested:100000" };
+
 	time_single_frames(1);
 	for (u32 rules = 1000; rules <= 100000; rules *= 10)
 		time_single_frames(rules);
 	for (u32 rules = 1000; rules <= 100000; rules *= 10)
 		compare_masks(rules);
 	compare_churn();
+	for (size_t i = 0; i < ARRAY_SIZE(sets); i++) {
+		judge_size(sets[i]);
+	}
 	compare_cpus();
 	for (u32 share = 100; share; share /= 10)
 		measure_size(FW_MAX_RULES / share);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /*
  * In the guest: what 1,000 counted rules add to a packet, and what reading them costs, beside tc
- * flower and nftables. Each has a veth pair of its own, and one pair has nothing.
+ * flower and nftables.
  */
 #include <arpa/inet.h>
 #include <err.h>
@@ -9,27 +9,16 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "contest.h"
 #include "flood.h"
 #include "flow_attr.h"
-#include "timing.h"
 #include "verbs_util.h"
 #include "workload.h"
 
 #define RULES 1000
 #define MASKS 4
-#define KINDS 8192
-#define FRAMES_PER_TURN 256
-#define TURNS ((size_t)TIMING_SAMPLES * TIMING_SAMPLES)
 
-enum contender {
-	NOTHING,
-	HWCNT,
-	FLOWER,
-	NFT_INTERVALS, /* one set */
-	NFT_HASHES, /* a set for each mask */
-	CONTENDERS,
-};
-
+/* One set of intervals, and a hash set for each mask. */
 static const char *const names[CONTENDERS] = { "nothing", "hwcnt", "flower", "intervals",
 					       "hashes" };
 static struct hwcntdv_counters_read reads[RULES];
@@ -88,10 +77,8 @@ static void write_peer_rules(FILE *tc, FILE *nft, uint32_t number, const struct 
 
 static void write_tables(FILE *nft)
 {
-	for (int i = NFT_INTERVALS; i <= NFT_HASHES; i++)
-		fprintf(nft,
-			"add table netdev %1$s\nadd chain netdev %1$s c { type filter hook ingress device %1$s priority 0; }\n",
-			names[i]);
+	contest_write_chain(nft, "intervals");
+	contest_write_chain(nft, "hashes");
 	fputs("add set netdev intervals rules { type ipv4_addr . ipv4_addr . inet_service . inet_service; flags interval; counter; }\n"
 	      "add rule netdev intervals c ip saddr . ip daddr . udp dport . udp sport @rules accept\n",
 	      nft);
@@ -113,13 +100,8 @@ static void set_up(void)
 {
 	FILE *tc = fopen("/run/tc", "w"), *nft = fopen("/run/nft", "w");
 
-	/* Frames for another address end at the start of the IP stack. */
-	for (int i = 0; i < CONTENDERS; i++)
-		shell("ip link add name %1$s up type veth peer name to_%1$s && ip link set to_%1$s up",
-		      names[i]);
-	shell("rdma link add counting type hwcnt netdev hwcnt && tc qdisc add dev flower clsact");
-	context = device_open("counting");
-	if (!context || !tc || !nft)
+	context = contest_begin(names);
+	if (!tc || !nft)
 		err(1, "cannot set up");
 	write_tables(nft);
 	for (uint32_t i = 0; i < RULES; i++) {
@@ -131,45 +113,6 @@ static void set_up(void)
 	fclose(tc);
 	fclose(nft);
 	shell("tc -batch /run/tc && nft -f /run/nft");
-}
-
-/* Many short turns, of which the median counts, since the host's speed changes by the second. */
-static void compare_packets(void)
-{
-	double added[CONTENDERS][TIMING_SAMPLES];
-	uint8_t *frames = workload_frames(KINDS, RULES, MASKS);
-	int senders[CONTENDERS], better = FLOWER;
-	char name[64];
-
-	for (int i = 0; i < CONTENDERS; i++) {
-		snprintf(name, sizeof(name), "to_%s", names[i]);
-		senders[i] = packet_socket(name);
-	}
-	for (size_t sample = 0, next = 0; sample < TIMING_SAMPLES; sample++) {
-		double turns[CONTENDERS][TIMING_SAMPLES];
-
-		for (int turn = 0; turn < TIMING_SAMPLES;
-		     turn++, next = (next + FRAMES_PER_TURN) % KINDS) {
-			for (int i = 0; i < CONTENDERS; i++) {
-				double start = timing_now_ns();
-
-				flood(senders[i], frames + next * FLOOD_FRAME_SIZE, FRAMES_PER_TURN,
-				      FRAMES_PER_TURN);
-				turns[i][turn] = (timing_now_ns() - start) / FRAMES_PER_TURN -
-						 (i == NOTHING ? 0 : turns[NOTHING][turn]);
-			}
-		}
-		for (int i = 0; i < CONTENDERS; i++)
-			added[i][sample] = timing_summarize(turns[i]).median;
-	}
-	for (int i = 0; i < CONTENDERS; i++) {
-		timing_print(timing_of(added[i]),
-			     i == NOTHING ? "a packet, with %s" : "  added by %s", names[i]);
-		if (i > FLOWER && timing_of(added[i]).median < timing_of(added[better]).median)
-			better = i;
-	}
-	timing_compare("added to a packet", added[HWCNT], names[better], added[better], 2);
-	free(frames);
 }
 
 static double time_read(uint32_t flags, int count)
@@ -209,7 +152,7 @@ static void compare_reads(void)
 
 static void check_counts(void)
 {
-	const size_t sent = TURNS * FRAMES_PER_TURN;
+	const size_t sent = CONTEST_FRAMES;
 	uint64_t counted = 0;
 
 	for (int i = 0; i < RULES; i++)
@@ -218,19 +161,20 @@ static void check_counts(void)
 		errx(1, "counted %lu of %zu frames", counted, sent);
 	shell("tc -s filter show dev flower ingress | awk '$1 == \"Sent\" { n += $4 } END { exit n != %zu }'",
 	      sent);
-	for (int i = NFT_INTERVALS; i <= NFT_HASHES; i++)
+	for (int i = NFT_SETS; i < CONTENDERS; i++)
 		shell("nft list table netdev %s | grep -o 'packets [0-9]*' | awk '{ n += $2 } END { exit n != %zu }'",
 		      names[i], sent);
 }
 
 int main(void)
 {
+	uint8_t *frames = workload_frames(CONTEST_KINDS, RULES, MASKS);
+
 	set_up();
-	pin_to(0);
-	compare_packets();
+	contest_run(names, frames);
 	compare_reads();
 	check_counts();
-	for (int i = 0; i < CONTENDERS; i++)
-		shell("ip link delete %s", names[i]);
+	contest_end(names);
+	free(frames);
 	return timing_status();
 }

@@ -20,6 +20,14 @@ double timing_now_ns(void)
 	return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
 }
 
+double timing_cpu_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+	return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
+}
+
 static int compare_doubles(const void *left, const void *right)
 {
 	double a = *(const double *)left, b = *(const double *)right;
@@ -104,6 +112,14 @@ void timing_compare(const char *work, double ours[TIMING_SAMPLES], const char *p
 	putchar('\n');
 	fflush(stdout);
 	misses += ratio.median < target;
+}
+
+void timing_judge(const char *work, double figure, double most)
+{
+	printf("%-*s %12.2f     at most %.3g%s\n", LABEL_WIDTH, work, figure, most,
+	       figure > most ? ", MISSED" : "");
+	fflush(stdout);
+	misses += figure > most;
 }
 
 int timing_status(void)

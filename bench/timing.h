@@ -15,6 +15,8 @@ struct timing {
 };
 
 double timing_now_ns(void);
+/* Of this thread. */
+double timing_cpu_ns(void);
 
 /* Sorts @samples. */
 struct timing timing_summarize(double samples[TIMING_SAMPLES]);
@@ -36,6 +38,9 @@ double timing_print_ratio(const char *label, struct timing slow, struct timing f
  */
 void timing_compare(const char *work, double ours[TIMING_SAMPLES], const char *peer,
 		    double theirs[TIMING_SAMPLES], double target);
+
+/* Prints a figure, and notes a miss if it is above @most. */
+void timing_judge(const char *work, double figure, double most);
 
 /* An exit status: 1 if a target was missed. */
 int timing_status(void);
