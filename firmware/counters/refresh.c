@@ -9,23 +9,39 @@ static void find_stale_sets(struct fw_hit_counter *hits, void *counters)
 	fw_sets_find_stale(counters, fw_counted_rule_of(hits));
 }
 
+/* Once commands have had this much of a refresh's time they wait, or cached reads would be late. */
+#define MAX_LENT_NS (FW_CACHE_PERIOD_US * 1000ull / 10)
+
+struct progress {
+	u32 done; /* since the last pause */
+	u64 lent_ns;
+};
+
 /* Commands need not wait for all of a large refresh. What they read meanwhile may be older. */
-static void let_commands_in(struct fw_counters *counters, u32 *done, u32 more)
+static void let_commands_in(struct fw_counters *counters, struct progress *progress, u32 more)
 {
-	*done += more;
-	if (*done < FW_BATCH)
+	u64 start;
+
+	progress->done += more;
+	if (progress->done < FW_BATCH)
 		return;
-	*done = 0;
+	progress->done = 0;
+	if (progress->lent_ns >= MAX_LENT_NS) {
+		fw_yield();
+		return;
+	}
+	start = fw_clock_ns();
 	fw_mutex_share(counters->core->mutex);
+	progress->lent_ns += fw_clock_ns() - start;
 	fw_counters_new_epoch(counters);
 }
 
 static bool publish_changes(struct fw_counters *counters)
 {
 	struct fw_list *stale = &counters->stale_sets;
+	struct progress progress = {};
 	bool counted = false;
 	struct fw_set *set;
-	u32 done = 0;
 
 	fw_counters_new_epoch(counters);
 	for (u32 block = 0; block < FW_MAX_BLOCKS; block++) {
@@ -33,7 +49,7 @@ static bool publish_changes(struct fw_counters *counters)
 				      counters))
 			continue;
 		counted = true;
-		let_commands_in(counters, &done, FW_BLOCK_COUNTERS);
+		let_commands_in(counters, &progress, FW_BLOCK_COUNTERS);
 	}
 	if (fw_port_has_changed(counters)) {
 		counted = true;
@@ -44,7 +60,7 @@ static bool publish_changes(struct fw_counters *counters)
 		set = fw_container_of(stale->first, struct fw_set, stale_node);
 		fw_list_remove(&set->stale_node);
 		fw_set_refresh(set);
-		let_commands_in(counters, &done, 1);
+		let_commands_in(counters, &progress, 1);
 	}
 	return counted;
 }

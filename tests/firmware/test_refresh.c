@@ -6,6 +6,19 @@
 /* The longest that a busy host may keep the refresh waiting. */
 #define MAX_LATENESS_US 50000
 
+/* Stands for the commands that wait for the mutex, or is NULL. */
+static void (*take_turn)(void);
+
+__typeof__(fw_mutex_share) __wrap_fw_mutex_share;
+
+void __wrap_fw_mutex_share(struct fw_mutex *mutex)
+{
+	fw_mutex_unlock(mutex);
+	if (take_turn)
+		take_turn();
+	fw_mutex_lock(mutex);
+}
+
 static u32 promised_us(void)
 {
 	struct hwcnt_cmd_caps caps = {};
@@ -133,6 +146,34 @@ static void an_idle_device_runs_nothing(void **state)
 	assert_int_equal(virtual_works_run, settled);
 }
 
+/* Enough that a refresh lets commands in many times. Each counts every frame. */
+static void add_many_rules(void)
+{
+	for (u32 i = 0; i < 40000; i++)
+		bare_create_rule((struct hwcnt_cmd_create_rule){});
+	virtual_lateness_us = 0;
+}
+
+static void run_slow_command(void)
+{
+	virtual_ns += 5000000;
+}
+
+static void slow_commands_do_not_hold_a_refresh_up(void **state)
+{
+	struct bare_set set = bare_create_set();
+	u64 start = virtual_ns;
+
+	bare_create_rule((struct hwcnt_cmd_create_rule){ .set = set.handle });
+	add_many_rules();
+	receive();
+	take_turn = run_slow_command;
+	while (!set.snapshot->values[0])
+		virtual_sleep_us(STEP_US);
+	take_turn = NULL;
+	assert_in_range((virtual_ns - start) / 1000, 0, promised_us());
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -140,6 +181,7 @@ int main(void)
 		BARE_TEST(nor_is_one_that_counts_looped_back_frames),
 		PACED_TEST(nor_is_a_port_counter_of_any_part),
 		BARE_TEST(an_idle_device_runs_nothing),
+		BARE_TEST(slow_commands_do_not_hold_a_refresh_up),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

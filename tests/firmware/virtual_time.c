@@ -67,5 +67,7 @@ void virtual_sleep_us(u64 time)
 		first->due_ns = NEVER;
 		first->function(first->argument);
 	}
-	virtual_ns = end;
+	/* A timer's function may have taken time. */
+	if (virtual_ns < end)
+		virtual_ns = end;
 }
