@@ -155,6 +155,9 @@ void fw_sets_unbind(struct fw_counters *counters, struct fw_counted_rule *rule)
 
 	fw_counters_new_epoch(counters);
 	if (rule->set) {
+		/* What a refresh has collected from other rules must reach their points too. */
+		if (rule->set->collected.packets)
+			fw_set_refresh(rule->set);
 		collect_bound_rule(counters, rule);
 		feed_static_points(rule->set);
 	}

@@ -174,6 +174,41 @@ static void slow_commands_do_not_hold_a_refresh_up(void **state)
 	assert_in_range((virtual_ns - start) / 1000, 0, promised_us());
 }
 
+static struct bare_set watched;
+static u32 doomed_rule;
+static bool was_torn;
+
+static void destroy_rule_and_look(void)
+{
+	take_turn = NULL;
+	bare_destroy(HWCNT_OP_DESTROY_RULE, doomed_rule);
+	was_torn = watched.snapshot->values[0] != watched.snapshot->values[2];
+}
+
+static void a_rule_that_goes_in_mid_refresh_leaves_its_set_consistent(void **state)
+{
+	struct hwcnt_cmd_attach_point point = { .index = 2 };
+	struct hwcnt_cmd_create_rule rule = {};
+	char *arena;
+
+	watched = bare_create_set();
+	point.set = rule.set = watched.handle;
+	point.source = bare_create_rule(rule);
+	assert_int_equal(bare_call(HWCNT_OP_ATTACH_POINT, &point, sizeof(point)), 0);
+	arena = hwcnt_fw_arena(bare.context, point.place.arena);
+	watched.snapshot = (void *)(arena + point.place.offset);
+	rule.flags = HWCNT_RULE_EGRESS;
+	doomed_rule = bare_create_rule(rule);
+	add_many_rules();
+
+	receive();
+	take_turn = destroy_rule_and_look;
+	virtual_sleep_us(promised_us());
+	assert_null(take_turn);
+	assert_false(was_torn);
+	assert_int_equal(watched.snapshot->values[0], 1);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -182,6 +217,7 @@ int main(void)
 		PACED_TEST(nor_is_a_port_counter_of_any_part),
 		BARE_TEST(an_idle_device_runs_nothing),
 		BARE_TEST(slow_commands_do_not_hold_a_refresh_up),
+		BARE_TEST(a_rule_that_goes_in_mid_refresh_leaves_its_set_consistent),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
