@@ -43,18 +43,22 @@ u32 fw_rule_words(const struct fw_rule *rule)
 	return words;
 }
 
+static bool are_equal(const struct fw_term *a, const struct fw_term *b)
+{
+	return a->mask == b->mask && a->value == b->value;
+}
+
+/* Terms lie in the order of their words, so twins have the same ones in the same places. */
 bool fw_rules_are_twins(const struct fw_rule *a, const struct fw_rule *b)
 {
-	u32 words = fw_rule_words(a);
-
-	if ((a->rank ^ b->rank) >> FW_RANK_PRIORITY_SHIFT || words != fw_rule_words(b))
+	if ((a->rank ^ b->rank) >> FW_RANK_PRIORITY_SHIFT || a->further_count != b->further_count)
 		return false;
-	for (; words; words &= words - 1) {
-		struct fw_term first = fw_rule_term(a, __builtin_ctz(words));
-		struct fw_term second = fw_rule_term(b, __builtin_ctz(words));
-
-		if (first.mask != second.mask || first.value != second.value)
+	for (u32 i = 0; i < FW_FAST_WORDS; i++)
+		if (a->words[i] != b->words[i] || !are_equal(&a->terms[i], &b->terms[i]))
 			return false;
-	}
+	for (u32 i = 0; i < a->further_count; i++)
+		if (a->further[i].word != b->further[i].word ||
+		    !are_equal(&a->further[i].term, &b->further[i].term))
+			return false;
 	return true;
 }

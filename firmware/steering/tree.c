@@ -65,9 +65,12 @@ static void step(struct descent *descent)
 
 	if (enters)
 		branch = &bucket->branches[fw_bucket_find(bucket, descent->at.hash)];
-	if (enters && fw_fork_is_pile(fork))
+	if (enters && fw_fork_is_pile(fork)) {
 		enters = descent->is_new ? size_of_end(*branch) < FW_LEAF_RULES :
 					   twin_at(*branch, descent) != NULL;
+		/* A row of piles can hold a whole table. */
+		fw_yield();
+	}
 	descent->at.link = enters ? branch : &fork->rest;
 	descent->at.parent = enters ? fork : NULL;
 	descent->at.depth += enters;
