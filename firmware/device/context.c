@@ -3,6 +3,8 @@
 
 /* Stands for the open file and the host's own records too. */
 #define CONTEXT_CHARGE 4096
+/* A time and not a count, since some rules take a thousand times as long to remove as others. */
+#define CLOSING_TURN_NS 500000
 
 static int open_locked(struct hwcnt_fw_context *context, u32 uid, bool limited)
 {
@@ -45,10 +47,12 @@ int hwcnt_fw_open(struct hwcnt_fw *fw, u32 uid, bool limited, struct hwcnt_fw_co
 }
 
 /* Closing a large context must not hold up the snapshots of the others. */
-static void share_mutex(struct hwcnt_fw *fw, u32 step)
+static void share_mutex(struct hwcnt_fw *fw, u64 *turn_began)
 {
-	if (step % FW_BATCH == 0)
-		fw_mutex_share(fw->core.mutex);
+	if (fw_clock_ns() - *turn_began < CLOSING_TURN_NS)
+		return;
+	fw_mutex_share(fw->core.mutex);
+	*turn_began = fw_clock_ns();
 }
 
 int fw_context_create_rule(struct hwcnt_fw_context *context, struct hwcnt_rule *spec,
@@ -102,17 +106,19 @@ int fw_context_destroy_set(struct hwcnt_fw_context *context, u32 handle)
 void hwcnt_fw_close(struct hwcnt_fw_context *context)
 {
 	struct hwcnt_fw *fw = context->fw;
+	u64 turn_began;
 
 	fw_lock(&fw->core);
+	turn_began = fw_clock_ns();
 	/* The process can outlive its context, with the arenas still mapped. */
 	fw_set_owner_halt(&context->sets);
 	for (u32 handle = 1; handle <= context->rules.highest; handle++) {
 		fw_context_destroy_rule(context, handle);
-		share_mutex(fw, handle);
+		share_mutex(fw, &turn_began);
 	}
 	for (u32 handle = 1; handle <= context->sets.handles.highest; handle++) {
 		fw_context_destroy_set(context, handle);
-		share_mutex(fw, handle);
+		share_mutex(fw, &turn_began);
 	}
 	fw_handles_destroy(&context->rules, NULL);
 	fw_set_owner_destroy(&context->sets);
