@@ -10,9 +10,9 @@
 #define FW_MAX_DEPTH 6
 /* The most that one command builds, which takes a fraction of a millisecond. */
 #define FW_BUILD_RULES 288
-/* A factor of 1, for the number of rules that each one stands for. */
 /* A fork that was made from fewer rules is built again when it has FW_SAMPLE. */
 #define FW_FAIR_SAMPLE (FW_SAMPLE * 3 / 4)
+/* A factor of 1, for the number of rules that each one stands for. */
 #define FW_UNIT_SCALE 16
 
 /* Room to build in, under the device's mutex. */

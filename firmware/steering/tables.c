@@ -23,6 +23,8 @@ static u32 priorities(const struct hwcnt_rule *spec)
 /* Longer than a program pauses between the rules of one set. */
 #define TIDY_DELAY_US 1000000
 
+#define TABLES 8
+
 static struct fw_classifier *table_at(struct fw_steering *steering, u32 number)
 {
 	struct fw_stages *rx = &steering->stages[HWCNT_RX], *tx = &steering->stages[HWCNT_TX];
@@ -30,19 +32,19 @@ static struct fw_classifier *table_at(struct fw_steering *steering, u32 number)
 					   &tx->counters,	&tx->passing,	    &tx->trapping,
 					   &steering->defaults, &steering->sniffers };
 
-	return number < FW_ARRAY_SIZE(tables) ? tables[number] : NULL;
+	_Static_assert(FW_ARRAY_SIZE(tables) == TABLES, "every table is listed");
+	return tables[number];
 }
 
 static void tidy(void *argument)
 {
 	struct fw_steering *steering = argument;
 	struct fw_core *core = steering->core;
-	struct fw_classifier *table;
 
 	fw_lock(core);
-	for (u32 i = 0; (table = table_at(steering, i)); i++)
+	for (u32 i = 0; i < TABLES; i++)
 		while (!core->halted && steering->changes == steering->changes_seen &&
-		       fw_classifier_tidy(&steering->tools, table))
+		       fw_classifier_tidy(&steering->tools, table_at(steering, i)))
 			fw_mutex_share(core->mutex);
 	if (!core->halted && steering->changes != steering->changes_seen)
 		fw_work_schedule(steering->tidying, TIDY_DELAY_US);
@@ -80,10 +82,8 @@ void fw_steering_stop(struct fw_steering *steering)
 
 void fw_steering_destroy(struct fw_steering *steering)
 {
-	struct fw_classifier *table;
-
-	for (u32 i = 0; (table = table_at(steering, i)); i++)
-		fw_classifier_destroy(table);
+	for (u32 i = 0; i < TABLES; i++)
+		fw_classifier_destroy(table_at(steering, i));
 	fw_free(steering->tools.workshop);
 	fw_hit_pool_destroy(&steering->hits);
 }
