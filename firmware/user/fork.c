@@ -20,6 +20,7 @@ int hwcnt_fw_resume_in_child(struct hwcnt_fw *fw)
 				    fw->counters.refresh.work, fw->counters.refresh.settle_work };
 	int err = 0;
 
+	fw_mutex_forget_waiters(fw->core.mutex);
 	fw_lock(&fw->core);
 	for (size_t i = 0; i < FW_ARRAY_SIZE(works); i++)
 		if (!fw_work_restart(works[i]))

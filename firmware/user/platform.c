@@ -9,14 +9,17 @@
 #include <zlib.h>
 
 #include "hwcnt_fw_user.h"
+#include "threads.h"
 
 struct fw_mutex {
 	pthread_mutex_t mutex;
 	u32 waiters;
+	u32 starving; /* the waiters that have run out of patience */
 };
 
-/* A forked child may count waiters that it does not have. */
+/* Others may keep coming, so nobody gives way for ever. */
 #define MAX_YIELDS 256
+#define PATIENCE_NS 1000000
 
 /* Batches hold this shared, so a grace period is the time that it takes to get it exclusively. */
 static pthread_rwlock_t batches = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
@@ -36,24 +39,48 @@ void fw_mutex_destroy(struct fw_mutex *mutex)
 	fw_free(mutex);
 }
 
+/* A waiter is slow to wake, and would find the mutex taken again. */
+static void give_way(const u32 *waiters)
+{
+	for (u32 i = 0; i < MAX_YIELDS && hwcnt_load(waiters); i++)
+		sched_yield();
+}
+
+static bool lock_patiently(struct fw_mutex *mutex)
+{
+	u64 end_ns = fw_wall_clock_ns() + PATIENCE_NS;
+	struct timespec end = { end_ns / NS_PER_SECOND, end_ns % NS_PER_SECOND };
+
+	return !pthread_mutex_timedlock(&mutex->mutex, &end);
+}
+
+/* glibc's mutex is not fair: a thread that gives command after command would starve the refresh. */
 void fw_mutex_lock(struct fw_mutex *mutex)
 {
+	give_way(&mutex->starving);
 	if (!pthread_mutex_trylock(&mutex->mutex))
 		return;
 	fw_atomic_add(&mutex->waiters, 1);
-	pthread_mutex_lock(&mutex->mutex);
+	if (!lock_patiently(mutex)) {
+		fw_atomic_add(&mutex->starving, 1);
+		pthread_mutex_lock(&mutex->mutex);
+		fw_atomic_add(&mutex->starving, -1);
+	}
 	fw_atomic_add(&mutex->waiters, -1);
 }
 
-/* A waiter is slow to wake, and would find the mutex taken again. */
 void fw_mutex_share(struct fw_mutex *mutex)
 {
 	if (!hwcnt_load(&mutex->waiters))
 		return;
 	fw_mutex_unlock(mutex);
-	for (u32 i = 0; i < MAX_YIELDS && hwcnt_load(&mutex->waiters); i++)
-		sched_yield();
+	give_way(&mutex->waiters);
 	fw_mutex_lock(mutex);
+}
+
+void fw_mutex_forget_waiters(struct fw_mutex *mutex)
+{
+	mutex->waiters = mutex->starving = 0;
 }
 
 void fw_mutex_unlock(struct fw_mutex *mutex)

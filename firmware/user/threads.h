@@ -4,7 +4,11 @@
 
 #include "hwcnt_platform.h"
 
+#define NS_PER_SECOND 1000000000
+
 /* In the child of a fork. The work runs once, in case it was running in the parent. */
 bool fw_work_restart(struct fw_work *work);
+/* In the child too, which has none of the threads that were waiting. */
+void fw_mutex_forget_waiters(struct fw_mutex *mutex);
 
 #endif

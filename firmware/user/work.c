@@ -6,8 +6,6 @@
 
 #include "threads.h"
 
-#define NS_PER_SECOND 1000000000
-
 struct fw_work {
 	void (*function)(void *argument);
 	void *argument;
