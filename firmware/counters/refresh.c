@@ -36,10 +36,11 @@ static void let_commands_in(struct fw_counters *counters, struct progress *progr
 	fw_counters_new_epoch(counters);
 }
 
-static bool publish_changes(struct fw_counters *counters)
+/* The wait for the mutex, which was asked for at @asked_ns, is time lent too. */
+static bool publish_changes(struct fw_counters *counters, u64 asked_ns)
 {
 	struct fw_list *stale = &counters->stale_sets;
-	struct progress progress = {};
+	struct progress progress = { .lent_ns = fw_clock_ns() - asked_ns };
 	bool counted = false;
 	struct fw_set *set;
 
@@ -69,10 +70,11 @@ static void refresh_work(void *argument)
 {
 	struct fw_counters *counters = argument;
 	struct fw_refresh *refresh = &counters->refresh;
+	u64 asked_ns = fw_clock_ns();
 	bool counted;
 
 	fw_lock(counters->core);
-	counted = !counters->core->halted && publish_changes(counters);
+	counted = !counters->core->halted && publish_changes(counters, asked_ns);
 	if (counters->core->halted) {
 		hwcnt_store(&refresh->armed, true);
 	} else if (counted) {
@@ -91,11 +93,13 @@ static void refresh_work(void *argument)
 static void settle_work(void *argument)
 {
 	struct fw_counters *counters = argument;
+	u64 asked_ns;
 
 	fw_synchronize();
+	asked_ns = fw_clock_ns();
 	fw_lock(counters->core);
 	if (!counters->core->halted)
-		publish_changes(counters);
+		publish_changes(counters, asked_ns);
 	fw_unlock(counters->core);
 }
 
