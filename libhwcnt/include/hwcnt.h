@@ -34,6 +34,8 @@ enum hwcnt_group {
 	HWCNT_GROUP_TRANSPORT_ERRORS,
 	HWCNT_GROUP_LINK_ERRORS,
 	HWCNT_GROUP_RESOURCES,
+	/* Signs of trouble that are no loss, or that other names count too. No sum has them. */
+	HWCNT_GROUP_SIGNS,
 };
 
 struct hwcnt_definition {
@@ -65,8 +67,11 @@ enum hwcnt_origin {
 	HWCNT_FROM_NETLINK = 1 << 0,
 	HWCNT_FROM_SYSFS = 1 << 1,
 	HWCNT_FROM_ETHTOOL = 1 << 2,
-	/* QPs, their owners and their counter sets, over netlink. Only this is off at first. */
+	/* QPs, their owners and their counter sets, over netlink. Off at first. */
 	HWCNT_FROM_QPS = 1 << 3,
+	/* The facts of struct hwcnt_hardware, and ports' physical states, in sysfs. Off at first.
+	 */
+	HWCNT_FROM_HARDWARE = 1 << 4,
 };
 
 /* Returns NULL if memory runs out. */
@@ -74,7 +79,7 @@ struct hwcnt_reader *hwcnt_reader_new(void);
 void hwcnt_reader_free(struct hwcnt_reader *reader);
 
 int hwcnt_reader_set_origins(struct hwcnt_reader *reader, unsigned int origins);
-/* Reads @root in place of /sys. It may be another host's, so it becomes the only origin. */
+/* Reads @root in place of /sys. It may be another host's, so the origins outside it go off. */
 int hwcnt_reader_set_sysfs(struct hwcnt_reader *reader, const char *root);
 /* A snapshot starts no read after this time, and lists the rest as unavailable. 0 is no limit. */
 int hwcnt_reader_set_deadline(struct hwcnt_reader *reader, unsigned int milliseconds);
@@ -147,14 +152,36 @@ const char *hwcnt_device_get_name(const struct hwcnt_device *device);
 /* Such as "mlx5", or "unknown". */
 const char *hwcnt_device_get_driver(const struct hwcnt_device *device);
 const struct hwcnt_values *hwcnt_device_get_values(const struct hwcnt_device *device);
+
+/* What is unknown is NULL or 0. */
+struct hwcnt_hardware {
+	const char *firmware;
+	const char *board;
+	const char *model;
+	const char *system_guid; /* the same for the functions of one card */
+	const char *pci_address;
+	bool is_virtual; /* a virtual function, as its host sees it */
+	/* The PCIe link, in lanes and in millions of transfers a second. */
+	uint32_t pcie_width;
+	uint32_t pcie_speed;
+	uint32_t max_pcie_width;
+	uint32_t max_pcie_speed;
+	/* The most that the other end of that link offers. */
+	uint32_t slot_width;
+	uint32_t slot_speed;
+};
+
+const struct hwcnt_hardware *hwcnt_device_get_hardware(const struct hwcnt_device *device);
 const struct hwcnt_port *hwcnt_device_get_port(const struct hwcnt_device *device, size_t index);
 const struct hwcnt_port *hwcnt_device_find_port(const struct hwcnt_device *device, uint32_t number);
 
 uint32_t hwcnt_port_get_number(const struct hwcnt_port *port);
-/* 0 if unknown. */
+/* Each is 0 if unknown. A width is in lanes. */
 uint64_t hwcnt_port_get_rate_bps(const struct hwcnt_port *port);
+uint32_t hwcnt_port_get_width(const struct hwcnt_port *port);
 /* Each is NULL if unknown. A state is DOWN, INIT, ARMED, ACTIVE or ACTIVE_DEFER. */
 const char *hwcnt_port_get_state(const struct hwcnt_port *port);
+const char *hwcnt_port_get_physical_state(const struct hwcnt_port *port);
 const char *hwcnt_port_get_link_layer(const struct hwcnt_port *port);
 const char *hwcnt_port_get_netdev(const struct hwcnt_port *port);
 const struct hwcnt_values *hwcnt_port_get_values(const struct hwcnt_port *port);
@@ -181,6 +208,10 @@ enum hwcnt_value_flags {
 	HWCNT_VALUE_SOURCE = 1 << 8,
 	/* Unavailable because the driver has no such directory, which is no fault. */
 	HWCNT_VALUE_ABSENT = 1 << 9,
+	/* Raw, and of a meaning that this release does not know. It may count errors. */
+	HWCNT_VALUE_UNKNOWN = 1 << 10,
+	/* A source that was none in the first release, which listed it under its raw name. */
+	HWCNT_VALUE_LATE_SOURCE = 1 << 11,
 };
 
 struct hwcnt_value {

@@ -209,7 +209,9 @@ static void load_port(struct loader *loader, json_object *object, size_t port_co
 	if (!port)
 		return;
 	port->rate_bps = document_member_number(document, object, "rate_bps", UINT64_MAX);
+	port->lanes = document_member_number(document, object, "width", UINT32_MAX);
 	port->state = text_of(loader, object, "state");
+	port->physical_state = text_of(loader, object, "physical_state");
 	port->link_layer = text_of(loader, object, "link_layer");
 	if (netdev) {
 		port->netdev = strdup(netdev);
@@ -232,6 +234,17 @@ static void load_port(struct loader *loader, json_object *object, size_t port_co
 	}
 }
 
+static void load_hardware(struct loader *loader, json_object *object,
+			  struct hwcnt_hardware *hardware)
+{
+#define LOAD_TEXT(member) hardware->member = text_of(loader, object, #member);
+#define LOAD_NUMBER(member) \
+	hardware->member = document_member_number(&loader->document, object, #member, UINT32_MAX);
+	HARDWARE_MEMBERS(LOAD_TEXT, LOAD_NUMBER)
+	hardware->is_virtual =
+		json_object_get_boolean(member_of(loader, object, "virtual", json_type_boolean));
+}
+
 static void load_device(struct loader *loader, json_object *object)
 {
 	struct document *document = &loader->document;
@@ -251,6 +264,7 @@ static void load_device(struct loader *loader, json_object *object)
 		device->driver_name = driver;
 		device->driver = driver_by_name(driver);
 	}
+	load_hardware(loader, object, &device->hardware);
 	load_raw(loader, object, &device->values);
 	load_rates(loader, object, &device->values);
 	FOR_EACH_INDEX(loader, i, ports)

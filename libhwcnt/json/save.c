@@ -31,6 +31,12 @@ static void add_text(struct writer *writer, json_object *parent, const char *key
 		ADD(parent, key, string, text);
 }
 
+static void add_known(struct writer *writer, json_object *parent, const char *key, uint32_t number)
+{
+	if (number)
+		ADD(parent, key, uint64, number);
+}
+
 static void add_flagged(struct writer *writer, json_object *parent, const char *key,
 			const struct hwcnt_values *values, uint32_t flag)
 {
@@ -167,12 +173,24 @@ static void add_port(struct writer *writer, json_object *object, const struct hw
 		ADD(object, "rate_bps", uint64, port->rate_bps);
 	else if (object)
 		writer->failed |= json_object_object_add(object, "rate_bps", NULL) != 0;
+	add_known(writer, object, "width", port->lanes);
 	add_text(writer, object, "state", port->state);
+	add_text(writer, object, "physical_state", port->physical_state);
 	add_text(writer, object, "link_layer", port->link_layer);
 	add_text(writer, object, "netdev", port->netdev);
 	add_values(writer, object, &port->values);
 	if (port->qp_count)
 		add_qps(writer, object, port);
+}
+
+static void add_hardware(struct writer *writer, json_object *object,
+			 const struct hwcnt_hardware *hardware)
+{
+#define ADD_TEXT(member) add_text(writer, object, #member, hardware->member);
+#define ADD_NUMBER(member) add_known(writer, object, #member, hardware->member);
+	HARDWARE_MEMBERS(ADD_TEXT, ADD_NUMBER)
+	if (hardware->is_virtual)
+		ADD(object, "virtual", boolean, true);
 }
 
 static void add_snapshot(struct writer *writer, json_object *root,
@@ -195,6 +213,7 @@ static void add_snapshot(struct writer *writer, json_object *root,
 
 		ADD(object, "name", string, device->name);
 		ADD(object, "driver", string, device->driver_name);
+		add_hardware(writer, object, &device->hardware);
 		add_raw(writer, object, &device->values);
 		if (writer->is_brief) {
 			drop_if_empty(object, "saturated");

@@ -37,6 +37,11 @@ const struct hwcnt_values *hwcnt_device_get_values(const struct hwcnt_device *de
 	return &device->values;
 }
 
+const struct hwcnt_hardware *hwcnt_device_get_hardware(const struct hwcnt_device *device)
+{
+	return &device->hardware;
+}
+
 const struct hwcnt_port *hwcnt_device_get_port(const struct hwcnt_device *device, size_t index)
 {
 	return index < device->port_count ? &device->ports[index] : NULL;
@@ -50,6 +55,16 @@ uint32_t hwcnt_port_get_number(const struct hwcnt_port *port)
 uint64_t hwcnt_port_get_rate_bps(const struct hwcnt_port *port)
 {
 	return port->rate_bps;
+}
+
+uint32_t hwcnt_port_get_width(const struct hwcnt_port *port)
+{
+	return port->lanes;
+}
+
+const char *hwcnt_port_get_physical_state(const struct hwcnt_port *port)
+{
+	return port->physical_state;
 }
 
 const char *hwcnt_port_get_state(const struct hwcnt_port *port)

@@ -6,7 +6,7 @@
 #include "reader.h"
 
 #define DEFAULT_ORIGINS (HWCNT_FROM_NETLINK | HWCNT_FROM_SYSFS | HWCNT_FROM_ETHTOOL)
-#define ALL_ORIGINS (DEFAULT_ORIGINS | HWCNT_FROM_QPS)
+#define ALL_ORIGINS (DEFAULT_ORIGINS | HWCNT_FROM_QPS | HWCNT_FROM_HARDWARE)
 /* Tools that hold JSON's numbers as doubles keep this many. */
 #define SERIES_BITS 53
 
@@ -82,7 +82,7 @@ int hwcnt_reader_set_sysfs(struct hwcnt_reader *reader, const char *root)
 	free(error ? copy : reader->sysfs);
 	if (!error) {
 		reader->sysfs = copy;
-		reader->origins = HWCNT_FROM_SYSFS;
+		reader->origins = HWCNT_FROM_SYSFS | (reader->origins & HWCNT_FROM_HARDWARE);
 	}
 	return end_setting(reader, error);
 }

@@ -43,6 +43,7 @@ struct hwcnt_device *snapshot_copy_device(struct hwcnt_snapshot *snapshot,
 	device->id = original->id;
 	device->index = original->index;
 	device->has_more_ports = original->has_more_ports;
+	device->hardware = original->hardware;
 	return device;
 }
 
@@ -55,6 +56,7 @@ struct hwcnt_port *device_copy_port(struct hwcnt_device *device, const struct hw
 	port->lanes = original->lanes;
 	port->rate_bps = original->rate_bps;
 	port->state = original->state;
+	port->physical_state = original->physical_state;
 	port->link_layer = original->link_layer;
 	port->netdev = original->netdev ? strdup(original->netdev) : NULL;
 	return port->netdev || !original->netdev ? port : NULL;

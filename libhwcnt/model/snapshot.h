@@ -8,6 +8,14 @@
 #define SNAPSHOT_SCHEMA 1
 #define NO_INDEX UINT32_MAX
 
+/* clang-format off */
+/* Of struct hwcnt_hardware. They are its keys in JSON too. */
+#define HARDWARE_MEMBERS(TEXT, NUMBER) \
+	TEXT(firmware) TEXT(board) TEXT(model) TEXT(system_guid) TEXT(pci_address) \
+	NUMBER(pcie_width) NUMBER(pcie_speed) NUMBER(max_pcie_width) NUMBER(max_pcie_speed) \
+	NUMBER(slot_width) NUMBER(slot_speed)
+/* clang-format on */
+
 struct counter_set {
 	uint32_t id;
 	struct hwcnt_values values;
@@ -20,6 +28,7 @@ struct hwcnt_port {
 	uint64_t rate_bps;
 	uint64_t read_ns; /* on the monotonic clock, or 0 */
 	const char *state;
+	const char *physical_state;
 	const char *link_layer;
 	char *netdev; /* owned */
 	struct hwcnt_values values;
@@ -37,6 +46,7 @@ struct hwcnt_device {
 	uint64_t id; /* outlasts a change of name; 0 if loaded */
 	uint32_t index; /* in netlink, or NO_INDEX */
 	bool has_more_ports; /* than were selected */
+	struct hwcnt_hardware hardware;
 	struct hwcnt_values values;
 	struct hwcnt_port *ports;
 	size_t port_count;

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "device.h"
 #include "ethtool.h"
+#include "hardware.h"
 #include "nldev.h"
 #include "qps.h"
 #include "sysfs.h"
@@ -72,6 +73,8 @@ static void read_port_files(const struct scope *scope, int device_fd, struct hwc
 	}
 	read_directories(scope, fd, has_hw_counters);
 	sysfs_read_link(scope, fd, port);
+	if (scope->scan->reader->origins & HWCNT_FROM_HARDWARE)
+		hardware_read_port(scope->scan, fd, port);
 	close(fd);
 }
 
@@ -108,6 +111,8 @@ static void read_device(struct scan *scan, const struct listed_device *listed)
 	if (fd >= 0) {
 		if (scan->history->driver == DRIVER_UNKNOWN)
 			scan->history->driver = sysfs_identify(fd);
+		if (scan->reader->origins & HWCNT_FROM_HARDWARE)
+			hardware_read_device(scan, fd);
 		sysfs_read_counters(&scope, fd, HW_COUNTERS);
 	} else if (listed->inode) {
 		scope_fail(&scope, scan_name(scan, "device"), error_reason(error));

@@ -7,6 +7,15 @@
 #define PFC_DEFINITION(X, way, verb, priority) \
 	X(way##_pfc_prio##priority, "frames", CONGESTION, COUNTER, \
 	  "PFC pause frames " verb " for priority " #priority)
+#define PFC_TIME_DEFINITION(X, way, who, priority) \
+	X(way##_pfc_time_prio##priority, "microseconds", SIGNS, COUNTER, \
+	  "Time for which " who " on priority " #priority)
+#define PAUSE_TIME_DEFINITIONS(X, way, who) \
+	X(way##_pause_time, "microseconds", SIGNS, COUNTER, "Time for which " who) \
+	PFC_TIME_DEFINITION(X, way, who, 0) PFC_TIME_DEFINITION(X, way, who, 1) \
+	PFC_TIME_DEFINITION(X, way, who, 2) PFC_TIME_DEFINITION(X, way, who, 3) \
+	PFC_TIME_DEFINITION(X, way, who, 4) PFC_TIME_DEFINITION(X, way, who, 5) \
+	PFC_TIME_DEFINITION(X, way, who, 6) PFC_TIME_DEFINITION(X, way, who, 7)
 #define PAUSE_DEFINITIONS(X, way, verb) \
 	X(way##_pause, "frames", CONGESTION, COUNTER, "Pause frames " verb) \
 	PFC_DEFINITION(X, way, verb, 0) PFC_DEFINITION(X, way, verb, 1) \
@@ -76,7 +85,21 @@
 	X(buffer_overruns, "events", LINK_ERRORS, COUNTER, \
 	  "Times that the receive buffer kept overflowing") \
 	\
-	X(active_qps, "QPs", RESOURCES, GAUGE, "Queue pairs in use")
+	X(active_qps, "QPs", RESOURCES, GAUGE, "Queue pairs in use") \
+	\
+	X(adaptive_retransmits, "events", SIGNS, COUNTER, \
+	  "Times that the card sent again before the QP's own timeout") \
+	X(requester_errors, "completions", SIGNS, COUNTER, \
+	  "Sends, writes and reads that completed with an error, flushed ones included") \
+	X(responder_errors, "completions", SIGNS, COUNTER, \
+	  "Receives that completed with an error, flushed ones included") \
+	X(fec_corrected_bits, "bits", SIGNS, COUNTER, "Bits that error correction mended") \
+	X(fec_uncorrected, "events", SIGNS, COUNTER, \
+	  "Blocks or symbols that error correction could not mend") \
+	X(pause_storms, "events", SIGNS, COUNTER, \
+	  "Long stalls in which the card kept pausing its peer") \
+	PAUSE_TIME_DEFINITIONS(X, tx, "this port paused its peer") \
+	PAUSE_TIME_DEFINITIONS(X, rx, "the peer paused this port")
 /* clang-format on */
 
 #endif

@@ -25,6 +25,7 @@ static const char *const groups[] = {
 	[HWCNT_GROUP_TRANSPORT_ERRORS] = "transport errors",
 	[HWCNT_GROUP_LINK_ERRORS] = "link errors",
 	[HWCNT_GROUP_RESOURCES] = "resources",
+	[HWCNT_GROUP_SIGNS] = "signs",
 };
 
 /* A newer library may have more groups. */

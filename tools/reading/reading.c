@@ -58,9 +58,14 @@ void reading_select_devices(struct reading *reading, int argc, char **argv)
 
 void reading_add_origin(struct reading *reading, enum hwcnt_origin origin)
 {
+	const unsigned int in_sysfs = HWCNT_FROM_SYSFS | HWCNT_FROM_HARDWARE;
+
 	reading->origins |= origin;
-	if (!reading->sysfs)
-		check(hwcnt_reader_set_origins(reading->reader, reading->origins), "--from");
+	check(hwcnt_reader_set_origins(reading->reader,
+				       reading->sysfs ?
+					       (reading->origins & in_sysfs) | HWCNT_FROM_SYSFS :
+					       reading->origins),
+	      "--from");
 }
 
 static void set_origins(struct reading *reading, char *list)

@@ -95,6 +95,8 @@ int show_main(int argc, char **argv)
 	       -1)
 		with_qps = true;
 	reading_select_devices(&reading, argc, argv);
+	if (reading.json)
+		reading_add_origin(&reading, HWCNT_FROM_HARDWARE);
 	if (with_qps)
 		reading_add_origin(&reading, HWCNT_FROM_QPS);
 
