@@ -244,6 +244,76 @@ struct hwcnt_qp {
 
 const struct hwcnt_qp *hwcnt_port_get_qp(const struct hwcnt_port *port, size_t index);
 
+/* Health. A policy says what is expected, and a check compares snapshots with it. */
+
+struct hwcnt_policy;
+struct hwcnt_findings;
+
+enum hwcnt_severity {
+	HWCNT_NOTE, /* needs no action */
+	HWCNT_WARNING,
+	HWCNT_CRITICAL,
+};
+
+struct hwcnt_kind {
+	const char *name;
+	const char *description;
+	/* It is found from @limit in @window_s seconds on. A @limit of 0 is no threshold. */
+	double limit;
+	const char *unit;
+	uint32_t window_s; /* 0 if time does not matter */
+};
+
+#define HWCNT_NO_PORT UINT32_MAX
+
+struct hwcnt_finding {
+	enum hwcnt_severity severity;
+	const char *kind;
+	const char *cause; /* the likeliest: cable, switch, peer, application or host */
+	const char *text; /* what was seen, with its figures */
+	const char *advice;
+	const char *device;
+	uint32_t port; /* or HWCNT_NO_PORT */
+};
+
+const struct hwcnt_kind *hwcnt_kind_get(size_t index);
+
+/* Has the defaults. Returns NULL if memory runs out. It must not be changed during a check. */
+struct hwcnt_policy *hwcnt_policy_new(void);
+void hwcnt_policy_free(struct hwcnt_policy *policy);
+/*
+ * Sets a key of hwcnt.conf(5) for the devices or ports that match @glob. A later call overrides an
+ * earlier one. Fails with -ENOENT for an unknown key, and -EINVAL for a wrong value.
+ */
+int hwcnt_policy_set(struct hwcnt_policy *policy, const char *glob, const char *key,
+		     const char *value, char cause[HWCNT_CAUSE_SIZE]);
+
+enum hwcnt_check_flags {
+	/* The reader left devices out, so those that the policy expects need not be there. */
+	HWCNT_CHECK_SELECTION = 1 << 0,
+};
+
+/*
+ * Judges @now, and its counters' growth since @before. The devices, active ports and rates of
+ * @before and of @baseline are expected still. All but @now may be NULL. Fails as
+ * hwcnt_snapshot_diff() does. The findings do not depend on the snapshots afterwards.
+ */
+int hwcnt_check(const struct hwcnt_policy *policy, const struct hwcnt_snapshot *baseline,
+		const struct hwcnt_snapshot *before, const struct hwcnt_snapshot *now,
+		unsigned int flags, struct hwcnt_findings **findings);
+
+struct hwcnt_coverage {
+	size_t judged;
+	size_t unused; /* by design */
+	size_t unreadable; /* so that nothing can be said of them */
+};
+
+/* Worst first. */
+const struct hwcnt_finding *hwcnt_findings_get(const struct hwcnt_findings *findings, size_t index);
+/* In ports. */
+const struct hwcnt_coverage *hwcnt_findings_get_coverage(const struct hwcnt_findings *findings);
+void hwcnt_findings_free(struct hwcnt_findings *findings);
+
 /*
  * Gives the Ethernet interface @netdev a hwcnt device called @name, as "rdma link add" does. Needs
  * CAP_NET_ADMIN. Fails with -EEXIST if the interface has one, and -ENFILE if the name is taken.

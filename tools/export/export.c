@@ -19,23 +19,23 @@ static const char usage[] =
 	"\n"
 	"  -l, --listen ADDRESS [HOST:]PORT; the default is 127.0.0.1:9877, and ':9877' is open to all\n"
 	"      --once           print the metrics, and exit\n"
-	"      --deadline TIME  report what has been read by then; the default is 5s\n" DEVICE_USAGE
-		COUNTER_USAGE ORIGIN_USAGE;
+	"      --deadline TIME  report what has been read by then; the default is 5s\n" CONFIG_USAGE
+		DEVICE_USAGE COUNTER_USAGE ORIGIN_USAGE;
 
 enum {
 	OPTION_ONCE = OPTION_OF_COMMAND,
-	OPTION_DEADLINE
+	OPTION_DEADLINE,
+	OPTION_CONFIG,
 };
 
-static void print_metrics(const struct reading *reading)
+static void print_metrics(struct exporter *exporter)
 {
-	uint64_t read_errors = 0;
 	struct scrape scrape;
-	int error = scrape_start(&scrape, reading, &read_errors);
+	int error = scrape_start(&scrape, exporter);
 
 	if (error)
 		errx(EXIT_FAILURE, "cannot list the RDMA devices: %s", strerror(-error));
-	reading_check(reading, scrape.snapshot);
+	reading_check(exporter->reading, scrape.snapshot);
 	while (scrape_write_more(&scrape, stdout))
 		;
 	scrape_finish(&scrape);
@@ -47,14 +47,16 @@ int export_main(int argc, char **argv)
 		DEVICE_OPTIONS,
 		COUNTER_OPTIONS,
 		ORIGIN_OPTIONS,
+		CONFIG_OPTION(OPTION_CONFIG),
 		{ "listen", required_argument, NULL, 'l' },
 		{ "once", no_argument, NULL, OPTION_ONCE },
 		{ "deadline", required_argument, NULL, OPTION_DEADLINE },
 		{},
 	};
 	uint64_t deadline_ms = 5000;
-	const char *address = NULL;
+	const char *address = NULL, *config = NULL;
 	struct reading reading;
+	struct exporter exporter = { .reading = &reading };
 	bool once = false;
 	int option;
 
@@ -65,6 +67,8 @@ int export_main(int argc, char **argv)
 			address = optarg;
 		else if (option == OPTION_ONCE)
 			once = true;
+		else if (option == OPTION_CONFIG)
+			config = optarg;
 		else
 			deadline_ms =
 				parse_duration_ns("--deadline", optarg, NS_PER_MS) / NS_PER_MS;
@@ -73,11 +77,13 @@ int export_main(int argc, char **argv)
 		errx(EXIT_USAGE, "give only one of --once and --listen");
 	reading_select_devices(&reading, argc, argv);
 	hwcnt_reader_set_deadline(reading.reader, deadline_ms < UINT_MAX ? deadline_ms : UINT_MAX);
+	vigil_start(&exporter.vigil, &reading, config, false);
 
 	if (once)
-		print_metrics(&reading);
+		print_metrics(&exporter);
 	else
-		serve_metrics(&reading, address ? address : "9877");
+		serve_metrics(&exporter, address ? address : "9877");
+	vigil_finish(&exporter.vigil);
 	reading_finish(&reading);
 	return EXIT_SUCCESS;
 }

@@ -4,6 +4,7 @@
 
 #include "common/array_size.h"
 #include "common/ticker.h"
+#include "health/verdict.h"
 #include "metrics.h"
 #include "reading/listing.h"
 
@@ -62,11 +63,18 @@ static void end_sample(uint64_t number, FILE *out)
 	fprintf(out, "} %" PRIu64 "\n", number);
 }
 
+/* A series that the first release had must stay, though a common name now stands for it. */
+static bool is_exported(const struct scrape *scrape, const struct hwcnt_value *value)
+{
+	return listing_wants(scrape->reading, value) ||
+	       (value->flags & HWCNT_VALUE_LATE_SOURCE && !(value->flags & HWCNT_VALUE_INDIRECT));
+}
+
 /* A stuck counter would give a rate of 0, which is a wrong answer. */
 static bool has_number(const struct scrape *scrape, const struct hwcnt_value *value)
 {
 	return value && !value->unavailable && !(value->flags & HWCNT_VALUE_SATURATED) &&
-	       listing_wants(scrape->reading, value);
+	       is_exported(scrape, value);
 }
 
 static void write_common(struct scrape *scrape, const struct family *family, FILE *out)
@@ -93,16 +101,26 @@ static void write_raw(struct scrape *scrape, const struct family *family, FILE *
 	}
 }
 
-static void write_saturated(struct scrape *scrape, const struct family *family, FILE *out)
+static void write_marked(struct scrape *scrape, const struct family *family, uint32_t mark,
+			 FILE *out)
 {
 	for_each_value(value, scrape->scope.values) {
-		if (!(value->flags & HWCNT_VALUE_SATURATED) ||
-		    !listing_wants(scrape->reading, value))
+		if (!(value->flags & mark) || !is_exported(scrape, value))
 			continue;
 		start_sample(scrape, family, out);
 		write_label(",name=", value->name, out);
 		end_sample(1, out);
 	}
+}
+
+static void write_saturated(struct scrape *scrape, const struct family *family, FILE *out)
+{
+	write_marked(scrape, family, HWCNT_VALUE_SATURATED, out);
+}
+
+static void write_approximate(struct scrape *scrape, const struct family *family, FILE *out)
+{
+	write_marked(scrape, family, HWCNT_VALUE_APPROXIMATE, out);
 }
 
 static void write_unavailable(struct scrape *scrape, const struct family *family, FILE *out)
@@ -159,6 +177,8 @@ static const struct family families[] = {
 	{ "raw_level", "", "gauge", "A level, under the device's own name", write_raw },
 	{ "saturated", "", "gauge", "A counter that is stuck at its maximum, and so left out",
 	  write_saturated },
+	{ "approximate", "", "gauge",
+	  "A common name whose source counts something only close to it", write_approximate },
 	{ "unavailable", "", "gauge", "What could not be read", write_unavailable },
 };
 
@@ -186,6 +206,36 @@ static void write_own(const char *name, const char *type, const char *help, doub
 	fprintf(out, "hwcnt_%s %.15g\n", name, number);
 }
 
+static bool are_one_series(const struct hwcnt_finding *a, const struct hwcnt_finding *b)
+{
+	return a->severity == b->severity && a->port == b->port && !strcmp(a->kind, b->kind) &&
+	       !strcmp(a->device, b->device);
+}
+
+/* The figures are left out, since a label that changes would start a new series. */
+static void write_findings(const struct hwcnt_findings *findings, FILE *out)
+{
+	const struct hwcnt_finding *finding, *previous = NULL;
+
+	write_own("health", "gauge", "0 if healthy, 1 for a warning, 2 if critical, 3 if unknown",
+		  verdict_of(findings), out);
+	for (size_t i = 0; (finding = hwcnt_findings_get(findings, i)); previous = finding, i++) {
+		if (!previous)
+			write_heading(&(struct family){ "finding", "", "gauge",
+							"What 'hwcnt check' would find", NULL },
+				      out);
+		else if (are_one_series(previous, finding))
+			continue;
+		write_label("hwcnt_finding{device=", finding->device, out);
+		if (finding->port != HWCNT_NO_PORT)
+			fprintf(out, ",port=\"%" PRIu32 "\"", finding->port);
+		write_label(",kind=", finding->kind, out);
+		write_label(",level=", severity_name(finding->severity), out);
+		write_label(",cause=", finding->cause, out);
+		end_sample(1, out);
+	}
+}
+
 static void write_own_metrics(const struct scrape *scrape, FILE *out)
 {
 	size_t devices = 0;
@@ -201,8 +251,9 @@ static void write_own_metrics(const struct scrape *scrape, FILE *out)
 		  out);
 }
 
-int scrape_start(struct scrape *scrape, const struct reading *reading, uint64_t *read_errors)
+int scrape_start(struct scrape *scrape, struct exporter *exporter)
 {
+	const struct reading *reading = exporter->reading;
 	uint64_t start = monotonic_ns();
 	struct hwcnt_snapshot *snapshot;
 	int error = hwcnt_reader_take(reading->reader, &snapshot);
@@ -211,12 +262,14 @@ int scrape_start(struct scrape *scrape, const struct reading *reading, uint64_t 
 		return error;
 	for_each_scope(scope, snapshot)
 		for_each_value(value, scope.values)
-			*read_errors += !!(value->flags & HWCNT_VALUE_FAILED);
+			exporter->read_errors += !!(value->flags & HWCNT_VALUE_FAILED);
 	*scrape = (struct scrape){
+		.exporter = exporter,
 		.reading = reading,
 		.snapshot = snapshot,
+		.findings = vigil_judge(&exporter->vigil, snapshot),
 		.seconds = (double)(monotonic_ns() - start) / NS_PER_SECOND,
-		.read_errors = *read_errors,
+		.read_errors = exporter->read_errors,
 		.scope.snapshot = snapshot,
 	};
 	return 0;
@@ -227,6 +280,7 @@ bool scrape_write_more(struct scrape *scrape, FILE *out)
 	struct family family;
 
 	if (!find_family(scrape->family, &family)) {
+		write_findings(scrape->findings, out);
 		write_own_metrics(scrape, out);
 		return false;
 	}
@@ -244,5 +298,6 @@ bool scrape_write_more(struct scrape *scrape, FILE *out)
 
 void scrape_finish(struct scrape *scrape)
 {
-	hwcnt_snapshot_free(scrape->snapshot);
+	hwcnt_findings_free(scrape->findings);
+	vigil_keep(&scrape->exporter->vigil, scrape->snapshot);
 }

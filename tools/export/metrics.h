@@ -3,14 +3,23 @@
 #ifndef HWCNT_METRICS_H
 #define HWCNT_METRICS_H
 
-#include "reading/reading.h"
+#include "health/vigil.h"
 #include "reading/scope.h"
 
 #define METRICS_CONTENT_TYPE "text/plain; version=0.0.4; charset=utf-8"
 
+/* What lasts from one scrape to the next. */
+struct exporter {
+	const struct reading *reading;
+	struct vigil vigil;
+	uint64_t read_errors;
+};
+
 struct scrape {
+	struct exporter *exporter;
 	const struct reading *reading;
 	struct hwcnt_snapshot *snapshot;
+	struct hwcnt_findings *findings;
 	double seconds;
 	uint64_t read_errors;
 
@@ -20,8 +29,8 @@ struct scrape {
 	bool has_heading;
 };
 
-/* Takes the snapshot, and adds its failures to *@read_errors. Returns 0 or a negative errno. */
-int scrape_start(struct scrape *scrape, const struct reading *reading, uint64_t *read_errors);
+/* Takes the snapshot. Returns 0 or a negative errno. */
+int scrape_start(struct scrape *scrape, struct exporter *exporter);
 /* Returns false after the last piece. */
 bool scrape_write_more(struct scrape *scrape, FILE *out);
 void scrape_finish(struct scrape *scrape);

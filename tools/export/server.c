@@ -17,11 +17,6 @@
 #define MAX_CONNECTIONS 32
 #define IDLE_SECONDS 30
 
-struct server {
-	const struct reading *reading;
-	uint64_t read_errors;
-};
-
 struct body {
 	struct scrape scrape;
 	bool has_more;
@@ -82,10 +77,10 @@ static enum MHD_Result say(struct MHD_Connection *connection, unsigned int statu
 						       MHD_RESPMEM_MUST_COPY));
 }
 
-static enum MHD_Result send_metrics(struct server *server, struct MHD_Connection *connection)
+static enum MHD_Result send_metrics(struct exporter *exporter, struct MHD_Connection *connection)
 {
 	struct body *body = must(calloc(1, sizeof(*body)));
-	int error = scrape_start(&body->scrape, server->reading, &server->read_errors);
+	int error = scrape_start(&body->scrape, exporter);
 
 	if (error) {
 		free(body);
@@ -99,7 +94,7 @@ static enum MHD_Result send_metrics(struct server *server, struct MHD_Connection
 							 body, free_body));
 }
 
-static enum MHD_Result answer(void *server, struct MHD_Connection *connection, const char *url,
+static enum MHD_Result answer(void *exporter, struct MHD_Connection *connection, const char *url,
 			      const char *method, const char *version, const char *upload,
 			      size_t *upload_size, void **request)
 {
@@ -107,7 +102,7 @@ static enum MHD_Result answer(void *server, struct MHD_Connection *connection, c
 		return say(connection, MHD_HTTP_METHOD_NOT_ALLOWED, "Only GET is served.");
 	/* To answer the first call, which only has the headers, would close the connection. */
 	if (!*request || *upload_size) {
-		*request = server;
+		*request = exporter;
 		*upload_size = 0;
 		return MHD_YES;
 	}
@@ -115,7 +110,7 @@ static enum MHD_Result answer(void *server, struct MHD_Connection *connection, c
 	if (!strcmp(url, "/metrics") && !strcmp(method, MHD_HTTP_METHOD_HEAD))
 		return say(connection, MHD_HTTP_OK, "");
 	if (!strcmp(url, "/metrics"))
-		return send_metrics(server, connection);
+		return send_metrics(exporter, connection);
 	return say(connection, strcmp(url, "/") ? MHD_HTTP_NOT_FOUND : MHD_HTTP_OK,
 		   "The metrics are at /metrics.");
 }
@@ -162,9 +157,8 @@ static int listen_on(const char *address)
 	return fd;
 }
 
-void serve_metrics(const struct reading *reading, const char *address)
+void serve_metrics(struct exporter *exporter, const char *address)
 {
-	struct server server = { .reading = reading };
 	struct MHD_Daemon *daemon;
 	sigset_t stop;
 	int received;
@@ -173,7 +167,7 @@ void serve_metrics(const struct reading *reading, const char *address)
 	sigaddset(&stop, SIGINT);
 	sigaddset(&stop, SIGTERM);
 	sigprocmask(SIG_BLOCK, &stop, NULL);
-	daemon = MHD_start_daemon(MHD_USE_AUTO_INTERNAL_THREAD, 0, NULL, NULL, answer, &server,
+	daemon = MHD_start_daemon(MHD_USE_AUTO_INTERNAL_THREAD, 0, NULL, NULL, answer, exporter,
 				  MHD_OPTION_LISTEN_SOCKET, listen_on(address),
 				  MHD_OPTION_CONNECTION_LIMIT, MAX_CONNECTIONS,
 				  MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS, MHD_OPTION_END);

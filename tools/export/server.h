@@ -3,9 +3,9 @@
 #ifndef HWCNT_SERVER_H
 #define HWCNT_SERVER_H
 
-#include "reading/reading.h"
+#include "metrics.h"
 
 /* @address is [HOST:]PORT. Returns after SIGINT or SIGTERM, and exits if it cannot listen. */
-void serve_metrics(const struct reading *reading, const char *address);
+void serve_metrics(struct exporter *exporter, const char *address);
 
 #endif

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "cc/commands.h"
+#include "check/commands.h"
 #include "common/exit_status.h"
 #include "explain/commands.h"
 #include "export/commands.h"
@@ -26,6 +27,7 @@ static const struct command {
 	int (*main)(int argc, char **argv);
 	const char *summary;
 } commands[] = {
+	{ "check", check_main, "say whether the ports are healthy, and if not, why" },
 	{ "show", show_main, "print the counters of any vendor's devices" },
 	{ "watch", watch_main, "print their rates, as a table, CSV or JSON lines" },
 	{ "top", top_main, "follow ports, errors and QPs on the whole screen" },

@@ -160,6 +160,22 @@ struct hwcnt_snapshot *reading_take(struct reading *reading)
 	return snapshot;
 }
 
+struct hwcnt_snapshot *reading_load(const struct reading *reading, const char *path)
+{
+	FILE *file = strcmp(path, "-") != 0 ? fopen(path, "re") : stdin;
+	struct hwcnt_snapshot *snapshot;
+	char cause[HWCNT_CAUSE_SIZE];
+
+	if (!file)
+		err(EXIT_FAILURE, "%s", text_printable(path).chars);
+	if (hwcnt_reader_load(reading->reader, file, &snapshot, cause))
+		errx(EXIT_FAILURE, "%s: %s", text_printable(path).chars,
+		     text_printable(cause).chars);
+	if (file != stdin)
+		fclose(file);
+	return snapshot;
+}
+
 static bool has_device(const struct hwcnt_snapshot *snapshot, const char *glob)
 {
 	for_each_scope(scope, snapshot)

@@ -77,6 +77,8 @@ void reading_select_devices(struct reading *reading, int argc, char **argv);
 void reading_add_origin(struct reading *reading, enum hwcnt_origin origin);
 
 struct hwcnt_snapshot *reading_take(struct reading *reading);
+/* "-" is standard input. */
+struct hwcnt_snapshot *reading_load(const struct reading *reading, const char *path);
 /* Says so if there is no RDMA device, and fails if a glob matches nothing. */
 void reading_check(const struct reading *reading, const struct hwcnt_snapshot *snapshot);
 struct hwcnt_snapshot *reading_take_first(struct reading *reading);

@@ -12,7 +12,7 @@
 
 #include "commands.h"
 #include "common/exit_status.h"
-#include "config.h"
+#include "config/config.h"
 #include "host.h"
 #include "port_settings.h"
 #include "rdma_cm.h"
@@ -212,7 +212,8 @@ int apply_main(int argc, char **argv)
 	file = fopen(request.path, "re");
 	if (!file)
 		err(EXIT_FAILURE, "%s", request.path);
-	request.sections = config_read(file, request.path);
+	if (!config_read(file, request.path, &request.sections))
+		errx(EXIT_FAILURE, "nothing was applied");
 	fclose(file);
 
 	/* Even a look at the devices would load the kernel's RDMA modules. */

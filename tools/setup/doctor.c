@@ -19,7 +19,7 @@
 #include "commands.h"
 #include "common/exit_status.h"
 #include "common/output.h"
-#include "config.h"
+#include "config/config.h"
 #include "host.h"
 #include "hwcnt_verbs_release.h"
 #include "reading/scope.h"

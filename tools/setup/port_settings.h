@@ -3,7 +3,7 @@
 #ifndef HWCNT_PORT_SETTINGS_H
 #define HWCNT_PORT_SETTINGS_H
 
-#include "config.h"
+#include "config/config.h"
 #include "reading/scope.h"
 
 /* Each reports a fault with its line in @path, and returns false. The first changes nothing. */

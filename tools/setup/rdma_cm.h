@@ -3,7 +3,7 @@
 #ifndef HWCNT_RDMA_CM_H
 #define HWCNT_RDMA_CM_H
 
-#include "config.h"
+#include "config/config.h"
 #include "reading/scope.h"
 
 /* Reports a failure with its line in @path. */

@@ -2,7 +2,6 @@
 /* hwcnt diff: what changed between two saved snapshots. */
 #include <err.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "commands.h"
 #include "common/exit_status.h"
@@ -13,22 +12,6 @@ static const char usage[] =
 	"\n"
 	"Tells what changed between two files from 'hwcnt show --json'. '-' is standard input.\n"
 	"\n" DEVICE_USAGE COUNTER_USAGE ALL_USAGE JSON_USAGE;
-
-static struct hwcnt_snapshot *load(const struct reading *reading, const char *path)
-{
-	FILE *file = strcmp(path, "-") != 0 ? fopen(path, "re") : stdin;
-	struct hwcnt_snapshot *snapshot;
-	char cause[HWCNT_CAUSE_SIZE];
-
-	if (!file)
-		err(EXIT_FAILURE, "%s", text_printable(path).chars);
-	if (hwcnt_reader_load(reading->reader, file, &snapshot, cause))
-		errx(EXIT_FAILURE, "%s: %s", text_printable(path).chars,
-		     text_printable(cause).chars);
-	if (file != stdin)
-		fclose(file);
-	return snapshot;
-}
 
 int diff_main(int argc, char **argv)
 {
@@ -42,8 +25,8 @@ int diff_main(int argc, char **argv)
 	reading_next_option(&reading, argc, argv, DEVICE_LETTERS COUNTER_LETTERS "a", options);
 	if (argc - optind != 2)
 		errx(EXIT_USAGE, "name two snapshots, the earlier one first");
-	before = load(&reading, argv[optind]);
-	after = load(&reading, argv[optind + 1]);
+	before = reading_load(&reading, argv[optind]);
+	after = reading_load(&reading, argv[optind + 1]);
 	difference = difference_of(before, after);
 	reading_check(&reading, difference);
 	report_missing(before, after);

@@ -10,6 +10,14 @@
 #define CONFIG_PATH "/etc/hwcnt/hwcnt.conf"
 #define CONFIG_MAX_OPTIONAL 32
 
+/* One of the keys of hwcnt_policy_set(). */
+struct policy_key {
+	char *key;
+	char *value;
+	int line;
+	struct policy_key *prev, *next;
+};
+
 /* Each "line" is 0 if the section has no such key. */
 struct section {
 	bool is_interface; /* or else the name is a glob for RDMA devices */
@@ -27,12 +35,14 @@ struct section {
 	/* Each has an entry for every index of hwcnt_cc_parameter_get(). */
 	uint64_t *parameters;
 	int *parameter_lines;
+	struct policy_key *policy_keys;
 
 	struct section *prev, *next;
 };
 
-/* Reports each fault with its line, and then exits. */
-struct section *config_read(FILE *file, const char *path);
+/* Reports each fault with its line. After any, it returns false and no section. */
+bool config_read(FILE *file, const char *path, struct section **sections);
+void config_fill_policy(const struct section *sections, struct hwcnt_policy *policy);
 void config_print(const struct section *sections);
 void config_free(struct section *sections);
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <ctype.h>
 #include <err.h>
+#include <errno.h>
 #include <net/if.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -22,6 +23,7 @@
 #define MAX_DEVICE_NAME 63
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define NEITHER "this is neither a [header] nor KEY = VALUE"
+#define QUOTES "\"'"
 #define SPACE " \t\r\n"
 
 struct parser {
@@ -112,6 +114,16 @@ static bool is_name(const char *name, size_t longest, const char *forbidden)
 	       strspn(name, ".") != strlen(name);
 }
 
+/* Takes off a pair of quotes that enclose all of @text. */
+static struct text unquote(const char *text)
+{
+	size_t length = strlen(text);
+
+	if (length < 2 || !strchr(QUOTES, *text) || strchr(text + 1, *text) != text + length - 1)
+		return text_format("%s", text);
+	return text_format("%.*s", (int)length - 2, text + 1);
+}
+
 static void open_section(struct parser *parser, const char *header)
 {
 	struct section section = { .line = parser->line }, *other;
@@ -126,6 +138,7 @@ static void open_section(struct parser *parser, const char *header)
 		      header, MAX_HEADER);
 		return;
 	}
+	section.name = unquote(section.name.chars);
 	section.is_interface = !strcasecmp(kind, "interface");
 	if (!is_name(section.name.chars, section.is_interface ? IF_NAMESIZE - 1 : MAX_HEADER,
 		     section.is_interface ? "/:*?,[\"'" : ":,[\"'")) {
@@ -194,7 +207,7 @@ static void set_optional(struct parser *parser, struct text list)
 
 	for (char *letter = rest; *letter; letter++)
 		*letter = (char)tolower((unsigned char)*letter);
-	while ((name = strtok_r(rest, "," SPACE, &rest))) {
+	while ((name = strtok_r(rest, "," QUOTES SPACE, &rest))) {
 		if (parser->current->is_interface && !is_own_optional(name))
 			fault(parser, "a hwcnt device has no optional counter '%s'", name);
 		else if (count == CONFIG_MAX_OPTIONAL)
@@ -205,6 +218,34 @@ static void set_optional(struct parser *parser, struct text list)
 	}
 }
 
+/* Returns false if @key is none of the policy's. */
+static bool set_policy_key(struct parser *parser, const char *key, const char *value)
+{
+	struct hwcnt_policy *trial = must(hwcnt_policy_new());
+	char cause[HWCNT_CAUSE_SIZE];
+	int error = hwcnt_policy_set(trial, "*", key, value, cause);
+	struct policy_key *entry;
+
+	hwcnt_policy_free(trial);
+	if (error == -ENOENT)
+		return false;
+	if (parser->current->is_interface)
+		fault(parser, "%s belongs under [device GLOB]", key);
+	else if (error)
+		fault(parser, "%s", cause);
+	DL_FOREACH(parser->current->policy_keys, entry)
+		if (!strcasecmp(entry->key, key))
+			claim(parser, key, &entry->line);
+	entry = must(malloc(sizeof(*entry)));
+	*entry = (struct policy_key){ .key = must(strdup(key)),
+				      .value = must(strdup(value)),
+				      .line = parser->line };
+	for (char *letter = entry->key; *letter; letter++)
+		*letter = (char)tolower((unsigned char)*letter);
+	DL_APPEND(parser->current->policy_keys, entry);
+	return true;
+}
+
 static void set_parameter(struct parser *parser, const char *key, const char *value)
 {
 	const struct hwcnt_cc_parameter *parameter;
@@ -213,7 +254,9 @@ static void set_parameter(struct parser *parser, const char *key, const char *va
 	while ((parameter = hwcnt_cc_parameter_get(index)) && strcasecmp(parameter->name, key) != 0)
 		index++;
 	if (!parameter)
-		fault(parser, "unknown key '%s'; see hwcnt.conf(5) and 'hwcnt cc params'", key);
+		fault(parser,
+		      "unknown key '%s'; see hwcnt.conf(5), 'hwcnt cc params' and 'hwcnt check --kinds'",
+		      key);
 	else if (claim(parser, key, &parser->current->parameter_lines[index]) &&
 		 (!parse_value(parameter, value, &parser->current->parameters[index]) ||
 		  parser->current->parameters[index] < parameter->minimum ||
@@ -223,10 +266,12 @@ static void set_parameter(struct parser *parser, const char *key, const char *va
 		      parameter->minimum, parameter->maximum, parameter->unit);
 }
 
-static int take_key(void *argument, const char *header, const char *key, const char *value)
+static int take_key(void *argument, const char *header, const char *key, const char *typed)
 {
 	struct parser *parser = argument;
 	struct section *section = parser->current;
+	const struct text unquoted = unquote(typed);
+	const char *value = unquoted.chars;
 
 	if (parser->is_between_lines) {
 		if (strcmp(header, parser->header.chars) != 0)
@@ -248,32 +293,47 @@ static int take_key(void *argument, const char *header, const char *key, const c
 		if (claim(parser, key, &section->preset_line) &&
 		    !find_preset(value, &section->preset))
 			fault(parser, "preset: '%s' is none of " PRESET_NAMES, value);
-	} else {
+	} else if (!set_policy_key(parser, key, value)) {
 		set_parameter(parser, key, value);
 	}
 	return true;
 }
 
-struct section *config_read(FILE *file, const char *path)
+bool config_read(FILE *file, const char *path, struct section **sections)
 {
 	struct parser parser = { .file = file, .path = path };
 	int wrong_line = ini_parse_stream(read_line, &parser, take_key, &parser);
 
-	if (ferror(file))
-		err(EXIT_FAILURE, "%s", path);
+	if (ferror(file)) {
+		warn("%s", path);
+		parser.faults++;
+	}
 	if (wrong_line && !parser.faults) {
 		parser.line = (wrong_line + 1) / 2;
 		fault(&parser, NEITHER);
 	}
-	if (parser.faults) {
+	if (parser.faults)
 		config_free(parser.sections);
-		errx(EXIT_FAILURE, "nothing was applied");
-	}
-	return parser.sections;
+	*sections = parser.faults ? NULL : parser.sections;
+	return !parser.faults;
+}
+
+void config_fill_policy(const struct section *sections, struct hwcnt_policy *policy)
+{
+	const struct policy_key *entry;
+	const struct section *section;
+	char cause[HWCNT_CAUSE_SIZE];
+
+	DL_FOREACH(sections, section)
+		DL_FOREACH(section->policy_keys, entry)
+			if (hwcnt_policy_set(policy, section->name.chars, entry->key, entry->value,
+					     cause))
+				errx(EXIT_FAILURE, "%s", cause);
 }
 
 void config_print(const struct section *sections)
 {
+	const struct policy_key *entry;
 	const struct section *section;
 
 	DL_FOREACH(sections, section) {
@@ -295,16 +355,24 @@ void config_print(const struct section *sections)
 			if (section->parameter_lines[i])
 				printf("%s = %ju\n", hwcnt_cc_parameter_get(i)->name,
 				       (uintmax_t)section->parameters[i]);
+		DL_FOREACH(section->policy_keys, entry)
+			printf("%s = %s\n", entry->key, entry->value);
 	}
 }
 
 void config_free(struct section *sections)
 {
+	struct policy_key *entry, *next_entry;
 	struct section *section, *next;
 
 	DL_FOREACH_SAFE(sections, section, next) {
 		for (char **name = section->optional; *name; name++)
 			free(*name);
+		DL_FOREACH_SAFE(section->policy_keys, entry, next_entry) {
+			free(entry->key);
+			free(entry->value);
+			free(entry);
+		}
 		free(section->parameters);
 		free(section->parameter_lines);
 		free(section);

@@ -1,0 +1,3 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+hwcnt_part(lib_health SOURCES cards.c check.c counts.c findings.c kinds.c links.c policy.c
+  USES libhwcnt lib_base lib_vocabulary lib_vendors lib_model)

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* What the ports of a host say of each other. Twins are ports of cards of one kind, on one layer.
+ */
+#ifndef HWCNT_HEALTH_CARDS_H
+#define HWCNT_HEALTH_CARDS_H
+
+#include "model/snapshot.h"
+
+/* What most of a port's active twins have, itself included. A tie goes to the higher. */
+struct norm {
+	const struct hwcnt_port *example;
+	uint64_t rate_bps;
+	uint32_t width;
+};
+
+struct norms {
+	struct norm *norms;
+	size_t count;
+};
+
+#define FOR_EACH_PORT(port, snapshot)                                          \
+	FOR_EACH(port##_device, (snapshot)->devices, (snapshot)->device_count) \
+		FOR_EACH(port, port##_device->ports, port##_device->port_count)
+
+bool port_is_active(const struct hwcnt_port *port);
+bool are_on_one_card(const struct hwcnt_device *a, const struct hwcnt_device *b);
+/* All zeros for a port that is no card's. The caller frees @known->norms. */
+struct norm find_norm(struct norms *known, const struct hwcnt_port *port);
+/* Whether most cards of its kind have more active ports than @port's card has. */
+bool card_lacks_ports(const struct hwcnt_port *port);
+
+#endif

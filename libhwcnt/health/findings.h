@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* Collects findings. If memory runs out, that is noted and the check goes on. */
+#ifndef HWCNT_HEALTH_FINDINGS_H
+#define HWCNT_HEALTH_FINDINGS_H
+
+#include "policy.h"
+
+struct finding {
+	struct hwcnt_finding public; /* its text and device are owned */
+	enum kind kind;
+};
+
+struct hwcnt_findings {
+	struct finding *findings;
+	size_t count;
+	struct hwcnt_coverage coverage;
+	bool out_of_memory;
+};
+
+/* What is being judged. */
+struct subject {
+	struct hwcnt_findings *findings;
+	const char *device;
+	uint32_t port;
+	struct terms terms;
+};
+
+struct diagnosis {
+	enum kind kind;
+	const char *cause;
+	const char *advice;
+};
+
+struct subject subject_of(struct hwcnt_findings *findings, const struct hwcnt_policy *policy,
+			  const char *device, uint32_t port);
+/* Does nothing if the policy has turned that kind off. */
+void report(const struct subject *subject, enum hwcnt_severity severity,
+	    const struct diagnosis *diagnosis, const char *format, ...)
+	__attribute__((format(printf, 4, 5)));
+/* Sorts them, and hands them over or frees them. Returns 0 or -ENOMEM. */
+int findings_finish(struct hwcnt_findings *findings, struct hwcnt_findings **result);
+
+#endif

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* Judges one reader's snapshots as they come, by the configuration's policy. */
+#ifndef HWCNT_VIGIL_H
+#define HWCNT_VIGIL_H
+
+#include "reading/reading.h"
+
+/* clang-format off */
+#define CONFIG_OPTION(value) { "config", required_argument, NULL, value }
+#define CONFIG_USAGE "      --config FILE    what is expected; the default is /etc/hwcnt/hwcnt.conf\n"
+/* clang-format on */
+
+/* The first snapshot says what is expected. Growth counts from one that is 5 to 10 minutes old. */
+struct vigil {
+	struct hwcnt_policy *policy;
+	unsigned int flags;
+	struct hwcnt_snapshot *first;
+	struct hwcnt_snapshot *older; /* these two are NULL until there is a later one */
+	struct hwcnt_snapshot *newer;
+	uint64_t newer_ns;
+};
+
+/*
+ * Before @reading has taken a snapshot. Without @path it reads the host's own configuration, if
+ * there is one and this host is being read. Faults in that leave the defaults, unless @is_strict.
+ */
+void vigil_start(struct vigil *vigil, struct reading *reading, const char *path, bool is_strict);
+/* Takes @snapshot over, once the caller has done with it. */
+void vigil_keep(struct vigil *vigil, struct hwcnt_snapshot *snapshot);
+/* @now is later than all that were kept. */
+struct hwcnt_findings *vigil_judge(const struct vigil *vigil, const struct hwcnt_snapshot *now);
+void vigil_finish(struct vigil *vigil);
+
+#endif
