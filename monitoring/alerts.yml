@@ -3,6 +3,25 @@
 groups:
   - name: hwcnt
     rules:
+      # These two cover every kind of "hwcnt check --kinds", with the limits of hwcnt.conf.
+      - alert: RdmaCritical
+        expr: hwcnt_finding{level="critical"}
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.device }} has {{ $labels.kind }}, likely from the {{ $labels.cause }}"
+      - alert: RdmaWarning
+        expr: hwcnt_finding{level="warning"}
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.device }} has {{ $labels.kind }}, likely from the {{ $labels.cause }}"
+      - alert: RdmaHealthUnknown
+        expr: hwcnt_health == 3 and hwcnt_devices > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: The exporter cannot read enough to tell whether the ports are healthy
       - alert: RdmaPortDown
         # A port that was never cabled is no news.
         expr: hwcnt_port_up == 0 and max_over_time(hwcnt_port_up[1d]) == 1
@@ -11,7 +30,10 @@ groups:
         annotations:
           summary: "{{ $labels.device }}/{{ $labels.port }} is down"
       - alert: RdmaLinkFlapping
-        expr: increase(hwcnt_link_downs_total[30m]) > 2
+        # A counter that has stuck at 255 is left out, and has seen its share of flaps.
+        expr: >
+          increase(hwcnt_link_downs_total[30m]) > 2
+          or max without (name) (hwcnt_saturated{name="link_downs"})
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.device }}/{{ $labels.port }} keeps losing its link"

@@ -22,77 +22,77 @@ static const struct symptom {
 } symptoms[] = {
 	{ { "link_downs" },
 	  "the link went down",
-	  { KIND_link_flapping, "cable",
-	    "Reseat the cable at both ends, and replace it or its transceivers if that recurs. "
-	    "Rule out a restart of the switch." },
+	  .diagnosis = { KIND_link_flapping, "cable",
+			 "Reseat the cable at both ends, and replace it or its transceivers if that recurs. "
+			 "Rule out a restart of the switch." },
 	  .critical_factor = 3 },
 	{ { "link_recoveries", "link_integrity_errors" },
 	  "the link barely holds",
-	  { KIND_link_retraining, "cable",
-	    "Clean and reseat the connectors, or replace the cable." },
+	  .diagnosis = { KIND_link_retraining, "cable",
+			 "Clean and reseat the connectors, or replace the cable." },
 	  .critical_factor = 100 },
 	{ { "symbol_errors", "fec_uncorrected" },
 	  "the lanes have errors",
-	  { KIND_symbol_errors, "cable",
-	    "Clean and reseat the connectors, or replace the cable. "
-	    "Check that both ends use the same FEC." },
+	  .diagnosis = { KIND_symbol_errors, "cable",
+			 "Clean and reseat the connectors, or replace the cable. "
+			 "Check that both ends use the same FEC." },
 	  .critical_factor = 1000 },
 	{ { "rx_errors" },
 	  "packets arrive damaged",
-	  { KIND_crc_errors, "cable",
-	    "Clean and reseat the connectors, or replace the cable. "
-	    "A cut-through switch also passes on damage from other links." },
+	  .diagnosis = { KIND_crc_errors, "cable",
+			 "Clean and reseat the connectors, or replace the cable. "
+			 "A cut-through switch also passes on damage from other links." },
 	  .critical_factor = 1000 },
 	{ { "icrc_errors" },
 	  "packets arrive with a wrong ICRC",
-	  { KIND_icrc_errors, "switch",
-	    "Find which paths have it. A switch or a sender damages packets inside, "
-	    "or rewrites their headers." },
+	  .diagnosis = { KIND_icrc_errors, "switch",
+			 "Find which paths have it. A switch or a sender damages packets inside, "
+			 "or rewrites their headers." },
 	  .critical_factor = 1000 },
 	{ { "tx_discards" },
 	  "the port drops what it should send",
-	  { KIND_discards, "switch",
-	    "The switch holds this port up, or the link was down. "
-	    "Look for congestion beyond it, and compare the MTUs." },
+	  .diagnosis = { KIND_discards, "switch",
+			 "The switch holds this port up, or the link was down. "
+			 "Look for congestion beyond it, and compare the MTUs." },
 	  .grows_with_traffic = true },
 	{ { "rx_discards", "buffer_overruns" },
 	  "the port drops what it receives",
-	  { KIND_discards, "switch",
-	    "Turn PFC on for RDMA's priority on both the switch and the card. "
-	    "If it is on, check the card's PCIe link." },
+	  .diagnosis = { KIND_discards, "switch",
+			 "Turn PFC on for RDMA's priority on both the switch and the card. "
+			 "If it is on, check the card's PCIe link." },
 	  .grows_with_traffic = true },
 	{ { "seq_nak_received", "out_of_sequence", "implied_nak", "duplicate_requests",
 	    "retransmitted_packets", "adaptive_retransmits" },
 	  "packets are lost and sent again",
-	  { KIND_resends, "switch",
-	    "Look for drops on the switches of the path, and check PFC and ECN for RDMA's priority. "
-	    "'hwcnt replay' of a capture tells on which side the loss is." },
+	  .diagnosis = { KIND_resends, "switch",
+			 "Look for drops on the switches of the path, and check PFC and ECN for RDMA's priority. "
+			 "'hwcnt replay' of a capture tells on which side the loss is." },
 	  .grows_with_traffic = true },
 	{ { "ack_timeouts" },
 	  "acknowledgements do not come in time",
-	  { KIND_timeouts, "peer",
-	    "Check that the peers are up and reachable, and that the QPs' timeout is long enough. "
-	    "If they are, the path loses packets." } },
+	  .diagnosis = { KIND_timeouts, "peer",
+			 "Check that the peers are up and reachable, and that the QPs' timeout is long enough. "
+			 "If they are, the path loses packets." } },
 	{ { "retries_exceeded" },
 	  "QPs gave up on their peers",
-	  { KIND_connections_failed, "peer",
-	    "Find the peer that stopped answering: its process may have ended, or its link failed." } },
+	  .diagnosis = { KIND_connections_failed, "peer",
+			 "Find the peer that stopped answering: its process may have ended, or its link failed." } },
 	{ { "out_of_buffer" },
 	  "messages find no receive posted here",
-	  { KIND_receiver_not_ready, "application",
-	    "Have the program on this host post more receives, and sooner. The network is not at fault." } },
+	  .diagnosis = { KIND_receiver_not_ready, "application",
+			 "Have the program on this host post more receives, and sooner. The network is not at fault." } },
 	{ { "rnr_nak_received", "rnr_retries_exceeded" },
 	  "a peer has no receive posted",
-	  { KIND_receiver_not_ready, "peer",
-	    "Have the program on the peer post more receives, and sooner. The network is not at fault." } },
+	  .diagnosis = { KIND_receiver_not_ready, "peer",
+			 "Have the program on the peer post more receives, and sooner. The network is not at fault." } },
 	{ { "remote_access_errors", "responder_access_errors" },
 	  "requests are refused",
-	  { KIND_access_errors, "application",
-	    "Check the program's keys, ranges and access flags, and when it frees its regions." } },
+	  .diagnosis = { KIND_access_errors, "application",
+			 "Check the program's keys, ranges and access flags, and when it frees its regions." } },
 	{ { "cnp_ignored" },
 	  "congestion notifications slow nothing",
-	  { KIND_cnp_ignored, "host",
-	    "Turn the reaction point on for RDMA's priority; see 'hwcnt cc show'." } },
+	  .diagnosis = { KIND_cnp_ignored, "host",
+			 "Turn the reaction point on for RDMA's priority; see 'hwcnt cc show'." } },
 };
 
 static const struct diagnosis paused_by_peer = {
@@ -292,7 +292,7 @@ void judge_unknown_growth(const struct subject *subject, const struct hwcnt_valu
 	worse = &figures[figures[1].length != 0];
 	if (worse->length)
 		report(subject, worse == figures ? HWCNT_NOTE : HWCNT_WARNING, &unknown,
-		       "counters of unknown meaning grow: %s %s", worse->text,
+		       "%s %s, and hwcnt does not know what that counts", worse->text,
 		       describe_interval(interval_ns).text);
 }
 

@@ -84,3 +84,25 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, instance: a}
             exp_annotations: {summary: The exporter cannot read all counters before its deadline}
+  - interval: 1m
+    input_series:
+      - {series: 'hwcnt_saturated{device="a",port="1",name="link_downs"}', values: 1x90}
+      - {series: 'hwcnt_saturated{device="b",port="1",name="buffer_overruns"}', values: 1x90}
+    alert_rule_test:
+      - eval_time: 30m
+        alertname: RdmaLinkFlapping
+        exp_alerts:
+          - exp_labels: {severity: warning, device: a, port: "1"}
+            exp_annotations: {summary: a/1 keeps losing its link}
+  - interval: 1m
+    input_series:
+      - {series: 'hwcnt_health{instance="a"}', values: 3x90}
+      - {series: 'hwcnt_devices{instance="a"}', values: 1x90}
+      - {series: 'hwcnt_health{instance="b"}', values: 3x90}
+      - {series: 'hwcnt_devices{instance="b"}', values: 0x90}
+    alert_rule_test:
+      - eval_time: 30m
+        alertname: RdmaHealthUnknown
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a}
+            exp_annotations: {summary: The exporter cannot read enough to tell whether the ports are healthy}

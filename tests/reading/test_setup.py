@@ -3,6 +3,7 @@
 
 import json
 import os
+import re
 import subprocess
 
 from harness import TOP, TreeTest, hwcnt
@@ -17,6 +18,7 @@ rp_enable = 255
 rdma_cm = off
 [device mlx5_*]
 rp_ai_rate = 10
+expect = up
 """
 
 
@@ -39,7 +41,7 @@ class Apply(TreeTest):
         return lambda: [int((files / name).read_text()) for name in ("rp_ai_rate", "rp_hai_rate")]
 
     def test_a_file_reads_the_same_however_it_was_saved(self):
-        names = "eth0", "eth1.7", "hwcnt0", "mlx5_*"
+        names = "eth0", "eth1.7", "hwcnt0", "mlx5_*", " up"
         shouted = CLEAN.upper()
         for name in names:
             shouted = shouted.replace(name.upper(), name)
@@ -48,6 +50,8 @@ class Apply(TreeTest):
             "\ufeff" + CLEAN.replace("\n", "\r\n"),
             "\ufeff# a comment\n" + CLEAN.rstrip(),
             shouted,
+            re.sub("= (.*)", r'= "\1"', CLEAN).replace("eth0", '"eth0"'),
+            re.sub("= (.*)", r"= '\1'", CLEAN).replace(", ", "', '"),
             "  " + CLEAN.replace("\n", " \t\n\n\t ").replace("=", "\t= ").replace("[", "[ "),
             CLEAN.replace("\n", " # a [b] = c\n"),
             CLEAN.replace("\n", ";" + "long " * 100 + "\r\n"),
@@ -69,6 +73,7 @@ class Apply(TreeTest):
             ("rp_ai_rat = 3", ":3: unknown key 'rp_ai_rat'"),
             ("rp_gd = 99", ":3: rp_gd: '99' is not a whole number from"),
             ("rp_gd = 1 0", ":3: rp_gd: '1 0'"),
+            ('rp_gd = "10', ":3: rp_gd: '\"10'"),
             ("rp_gd =", ":3: rp_gd: ''"),
             ("rp_gd", ":3: this is neither"),
             ("RP_AI_RATE = 3", ":3: RP_AI_RATE is on line 2 too"),

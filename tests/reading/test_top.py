@@ -65,6 +65,18 @@ class Top(TreeTest):
         self.put("idle/ports/1/hw_counters/out_of_buffer", 57)
         self.expect(re.escape(RED) + " +7", "-e")
 
+    def test_signs_marks_and_findings(self):
+        self.add_port("mlx5_bond_0", driver="mlx5_core", roce_adp_retrans=0, req_cqe_error=3,
+                      novel_things=0, pma={"port_xmit_wait": 1, "link_downed": 255})
+        self.put("mlx5_bond_0/ports/1/link_layer", "InfiniBand")
+        self.add_port("soft", sent_pkts=1, rcvd_pkts=1, out_of_seq_request=1)
+        self.start("top", "-i", "100ms")
+        self.expect(r"ERRORS +WAIT/s +ADP/s +CQERR\n(.|\n)*^mlx5_bond_0/1 .* >0 +0 +0 +0\n^soft/1 .* ~0 ")
+        self.put("mlx5_bond_0/ports/1/hw_counters/req_cqe_error", 8)
+        self.put("mlx5_bond_0/ports/1/hw_counters/novel_things", 2)
+        self.expect(r"^mlx5_bond_0/1 .* 5\n.*\nwarning mlx5_bond_0/1 counter_saturated: .*\n"
+                    r"note mlx5_bond_0/1 unknown_counter: .*novel_things")
+
     def test_plain_terminal(self):
         self.put("idle/ports/1/state", "1: DOWN")
         self.start("top", "-i", "100ms", environment="LC_ALL=C NO_COLOR=1")

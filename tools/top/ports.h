@@ -17,6 +17,10 @@ enum column {
 	COLUMN_PACKETS,
 	COLUMN_CONGESTION,
 	COLUMN_ERRORS,
+	/* These are there only if some port has their counters. */
+	COLUMN_WAIT,
+	COLUMN_ADAPTIVE,
+	COLUMN_FAILED_WORK,
 	COLUMNS,
 };
 
@@ -25,6 +29,7 @@ struct row {
 	struct text name;
 	/* Bits a second, a fraction of the link, events a second, and errors since the start. */
 	double numbers[COLUMNS];
+	uint32_t marks[COLUMNS]; /* enum hwcnt_value_flags */
 	bool has_new_errors;
 	double trend[TREND_LENGTH]; /* the latest is last */
 };
@@ -39,6 +44,7 @@ struct ports {
 
 /* Takes @difference over, and keeps what it knows of the ports that are still there. */
 void ports_update(struct ports *ports, struct hwcnt_snapshot *difference);
+bool ports_have_column(const struct ports *ports, enum column column);
 void ports_sort(struct ports *ports);
 /* NULL if there is none. */
 struct row *ports_find(const struct ports *ports, const char *name);

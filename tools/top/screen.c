@@ -11,13 +11,16 @@
 
 #include "common/exit_status.h"
 #include "common/output.h"
+#include "health/verdict.h"
 #include "reading/listing.h"
 #include "screen.h"
 
 #define RED_PAIR 1
 #define ALARMING (A_BOLD | COLOR_PAIR(RED_PAIR))
 #define STATE_WIDTH 6
-#define NUMBER_WIDTH 8
+/* With the space before it. */
+#define NUMBER_WIDTH 7
+#define MAX_FINDINGS 3
 #define MAX_NAME_WIDTH 24
 
 static SCREEN *screen;
@@ -77,15 +80,46 @@ static void draw_trend(int y, const struct row *row)
 		    levels[peak > 0 ? (int)ceil(8 * (row->trend[i] / peak)) : 0]);
 }
 
-static struct text format_number(enum column column, double number)
+static struct text format_number(const struct row *row, enum column column)
 {
+	double number = row->numbers[column];
+
 	if (number < 0)
-		return text_format("-");
-	return column == COLUMN_USE ? text_format("%.1f%%", 100 * number) : text_scaled(number);
+		return text_format(row->marks[column] & HWCNT_VALUE_SATURATED ? "full" : "-");
+	return text_format(
+		"%s%s", mark_of(row->marks[column]),
+		column == COLUMN_USE ?
+			text_format(number < 0.9995 ? "%.1f%%" : "%.0f%%", 100 * number).chars :
+			text_scaled(number).chars);
 }
 
-static void draw_row(int y, const struct row *row, int name_width, bool is_selected)
+struct layout {
+	int name_width;
+	bool shows[COLUMNS];
+};
+
+static struct layout lay_out(const struct ports *ports)
 {
+	struct layout layout = { .name_width = (int)strlen("PORTv") };
+	int width;
+
+	for (size_t i = 0; i < ports->count; i++)
+		layout.name_width =
+			(int)fmax(layout.name_width,
+				  fmin(MAX_NAME_WIDTH, (double)strlen(ports->rows[i].name.chars)));
+	width = layout.name_width + 1 + STATE_WIDTH + 1;
+	for (enum column column = COLUMN_RX; column < COLUMNS; column++) {
+		layout.shows[column] = ports_have_column(ports, column);
+		width += layout.shows[column] * NUMBER_WIDTH;
+	}
+	/* It follows from the rates beside it, so it makes room for the signs of trouble. */
+	layout.shows[COLUMN_USE] = width < COLS || ports->order == COLUMN_USE;
+	return layout;
+}
+
+static void draw_row(int y, const struct row *row, const struct layout *layout, bool is_selected)
+{
+	int name_width = layout->name_width;
 	const char *state = hwcnt_port_get_state(row->scope.port);
 	bool is_down = state && strcmp(state, "ACTIVE") != 0;
 
@@ -95,44 +129,72 @@ static void draw_row(int y, const struct row *row, int name_width, bool is_selec
 	put(y, is_down ? ALARMING : A_NORMAL, " %-*.*s", STATE_WIDTH, STATE_WIDTH,
 	    state ? state : "-");
 	for (enum column column = COLUMN_RX; column < COLUMNS; column++) {
-		double number = row->numbers[column];
+		bool counts_errors = column == COLUMN_ERRORS || column == COLUMN_FAILED_WORK;
 
-		put(y, column == COLUMN_ERRORS && number > 0 ? ALARMING : A_NORMAL, " %*s",
-		    NUMBER_WIDTH, format_number(column, number).chars);
+		if (layout->shows[column])
+			put(y, counts_errors && row->numbers[column] > 0 ? ALARMING : A_NORMAL,
+			    " %*s", NUMBER_WIDTH - 1, format_number(row, column).chars);
+		if (column == COLUMN_ERRORS)
+			put(y, row->has_new_errors ? ALARMING : A_NORMAL,
+			    row->has_new_errors ? "!" : " ");
 	}
-	put(y, row->has_new_errors ? ALARMING : A_NORMAL, "%c ", row->has_new_errors ? '!' : ' ');
+	put(y, A_NORMAL, " ");
 	draw_trend(y, row);
 }
 
-static void draw_headings(const struct ports *ports, int name_width)
+static void draw_headings(const struct ports *ports, const struct layout *layout)
 {
 	static const char *const headings[COLUMNS] = { "PORT",	"RX b/s", "TX b/s", "USE",
-						       "PKT/s", "CONG/s", "ERRORS" };
+						       "PKT/s", "CONG/s", "ERRORS", "WAIT/s",
+						       "ADP/s", "CQERR" };
 	const char *arrow = ports->reversed ? "^" : "v";
 
 	move(0, 0);
-	put(0, A_BOLD, "%-*s %-*s", name_width,
+	put(0, A_BOLD, "%-*s %-*s", layout->name_width,
 	    text_format("%s%s", headings[COLUMN_PORT], ports->order ? "" : arrow).chars,
 	    STATE_WIDTH, "STATE");
 	for (enum column column = COLUMN_RX; column < COLUMNS; column++)
-		put(0, A_BOLD, " %*s", NUMBER_WIDTH,
-		    text_format("%s%s", column == ports->order ? arrow : "", headings[column])
-			    .chars);
-	put(0, A_BOLD, "  TRAFFIC");
+		if (layout->shows[column])
+			put(0, A_BOLD, "%*s%s", NUMBER_WIDTH,
+			    text_format("%s%s", column == ports->order ? arrow : "",
+					headings[column])
+				    .chars,
+			    column == COLUMN_ERRORS ? " " : "");
+	if (COLS - getcurx(stdscr) > (int)strlen(" TRAFFIC"))
+		put(0, A_BOLD, " TRAFFIC");
 }
 
 /* Returns the first line after them. */
 static int draw_ports(const struct ports *ports, const struct row *selected)
 {
 	int room = LINES < 12 ? LINES - 2 : LINES / 2, at = (int)(selected - ports->rows);
-	int first = at < room ? 0 : at - room + 1, name_width = (int)strlen("PORTv"), y = 1;
+	int first = at < room ? 0 : at - room + 1, y = 1;
+	const struct layout layout = lay_out(ports);
 
-	for (size_t i = 0; i < ports->count; i++)
-		name_width = (int)fmax(name_width, fmin(MAX_NAME_WIDTH,
-							(double)strlen(ports->rows[i].name.chars)));
-	draw_headings(ports, name_width);
+	draw_headings(ports, &layout);
 	for (size_t i = first; i < ports->count && y <= room; i++)
-		draw_row(y++, &ports->rows[i], name_width, &ports->rows[i] == selected);
+		draw_row(y++, &ports->rows[i], &layout, &ports->rows[i] == selected);
+	return y;
+}
+
+/* From line @y on. Returns the first line after them. */
+static int draw_findings(const struct hwcnt_findings *findings, int y)
+{
+	const struct hwcnt_finding *finding;
+	size_t count = 0;
+
+	for (; (finding = hwcnt_findings_get(findings, count)); count++) {
+		if (count >= MAX_FINDINGS || y >= LINES - 1)
+			continue;
+		move(y, 0);
+		put(y++, finding->severity == HWCNT_NOTE ? A_NORMAL : ALARMING, "%s %s %s: %s",
+		    severity_name(finding->severity), finding_place(finding).chars, finding->kind,
+		    text_printable(finding->text).chars);
+	}
+	if (count > MAX_FINDINGS && y < LINES - 1) {
+		move(y, 0);
+		put(y++, A_NORMAL, "and %zu more findings", count - MAX_FINDINGS);
+	}
 	return y;
 }
 
@@ -154,14 +216,15 @@ static int next_line(struct pane *pane)
 static void draw_counter(struct pane *pane, const struct hwcnt_value *value)
 {
 	bool has_rate = value->flags & HWCNT_VALUE_HAS_RATE;
+	const char *unit = has_rate ? unit_of(value) : "";
 
 	put(next_line(pane),
 	    value->value && symptom_of(value) == SYMPTOM_ERROR ? ALARMING : A_NORMAL,
-	    "%-44s %10s %s", text_printable(value->name).chars,
+	    "%-44s %10s %s%s%s", text_printable(value->name).chars,
 	    has_rate			     ? text_scaled(value->rate).chars :
 	    value->flags & HWCNT_VALUE_GAUGE ? text_scaled((double)value->value).chars :
 					       "-",
-	    text_printable(has_rate ? unit_of(value) : note_of(value)).chars);
+	    unit, *unit && *note_of(value) ? ", " : "", text_printable(note_of(value)).chars);
 }
 
 /* Those that move come first. */
@@ -233,10 +296,13 @@ void screen_draw(struct view *view)
 		selected = ports->rows;
 		view->selected = selected->name;
 	}
-	if (selected)
-		draw_details(view, selected, draw_ports(ports, selected) + 1);
-	else
+	if (selected) {
+		draw_details(view, selected,
+			     draw_findings(view->findings, draw_ports(ports, selected)) + 1);
+	} else {
 		put(0, A_NORMAL, "No RDMA port is here now.");
+		draw_findings(view->findings, 1);
+	}
 	move(LINES - 1, 0);
 	put(LINES - 1, A_DIM, "q quit  Up/Down port  Tab %s  PgUp/PgDn scroll  s sort  r reverse",
 	    view->shows_qps ? "counters" : "QPs");

@@ -9,6 +9,7 @@
 struct view {
 	const struct reading *reading;
 	struct ports ports;
+	struct hwcnt_findings *findings;
 	struct text selected;
 	bool shows_qps;
 	int detail_offset; /* screen_draw() keeps it within the details */

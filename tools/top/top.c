@@ -8,6 +8,7 @@
 
 #include "commands.h"
 #include "common/ticker.h"
+#include "health/vigil.h"
 #include "screen.h"
 
 #define NS_PER_MS 1000000
@@ -20,9 +21,13 @@ static const char usage[] =
 	"Usage: hwcnt top [OPTION]... [DEVICE]...\n"
 	"\n"
 	"Follows every port's traffic, congestion and errors, and one port's counters or QPs.\n"
-	"ERRORS counts from the start, and '!' marks new ones.\n"
+	"ERRORS counts from the start, and '!' marks new ones. So does CQERR, the work that ended\n"
+	"in an error. WAIT/s is tx_wait, and ADP/s is adaptive_retransmits. '~' marks a figure as\n"
+	"approximate, '>' as saturated, and '?' as leaving out counters of unknown meaning.\n"
+	"The findings are those of 'hwcnt check', for the last 5 to 10 minutes.\n"
 	"\n"
-	"  -i, --interval TIME  such as 250ms; the default is 1s\n" DEVICE_USAGE ORIGIN_USAGE;
+	"  -i, --interval TIME  such as 250ms; the default is 1s\n" CONFIG_USAGE DEVICE_USAGE
+		ORIGIN_USAGE;
 
 static void move_selection(struct view *view, int step)
 {
@@ -57,7 +62,9 @@ static void obey(struct view *view, int key)
 			view->detail_offset < SCROLL_LINES ? view->detail_offset : SCROLL_LINES;
 		break;
 	case 's':
-		view->ports.order = (view->ports.order + 1) % COLUMNS;
+		do
+			view->ports.order = (view->ports.order + 1) % COLUMNS;
+		while (!ports_have_column(&view->ports, view->ports.order));
 		break;
 	case 'r':
 		view->ports.reversed = !view->ports.reversed;
@@ -93,7 +100,8 @@ static bool interact_until(struct view *view, uint64_t due_ns)
 	return true;
 }
 
-static void follow(struct reading *reading, struct hwcnt_snapshot **latest, uint64_t interval_ns)
+static void follow(struct reading *reading, struct vigil *vigil, struct hwcnt_snapshot **latest,
+		   uint64_t interval_ns)
 {
 	struct view view = { .reading = reading };
 	uint64_t due_ns;
@@ -107,8 +115,11 @@ static void follow(struct reading *reading, struct hwcnt_snapshot **latest, uint
 		due_ns = monotonic_ns() + interval_ns;
 		*latest = reading_take(reading);
 		ports_update(&view.ports, difference_of(before, *latest));
-		hwcnt_snapshot_free(before);
+		vigil_keep(vigil, before);
+		hwcnt_findings_free(view.findings);
+		view.findings = vigil_judge(vigil, *latest);
 	} while (interact_until(&view, due_ns));
+	hwcnt_findings_free(view.findings);
 	ports_free(&view.ports);
 }
 
@@ -117,23 +128,34 @@ int top_main(int argc, char **argv)
 	static const struct option options[] = {
 		DEVICE_OPTIONS,
 		ORIGIN_OPTIONS,
+		CONFIG_OPTION(OPTION_OF_COMMAND),
 		{ "interval", required_argument, NULL, 'i' },
 		{},
 	};
 	uint64_t interval_ns = NS_PER_SECOND;
 	struct hwcnt_snapshot *latest;
+	const char *config = NULL;
 	struct reading reading;
+	struct vigil vigil;
+	int option;
 
 	reading_init(&reading, "hwcnt top", usage, argc);
-	while (reading_next_option(&reading, argc, argv, DEVICE_LETTERS "i:", options) != -1)
-		interval_ns = parse_duration_ns("--interval", optarg, SHORTEST_INTERVAL_NS);
+	while ((option = reading_next_option(&reading, argc, argv, DEVICE_LETTERS "i:", options)) !=
+	       -1) {
+		if (option == 'i')
+			interval_ns = parse_duration_ns("--interval", optarg, SHORTEST_INTERVAL_NS);
+		else
+			config = optarg;
+	}
 	reading_select_devices(&reading, argc, argv);
 	reading_add_origin(&reading, HWCNT_FROM_QPS);
+	vigil_start(&vigil, &reading, config, false);
 
 	latest = reading_take_first(&reading);
 	if (hwcnt_snapshot_get_device(latest, 0))
-		follow(&reading, &latest, interval_ns);
+		follow(&reading, &vigil, &latest, interval_ns);
 	hwcnt_snapshot_free(latest);
+	vigil_finish(&vigil);
 	reading_finish(&reading);
 	return EXIT_SUCCESS;
 }
