@@ -12,6 +12,8 @@
 #include "model/snapshot.h"
 
 #define PARAMETERS HWCNT_CC_PARAMETER_COUNT
+#define PRIORITY HWCNT_CC_np_cnp_prio
+#define PRIORITY_MODE HWCNT_CC_np_cnp_prio_mode
 
 /* A directory of files that each hold a number. */
 struct files {
@@ -165,51 +167,94 @@ int hwcnt_cc_check(const struct hwcnt_cc_setting *setting, char cause[HWCNT_CAUS
 	return plan_setting(&(struct plan){}, setting, cause);
 }
 
-/* A card's firmware may cut a value down, and say nothing. */
-static int write_exactly(const struct files *files, const char *name, uint64_t number)
+/*
+ * mlx5 sends the priority and its mode under one select bit, with 0 for the one that was not
+ * written (drivers/infiniband/hw/mlx5/cong.c), so a single write has to do for both. Its only other
+ * such pair is rtt_resp_dscp and rtt_resp_dscp_valid, which are not among our parameters.
+ */
+static bool shares_priority_and_mode(const struct files *files)
 {
-	int error = write_number(files, name, number);
-	uint64_t held = number;
+	return files->port->device->driver == DRIVER_mlx5;
+}
 
-	if (!error)
-		error = read_number(files, name, &held);
-	if (held != number && !error)
+/* The parameter to write, so that @number gets its value in @values. */
+static size_t carrier_of(const struct files *files, size_t number, const uint64_t *values)
+{
+	if ((number != PRIORITY && number != PRIORITY_MODE) || !shares_priority_and_mode(files))
+		return number;
+	return values[PRIORITY_MODE] ? PRIORITY_MODE : PRIORITY;
+}
+
+/* A card's firmware may cut a value down, and say nothing. */
+static int check_held(const struct files *files, size_t number, const uint64_t *values)
+{
+	uint64_t held = 0;
+	int error = read_number(files, name_at(number), &held);
+
+	if (!error && held != values[number])
 		return fail(files->cause, ERANGE, "the device takes %s=%" PRIu64 " as %" PRIu64,
-			    name, number, held);
+			    name_at(number), values[number], held);
 	return error;
+}
+
+static int write_exactly(const struct files *files, size_t number, const uint64_t *values)
+{
+	size_t carrier = carrier_of(files, number, values);
+	int error = carrier == number ? write_number(files, name_at(number), values[number]) : 0;
+
+	/* Mode 1 has no use for a priority, and presets name one, so its loss is no failure. */
+	if (error || (number == PRIORITY && carrier == PRIORITY_MODE))
+		return error;
+	return check_held(files, number, values);
 }
 
 /* Returns the first parameter that stays changed, or NULL. */
 static const char *restore(const struct files *files, const struct plan *plan)
 {
 	struct files quiet = { files->port, (char[HWCNT_CAUSE_SIZE]){}, files->fd };
-	const char *stuck = NULL;
-	uint64_t held = 0;
 
+	for (size_t i = 0; i < PARAMETERS; i++) {
+		size_t carrier = carrier_of(files, i, plan->earlier);
+
+		if (plan->is_written[i] && check_held(&quiet, i, plan->earlier))
+			write_number(&quiet, name_at(carrier), plan->earlier[carrier]);
+	}
+	/* Only now, since one write may undo another. */
 	for (size_t i = 0; i < PARAMETERS; i++)
-		if (plan->is_written[i] &&
-		    (read_number(&quiet, name_at(i), &held) || held != plan->earlier[i]) &&
-		    write_number(&quiet, name_at(i), plan->earlier[i]) && !stuck)
-			stuck = name_at(i);
-	return stuck;
+		if (plan->is_written[i] && check_held(&quiet, i, plan->earlier))
+			return name_at(i);
+	return NULL;
+}
+
+/* Adds what the settings would change in passing, and reads what may have to be put back. */
+static int complete_plan(const struct files *files, struct plan *plan)
+{
+	bool keeps_priority = !plan->is_written[PRIORITY];
+	int error = 0;
+
+	plan->is_written[PRIORITY_MODE] |= plan->is_written[PRIORITY];
+	if (plan->is_written[PRIORITY_MODE] && shares_priority_and_mode(files))
+		plan->is_written[PRIORITY] = true;
+	for (size_t i = 0; i < PARAMETERS && !error; i++)
+		if (plan->is_written[i])
+			error = read_number(files, name_at(i), &plan->earlier[i]);
+	if (keeps_priority)
+		plan->wanted[PRIORITY] = plan->earlier[PRIORITY];
+	return error;
 }
 
 /* In the table's order, the mode follows the priority that clears it, and the switches are last. */
 static int carry_out(const struct files *files, struct plan *plan)
 {
+	int error = complete_plan(files, plan);
 	const char *stuck;
-	int error = 0;
 	size_t length;
 
-	plan->is_written[HWCNT_CC_np_cnp_prio_mode] |= plan->is_written[HWCNT_CC_np_cnp_prio];
-	for (size_t i = 0; i < PARAMETERS && !error; i++)
-		if (plan->is_written[i])
-			error = read_number(files, name_at(i), &plan->earlier[i]);
 	if (error)
 		return error;
 	for (size_t i = 0; i < PARAMETERS && !error; i++)
 		if (plan->is_written[i])
-			error = write_exactly(files, name_at(i), plan->wanted[i]);
+			error = write_exactly(files, i, plan->wanted);
 	stuck = error ? restore(files, plan) : NULL;
 	if (stuck) {
 		length = strlen(files->cause);

@@ -2,6 +2,8 @@
 """hwcnt cc, on the files of an mlx5 card and in its simulation."""
 
 import json
+import os
+import subprocess
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -12,7 +14,7 @@ UNTUNED = (
 ).split()
 
 
-class Card(TreeTest):
+class CardTest(TreeTest):
     def setUp(self):
         super().setUp()
         counts = dict(rp_cnp_handled=1, rp_cnp_ignored=2, np_ecn_marked_roce_packets=3, np_cnp_sent=4)
@@ -41,6 +43,8 @@ class Card(TreeTest):
         self.assertEqual([device["name"] for device in devices], ["card"])
         return devices[0]["ports"][0]
 
+
+class Card(CardTest):
     def test_set_show_and_reset(self):
         self.read("cc", "set", "card", "--preset", "paper", "rp_ai_rate=010", "np_cnp_dscp=0x10")
         paper = {parameter["name"]: parameter["presets"]["paper"] for parameter in self.table[:18]}
@@ -81,6 +85,59 @@ class Card(TreeTest):
     def test_statistics(self):
         self.assertEqual(list(self.report("stats")["statistics"].values()), [1, 2, 3, 4])
         self.refuse("only a hwcnt device", "stats", "--clear")
+
+
+class SharedSelectBit(CardTest):
+    """With files that act as mlx5's do: to write the priority or its mode zeroes the other."""
+
+    def setUp(self):
+        super().setUp()
+        library, source = self.root / "select_bit.so", Path(__file__).with_name("select_bit.c")
+        subprocess.run(["cc", "-shared", "-fPIC", "-o", library, source], check=True)
+        self.environment = {**os.environ, "LD_PRELOAD": str(library),
+                            "ASAN_OPTIONS": "verify_asan_link_order=0"}
+
+    def change_from(self, pair, *arguments):
+        for name, value in zip(("np_cnp_prio", "np_cnp_prio_mode"), pair):
+            (self.files / name).write_text(f"{value}\n")
+        result = hwcnt("cc", "--sysfs", self.root, *arguments, env=self.environment)
+        self.assertEqual(bool(result.returncode), bool(result.stderr))
+        return (self.held()["np_cnp_prio"], self.held()["np_cnp_prio_mode"]), result.stderr
+
+    def test_neither_undoes_the_other(self):
+        for before, arguments, after in (
+            ((6, 0), "set card np_cnp_prio=3", (3, 0)),
+            ((0, 1), "set card np_cnp_prio=3", (3, 0)),
+            ((0, 1), "set card np_cnp_prio=3 np_cnp_prio_mode=0", (3, 0)),
+            ((6, 0), "set card np_cnp_prio_mode=0", (6, 0)),
+            ((6, 1), "set card np_cnp_prio_mode=0", (6, 0)),
+            ((6, 0), "set card np_cnp_prio_mode=1", (0, 1)),
+            ((6, 0), "set card --preset paper np_cnp_prio_mode=1", (0, 1)),
+            ((5, 1), "set card rp_gd=10", (5, 1)),
+            ((0, 1), "reset card", (6, 0)),
+        ):
+            with self.subTest(before=before, arguments=arguments):
+                self.assertEqual(self.change_from(before, *arguments.split()), (after, ""))
+
+    def fail_from(self, pair, setting):
+        """rp_max_rate is written after the two, and takes no value."""
+        if not (self.files / "rp_max_rate").is_symlink():
+            (self.files / "rp_max_rate").symlink_to("/sys/class/net/lo/ifindex")
+        return self.change_from(pair, "set", "card", setting, "rp_max_rate=9")
+
+    def test_both_are_put_back(self):
+        for before in (6, 0), (0, 0), (0, 1):
+            for setting in "np_cnp_prio=3", "np_cnp_prio_mode=0", "np_cnp_prio_mode=1":
+                with self.subTest(before=before, setting=setting):
+                    after, message = self.fail_from(before, setting)
+                    self.assertEqual(after, before)
+                    self.assertIn("cannot write rp_max_rate", message)
+                    self.assertNotIn("put back", message)
+
+    def test_a_pair_that_no_write_gives_is_reported(self):
+        after, message = self.fail_from((6, 1), "np_cnp_prio=3")
+        self.assertEqual(after, (0, 1))
+        self.assertIn("np_cnp_prio could not be put back", message)
 
 
 class Simulation(TreeTest):
