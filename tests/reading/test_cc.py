@@ -167,6 +167,30 @@ class Simulation(TreeTest):
         lines = ElementTree.parse(self.root / "plot.svg").findall("{*}polyline")
         self.assertEqual(len({line.get("points") for line in lines}), 4)
 
+    def plot(self, *arguments):
+        result = self.simulate("--svg", self.root / "plot.svg", *arguments)
+        picture = ElementTree.parse(self.root / "plot.svg")
+        return result, picture, [text.text for text in picture.findall("{*}text")]
+
+    def test_the_plot_keeps_the_peak_between_its_thresholds(self):
+        result, picture, _ = self.plot("--flows", 8, "--kmin", 0, "--kmax", 200_000)
+        zero, kmax = (float(picture.find(f"*[@id='{name}']").get("y1")) for name in ("Kmin", "Kmax"))
+        points = picture.find("{*}polygon").get("points").split()
+        top = min(float(point.split(",")[1]) for point in points)
+        peak = zero - (zero - kmax) * result["queue_peak_bytes"] / 200_000
+        self.assertAlmostEqual(top, peak, delta=1)
+
+    def test_the_plot_has_the_settings_to_repeat_it(self):
+        result, _, texts = self.plot(*UNTUNED, "--unequal", "--duration", "20.5ms", "--seed", 7,
+                                     "--feedback", "1.5us", "--flows", 3, "--gbps", 25)
+        settings = " ".join(texts[texts.index("Settings") + 1:]).split()
+        self.assertEqual(json.loads(self.output("cc", "sim", "--json", *settings)), result)
+
+    def test_a_threshold_far_above_the_queue_is_only_named(self):
+        _, picture, texts = self.plot("--flows", 1, "--duration", "20ms")
+        self.assertIsNone(picture.find("*[@id='Kmax']"))
+        self.assertIn("Kmax 200k \N{UPWARDS ARROW}", texts)
+
     def test_a_full_buffer_is_reported(self):
         self.assertFalse(self.simulate()["paused"])
         self.assertTrue(self.simulate("rp_min_rate=39000")["paused"])

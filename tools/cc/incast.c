@@ -74,6 +74,24 @@ static double queue_bytes(const struct run *run)
 	return (double)run->packets.count * run->incast->packet_bytes;
 }
 
+static double point_ns(const struct run *run)
+{
+	return (double)run->incast->duration_ns / INCAST_POINTS;
+}
+
+static size_t current_point(const struct run *run)
+{
+	return (size_t)fmin(run->now_ns / point_ns(run), INCAST_POINTS - 1);
+}
+
+static void trace_queue_peak(const struct run *run, size_t point)
+{
+	double *peak = &run->result->trace_queue_peak_bytes[point];
+
+	if (queue_bytes(run) > *peak)
+		*peak = queue_bytes(run);
+}
+
 static void send_packet(struct run *run, struct sender *sender)
 {
 	hwcnt_limiter_send(&sender->limiter, &run->settings, (u64)run->now_ns, (u64)run->now_ns,
@@ -81,6 +99,7 @@ static void send_packet(struct run *run, struct sender *sender)
 	sender->due_ns = fmax((double)sender->limiter.free_ns, run->now_ns + run->packet_ns);
 	run->link_free_ns = fmax(run->link_free_ns, run->now_ns) + run->packet_ns;
 	fifo_push(&run->packets, run->link_free_ns, sender - run->senders);
+	trace_queue_peak(run, current_point(run));
 	if (queue_bytes(run) > (double)run->result->queue_peak_bytes)
 		run->result->queue_peak_bytes = (uint64_t)queue_bytes(run);
 }
@@ -100,11 +119,10 @@ static bool is_marked(struct run *run)
 static void deliver_packet(struct run *run)
 {
 	const struct incast *incast = run->incast;
-	double point_ns = (double)incast->duration_ns / INCAST_POINTS;
-	size_t flow = fifo_pop(&run->packets),
-	       point = (size_t)fmin(run->now_ns / point_ns, INCAST_POINTS - 1);
+	size_t flow = fifo_pop(&run->packets);
 
-	run->result->trace_gbps[flow][point] += 8.0 * incast->packet_bytes / point_ns;
+	run->result->trace_gbps[flow][current_point(run)] +=
+		8.0 * incast->packet_bytes / point_ns(run);
 	if (is_marked(run) &&
 	    hwcnt_cnp_is_due(&run->senders[flow].next_cnp_ns, &run->settings, (u64)run->now_ns)) {
 		fifo_push(&run->cnps, run->now_ns + (double)incast->feedback_ns, flow);
@@ -120,6 +138,8 @@ static void sample_queue(struct run *run, double until_ns)
 	     run->samples++) {
 		run->result->trace_queue_bytes[run->samples / SAMPLES_PER_POINT] +=
 			queue_bytes(run) / SAMPLES_PER_POINT;
+		/* A queue that only drains has its peak with no packet sent. */
+		trace_queue_peak(run, run->samples / SAMPLES_PER_POINT);
 		run->histogram[run->packets.count] += run->samples >= SAMPLES / 2;
 	}
 }

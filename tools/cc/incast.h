@@ -38,6 +38,8 @@ struct incast_result {
 	/* Means over equal parts of the whole run. */
 	double trace_gbps[INCAST_MAX_FLOWS][INCAST_POINTS];
 	double trace_queue_bytes[INCAST_POINTS];
+	/* The most in each of those parts, since a mean hides a short burst. */
+	double trace_queue_peak_bytes[INCAST_POINTS];
 };
 
 /* @result starts as zeros. */
