@@ -61,6 +61,19 @@ static void print_usage(void)
 
 static int dispatch(int argc, char **argv)
 {
+	char help_option[] = "--help", *asking[4] = {};
+
+	if (!strcmp(argv[0], "help") && argc > 1 && argv[1][0] != '-') {
+		int count = 0;
+
+		/* Other words are dropped: a command could take them for a program to run. */
+		asking[count++] = argv[1];
+		if (argc > 2 && !strcmp(argv[1], "cc") && !strcmp(argv[2], "sim"))
+			asking[count++] = argv[2];
+		asking[count++] = help_option;
+		argc = count;
+		argv = asking;
+	}
 	if (!strcmp(argv[0], "--help") || !strcmp(argv[0], "-h") || !strcmp(argv[0], "help")) {
 		print_usage();
 		return EXIT_SUCCESS;
