@@ -33,6 +33,26 @@ HW_COUNTERS = """duplicate_request implied_nak_seq_err local_ack_timeout_err np_
     resp_cqe_flush_error resp_local_length_error resp_remote_access_errors rnr_nak_retry_err
     roce_adp_retrans roce_adp_retrans_to rp_cnp_handled rp_cnp_ignored rx_atomic_requests
     rx_icrc_encapsulated rx_read_requests rx_write_requests""".split()
+# Exporters name a counter as they like, so each file has a value of its own to be known by.
+VALUES = {name: 1000 + index for index, name in enumerate(PMA + HW_COUNTERS)}
+IN_WORDS = "port_rcv_data", "port_xmit_data"
+# The series that come from no counter.
+OUR_STATES = ["hwcnt_port_info", "hwcnt_port_up", "hwcnt_port_rate_bytes_per_second"]
+PEER_STATES = [f"node_infiniband_{name}" for name in
+               ("info", "state_id", "physical_state_id", "rate_bytes_per_second")]
+
+
+def find_missing(text: str, counters: list[str], states: list[str]) -> list[str]:
+    names, values = set(), set()
+    for name, device, value in re.findall(r'(?m)^(\w+)\{.*?\bdevice="(\w+)".*\} (\S+)$', text):
+        names.add((device, name))
+        values.add((device, float(value)))
+    missing = []
+    for device in (f"mlx5_{number}" for number in range(PORTS)):
+        missing += [f"{name} of {device}" for name in states if (device, name) not in names]
+        missing += [f"{name} of {device}" for name in counters
+                    if (device, VALUES[name] * (4 if name in IN_WORDS else 1)) not in values]
+    return missing
 
 
 def make_tree(root: Path, directories: dict[str, list[str]]) -> None:
@@ -46,7 +66,7 @@ def make_tree(root: Path, directories: dict[str, list[str]]) -> None:
         "ports/1/link_layer": "InfiniBand",
     }
     for directory, names in directories.items():
-        files.update({f"ports/1/{directory}/{name}": "12" for name in names})
+        files.update({f"ports/1/{directory}/{name}": str(VALUES[name]) for name in names})
     for device in range(PORTS):
         for name, text in files.items():
             path = root / f"class/infiniband/mlx5_{device}" / name
@@ -55,10 +75,12 @@ def make_tree(root: Path, directories: dict[str, list[str]]) -> None:
 
 
 class Exporter:
-    def __init__(self, name: str, command: list[str]) -> None:
+    def __init__(self, name: str, command: list[str], counters: list[str],
+                 states: list[str]) -> None:
         with socket.create_server(("127.0.0.1", 0)) as free:
             address = free.getsockname()
         self.name = name
+        self.expected = counters, states
         self.process = subprocess.Popen([*command, "%s:%d" % address], stderr=subprocess.DEVNULL)
         self.connection = http.client.HTTPConnection(*address)
         self.proc = Path(f"/proc/{self.process.pid}")
@@ -72,10 +94,11 @@ class Exporter:
     def scrape(self) -> None:
         start = self.cpu_ms()
         self.connection.request("GET", "/metrics")
-        self.series = self.connection.getresponse().read().count(b'device="')
+        text = self.connection.getresponse().read().decode()
         self.times.append(self.cpu_ms() - start)
-        if self.series < PORTS * len(PMA) // 2:
-            sys.exit(f"{self.name} reported only {self.series} series")
+        self.series = text.count('device="')
+        if missing := find_missing(text, *self.expected):
+            sys.exit(f"{self.name} left out {len(missing)} series, such as {missing[0]}")
 
     def memory_mib(self, field: str) -> float:
         return int(re.findall(field + r":\s+(\d+)", (self.proc / "status").read_text())[0]) / 1024
@@ -92,10 +115,11 @@ def compare(hwcnt: str, directories: dict[str, list[str]]) -> bool:
     print(f"{PORTS} ports with {' and '.join(directories)}:")
     with tempfile.TemporaryDirectory() as root:
         make_tree(Path(root), directories)
-        ours = Exporter("hwcnt export", [hwcnt, "export", "--sysfs", root, "--listen"])
+        ours = Exporter("hwcnt export", [hwcnt, "export", "--sysfs", root, "--listen"],
+                        sum(directories.values(), []), OUR_STATES)
         peer = Exporter("node_exporter", [
             "prometheus-node-exporter", "--collector.disable-defaults", "--collector.infiniband",
-            "--path.sysfs", root, "--web.listen-address"])
+            "--path.sysfs", root, "--web.listen-address"], directories["counters"], PEER_STATES)
         try:
             time.sleep(2)
             for exporter in [ours, peer] * ROUNDS:

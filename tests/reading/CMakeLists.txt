@@ -12,6 +12,7 @@ add_python_test(reading.export test_export.Export)
 add_python_test(reading.top test_top)
 add_python_test(reading.cc test_cc)
 add_python_test(reading.guidance test_guidance)
+add_python_test(reading.scrape_bench test_scrape_bench)
 add_python_test(reading.setup test_setup)
 
 add_library(newer_library MODULE newer_library.c)
