@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "cc/commands.h"
+#include "check/commands.h"
 #include "common/exit_status.h"
 #include "explain/commands.h"
 #include "export/commands.h"
@@ -26,6 +27,7 @@ static const struct command {
 	int (*main)(int argc, char **argv);
 	const char *summary;
 } commands[] = {
+	{ "check", check_main, "say whether the ports are healthy, and if not, why" },
 	{ "show", show_main, "print the counters of any vendor's devices" },
 	{ "watch", watch_main, "print their rates, as a table, CSV or JSON lines" },
 	{ "top", top_main, "follow ports, errors and QPs on the whole screen" },
@@ -61,6 +63,19 @@ static void print_usage(void)
 
 static int dispatch(int argc, char **argv)
 {
+	char help_option[] = "--help", *asking[4] = {};
+
+	if (!strcmp(argv[0], "help") && argc > 1 && argv[1][0] != '-') {
+		int count = 0;
+
+		/* Other words are dropped: a command could take them for a program to run. */
+		asking[count++] = argv[1];
+		if (argc > 2 && !strcmp(argv[1], "cc") && !strcmp(argv[2], "sim"))
+			asking[count++] = argv[2];
+		asking[count++] = help_option;
+		argc = count;
+		argv = asking;
+	}
 	if (!strcmp(argv[0], "--help") || !strcmp(argv[0], "-h") || !strcmp(argv[0], "help")) {
 		print_usage();
 		return EXIT_SUCCESS;

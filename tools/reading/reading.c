@@ -58,9 +58,14 @@ void reading_select_devices(struct reading *reading, int argc, char **argv)
 
 void reading_add_origin(struct reading *reading, enum hwcnt_origin origin)
 {
+	const unsigned int in_sysfs = HWCNT_FROM_SYSFS | HWCNT_FROM_HARDWARE;
+
 	reading->origins |= origin;
-	if (!reading->sysfs)
-		check(hwcnt_reader_set_origins(reading->reader, reading->origins), "--from");
+	check(hwcnt_reader_set_origins(reading->reader,
+				       reading->sysfs ?
+					       (reading->origins & in_sysfs) | HWCNT_FROM_SYSFS :
+					       reading->origins),
+	      "--from");
 }
 
 static void set_origins(struct reading *reading, char *list)
@@ -152,6 +157,22 @@ struct hwcnt_snapshot *reading_take(struct reading *reading)
 	struct hwcnt_snapshot *snapshot;
 
 	check(hwcnt_reader_take(reading->reader, &snapshot), "cannot list the RDMA devices");
+	return snapshot;
+}
+
+struct hwcnt_snapshot *reading_load(const struct reading *reading, const char *path)
+{
+	FILE *file = strcmp(path, "-") != 0 ? fopen(path, "re") : stdin;
+	struct hwcnt_snapshot *snapshot;
+	char cause[HWCNT_CAUSE_SIZE];
+
+	if (!file)
+		err(EXIT_FAILURE, "%s", text_printable(path).chars);
+	if (hwcnt_reader_load(reading->reader, file, &snapshot, cause))
+		errx(EXIT_FAILURE, "%s: %s", text_printable(path).chars,
+		     text_printable(cause).chars);
+	if (file != stdin)
+		fclose(file);
 	return snapshot;
 }
 
