@@ -59,6 +59,8 @@ struct hwcnt_fw_config {
 	u32 caps; /* enum hwcnt_cap */
 	u32 own_mac_id;
 	u8 guid[8];
+	/* With observe_roce and a table of any size. The port then counts no gap or duplicate. */
+	bool host_follows_psns;
 };
 
 int hwcnt_fw_create(const struct hwcnt_fw_config *config, struct hwcnt_fw **created);

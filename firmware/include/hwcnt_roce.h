@@ -43,6 +43,8 @@ union hwcnt_address {
 	u64 words[2];
 };
 
+#define HWCNT_UNKNOWN_READ_LENGTH (~0u)
+
 struct hwcnt_roce_packet {
 	union hwcnt_address source;
 	union hwcnt_address destination;
@@ -57,8 +59,11 @@ struct hwcnt_roce_packet {
 	u32 dest_qp;
 	u32 psn;
 	u32 source_qp; /* stated by UD, and learnt for a reliable connection; 0 if unknown */
+	u32 payload; /* its bytes, which start after the transport's headers */
 	u32 read_length; /* of a read request */
-	u16 path_mtu; /* of a first or middle packet of a request */
+	u16 path_mtu; /* of a first or middle packet */
+	u16 source_port; /* of RoCEv2, or 0 */
+	u8 headers; /* the bytes of the BTH and its extensions */
 	bool acknowledges; /* a positive ACK */
 	bool reveals_gap; /* a NAK that shows a gap in the requests that it answers */
 };

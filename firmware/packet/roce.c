@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "roce.h"
+#include "hwcnt_psn.h"
 
 #define MULTICAST_QP 0xffffff
 #define GRH_NEXT_BTH 0x1b
@@ -22,7 +23,7 @@ enum extension_size {
 
 enum operation_flag {
 	RESPONSE = 1 << 0,
-	FULL = 1 << 1, /* a request packet that is not the last, and so fills the path MTU */
+	FULL = 1 << 1, /* a packet that is not the last, and so fills the path MTU */
 	ACKNOWLEDGE = 1 << 2,
 };
 
@@ -44,8 +45,8 @@ static const struct operation {
 	[0x0a] = { RETH, 0, EVENT(WRITE) },
 	[0x0b] = { RETH + IMMEDIATE, 0, EVENT(WRITE) },
 	[0x0c] = { RETH, 0, EVENT(READ) },
-	[0x0d] = { AETH, RESPONSE, 0 }, /* read response: first, middle, last, only */
-	[0x0e] = { 0, RESPONSE, 0 },
+	[0x0d] = { AETH, RESPONSE | FULL, 0 }, /* read response: first, middle, last, only */
+	[0x0e] = { 0, RESPONSE | FULL, 0 },
 	[0x0f] = { AETH, RESPONSE, 0 },
 	[0x10] = { AETH, RESPONSE, 0 },
 	[0x11] = { AETH, RESPONSE | ACKNOWLEDGE, 0 },
@@ -110,6 +111,7 @@ static enum finding find_in_udp(struct fw_packet *packet)
 	}
 	if ((key->tos & FW_ECN_MASK) == FW_ECN_CE)
 		roce->events = EVENT(CE);
+	roce->source_port = key->src_port;
 
 	udp = fw_frame_bytes(frame, offset, FW_UDP_SIZE, buffer);
 	if (!udp)
@@ -185,7 +187,7 @@ static void read_extensions(struct fw_packet *packet, const struct operation *op
 	word = fw_frame_bytes(packet->frame,
 			      roce->bth + FW_BTH_SIZE + (datagram ? DETH : headers) - 4, 4, buffer);
 	if (!word && operation->events & EVENT(READ))
-		roce->read_length = FW_UNKNOWN_READ_LENGTH;
+		roce->read_length = HWCNT_UNKNOWN_READ_LENGTH;
 	else if (word && datagram)
 		roce->source_qp = fw_be32(word) & 0xffffff;
 	else if (word && operation->flags & ACKNOWLEDGE)
@@ -229,8 +231,10 @@ static enum finding read_transport(struct fw_packet *packet)
 		return MALFORMED;
 	if (transport->reliable)
 		roce->role = operation->flags & RESPONSE ? HWCNT_ROLE_RESPONSE : HWCNT_ROLE_REQUEST;
-	if (operation->flags & FULL)
-		roce->path_mtu = roce->length - overhead;
+	roce->headers = FW_BTH_SIZE + headers;
+	roce->payload = roce->length - overhead;
+	if (operation->flags & FULL && roce->payload <= HWCNT_MAX_PATH_MTU)
+		roce->path_mtu = roce->payload;
 	roce->events |= operation->events;
 	if (roce->dest_qp == MULTICAST_QP)
 		roce->events |= EVENT(MULTICAST);

@@ -10,7 +10,6 @@
 #define FW_ECN_MASK 3
 #define FW_ECN_ECT0 2
 #define FW_ECN_CE 3
-#define FW_UNKNOWN_READ_LENGTH (~0u)
 
 static inline bool fw_is_roce_v2(const struct hwcnt_fields *key)
 {

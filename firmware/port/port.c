@@ -23,6 +23,8 @@ int fw_port_init(struct fw_port *port, const struct fw_core *core)
 {
 	port->core = core;
 	port->lanes = fw_alloc_lanes(core, sizeof(*port->lanes));
+	if (core->config.host_follows_psns)
+		return port->lanes ? 0 : -ENOMEM;
 	port->tracker = fw_tracker_create();
 	return port->lanes && port->tracker ? 0 : -ENOMEM;
 }
@@ -47,7 +49,7 @@ void fw_port_count(struct fw_port *port, struct fw_packet *packet)
 	struct fw_port_counts *counts = &lane->directions[frame->direction];
 
 	fw_roce_decode(packet);
-	if (roce->role != HWCNT_ROLE_NONE) {
+	if (roce->role != HWCNT_ROLE_NONE && port->tracker) {
 		struct fw_tracking tracking = fw_tracker_follow(port->tracker, packet);
 
 		roce->source_qp = tracking.source_qp;

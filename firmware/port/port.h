@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /*
  * The port's counters: what RoCE does on the interface. Each lane counts by itself, so neither
- * counting nor reading needs the device's mutex. The tracker has a spinlock for each bucket.
+ * counting nor reading needs the device's mutex. The tracker has a spinlock for each group.
  */
 #ifndef FW_PORT_H
 #define FW_PORT_H
@@ -13,7 +13,7 @@
 struct fw_port {
 	const struct fw_core *core;
 	struct fw_port_lane *lanes;
-	struct fw_tracker *tracker;
+	struct fw_tracker *tracker; /* or NULL */
 };
 
 int fw_port_init(struct fw_port *port, const struct fw_core *core);

@@ -6,33 +6,41 @@
 #ifndef FW_TRACKER_H
 #define FW_TRACKER_H
 
+#include "hwcnt_psn.h"
 #include "packet/packet.h"
 
-#define FW_TRACKER_BUCKETS 2048
+/*
+ * A stream goes into the emptier of two buckets, which lie in one group and so share its lock. With
+ * room for twice FW_TRACKER_STREAMS, both are all but never full before there are that many.
+ */
+#define FW_TRACKER_STREAMS 16384
+#define FW_TRACKER_GROUPS 64
 #define FW_TRACKER_WAYS 8
+#define FW_TRACKER_BUCKETS (2 * FW_TRACKER_STREAMS / FW_TRACKER_GROUPS / FW_TRACKER_WAYS)
 #define FW_TRACKER_CLUES 8192
 
 struct fw_stream {
-	u64 name; /* a keyed hash of the addresses and the QP, or 0 for no stream */
 	u32 last_use;
-	u32 source_qp; /* 0 until paired */
-	u32 expected_psn;
-	u32 read_length; /* of the last request, if it was a read and the path MTU is unknown */
-	u16 path_mtu;
-	u8 direction;
-	bool follows_psn;
-	bool in_gap;
+	u32 source_qp : 24; /* 0 until paired */
+	u32 direction : 8;
+	struct hwcnt_responder responder;
 };
 
 struct fw_stream_bucket {
+	u64 names[FW_TRACKER_WAYS]; /* keyed hashes of the addresses and the QP; 0 if vacant */
+	struct fw_stream streams[FW_TRACKER_WAYS];
+};
+
+struct fw_stream_group {
 	fw_spinlock_t lock;
 	u32 uses;
-	struct fw_stream streams[FW_TRACKER_WAYS];
+	struct fw_stream_bucket buckets[FW_TRACKER_BUCKETS]
+		__attribute__((__aligned__(FW_CACHE_LINE)));
 };
 
 struct fw_tracker {
 	u64 seeds[5];
-	struct fw_stream_bucket buckets[FW_TRACKER_BUCKETS];
+	struct fw_stream_group groups[FW_TRACKER_GROUPS];
 	/* Recent requests of unpaired streams, by PSN, for their responses to find. */
 	u64 clues[FW_TRACKER_CLUES];
 };

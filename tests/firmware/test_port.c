@@ -160,14 +160,52 @@ static void a_refused_request_is_expected_again(void **state)
 	assert_int_equal(PORT(tx_seq_nak), 1);
 }
 
-static void evictions_are_counted(void **state)
+static void the_table_holds_its_stated_size_and_counts_evictions(void **state)
 {
-	const u32 qps = 100000, room = 16384;
+	const u32 qps = 200000, stated = 16384;
 
-	for (u32 qp = 0; qp < qps; qp++)
+	for (u32 psn = 0; psn <= 2; psn += 2)
+		for (u32 qp = 0; qp < stated; qp++)
+			request(qp + 2, psn);
+	assert_int_equal(PORT(qp_evictions), 0);
+	assert_int_equal(PORT(out_of_sequence), stated);
+
+	for (u32 qp = stated; qp < qps; qp++)
 		request(qp + 2, qp);
-	assert_in_range(PORT(qp_evictions), qps - room, qps - room + 10);
-	assert_int_equal(PORT(out_of_sequence) + PORT(duplicate_request), 0);
+	assert_int_equal(PORT(qp_evictions), qps - 2 * stated);
+	assert_int_equal(PORT(out_of_sequence) + PORT(duplicate_request), stated);
+}
+
+static void a_request_that_only_the_port_missed_is_one_gap(void **state)
+{
+	request(RESPONDER_QP, 10);
+	respond(10, 0);
+	for (u32 psn = 12; psn < 30; psn++) {
+		request(RESPONDER_QP, psn);
+		respond(psn - 3, 0);
+	}
+	assert_int_equal(PORT(out_of_sequence), 1);
+}
+
+static void a_read_is_asked_for_again_from_within(void **state)
+{
+	enum {
+		READ_RESPONSE_FIRST = 0x0d,
+		HEADERS = 62
+	};
+
+	bare_play(ROCE(.src_ip = 1, .dst_ip = 2,
+		       .bth = { READ, 0, RESPONDER_QP, 100, { 0, 0, 0, 8192 } }),
+		  HWCNT_RX);
+	bare_play(ROCE(.src_ip = 2, .dst_ip = 1, .length = HEADERS + 1024,
+		       .bth = { READ_RESPONSE_FIRST, 0, REQUESTER_QP, 100 }),
+		  HWCNT_TX);
+	bare_play(ROCE(.src_ip = 1, .dst_ip = 2,
+		       .bth = { READ, 0, RESPONDER_QP, 105, { 0, 0, 0, 3072 } }),
+		  HWCNT_RX);
+	request(RESPONDER_QP, 108);
+	assert_int_equal(PORT(out_of_sequence), 0);
+	assert_int_equal(PORT(duplicate_request), 1);
 }
 
 static void an_optional_counter_sees_what_is_dropped(void **state)
@@ -197,7 +235,9 @@ int main(void)
 		BARE_TEST(gaps_and_duplicates_equal_a_responders),
 		BARE_TEST(a_read_takes_a_psn_for_each_response),
 		BARE_TEST(a_refused_request_is_expected_again),
-		BARE_TEST(evictions_are_counted),
+		BARE_TEST(the_table_holds_its_stated_size_and_counts_evictions),
+		BARE_TEST(a_request_that_only_the_port_missed_is_one_gap),
+		BARE_TEST(a_read_is_asked_for_again_from_within),
 		BARE_TEST(an_optional_counter_sees_what_is_dropped),
 	};
 
