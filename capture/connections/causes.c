@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <stdint.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "causes.h"
+
+#define NS_PER_MS 1000000ull
+/*
+ * A NAK that passes the capture point can still be lost. A rewind is taken to be a timeout's if it
+ * comes much later than others have, or with none to compare, later than any path delays a NAK.
+ */
+#define SLOWER_THAN_QUICKEST 16
+#define ALWAYS_PROMPT_NS (8 * NS_PER_MS)
+#define LONGEST_PATH_NS (40 * NS_PER_MS)
+
+static bool is_not_ready(const struct nak *nak)
+{
+	return nak->syndrome < SYNDROME_RESERVED;
+}
+
+/* The codes go 10, 20, 30, 40, 60, 80 microseconds and so on, and 0 is the longest. */
+static u64 wait_ns(const struct nak *nak)
+{
+	u32 code = nak->syndrome & 0x1f ?: 32;
+
+	if (!is_not_ready(nak))
+		return 0;
+	return code == 1 ? 10000 : (code & 1 ? 15000ull : 10000ull) << code / 2;
+}
+
+static void forget_oldest(struct causes *causes, u32 count)
+{
+	causes->count -= count;
+	memmove(causes->naks, causes->naks + count, causes->count * sizeof(struct nak));
+}
+
+void causes_add_nak(struct causes *causes, struct nak nak)
+{
+	struct nak *last = causes->count ? &causes->naks[causes->count - 1] : NULL;
+
+	if (last && last->psn == nak.psn) {
+		/* The requests behind a refused one draw a sequence NAK, which is no loss. */
+		if (is_not_ready(&nak) || !is_not_ready(last))
+			*last = nak;
+		return;
+	}
+	if (causes->count == PENDING_NAKS)
+		forget_oldest(causes, 1);
+	causes->naks[causes->count++] = nak;
+}
+
+static bool is_prompt(struct causes *causes, const struct nak *nak, const struct rewind *rewind)
+{
+	u64 delay = rewind->time_ns - MIN(nak->time_ns, rewind->time_ns), bound = LONGEST_PATH_NS;
+
+	if (is_not_ready(nak))
+		return delay <= 2 * wait_ns(nak) + bound;
+	if (causes->quickest_ns)
+		bound = MAX(ALWAYS_PROMPT_NS, MIN(SLOWER_THAN_QUICKEST * causes->quickest_ns,
+						  causes->quickest_ns + bound));
+	causes->quickest_ns = MIN(causes->quickest_ns ?: UINT64_MAX, delay + 1);
+	return delay <= bound || rewind->silence_ns < delay / 4;
+}
+
+enum rewind_cause causes_explain(struct causes *causes, const struct rewind *rewind,
+				 s64 acknowledged)
+{
+	enum rewind_cause cause = CAUSE_TIMEOUT;
+	u32 used = causes->count;
+
+	/* A requester may go back to the start of a message, and its first resends can be lost. */
+	for (u32 i = 0; i < causes->count; i++) {
+		const struct nak *nak = &causes->naks[i];
+
+		if (rewind->psn > nak->psn && acknowledged > nak->psn)
+			continue;
+		if (!is_prompt(causes, nak, rewind))
+			continue;
+		cause = is_not_ready(nak) ? CAUSE_RNR_NAK : CAUSE_SEQ_NAK;
+		used = i + 1;
+		break;
+	}
+	forget_oldest(causes, used);
+	return cause;
+}

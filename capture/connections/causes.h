@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* Tells why a requester has gone back, from the NAKs that it was sent. Empty when zeroed. */
+#ifndef CONNECTIONS_CAUSES_H
+#define CONNECTIONS_CAUSES_H
+
+#include "event.h"
+
+#define PENDING_NAKS 4
+
+struct nak {
+	s64 psn;
+	u64 time_ns;
+	u8 syndrome;
+};
+
+struct causes {
+	struct nak naks[PENDING_NAKS]; /* that no rewind has followed, the oldest first */
+	u32 count;
+	u64 quickest_ns; /* from a sequence NAK to its rewind, or 0 */
+};
+
+struct rewind {
+	s64 psn;
+	u64 time_ns;
+	u64 silence_ns; /* since the request before */
+	bool is_read;
+};
+
+void causes_add_nak(struct causes *causes, struct nak nak);
+/* Uses up the NAK that explains @rewind. Gives CAUSE_TIMEOUT if none does. */
+enum rewind_cause causes_explain(struct causes *causes, const struct rewind *rewind,
+				 s64 acknowledged);
+
+#endif

@@ -1,0 +1,80 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/*
+ * Follows one requester's PSNs, which are extended to 64 bits. A pass is its requests from one
+ * rewind to the next.
+ */
+#ifndef CONNECTIONS_FLOW_H
+#define CONNECTIONS_FLOW_H
+
+#include "causes.h"
+#include "histogram.h"
+#include "history.h"
+#include "holes.h"
+#include "timeline.h"
+
+/* What all flows use. */
+struct commons {
+	struct memory memory;
+	struct timeline *timeline;
+	bool keeps_traces;
+};
+
+/* Requests that come late. Only the next one tells whether they start a pass, or were overtaken. */
+struct latecomers {
+	struct rewind start;
+	s64 next;
+	u64 last_ns;
+	u32 count;
+	u32 bytes;
+	u32 resent; /* these two are of those that are in the current pass as resends anyway */
+	u32 resent_bytes;
+};
+
+struct flow {
+	struct connection_counts counts;
+	u64 first_ns, last_ns, last_request_ns;
+	u32 path_mtu;
+
+	s64 origin; /* of the trace */
+	s64 lowest;
+	s64 next; /* after the highest */
+	s64 cursor; /* what this pass would send next */
+	s64 resent_below; /* next, when this pass began */
+	s64 skip_start, skip_end; /* the latest that this pass has left out */
+	s64 acknowledged; /* all below */
+	s64 answered; /* after the highest response to a read */
+	s64 overtaken; /* the first of the latest latecomers that started no pass */
+	s64 blamed; /* the PSN of the last NAK that was put down to a loss */
+	s64 send_start, send_next; /* of the send that is being put together */
+	s64 open_read; /* the highest request, if it is a read whose PSNs are not yet known */
+	u32 open_read_length;
+	struct brink brink; /* of the highest request */
+	u8 lowest_operation;
+	u8 fatal_nak;
+	bool starts_within_message;
+	bool has_open_read;
+	bool misses_response;
+	bool blames_before;
+
+	bool is_stalled;
+	u8 stall_cause;
+	u64 stall_mark_ns; /* up to which it has been counted */
+	u32 unanswered_retries;
+
+	struct latecomers late;
+	struct causes causes;
+	struct holes holes;
+	struct history history;
+	struct histogram rtt, read_first, read_last;
+	struct trace trace;
+};
+
+/* A zeroed flow starts with a request. @is_paired says whether its responses are being followed. */
+void flow_take_request(struct flow *flow, struct commons *commons, const struct event *request,
+		       bool is_paired);
+void flow_take_response(struct flow *flow, struct commons *commons, const struct event *response);
+/* Fills what the flow knows, as if the capture ended here. */
+void flow_describe(const struct flow *flow, struct connection *connection);
+void flow_release(struct flow *flow);
+
+#endif

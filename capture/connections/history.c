@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include "history.h"
+
+/* Every connection has this much, whatever the others have taken. */
+#define ASSURED 8
+/* Near the responder all is acknowledged at once, and a requester may yet go back this far. */
+#define USUAL 1024
+#define MOST 65536
+
+static struct sighting *at(const struct history *history, u32 index)
+{
+	return &history->ring[(history->next - history->count + index) & (history->room - 1)];
+}
+
+static s32 distance(const struct sighting *sighting, s64 psn)
+{
+	return (s32)(sighting->psn - (u32)psn);
+}
+
+static bool may_grow(const struct history *history, struct memory *memory, s64 acknowledged)
+{
+	if (history->room < ASSURED)
+		return true;
+	if (history->room >= (distance(at(history, 0), acknowledged) >= 0 ? MOST : USUAL))
+		return false;
+	return memory_spend(memory, history->room * sizeof(struct sighting));
+}
+
+static void grow(struct history *history, struct memory *memory)
+{
+	u32 room = history->room ? 2 * history->room : ASSURED;
+	struct sighting *ring = memory_check(memory, calloc(room, sizeof(*ring)));
+
+	if (!ring)
+		return;
+	for (u32 i = 0; i < history->count; i++)
+		ring[i] = *at(history, i);
+	free(history->ring);
+	history->ring = ring;
+	history->room = room;
+	history->next = history->count;
+}
+
+void history_add(struct history *history, struct memory *memory, struct sighting sighting,
+		 s64 acknowledged)
+{
+	if (history->count == history->room && may_grow(history, memory, acknowledged))
+		grow(history, memory);
+	if (!history->room)
+		return;
+	history->ring[history->next++ & (history->room - 1)] = sighting;
+	if (history->count < history->room)
+		history->count++;
+	else
+		history->has_forgotten = true;
+}
+
+/* How many are not above @psn. Most searches end near the newest. */
+static u32 count_up_to(const struct history *history, s64 psn)
+{
+	u32 low = 0, high = history->count;
+	s32 back = high ? distance(at(history, high - 1), psn) : 0;
+
+	if (back <= 0)
+		return high;
+	if ((u32)back < high && !distance(at(history, high - 1 - back), psn))
+		return high - back;
+	while (low < high) {
+		u32 middle = (low + high) / 2;
+
+		if (distance(at(history, middle), psn) <= 0)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+struct sighting *history_find(const struct history *history, s64 psn)
+{
+	u32 count = count_up_to(history, psn);
+
+	return count ? at(history, count - 1) : NULL;
+}
+
+u64 history_first_sent(const struct history *history, s64 psn, bool *is_late)
+{
+	u32 count = count_up_to(history, psn);
+	const struct sighting *last = count ? at(history, count - 1) : NULL;
+
+	if (!history->count)
+		return 0;
+	*is_late |= !count && history->has_forgotten;
+	if (last && (!distance(last, psn) || last->is_read || count == history->count))
+		return last->time_ns;
+	return at(history, count)->time_ns;
+}

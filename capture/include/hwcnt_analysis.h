@@ -1,0 +1,191 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/*
+ * Counts a capture's packets by QP, and follows its reliable connections. The result depends only
+ * on the packets. Memory grows with the QPs, and not with the packets.
+ */
+#ifndef HWCNT_ANALYSIS_H
+#define HWCNT_ANALYSIS_H
+
+#include "hwcnt_fw.h"
+
+/* Of rows, of connections, and of connections' set-ups. */
+#define ANALYSIS_LIMIT 262144
+
+struct analysis;
+
+/* The packets from one address to one QP. */
+struct qp_row {
+	union hwcnt_address source;
+	union hwcnt_address destination;
+	u32 dest_qp;
+	u32 source_qp; /* the latest, or 0 if unknown */
+	u8 kind; /* enum hwcnt_roce_kind */
+	u8 direction;
+	u64 packets;
+	u64 bytes;
+	u64 events[HWCNT_ROCE_EVENTS];
+};
+
+enum operation {
+	OPERATION_SEND,
+	OPERATION_WRITE,
+	OPERATION_READ,
+	OPERATION_ATOMIC,
+	OPERATION_FLUSH,
+	OPERATIONS,
+};
+
+/* Why a requester went back to an earlier PSN. */
+enum rewind_cause {
+	CAUSE_SEQ_NAK,
+	CAUSE_RNR_NAK,
+	CAUSE_TIMEOUT,
+	CAUSE_IMPLIED_NAK, /* a later response showed that one to a read was lost */
+	CAUSE_UNEXPLAINED, /* the capture lacks the responses that would tell */
+	CAUSES,
+};
+
+enum pairing {
+	UNPAIRED,
+	PAIRED_BY_CM,
+	PAIRED_BY_PORT,
+	PAIRED_BY_PSN,
+};
+
+enum setup_outcome {
+	SETUP_UNANSWERED,
+	SETUP_REPLIED, /* and neither confirmed nor used */
+	SETUP_ESTABLISHED,
+	SETUP_REJECTED,
+	SETUP_DISCONNECTED,
+};
+
+struct endpoint {
+	union hwcnt_address address;
+	u32 qp; /* 0 if unknown */
+};
+
+/* What the connection manager did. */
+struct setup {
+	struct endpoint active;
+	struct endpoint passive;
+	u64 service_id;
+	u64 start_ns;
+	u32 requests; /* the copies of its REQ */
+	u16 reject_reason;
+	u16 path_mtu; /* or 0 */
+	enum setup_outcome outcome;
+};
+
+/* In nanoseconds. The quantiles are within 2%. */
+struct latencies {
+	u64 count;
+	u64 min, p50, p99, max;
+};
+
+struct operation_counts {
+	u64 messages;
+	u64 bytes;
+	u32 min_size, max_size; /* of those whose size was seen; min is the larger if none was */
+};
+
+/* Each message and byte counts once, however often it was sent. */
+struct connection_counts {
+	struct operation_counts operations[OPERATIONS];
+	u64 packets; /* requests, as captured */
+	u64 resent_packets;
+	u64 resent_bytes;
+	u64 rewinds[CAUSES];
+	u64 stalled_ns[CAUSES];
+	u64 lost_before; /* losses before the capture point, one for each NAK or lost ACK */
+	u64 lost_after;
+	u64 reordered_packets;
+	u64 missed_packets; /* acknowledged, and not in the capture */
+	bool lacks_messages; /* among those missed */
+	bool lacks_bytes;
+	bool lacks_stall; /* a stall began earlier than is remembered */
+};
+
+/* One end that sends requests. */
+struct connection {
+	struct endpoint requester;
+	struct endpoint responder;
+	enum pairing pairing;
+	const struct setup *setup; /* or NULL */
+	u64 first_ns, last_ns;
+	u32 path_mtu; /* or 0 */
+	struct connection_counts counts;
+	u64 messages, payload_bytes, stalled_ns; /* the sums */
+	struct latencies rtt, read_first, read_last;
+	/* On its way, and on the way back, where a read's data goes. CNPs answer those marks. */
+	u64 ce_marks, cnps, return_ce_marks, return_cnps;
+	u32 unanswered_retries; /* in a row, when the capture ends */
+	u8 fatal_nak; /* its syndrome, or 0 */
+};
+
+enum trace_mark {
+	TRACE_NEW,
+	TRACE_RESENT,
+	TRACE_ACK,
+	TRACE_NAK,
+	TRACE_MARKS,
+};
+
+struct trace_point {
+	u64 time_ns;
+	s64 psn : 56; /* from the connection's first */
+	u64 mark : 8;
+};
+
+#define TIMELINE_BINS 512
+
+enum timeline_series {
+	TIMELINE_GOODPUT, /* bytes */
+	TIMELINE_RESENT,
+	TIMELINE_MARKS,
+	TIMELINE_PAUSES,
+	TIMELINE_SERIES,
+};
+
+struct timeline {
+	u64 start_ns;
+	u64 bin_ns; /* a power of two; 0 while it is empty */
+	u32 used;
+	u64 bins[TIMELINE_BINS][TIMELINE_SERIES];
+};
+
+struct analysis_totals {
+	u64 gaps; /* these two are of received requests, as the port counts them */
+	u64 duplicates;
+	u64 unlisted_packets; /* beyond ANALYSIS_LIMIT rows or connections */
+	u64 unlisted_setups;
+	u64 unpaired_responses;
+	size_t rows, connections, setups;
+	struct timeline timeline;
+};
+
+/* Returns NULL if memory runs out. Only @with_traces does it keep PSNs against time. */
+struct analysis *analysis_new(bool with_traces);
+void analysis_free(struct analysis *analysis);
+
+/* Takes what the firmware's observe_roce gives, for a frame that is in one piece. */
+void analysis_add(struct analysis *analysis, const struct hwcnt_frame *frame,
+		  const struct hwcnt_roce_packet *packet);
+void analysis_add_pause(struct analysis *analysis, u64 time_ns);
+/*
+ * Brings the results up to date, for the calls below. More packets may follow. Returns NULL if
+ * memory has run out at any time.
+ */
+const struct analysis_totals *analysis_settle(struct analysis *analysis);
+
+/* The most bytes first. */
+const struct qp_row *analysis_row(const struct analysis *analysis, size_t index);
+/* The worst first. */
+void analysis_connection(const struct analysis *analysis, size_t index,
+			 struct connection *connection);
+/* A sample of that connection's packets, in their order. Returns how many. */
+size_t analysis_trace(const struct analysis *analysis, size_t index,
+		      const struct trace_point **points);
+const struct setup *analysis_setup(const struct analysis *analysis, size_t index);
+
+#endif
