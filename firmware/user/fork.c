@@ -16,10 +16,11 @@ void hwcnt_fw_thaw(struct hwcnt_fw *fw)
 
 int hwcnt_fw_resume_in_child(struct hwcnt_fw *fw)
 {
-	struct fw_work *works[] = { fw->core.reclaim.work, fw->counters.refresh.work,
-				    fw->counters.refresh.settle_work };
+	struct fw_work *works[] = { fw->core.reclaim.work, fw->steering.tidying,
+				    fw->counters.refresh.work, fw->counters.refresh.settle_work };
 	int err = 0;
 
+	fw_mutex_forget_waiters(fw->core.mutex);
 	fw_lock(&fw->core);
 	for (size_t i = 0; i < FW_ARRAY_SIZE(works); i++)
 		if (!fw_work_restart(works[i]))
