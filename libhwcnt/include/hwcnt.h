@@ -61,6 +61,17 @@ const struct hwcnt_definition *hwcnt_definition_find(const char *name);
 const struct hwcnt_source *hwcnt_definition_get_source(const struct hwcnt_definition *definition,
 						       size_t index);
 
+/* What a raw counter that can signal trouble means on one driver. */
+struct hwcnt_explanation {
+	const char *driver;
+	const char *raw;
+	const char *former_raw; /* its name in older kernels, or NULL */
+	const char *meaning;
+	const char *cause; /* the usual one */
+};
+
+const struct hwcnt_explanation *hwcnt_explanation_get(size_t index);
+
 /* Readers. Once one has taken or loaded a snapshot, its settings are fixed, with -EBUSY. */
 
 enum hwcnt_origin {
@@ -212,6 +223,10 @@ enum hwcnt_value_flags {
 	HWCNT_VALUE_UNKNOWN = 1 << 10,
 	/* A source that was none in the first release, which listed it under its raw name. */
 	HWCNT_VALUE_LATE_SOURCE = 1 << 11,
+	/* Raw, and a count of errors that no name of the groups of errors includes. */
+	HWCNT_VALUE_OTHER_ERROR = 1 << 12,
+	/* Raw, and 0 because the driver does not fill it. No common name takes its value. */
+	HWCNT_VALUE_UNFILLED = 1 << 13,
 };
 
 struct hwcnt_value {
@@ -222,6 +237,8 @@ struct hwcnt_value {
 	double rate; /* a second, with HWCNT_VALUE_HAS_RATE */
 	uint32_t flags; /* enum hwcnt_value_flags */
 	uint32_t resets; /* that the reader has seen, of a raw value */
+	const char
+		*part_of; /* a common name that counts these events too on this driver, or NULL */
 };
 
 /* The vocabulary comes first, in its own order, and then the raw values by name. */

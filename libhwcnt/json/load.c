@@ -57,6 +57,13 @@ static const char *text_of(struct loader *loader, json_object *object, const cha
 			 json_object_get_string(member_of(loader, object, key, json_type_string)));
 }
 
+static char *copy_of(struct loader *loader, json_object *object, const char *key)
+{
+	const char *text = text_of(loader, object, key);
+
+	return text ? document_check_memory(&loader->document, strdup(text)) : NULL;
+}
+
 /* Returns NULL if it is not selected. A whole directory's or port's failure always is. */
 static struct hwcnt_value *add_raw(struct loader *loader, struct hwcnt_values *values,
 				   const char *raw)
@@ -65,14 +72,15 @@ static struct hwcnt_value *add_raw(struct loader *loader, struct hwcnt_values *v
 	struct document *document = &loader->document;
 	const struct name *name = document_check_memory(
 		document, names_add_raw(reader->names, &reader->selection, raw));
-	struct hwcnt_value *value;
 
 	if (!name || (name->interest == UNWANTED && strchr(raw, '/')))
 		return NULL;
-	value = document_check_memory(document, values_add_raw(values, name));
-	if (value && name->traits.gauge_on & BIT(loader->device->driver))
-		value->flags |= HWCNT_VALUE_GAUGE;
-	return value;
+	return document_check_memory(document, values_add_raw(values, name));
+}
+
+static struct hwcnt_value *find_value(struct hwcnt_values *values, const char *name)
+{
+	return (struct hwcnt_value *)hwcnt_values_find(values, name);
 }
 
 static void load_flags(struct loader *loader, json_object *object, const char *key,
@@ -83,7 +91,7 @@ static void load_flags(struct loader *loader, json_object *object, const char *k
 	FOR_EACH_INDEX(loader, i, names) {
 		json_object *name = element_of(loader, names, i, key, json_type_string);
 		struct hwcnt_value *value =
-			name ? values_find_raw(values, json_object_get_string(name)) : NULL;
+			name ? find_value(values, json_object_get_string(name)) : NULL;
 
 		if (value)
 			value->flags |= flag;
@@ -108,6 +116,7 @@ static void load_raw(struct loader *loader, json_object *object, struct hwcnt_va
 					      text_of(loader, unavailable, lh_entry_k(member)));
 	}
 	values_seal(values);
+	values_classify(values, loader->device->driver);
 	FOR_EACH_MEMBER(loader, member, member_of(loader, object, "extended", json_type_object)) {
 		value = values_find_raw(values, lh_entry_k(member));
 		if (value)
@@ -144,14 +153,14 @@ static void load_common(struct loader *loader, const struct lh_entry *member,
 		return;
 	value->value = number_of(loader, member);
 	value->reading = value->value - (derived.value - derived.reading);
-	value->flags = derived.flags;
+	value->flags = derived.flags & ~HWCNT_VALUE_ABSENT;
+	value->part_of = derived.part_of;
 }
 
 static void load_rates(struct loader *loader, json_object *object, struct hwcnt_values *values)
 {
 	FOR_EACH_MEMBER(loader, member, member_of(loader, object, "rates", json_type_object)) {
-		struct hwcnt_value *value =
-			(struct hwcnt_value *)hwcnt_values_find(values, lh_entry_k(member));
+		struct hwcnt_value *value = find_value(values, lh_entry_k(member));
 
 		if (value) {
 			value->rate = json_object_get_double(lh_entry_v(member));
@@ -161,11 +170,18 @@ static void load_rates(struct loader *loader, json_object *object, struct hwcnt_
 }
 
 static void load_values(struct loader *loader, json_object *object, struct hwcnt_values *values,
-			const struct hwcnt_values *shared)
+			const struct hwcnt_values *shared, enum place place)
 {
 	load_raw(loader, object, values);
+	if (!loader->snapshot->is_difference)
+		values_mark_unfilled(values, loader->device->driver, place);
 	FOR_EACH_MEMBER(loader, member, member_of(loader, object, "counters", json_type_object))
 		load_common(loader, member, values, shared);
+	/* The first release did not save that mark, and then the sources tell. */
+	if (json_object_object_get(object, "approximate"))
+		FOR_EACH_COMMON(value, values)
+			value->flags &= ~HWCNT_VALUE_APPROXIMATE;
+	load_flags(loader, object, "approximate", values, HWCNT_VALUE_APPROXIMATE);
 	load_rates(loader, object, values);
 }
 
@@ -196,10 +212,11 @@ static void load_port(struct loader *loader, json_object *object, size_t port_co
 	json_object *number = document_require(document, object, "port", json_type_int);
 	json_object *qps = member_of(loader, object, "qps", json_type_array);
 	json_object *sets = member_of(loader, object, "counter_sets", json_type_array);
+	json_object *uplink = member_of(loader, object, "uplink", json_type_boolean);
 	uint32_t port_number = document_number(document, number, "port", UINT32_MAX);
-	const char *netdev = text_of(loader, object, "netdev");
 	struct hwcnt_device *device = loader->device;
 	struct hwcnt_port *port;
+	enum place place;
 
 	if (!selection_has_port(&loader->reader->selection, device->name, port_number)) {
 		device->has_more_ports = true;
@@ -213,11 +230,13 @@ static void load_port(struct loader *loader, json_object *object, size_t port_co
 	port->state = text_of(loader, object, "state");
 	port->physical_state = text_of(loader, object, "physical_state");
 	port->link_layer = text_of(loader, object, "link_layer");
-	if (netdev) {
-		port->netdev = strdup(netdev);
-		document_check_memory(document, port->netdev);
-	}
-	load_values(loader, object, &port->values, port_count == 1 ? &device->values : NULL);
+	port->netdev = copy_of(loader, object, "netdev");
+	port->bond_members = copy_of(loader, object, "bond_members");
+	if (uplink)
+		port->role = json_object_get_boolean(uplink) ? ROLE_UPLINK : ROLE_REPRESENTOR;
+	place = port_place(device, port);
+	load_values(loader, object, &port->values,
+		    port_count == 1 || place == ON_UPLINK ? &device->values : NULL, place);
 
 	FOR_EACH_INDEX(loader, i, qps)
 		load_qp(loader, element_of(loader, qps, i, "qps", json_type_object), port);
@@ -230,7 +249,7 @@ static void load_port(struct loader *loader, json_object *object, size_t port_co
 		if (!set)
 			return;
 		set->id = document_member_number(document, element, "id", UINT32_MAX);
-		load_values(loader, element, &set->values, NULL);
+		load_values(loader, element, &set->values, NULL, IN_COUNTER_SET);
 	}
 }
 
@@ -243,6 +262,53 @@ static void load_hardware(struct loader *loader, json_object *object,
 	HARDWARE_MEMBERS(LOAD_TEXT, LOAD_NUMBER)
 	hardware->is_virtual =
 		json_object_get_boolean(member_of(loader, object, "virtual", json_type_boolean));
+}
+
+static void count_votes(struct loader *loader, json_object *port, unsigned int votes[DRIVERS])
+{
+	struct hwcnt_reader *reader = loader->reader;
+
+	FOR_EACH_MEMBER(loader, member, member_of(loader, port, "raw", json_type_object)) {
+		const struct name *name = document_check_memory(
+			&loader->document,
+			names_add_raw(reader->names, &reader->selection, lh_entry_k(member)));
+
+		if (name)
+			traits_vote(&name->traits, votes);
+	}
+}
+
+/* The first release let shared names vote, and so could take one vendor's card for another's. */
+static void correct_driver(struct loader *loader, json_object *ports)
+{
+	struct hwcnt_device *device = loader->device;
+	unsigned int votes[DRIVERS] = {};
+	enum driver_id winner;
+
+	if (device->driver == DRIVER_UNKNOWN || drivers[device->driver]->signature)
+		return;
+	FOR_EACH_INDEX(loader, i, ports)
+		count_votes(loader, element_of(loader, ports, i, "ports", json_type_object), votes);
+	winner = driver_by_votes(votes);
+	if (winner == DRIVER_UNKNOWN || votes[device->driver])
+		return;
+	device->driver = winner;
+	device->driver_name = drivers[winner]->name;
+}
+
+static uint32_t last_port_of(struct loader *loader, json_object *ports)
+{
+	uint32_t last = 0;
+
+	FOR_EACH_INDEX(loader, i, ports) {
+		json_object *port = element_of(loader, ports, i, "ports", json_type_object);
+		uint32_t number =
+			document_member_number(&loader->document, port, "port", UINT32_MAX);
+
+		if (number > last)
+			last = number;
+	}
+	return last;
 }
 
 static void load_device(struct loader *loader, json_object *object)
@@ -264,6 +330,8 @@ static void load_device(struct loader *loader, json_object *object)
 		device->driver_name = driver;
 		device->driver = driver_by_name(driver);
 	}
+	correct_driver(loader, ports);
+	device->last_port = last_port_of(loader, ports);
 	load_hardware(loader, object, &device->hardware);
 	load_raw(loader, object, &device->values);
 	load_rates(loader, object, &device->values);

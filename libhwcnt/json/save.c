@@ -135,12 +135,18 @@ static void add_raw(struct writer *writer, json_object *parent, const struct hwc
 static void add_values(struct writer *writer, json_object *parent,
 		       const struct hwcnt_values *values)
 {
-	json_object *counters = ADD(parent, "counters", object);
+	json_object *counters = ADD(parent, "counters", object), *approximate;
 
 	FOR_EACH_COMMON(value, values)
 		if (!value->unavailable)
 			ADD(counters, value->name, uint64, value->value);
 	add_raw(writer, parent, values);
+	approximate = ADD(parent, "approximate", array);
+	FOR_EACH_COMMON(value, values)
+		if (!value->unavailable && value->flags & HWCNT_VALUE_APPROXIMATE)
+			ADD(approximate, NULL, string, value->name);
+	if (writer->is_brief)
+		drop_if_empty(parent, "approximate");
 }
 
 static void add_qps(struct writer *writer, json_object *parent, const struct hwcnt_port *port)
@@ -178,6 +184,9 @@ static void add_port(struct writer *writer, json_object *object, const struct hw
 	add_text(writer, object, "physical_state", port->physical_state);
 	add_text(writer, object, "link_layer", port->link_layer);
 	add_text(writer, object, "netdev", port->netdev);
+	add_text(writer, object, "bond_members", port->bond_members);
+	if (device_is_switch(port->device))
+		ADD(object, "uplink", boolean, port_place(port->device, port) == ON_UPLINK);
 	add_values(writer, object, &port->values);
 	if (port->qp_count)
 		add_qps(writer, object, port);

@@ -6,9 +6,25 @@
 struct comparison {
 	enum driver_id driver;
 	bool same_series;
+	bool has_other_driver;
+	bool has_other_interfaces;
 	uint64_t interval_ns;
 	const struct hwcnt_values *shared; /* of the difference */
 };
+
+/* Returns NULL if the two can be compared. */
+static const char *obstacle(const struct comparison *comparison, const struct hwcnt_value *value,
+			    const struct hwcnt_value *before)
+{
+	if (comparison->has_other_driver)
+		return "the earlier snapshot has another driver's device under this name";
+	if (!before || before->unavailable)
+		return "the earlier snapshot lacks it";
+	if (comparison->has_other_interfaces && value->flags & HWCNT_VALUE_RAW &&
+	    name_of(value->name)->traits.is_of_interface)
+		return "the earlier snapshot has it from other interfaces";
+	return NULL;
+}
 
 /* @value comes as a copy of the later one. */
 static void subtract(const struct comparison *comparison, struct hwcnt_value *value,
@@ -16,8 +32,8 @@ static void subtract(const struct comparison *comparison, struct hwcnt_value *va
 {
 	if (value->unavailable || value->flags & HWCNT_VALUE_GAUGE)
 		return;
-	if (!before || before->unavailable) {
-		value->unavailable = "the earlier snapshot lacks it";
+	value->unavailable = obstacle(comparison, value, before);
+	if (value->unavailable) {
 		value->value = 0;
 	} else if (comparison->same_series && value->resets != before->resets) {
 		value->flags |= HWCNT_VALUE_RESET;
@@ -78,12 +94,22 @@ static bool diff_values(const struct comparison *comparison, const struct hwcnt_
 	return true;
 }
 
+static const char *interfaces_of(const struct hwcnt_port *port)
+{
+	if (port->bond_members)
+		return port->bond_members;
+	return port->netdev ? port->netdev : "";
+}
+
 static bool diff_port(struct comparison comparison, const struct hwcnt_port *before,
 		      const struct hwcnt_port *after, struct hwcnt_port *port)
 {
 	/* On a large host, ports are read at times that differ from the snapshot's. */
 	if (before && before->read_ns && after->read_ns > before->read_ns)
 		comparison.interval_ns = after->read_ns - before->read_ns;
+	/* Within a series, the reader has followed each interface by itself. */
+	comparison.has_other_interfaces = before && !comparison.same_series &&
+					  strcmp(interfaces_of(before), interfaces_of(after)) != 0;
 	if (!diff_values(&comparison, before ? &before->values : NULL, &after->values,
 			 &port->values))
 		return false;
@@ -130,13 +156,16 @@ static bool diff_device(const struct hwcnt_snapshot *before, const struct hwcnt_
 	const struct hwcnt_device *earlier = find_earlier(before, later, comparison.same_series);
 	struct hwcnt_device *device = snapshot_copy_device(difference, later);
 
+	comparison.has_other_driver = earlier && earlier->driver != later->driver &&
+				      earlier->driver != DRIVER_UNKNOWN &&
+				      later->driver != DRIVER_UNKNOWN;
 	if (!device || !diff_values(&comparison, earlier ? &earlier->values : NULL, &later->values,
 				    &device->values))
 		return false;
-	comparison.shared = device_shared_values(later) ? &device->values : NULL;
 	FOR_EACH(after, later->ports, later->port_count) {
 		struct hwcnt_port *port = device_copy_port(device, after);
 
+		comparison.shared = port_shared_values(later, after) ? &device->values : NULL;
 		if (!port ||
 		    !diff_port(comparison,
 			       earlier ? hwcnt_device_find_port(earlier, after->number) : NULL,

@@ -18,6 +18,19 @@ static bool could_wrap(const struct hwcnt_value *value, uint64_t before, enum dr
 	       (uint32_t)(value->reading - before) < max_growth;
 }
 
+/* The same bar, of a quarter of the range. */
+static bool could_wrap_in_pma(const struct hwcnt_value *value, uint64_t before,
+			      enum driver_id driver, uint64_t *growth)
+{
+	const struct traits *traits;
+
+	if (!(value->flags & HWCNT_VALUE_RAW))
+		return false;
+	traits = &name_of(value->name)->traits;
+	*growth = (value->reading - before) & traits->pma.sticks_at;
+	return traits->pma_wraps_on & BIT(driver) && *growth <= traits->pma.sticks_at / 4;
+}
+
 bool shows_restart(const struct hwcnt_value *value, uint64_t before, enum driver_id driver)
 {
 	return value->reading < before && !value->unavailable &&
@@ -28,8 +41,12 @@ bool shows_restart(const struct hwcnt_value *value, uint64_t before, enum driver
 uint64_t growth_since(struct hwcnt_value *value, uint64_t before, enum driver_id driver,
 		      bool restarted)
 {
+	uint64_t growth;
+
 	if (value->reading >= before)
 		return value->reading - before;
+	if (could_wrap_in_pma(value, before, driver, &growth))
+		return growth;
 	if (could_wrap(value, before, driver,
 		       restarted ? MAX_WRAPPED_GROWTH_AT_RESTART : MAX_WRAPPED_GROWTH))
 		return (uint32_t)(value->reading - before);

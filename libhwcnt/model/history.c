@@ -52,6 +52,9 @@ static void free_history(struct history *history)
 		FOR_EACH(counter, scope->counters, scope->count)
 			free(counter->failure);
 		free(scope->counters);
+		FOR_EACH(member, scope->members, scope->member_count)
+			free(member->counters);
+		free(scope->members);
 	}
 	free(history->scopes);
 	free(history);
@@ -119,7 +122,8 @@ int history_extend(struct history *history, size_t scope, struct hwcnt_values *v
 			&history->scopes[scope].counters[name_of(value->name)->number];
 		uint64_t growth;
 
-		if (value->unavailable || value->flags & HWCNT_VALUE_GAUGE)
+		if (value->unavailable || value->flags & HWCNT_VALUE_GAUGE ||
+		    name_of(value->name)->traits.is_of_interface)
 			continue;
 		growth = growth_since(value, counter->reading, history->driver, restarted);
 		if (value->flags & HWCNT_VALUE_RESET)

@@ -3,12 +3,15 @@
 #ifndef HWCNT_HISTORY_H
 #define HWCNT_HISTORY_H
 
+#include <net/if.h>
+
 #include "values.h"
 
 struct counter_history {
 	uint64_t reading;
 	uint64_t wrapped; /* what the value has above the reading */
 	uint32_t resets;
+	bool has_reading; /* kept only for the counters of interfaces */
 	struct failure *failure; /* NULL if the last read went well */
 };
 
@@ -23,6 +26,15 @@ struct scope_history {
 	struct counter_history *counters; /* by the number of each name */
 	size_t count;
 	uint8_t sources[DEFINITIONS]; /* for values_derive() */
+	struct member_history *members;
+	size_t member_count;
+};
+
+/* An interface that counts for a port. */
+struct member_history {
+	char name[IF_NAMESIZE];
+	struct counter_history *counters; /* by the number of each name */
+	size_t count;
 };
 
 struct history {
@@ -51,7 +63,7 @@ const char *backoff_reason(const struct counter_history *counter);
 bool backoff_note_failure(struct counter_history *counter, const char *reason);
 void backoff_note_success(struct counter_history *counter);
 
-/* Adds the wraps to the raw @values, and remembers them. */
+/* Adds the wraps to the raw @values, and remembers them. Those of interfaces are left alone. */
 int history_extend(struct history *history, size_t scope, struct hwcnt_values *values);
 
 #endif

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-#include <limits.h>
 #include <pthread.h>
 
 #include "mapping.h"
@@ -8,11 +7,12 @@
 
 /* The sources are chained where they are, since the calls that need them cannot fail. */
 static struct source *first_sources[DEFINITIONS];
+static struct source *first_physical;
 static pthread_once_t chained = PTHREAD_ONCE_INIT;
 
 static unsigned int position(const struct source *source)
 {
-	return source->rank ? source->rank : UINT_MAX;
+	return source->rank ? source->rank : RANK_NONE;
 }
 
 static void chain(struct source *sources, enum driver_id driver)
@@ -28,6 +28,10 @@ static void chain(struct source *sources, enum driver_id driver)
 			link = &(*link)->next;
 		source->next = *link;
 		*link = source;
+		if (source->rank == RANK_PHYSICAL) {
+			source->next_physical = first_physical;
+			first_physical = source;
+		}
 	}
 }
 
@@ -54,6 +58,40 @@ definition_set mapping_definitions_using(const char *raw)
 			if (source_uses(source, raw))
 				users |= definition_bit(definition);
 	return users;
+}
+
+/* An unknown driver may be any of them, but then only an exact match is worth showing. */
+bool source_applies(const struct source *source, enum driver_id driver)
+{
+	if (source->is_for_any_driver || source->driver == driver)
+		return true;
+	return driver == DRIVER_UNKNOWN && !source->public.is_approximate &&
+	       !source->needs_its_driver;
+}
+
+driver_set mapping_drivers_using(const char *raw, bool in_first_release)
+{
+	driver_set users = 0;
+
+	FOR_EACH(definition, definitions, DEFINITIONS) {
+		for (const struct source *source = mapping_sources(definition); source;
+		     source = source->next) {
+			if ((in_first_release && source->is_late) || !source_uses(source, raw))
+				continue;
+			for (enum driver_id id = 0; id < DRIVERS; id++)
+				users |= source_applies(source, id) ? BIT(id) : 0;
+		}
+	}
+	return users;
+}
+
+bool mapping_has_physical(const char *statistic)
+{
+	pthread_once(&chained, chain_all);
+	for (const struct source *source = first_physical; source; source = source->next_physical)
+		if (!strcmp(source->public.raw + strlen(ETHTOOL_COUNTERS "/"), statistic))
+			return true;
+	return false;
 }
 
 const struct hwcnt_source *hwcnt_definition_get_source(const struct hwcnt_definition *definition,

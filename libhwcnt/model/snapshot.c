@@ -43,6 +43,7 @@ struct hwcnt_device *snapshot_copy_device(struct hwcnt_snapshot *snapshot,
 	device->id = original->id;
 	device->index = original->index;
 	device->has_more_ports = original->has_more_ports;
+	device->last_port = original->last_port;
 	device->hardware = original->hardware;
 	return device;
 }
@@ -53,13 +54,17 @@ struct hwcnt_port *device_copy_port(struct hwcnt_device *device, const struct hw
 
 	if (!port)
 		return NULL;
+	port->role = original->role;
 	port->lanes = original->lanes;
 	port->rate_bps = original->rate_bps;
 	port->state = original->state;
 	port->physical_state = original->physical_state;
 	port->link_layer = original->link_layer;
 	port->netdev = original->netdev ? strdup(original->netdev) : NULL;
-	return port->netdev || !original->netdev ? port : NULL;
+	port->bond_members = original->bond_members ? strdup(original->bond_members) : NULL;
+	if ((original->netdev && !port->netdev) || (original->bond_members && !port->bond_members))
+		return NULL;
+	return port;
 }
 
 bool port_add_qp(struct hwcnt_port *port, const struct hwcnt_qp *qp)
@@ -81,9 +86,39 @@ struct counter_set *port_find_set(const struct hwcnt_port *port, uint32_t id)
 	return NULL;
 }
 
-const struct hwcnt_values *device_shared_values(const struct hwcnt_device *device)
+bool device_is_switch(const struct hwcnt_device *device)
 {
-	return device->port_count == 1 && !device->has_more_ports ? &device->values : NULL;
+	if (!drivers[device->driver]->has_representors || device->last_port <= 1)
+		return false;
+	FOR_EACH_RAW(value, &device->values)
+		if (starts_with(value->name, HW_COUNTERS))
+			return true;
+	return false;
+}
+
+static bool is_uplink(const struct hwcnt_device *device, const struct hwcnt_port *port)
+{
+	if (!device_is_switch(device))
+		return false;
+	/* The kernel numbers the uplink after the functions. */
+	return port->role == ROLE_UNKNOWN ? port->number == device->last_port :
+					    port->role == ROLE_UPLINK;
+}
+
+const struct hwcnt_values *port_shared_values(const struct hwcnt_device *device,
+					      const struct hwcnt_port *port)
+{
+	bool is_alone = device->port_count == 1 && !device->has_more_ports;
+
+	return is_alone || is_uplink(device, port) ? &device->values : NULL;
+}
+
+enum place port_place(const struct hwcnt_device *device, const struct hwcnt_port *port)
+{
+	if (is_uplink(device, port))
+		return ON_UPLINK;
+	return port->link_layer && !strcmp(port->link_layer, "Ethernet") ? ON_ETHERNET_PORT :
+									   ON_INFINIBAND_PORT;
 }
 
 static int compare_devices(const void *a, const void *b)
@@ -125,7 +160,7 @@ void snapshot_seal(struct hwcnt_snapshot *snapshot)
 	}
 }
 
-static void free_port(struct hwcnt_port *port)
+void port_drop_qps(struct hwcnt_port *port)
 {
 	FOR_EACH(qp, port->qps, port->qp_count)
 		free((char *)qp->owner);
@@ -133,6 +168,15 @@ static void free_port(struct hwcnt_port *port)
 		free(set->values.values);
 	free(port->qps);
 	free(port->sets);
+	port->qps = NULL;
+	port->sets = NULL;
+	port->qp_count = port->set_count = 0;
+}
+
+static void free_port(struct hwcnt_port *port)
+{
+	port_drop_qps(port);
+	free(port->bond_members);
 	free(port->values.values);
 	free(port->netdev);
 }

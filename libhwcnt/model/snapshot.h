@@ -21,16 +21,25 @@ struct counter_set {
 	struct hwcnt_values values;
 };
 
+/* Of a port of a device_is_switch(), as its interface tells it. */
+enum role {
+	ROLE_UNKNOWN,
+	ROLE_UPLINK,
+	ROLE_REPRESENTOR,
+};
+
 struct hwcnt_port {
 	const struct hwcnt_device *device;
 	uint32_t number;
 	uint32_t lanes; /* or 0 */
+	enum role role;
 	uint64_t rate_bps;
 	uint64_t read_ns; /* on the monotonic clock, or 0 */
 	const char *state;
 	const char *physical_state;
 	const char *link_layer;
 	char *netdev; /* owned */
+	char *bond_members; /* owned; their names in order, with spaces between, or NULL */
 	struct hwcnt_values values;
 	struct hwcnt_qp *qps; /* their owners are owned */
 	size_t qp_count;
@@ -45,6 +54,7 @@ struct hwcnt_device {
 	enum driver_id driver;
 	uint64_t id; /* outlasts a change of name; 0 if loaded */
 	uint32_t index; /* in netlink, or NO_INDEX */
+	uint32_t last_port; /* selected or not */
 	bool has_more_ports; /* than were selected */
 	struct hwcnt_hardware hardware;
 	struct hwcnt_values values;
@@ -77,10 +87,16 @@ struct hwcnt_port *device_copy_port(struct hwcnt_device *device, const struct hw
 /* Adds a QP like @qp. Its counter_set only says whether it has one, until snapshot_seal(). */
 bool port_add_qp(struct hwcnt_port *port, const struct hwcnt_qp *qp);
 
+void port_drop_qps(struct hwcnt_port *port);
+
 struct counter_set *port_find_set(const struct hwcnt_port *port, uint32_t id);
 
-/* Some drivers keep port counters on the device itself, which is as good with only one port. */
-const struct hwcnt_values *device_shared_values(const struct hwcnt_device *device);
+/* Whether its ports stand for other functions, as in switchdev mode. */
+bool device_is_switch(const struct hwcnt_device *device);
+/* Some drivers keep a port's counters on the device itself. Returns NULL if not this port's. */
+const struct hwcnt_values *port_shared_values(const struct hwcnt_device *device,
+					      const struct hwcnt_port *port);
+enum place port_place(const struct hwcnt_device *device, const struct hwcnt_port *port);
 
 /* Sorts the parts and links them to each other, once none will be added. */
 void snapshot_seal(struct hwcnt_snapshot *snapshot);

@@ -9,10 +9,17 @@
 struct traits {
 	driver_set gauge_on;
 	driver_set wraps_on; /* at 32 bits */
+	driver_set pma_wraps_on; /* at its width */
 	driver_set votes_for;
+	driver_set unknown_on;
+	driver_set other_error_on;
+	driver_set unfilled_on[PLACES];
+	driver_set late_source_on; /* should it be a source there */
+	bool is_of_interface;
 	struct pma_width pma;
 };
 
 void traits_init(struct traits *traits, const char *raw);
+void traits_vote(const struct traits *traits, unsigned int votes[DRIVERS]);
 
 #endif

@@ -3,7 +3,7 @@
 #include "mapping.h"
 
 #define NO_RATE (HWCNT_VALUE_GAUGE | HWCNT_VALUE_SATURATED | HWCNT_VALUE_RESET)
-#define INHERITED_FLAGS (HWCNT_VALUE_SATURATED | HWCNT_VALUE_RESET)
+#define INHERITED_FLAGS (HWCNT_VALUE_SATURATED | HWCNT_VALUE_RESET | HWCNT_VALUE_UNFILLED)
 
 struct hwcnt_value *values_add_common(struct hwcnt_values *values, const char *name)
 {
@@ -32,6 +32,28 @@ void value_set_unavailable(struct hwcnt_value *value, const char *reason)
 	value->unavailable = reason;
 	if (reason && !strcmp(reason, ABSENT_REASON))
 		value->flags |= HWCNT_VALUE_ABSENT;
+}
+
+void values_mark_unfilled(struct hwcnt_values *values, enum driver_id driver, enum place place)
+{
+	FOR_EACH_RAW(value, values)
+		if (!value->value && !value->unavailable &&
+		    name_of(value->name)->traits.unfilled_on[place] & BIT(driver))
+			value->flags |= HWCNT_VALUE_UNFILLED;
+}
+
+void values_classify(struct hwcnt_values *values, enum driver_id driver)
+{
+	FOR_EACH_RAW(value, values) {
+		const struct traits *traits = &name_of(value->name)->traits;
+
+		if (traits->gauge_on & BIT(driver))
+			value->flags |= HWCNT_VALUE_GAUGE;
+		if (traits->unknown_on & BIT(driver))
+			value->flags |= HWCNT_VALUE_UNKNOWN;
+		if (traits->other_error_on & BIT(driver))
+			value->flags |= HWCNT_VALUE_OTHER_ERROR;
+	}
 }
 
 static int compare_names(const void *a, const void *b)
@@ -79,25 +101,48 @@ const struct hwcnt_value *hwcnt_values_find(const struct hwcnt_values *values, c
 	return values_find_raw(values, name);
 }
 
-/* An unknown driver may be any of them, but then only an exact match is worth showing. */
-static bool applies(const struct source *source, enum driver_id driver)
-{
-	if (driver == DRIVER_UNKNOWN)
-		return !source->public.is_approximate;
-	return source->driver == DRIVER_UNKNOWN || source->driver == driver;
-}
+/* The raw values that a common one can come from. */
+struct supply {
+	const struct hwcnt_values *own;
+	const struct hwcnt_values *device; /* or NULL */
+	enum driver_id driver;
+};
 
-static bool add_term(struct hwcnt_value *sum, const struct hwcnt_values *values,
-		     const struct hwcnt_values *device, const char *raw, unsigned int scale)
+static struct hwcnt_value *claim(const struct hwcnt_values *values, const char *raw,
+				 enum driver_id driver)
 {
 	struct hwcnt_value *term = values_find_raw(values, raw);
+
+	if (!term)
+		return NULL;
+	term->flags |= HWCNT_VALUE_SOURCE;
+	if (name_of(term->name)->traits.late_source_on & BIT(driver))
+		term->flags |= HWCNT_VALUE_LATE_SOURCE;
+	return term;
+}
+
+static const struct hwcnt_value *find_term(const struct supply *supply, const char *raw,
+					   bool is_kept)
+{
+	const struct hwcnt_value *term = claim(supply->own, raw, supply->driver), *shared;
+
+	if (term && !(term->flags & HWCNT_VALUE_UNFILLED))
+		return term;
+	shared = claim(supply->device, raw, supply->driver);
+	if (shared)
+		return shared;
+	/* When ethtool fails, one value stands for all of its statistics. */
+	if (!term && is_kept && starts_with(raw, ETHTOOL_COUNTERS "/"))
+		return values_find_raw(supply->own, ETHTOOL_COUNTERS);
+	return term;
+}
+
+static bool add_term(struct hwcnt_value *sum, const struct hwcnt_value *term, unsigned int scale)
+{
 	uint64_t scaled;
 
 	if (!term)
-		term = values_find_raw(device, raw);
-	if (!term)
 		return false;
-	term->flags |= HWCNT_VALUE_SOURCE;
 	if (term->unavailable)
 		sum->unavailable = term->unavailable;
 	if (__builtin_mul_overflow(term->value, scale, &scaled) ||
@@ -108,45 +153,76 @@ static bool add_term(struct hwcnt_value *sum, const struct hwcnt_values *values,
 	return true;
 }
 
-/* Of the sources that a port has, the first with the highest result is used. */
-static int preference(const struct hwcnt_value *value, bool is_kept)
+static bool evaluate(const struct supply *supply, const struct source *source, bool is_kept,
+		     struct hwcnt_value *sum)
 {
+	const struct hwcnt_definition *definition = &definitions[source->definition];
+	const struct hwcnt_source *terms = &source->public;
+
+	*sum = (struct hwcnt_value){ .name = definition->name, .part_of = source->part_of };
+	if (!add_term(sum, find_term(supply, terms->raw, is_kept), terms->scale) ||
+	    (terms->plus && !add_term(sum, find_term(supply, terms->plus, is_kept), terms->scale)))
+		return false;
+	if (sum->flags & HWCNT_VALUE_UNFILLED) {
+		sum->unavailable = "the driver never fills it";
+		sum->flags |= HWCNT_VALUE_ABSENT;
+	}
+	if (sum->unavailable)
+		sum->value = sum->reading = 0;
+	if (terms->is_approximate)
+		sum->flags |= HWCNT_VALUE_APPROXIMATE;
+	if (definition->is_gauge)
+		sum->flags |= HWCNT_VALUE_GAUGE;
+	return true;
+}
+
+/* Of the sources that a port has, the first with the highest merit is used. */
+enum merit {
+	MISSING,
+	UNFILLED,
+	UNAVAILABLE,
+	SATURATED,
+	READABLE,
+	KEPT,
+};
+
+static enum merit merit_of(const struct hwcnt_value *value, bool is_kept)
+{
+	if (value->flags & HWCNT_VALUE_UNFILLED)
+		return UNFILLED;
 	if (value->flags & HWCNT_VALUE_SATURATED && !value->unavailable)
-		return 2;
+		return SATURATED;
 	if (is_kept)
-		return 4;
-	return value->unavailable ? 1 : 3;
+		return KEPT;
+	return value->unavailable ? UNAVAILABLE : READABLE;
 }
 
 bool values_derive(const struct hwcnt_values *values, const struct hwcnt_values *device,
 		   enum driver_id driver, const struct hwcnt_definition *definition,
 		   uint8_t *chosen, struct hwcnt_value *result)
 {
-	const struct source *source = mapping_sources(definition);
+	const struct supply supply = { values, device, driver };
+	const struct source *source = mapping_sources(definition), *broken_sum = NULL;
 	uint8_t kept = chosen ? *chosen : 0;
-	int found = 0;
+	enum merit best = MISSING;
 
 	for (uint8_t number = 1; source; source = source->next, number++) {
-		const struct hwcnt_source *terms = &source->public;
-		struct hwcnt_value sum = { .name = definition->name };
+		struct hwcnt_value sum;
 
-		if (!applies(source, driver) ||
-		    !add_term(&sum, values, device, terms->raw, terms->scale) ||
-		    (terms->plus && !add_term(&sum, values, device, terms->plus, terms->scale)) ||
-		    preference(&sum, number == kept) <= found)
+		if (!source_applies(source, driver) ||
+		    !evaluate(&supply, source, number == kept, &sum) ||
+		    merit_of(&sum, number == kept) <= best)
 			continue;
-		if (sum.unavailable)
-			sum.value = sum.reading = 0;
-		if (terms->is_approximate)
+		if (broken_sum && source_uses(broken_sum, source->public.raw))
 			sum.flags |= HWCNT_VALUE_APPROXIMATE;
-		if (definition->is_gauge)
-			sum.flags |= HWCNT_VALUE_GAUGE;
+		if (sum.unavailable && source->public.plus)
+			broken_sum = source;
 		*result = sum;
-		found = preference(&sum, number == kept);
+		best = merit_of(&sum, number == kept);
 		if (chosen && !sum.unavailable)
 			*chosen = number;
 	}
-	return found;
+	return best != MISSING;
 }
 
 static definition_set possible_definitions(const struct hwcnt_values *values)
@@ -169,7 +245,8 @@ int values_derive_all(struct hwcnt_values *values, const struct hwcnt_values *de
 		if (!(possible & definition_bit(definition)) ||
 		    !selection_has_definition(selection, definition) ||
 		    !values_derive(values, device, driver, definition,
-				   chosen ? &chosen[definition_id(definition)] : NULL, &derived))
+				   chosen ? &chosen[definition_id(definition)] : NULL, &derived) ||
+		    derived.flags & HWCNT_VALUE_UNFILLED)
 			continue;
 		value = values_add_common(values, derived.name);
 		if (!value)

@@ -24,6 +24,11 @@ struct hwcnt_value *values_add_common(struct hwcnt_values *values, const char *n
 
 void value_set_unavailable(struct hwcnt_value *value, const char *reason);
 
+/* Not for a difference, in which a 0 says nothing. */
+void values_mark_unfilled(struct hwcnt_values *values, enum driver_id driver, enum place place);
+/* Flags the raw @values with what their names mean on @driver. */
+void values_classify(struct hwcnt_values *values, enum driver_id driver);
+
 void values_seal(struct hwcnt_values *values);
 /* Gives the spare room back. Nothing can be added afterwards. */
 void values_trim(struct hwcnt_values *values);
@@ -31,7 +36,7 @@ struct hwcnt_value *values_find_raw(const struct hwcnt_values *values, const cha
 
 /*
  * Works @definition out from the raw @values, or from those of @device, which may be NULL. Returns
- * false if they hold no source for it.
+ * false if they hold no source for it. If all that they hold are unfilled, so is *@result.
  *
  * *@chosen, if given, starts as 0 and remembers the source. Two sources need not have started
  * together, so a value that moved from one to the other would jump.

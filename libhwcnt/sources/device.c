@@ -4,8 +4,8 @@
 
 #include "base/file.h"
 #include "device.h"
-#include "ethtool.h"
 #include "hardware.h"
+#include "interfaces.h"
 #include "nldev.h"
 #include "qps.h"
 #include "sysfs.h"
@@ -97,8 +97,8 @@ static void read_port(struct scan *scan, int device_fd, struct hwcnt_port *port)
 		read_port_files(&scope, device_fd, port, is_on_netlink && !failure);
 	else if (failure)
 		scope_add_unavailable(&scope, scan_name(scan, HW_COUNTERS), failure);
-	if (scan->reader->origins & HWCNT_FROM_ETHTOOL && port->netdev)
-		ethtool_read_pauses(&scope, port->netdev);
+	if (port->netdev)
+		interfaces_read(&scope, port);
 }
 
 static void read_device(struct scan *scan, const struct listed_device *listed)
@@ -111,6 +111,7 @@ static void read_device(struct scan *scan, const struct listed_device *listed)
 	if (fd >= 0) {
 		if (scan->history->driver == DRIVER_UNKNOWN)
 			scan->history->driver = sysfs_identify(fd);
+		device->driver = scan->history->driver;
 		if (scan->reader->origins & HWCNT_FROM_HARDWARE)
 			hardware_read_device(scan, fd);
 		sysfs_read_counters(&scope, fd, HW_COUNTERS);
@@ -133,17 +134,17 @@ static void read_device(struct scan *scan, const struct listed_device *listed)
 		close(fd);
 }
 
-static void interpret(const struct scan *scan, struct hwcnt_values *values)
+static void interpret(const struct scan *scan, struct hwcnt_values *values, enum place place)
 {
 	enum driver_id driver = scan->device->driver;
 
 	values_seal(values);
+	values_classify(values, driver);
 	FOR_EACH_RAW(value, values) {
 		const struct traits *traits = &name_of(value->name)->traits;
 
-		if (traits->gauge_on & BIT(driver))
-			value->flags |= HWCNT_VALUE_GAUGE;
 		if (traits->pma.sticks_at && value->reading == traits->pma.sticks_at &&
+		    !(traits->pma_wraps_on & BIT(driver)) &&
 		    !(traits->pma.may_be_wide && scan->has_wide_pma))
 			value->flags |= HWCNT_VALUE_SATURATED;
 		if (drivers[driver]->all_ones_reason && value->reading == UINT64_MAX) {
@@ -151,6 +152,7 @@ static void interpret(const struct scan *scan, struct hwcnt_values *values)
 			value->value = value->reading = 0;
 		}
 	}
+	values_mark_unfilled(values, driver, place);
 }
 
 static int finish_port(struct scan *scan, struct hwcnt_port *port)
@@ -160,14 +162,14 @@ static int finish_port(struct scan *scan, struct hwcnt_port *port)
 	struct scope_history *port_history = history_scope(scan->history, PORT_SCOPE(port->number));
 
 	FOR_EACH(set, port->sets, port->set_count) {
-		interpret(scan, &set->values);
+		interpret(scan, &set->values, IN_COUNTER_SET);
 		if (values_derive_all(&set->values, NULL, device->driver, selection, NULL))
 			return -ENOMEM;
 	}
-	interpret(scan, &port->values);
+	interpret(scan, &port->values, port_place(device, port));
 	if (!port_history ||
 	    history_extend(scan->history, PORT_SCOPE(port->number), &port->values) ||
-	    values_derive_all(&port->values, device_shared_values(device), device->driver,
+	    values_derive_all(&port->values, port_shared_values(device, port), device->driver,
 			      selection, port_history->sources))
 		return -ENOMEM;
 	values_trim(&port->values);
@@ -201,7 +203,7 @@ void scan_device(struct scan *scan, const struct listed_device *listed)
 		history->driver = driver_by_votes(scan->votes);
 	device->driver = history->driver;
 	device->driver_name = drivers[device->driver]->name;
-	interpret(scan, &device->values);
+	interpret(scan, &device->values, ON_DEVICE);
 	scan->out_of_memory |= history_extend(history, DEVICE_SCOPE, &device->values) != 0;
 	FOR_EACH(port, device->ports, device->port_count)
 		scan->out_of_memory |= finish_port(scan, port) != 0;

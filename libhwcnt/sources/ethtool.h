@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* Reads pause and PFC counts from the statistics of a port's interface. */
+/* Reads the pauses and the physical errors among the statistics of an interface. */
 #ifndef HWCNT_SOURCES_ETHTOOL_H
 #define HWCNT_SOURCES_ETHTOOL_H
 
 #include "scan.h"
 
-void ethtool_read_pauses(const struct scope *scope, const char *netdev);
+/* Returns 0 or the errno. An interface that has no statistics is no failure. */
+int ethtool_read(const struct scope *scope, const char *netdev, bool with_physical);
 
 #endif

@@ -58,6 +58,19 @@ static int on_error(struct sockaddr_nl *sender, struct nlmsgerr *message, void *
 	return NL_STOP;
 }
 
+/* A dump that fails half way says so only here, and libnl does not look. */
+static int on_done(struct nl_msg *reply, void *argument)
+{
+	const struct nlmsghdr *header = nlmsg_hdr(reply);
+	int error = 0;
+
+	if (nlmsg_datalen(header) >= (int)sizeof(error))
+		memcpy(&error, nlmsg_data(header), sizeof(error));
+	if (error < 0)
+		((struct call *)argument)->error = error;
+	return NL_STOP;
+}
+
 int netlink_call(struct nl_sock *socket, struct nl_msg *request, netlink_handler *handle,
 		 void *argument)
 {
@@ -67,6 +80,7 @@ int netlink_call(struct nl_sock *socket, struct nl_msg *request, netlink_handler
 	if (!request)
 		return -ENOMEM;
 	nl_socket_modify_cb(socket, NL_CB_VALID, NL_CB_CUSTOM, on_reply, &call);
+	nl_socket_modify_cb(socket, NL_CB_FINISH, NL_CB_CUSTOM, on_done, &call);
 	nl_socket_modify_err_cb(socket, NL_CB_CUSTOM, on_error, &call);
 	if (!handle)
 		nlmsg_hdr(request)->nlmsg_flags |= NLM_F_ACK;

@@ -168,8 +168,12 @@ void qps_read(const struct scope *scope)
 	if (!error)
 		error = read_tables(scope->scan, socket);
 	nl_socket_free(socket);
-	if (error)
-		scope_fail(scope, name, error_reason(-error));
-	else
+	if (!error) {
 		scope_note(scope, name, NULL);
+		return;
+	}
+	/* A part of the list would pass for the whole. */
+	FOR_EACH(port, scope->scan->device->ports, scope->scan->device->port_count)
+		port_drop_qps(port);
+	scope_fail(scope, name, error_reason(-error));
 }

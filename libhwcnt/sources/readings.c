@@ -14,13 +14,12 @@ static int fill_port(struct hwcnt_port *port, struct names *names, enum driver_i
 		if (!value)
 			return -ENOMEM;
 		value->value = value->reading = reading->value;
-		if (name->traits.gauge_on & BIT(driver))
-			value->flags |= HWCNT_VALUE_GAUGE;
 	}
 	/* The table held no name before, and holds each once. */
 	if (HASH_COUNT(names->raw) != count)
 		return -EINVAL;
 	values_seal(&port->values);
+	values_classify(&port->values, driver);
 	return values_derive_all(&port->values, NULL, driver, &everything, NULL);
 }
 

@@ -59,6 +59,8 @@ void scan_sort_devices(struct scan *scan)
 
 void scan_found_port(struct scan *scan, const char *device_name, uint32_t number)
 {
+	if (number > scan->device->last_port)
+		scan->device->last_port = number;
 	if (selection_has_port(&scan->reader->selection, device_name, number))
 		scan_check_memory(scan, device_add_port(scan->device, number));
 	else
@@ -81,8 +83,7 @@ const struct name *scan_found_counter(struct scan *scan, const char *directory, 
 	name = scan_name(scan, raw);
 	if (!name)
 		return NULL;
-	for (driver_set left = name->traits.votes_for; left; left &= left - 1)
-		scan->votes[__builtin_ctz(left)]++;
+	traits_vote(&name->traits, scan->votes);
 	scan->has_wide_pma |= name->traits.pma.proves_wide;
 	return name->interest == UNWANTED ? NULL : name;
 }

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "pma.h"
 
-#define PMA(name, file, scale) \
-	SOURCE(name, PMA_COUNTERS "/" file, NULL, scale, false, .is_for_any_driver = true)
-#define LEGACY(name, file, scale) \
-	SOURCE(name, LEGACY_COUNTERS "/" file, NULL, scale, false, .is_for_any_driver = true)
+#define PMA(name, file, scale)                                                             \
+	SOURCE(name, PMA_COUNTERS "/" file, NULL, scale, false, .is_for_any_driver = true, \
+	       .rank = RANK_PMA)
+#define LEGACY(name, file, scale)                                                             \
+	SOURCE(name, LEGACY_COUNTERS "/" file, NULL, scale, false, .is_for_any_driver = true, \
+	       .rank = RANK_PMA)
 
 /* Data is counted in units of 4 bytes, whatever the width of the link. */
 #define DATA_SCALE 4
@@ -30,6 +32,8 @@ struct source pma_sources[] = {
 	PMA(link_downs, "link_downed", 1),
 	PMA(link_integrity_errors, "local_link_integrity_errors", 1),
 	PMA(buffer_overruns, "excessive_buffer_overrun_errors", 1),
+	SOURCE(link_downs, NET_COUNTERS "/" CARRIER_DOWNS, NULL, 1, false,
+	       .is_for_any_driver = true, .rank = RANK_LAST, LATE),
 	{},
 };
 

@@ -5,7 +5,7 @@
 
 #include "source.h"
 
-/* Up to an empty entry. They come after the sources of any driver. */
+/* Up to an empty entry. They include the stand-in for a port that has no agent. */
 extern struct source pma_sources[];
 
 /* Of a file in PMA_COUNTERS. */

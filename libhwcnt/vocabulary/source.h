@@ -3,6 +3,8 @@
 #ifndef HWCNT_VOCABULARY_SOURCE_H
 #define HWCNT_VOCABULARY_SOURCE_H
 
+#include <limits.h>
+
 #include "definitions.h"
 
 /* The directories that raw names start with. */
@@ -10,6 +12,17 @@
 #define PMA_COUNTERS "counters"
 #define LEGACY_COUNTERS "counters_ext"
 #define ETHTOOL_COUNTERS "ethtool"
+#define NET_COUNTERS "net"
+
+#define CARRIER_DOWNS "carrier_down_count"
+
+/* The ranks that follow those which a driver's file gives as numbers. */
+enum {
+	RANK_NONE = INT_MAX - 3,
+	RANK_PHYSICAL,
+	RANK_PMA,
+	RANK_LAST,
+};
 
 struct source {
 	struct hwcnt_source public;
@@ -21,10 +34,16 @@ struct source {
 	 */
 	unsigned int rank;
 	bool is_for_any_driver;
+	/* The raw name means something else on other drivers, so an unknown one cannot use this. */
+	bool needs_its_driver;
+	/* The first release did not have this source. Every new source is late. */
+	bool is_late;
+	const char *part_of; /* for struct hwcnt_value */
 
 	/* These and public.driver are filled in when the sources are first used. */
 	unsigned int driver; /* enum driver_id; DRIVER_UNKNOWN for any driver */
 	struct source *next; /* of the same definition */
+	struct source *next_physical; /* of RANK_PHYSICAL */
 };
 
 static inline bool source_uses(const struct source *source, const char *raw)
@@ -39,6 +58,9 @@ static inline bool source_uses(const struct source *source, const char *raw)
 	{ .public = { NULL, raw, plus, scale, is_approximate }, \
 	  .definition = DEFINITION_##name, __VA_ARGS__ }
 
+#define LATE .is_late = true
+#define PART_OF(name) .part_of = #name
+
 /* A file of hw_counters; one that counts something close to the definition; the sum of two. */
 #define EXACTLY(name, file, ...) SOURCE(name, HW_COUNTERS "/" file, NULL, 1, false, __VA_ARGS__)
 #define ROUGHLY(name, file, ...) SOURCE(name, HW_COUNTERS "/" file, NULL, 1, true, __VA_ARGS__)
@@ -50,20 +72,37 @@ static inline bool source_uses(const struct source *source, const char *raw)
 	SOURCE(name, ETHTOOL_COUNTERS "/" statistic, NULL, 1, false, .is_for_any_driver = true, \
 	       __VA_ARGS__)
 
-#define PFC_SOURCE(way, priority, pfc_name, ...) \
-	ETHTOOL(way##_pfc_prio##priority, pfc_name(#way, #priority), __VA_ARGS__)
+/* One that counts for the whole physical port, and not for RDMA alone. */
+#define PHYSICAL(name, statistic) ETHTOOL(name, statistic, .rank = RANK_PHYSICAL, LATE)
+/* A file of hw_counters, and such a statistic for what the port dropped before that could count. */
+#define WITH_PHYSICAL(name, file, statistic) \
+	SOURCE(name, HW_COUNTERS "/" file, ETHTOOL_COUNTERS "/" statistic, 1, false, LATE)
+/* A file of the PMA that one driver fills in a way of its own. */
+#define OWN_PMA(name, file, scale, ...) \
+	SOURCE(name, PMA_COUNTERS "/" file, NULL, scale, false, .needs_its_driver = true, \
+	       .rank = 1, __VA_ARGS__)
+
+#define PFC_SOURCE(way, priority, stem, is_approximate, pfc_name, ...) \
+	SOURCE(way##stem##priority, ETHTOOL_COUNTERS "/" pfc_name(#way, #priority), NULL, 1, \
+	       is_approximate, .is_for_any_driver = true, __VA_ARGS__)
 #define PFC_SOURCES(way, ...) \
 	PFC_SOURCE(way, 0, __VA_ARGS__), PFC_SOURCE(way, 1, __VA_ARGS__), \
 	PFC_SOURCE(way, 2, __VA_ARGS__), PFC_SOURCE(way, 3, __VA_ARGS__), \
 	PFC_SOURCE(way, 4, __VA_ARGS__), PFC_SOURCE(way, 5, __VA_ARGS__), \
 	PFC_SOURCE(way, 6, __VA_ARGS__), PFC_SOURCE(way, 7, __VA_ARGS__)
 /*
- * The entries for all pause and PFC definitions. The macros pause_name(way) and
- * pfc_name(way, priority) give the statistics' names, from "tx" or "rx" and from "0" to "7".
+ * The entries for both ways. The macros pause_name(way) and pfc_name(way, priority) give the
+ * statistics' names, from "tx" or "rx" and from "0" to "7".
  */
+#define LINK_PAUSES(pause_name, ...) \
+	ETHTOOL(tx_pause, pause_name("tx"), __VA_ARGS__), \
+	ETHTOOL(rx_pause, pause_name("rx"), __VA_ARGS__)
+#define EACH_PRIORITY(...) PFC_SOURCES(tx, __VA_ARGS__), PFC_SOURCES(rx, __VA_ARGS__)
 #define PAUSES(pause_name, pfc_name, ...) \
-	ETHTOOL(tx_pause, pause_name("tx"), __VA_ARGS__), PFC_SOURCES(tx, pfc_name, __VA_ARGS__), \
-	ETHTOOL(rx_pause, pause_name("rx"), __VA_ARGS__), PFC_SOURCES(rx, pfc_name, __VA_ARGS__)
+	LINK_PAUSES(pause_name, __VA_ARGS__), EACH_PRIORITY(_pfc_prio, false, pfc_name, __VA_ARGS__)
+#define ROUGH_PFC(pfc_name, ...) EACH_PRIORITY(_pfc_prio, true, pfc_name, __VA_ARGS__)
+/* The statistics are in microseconds. */
+#define PFC_TIMES(pfc_name) EACH_PRIORITY(_pfc_time_prio, false, pfc_name, LATE)
 /* clang-format on */
 
 #endif

@@ -5,6 +5,14 @@ target_link_libraries(test_library PRIVATE hwcnt_objects test_tree PkgConfig::CM
 target_link_options(test_library PRIVATE LINKER:--wrap=ioctl)
 add_test(NAME reading.library COMMAND test_library)
 
+add_executable(test_interfaces test_interfaces.c)
+target_link_libraries(test_interfaces PRIVATE hwcnt_objects test_tree PkgConfig::CMOCKA
+  PkgConfig::NETLINK lib_base_headers lib_vocabulary_headers lib_vendors_headers lib_model_headers
+  lib_sources_headers)
+target_link_options(test_interfaces PRIVATE LINKER:--wrap=ioctl)
+add_test(NAME reading.interfaces COMMAND test_interfaces)
+
+add_python_test(reading.vendors test_vendors)
 add_python_test(reading.public test_public test_export.PublicData)
 add_python_test(reading.faults test_faults)
 add_python_test(reading.commands test_commands)

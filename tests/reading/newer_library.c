@@ -106,7 +106,7 @@ int hwcnt_port_switch_optional(const struct hwcnt_port *port, const char *name, 
 const struct hwcnt_definition *hwcnt_definition_get(size_t index)
 {
 	static const struct hwcnt_definition first = { "new_counter", "events", "New",
-						       HWCNT_GROUP_RESOURCES + 1, false };
+						       HWCNT_GROUP_SIGNS + 1, false };
 
 	return index ? RELEASED(hwcnt_definition_get)(index - 1) : &first;
 }

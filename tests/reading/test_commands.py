@@ -26,8 +26,8 @@ class Commands(TreeTest):
         return [line.split()[:3] for line in text.splitlines()[1:]]
 
     def test_summary(self):
-        lines = [line.split() for line in self.output("--sysfs", self.root).splitlines()]
-        self.assertEqual(lines[1], "a/1 mlx5 ACTIVE 100 - 1k - - - - 3".split())
+        lines = [line.split() for line in hwcnt("--sysfs", self.root).stdout.splitlines()]
+        self.assertEqual(lines[1], "a/1 mlx5 ACTIVE 100 - 1k - - - - 3?".split())
         self.assertEqual(lines[3], "b/1 efa ACTIVE 100 - 2.5M - - - - -".split())
 
     def test_show_selects(self):
@@ -106,7 +106,7 @@ class Commands(TreeTest):
         text = self.read("watch", "--csv", "-n1", "-i1ms", "=*")
         rows = list(csv.DictReader(io.StringIO(text)))
         self.assertEqual({row["device"] for row in rows}, {"'=a\"b,\\c\\x0a\\x1b[2J%s é"})
-        self.assertEqual([(row["change"], row["note"]) for row in rows], [("0", "")] * 2)
+        self.assertEqual([(row["change"], row["note"]) for row in rows], [("0", "unknown meaning")] * 2)
 
     def test_diff(self):
         before = self.save("before")

@@ -25,11 +25,15 @@ PMA_SOURCES = {
     "ack_timeouts": ("hw_counters/local_ack_timeout_err", 1),
     "duplicate_requests": ("hw_counters/duplicate_request", 1),
 }
+UNFILLED = {
+    ("hfi1", "InfiniBand"): ("symbol_errors", "tx_wait"),
+    ("mlx5", "Ethernet"): ("symbol_errors", "tx_wait", "link_downs", "rx_errors", "tx_discards"),
+}
 
 
 @needs_shared_data
 class PublicData(TreeTest):
-    def check_port(self, port, directory):
+    def check_port(self, port, directory, driver):
         files = {
             str(file.relative_to(directory)): file.read_text().strip()
             for file in directory.glob("*counters*/*")
@@ -39,8 +43,13 @@ class PublicData(TreeTest):
         self.assertEqual(port["raw"], numbers)
         for name in files.keys() - numbers.keys():
             self.assertIn(files[name], port["unavailable"][name])
+        unfilled = UNFILLED.get((driver, port.get("link_layer")), ())
         for common_name, (name, scale) in PMA_SOURCES.items():
-            if name in numbers:
+            if driver == "hfi1" and name.endswith("_data"):
+                scale = 8
+            if numbers.get(name) == 0 and common_name in unfilled:
+                self.assertNotIn(common_name, port["counters"])
+            elif name in numbers:
                 self.assertEqual(port["counters"][common_name], numbers[name] * scale, common_name)
             elif name in files:
                 self.assertNotIn(common_name, port["counters"])
@@ -61,7 +70,7 @@ class PublicData(TreeTest):
                     self.assertEqual(device["driver"], DRIVERS[name[:4]])
                 for number, port in ports.items():
                     with self.subTest(tree=self.root.name, device=name, port=number):
-                        self.check_port(port, tree / name / "ports" / number)
+                        self.check_port(port, tree / name / "ports" / number, device["driver"])
 
     def test_efa_traffic(self):
         self.root = SHARED_DATA / "sysfs/rdma_exporter-efa"
@@ -80,3 +89,5 @@ class PublicData(TreeTest):
             counters["rx_bytes"], values["rx_rdma_ucast_bytes"] + values["rx_rdma_mcast_bytes"]
         )
         self.assertEqual(counters["ecn_marked"], values["rx_rdma_ecn_pkts"])
+        self.add_port(dump["ifname"], **dict.fromkeys(list(dump)[2:], 0))
+        self.assertNotIn("unknown", self.read("show"))

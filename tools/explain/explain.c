@@ -156,6 +156,40 @@ static size_t explain_own_counters(const char *glob, json_object *document)
 	return count;
 }
 
+static void add_explanation(json_object *list, const struct hwcnt_explanation *explanation)
+{
+	json_object *object = json_add_object(list, NULL);
+
+	json_add_text(object, "name", explanation->raw);
+	if (explanation->former_raw)
+		json_add_text(object, "former_name", explanation->former_raw);
+	json_add_text(object, "driver", explanation->driver);
+	json_add_text(object, "description", explanation->meaning);
+	json_add_text(object, "cause", explanation->cause);
+}
+
+static size_t explain_vendors_counters(const char *glob, json_object *document)
+{
+	const struct hwcnt_explanation *explanation;
+	size_t count = 0;
+
+	for (size_t i = 0; (explanation = hwcnt_explanation_get(i)); i++) {
+		const char *former = explanation->former_raw;
+
+		if (!name_matches(glob, explanation->raw) &&
+		    !(former && name_matches(glob, former)))
+			continue;
+		count++;
+		if (document)
+			add_explanation(json_object_object_get(document, "raw"), explanation);
+		else
+			printf("%s%s on %s: %s\n  Usual cause: %s\n", explanation->raw,
+			       former ? text_format(" (once %s)", former).chars : "",
+			       explanation->driver, explanation->meaning, explanation->cause);
+	}
+	return count;
+}
+
 int explain_main(int argc, char **argv)
 {
 	static const struct option options[] = { JSON_OPTION,
@@ -180,9 +214,11 @@ int explain_main(int argc, char **argv)
 	for (int i = optind; i < argc; i++) {
 		size_t count = explain_definitions(argv[i], document);
 
-		if (!(count + explain_own_counters(argv[i], document)))
+		count += explain_own_counters(argv[i], document);
+		count += explain_vendors_counters(argv[i], document);
+		if (!count)
 			errx(EXIT_FAILURE,
-			     "'%s' is neither a common name nor the source of one; 'hwcnt explain' lists those",
+			     "'%s' is neither a common name nor a raw name that hwcnt can explain; 'hwcnt explain' lists the common names",
 			     text_printable(argv[i]).chars);
 	}
 	if (document)

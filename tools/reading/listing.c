@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <string.h>
+
 #include "common/output.h"
 #include "listing.h"
+
+#define US_PER_SECOND 1e6
 
 bool listing_wants(const struct reading *reading, const struct hwcnt_value *value)
 {
@@ -8,8 +12,9 @@ bool listing_wants(const struct reading *reading, const struct hwcnt_value *valu
 		return false;
 	if (is_unreadable_part(value) || reading->raw)
 		return true;
-	return !(value->flags &
-		 (*reading->counter_globs ? HWCNT_VALUE_INDIRECT : HWCNT_VALUE_SOURCE));
+	if (*reading->counter_globs)
+		return !(value->flags & HWCNT_VALUE_INDIRECT);
+	return !(value->flags & (HWCNT_VALUE_SOURCE | HWCNT_VALUE_UNFILLED));
 }
 
 const char *unit_of(const struct hwcnt_value *value)
@@ -21,15 +26,31 @@ const char *unit_of(const struct hwcnt_value *value)
 
 const char *note_of(const struct hwcnt_value *value)
 {
+	bool is_approximate = value->flags & HWCNT_VALUE_APPROXIMATE;
+
 	if (value->unavailable)
 		return value->unavailable;
+	if (value->flags & HWCNT_VALUE_UNFILLED)
+		return "never filled";
 	if (value->flags & HWCNT_VALUE_SATURATED)
-		return "saturated";
+		return is_approximate ? "saturated, approximate" : "saturated";
 	if (value->flags & HWCNT_VALUE_RESET)
-		return "since a reset";
+		return is_approximate ? "since a reset, approximate" : "since a reset";
 	if (value->flags & HWCNT_VALUE_GAUGE)
 		return "a level";
-	return value->flags & HWCNT_VALUE_APPROXIMATE ? "approximate" : "";
+	if (value->flags & HWCNT_VALUE_UNKNOWN)
+		return "unknown meaning";
+	return is_approximate ? "approximate" : "";
+}
+
+struct text note_with_share(const struct hwcnt_value *value)
+{
+	const char *note = note_of(value);
+
+	if (!(value->flags & HWCNT_VALUE_HAS_RATE) || strcmp(unit_of(value), "microseconds") != 0)
+		return text_format("%s", note);
+	return text_format("%.3g%% of the time%s%s", 100 * value->rate / US_PER_SECOND,
+			   *note ? ", " : "", note);
 }
 
 static void add_row(struct table *table, const struct scope *scope, const struct hwcnt_value *value,
@@ -46,8 +67,9 @@ static void add_row(struct table *table, const struct scope *scope, const struct
 			  value->flags & HWCNT_VALUE_HAS_RATE ? text_scaled(value->rate).chars :
 								"-");
 	table_add(table, "%s", unit_of(value));
-	table_add(table, "%s", note_of(value));
-	if (value->value && symptom_of(value) == SYMPTOM_ERROR)
+	table_add(table, "%s", note_with_share(value).chars);
+	if (value->value &&
+	    (symptom_of(value) == SYMPTOM_ERROR || value->flags & HWCNT_VALUE_OTHER_ERROR))
 		table_highlight(table);
 }
 

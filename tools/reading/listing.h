@@ -12,6 +12,8 @@ bool listing_wants(const struct reading *reading, const struct hwcnt_value *valu
 const char *unit_of(const struct hwcnt_value *value);
 /* What is wrong or special about @value, or "". */
 const char *note_of(const struct hwcnt_value *value);
+/* The same, after the share of the interval if @value is a time in a difference. */
+struct text note_with_share(const struct hwcnt_value *value);
 
 void list_values(const struct reading *reading, const struct hwcnt_snapshot *snapshot);
 /* Leaves out what did not change, unless the user named it. */

@@ -46,7 +46,14 @@ enum symptom {
 };
 
 enum symptom symptom_of(const struct hwcnt_value *value);
-/* The sum of the values with @symptom. Returns false if the scope has none. */
-bool scope_sum(const struct scope *scope, enum symptom symptom, uint64_t *sum);
+/*
+ * Adds up the values with @symptom, leaving out those that repeat another's events. Returns false
+ * if the scope has none. Either way, *@sum is flagged APPROXIMATE or SATURATED if a term is, and
+ * UNKNOWN or OTHER_ERROR if the scope or its device has a raw value that is_left_out() for that
+ * reason.
+ */
+bool scope_sum(const struct scope *scope, enum symptom symptom, struct hwcnt_value *sum);
+/* Whether a raw value may hold trouble that no sum has. */
+bool is_left_out(const struct hwcnt_value *value);
 
 #endif

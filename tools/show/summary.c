@@ -10,36 +10,50 @@
 #include "reading/reading.h"
 #include "reading/scope.h"
 
-static const char usage[] = "Usage: hwcnt [OPTION]...\n"
-			    "\n"
-			    "Prints a line for each RDMA port.\n"
-			    "\n" DEVICE_USAGE ORIGIN_USAGE JSON_USAGE;
+static const char usage[] =
+	"Usage: hwcnt [OPTION]...\n"
+	"\n"
+	"Prints a line for each RDMA port. A figure may be marked as approximate (~), as\n"
+	"saturated (>), as leaving out errors (+), or as leaving out unknown counters (?).\n"
+	"\n" DEVICE_USAGE ORIGIN_USAGE JSON_USAGE;
 
 static const char *or_dash(const char *text)
 {
 	return text ? text : "-";
 }
 
+static struct text marked(const struct hwcnt_value *value)
+{
+	return text_format("%s%s%s", value->flags & HWCNT_VALUE_SATURATED ? ">" : "",
+			   value->flags & HWCNT_VALUE_APPROXIMATE ? "~" : "",
+			   text_scaled((double)value->value).chars);
+}
+
 static void add_total(struct table *table, const struct scope *scope, const char *name)
 {
 	const struct hwcnt_value *value = scope_find(scope, name);
 
-	if (!value)
-		table_add(table, "-");
-	else
-		table_add(table, "%s%s", value->flags & HWCNT_VALUE_SATURATED ? ">" : "",
-			  text_scaled((double)value->value).chars);
+	table_add(table, "%s", value ? marked(value).chars : "-");
 }
 
-static void add_sum(struct table *table, const struct scope *scope, enum symptom symptom)
+static void add_congestion(struct table *table, const struct scope *scope)
 {
-	uint64_t sum;
+	struct hwcnt_value sum;
 
-	if (scope_sum(scope, symptom, &sum))
-		table_add(table, "%s", text_scaled((double)sum).chars);
-	else
-		table_add(table, "-");
-	if (sum && symptom == SYMPTOM_ERROR)
+	table_add(table, "%s",
+		  scope_sum(scope, SYMPTOM_CONGESTION, &sum) ? marked(&sum).chars : "-");
+}
+
+static void add_errors(struct table *table, const struct scope *scope)
+{
+	struct hwcnt_value sum;
+	bool has_sum = scope_sum(scope, SYMPTOM_ERROR, &sum);
+	struct text text = text_format("%s%s%s", has_sum ? marked(&sum).chars : "",
+				       sum.flags & HWCNT_VALUE_OTHER_ERROR ? "+" : "",
+				       sum.flags & HWCNT_VALUE_UNKNOWN ? "?" : "");
+
+	table_add(table, "%s", *text.chars ? text.chars : "-");
+	if (sum.value || sum.flags & HWCNT_VALUE_OTHER_ERROR)
 		table_highlight(table);
 }
 
@@ -59,8 +73,8 @@ static void add_port(struct table *table, const struct scope *scope)
 	add_total(table, scope, "tx_bytes");
 	add_total(table, scope, "rx_packets");
 	add_total(table, scope, "tx_packets");
-	add_sum(table, scope, SYMPTOM_CONGESTION);
-	add_sum(table, scope, SYMPTOM_ERROR);
+	add_congestion(table, scope);
+	add_errors(table, scope);
 }
 
 /* One reason is often the whole story, as in a container. */
@@ -87,6 +101,20 @@ static void report_unavailable(const struct hwcnt_snapshot *snapshot)
 		warnx("%zu more unavailable; 'hwcnt show' lists them", count - 1);
 }
 
+static void report_left_out(const struct hwcnt_snapshot *snapshot, uint32_t flag, const char *what)
+{
+	struct text first;
+	size_t count = 0;
+
+	for_each_scope(scope, snapshot)
+		for_each_value(value, scope.values)
+			if (value->flags & flag && is_left_out(value) && !count++)
+				first = text_format("%s %s", scope_name(&scope).chars, value->name);
+	if (count)
+		warnx("%s: %s%s; see 'hwcnt show'", what, text_printable(first.chars).chars,
+		      count > 1 ? text_format(" and %zu more", count - 1).chars : "");
+}
+
 static void print_summary(const struct hwcnt_snapshot *snapshot)
 {
 	struct table table = table_create((const char *[]){
@@ -98,6 +126,10 @@ static void print_summary(const struct hwcnt_snapshot *snapshot)
 			add_port(&table, &scope);
 	table_print(&table);
 	report_unavailable(snapshot);
+	report_left_out(snapshot, HWCNT_VALUE_OTHER_ERROR,
+			"ERRORS (+) leaves out errors that have no common name");
+	report_left_out(snapshot, HWCNT_VALUE_UNKNOWN,
+			"ERRORS (?) leaves out unknown counters, which may count errors");
 }
 
 int summary_main(int argc, char **argv)

@@ -59,7 +59,7 @@ static void print_csv_row(const char *time, const struct scope *scope,
 	if (value->flags & HWCNT_VALUE_HAS_RATE)
 		printf("%.3f", value->rate);
 	printf(",%s,", unit_of(value));
-	print_csv_text(note_of(value), '\n');
+	print_csv_text(note_with_share(value).chars, '\n');
 }
 
 static void print_interval(const struct reading *reading, const struct hwcnt_snapshot *difference,

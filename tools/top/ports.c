@@ -23,7 +23,7 @@ static void fill(struct row *row, const struct row *earlier, double seconds)
 	const struct scope *scope = &row->scope;
 	double link = (double)hwcnt_port_get_rate_bps(scope->port), *numbers = row->numbers;
 	double busier, traffic;
-	uint64_t sum;
+	struct hwcnt_value sum;
 
 	numbers[COLUMN_RX] = rate_of(scope, "rx_bytes", 8);
 	numbers[COLUMN_TX] = rate_of(scope, "tx_bytes", 8);
@@ -32,11 +32,11 @@ static void fill(struct row *row, const struct row *earlier, double seconds)
 	numbers[COLUMN_PACKETS] =
 		sum_of_known(rate_of(scope, "rx_packets", 1), rate_of(scope, "tx_packets", 1));
 	numbers[COLUMN_CONGESTION] =
-		scope_sum(scope, SYMPTOM_CONGESTION, &sum) ? (double)sum / seconds : UNKNOWN;
+		scope_sum(scope, SYMPTOM_CONGESTION, &sum) ? (double)sum.value / seconds : UNKNOWN;
 	numbers[COLUMN_ERRORS] =
-		sum_of_known(scope_sum(scope, SYMPTOM_ERROR, &sum) ? (double)sum : UNKNOWN,
+		sum_of_known(scope_sum(scope, SYMPTOM_ERROR, &sum) ? (double)sum.value : UNKNOWN,
 			     earlier ? earlier->numbers[COLUMN_ERRORS] : UNKNOWN);
-	row->has_new_errors = sum;
+	row->has_new_errors = sum.value;
 
 	/* Some drivers count packets, and no bytes. */
 	traffic = busier >= 0 ? busier : numbers[COLUMN_PACKETS];
