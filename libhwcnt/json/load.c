@@ -57,11 +57,14 @@ static const char *text_of(struct loader *loader, json_object *object, const cha
 			 json_object_get_string(member_of(loader, object, key, json_type_string)));
 }
 
-static char *copy_of(struct loader *loader, json_object *object, const char *key)
+static void load_copy(struct loader *loader, json_object *object, const char *key, char **copy)
 {
 	const char *text = text_of(loader, object, key);
 
-	return text ? document_check_memory(&loader->document, strdup(text)) : NULL;
+	if (!text)
+		return;
+	*copy = strdup(text);
+	document_check_memory(&loader->document, *copy);
 }
 
 /* Returns NULL if it is not selected. A whole directory's or port's failure always is. */
@@ -230,8 +233,8 @@ static void load_port(struct loader *loader, json_object *object, size_t port_co
 	port->state = text_of(loader, object, "state");
 	port->physical_state = text_of(loader, object, "physical_state");
 	port->link_layer = text_of(loader, object, "link_layer");
-	port->netdev = copy_of(loader, object, "netdev");
-	port->bond_members = copy_of(loader, object, "bond_members");
+	load_copy(loader, object, "netdev", &port->netdev);
+	load_copy(loader, object, "bond_members", &port->bond_members);
 	if (uplink)
 		port->role = json_object_get_boolean(uplink) ? ROLE_UPLINK : ROLE_REPRESENTOR;
 	place = port_place(device, port);

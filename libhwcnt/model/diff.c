@@ -33,7 +33,7 @@ static void subtract(const struct comparison *comparison, struct hwcnt_value *va
 	if (value->unavailable || value->flags & HWCNT_VALUE_GAUGE)
 		return;
 	value->unavailable = obstacle(comparison, value, before);
-	if (value->unavailable) {
+	if (!before || value->unavailable) {
 		value->value = 0;
 	} else if (comparison->same_series && value->resets != before->resets) {
 		value->flags |= HWCNT_VALUE_RESET;

@@ -26,6 +26,7 @@ enum {
 
 struct source {
 	struct hwcnt_source public;
+	const char *part_of; /* for struct hwcnt_value */
 	enum definition_id definition;
 	/*
 	 * Orders the sources that several drivers have for one definition, from 1. Those with no
@@ -38,7 +39,6 @@ struct source {
 	bool needs_its_driver;
 	/* The first release did not have this source. Every new source is late. */
 	bool is_late;
-	const char *part_of; /* for struct hwcnt_value */
 
 	/* These and public.driver are filled in when the sources are first used. */
 	unsigned int driver; /* enum driver_id; DRIVER_UNKNOWN for any driver */

@@ -218,7 +218,7 @@ int explain_main(int argc, char **argv)
 		count += explain_vendors_counters(argv[i], document);
 		if (!count)
 			errx(EXIT_FAILURE,
-			     "'%s' is neither a common name nor a raw name that hwcnt can explain; 'hwcnt explain' lists the common names",
+			     "'%s' is neither a common name nor a raw one that is explained; see 'hwcnt explain'",
 			     text_printable(argv[i]).chars);
 	}
 	if (document)
