@@ -111,7 +111,7 @@ static void judge_devices(struct check *check)
 		if (!is_used)
 			continue;
 		if (growth)
-			judge_unknown_growth(&subject, &growth->values, check->growth->interval_ns);
+			judge_raw_growth(&subject, &growth->values, check->growth->interval_ns);
 		/* The functions of a card share its link. */
 		if (!previous || !are_on_one_card(previous, device))
 			judge_pcie(&subject, device);

@@ -108,6 +108,9 @@ static const struct diagnosis saturated = {
 	KIND_counter_saturated, "cable",
 	"It can show no new errors. Note it, reset it with 'perfquery -R', and check again."
 };
+static const struct diagnosis other = {
+	KIND_other_errors, "host", "'hwcnt explain' gives the meaning and the usual cause of each."
+};
 static const struct diagnosis unknown = {
 	KIND_unknown_counter, "host",
 	"This release of hwcnt does not know what it counts. See the driver's documentation."
@@ -275,8 +278,22 @@ static void judge_pauses(const struct subject *subject, const struct hwcnt_value
 		       frames->name, frames->value, describe_interval(interval_ns).text);
 }
 
-void judge_unknown_growth(const struct subject *subject, const struct hwcnt_values *growth,
-			  uint64_t interval_ns)
+static void judge_other_errors(const struct subject *subject, const struct hwcnt_values *growth,
+			       uint64_t interval_ns)
+{
+	struct phrase figures = {};
+
+	FOR_EACH_RAW(value, growth)
+		if (value->flags & HWCNT_VALUE_OTHER_ERROR && !value->unavailable &&
+		    (double)value->value >= limit_within(subject, KIND_other_errors, interval_ns))
+			add_growth(&figures, value);
+	if (figures.length)
+		report(subject, HWCNT_WARNING, &other, "the card counts errors: %s %s",
+		       figures.text, describe_interval(interval_ns).text);
+}
+
+void judge_raw_growth(const struct subject *subject, const struct hwcnt_values *growth,
+		      uint64_t interval_ns)
 {
 	static const char *const alarming =
 		"*@(err|drop|discard|fail|timeout|nak|retr|crc|overflow|overrun|loss|lost|bad)*";
@@ -289,6 +306,7 @@ void judge_unknown_growth(const struct subject *subject, const struct hwcnt_valu
 			add_growth(&figures[!fnmatch(alarming, value->name,
 						     FNM_EXTMATCH | FNM_CASEFOLD)],
 				   value);
+	judge_other_errors(subject, growth, interval_ns);
 	worse = &figures[figures[1].length != 0];
 	if (worse->length)
 		report(subject, worse == figures ? HWCNT_NOTE : HWCNT_WARNING, &unknown,
@@ -320,7 +338,7 @@ static bool may_show_trouble(const struct hwcnt_values *growth)
 void judge_growth(const struct subject *subject, const struct hwcnt_values *growth,
 		  uint64_t interval_ns)
 {
-	judge_unknown_growth(subject, growth, interval_ns);
+	judge_raw_growth(subject, growth, interval_ns);
 	if (!may_show_trouble(growth))
 		return;
 	FOR_EACH(symptom, symptoms, ARRAY_SIZE(symptoms))

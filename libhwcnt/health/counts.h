@@ -10,8 +10,8 @@
 void judge_growth(const struct subject *subject, const struct hwcnt_values *growth,
 		  uint64_t interval_ns);
 /* Only the counters that have no common name. */
-void judge_unknown_growth(const struct subject *subject, const struct hwcnt_values *growth,
-			  uint64_t interval_ns);
+void judge_raw_growth(const struct subject *subject, const struct hwcnt_values *growth,
+		      uint64_t interval_ns);
 /* Reports counters that can show no growth. Returns false if that leaves nothing to judge. */
 bool judge_visibility(const struct subject *subject, const struct hwcnt_values *totals);
 

@@ -25,6 +25,7 @@
 	X(receiver_not_ready, 20, "packets", 60, "Messages found no receive posted") \
 	X(access_errors, 10, "events", 60, "Requests were refused for their key or range") \
 	X(cnp_ignored, 10, "packets", 60, "Congestion notifications slowed nothing") \
+	X(other_errors, 10, "events", 60, "An error counter that has no common name grew") \
 	X(counter_saturated, 0, NULL, 0, "An error counter is stuck at its maximum") \
 	X(unknown_counter, 0, NULL, 0, "A counter of unknown meaning grew") \
 	X(unreadable, 0, NULL, 0, "Error counters could not be read")

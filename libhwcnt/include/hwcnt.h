@@ -80,8 +80,7 @@ enum hwcnt_origin {
 	HWCNT_FROM_ETHTOOL = 1 << 2,
 	/* QPs, their owners and their counter sets, over netlink. Off at first. */
 	HWCNT_FROM_QPS = 1 << 3,
-	/* The facts of struct hwcnt_hardware, and ports' physical states, in sysfs. Off at first.
-	 */
+	/* struct hwcnt_hardware and the ports' physical states, from sysfs. Off at first. */
 	HWCNT_FROM_HARDWARE = 1 << 4,
 };
 
@@ -237,8 +236,8 @@ struct hwcnt_value {
 	double rate; /* a second, with HWCNT_VALUE_HAS_RATE */
 	uint32_t flags; /* enum hwcnt_value_flags */
 	uint32_t resets; /* that the reader has seen, of a raw value */
-	const char
-		*part_of; /* a common name that counts these events too on this driver, or NULL */
+	/* A common name that counts these events too on this driver, or NULL. */
+	const char *part_of;
 };
 
 /* The vocabulary comes first, in its own order, and then the raw values by name. */

@@ -354,7 +354,8 @@ class Monitoring(HealthTest):
                  "counters/port_rcv_errors": 9, "counters/port_xmit_discards": 99}
         files |= {f"hw_counters/{name}": 99 for name in (
             "rx_icrc_encapsulated", "packet_seq_err", "local_ack_timeout_err", "out_of_buffer",
-            "req_transport_retries_exceeded", "req_remote_access_errors", "rp_cnp_ignored", "novel_drops")}
+            "req_transport_retries_exceeded", "req_remote_access_errors", "rp_cnp_ignored", "novel_drops",
+            "resp_local_length_error")}
         self.add_cards(8)
         for file in files:
             self.put(f"c0/ports/1/{file}", 0)

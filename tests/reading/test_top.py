@@ -71,7 +71,7 @@ class Top(TreeTest):
         self.put("mlx5_bond_0/ports/1/link_layer", "InfiniBand")
         self.add_port("soft", sent_pkts=1, rcvd_pkts=1, out_of_seq_request=1)
         self.start("top", "-i", "100ms")
-        self.expect(r"ERRORS +WAIT/s +ADP/s +CQERR\n(.|\n)*^mlx5_bond_0/1 .* >0 +0 +0 +0\n^soft/1 .* ~0 ")
+        self.expect(r"ERRORS +WAIT/s +ADP/s +CQERR\n(.|\n)*^mlx5_bond_0/1 .* >0\? +0 +0 +0\n^soft/1 .* ~0 ")
         self.put("mlx5_bond_0/ports/1/hw_counters/req_cqe_error", 8)
         self.put("mlx5_bond_0/ports/1/hw_counters/novel_things", 2)
         self.expect(r"^mlx5_bond_0/1 .* 5\n.*\nwarning mlx5_bond_0/1 counter_saturated: .*\n"

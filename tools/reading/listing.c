@@ -53,6 +53,17 @@ struct text note_with_share(const struct hwcnt_value *value)
 			   *note ? ", " : "", note);
 }
 
+struct text marked(double number, uint32_t flags)
+{
+	struct text text = text_format("%s%s%s%s%s", flags & HWCNT_VALUE_SATURATED ? ">" : "",
+				       flags & HWCNT_VALUE_APPROXIMATE && number >= 0 ? "~" : "",
+				       number >= 0 ? text_scaled(number).chars : "",
+				       flags & HWCNT_VALUE_OTHER_ERROR ? "+" : "",
+				       flags & HWCNT_VALUE_UNKNOWN ? "?" : "");
+
+	return *text.chars ? text : text_format("-");
+}
+
 static void add_row(struct table *table, const struct scope *scope, const struct hwcnt_value *value,
 		    bool with_rate)
 {

@@ -7,8 +7,7 @@
 #include "commands.h"
 #include "common/exit_status.h"
 #include "common/output.h"
-#include "reading/reading.h"
-#include "reading/scope.h"
+#include "reading/listing.h"
 
 static const char usage[] =
 	"Usage: hwcnt [OPTION]...\n"
@@ -22,18 +21,11 @@ static const char *or_dash(const char *text)
 	return text ? text : "-";
 }
 
-static struct text marked(const struct hwcnt_value *value)
-{
-	return text_format("%s%s%s", value->flags & HWCNT_VALUE_SATURATED ? ">" : "",
-			   value->flags & HWCNT_VALUE_APPROXIMATE ? "~" : "",
-			   text_scaled((double)value->value).chars);
-}
-
 static void add_total(struct table *table, const struct scope *scope, const char *name)
 {
 	const struct hwcnt_value *value = scope_find(scope, name);
 
-	table_add(table, "%s", value ? marked(value).chars : "-");
+	table_add(table, "%s", value ? marked((double)value->value, value->flags).chars : "-");
 }
 
 static void add_congestion(struct table *table, const struct scope *scope)
@@ -41,18 +33,17 @@ static void add_congestion(struct table *table, const struct scope *scope)
 	struct hwcnt_value sum;
 
 	table_add(table, "%s",
-		  scope_sum(scope, SYMPTOM_CONGESTION, &sum) ? marked(&sum).chars : "-");
+		  scope_sum(scope, SYMPTOM_CONGESTION, &sum) ?
+			  marked((double)sum.value, sum.flags & ~MARKS_OF_ERRORS).chars :
+			  "-");
 }
 
 static void add_errors(struct table *table, const struct scope *scope)
 {
 	struct hwcnt_value sum;
 	bool has_sum = scope_sum(scope, SYMPTOM_ERROR, &sum);
-	struct text text = text_format("%s%s%s", has_sum ? marked(&sum).chars : "",
-				       sum.flags & HWCNT_VALUE_OTHER_ERROR ? "+" : "",
-				       sum.flags & HWCNT_VALUE_UNKNOWN ? "?" : "");
 
-	table_add(table, "%s", *text.chars ? text.chars : "-");
+	table_add(table, "%s", marked(has_sum ? (double)sum.value : -1, sum.flags).chars);
 	if (sum.value || sum.flags & HWCNT_VALUE_OTHER_ERROR)
 		table_highlight(table);
 }

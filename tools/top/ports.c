@@ -5,12 +5,15 @@
 
 #include "common/output.h"
 #include "ports.h"
+#include "reading/listing.h"
 
-static double rate_of(const struct scope *scope, const char *name, double scale)
+/* Adds the counter's marks to the column's. */
+static double rate_of(struct row *row, enum column column, const char *name)
 {
-	const struct hwcnt_value *value = scope_find(scope, name);
+	const struct hwcnt_value *value = scope_find(&row->scope, name);
 
-	return value && value->flags & HWCNT_VALUE_HAS_RATE ? value->rate * scale : UNKNOWN;
+	row->marks[column] |= value ? value->flags : 0;
+	return value && value->flags & HWCNT_VALUE_HAS_RATE ? value->rate : UNKNOWN;
 }
 
 static double sum_of_known(double a, double b)
@@ -18,25 +21,44 @@ static double sum_of_known(double a, double b)
 	return a < 0 || b < 0 ? fmax(a, b) : a + b;
 }
 
+/* @value is NULL if the port has no such counter. */
+static void accumulate(struct row *row, const struct row *earlier, enum column column,
+		       const struct hwcnt_value *value)
+{
+	row->numbers[column] = sum_of_known(value ? (double)value->value : UNKNOWN,
+					    earlier ? earlier->numbers[column] : UNKNOWN);
+	row->marks[column] |= earlier ? earlier->marks[column] : 0;
+}
+
+static void fill_trouble(struct row *row, const struct row *earlier, double seconds)
+{
+	struct hwcnt_value sum;
+	bool has_sum = scope_sum(&row->scope, SYMPTOM_CONGESTION, &sum);
+
+	row->numbers[COLUMN_CONGESTION] = has_sum ? (double)sum.value / seconds : UNKNOWN;
+	row->marks[COLUMN_CONGESTION] = sum.flags & ~MARKS_OF_ERRORS;
+	has_sum = scope_sum(&row->scope, SYMPTOM_ERROR, &sum);
+	row->marks[COLUMN_ERRORS] = sum.flags;
+	row->has_new_errors = sum.value;
+	accumulate(row, earlier, COLUMN_ERRORS, has_sum ? &sum : NULL);
+	accumulate(row, earlier, COLUMN_FAILED_WORK, scope_find(&row->scope, "requester_errors"));
+	row->numbers[COLUMN_WAIT] = rate_of(row, COLUMN_WAIT, "tx_wait");
+	row->numbers[COLUMN_ADAPTIVE] = rate_of(row, COLUMN_ADAPTIVE, "adaptive_retransmits");
+}
+
 static void fill(struct row *row, const struct row *earlier, double seconds)
 {
-	const struct scope *scope = &row->scope;
-	double link = (double)hwcnt_port_get_rate_bps(scope->port), *numbers = row->numbers;
+	double link = (double)hwcnt_port_get_rate_bps(row->scope.port), *numbers = row->numbers;
 	double busier, traffic;
-	struct hwcnt_value sum;
 
-	numbers[COLUMN_RX] = rate_of(scope, "rx_bytes", 8);
-	numbers[COLUMN_TX] = rate_of(scope, "tx_bytes", 8);
+	numbers[COLUMN_RX] = fmax(8 * rate_of(row, COLUMN_RX, "rx_bytes"), UNKNOWN);
+	numbers[COLUMN_TX] = fmax(8 * rate_of(row, COLUMN_TX, "tx_bytes"), UNKNOWN);
 	busier = fmax(numbers[COLUMN_RX], numbers[COLUMN_TX]);
 	numbers[COLUMN_USE] = link > 0 && busier >= 0 ? busier / link : UNKNOWN;
-	numbers[COLUMN_PACKETS] =
-		sum_of_known(rate_of(scope, "rx_packets", 1), rate_of(scope, "tx_packets", 1));
-	numbers[COLUMN_CONGESTION] =
-		scope_sum(scope, SYMPTOM_CONGESTION, &sum) ? (double)sum.value / seconds : UNKNOWN;
-	numbers[COLUMN_ERRORS] =
-		sum_of_known(scope_sum(scope, SYMPTOM_ERROR, &sum) ? (double)sum.value : UNKNOWN,
-			     earlier ? earlier->numbers[COLUMN_ERRORS] : UNKNOWN);
-	row->has_new_errors = sum.value;
+	row->marks[COLUMN_USE] = row->marks[COLUMN_RX] | row->marks[COLUMN_TX];
+	numbers[COLUMN_PACKETS] = sum_of_known(rate_of(row, COLUMN_PACKETS, "rx_packets"),
+					       rate_of(row, COLUMN_PACKETS, "tx_packets"));
+	fill_trouble(row, earlier, seconds);
 
 	/* Some drivers count packets, and no bytes. */
 	traffic = busier >= 0 ? busier : numbers[COLUMN_PACKETS];
@@ -67,6 +89,14 @@ void ports_update(struct ports *ports, struct hwcnt_snapshot *difference)
 	ports->rows = rows;
 	ports->count = count;
 	ports_sort(ports);
+}
+
+bool ports_have_column(const struct ports *ports, enum column column)
+{
+	for (size_t i = 0; i < ports->count; i++)
+		if (ports->rows[i].numbers[column] >= 0 || ports->rows[i].marks[column])
+			return true;
+	return column <= COLUMN_ERRORS;
 }
 
 /* Names go up, and numbers down. */

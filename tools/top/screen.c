@@ -84,13 +84,10 @@ static struct text format_number(const struct row *row, enum column column)
 {
 	double number = row->numbers[column];
 
-	if (number < 0)
-		return text_format(row->marks[column] & HWCNT_VALUE_SATURATED ? "full" : "-");
-	return text_format(
-		"%s%s", mark_of(row->marks[column]),
-		column == COLUMN_USE ?
-			text_format(number < 0.9995 ? "%.1f%%" : "%.0f%%", 100 * number).chars :
-			text_scaled(number).chars);
+	if (column != COLUMN_USE || number < 0)
+		return marked(number, row->marks[column]);
+	return text_format(number < 0.9995 ? "%s%.1f%%" : "%s%.0f%%",
+			   row->marks[column] & HWCNT_VALUE_APPROXIMATE ? "~" : "", 100 * number);
 }
 
 struct layout {
@@ -217,6 +214,7 @@ static void draw_counter(struct pane *pane, const struct hwcnt_value *value)
 {
 	bool has_rate = value->flags & HWCNT_VALUE_HAS_RATE;
 	const char *unit = has_rate ? unit_of(value) : "";
+	const struct text note = note_with_share(value);
 
 	put(next_line(pane),
 	    value->value && symptom_of(value) == SYMPTOM_ERROR ? ALARMING : A_NORMAL,
@@ -224,7 +222,7 @@ static void draw_counter(struct pane *pane, const struct hwcnt_value *value)
 	    has_rate			     ? text_scaled(value->rate).chars :
 	    value->flags & HWCNT_VALUE_GAUGE ? text_scaled((double)value->value).chars :
 					       "-",
-	    unit, *unit && *note_of(value) ? ", " : "", text_printable(note_of(value)).chars);
+	    unit, *unit && *note.chars ? ", " : "", text_printable(note.chars).chars);
 }
 
 /* Those that move come first. */

@@ -23,7 +23,7 @@ static const char usage[] =
 	"Follows every port's traffic, congestion and errors, and one port's counters or QPs.\n"
 	"ERRORS counts from the start, and '!' marks new ones. So does CQERR, the work that ended\n"
 	"in an error. WAIT/s is tx_wait, and ADP/s is adaptive_retransmits. '~' marks a figure as\n"
-	"approximate, '>' as saturated, and '?' as leaving out counters of unknown meaning.\n"
+	"approximate, '>' as saturated, and '+' or '?' as leaving out other or unknown counters.\n"
 	"The findings are those of 'hwcnt check', for the last 5 to 10 minutes.\n"
 	"\n"
 	"  -i, --interval TIME  such as 250ms; the default is 1s\n" CONFIG_USAGE DEVICE_USAGE
