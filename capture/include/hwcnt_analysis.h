@@ -9,7 +9,7 @@
 #include "hwcnt_fw.h"
 
 /* Of rows, of connections, and of connections' set-ups. */
-#define ANALYSIS_LIMIT 262144
+#define ANALYSIS_LIMIT 1048576
 
 struct analysis;
 

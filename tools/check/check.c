@@ -117,7 +117,7 @@ static void print_json(const struct hwcnt_findings *findings, enum verdict verdi
 		if (finding->port != HWCNT_NO_PORT)
 			json_add_number(object, "port", finding->port);
 		else
-			json_object_object_add(object, "port", NULL);
+			json_add_null(object, "port");
 	}
 	json_print(document, true);
 }

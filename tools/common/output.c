@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include <libsmartcols.h>
@@ -85,6 +86,11 @@ json_object *json_add(json_object *object, const char *key, json_object *value)
 	return must(failed ? NULL : value);
 }
 
+void json_add_null(json_object *object, const char *key)
+{
+	must(json_object_object_add(object, key, NULL) ? NULL : object);
+}
+
 json_object *json_document(void)
 {
 	json_object *document = must(json_object_new_object());
@@ -93,11 +99,45 @@ json_object *json_document(void)
 	return document;
 }
 
-void json_print(json_object *document, bool indent)
+static const char *json_text(json_object *object, bool indent)
 {
 	int flags = JSON_C_TO_STRING_NOSLASHESCAPE |
 		    (indent ? JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED : 0);
 
-	puts(must((char *)json_object_to_json_string_ext(document, flags)));
+	return must((char *)json_object_to_json_string_ext(object, flags));
+}
+
+void json_print(json_object *document, bool indent)
+{
+	puts(json_text(document, indent));
 	json_object_put(document);
+}
+
+void json_begin(json_object *document, bool indent)
+{
+	const char *text = json_text(document, indent);
+
+	fwrite(text, 1, strlen(text) - strlen(indent ? "\n}" : "}"), stdout);
+	json_object_put(document);
+}
+
+void json_begin_list(const char *key, bool indent)
+{
+	printf(indent ? ",\n  \"%s\": [" : ",\"%s\":[", key);
+}
+
+void json_print_element(json_object *element, bool is_first, bool indent)
+{
+	printf("%s%s%s", is_first ? "" : ",", indent ? "\n    " : "", json_text(element, false));
+	json_object_put(element);
+}
+
+void json_end_list(bool indent)
+{
+	fputs(indent ? "\n  ]" : "]", stdout);
+}
+
+void json_end(bool indent)
+{
+	puts(indent ? "\n}" : "}");
 }

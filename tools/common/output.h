@@ -42,10 +42,22 @@ json_object *json_add(json_object *object, const char *key, json_object *value);
 #define json_add_array(object, key) json_add(object, key, json_object_new_array())
 #define json_add_text(object, key, text) json_add(object, key, json_object_new_string(text))
 #define json_add_number(object, key, number) json_add(object, key, json_object_new_uint64(number))
+void json_add_null(json_object *object, const char *key);
 
 /* An object that holds the schema's number. */
 json_object *json_document(void);
 /* Prints @document, on one line unless @indent, and frees it. */
 void json_print(json_object *document, bool indent);
+
+/*
+ * The same in parts, for lists that are too long to hold. json_begin() prints and frees what
+ * @document has. Each list follows, with an element on a line, and then json_end().
+ */
+void json_begin(json_object *document, bool indent);
+void json_begin_list(const char *key, bool indent);
+/* Frees @element. */
+void json_print_element(json_object *element, bool is_first, bool indent);
+void json_end_list(bool indent);
+void json_end(bool indent);
 
 #endif

@@ -8,6 +8,7 @@
 
 #include "commands.h"
 #include "common/exit_status.h"
+#include "common/output.h"
 #include "hwcnt_capture.h"
 #include "hwcnt_fw_user.h"
 #include "local.h"
@@ -17,20 +18,24 @@
 #define FRAMES_PER_PROGRESS 65536
 
 static const char usage[] =
-	"Usage: hwcnt replay FILE [--json] [--local ADDRESS]... [--icrc]\n"
+	"Usage: hwcnt replay FILE [--json] [--local ADDRESS]... [--icrc] [--qp QP] [--all]\n"
 	"\n"
-	"Prints the port counters that a pcap or pcapng file gives, and a row for each QP.\n"
+	"Tells which connections of a pcap or pcapng file lost time, and why. Then prints the port\n"
+	"counters that the file gives, and a row for each QP.\n"
 	"FILE is - for standard input. It may hold a switch's mirror (ERSPAN) or native\n"
 	"InfiniBand (ERF, as ibdump writes).\n"
 	"\n"
 	"  --local ADDRESS  count frames from this IP address, GID, MAC address or LID as\n"
 	"                   transmitted; all others are received\n"
 	"  --icrc           check the ICRC of each received packet that was captured whole\n"
+	"  --qp [ADDRESS/]QP  tell all about the connections that have this end\n"
+	"  --all            list every finding, connection and QP, and not only the worst\n"
 	"  --json           print JSON, with the counters that are 0 too\n";
 
 struct replay {
 	struct hwcnt_fw *fw;
 	struct local_addresses local;
+	struct analysis *analysis;
 	struct replay_result result;
 	bool was_rdma; /* the latest frame */
 	bool has_sent;
@@ -48,7 +53,7 @@ static void observe(void *host, const struct hwcnt_frame *frame,
 		warnx("--icrc checks only RoCE, and this capture holds native InfiniBand");
 		replay->result.checked_icrc = false;
 	}
-	qps_count(&replay->result.qps, frame, packet);
+	analysis_add(replay->analysis, frame, packet);
 }
 
 static void count_frame(struct replay *replay, struct hwcnt_frame *frame)
@@ -108,9 +113,6 @@ static void play(struct replay *replay, const char *path)
 		     pcap_geterr(pcap));
 	if (result->truncated)
 		warnx("%s is truncated; counting its %llu whole frames", name, result->frames);
-	if (result->qps.unlisted_packets)
-		warnx("only the first %d QPs are listed; the port's counters include the rest",
-		      MAX_QP_ROWS);
 	pcap_close(pcap);
 }
 
@@ -123,7 +125,9 @@ static void check(int error)
 static void measure(struct replay *replay, const char *path)
 {
 	static const struct hwcnt_fw_host_ops ops = { .observe_roce = observe };
-	const struct hwcnt_fw_config config = { .ops = &ops, .host = replay, .lanes = 1 };
+	const struct hwcnt_fw_config config = {
+		.ops = &ops, .host = replay, .lanes = 1, .host_follows_psns = true
+	};
 	struct replay_result *result = &replay->result;
 
 	check(hwcnt_fw_create(&config, &replay->fw));
@@ -140,7 +144,15 @@ static void measure(struct replay *replay, const char *path)
 	check(hwcnt_fw_call(replay->fw, &(struct hwcnt_fw_caller){}, HWCNT_OP_QUERY_COUNTER,
 			    &result->port, sizeof(result->port)));
 	hwcnt_fw_destroy(replay->fw);
-	qps_sort(&result->qps);
+
+	result->analysis = replay->analysis;
+	result->totals = must((void *)analysis_settle(replay->analysis));
+	result->port.values[HWCNT_COUNTER_out_of_sequence] = result->totals->gaps;
+	result->port.values[HWCNT_COUNTER_duplicate_request] = result->totals->duplicates;
+	if (result->totals->unlisted_packets || result->totals->unlisted_setups) {
+		warnx("only the first %d QPs are followed; the port's counters include the rest, but for their gaps and duplicates",
+		      ANALYSIS_LIMIT);
+	}
 }
 
 int replay_main(int argc, char **argv)
@@ -148,6 +160,8 @@ int replay_main(int argc, char **argv)
 	static const struct option options[] = {
 		{ "local", required_argument, NULL, 'l' },
 		{ "icrc", no_argument, NULL, 'i' },
+		{ "qp", required_argument, NULL, 'q' },
+		{ "all", no_argument, NULL, 'a' },
 		{ "json", no_argument, NULL, 'j' },
 		{ "help", no_argument, NULL, 'h' },
 		{},
@@ -156,13 +170,19 @@ int replay_main(int argc, char **argv)
 	bool json = false;
 	int option;
 
-	while ((option = getopt_long(argc, argv, "jh", options, NULL)) != -1) {
+	while ((option = getopt_long(argc, argv, "ajh", options, NULL)) != -1) {
 		switch (option) {
 		case 'l':
 			local_add(&replay.local, optarg);
 			break;
 		case 'i':
 			replay.result.checked_icrc = true;
+			break;
+		case 'q':
+			replay.result.choice = choice_parse(optarg);
+			break;
+		case 'a':
+			replay.result.lists_all = true;
 			break;
 		case 'j':
 			json = true;
@@ -177,12 +197,17 @@ int replay_main(int argc, char **argv)
 	if (argc - optind != 1)
 		errx(EXIT_USAGE, "name one capture file, or - for standard input");
 
+	replay.analysis = must(analysis_new(false));
 	measure(&replay, argv[optind]);
+	if (replay.result.choice.qp &&
+	    !next_connection(&replay.result, &(size_t){ 0 }, &(struct connection){}))
+		errx(EXIT_FAILURE, "no connection has the QP %u at that end",
+		     replay.result.choice.qp);
 	if (json)
-		report_as_json(&replay.result);
+		report_as_json(&replay.result, true);
 	else
 		report_as_tables(&replay.result);
-	qps_free(&replay.result.qps);
+	analysis_free(replay.analysis);
 	free(replay.local.addresses);
 	return EXIT_SUCCESS;
 }

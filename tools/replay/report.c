@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-#include <arpa/inet.h>
 #include <err.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,7 +8,13 @@
 
 #include "common/output.h"
 #include "common/text.h"
+#include "connections.h"
+#include "findings.h"
 #include "report.h"
+
+/* So that the report on thousands of QPs still fits a screen. */
+#define FEW_FINDINGS 4
+#define FEW_ROWS 6
 
 static const char *const kind_names[HWCNT_ROCE_KINDS] = {
 	[HWCNT_ROCE_RC] = "RC",	  [HWCNT_ROCE_UC] = "UC",   [HWCNT_ROCE_UD] = "UD",
@@ -32,99 +38,10 @@ static const struct column {
 	{},
 };
 
-static const char *format_address(const union hwcnt_address *address, char text[INET6_ADDRSTRLEN])
-{
-	const u8 *bytes = address->bytes;
-
-	if (IN6_IS_ADDR_V4MAPPED((const struct in6_addr *)bytes))
-		return inet_ntop(AF_INET, bytes + 12, text, INET6_ADDRSTRLEN);
-	if (address->words[0] || address->words[1] << 16)
-		return inet_ntop(AF_INET6, bytes, text, INET6_ADDRSTRLEN);
-	snprintf(text, INET6_ADDRSTRLEN, "%u", bytes[14] << 8 | bytes[15]);
-	return text;
-}
-
 static bool was_counted(const struct replay_result *result, enum hwcnt_counter counter)
 {
 	return result->port.values[counter] != HWCNT_COUNTER_INVALID &&
 	       (counter != HWCNT_COUNTER_rx_icrc_errors || result->checked_icrc);
-}
-
-static void print_counters(const struct replay_result *result)
-{
-	struct table table = table_create((const char *[]){ "COUNTER", ">VALUE", "UNIT", NULL });
-
-	for (int counter = 0; counter < HWCNT_COUNTERS; counter++) {
-		if (!was_counted(result, counter) || !result->port.values[counter])
-			continue;
-		table_add(&table, "%s", hwcnt_counter_info[counter].name);
-		table_add_number(&table, result->port.values[counter]);
-		table_add(&table, "%s", hwcnt_counter_info[counter].unit);
-	}
-	if (table.cells)
-		putchar('\n');
-	table_print(&table);
-}
-
-static void print_qps(const struct qp_table *qps)
-{
-	const char *headings[16] = { "SOURCE", "DESTINATION", ">QP", "TYPE", ">PACKETS", ">BYTES" };
-	const struct qp_row *row = NULL;
-	char text[INET6_ADDRSTRLEN];
-	const struct column *column;
-	struct table table;
-	size_t count = 0;
-
-	while (headings[count])
-		count++;
-	for (column = columns; column->key; column++)
-		if (column->heading)
-			headings[count++] = column->heading;
-	table = table_create(headings);
-
-	while ((row = qps_next(qps, row))) {
-		table_add(&table, "%s", format_address(&row->key.source, text));
-		table_add(&table, "%s", format_address(&row->key.destination, text));
-		table_add_number(&table, row->key.dest_qp);
-		table_add(&table, "%s", kind_names[row->key.kind]);
-		table_add_number(&table, row->packets);
-		table_add_number(&table, row->bytes);
-		for (column = columns; column->key; column++)
-			if (column->heading)
-				table_add_number(&table, row->events[column->event]);
-	}
-	if (table.cells)
-		putchar('\n');
-	table_print(&table);
-}
-
-void report_as_tables(const struct replay_result *result)
-{
-	const u64 *values = result->port.values;
-
-	printf("%llu frames, of which %llu are RDMA\n", result->frames,
-	       values[HWCNT_COUNTER_trp_rx_sof] + values[HWCNT_COUNTER_tx_pkt] +
-		       values[HWCNT_COUNTER_tx_err_pkt]);
-	print_counters(result);
-	print_qps(&result->qps);
-}
-
-static void add_qp(json_object *qps, const struct qp_row *row)
-{
-	json_object *qp = json_add_object(qps, NULL);
-	char text[INET6_ADDRSTRLEN];
-
-	json_add_text(qp, "source", format_address(&row->key.source, text));
-	json_add_text(qp, "destination", format_address(&row->key.destination, text));
-	json_add_number(qp, "dest_qp", row->key.dest_qp);
-	if (row->source_qp)
-		json_add_number(qp, "source_qp", row->source_qp);
-	json_add_text(qp, "type", kind_names[row->key.kind]);
-	json_add_text(qp, "direction", row->direction == HWCNT_TX ? "tx" : "rx");
-	json_add_number(qp, "packets", row->packets);
-	json_add_number(qp, "bytes", row->bytes);
-	for (const struct column *column = columns; column->key; column++)
-		json_add_number(qp, column->key, row->events[column->event]);
 }
 
 static struct hwcnt_snapshot *snapshot_of(const struct replay_result *result)
@@ -148,6 +65,107 @@ static struct hwcnt_snapshot *snapshot_of(const struct replay_result *result)
 	return snapshot;
 }
 
+/* Those that only repeat another under some vendor's name are left to JSON. */
+static bool is_worth_showing(const struct hwcnt_value *value)
+{
+	return value->value && !(value->flags & HWCNT_VALUE_SOURCE) &&
+	       fnmatch("*/@(trp_*|np_*|cc_*)", value->name, FNM_EXTMATCH);
+}
+
+static void print_counters(const struct replay_result *result)
+{
+	struct table table = table_create((const char *[]){ "COUNTER", ">VALUE", NULL });
+	struct hwcnt_snapshot *snapshot = snapshot_of(result);
+	const struct hwcnt_values *values = hwcnt_port_get_values(
+		hwcnt_device_get_port(hwcnt_snapshot_get_device(snapshot, 0), 0));
+	const struct hwcnt_value *value;
+
+	for (size_t i = 0; (value = hwcnt_values_get(values, i)); i++) {
+		if (!is_worth_showing(value))
+			continue;
+		table_add(&table, "%s", basename(value->name));
+		table_add_number(&table, value->value);
+	}
+	if (table.cells)
+		putchar('\n');
+	table_print(&table);
+	hwcnt_snapshot_free(snapshot);
+}
+
+static void print_qps(const struct replay_result *result, size_t most)
+{
+	const char *headings[16] = { "SOURCE", "DESTINATION", ">QP", "TYPE", ">PACKETS", ">BYTES" };
+	const struct column *column;
+	struct table table;
+	size_t count = 0;
+
+	while (headings[count])
+		count++;
+	for (column = columns; column->key; column++)
+		if (column->heading)
+			headings[count++] = column->heading;
+	table = table_create(headings);
+
+	for (size_t i = 0; i < result->totals->rows && i < most; i++) {
+		const struct qp_row *row = analysis_row(result->analysis, i);
+
+		table_add(&table, "%s", format_address(&row->source).chars);
+		table_add(&table, "%s", format_address(&row->destination).chars);
+		table_add_number(&table, row->dest_qp);
+		table_add(&table, "%s", kind_names[row->kind]);
+		table_add_number(&table, row->packets);
+		table_add_number(&table, row->bytes);
+		for (column = columns; column->key; column++)
+			if (column->heading)
+				table_add_number(&table, row->events[column->event]);
+	}
+	if (table.cells)
+		putchar('\n');
+	table_print(&table);
+	if (result->totals->rows > most)
+		printf("and %zu more\n", result->totals->rows - most);
+}
+
+void report_as_tables(const struct replay_result *result)
+{
+	size_t most = result->lists_all ? SIZE_MAX : FEW_ROWS;
+	struct findings findings = findings_make(result);
+	const u64 *values = result->port.values;
+	struct connection connection;
+
+	findings_print(&findings, result->lists_all || result->choice.qp ? SIZE_MAX : FEW_FINDINGS);
+	findings_free(&findings);
+	if (result->choice.qp) {
+		for_each_connection(result, index, &connection)
+			print_connection(&connection);
+		return;
+	}
+	print_connections(result, most);
+	printf("\n%llu frames, of which %llu are RDMA\n", result->frames,
+	       values[HWCNT_COUNTER_trp_rx_sof] + values[HWCNT_COUNTER_tx_pkt] +
+		       values[HWCNT_COUNTER_tx_err_pkt]);
+	print_counters(result);
+	print_qps(result, most);
+}
+
+static json_object *row_as_json(const struct qp_row *row)
+{
+	json_object *qp = must(json_object_new_object());
+
+	json_add_text(qp, "source", format_address(&row->source).chars);
+	json_add_text(qp, "destination", format_address(&row->destination).chars);
+	json_add_number(qp, "dest_qp", row->dest_qp);
+	if (row->source_qp)
+		json_add_number(qp, "source_qp", row->source_qp);
+	json_add_text(qp, "type", kind_names[row->kind]);
+	json_add_text(qp, "direction", row->direction == HWCNT_TX ? "tx" : "rx");
+	json_add_number(qp, "packets", row->packets);
+	json_add_number(qp, "bytes", row->bytes);
+	for (const struct column *column = columns; column->key; column++)
+		json_add_number(qp, column->key, row->events[column->event]);
+	return qp;
+}
+
 /* The port's counters as libhwcnt writes them, in a document that can take more keys. */
 static json_object *counters_as_json(const struct replay_result *result)
 {
@@ -165,17 +183,32 @@ static json_object *counters_as_json(const struct replay_result *result)
 	return document;
 }
 
-void report_as_json(const struct replay_result *result)
+void report_as_json(const struct replay_result *result, bool indent)
 {
+	const struct analysis_totals *totals = result->totals;
 	json_object *document = counters_as_json(result);
-	const struct qp_row *row = NULL;
-	json_object *qps;
+	struct findings findings = findings_make(result);
+	struct connection connection;
+	size_t count = 0;
 
 	json_add_number(document, "frames", result->frames);
 	json_add(document, "truncated", json_object_new_boolean(result->truncated));
-	qps = json_add_array(document, "qps");
-	while ((row = qps_next(&result->qps, row)))
-		add_qp(qps, row);
-	json_add_number(document, "unlisted_packets", result->qps.unlisted_packets);
-	json_print(document, true);
+	json_add_number(document, "unlisted_packets", totals->unlisted_packets);
+	findings_add_to_json(&findings, document);
+	findings_free(&findings);
+	json_begin(document, indent);
+
+	json_begin_list("connections", indent);
+	for_each_connection(result, index, &connection)
+		json_print_element(connection_as_json(&connection), !count++, indent);
+	json_end_list(indent);
+	json_begin_list("setups", indent);
+	for (size_t i = 0; i < totals->setups; i++)
+		json_print_element(setup_as_json(analysis_setup(result->analysis, i)), !i, indent);
+	json_end_list(indent);
+	json_begin_list("qps", indent);
+	for (size_t i = 0; i < totals->rows; i++)
+		json_print_element(row_as_json(analysis_row(result->analysis, i)), !i, indent);
+	json_end_list(indent);
+	json_end(indent);
 }

@@ -1,0 +1,256 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <stdarg.h>
+
+#include "connections.h"
+
+static const char *const operation_names[OPERATIONS] = { "send", "write", "read", "atomic",
+							 "flush" };
+static const char *const cause_names[CAUSES] = { "seq_nak", "rnr_nak", "timeout", "implied_nak",
+						 "unexplained" };
+static const char *const pairing_names[] = { "unpaired", "cm", "port", "psn" };
+static const char *const outcome_names[] = { "unanswered", "replied", "established", "rejected",
+					     "disconnected" };
+
+static void add_known(json_object *object, const char *key, bool is_known, u64 number)
+{
+	if (is_known)
+		json_add_number(object, key, number);
+	else
+		json_add_null(object, key);
+}
+
+void json_add_endpoint(json_object *object, const char *key, const struct endpoint *endpoint)
+{
+	json_object *member = json_add_object(object, key);
+
+	json_add_text(member, "address", format_address(&endpoint->address).chars);
+	add_known(member, "qp", endpoint->qp, endpoint->qp);
+}
+
+static void add_latencies(json_object *object, const char *key, const struct latencies *latencies)
+{
+	json_object *member;
+
+	if (!latencies->count) {
+		json_add_null(object, key);
+		return;
+	}
+	member = json_add_object(object, key);
+	json_add_number(member, "min", latencies->min);
+	json_add_number(member, "p50", latencies->p50);
+	json_add_number(member, "p99", latencies->p99);
+	json_add_number(member, "max", latencies->max);
+}
+
+static void add_operations(json_object *object, const struct connection_counts *counts)
+{
+	json_object *operations = json_add_object(object, "operations");
+
+	for (int i = 0; i < OPERATIONS; i++) {
+		const struct operation_counts *each = &counts->operations[i];
+		json_object *member;
+
+		if (!each->messages && !each->bytes)
+			continue;
+		member = json_add_object(operations, operation_names[i]);
+		json_add_number(member, "messages", each->messages);
+		json_add_number(member, "bytes", each->bytes);
+		add_known(member, "min_size", each->min_size <= each->max_size, each->min_size);
+		add_known(member, "max_size", each->min_size <= each->max_size, each->max_size);
+	}
+}
+
+/* The rarer causes have a key only if they occurred. */
+static void add_causes(json_object *object, const char *key, const struct connection *connection,
+		       const u64 figures[CAUSES])
+{
+	const u64 *rewinds = connection->counts.rewinds;
+	json_object *member = json_add_object(object, key);
+
+	for (int cause = 0; cause < CAUSES; cause++)
+		if (cause <= CAUSE_TIMEOUT || rewinds[cause])
+			add_known(member, cause_names[cause],
+				  connection->pairing || rewinds[cause] ||
+					  !rewinds[CAUSE_UNEXPLAINED],
+				  figures[cause]);
+}
+
+/* Or 0 if it cannot be known. */
+static u64 goodput_bps(const struct connection *connection)
+{
+	u64 duration = connection->last_ns - connection->first_ns;
+
+	if (!duration || connection->counts.lacks_bytes)
+		return 0;
+	return (u64)(8e9 * (double)connection->payload_bytes / (double)duration);
+}
+
+json_object *connection_as_json(const struct connection *connection)
+{
+	const struct connection_counts *counts = &connection->counts;
+	json_object *object = must(json_object_new_object());
+	bool is_paired = connection->pairing;
+
+	json_add_endpoint(object, "requester", &connection->requester);
+	json_add_endpoint(object, "responder", &connection->responder);
+	json_add_text(object, "pairing", pairing_names[connection->pairing]);
+	if (connection->setup)
+		json_add_text(object, "setup", outcome_names[connection->setup->outcome]);
+	else
+		json_add_null(object, "setup");
+	json_add_number(object, "first_ns", connection->first_ns);
+	json_add_number(object, "duration_ns", connection->last_ns - connection->first_ns);
+	add_known(object, "path_mtu", connection->path_mtu, connection->path_mtu);
+	json_add_number(object, "packets", counts->packets);
+	add_known(object, "messages", !counts->lacks_messages, connection->messages);
+	add_known(object, "payload_bytes", !counts->lacks_bytes, connection->payload_bytes);
+	add_known(object, "goodput_bps", goodput_bps(connection), goodput_bps(connection));
+	add_operations(object, counts);
+	json_add_number(object, "resent_packets", counts->resent_packets);
+	json_add_number(object, "resent_bytes", counts->resent_bytes);
+	add_causes(object, "resends", connection, counts->rewinds);
+	json_add_number(object, "stalled_ns", connection->stalled_ns);
+	add_causes(object, "stalled_ns_by_cause", connection, counts->stalled_ns);
+	if (counts->lacks_stall)
+		json_add_text(json_add_array(object, "approximate"), NULL, "stalled_ns");
+	add_known(object, "lost_before_capture", is_paired, counts->lost_before);
+	add_known(object, "lost_after_capture", is_paired, counts->lost_after);
+	json_add_number(object, "reordered_packets", counts->reordered_packets);
+	add_known(object, "missed_packets", is_paired, counts->missed_packets);
+	add_latencies(object, "rtt_ns", &connection->rtt);
+	add_latencies(object, "read_first_response_ns", &connection->read_first);
+	add_latencies(object, "read_latency_ns", &connection->read_last);
+	json_add_number(object, "ce_marks", connection->ce_marks);
+	add_known(object, "cnps", is_paired, connection->cnps);
+	add_known(object, "return_ce_marks", is_paired, connection->return_ce_marks);
+	json_add_number(object, "return_cnps", connection->return_cnps);
+	return object;
+}
+
+json_object *setup_as_json(const struct setup *setup)
+{
+	json_object *object = must(json_object_new_object());
+
+	json_add_endpoint(object, "active", &setup->active);
+	json_add_endpoint(object, "passive", &setup->passive);
+	json_add_number(object, "service_id", setup->service_id);
+	json_add_number(object, "first_ns", setup->start_ns);
+	json_add_number(object, "requests", setup->requests);
+	json_add_text(object, "outcome", outcome_names[setup->outcome]);
+	add_known(object, "reject_reason", setup->reject_reason, setup->reject_reason);
+	return object;
+}
+
+static void add_row(struct table *table, const struct connection *connection)
+{
+	const struct connection_counts *counts = &connection->counts;
+
+	table_add(table, "%s", format_endpoint(&connection->requester).chars);
+	table_add(table, "%s", format_endpoint(&connection->responder).chars);
+	table_add(table, "%s%llu", counts->lacks_messages ? ">" : "", connection->messages);
+	table_add(table, "%s%s", counts->lacks_bytes ? ">" : "",
+		  text_scaled((double)connection->payload_bytes).chars);
+	table_add(table, "%s",
+		  goodput_bps(connection) ? text_scaled((double)goodput_bps(connection)).chars :
+					    "-");
+	table_add(table, "%s",
+		  connection->rtt.count ? format_time(connection->rtt.p50).chars : "-");
+	table_add_number(table, counts->resent_packets);
+	table_add(table, "%s%s", counts->lacks_stall ? ">" : "",
+		  connection->stalled_ns ? format_time(connection->stalled_ns).chars : "0");
+	table_add(table, "%s", connection->pairing ? "" : "unpaired");
+}
+
+void print_connections(const struct replay_result *result, size_t most)
+{
+	struct table table = table_create((const char *[]){ "REQUESTER", "RESPONDER", ">MESSAGES",
+							    ">BYTES", ">BIT/S", ">RTT", ">RESENT",
+							    ">STALLED", "NOTE", NULL });
+	struct connection connection;
+	size_t count = 0;
+
+	for_each_connection(result, index, &connection) {
+		if (count++ == most)
+			break;
+		add_row(&table, &connection);
+	}
+	if (table.cells)
+		putchar('\n');
+	table_print(&table);
+	if (count > most)
+		printf("and %zu more; --qp selects one, and --all lists all\n",
+		       result->totals->connections - most);
+}
+
+__attribute__((format(printf, 2, 3))) static void print_line(const char *label, const char *format,
+							     ...)
+{
+	va_list arguments;
+
+	printf("  %-14s", label);
+	va_start(arguments, format);
+	vprintf(format, arguments);
+	va_end(arguments);
+	putchar('\n');
+}
+
+static void print_latencies(const char *label, const struct latencies *latencies)
+{
+	if (latencies->count)
+		print_line(label, "median %s, 99%% %s, from %s to %s, in %llu samples",
+			   format_time(latencies->p50).chars, format_time(latencies->p99).chars,
+			   format_time(latencies->min).chars, format_time(latencies->max).chars,
+			   latencies->count);
+}
+
+static void print_operations(const struct connection_counts *counts)
+{
+	for (int i = 0; i < OPERATIONS; i++) {
+		const struct operation_counts *each = &counts->operations[i];
+		struct text sizes =
+			text_format(", of %u to %u bytes each", each->min_size, each->max_size);
+
+		if (each->messages)
+			print_line(operation_names[i], "%s%llu messages, %s%llu bytes%s",
+				   counts->lacks_messages ? "at least " : "", each->messages,
+				   counts->lacks_bytes ? "at least " : "", each->bytes,
+				   each->min_size <= each->max_size ? sizes.chars : "");
+	}
+}
+
+void print_connection(const struct connection *connection)
+{
+	const struct connection_counts *counts = &connection->counts;
+
+	printf("\n%s to %s, for %s\n", format_endpoint(&connection->requester).chars,
+	       format_endpoint(&connection->responder).chars,
+	       format_time(connection->last_ns - connection->first_ns).chars);
+	print_line("pairing", "%s", pairing_names[connection->pairing]);
+	if (connection->setup)
+		print_line("set-up", "%s", outcome_names[connection->setup->outcome]);
+	if (connection->path_mtu)
+		print_line("path MTU", "%u", connection->path_mtu);
+	print_operations(counts);
+	if (goodput_bps(connection))
+		print_line("goodput", "%s bit/s",
+			   text_scaled((double)goodput_bps(connection)).chars);
+	print_latencies("ACK", &connection->rtt);
+	print_latencies("read, first", &connection->read_first);
+	print_latencies("read, last", &connection->read_last);
+	print_line("resent", "%llu packets, %llu bytes", counts->resent_packets,
+		   counts->resent_bytes);
+	for (int cause = 0; cause < CAUSES; cause++)
+		if (counts->rewinds[cause])
+			print_line(cause_names[cause], "%llu rewinds, stalled for %s",
+				   counts->rewinds[cause],
+				   format_time(counts->stalled_ns[cause]).chars);
+	print_line("reordered", "%llu packets", counts->reordered_packets);
+	if (!connection->pairing)
+		return;
+	print_line("losses", "%llu before the capture point, %llu after it", counts->lost_before,
+		   counts->lost_after);
+	print_line("not captured", "%llu packets", counts->missed_packets);
+	print_line("congestion", "%llu marks and %llu CNPs; on the way back, %llu and %llu",
+		   connection->ce_marks, connection->cnps, connection->return_ce_marks,
+		   connection->return_cnps);
+}

@@ -1,0 +1,359 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "connections.h"
+#include "findings.h"
+#include "health/verdict.h"
+
+/* Shares of a connection's time. */
+#define WARNING_STALL 0.01
+#define CRITICAL_STALL 0.5
+/* A QP has at most seven retries, and so has failed or is about to. */
+#define HOPELESS_RETRIES 7
+#define CONGESTED_SHARE 0.05
+#define REJECT_NO_LISTENER 8
+#define REJECT_CONSUMER 28
+#define NAK_ACCESS 0x62
+
+struct diagnosis {
+	const char *kind;
+	const char *cause;
+	const char *advice;
+};
+
+#define LOSS_ADVICE \
+	"Look for drops and CRC errors on that part of the path, and check PFC and ECN for RDMA's priority."
+
+static const struct stall {
+	struct diagnosis diagnosis;
+	const char *reason;
+	const char *rewinds;
+} stalls[CAUSES] = {
+	[CAUSE_SEQ_NAK] = { { "resends", "switch", LOSS_ADVICE }, "packet loss", "sequence NAKs" },
+	[CAUSE_RNR_NAK] = { { "receiver_not_ready", "application",
+			      "Have the responder's program post more receives, and sooner, or lower its min_rnr_timer. The network is not at fault." },
+			    "a receiver that was not ready",
+			    "RNR NAKs" },
+	[CAUSE_TIMEOUT] = { { "timeouts", "switch",
+			      "The end of a burst, or its answer, was lost or held up. Look for drops and pauses on the path; a lower QP timeout shortens each stall." },
+			    "timeouts",
+			    "timeouts" },
+	[CAUSE_IMPLIED_NAK] = { { "resends", "switch", LOSS_ADVICE },
+				"lost read responses",
+				"repeated reads" },
+	[CAUSE_UNEXPLAINED] = { { "resends", "switch",
+				  "The capture lacks the responses that would tell why. Capture both directions, and the set-up if you can." },
+				"resends of unknown cause",
+				"rewinds" },
+};
+
+static const struct diagnosis gave_up = {
+	"connections_failed", "peer",
+	"Check that the responder's process and QP still exist, and that its link is up."
+};
+static const struct diagnosis refused_access = {
+	"access_errors", "application",
+	"Check the program's keys, ranges and access flags, and when it frees its regions."
+};
+static const struct diagnosis refused_request = {
+	"connections_failed", "application",
+	"Check the sizes of the responder's receives, its QP's access flags and max_dest_rd_atomic, and its completions."
+};
+static const struct diagnosis rejected = {
+	"setup_failed", "application",
+	"Check that the server listens on that address and port, and why it would refuse."
+};
+static const struct diagnosis unanswered = {
+	"setup_failed", "peer",
+	"Check that the server's RDMA device has that address, and that UDP port 4791 is open both ways."
+};
+static const struct diagnosis congested = {
+	"congestion", "switch", "A queue on the path is full. Find who else sends to this receiver."
+};
+static const struct diagnosis no_cnps = {
+	"cnp_missing", "peer",
+	"Turn the notification point on at the receiver of the marks; see 'hwcnt cc show'."
+};
+static const struct diagnosis reordering = {
+	"reordering", "switch",
+	"That is normal under adaptive routing. Otherwise make the switches and bonds keep a flow to one path."
+};
+static const struct diagnosis missed = {
+	"capture_loss", "host",
+	"The network delivered them. Capture with a larger buffer or a shorter snap length."
+};
+static const struct diagnosis unpaired = {
+	"unpaired", "host", "Capture both directions, and start before the connections do."
+};
+
+static int compare_findings(const void *first, const void *second)
+{
+	const struct capture_finding *a = first, *b = second;
+
+	if (a->finding.severity != b->finding.severity)
+		return (int)b->finding.severity - (int)a->finding.severity;
+	if (a->weight != b->weight)
+		return a->weight < b->weight ? 1 : -1;
+	return a->order < b->order ? -1 : 1;
+}
+
+static void keep_worst(struct findings *findings)
+{
+	qsort(findings->all, findings->count, sizeof(*findings->all), compare_findings);
+	while (findings->count > MAX_FINDINGS)
+		free((char *)findings->all[--findings->count].finding.text);
+}
+
+__attribute__((format(printf, 4, 5))) static struct capture_finding *
+add(struct findings *findings, enum hwcnt_severity severity, const struct diagnosis *diagnosis,
+    const char *format, ...)
+{
+	struct capture_finding *added;
+	va_list arguments;
+	char *text;
+
+	if (findings->count == 2 * (size_t)MAX_FINDINGS)
+		keep_worst(findings);
+	va_start(arguments, format);
+	if (vasprintf(&text, format, arguments) < 0)
+		text = NULL;
+	va_end(arguments);
+	added = &findings->all[findings->count++];
+	*added = (struct capture_finding){
+		.finding = { .severity = severity,
+			     .kind = diagnosis->kind,
+			     .cause = diagnosis->cause,
+			     .text = must(text),
+			     .advice = diagnosis->advice },
+		.order = findings->total++,
+	};
+	return added;
+}
+
+static void place(struct capture_finding *finding, const struct endpoint *requester,
+		  const struct endpoint *responder, u64 weight)
+{
+	finding->requester = *requester;
+	finding->responder = *responder;
+	finding->has_ends = true;
+	finding->weight = weight;
+}
+
+/* As "hwcnt check" has it. */
+static bool reaches_limit(const char *name, u64 count, u64 duration_ns)
+{
+	const struct hwcnt_kind *kind;
+
+	for (size_t i = 0; (kind = hwcnt_kind_get(i)); i++)
+		if (!strcmp(kind->name, name) && kind->window_s)
+			return (double)count >= kind->limit &&
+			       (double)count >=
+				       kind->limit * (double)duration_ns / 1e9 / kind->window_s;
+	return false;
+}
+
+static struct text describe_losses(const struct connection_counts *counts, enum rewind_cause cause)
+{
+	if (cause == CAUSE_RNR_NAK || cause == CAUSE_UNEXPLAINED ||
+	    !(counts->lost_before + counts->lost_after))
+		return text_format("%s", "");
+	if (!counts->lost_before || !counts->lost_after)
+		return text_format("; the loss is %s the capture point",
+				   counts->lost_before ? "before" : "after");
+	return text_format("; %llu losses are before the capture point, and %llu after",
+			   counts->lost_before, counts->lost_after);
+}
+
+static void judge_stall(struct findings *findings, const struct connection *connection,
+			enum rewind_cause cause)
+{
+	const struct connection_counts *counts = &connection->counts;
+	const struct stall *stall = &stalls[cause];
+	u64 duration = connection->last_ns - connection->first_ns, ns = counts->stalled_ns[cause];
+	double share = duration ? (double)ns / (double)duration : 0;
+	enum hwcnt_severity severity = HWCNT_NOTE;
+
+	if (share >= WARNING_STALL ||
+	    reaches_limit(stall->diagnosis.kind, counts->rewinds[cause], duration))
+		severity = share >= CRITICAL_STALL ? HWCNT_CRITICAL : HWCNT_WARNING;
+	place(add(findings, severity, &stall->diagnosis,
+		  "lost %s%s of %s (%.0f%%) to %s: %llu %s, and %llu packets resent in all%s",
+		  counts->lacks_stall ? "at least " : "", format_time(ns).chars,
+		  format_time(duration).chars, 100 * share, stall->reason, counts->rewinds[cause],
+		  stall->rewinds, counts->resent_packets, describe_losses(counts, cause).chars),
+	      &connection->requester, &connection->responder, ns);
+}
+
+static void judge_congestion(struct findings *findings, const struct connection *connection)
+{
+	bool is_return = connection->return_ce_marks > connection->ce_marks &&
+			 connection->counts.operations[OPERATION_READ].messages;
+	u64 marks = is_return ? connection->return_ce_marks : connection->ce_marks;
+	u64 cnps = is_return ? connection->return_cnps : connection->cnps;
+	bool is_heavy = (double)marks >= CONGESTED_SHARE * (double)connection->counts.packets &&
+			reaches_limit("cnp_ignored", marks, 0);
+
+	if (!marks && !cnps)
+		return;
+	place(add(findings, is_heavy ? HWCNT_WARNING : HWCNT_NOTE,
+		  connection->pairing && !cnps ? &no_cnps : &congested,
+		  "%llu %s were marked as congested, and %s", marks,
+		  is_return ? "read responses" : "packets",
+		  connection->pairing ? text_format("%llu CNPs came back", cnps).chars :
+					"its CNPs cannot be told"),
+	      &connection->requester, &connection->responder, 0);
+}
+
+static void judge_connection(struct findings *findings, const struct connection *connection)
+{
+	const struct endpoint *requester = &connection->requester,
+			      *responder = &connection->responder;
+
+	if (connection->fatal_nak)
+		place(add(findings, HWCNT_CRITICAL,
+			  connection->fatal_nak == NAK_ACCESS ? &refused_access : &refused_request,
+			  "the responder refused a request%s (NAK %#x), which ends the connection",
+			  connection->fatal_nak == NAK_ACCESS ? " for lack of access" : "",
+			  connection->fatal_nak),
+		      requester, responder, UINT64_MAX);
+	if (connection->pairing && connection->unanswered_retries >= HOPELESS_RETRIES)
+		place(add(findings, HWCNT_CRITICAL, &gave_up,
+			  "the responder stopped answering: %u retries in a row got nothing",
+			  connection->unanswered_retries),
+		      requester, responder, UINT64_MAX);
+	for (enum rewind_cause cause = 0; cause < CAUSES; cause++)
+		if (connection->counts.rewinds[cause])
+			judge_stall(findings, connection, cause);
+	judge_congestion(findings, connection);
+	if (connection->counts.reordered_packets)
+		place(add(findings, HWCNT_NOTE, &reordering,
+			  "%llu packets were overtaken by later ones",
+			  connection->counts.reordered_packets),
+		      requester, responder, 0);
+}
+
+static void judge_setup(struct findings *findings, const struct setup *setup)
+{
+	const char *why = setup->reject_reason == REJECT_NO_LISTENER ? ": nobody listens" :
+			  setup->reject_reason == REJECT_CONSUMER    ? ": the program refused" :
+								       "";
+	unsigned int port = setup->service_id & 0xffff;
+
+	if (setup->outcome == SETUP_REJECTED)
+		place(add(findings, HWCNT_WARNING, &rejected,
+			  "the request to connect to port %u was rejected, with reason %u%s", port,
+			  setup->reject_reason, why),
+		      &setup->active, &setup->passive, 0);
+	/* A single request may just be the last thing that was captured. */
+	else if (setup->outcome == SETUP_UNANSWERED)
+		place(add(findings, setup->requests > 1 ? HWCNT_WARNING : HWCNT_NOTE, &unanswered,
+			  "%u requests to connect to port %u got no answer", setup->requests, port),
+		      &setup->active, &setup->passive, 0);
+}
+
+struct census {
+	size_t connections, stalled, unpaired;
+	u64 missed_packets;
+	u64 stalled_ns[CAUSES];
+};
+
+static struct text summarize(const struct census *census, const struct findings *findings)
+{
+	enum rewind_cause worst = 0;
+	u64 total = 0;
+
+	for (enum rewind_cause cause = 0; cause < CAUSES; cause++) {
+		total += census->stalled_ns[cause];
+		if (census->stalled_ns[cause] > census->stalled_ns[worst])
+			worst = cause;
+	}
+	if (total)
+		return text_format("%zu of %zu connections lost %s in all, %sto %s.",
+				   census->stalled, census->connections, format_time(total).chars,
+				   census->stalled_ns[worst] < total ? "most of it " : "",
+				   stalls[worst].reason);
+	if (findings->count && findings->all->finding.severity != HWCNT_NOTE)
+		return text_format("No time was lost to resends, but not all is well.");
+	if (!census->connections)
+		return text_format("No reliable connection was seen.");
+	return text_format("No time was lost to resends, on %zu connection%s.", census->connections,
+			   census->connections == 1 ? "" : "s");
+}
+
+struct findings findings_make(const struct replay_result *result)
+{
+	struct findings findings = { .all = must(calloc(2 * (size_t)MAX_FINDINGS,
+							sizeof(*findings.all))) };
+	struct connection connection;
+	struct census census = {};
+
+	for_each_connection(result, index, &connection) {
+		judge_connection(&findings, &connection);
+		census.connections++;
+		census.stalled += connection.stalled_ns != 0;
+		census.unpaired += !connection.pairing;
+		census.missed_packets += connection.counts.missed_packets;
+		for (enum rewind_cause cause = 0; cause < CAUSES; cause++)
+			census.stalled_ns[cause] += connection.counts.stalled_ns[cause];
+	}
+	for (size_t i = 0; i < result->totals->setups && !result->choice.qp; i++)
+		judge_setup(&findings, analysis_setup(result->analysis, i));
+	if (census.missed_packets)
+		add(&findings, HWCNT_NOTE, &missed,
+		    "the capture missed %llu packets that were acknowledged",
+		    census.missed_packets);
+	if (census.unpaired)
+		add(&findings, HWCNT_NOTE, &unpaired,
+		    "%zu of %zu connections are unpaired, and so have no latency and no cause for a resend",
+		    census.unpaired, census.connections);
+	keep_worst(&findings);
+	findings.summary = summarize(&census, &findings);
+	return findings;
+}
+
+void findings_print(const struct findings *findings, size_t most)
+{
+	size_t count = findings->count < most ? findings->count : most;
+
+	puts(findings->summary.chars);
+	for (size_t i = 0; i < count; i++) {
+		const struct capture_finding *each = &findings->all[i];
+		struct text ends = text_format("%s -> %s", format_endpoint(&each->requester).chars,
+					       format_endpoint(&each->responder).chars);
+
+		print_finding(each->has_ends ? ends.chars : "capture", &each->finding,
+			      i + 1 < count ? &each[1].finding : NULL);
+	}
+	if (findings->total > count)
+		printf("and %zu more findings\n", findings->total - count);
+}
+
+void findings_add_to_json(const struct findings *findings, json_object *document)
+{
+	json_object *list;
+
+	json_add_text(document, "summary", findings->summary.chars);
+	list = json_add_array(document, "findings");
+	for (size_t i = 0; i < findings->count; i++) {
+		const struct capture_finding *each = &findings->all[i];
+		json_object *object = json_add_finding(list, &each->finding);
+
+		if (!each->has_ends) {
+			json_add_null(object, "requester");
+			json_add_null(object, "responder");
+			continue;
+		}
+		json_add_endpoint(object, "requester", &each->requester);
+		json_add_endpoint(object, "responder", &each->responder);
+	}
+	json_add_number(document, "unlisted_findings", findings->total - findings->count);
+}
+
+void findings_free(struct findings *findings)
+{
+	for (size_t i = 0; i < findings->count; i++)
+		free((char *)findings->all[i].finding.text);
+	free(findings->all);
+}

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* The verdict on a capture: which connections lost how much time, to what, and what to try. */
+#ifndef HWCNT_REPLAY_FINDINGS_H
+#define HWCNT_REPLAY_FINDINGS_H
+
+#include <hwcnt.h>
+
+#include "common/output.h"
+#include "result.h"
+
+/* Only the worst are kept. */
+#define MAX_FINDINGS 1000
+
+struct capture_finding {
+	struct hwcnt_finding finding; /* its text is owned, and it has no device */
+	struct endpoint requester; /* these two only if it has_ends */
+	struct endpoint responder;
+	bool has_ends;
+	u64 weight; /* the time lost, which orders those of one severity */
+	size_t order;
+};
+
+struct findings {
+	struct capture_finding *all; /* worst first */
+	size_t count;
+	size_t total; /* with those that were not kept */
+	struct text summary;
+};
+
+struct findings findings_make(const struct replay_result *result);
+void findings_print(const struct findings *findings, size_t most);
+/* Adds "summary", "findings" and "unlisted_findings". */
+void findings_add_to_json(const struct findings *findings, json_object *document);
+void findings_free(struct findings *findings);
+
+#endif

@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* What a replay has counted, and which of it the user wants to see. */
+#ifndef HWCNT_REPLAY_RESULT_H
+#define HWCNT_REPLAY_RESULT_H
+
+#include "common/text.h"
+#include "hwcnt_analysis.h"
+
+/* Connections that have this end. */
+struct choice {
+	struct text address; /* or "" for any */
+	u32 qp; /* or 0 for all connections */
+};
+
+struct replay_result {
+	u64 frames;
+	bool truncated;
+	bool checked_icrc;
+	struct hwcnt_cmd_counters port;
+	const struct analysis *analysis;
+	const struct analysis_totals *totals;
+
+	struct choice choice;
+	bool lists_all;
+};
+
+/* Exits if @text is neither QP nor ADDRESS/QP. */
+struct choice choice_parse(const char *text);
+/* Moves *@index on to the next connection that was chosen. Returns false if there is none. */
+bool next_connection(const struct replay_result *result, size_t *index,
+		     struct connection *connection);
+
+#define for_each_connection(result, index, connection) \
+	for (size_t index = 0; next_connection(result, &(index), connection); (index)++)
+
+/* A LID is its number. */
+struct text format_address(const union hwcnt_address *address);
+/* ADDRESS/QP, with '?' for a QP that is unknown. */
+struct text format_endpoint(const struct endpoint *endpoint);
+/* Three digits and a unit, such as "67.2 ms". */
+struct text format_time(u64 ns);
+
+#endif
