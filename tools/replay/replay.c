@@ -9,6 +9,7 @@
 #include "commands.h"
 #include "common/exit_status.h"
 #include "common/output.h"
+#include "html.h"
 #include "hwcnt_capture.h"
 #include "hwcnt_fw_user.h"
 #include "local.h"
@@ -30,6 +31,7 @@ static const char usage[] =
 	"  --icrc           check the ICRC of each received packet that was captured whole\n"
 	"  --qp [ADDRESS/]QP  tell all about the connections that have this end\n"
 	"  --all            list every finding, connection and QP, and not only the worst\n"
+	"  --html FILE      also write a page with the findings, a timeline and plots\n"
 	"  --json           print JSON, with the counters that are 0 too\n";
 
 struct replay {
@@ -158,15 +160,13 @@ static void measure(struct replay *replay, const char *path)
 int replay_main(int argc, char **argv)
 {
 	static const struct option options[] = {
-		{ "local", required_argument, NULL, 'l' },
-		{ "icrc", no_argument, NULL, 'i' },
-		{ "qp", required_argument, NULL, 'q' },
-		{ "all", no_argument, NULL, 'a' },
-		{ "json", no_argument, NULL, 'j' },
-		{ "help", no_argument, NULL, 'h' },
-		{},
+		{ "local", required_argument, NULL, 'l' }, { "icrc", no_argument, NULL, 'i' },
+		{ "qp", required_argument, NULL, 'q' },	   { "all", no_argument, NULL, 'a' },
+		{ "html", required_argument, NULL, 'H' },  { "json", no_argument, NULL, 'j' },
+		{ "help", no_argument, NULL, 'h' },	   {},
 	};
 	struct replay replay = {};
+	const char *html = NULL;
 	bool json = false;
 	int option;
 
@@ -184,6 +184,9 @@ int replay_main(int argc, char **argv)
 		case 'a':
 			replay.result.lists_all = true;
 			break;
+		case 'H':
+			html = optarg;
+			break;
 		case 'j':
 			json = true;
 			break;
@@ -197,12 +200,14 @@ int replay_main(int argc, char **argv)
 	if (argc - optind != 1)
 		errx(EXIT_USAGE, "name one capture file, or - for standard input");
 
-	replay.analysis = must(analysis_new(false));
+	replay.analysis = must(analysis_new(html));
 	measure(&replay, argv[optind]);
 	if (replay.result.choice.qp &&
 	    !next_connection(&replay.result, &(size_t){ 0 }, &(struct connection){}))
 		errx(EXIT_FAILURE, "no connection has the QP %u at that end",
 		     replay.result.choice.qp);
+	if (html)
+		report_as_html(&replay.result, argv[optind], html);
 	if (json)
 		report_as_json(&replay.result, true);
 	else
