@@ -96,7 +96,8 @@ static void try_scheme(const struct hearing *hearing, const struct witness *answ
 	if (scheme == SHARED && count > 1 && count == hearing->asker_count)
 		return;
 	for (; count; count--, asker++) {
-		if (!fits(scheme, end, asker->end) || !could_answer(hearing, answerer, asker))
+		if (!fits(scheme, end, asker->end) ||
+		    !could_answer(hearing, answerer, asker, CAPTURE_SLACK))
 			continue;
 		if (found)
 			return;

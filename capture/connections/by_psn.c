@@ -128,7 +128,7 @@ static u32 skip_spent(const struct search *search, u32 at)
 	return live;
 }
 
-static bool follow_lead(const struct search *search, const struct lead *lead)
+static bool follow_lead(const struct search *search, const struct lead *lead, u32 slack)
 {
 	const struct hearing *hearing = search->hearing;
 	const struct witness *answerer = &hearing->answerers[lead->answerer];
@@ -143,7 +143,7 @@ static bool follow_lead(const struct search *search, const struct lead *lead)
 
 		if (++trials > MOST_TRIALS || confirmed > 1)
 			return false;
-		if (asker->end == answerer->end || !could_answer(hearing, answerer, asker))
+		if (asker->end == answerer->end || !could_answer(hearing, answerer, asker, slack))
 			continue;
 		possible++;
 		last_possible = asker->end;
@@ -163,7 +163,6 @@ static void follow_leads(const struct search *search)
 	const struct hearing *hearing = search->hearing;
 	struct lead *leads =
 		memory_check(hearing->memory, calloc(hearing->answerer_count, sizeof(*leads)));
-	bool has_paired = true;
 	u32 count = 0;
 
 	if (!leads)
@@ -175,10 +174,15 @@ static void follow_leads(const struct search *search)
 		count += leads[count].end != 0;
 	}
 	qsort(leads, count, sizeof(*leads), compare_leads);
-	for (int round = 0; round < ROUNDS && has_paired; round++) {
-		has_paired = false;
-		for (u32 i = 0; i < count; i++)
-			has_paired |= follow_lead(search, &leads[i]);
+	/* Only once nothing else fits is the capture taken to have missed a request. */
+	for (u32 slack = 0; slack <= CAPTURE_SLACK; slack += CAPTURE_SLACK) {
+		bool has_paired = true;
+
+		for (int round = 0; round < ROUNDS && has_paired; round++) {
+			has_paired = false;
+			for (u32 i = 0; i < count; i++)
+				has_paired |= follow_lead(search, &leads[i], slack);
+		}
 	}
 	free(leads);
 }
@@ -187,6 +191,14 @@ void pair_by_psn(const struct hearing *hearing)
 {
 	struct search search = { .hearing = hearing };
 
+	if (hearing->asker_count == 1 && hearing->answerer_count == 1) {
+		struct end *asker = hearing->askers->end, *answerer = hearing->answerers->end;
+
+		if (!asker->peer && !answerer->peer && asker != answerer &&
+		    could_answer(hearing, hearing->answerers, hearing->askers, CAPTURE_SLACK))
+			ends_pair(answerer, asker, PAIRED_BY_PSN);
+		return;
+	}
 	for (u32 i = 0; i < hearing->asker_count; i++)
 		if (!hearing->askers[i].end->peer)
 			add_claims(&search, i);

@@ -39,28 +39,36 @@ void causes_add_nak(struct causes *causes, struct nak nak)
 {
 	struct nak *last = causes->count ? &causes->naks[causes->count - 1] : NULL;
 
-	if (last && last->psn == nak.psn) {
-		/* The requests behind a refused one draw a sequence NAK, which is no loss. */
-		if (is_not_ready(&nak) || !is_not_ready(last))
-			*last = nak;
+	/* The requests behind a refused one draw a sequence NAK, which is no loss. */
+	if (last && last->psn == nak.psn && is_not_ready(last) && !is_not_ready(&nak))
 		return;
-	}
+	if (last && last->psn == nak.psn && is_not_ready(last) == is_not_ready(&nak))
+		causes->count--;
 	if (causes->count == PENDING_NAKS)
 		forget_oldest(causes, 1);
 	causes->naks[causes->count++] = nak;
 }
 
+u64 causes_prompt_ns(const struct causes *causes)
+{
+	u64 quickest = causes->quickest_ns;
+
+	if (!quickest)
+		return LONGEST_PATH_NS;
+	return MAX(ALWAYS_PROMPT_NS,
+		   MIN(SLOWER_THAN_QUICKEST * quickest, quickest + LONGEST_PATH_NS));
+}
+
 static bool is_prompt(struct causes *causes, const struct nak *nak, const struct rewind *rewind)
 {
-	u64 delay = rewind->time_ns - MIN(nak->time_ns, rewind->time_ns), bound = LONGEST_PATH_NS;
+	u64 delay = rewind->time_ns - MIN(nak->time_ns, rewind->time_ns);
 
 	if (is_not_ready(nak))
-		return delay <= 2 * wait_ns(nak) + bound;
-	if (causes->quickest_ns)
-		bound = MAX(ALWAYS_PROMPT_NS, MIN(SLOWER_THAN_QUICKEST * causes->quickest_ns,
-						  causes->quickest_ns + bound));
+		return delay <= 2 * wait_ns(nak) + LONGEST_PATH_NS;
+	if (delay > causes_prompt_ns(causes) && rewind->silence_ns >= delay / 4)
+		return false;
 	causes->quickest_ns = MIN(causes->quickest_ns ?: UINT64_MAX, delay + 1);
-	return delay <= bound || rewind->silence_ns < delay / 4;
+	return true;
 }
 
 enum rewind_cause causes_explain(struct causes *causes, const struct rewind *rewind,
@@ -73,10 +81,16 @@ enum rewind_cause causes_explain(struct causes *causes, const struct rewind *rew
 	for (u32 i = 0; i < causes->count; i++) {
 		const struct nak *nak = &causes->naks[i];
 
-		if (rewind->psn > nak->psn && acknowledged > nak->psn)
+		if (rewind->psn > nak->psn && acknowledged > nak->psn &&
+		    (rewind->is_read || rewind->time_ns > nak->time_ns + NS_PER_MS))
 			continue;
 		if (!is_prompt(causes, nak, rewind))
 			continue;
+		/* The responder has done that read, so its response was lost. */
+		if (rewind->is_read && rewind->psn < nak->psn) {
+			cause = CAUSE_IMPLIED_NAK;
+			break;
+		}
 		cause = is_not_ready(nak) ? CAUSE_RNR_NAK : CAUSE_SEQ_NAK;
 		used = i + 1;
 		break;

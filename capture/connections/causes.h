@@ -27,6 +27,8 @@ struct rewind {
 };
 
 void causes_add_nak(struct causes *causes, struct nak nak);
+/* How soon after a response the requester has acted on it, if it got it. */
+u64 causes_prompt_ns(const struct causes *causes);
 /* Uses up the NAK that explains @rewind. Gives CAUSE_TIMEOUT if none does. */
 enum rewind_cause causes_explain(struct causes *causes, const struct rewind *rewind,
 				 s64 acknowledged);

@@ -8,8 +8,8 @@
 #define NS_PER_MS 1000000ull
 /* No requester gives up on an answer sooner, so the capture must lack a NAK. */
 #define SHORTEST_TIMEOUT_NS 100000
-/* A read that is asked for again sooner than this has had its later responses. */
-#define USUAL_TIMEOUT_NS (30 * NS_PER_MS)
+/* No path holds a packet up for so long while it delivers others. */
+#define LONGEST_DETOUR_NS (30 * NS_PER_MS)
 
 static s64 extend(const struct flow *flow, u32 psn)
 {
@@ -45,6 +45,9 @@ static void learn_mtu(struct flow *flow, const struct event *event)
 	if (!event_fills_mtu(event))
 		return;
 	flow->path_mtu = event->payload;
+	/* Lost requests made that read look longer, and their resends were taken for its own. */
+	if (flow->presumed_psns > hwcnt_read_psns(flow->presumed_length, flow->path_mtu))
+		flow->counts.lacks_messages = flow->counts.lacks_bytes = true;
 	if (flow->has_open_read && flow->open_read_length != UNKNOWN_WORD)
 		close_read(flow, flow->open_read +
 					 hwcnt_read_psns(flow->open_read_length, flow->path_mtu));
@@ -75,14 +78,25 @@ static void note_size(struct flow *flow, enum operation kind, u32 size)
 /* No header has a send's size. Resends take part, since a first pass may lack some of it. */
 static void measure_send(struct flow *flow, const struct event *request, s64 psn)
 {
-	if (request->place == PLACE_FIRST)
-		flow->send_start = flow->send_next = psn;
-	if (request->operation != OPERATION_SEND || psn != flow->send_next)
+	struct send *send = &flow->send, *broken = &flow->broken_send;
+
+	if (request->operation != OPERATION_SEND)
 		return;
-	flow->send_next = request->place & PLACE_LAST ? NO_PSN : psn + 1;
+	if (send->next != NO_PSN && psn != send->next &&
+	    (broken->next < flow->acknowledged || broken->next > send->next))
+		*broken = *send;
+	if (request->place == PLACE_FIRST) {
+		*send = (struct send){ psn, psn };
+	} else if (psn == broken->next) {
+		*send = *broken;
+		broken->next = NO_PSN;
+	}
+	if (psn != send->next)
+		return;
+	send->next = request->place & PLACE_LAST ? NO_PSN : psn + 1;
 	if (request->place == PLACE_LAST)
 		note_size(flow, OPERATION_SEND,
-			  (psn - flow->send_start) * flow->path_mtu + request->payload);
+			  (psn - send->start) * flow->path_mtu + request->payload);
 }
 
 static void count_once(struct flow *flow, struct commons *commons, const struct event *request)
@@ -123,7 +137,7 @@ static enum rewind_cause find_cause(struct flow *flow, const struct rewind *rewi
 	if (cause != CAUSE_TIMEOUT)
 		return cause;
 	if (rewind->is_read && flow->answered > rewind->psn &&
-	    (flow->misses_response || elapsed(flow->last_ns, rewind->time_ns) < USUAL_TIMEOUT_NS))
+	    elapsed(flow->last_response_ns, rewind->time_ns) <= causes_prompt_ns(&flow->causes))
 		return CAUSE_IMPLIED_NAK;
 	if (elapsed(sent_ns, rewind->time_ns) < SHORTEST_TIMEOUT_NS)
 		return CAUSE_UNEXPLAINED;
@@ -154,8 +168,7 @@ static void start_pass(struct flow *flow, const struct rewind *rewind, bool is_p
 	flow->resent_below = flow->next;
 	flow->skip_start = flow->skip_end = flow->blamed = NO_PSN;
 	flow->misses_response = false;
-	if (rewind->is_read)
-		flow->answered = MIN(flow->answered, rewind->psn);
+	flow->answered = MIN(flow->answered, rewind->psn);
 }
 
 static void count_resent(struct flow *flow, struct commons *commons, u64 time_ns, u32 packets,
@@ -212,7 +225,7 @@ static void add_latecomer(struct flow *flow, struct commons *commons, const stru
 	}
 }
 
-/* For a request below the cursor. Returns false if it is not yet known to be in any pass. */
+/* Returns false if it is not yet known to be in any pass. */
 static bool go_back(struct flow *flow, struct commons *commons, const struct event *request,
 		    s64 psn, bool is_late, bool is_paired)
 {
@@ -221,11 +234,11 @@ static bool go_back(struct flow *flow, struct commons *commons, const struct eve
 				     request->operation == OPERATION_READ };
 	struct latecomers *late = &flow->late;
 
-	if (is_late) {
+	if (is_late && here.silence_ns < LONGEST_DETOUR_NS) {
 		add_latecomer(flow, commons, &here, request);
 		return false;
 	}
-	if (latecomers_start_pass(flow, &here)) {
+	if (here.silence_ns < LONGEST_DETOUR_NS && latecomers_start_pass(flow, &here)) {
 		start_pass(flow, &late->start, is_paired);
 		count_resent(flow, commons, late->last_ns, late->count, late->bytes);
 		flow->cursor = late->next;
@@ -248,8 +261,9 @@ static void note_lowest(struct flow *flow, const struct event *request, s64 psn)
 static void begin(struct flow *flow, const struct event *request)
 {
 	flow->origin = flow->next = flow->cursor = flow->acknowledged = request->psn;
-	flow->resent_below = flow->answered = flow->overtaken = flow->blamed = NO_PSN;
-	flow->skip_start = flow->skip_end = flow->send_next = NO_PSN;
+	flow->answered = request->psn;
+	flow->resent_below = flow->overtaken = flow->blamed = NO_PSN;
+	flow->skip_start = flow->skip_end = flow->send.next = flow->broken_send.next = NO_PSN;
 	flow->first_ns = flow->last_request_ns = request->time_ns;
 	flow->brink.write_left = UNKNOWN_WORD;
 	note_lowest(flow, request, request->psn);
@@ -301,6 +315,19 @@ static bool follows_open_read(const struct flow *flow, s64 psn)
 		hwcnt_read_can_take(flow->open_read_length, psn - flow->open_read));
 }
 
+static void presume_read_ends_at(struct flow *flow, s64 psn)
+{
+	u64 length = flow->open_read_length, psns = psn - flow->open_read;
+
+	if (length != UNKNOWN_WORD && psns > 1 &&
+	    (!flow->presumed_psns ||
+	     length * (flow->presumed_psns - 1) < flow->presumed_length * (psns - 1))) {
+		flow->presumed_length = length;
+		flow->presumed_psns = psns;
+	}
+	close_read(flow, psn);
+}
+
 void flow_take_request(struct flow *flow, struct commons *commons, const struct event *request,
 		       bool is_paired)
 {
@@ -313,19 +340,23 @@ void flow_take_request(struct flow *flow, struct commons *commons, const struct 
 	learn_mtu(flow, request);
 	psn = extend(flow, request->psn);
 	if (follows_open_read(flow, psn))
-		close_read(flow, psn);
+		presume_read_ends_at(flow, psn);
 	if (psn < flow->lowest)
 		reach_lower(flow, commons, request, psn);
-	is_unseen = psn >= flow->next || holes_fill(&flow->holes, &commons->memory, psn,
-						    psns_of(flow, request), request);
+	is_unseen = psn >= flow->next ||
+		    holes_fill(&flow->holes, &commons->memory, psn, flow->path_mtu, request);
 
-	if (psn < flow->cursor)
+	/* If the end of a pass was lost, the next seems to go on with it, after a wait. */
+	if (psn < flow->cursor ||
+	    (psn < flow->next &&
+	     elapsed(flow->last_request_ns, request->time_ns) >= LONGEST_DETOUR_NS))
 		is_in_pass = go_back(flow, commons, request, psn,
 				     is_unseen || (psn >= flow->skip_start && psn < flow->skip_end),
 				     is_paired);
 	else
 		take_latecomers_as_overtaken(flow, commons);
-	if (is_in_pass && psn > flow->cursor && flow->cursor < flow->next) {
+	if (is_in_pass && psn > flow->cursor && flow->cursor < flow->next &&
+	    (flow->skip_start == flow->skip_end || flow->skip_end <= flow->acknowledged)) {
 		flow->skip_start = flow->cursor;
 		flow->skip_end = psn;
 	} else if (!is_in_pass && psn == flow->skip_start) {
@@ -385,18 +416,24 @@ static void time_response(struct flow *flow, struct commons *commons, const stru
 static void follow_read_response(struct flow *flow, struct commons *commons,
 				 const struct event *response, s64 psn)
 {
-	const struct sighting *request;
-
 	if (flow->has_open_read && psn >= flow->next)
 		flow->cursor = flow->next = psn + 1;
-	if (psn > flow->answered) {
-		request = history_find(&flow->history, psn - 1);
-		flow->misses_response |= request && request->is_read;
-	}
-	flow->answered = MAX(flow->answered, psn + 1);
+	if (flow->has_open_read && psn >= flow->open_read && response->place & PLACE_LAST)
+		close_read(flow, flow->next);
+	if (!(response->place & PLACE_FIRST))
+		holes_give_to_read(&flow->holes, psn);
 	if (psn >= flow->acknowledged)
 		timeline_add(commons->timeline, response->time_ns, TIMELINE_GOODPUT,
 			     response->payload);
+}
+
+/* A response with @psn has come, which settles all below @end. */
+static void note_answer(struct flow *flow, s64 psn, s64 end)
+{
+	flow->misses_response |=
+		psn > flow->answered && history_has_read(&flow->history, flow->answered, psn);
+	flow->answered = MAX(flow->answered, end);
+	acknowledge_below(flow, end);
 }
 
 static void locate_loss(struct flow *flow, s64 psn)
@@ -428,14 +465,14 @@ void flow_take_response(struct flow *flow, struct commons *commons, const struct
 		if (response->operation == OPERATION_READ)
 			follow_read_response(flow, commons, response, psn);
 		time_response(flow, commons, response, psn);
-		acknowledge_below(flow, psn + 1);
+		note_answer(flow, psn, psn + 1);
 		if (psn + 1 >= flow->next && !flow->misses_response) {
 			end_stall(flow, response->time_ns);
 			flow->unanswered_retries = 0;
 		}
 		draw(flow, commons, response, psn, TRACE_ACK);
 	} else if (syndrome) {
-		acknowledge_below(flow, psn);
+		note_answer(flow, psn, psn);
 		flow->unanswered_retries = 0;
 		if (syndrome > SYNDROME_SEQUENCE)
 			flow->fatal_nak = syndrome;
@@ -446,6 +483,7 @@ void flow_take_response(struct flow *flow, struct commons *commons, const struct
 			locate_loss(flow, psn);
 		draw(flow, commons, response, psn, TRACE_NAK);
 	}
+	flow->last_response_ns = response->time_ns;
 	flow->last_ns = MAX(flow->last_ns, response->time_ns);
 }
 

@@ -30,9 +30,14 @@ struct latecomers {
 	u32 resent_bytes;
 };
 
+/* The packets of a send that have come in a row. */
+struct send {
+	s64 start, next;
+};
+
 struct flow {
 	struct connection_counts counts;
-	u64 first_ns, last_ns, last_request_ns;
+	u64 first_ns, last_ns, last_request_ns, last_response_ns;
 	u32 path_mtu;
 
 	s64 origin; /* of the trace */
@@ -40,14 +45,15 @@ struct flow {
 	s64 next; /* after the highest */
 	s64 cursor; /* what this pass would send next */
 	s64 resent_below; /* next, when this pass began */
-	s64 skip_start, skip_end; /* the latest that this pass has left out */
+	s64 skip_start, skip_end; /* the first that this pass has left out, and that still matter */
 	s64 acknowledged; /* all below */
-	s64 answered; /* after the highest response to a read */
+	s64 answered; /* after the highest response in this pass */
 	s64 overtaken; /* the first of the latest latecomers that started no pass */
 	s64 blamed; /* the PSN of the last NAK that was put down to a loss */
-	s64 send_start, send_next; /* of the send that is being put together */
+	struct send send, broken_send; /* the latest, and the first that lacks a packet */
 	s64 open_read; /* the highest request, if it is a read whose PSNs are not yet known */
 	u32 open_read_length;
+	u32 presumed_length, presumed_psns; /* the read that the next PSN gave the least MTU */
 	struct brink brink; /* of the highest request */
 	u8 lowest_operation;
 	u8 fatal_nak;

@@ -83,6 +83,16 @@ struct sighting *history_find(const struct history *history, s64 psn)
 	return count ? at(history, count - 1) : NULL;
 }
 
+bool history_has_read(const struct history *history, s64 start, s64 end)
+{
+	u32 count = count_up_to(history, start);
+
+	for (u32 i = count - !!count; i < history->count && distance(at(history, i), end) < 0; i++)
+		if (at(history, i)->is_read)
+			return true;
+	return false;
+}
+
 u64 history_first_sent(const struct history *history, s64 psn, bool *is_late)
 {
 	u32 count = count_up_to(history, psn);

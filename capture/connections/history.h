@@ -27,6 +27,8 @@ void history_add(struct history *history, struct memory *memory, struct sighting
 		 s64 acknowledged);
 /* The last that is not above @psn, or NULL. */
 struct sighting *history_find(const struct history *history, s64 psn);
+/* Whether a read has some PSN from @start up to @end. */
+bool history_has_read(const struct history *history, s64 start, s64 end);
 /*
  * When @psn was first sent. If that was not seen, the time of the request that showed its absence.
  * Sets @is_late if it was earlier than is remembered.

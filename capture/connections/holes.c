@@ -62,10 +62,11 @@ bool holes_have(const struct holes *holes, s64 psn)
 	return find(holes, psn);
 }
 
-bool holes_fill(struct holes *holes, struct memory *memory, s64 psn, u32 psns,
+bool holes_fill(struct holes *holes, struct memory *memory, s64 psn, u32 path_mtu,
 		const struct event *request)
 {
 	struct hole *hole = find(holes, psn), below, above;
+	bool is_read = request->operation == OPERATION_READ && request->word != UNKNOWN_WORD;
 	u32 index;
 
 	if (!hole)
@@ -75,13 +76,8 @@ bool holes_fill(struct holes *holes, struct memory *memory, s64 psn, u32 psns,
 	below.end = psn;
 	below.next_operation = request->operation;
 	below.next_place = request->place;
-	above.start = psn + psns;
+	above.start = psn + (is_read ? hwcnt_read_psns(request->word, path_mtu) : 1);
 	above.before = brink_after(request, psn == hole->start ? &hole->before : NULL);
-	/* With the path MTU unknown, a read may well be all of the hole. */
-	if (request->operation == OPERATION_READ && request->word != UNKNOWN_WORD &&
-	    psns == hwcnt_read_psns(request->word, 0) &&
-	    hwcnt_read_can_take(request->word, hole->end - psn))
-		above.start = hole->end;
 
 	erase(holes, index);
 	if (above.start < above.end)
@@ -89,6 +85,15 @@ bool holes_fill(struct holes *holes, struct memory *memory, s64 psn, u32 psns,
 	if (below.start < below.end)
 		insert(holes, memory, index, below);
 	return true;
+}
+
+void holes_give_to_read(struct holes *holes, s64 psn)
+{
+	struct hole *hole = find(holes, psn);
+
+	if (hole && hole->before.operation == OPERATION_READ && hole->start == psn &&
+	    ++hole->start == hole->end)
+		erase(holes, hole - holes->list.items);
 }
 
 /* Returns how many of its PSNs are explained by the message that it starts in. */

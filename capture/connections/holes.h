@@ -30,9 +30,11 @@ struct brink brink_after(const struct event *request, const struct brink *previo
 /* It lies above all the others, or below them. */
 void holes_add(struct holes *holes, struct memory *memory, struct hole hole);
 bool holes_have(const struct holes *holes, s64 psn);
-/* Returns whether @psn was in one. @request takes so many @psns. */
-bool holes_fill(struct holes *holes, struct memory *memory, s64 psn, u32 psns,
+/* Returns whether @psn was in one. */
+bool holes_fill(struct holes *holes, struct memory *memory, s64 psn, u32 path_mtu,
 		const struct event *request);
+/* @psn is of the read before, which took more than could be known without the path MTU. */
+void holes_give_to_read(struct holes *holes, s64 psn);
 /* Once there are many, gives the oldest up, and adds them to @counts. */
 void holes_limit(struct holes *holes, s64 acknowledged, u32 path_mtu,
 		 struct connection_counts *counts);

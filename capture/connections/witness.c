@@ -16,7 +16,7 @@ static u32 reach_of(const struct event *request)
 }
 
 bool could_answer(const struct hearing *hearing, const struct witness *answerer,
-		  const struct witness *asker)
+		  const struct witness *asker, u32 slack)
 {
 	const struct flow *flow = asker->end->flow;
 	/* Before these events, it has sent all that its flow has followed. */
@@ -41,8 +41,13 @@ bool could_answer(const struct hearing *hearing, const struct witness *answerer,
 			is_heard |= next && !event_acknowledges(response);
 			continue;
 		}
-		if (psn < 0 || psn > highest ||
-		    (response->operation == OPERATION_READ && !has_read))
+		/* The next request shows that the capture has missed this one. */
+		if (psn > highest && psn <= highest + CAPTURE_SLACK && next &&
+		    next < asker->count &&
+		    hwcnt_psn_distance(hearing->events[asker->indexes[next]].psn, first) > psn)
+			continue;
+		if (psn < 0 || psn > highest + slack ||
+		    (response->operation == OPERATION_READ && !has_read && !slack))
 			return false;
 		is_heard = true;
 	}

@@ -21,9 +21,14 @@ struct hearing {
 	u32 answerer_count;
 };
 
-/* Whether each of @answerer's responses could be to a request that @asker had sent by then. */
+#define CAPTURE_SLACK 256
+
+/*
+ * Whether each of @answerer's responses could be to a request that @asker had sent by then.
+ * With @slack, to one of so many more that the capture may have missed.
+ */
 bool could_answer(const struct hearing *hearing, const struct witness *answerer,
-		  const struct witness *asker);
+		  const struct witness *asker, u32 slack);
 /* Whether the responses count as many messages as @asker sent. False if they count none. */
 bool counts_its_messages(const struct hearing *hearing, const struct witness *answerer,
 			 const struct witness *asker);
