@@ -59,6 +59,9 @@ add_suite(queues newest 6.1 THREADS multi SLUB_DEBUG FZP)
 add_suite(reading 6.1 newest)
 add_suite(stress 6.1 newest THREADS multi SLUB_DEBUG FZPU)
 
+# Its relations to Soft-RoCE's counters are those of this kernel.
+add_guest_test(diagnosis_6.1 COMMAND ${vm} --kernel 6.1 -- ${here}/run ${here}/diagnosis)
+
 add_guest_test(driver_6.12 SLUB_DEBUG FZP
   COMMAND ${vm} --kernel 6.12 -- ${here}/run ${here}/driver "^(links|lifetimes)/")
 

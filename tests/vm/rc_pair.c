@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /*
- * rc_pair FROM TO OPERATION COUNT SIZE
+ * rc_pair FROM TO OPERATION COUNT SIZE [TIMEOUT]
  *
  * Connects an RC QP on each of two Soft-RoCE devices, and has FROM make COUNT requests of SIZE
  * bytes, up to 64 at once. An OPERATION is send, write, read or atomic, or else:
@@ -8,6 +8,8 @@
  *   unready    sends, for which buffers are posted late
  *   forbidden  a write with a wrong key, which must fail
  *   stream     ECN-capable writes for COUNT seconds; prints the bytes that were completed
+ *
+ * TIMEOUT is the QPs' attribute. With 0 they never time out, however slow the machine is.
  */
 #include <err.h>
 #include <errno.h>
@@ -75,7 +77,8 @@ static struct end open_end(const char *name)
 	return end;
 }
 
-static void connect_end(const struct end *end, const struct end *peer, bool streams)
+static void connect_end(const struct end *end, const struct end *peer, bool streams,
+			uint8_t timeout)
 {
 	struct ibv_qp_attr attr = {
 		.qp_state = IBV_QPS_INIT,
@@ -88,7 +91,7 @@ static void connect_end(const struct end *end, const struct end *peer, bool stre
 		.max_dest_rd_atomic = 16,
 		.max_rd_atomic = 16,
 		.min_rnr_timer = 24,
-		.timeout = streams ? ACK_TIMEOUT_1074_MS : ACK_TIMEOUT_268_MS,
+		.timeout = timeout,
 		.retry_cnt = 7,
 		.rnr_retry = 7,
 		.ah_attr = { .is_global = 1,
@@ -182,14 +185,18 @@ int main(int argc, char **argv)
 {
 	bool streams, sends, unready, forbidden;
 	struct end from, to;
+	uint8_t timeout;
 
-	if (argc != 6)
-		errx(2, "usage: rc_pair FROM TO OPERATION COUNT SIZE");
+	if (argc != 6 && argc != 7)
+		errx(2, "usage: rc_pair FROM TO OPERATION COUNT SIZE [TIMEOUT]");
 	from = open_end(argv[1]);
 	to = open_end(argv[2]);
 	streams = !strcmp(argv[3], "stream");
-	connect_end(&from, &to, streams);
-	connect_end(&to, &from, streams);
+	timeout = streams ? ACK_TIMEOUT_1074_MS : ACK_TIMEOUT_268_MS;
+	if (argc == 7)
+		timeout = strtoul(argv[6], NULL, 0);
+	connect_end(&from, &to, streams, timeout);
+	connect_end(&to, &from, streams, timeout);
 	if (streams) {
 		stream(&from, &to, strtod(argv[4], NULL), strtoul(argv[5], NULL, 0));
 		return 0;
