@@ -2,4 +2,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 hwcnt_part(tool_replay SOURCES ${sources}
   USES hwcnt_contract hwcnt_fw hwcnt_fw_user hwcnt_capture libhwcnt tool_common tool_health
+    tool_page
   LIBRARIES PkgConfig::JSON PkgConfig::PCAP)
+hwcnt_embed(tool_replay html.js)

@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+
+// A column has a heading and value(row), which is null if unknown. One of figures also has
+// format(value), and may have isLowerBound(row). What is unknown sorts last, in either direction.
+function sortableTable(columns, rows) {
+	const collator = new Intl.Collator('en', { numeric: true });
+	const alignment = column => column.format ? { class: 'figure' } : {};
+	const lines = new Map(rows.map(row => [row, element('tr', {},
+		...columns.map(column => element('td', alignment(column), cellText(column, row))))]));
+	const body = element('tbody', {}, ...lines.values());
+	const headings = columns.map((column, i) =>
+		element('th', alignment(column), button(column.heading, () => sort(column, headings[i]))));
+
+	function cellText(column, row) {
+		const value = column.value(row);
+
+		if (value === null)
+			return '\u2013';
+		return (column.isLowerBound?.(row) ? '\u2265 ' : '') + (column.format ?? String)(value);
+	}
+
+	function sort(column, heading) {
+		const before = heading.getAttribute('aria-sort');
+		const descends = before ? before === 'ascending' : Boolean(column.format);
+		const compare = (a, b) => {
+			if (a === null || b === null)
+				return (a === null) - (b === null);
+			return (column.format ? a - b : collator.compare(a, b)) * (descends ? -1 : 1);
+		};
+
+		headings.forEach(each => each.removeAttribute('aria-sort'));
+		heading.setAttribute('aria-sort', descends ? 'descending' : 'ascending');
+		body.replaceChildren(...[...rows]
+			.sort((a, b) => compare(column.value(a), column.value(b)))
+			.map(row => lines.get(row)));
+	}
+
+	return element('div', { class: 'scrolls' },
+		element('table', {}, element('thead', {}, element('tr', {}, ...headings)), body));
+}
