@@ -10,8 +10,8 @@ arm64_packages=(gcc-aarch64-linux-gnu)
 # What any guest runs, and what the host needs besides to boot one.
 guest_packages=(busybox-static ibverbs-providers ibverbs-utils iproute2)
 vm_packages=("${guest_packages[@]}" cpio qemu-system-x86 zstd)
-test_packages=(clang git ibverbs-providers ibverbs-utils iproute2 libcmocka-dev pandoc prometheus
-	python3 python3-pyverbs tcpdump tmux tshark ucx-utils valgrind)
+test_packages=(chromium clang git ibverbs-providers ibverbs-utils iproute2 libcmocka-dev pandoc
+	prometheus python3 python3-pyverbs tcpdump tmux tshark ucx-utils valgrind)
 # What the suites of tests/vm run, beyond test_packages.
 guest_test_packages=(curl ethtool infiniband-diags jq perftest procps prometheus-node-exporter
 	rdmacm-utils strace)
