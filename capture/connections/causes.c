@@ -11,7 +11,7 @@
  * comes much later than others have, or with none to compare, later than any path delays a NAK.
  */
 #define SLOWER_THAN_QUICKEST 16
-#define ALWAYS_PROMPT_NS (8 * NS_PER_MS)
+#define ALWAYS_PROMPT_NS (15 * NS_PER_MS)
 #define LONGEST_PATH_NS (40 * NS_PER_MS)
 
 static bool is_not_ready(const struct nak *nak)
