@@ -6,6 +6,13 @@ bool port_is_active(const struct hwcnt_port *port)
 	return port->state && starts_with(port->state, "ACTIVE");
 }
 
+/* In switchdev mode, each port but the uplink stands for a function, and has no cable. */
+bool port_is_virtual(const struct hwcnt_port *port)
+{
+	return port->device->hardware.is_virtual ||
+	       (device_is_switch(port->device) && port_place(port->device, port) != ON_UPLINK);
+}
+
 static bool are_alike(const char *a, const char *b)
 {
 	return a == b || (a && b && !strcmp(a, b));

@@ -23,6 +23,7 @@ struct norms {
 		FOR_EACH(port, port##_device->ports, port##_device->port_count)
 
 bool port_is_active(const struct hwcnt_port *port);
+bool port_is_virtual(const struct hwcnt_port *port);
 bool are_on_one_card(const struct hwcnt_device *a, const struct hwcnt_device *b);
 /* All zeros for a port that is no card's. The caller frees @known->norms. */
 struct norm find_norm(struct norms *known, const struct hwcnt_port *port);

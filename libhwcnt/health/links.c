@@ -53,21 +53,13 @@ static bool has_active_port(const struct hwcnt_snapshot *snapshot)
 	return false;
 }
 
-/* In switchdev mode, each port of an mlx5 device after the first stands for a virtual function. */
-static bool is_virtual(const struct hwcnt_port *port)
-{
-	return port->device->hardware.is_virtual ||
-	       (port->device->driver == DRIVER_mlx5 && !is_infiniband(port) &&
-		port->device->port_count > 2 && port->number > 1);
-}
-
 /* Or NULL. */
 static const char *why_it_should_be_up(const struct subject *subject, const struct hwcnt_port *port,
 				       const struct past *past)
 {
 	if (subject->terms.values[EXPECT_USE] == USE_UP)
 		return "it is expected to be up";
-	if (is_virtual(port))
+	if (port_is_virtual(port))
 		return NULL;
 	if (subject->terms.values[EXPECT_RATE] || subject->terms.values[EXPECT_WIDTH])
 		return "it is expected to be up";
@@ -117,7 +109,7 @@ void judge_rate(const struct subject *subject, const struct hwcnt_port *port,
 {
 	const double *terms = subject->terms.values;
 	double rate = (double)port->rate_bps;
-	bool has_twins = !is_virtual(port);
+	bool has_twins = !port_is_virtual(port);
 	/* The kernel makes an Ethernet port's width up from its rate. */
 	bool has_lanes = port->lanes && (is_infiniband(port) || terms[EXPECT_WIDTH]);
 	struct standard width = choose_standard(port->lanes, terms[EXPECT_WIDTH], past->width,
@@ -156,7 +148,7 @@ static bool can_carry_its_ports(const struct hwcnt_device *device)
 			  (link->pcie_speed > 5000 ? 128.0 / 130 : 0.8);
 
 	FOR_EACH_PORT(port, device->snapshot)
-		if (port_is_active(port) && !is_virtual(port) &&
+		if (port_is_active(port) && !port_is_virtual(port) &&
 		    are_on_one_card(device, port->device))
 			capacity -= (double)port->rate_bps;
 	return capacity >= 0;

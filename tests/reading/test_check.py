@@ -224,6 +224,16 @@ class Links(HealthTest):
         self.assertIn("has been in use", self.assert_finds(down))
         self.assert_finds([], *self.configure("[device c*]\nexpect=up\n[device c1/1]\nexpect=unused"))
 
+    def test_only_the_uplink_of_a_switch_has_a_cable(self):
+        for port in 1, 2, 3:
+            self.add_port("a", port, driver="mlx5_core" if port == 1 else None, out_of_buffer=0)
+        self.put("a/hw_counters/out_of_buffer", 0)
+        since = self.since()
+        self.unplug("a")
+        self.assert_finds([], *since)
+        self.put("a/ports/3/state", "1: DOWN")
+        self.assertEqual([(f["port"], f["kind"]) for f in self.check(*since)[1]], [(3, "port_down")])
+
     def test_a_port_with_no_subnet_manager(self):
         self.add_cards(2)
         self.put("c1/ports/1/state", "2: INIT")
