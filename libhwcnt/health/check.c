@@ -112,7 +112,9 @@ static void judge_devices(struct check *check)
 			continue;
 		if (growth)
 			judge_raw_growth(&subject, &growth->values, check->growth->interval_ns);
-		/* The functions of a card share its link. */
+		/* The functions of a card share its link, which only a physical one shows. */
+		if (device->hardware.is_virtual)
+			continue;
 		if (!previous || !are_on_one_card(previous, device))
 			judge_pcie(&subject, device);
 		previous = device;

@@ -273,6 +273,12 @@ class Links(HealthTest):
         self.assert_finds(["critical b pcie_degraded"], *self.configure(
             "[device a*]\nexpect_pcie_width = x8\n[device b]\nexpect_pcie_speed = 16 GT/s"))
 
+    def test_a_vf_does_not_hide_the_pcie_link_of_its_card(self):
+        self.add_card("mlx5_2", "10:00.2")
+        self.put("mlx5_2/device/physfn", Path("../0000:10:00.0"))
+        self.add_card("mlx5_bond_0", "10:00.0", current_link_width=4)
+        self.assert_finds(["warning mlx5_bond_0 pcie_degraded"])
+
     def test_a_card_that_has_vanished(self):
         self.add_cards(2)
         since = self.since()
