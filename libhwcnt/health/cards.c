@@ -13,6 +13,19 @@ bool port_is_virtual(const struct hwcnt_port *port)
 	       (device_is_switch(port->device) && port_place(port->device, port) != ON_UPLINK);
 }
 
+bool has_unread_ports(const struct hwcnt_snapshot *snapshot)
+{
+	if (!snapshot->is_partial)
+		return false;
+	FOR_EACH(device, snapshot->devices, snapshot->device_count)
+		if (!device->port_count && !device->has_more_ports)
+			return true;
+	FOR_EACH_PORT(port, snapshot)
+		if (!port->state)
+			return true;
+	return false;
+}
+
 static bool are_alike(const char *a, const char *b)
 {
 	return a == b || (a && b && !strcmp(a, b));

@@ -24,6 +24,8 @@ struct norms {
 
 bool port_is_active(const struct hwcnt_port *port);
 bool port_is_virtual(const struct hwcnt_port *port);
+/* Whether a deadline has left it open how many ports there are, or how many are active. */
+bool has_unread_ports(const struct hwcnt_snapshot *snapshot);
 bool are_on_one_card(const struct hwcnt_device *a, const struct hwcnt_device *b);
 /* All zeros for a port that is no card's. The caller frees @known->norms. */
 struct norm find_norm(struct norms *known, const struct hwcnt_port *port);

@@ -210,8 +210,8 @@ int hwcnt_check(const struct hwcnt_policy *policy, const struct hwcnt_snapshot *
 		find_vanished(&check, baseline, NULL);
 	if (before)
 		find_vanished(&check, before, baseline);
-	FOR_EACH(entry, check.policy->entries, check.policy->count)
-		if (!(flags & HWCNT_CHECK_SELECTION))
+	if (!(flags & HWCNT_CHECK_SELECTION) && !has_unread_ports(now))
+		FOR_EACH(entry, check.policy->entries, check.policy->count)
 			find_expected(&check, entry);
 
 	free(check.norms.norms);

@@ -69,6 +69,8 @@ static const char *why_it_should_be_up(const struct subject *subject, const stru
 		return "it has a link";
 	if (was_used(port))
 		return "it has been in use";
+	if (has_unread_ports(port->device->snapshot))
+		return NULL;
 	if (!has_active_port(port->device->snapshot))
 		return "no other port is active";
 	return card_lacks_ports(port) ? "most cards like it have more ports active" : NULL;

@@ -399,6 +399,13 @@ class Monitoring(HealthTest):
             '{{alertname="Rdma{0}",device="{device}",kind="{kind}"}}'.format(f["severity"].title(), **f)
             for f in findings])
 
+    def test_ports_that_a_deadline_left_unread_are_not_missing(self):
+        self.add_cards(200)
+        config = self.configure("[device c*]\nexpect_ports = 200")
+        text = self.read("export", "--once", "--deadline", "1ms", *config)
+        self.assertIn("\nhwcnt_scrape_partial 1\n", text)
+        self.assertIn("\nhwcnt_health 3\n", text)
+
     def test_marks_reach_the_exporter(self):
         self.add_port("soft", sent_pkts=1, rcvd_pkts=1, out_of_seq_request=1)
         self.assertIn('hwcnt_approximate{device="soft",port="1",name="out_of_sequence"} 1',
