@@ -370,6 +370,14 @@ static void judge_saturation(const struct subject *subject, const struct hwcnt_v
 		       "saturated, so that new errors go unseen: %s", figures.text);
 }
 
+static bool has_any_number(const struct hwcnt_values *values)
+{
+	FOR_EACH(value, values->values, values->count)
+		if (!value->unavailable && !(value->flags & HWCNT_VALUE_GAUGE))
+			return true;
+	return false;
+}
+
 bool judge_visibility(const struct subject *subject, const struct hwcnt_values *totals)
 {
 	const struct hwcnt_value *part = NULL, *failed;
@@ -392,5 +400,5 @@ bool judge_visibility(const struct subject *subject, const struct hwcnt_values *
 	if (failed)
 		report(subject, HWCNT_NOTE, &unreadable, "%s cannot be read: %s", failed->name,
 		       failed->unavailable);
-	return !part || has_readable;
+	return part ? has_readable : !failed || has_any_number(totals);
 }

@@ -323,6 +323,12 @@ class Command(HealthTest):
             shutil.rmtree(self.devices / "c0/ports/1" / directory)
         self.assert_unknown("1 RDMA port cannot be read(.|\n)*namespace", "-i", "1ms")
 
+    def test_a_port_whose_every_counter_fails_is_not_healthy(self):
+        self.add_cards(2)
+        for file in self.devices.glob("c1/ports/1/*counters/*"):
+            file.write_text("N/A (no PMA)\n")
+        self.assert_unknown("1 RDMA port cannot", "-i", "1ms")
+
     def test_the_first_line_stands_alone(self):
         self.add_cards(3)
         self.put("c1/ports/1/rate", "25 Gb/sec (1X EDR)")
@@ -425,7 +431,8 @@ class PublicTrees(TreeTest):
         blamed = []
         for tree in (SHARED_DATA / "sysfs").glob("*/class"):
             result = hwcnt("check", "--json", "-i", "1ms", "--sysfs", tree.parent)
-            self.assertIn(result.returncode, (0, 1))
+            # That tree has a port with no counter that can be read.
+            self.assertIn(result.returncode, (3,) if tree.parent.name == "node_exporter" else (0, 1))
             blamed += [(tree.parent.name, f["device"], f["kind"])
                        for f in json.loads(result.stdout)["findings"] if f["severity"] != "note"]
         self.assertEqual(blamed, [("gpud-h100", "mlx5_1", "counter_saturated")])
