@@ -10,6 +10,7 @@ struct check {
 	const struct hwcnt_snapshot *earlier[EARLIER]; /* each may be NULL */
 	const struct hwcnt_snapshot *now;
 	struct hwcnt_snapshot *growth; /* or NULL */
+	bool is_since_saved;
 	struct hwcnt_findings *findings;
 	struct norms norms;
 };
@@ -83,6 +84,9 @@ static bool judge_port(struct check *check, const struct hwcnt_port *port)
 	if (growth)
 		judge_growth(&subject, &growth->values, check->growth->interval_ns);
 	is_visible = judge_visibility(&subject, &port->values);
+	/* A running reader soon has a new port's past, but a saved snapshot never will. */
+	if (is_visible && growth && check->is_since_saved && !port_is_virtual(port))
+		is_visible = judge_comparison(&subject, &port->values, &growth->values);
 	if (is_visible && !port->state)
 		report(&subject, HWCNT_NOTE, &no_state, "the port's state cannot be read");
 	if (is_visible && port->state)
@@ -191,7 +195,8 @@ int hwcnt_check(const struct hwcnt_policy *policy, const struct hwcnt_snapshot *
 	static const struct hwcnt_policy defaults;
 	struct check check = { .policy = policy ?: &defaults,
 			       .earlier = { baseline, before },
-			       .now = now };
+			       .now = now,
+			       .is_since_saved = before && before->series != now->series };
 	int error;
 
 	if (flags & ~HWCNT_CHECK_SELECTION || now->is_difference)

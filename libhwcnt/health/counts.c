@@ -119,6 +119,10 @@ static const struct diagnosis unreadable = {
 	KIND_unreadable, "host",
 	"'hwcnt show' lists each counter that cannot be read, with the reason."
 };
+static const struct diagnosis incomparable = {
+	KIND_unreadable, "host",
+	"Save a new one of every device and counter, with 'hwcnt show --json'."
+};
 
 /* A list of figures. What does not fit is left out. */
 struct phrase {
@@ -368,6 +372,24 @@ static void judge_saturation(const struct subject *subject, const struct hwcnt_v
 	if (figures.length)
 		report(subject, is_alarming ? HWCNT_WARNING : HWCNT_NOTE, &saturated,
 		       "saturated, so that new errors go unseen: %s", figures.text);
+}
+
+static bool has_error_counter(const struct hwcnt_values *values)
+{
+	FOR_EACH_COMMON(value, values)
+		if (!value->unavailable && is_error(value))
+			return true;
+	return false;
+}
+
+bool judge_comparison(const struct subject *subject, const struct hwcnt_values *totals,
+		      const struct hwcnt_values *growth)
+{
+	if (has_error_counter(growth) || !has_error_counter(totals))
+		return true;
+	report(subject, HWCNT_NOTE, &incomparable,
+	       "the earlier snapshot has none of this port's error counters");
+	return false;
 }
 
 static bool has_any_number(const struct hwcnt_values *values)

@@ -14,5 +14,8 @@ void judge_raw_growth(const struct subject *subject, const struct hwcnt_values *
 		      uint64_t interval_ns);
 /* Reports counters that can show no growth. Returns false if that leaves nothing to judge. */
 bool judge_visibility(const struct subject *subject, const struct hwcnt_values *totals);
+/* Returns false if the port has error counters, and the growth of none is known. */
+bool judge_comparison(const struct subject *subject, const struct hwcnt_values *totals,
+		      const struct hwcnt_values *growth);
 
 #endif

@@ -321,13 +321,20 @@ class Command(HealthTest):
             self.assert_unknown(cause, *self.configure(f"[device *]\n{line}\n"))
         for directory in "counters", "hw_counters":
             shutil.rmtree(self.devices / "c0/ports/1" / directory)
-        self.assert_unknown("1 RDMA port cannot be read(.|\n)*namespace", "-i", "1ms")
+        self.assert_unknown("1 RDMA port cannot be judged(.|\n)*namespace", "-i", "1ms")
 
     def test_a_port_whose_every_counter_fails_is_not_healthy(self):
         self.add_cards(2)
         for file in self.devices.glob("c1/ports/1/*counters/*"):
             file.write_text("N/A (no PMA)\n")
         self.assert_unknown("1 RDMA port cannot", "-i", "1ms")
+
+    def test_a_snapshot_that_lacks_a_port_proves_nothing_of_it(self):
+        self.add_cards(2)
+        path = self.root / "part.json"
+        for selection, count in (["c0"], 1), (["-c", "rx_packets"], 2):
+            path.write_text(self.read("show", "--json", *selection))
+            self.assert_unknown(f"{count} RDMA ports? cannot(.|\n)*earlier snapshot", "--since", path)
 
     def test_the_first_line_stands_alone(self):
         self.add_cards(3)

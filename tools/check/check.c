@@ -78,7 +78,7 @@ static struct text summarize(const struct hwcnt_findings *findings, enum verdict
 	if (verdict == VERDICT_UNKNOWN && !ports->unreadable)
 		return text_format("no RDMA port found");
 	if (verdict == VERDICT_UNKNOWN)
-		return text_format("%zu RDMA port%s cannot be read", ports->unreadable,
+		return text_format("%zu RDMA port%s cannot be judged", ports->unreadable,
 				   plural(ports->unreadable));
 	while ((other = hwcnt_findings_get(findings, more + 1)) && other->severity != HWCNT_NOTE)
 		more++;
