@@ -162,7 +162,7 @@ static struct phrase describe_interval(uint64_t interval_ns)
 
 	if (!interval_ns)
 		add(&phrase, "since the earlier snapshot");
-	else if (seconds < 100)
+	else if (seconds < 10)
 		add(&phrase, "in %.2g s", seconds);
 	else
 		add(&phrase, "in %.0f s", seconds);

@@ -86,7 +86,7 @@ class HealthTest(TreeTest):
         """The options that compare with the tree as it is now, as if that were a while ago."""
         path = self.save("before")
         snapshot = json.loads(path.read_text())
-        snapshot["time_ns"] -= seconds * 10**9
+        snapshot["time_ns"] -= int(seconds * 10**9)
         path.write_text(json.dumps(snapshot))
         return "--since", path
 
@@ -169,6 +169,12 @@ class Counters(HealthTest):
         for downs, severity in (1, "warning"), (3, "critical"):
             self.put("c0/ports/1/counters/link_downed", downs)
             self.assert_finds([f"{severity} c0 link_flapping"], *since)
+
+    def test_an_interval_has_no_exponent(self):
+        self.add_cards(1)
+        since = self.since(99.5)
+        self.put("c0/ports/1/counters/link_downed", 1)
+        self.assertRegex(self.assert_finds(["warning c0 link_flapping"], *since), r"in \d+ s$")
 
     def test_a_reset_is_no_fault(self):
         self.add_cards(1)
