@@ -39,6 +39,23 @@ static int load(struct hwcnt_reader *reader, FILE *file, struct hwcnt_snapshot *
 	return hwcnt_reader_load(reader, file, snapshot, cause);
 }
 
+static void check_despite_failures(const struct hwcnt_snapshot *before,
+				   const struct hwcnt_snapshot *after)
+{
+	struct hwcnt_findings *findings;
+	struct hwcnt_policy *policy;
+	char cause[HWCNT_CAUSE_SIZE];
+
+	DESPITE_FAILURES((policy = hwcnt_policy_new()) ? 0 : ENOMEM, );
+	DESPITE_FAILURES(hwcnt_policy_set(policy, "absent", "expect", "up", cause),
+			 assert_string_equal(cause, "out of memory"));
+	DESPITE_FAILURES(hwcnt_check(policy, before, before, after, 0, &findings), );
+	/* The findings must outlive the policy, whose glob they name. */
+	hwcnt_policy_free(policy);
+	assert_string_equal(hwcnt_findings_get(findings, 0)->device, "absent");
+	hwcnt_findings_free(findings);
+}
+
 static void every_allocation_may_fail(void **state)
 {
 	struct hwcnt_snapshot *before, *after, *difference, *loaded, *made;
@@ -68,6 +85,7 @@ static void every_allocation_may_fail(void **state)
 	assert_whole(after, UINT32_MAX + 5ull);
 	DESPITE_FAILURES(hwcnt_snapshot_diff(before, after, &difference), );
 	assert_whole(difference, 5);
+	check_despite_failures(before, after);
 	DESPITE_FAILURES(hwcnt_snapshot_save(after, file, 0), assert_int_equal(ftell(file), 0));
 	DESPITE_FAILURES(load(reader, file, &loaded), );
 	assert_whole(loaded, UINT32_MAX + 5ull);
