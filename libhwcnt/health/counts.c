@@ -400,6 +400,12 @@ static bool has_any_number(const struct hwcnt_values *values)
 	return false;
 }
 
+/* The kernel's own answer for a driver that has no such counters, which no repair would change. */
+static bool has_no_agent(const struct hwcnt_value *failed)
+{
+	return strstr(failed->unavailable, "(no PMA)");
+}
+
 bool judge_visibility(const struct subject *subject, const struct hwcnt_values *totals)
 {
 	const struct hwcnt_value *part = NULL, *failed;
@@ -422,5 +428,5 @@ bool judge_visibility(const struct subject *subject, const struct hwcnt_values *
 	if (failed)
 		report(subject, HWCNT_NOTE, &unreadable, "%s cannot be read: %s", failed->name,
 		       failed->unavailable);
-	return part ? has_readable : !failed || has_any_number(totals);
+	return part ? has_readable : !failed || has_any_number(totals) || has_no_agent(failed);
 }

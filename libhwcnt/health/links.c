@@ -96,14 +96,14 @@ struct standard {
 	enum hwcnt_severity severity;
 };
 
-/* What the user has stated stands in place of what the twins have. */
+/* What the user has stated stands in place of the past and of the twins. */
 static struct standard choose_standard(double actual, double expected, double earlier, double usual)
 {
-	if (expected > actual)
+	if (expected)
 		return (struct standard){ expected, "is expected to have", HWCNT_CRITICAL };
 	if (earlier > actual)
 		return (struct standard){ earlier, "had", HWCNT_WARNING };
-	return (struct standard){ expected ? 0 : usual, "its twins have", HWCNT_WARNING };
+	return (struct standard){ usual, "its twins have", HWCNT_WARNING };
 }
 
 void judge_rate(const struct subject *subject, const struct hwcnt_port *port,
@@ -114,7 +114,8 @@ void judge_rate(const struct subject *subject, const struct hwcnt_port *port,
 	bool has_twins = !port_is_virtual(port);
 	/* The kernel makes an Ethernet port's width up from its rate. */
 	bool has_lanes = port->lanes && (is_infiniband(port) || terms[EXPECT_WIDTH]);
-	struct standard width = choose_standard(port->lanes, terms[EXPECT_WIDTH], past->width,
+	struct standard width = choose_standard(port->lanes, terms[EXPECT_WIDTH],
+						terms[EXPECT_RATE] ? 0 : past->width,
 						has_twins && !terms[EXPECT_RATE] ? norm->width : 0);
 	struct standard speed = choose_standard(rate, terms[EXPECT_RATE], (double)past->rate_bps,
 						has_twins ? (double)norm->rate_bps : 0);

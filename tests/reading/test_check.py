@@ -256,7 +256,7 @@ class Links(HealthTest):
         self.put("c2/ports/1/rate", "40 Gb/sec (4X QDR)")
         found = ["warning c1 link_narrow", "warning c2 link_slow"]
         self.assertRegex(self.assert_finds(found), "1X at 25 Gb/s, and its twins have 4X.* 100 Gb/s")
-        self.assert_finds([], *self.configure("[device c?]\nexpect_rate = 25 Gb/s"))
+        self.assert_finds([], *since, *self.configure("[device c?]\nexpect_rate = 25 Gb/s"))
         self.assertIn("40 Gb/s, and had 100 Gb/s", self.assert_finds(found[1:], *since, "c2"))
         self.assert_finds(["critical c0 link_slow"], "c0", *self.configure("[device *]\nexpect_rate=200G"))
         self.assert_finds(["critical c3 link_narrow"], "c3", *self.configure("[device *]\nexpect_width=4X"))
@@ -444,8 +444,7 @@ class PublicTrees(TreeTest):
         blamed = []
         for tree in (SHARED_DATA / "sysfs").glob("*/class"):
             result = hwcnt("check", "--json", "-i", "1ms", "--sysfs", tree.parent)
-            # That tree has a port with no counter that can be read.
-            self.assertIn(result.returncode, (3,) if tree.parent.name == "node_exporter" else (0, 1))
+            self.assertIn(result.returncode, (0, 1))
             blamed += [(tree.parent.name, f["device"], f["kind"])
                        for f in json.loads(result.stdout)["findings"] if f["severity"] != "note"]
         self.assertEqual(blamed, [("gpud-h100", "mlx5_1", "counter_saturated")])
