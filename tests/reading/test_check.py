@@ -332,7 +332,7 @@ class Command(HealthTest):
     def test_a_port_whose_every_counter_fails_is_not_healthy(self):
         self.add_cards(2)
         for file in self.devices.glob("c1/ports/1/*counters/*"):
-            file.write_text("N/A (no PMA)\n")
+            file.write_text("garbage\n")
         self.assert_unknown("1 RDMA port cannot", "-i", "1ms")
 
     def test_a_snapshot_that_lacks_a_port_proves_nothing_of_it(self):
