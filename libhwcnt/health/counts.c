@@ -119,6 +119,10 @@ static const struct diagnosis unreadable = {
 	KIND_unreadable, "host",
 	"'hwcnt show' lists each counter that cannot be read, with the reason."
 };
+static const struct diagnosis incomparable = {
+	KIND_unreadable, "host",
+	"Save a new one of every device and counter, with 'hwcnt show --json'."
+};
 
 /* A list of figures. What does not fit is left out. */
 struct phrase {
@@ -158,7 +162,7 @@ static struct phrase describe_interval(uint64_t interval_ns)
 
 	if (!interval_ns)
 		add(&phrase, "since the earlier snapshot");
-	else if (seconds < 100)
+	else if (seconds < 10)
 		add(&phrase, "in %.2g s", seconds);
 	else
 		add(&phrase, "in %.0f s", seconds);
@@ -370,6 +374,38 @@ static void judge_saturation(const struct subject *subject, const struct hwcnt_v
 		       "saturated, so that new errors go unseen: %s", figures.text);
 }
 
+static bool has_error_counter(const struct hwcnt_values *values)
+{
+	FOR_EACH_COMMON(value, values)
+		if (!value->unavailable && is_error(value))
+			return true;
+	return false;
+}
+
+bool judge_comparison(const struct subject *subject, const struct hwcnt_values *totals,
+		      const struct hwcnt_values *growth)
+{
+	if (has_error_counter(growth) || !has_error_counter(totals))
+		return true;
+	report(subject, HWCNT_NOTE, &incomparable,
+	       "the earlier snapshot has none of this port's error counters");
+	return false;
+}
+
+static bool has_any_number(const struct hwcnt_values *values)
+{
+	FOR_EACH(value, values->values, values->count)
+		if (!value->unavailable && !(value->flags & HWCNT_VALUE_GAUGE))
+			return true;
+	return false;
+}
+
+/* The kernel's own answer for a driver that has no such counters, which no repair would change. */
+static bool has_no_agent(const struct hwcnt_value *failed)
+{
+	return strstr(failed->unavailable, "(no PMA)");
+}
+
 bool judge_visibility(const struct subject *subject, const struct hwcnt_values *totals)
 {
 	const struct hwcnt_value *part = NULL, *failed;
@@ -392,5 +428,5 @@ bool judge_visibility(const struct subject *subject, const struct hwcnt_values *
 	if (failed)
 		report(subject, HWCNT_NOTE, &unreadable, "%s cannot be read: %s", failed->name,
 		       failed->unavailable);
-	return !part || has_readable;
+	return part ? has_readable : !failed || has_any_number(totals) || has_no_agent(failed);
 }

@@ -86,7 +86,7 @@ class HealthTest(TreeTest):
         """The options that compare with the tree as it is now, as if that were a while ago."""
         path = self.save("before")
         snapshot = json.loads(path.read_text())
-        snapshot["time_ns"] -= seconds * 10**9
+        snapshot["time_ns"] -= int(seconds * 10**9)
         path.write_text(json.dumps(snapshot))
         return "--since", path
 
@@ -170,6 +170,12 @@ class Counters(HealthTest):
             self.put("c0/ports/1/counters/link_downed", downs)
             self.assert_finds([f"{severity} c0 link_flapping"], *since)
 
+    def test_an_interval_has_no_exponent(self):
+        self.add_cards(1)
+        since = self.since(99.5)
+        self.put("c0/ports/1/counters/link_downed", 1)
+        self.assertRegex(self.assert_finds(["warning c0 link_flapping"], *since), r"in \d+ s$")
+
     def test_a_reset_is_no_fault(self):
         self.add_cards(1)
         self.put("c0/ports/1/counters/symbol_error", 5000)
@@ -224,6 +230,16 @@ class Links(HealthTest):
         self.assertIn("has been in use", self.assert_finds(down))
         self.assert_finds([], *self.configure("[device c*]\nexpect=up\n[device c1/1]\nexpect=unused"))
 
+    def test_only_the_uplink_of_a_switch_has_a_cable(self):
+        for port in 1, 2, 3:
+            self.add_port("a", port, driver="mlx5_core" if port == 1 else None, out_of_buffer=0)
+        self.put("a/hw_counters/out_of_buffer", 0)
+        since = self.since()
+        self.unplug("a")
+        self.assert_finds([], *since)
+        self.put("a/ports/3/state", "1: DOWN")
+        self.assertEqual([(f["port"], f["kind"]) for f in self.check(*since)[1]], [(3, "port_down")])
+
     def test_a_port_with_no_subnet_manager(self):
         self.add_cards(2)
         self.put("c1/ports/1/state", "2: INIT")
@@ -240,7 +256,7 @@ class Links(HealthTest):
         self.put("c2/ports/1/rate", "40 Gb/sec (4X QDR)")
         found = ["warning c1 link_narrow", "warning c2 link_slow"]
         self.assertRegex(self.assert_finds(found), "1X at 25 Gb/s, and its twins have 4X.* 100 Gb/s")
-        self.assert_finds([], *self.configure("[device c?]\nexpect_rate = 25 Gb/s"))
+        self.assert_finds([], *since, *self.configure("[device c?]\nexpect_rate = 25 Gb/s"))
         self.assertIn("40 Gb/s, and had 100 Gb/s", self.assert_finds(found[1:], *since, "c2"))
         self.assert_finds(["critical c0 link_slow"], "c0", *self.configure("[device *]\nexpect_rate=200G"))
         self.assert_finds(["critical c3 link_narrow"], "c3", *self.configure("[device *]\nexpect_width=4X"))
@@ -262,6 +278,12 @@ class Links(HealthTest):
         self.assertIn("slot", self.assert_finds(["warning a pcie_degraded", "note b pcie_degraded"]))
         self.assert_finds(["critical b pcie_degraded"], *self.configure(
             "[device a*]\nexpect_pcie_width = x8\n[device b]\nexpect_pcie_speed = 16 GT/s"))
+
+    def test_a_vf_does_not_hide_the_pcie_link_of_its_card(self):
+        self.add_card("mlx5_2", "10:00.2")
+        self.put("mlx5_2/device/physfn", Path("../0000:10:00.0"))
+        self.add_card("mlx5_bond_0", "10:00.0", current_link_width=4)
+        self.assert_finds(["warning mlx5_bond_0 pcie_degraded"])
 
     def test_a_card_that_has_vanished(self):
         self.add_cards(2)
@@ -305,7 +327,20 @@ class Command(HealthTest):
             self.assert_unknown(cause, *self.configure(f"[device *]\n{line}\n"))
         for directory in "counters", "hw_counters":
             shutil.rmtree(self.devices / "c0/ports/1" / directory)
-        self.assert_unknown("1 RDMA port cannot be read(.|\n)*namespace", "-i", "1ms")
+        self.assert_unknown("1 RDMA port cannot be judged(.|\n)*namespace", "-i", "1ms")
+
+    def test_a_port_whose_every_counter_fails_is_not_healthy(self):
+        self.add_cards(2)
+        for file in self.devices.glob("c1/ports/1/*counters/*"):
+            file.write_text("garbage\n")
+        self.assert_unknown("1 RDMA port cannot", "-i", "1ms")
+
+    def test_a_snapshot_that_lacks_a_port_proves_nothing_of_it(self):
+        self.add_cards(2)
+        path = self.root / "part.json"
+        for selection, count in (["c0"], 1), (["-c", "rx_packets"], 2):
+            path.write_text(self.read("show", "--json", *selection))
+            self.assert_unknown(f"{count} RDMA ports? cannot(.|\n)*earlier snapshot", "--since", path)
 
     def test_the_first_line_stands_alone(self):
         self.add_cards(3)
@@ -382,6 +417,13 @@ class Monitoring(HealthTest):
         self.alerts_hold(ill, [
             '{{alertname="Rdma{0}",device="{device}",kind="{kind}"}}'.format(f["severity"].title(), **f)
             for f in findings])
+
+    def test_ports_that_a_deadline_left_unread_are_not_missing(self):
+        self.add_cards(200)
+        config = self.configure("[device c*]\nexpect_ports = 200")
+        text = self.read("export", "--once", "--deadline", "1ms", *config)
+        self.assertIn("\nhwcnt_scrape_partial 1\n", text)
+        self.assertIn("\nhwcnt_health 3\n", text)
 
     def test_marks_reach_the_exporter(self):
         self.add_port("soft", sent_pkts=1, rcvd_pkts=1, out_of_seq_request=1)
