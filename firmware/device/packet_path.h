@@ -11,11 +11,16 @@
 static fw_inline enum hwcnt_verdict fw_process(struct hwcnt_fw *fw, struct fw_traversal *traversal)
 {
 	struct fw_packet *packet = &traversal->packet;
-	bool is_roce = fw_is_roce(packet);
+	bool is_roce = false;
 	enum hwcnt_verdict verdict;
 
-	if (is_roce)
-		fw_port_count(&fw->port, packet);
+	if (fw_port_may_count(packet)) {
+		is_roce = fw_is_roce(packet);
+		if (is_roce)
+			fw_port_count(&fw->port, packet);
+		else
+			traversal->has_counted |= fw_port_count_pause(&fw->port, packet);
+	}
 	verdict = fw_steer(traversal);
 	if (is_roce && fw_congestion_exists(&fw->congestion))
 		verdict = fw_congestion_process(&fw->congestion, packet, verdict);

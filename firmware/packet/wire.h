@@ -11,6 +11,7 @@ enum fw_ether_type {
 	FW_ETHER_BRIDGED = 0x6558, /* an Ethernet frame in a tunnel */
 	FW_ETHER_VLAN = 0x8100,
 	FW_ETHER_IPV6 = 0x86dd,
+	FW_ETHER_MAC_CONTROL = 0x8808,
 	FW_ETHER_MPLS = 0x8847,
 	FW_ETHER_MPLS_MULTICAST = 0x8848,
 	FW_ETHER_SERVICE_VLAN = 0x88a8,

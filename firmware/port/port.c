@@ -3,6 +3,11 @@
 #include "packet/roce.h"
 #include "tracker.h"
 
+#define OPCODE_PAUSE 0x0001
+#define OPCODE_PFC 0x0101
+/* In the order of their counters: the whole link's, and then each priority's. */
+#define PAUSE_KINDS 9
+
 struct fw_port_counts {
 	struct fw_cell kinds[HWCNT_ROCE_KINDS];
 	u64 events[HWCNT_ROCE_EVENTS];
@@ -10,6 +15,7 @@ struct fw_port_counts {
 
 struct fw_port_lane {
 	struct fw_port_counts directions[HWCNT_DIRECTIONS];
+	u64 pauses[HWCNT_DIRECTIONS][PAUSE_KINDS];
 	u8 gap[FW_CACHE_LINE]; /* a CPU fetches lines in pairs */
 } __attribute__((__aligned__(FW_CACHE_LINE)));
 
@@ -63,6 +69,35 @@ void fw_port_count(struct fw_port *port, struct fw_packet *packet)
 		count_event(counts, __builtin_ctz(events));
 	if (config->ops->observe_roce)
 		config->ops->observe_roce(config->host, frame, roce);
+}
+
+bool fw_port_count_pause(struct fw_port *port, const struct fw_packet *packet)
+{
+	u64 *counts = port->lanes[packet->lane].pauses[packet->frame->direction];
+	const u8 *header;
+	u8 buffer[4];
+	u32 kinds;
+
+	if (packet->key.outer.ether_type != FW_ETHER_MAC_CONTROL)
+		return false;
+	header = fw_frame_bytes(packet->frame, packet->layout.network, sizeof(buffer), buffer);
+	if (!header)
+		return false;
+	kinds = fw_be16(header) == OPCODE_PFC ? header[3] << 1 : fw_be16(header) == OPCODE_PAUSE;
+	for (u32 kind = 0; kind < PAUSE_KINDS; kind++)
+		if (kinds >> kind & 1)
+			hwcnt_store(&counts[kind], counts[kind] + 1);
+	return kinds;
+}
+
+static void read_pauses(const struct fw_port *port, enum hwcnt_direction direction, u64 *values)
+{
+	for (u32 kind = 0; kind < PAUSE_KINDS; kind++) {
+		values[kind] = 0;
+		for (u32 lane = 0; lane < port->core->config.lanes; lane++)
+			values[kind] +=
+				hwcnt_load_acquire(&port->lanes[lane].pauses[direction][kind]);
+	}
 }
 
 static void add_up(const struct fw_port *port, enum hwcnt_direction direction,
@@ -133,4 +168,6 @@ void fw_port_read(const struct fw_port *port, u64 values[HWCNT_COUNTERS])
 	add_up(port, HWCNT_RX, &rx);
 	add_up(port, HWCNT_TX, &tx);
 	name_totals(values, &rx, &tx);
+	read_pauses(port, HWCNT_RX, &VALUE(rx_pause));
+	read_pauses(port, HWCNT_TX, &VALUE(tx_pause));
 }

@@ -8,7 +8,7 @@
 
 #include "core/cell.h"
 #include "core/core.h"
-#include "packet/packet.h"
+#include "packet/roce.h"
 
 struct fw_port {
 	const struct fw_core *core;
@@ -19,8 +19,21 @@ struct fw_port {
 int fw_port_init(struct fw_port *port, const struct fw_core *core);
 void fw_port_destroy(struct fw_port *port);
 
+/* True for RoCE, for pauses and for a few other types, with no more tests than RoCE alone takes. */
+static inline bool fw_port_may_count(const struct fw_packet *packet)
+{
+	const u16 differing = FW_ETHER_ROCE ^ FW_ETHER_MAC_CONTROL;
+
+	return fw_is_roce_v2(&packet->key.outer) ||
+	       (packet->key.outer.ether_type | differing) == (FW_ETHER_ROCE | differing) ||
+	       packet->frame->framing == HWCNT_FRAMING_INFINIBAND;
+}
+
 /* Packet path. Decodes and counts a frame for which fw_is_roce() holds. */
 void fw_port_count(struct fw_port *port, struct fw_packet *packet);
+
+/* Packet path. Counts a pause or PFC frame, and returns false for any other. */
+bool fw_port_count_pause(struct fw_port *port, const struct fw_packet *packet);
 
 /* The well-formed packets so far. Does not sleep. */
 struct fw_traffic fw_port_traffic(const struct fw_port *port, enum hwcnt_direction direction);

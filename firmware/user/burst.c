@@ -77,16 +77,19 @@ static fw_inline void process(struct hwcnt_fw *fw, u32 lane, const struct hwcnt_
 		__builtin_prefetch(frames[i].data);
 	for (u32 i = 0; i < count; i++) {
 		struct seeker *seeker = &burst.seekers[i];
+		struct fw_packet *packet = &seeker->traversal.packet;
 
 		seeker->bound = FW_ANY_RANK;
 		seeker->winner = NULL;
 		seeker->depth = 0;
 		fw_traversal_begin(&seeker->traversal, &fw->steering, lane, &frames[i]);
-		if (fw_unlikely(!seeker->traversal.hidden) &&
-		    fw_is_roce(&seeker->traversal.packet)) {
-			fw_port_count(&fw->port, &seeker->traversal.packet);
-			burst.has_counted = true;
-		}
+		if (fw_likely(seeker->traversal.hidden) || !fw_port_may_count(packet))
+			continue;
+		if (fw_is_roce(packet))
+			fw_port_count(&fw->port, packet);
+		else if (!fw_port_count_pause(&fw->port, packet))
+			continue;
+		burst.has_counted = true;
 	}
 	steer(&burst, &fw->steering, frames->direction);
 	if (burst.has_counted)

@@ -68,7 +68,25 @@ X(rp_cnp_handled, ALWAYS, "packets", "CNPs that reached a QP's rate limiter") \
 X(rp_cnp_ignored, ALWAYS, "packets", "CNPs received that did not, as all are while DCQCN is off") \
 X(np_ecn_marked_roce_packets, ALWAYS, "packets", "As ecn_doorbell, under mlx5's name") \
 X(np_cnp_sent, ALWAYS, "packets", "CNPs that the notification point sent") \
-X(out_of_buffer, ALWAYS, "packets", "Frames for a ready raw packet QP that had no buffer or no room")
+X(out_of_buffer, ALWAYS, "packets", "Frames for a ready raw packet QP that had no buffer or no room") \
+X(rx_pause, ALWAYS, "packets", "Pause frames received, if the host sees them") \
+X(rx_pfc_prio0, ALWAYS, "packets", "PFC frames received for priority 0, if the host sees them") \
+X(rx_pfc_prio1, ALWAYS, "packets", "PFC frames received for priority 1, if the host sees them") \
+X(rx_pfc_prio2, ALWAYS, "packets", "PFC frames received for priority 2, if the host sees them") \
+X(rx_pfc_prio3, ALWAYS, "packets", "PFC frames received for priority 3, if the host sees them") \
+X(rx_pfc_prio4, ALWAYS, "packets", "PFC frames received for priority 4, if the host sees them") \
+X(rx_pfc_prio5, ALWAYS, "packets", "PFC frames received for priority 5, if the host sees them") \
+X(rx_pfc_prio6, ALWAYS, "packets", "PFC frames received for priority 6, if the host sees them") \
+X(rx_pfc_prio7, ALWAYS, "packets", "PFC frames received for priority 7, if the host sees them") \
+X(tx_pause, ALWAYS, "packets", "Pause frames sent, if the host sees them") \
+X(tx_pfc_prio0, ALWAYS, "packets", "PFC frames sent for priority 0, if the host sees them") \
+X(tx_pfc_prio1, ALWAYS, "packets", "PFC frames sent for priority 1, if the host sees them") \
+X(tx_pfc_prio2, ALWAYS, "packets", "PFC frames sent for priority 2, if the host sees them") \
+X(tx_pfc_prio3, ALWAYS, "packets", "PFC frames sent for priority 3, if the host sees them") \
+X(tx_pfc_prio4, ALWAYS, "packets", "PFC frames sent for priority 4, if the host sees them") \
+X(tx_pfc_prio5, ALWAYS, "packets", "PFC frames sent for priority 5, if the host sees them") \
+X(tx_pfc_prio6, ALWAYS, "packets", "PFC frames sent for priority 6, if the host sees them") \
+X(tx_pfc_prio7, ALWAYS, "packets", "PFC frames sent for priority 7, if the host sees them")
 /* clang-format on */
 
 #define HWCNT_COUNTER_NUMBER(name, kind, unit, description) HWCNT_COUNTER_##name,

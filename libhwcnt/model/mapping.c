@@ -55,7 +55,8 @@ definition_set mapping_definitions_using(const char *raw)
 	FOR_EACH(definition, definitions, DEFINITIONS)
 		for (const struct source *source = mapping_sources(definition); source;
 		     source = source->next)
-			if (source_uses(source, raw))
+			if (source_uses(source, raw) ||
+			    (source->doubted_by && !strcmp(source->doubted_by, raw)))
 				users |= definition_bit(definition);
 	return users;
 }

@@ -153,6 +153,14 @@ static bool add_term(struct hwcnt_value *sum, const struct hwcnt_value *term, un
 	return true;
 }
 
+static bool is_doubted(const struct supply *supply, const struct source *source)
+{
+	const struct hwcnt_value *doubt =
+		source->doubted_by ? values_find_raw(supply->own, source->doubted_by) : NULL;
+
+	return doubt && (doubt->value || doubt->reading);
+}
+
 static bool evaluate(const struct supply *supply, const struct source *source, bool is_kept,
 		     struct hwcnt_value *sum)
 {
@@ -169,7 +177,7 @@ static bool evaluate(const struct supply *supply, const struct source *source, b
 	}
 	if (sum->unavailable)
 		sum->value = sum->reading = 0;
-	if (terms->is_approximate)
+	if (terms->is_approximate || is_doubted(supply, source))
 		sum->flags |= HWCNT_VALUE_APPROXIMATE;
 	if (definition->is_gauge)
 		sum->flags |= HWCNT_VALUE_GAUGE;

@@ -27,6 +27,8 @@ enum {
 struct source {
 	struct hwcnt_source public;
 	const char *part_of; /* for struct hwcnt_value */
+	const char
+		*doubted_by; /* a raw counter that makes this one approximate, once it is above 0 */
 	enum definition_id definition;
 	/*
 	 * Orders the sources that several drivers have for one definition, from 1. Those with no
