@@ -1,9 +1,16 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-hwcnt_part(hwcnt_capture FACE include SOURCES capture.c interface.c mirror.c segments.c tap.c
+hwcnt_part(hwcnt_capture FACE include
+  SOURCES formats.c interface.c link_types.c private_file.c segments.c stream.c tap.c
   USES hwcnt_contract hwcnt_fw
-  LIBRARIES PkgConfig::PCAP)
+  LIBRARIES PkgConfig::PCAP ${CMAKE_DL_LIBS})
+# libarchive is loaded when a file needs it.
+target_include_directories(hwcnt_capture PRIVATE ${ARCHIVE_INCLUDE_DIRS})
 target_compile_options(hwcnt_capture PRIVATE -fvisibility=hidden)
 
 file(GLOB sources CONFIGURE_DEPENDS connections/*.c)
 hwcnt_part(capture_connections FOLDER connections SOURCES ${sources}
   USES hwcnt_contract hwcnt_fw hwcnt_capture)
+
+file(GLOB sources CONFIGURE_DEPENDS traffic/*.c)
+hwcnt_part(capture_traffic FOLDER traffic SOURCES ${sources}
+  USES hwcnt_contract hwcnt_fw hwcnt_fw_user hwcnt_capture)

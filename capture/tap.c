@@ -118,13 +118,15 @@ static void describe(const struct tap *tap, const struct tpacket2_hdr *slot,
 {
 	const struct sockaddr_ll *origin =
 		(const void *)((const u8 *)slot + TPACKET_ALIGN(sizeof(*slot)));
-	const struct pcap_pkthdr header = {
-		.caplen = MIN(slot->tp_snaplen, tap->snap_length),
-		.len = slot->tp_len,
+	const struct capture_record record = {
+		.data = (const u8 *)slot + slot->tp_mac,
+		.captured = MIN(slot->tp_snaplen, tap->snap_length),
+		.length = slot->tp_len,
+		.time_ns = slot->tp_sec * 1000000000ull + slot->tp_nsec,
+		.link_type = DLT_EN10MB,
 	};
 
-	capture_frame(frame, DLT_EN10MB, &header, (const u8 *)slot + slot->tp_mac);
-	frame->time_ns = slot->tp_sec * 1000000000ull + slot->tp_nsec;
+	capture_frame(frame, &record);
 	frame->direction = origin->sll_pkttype == PACKET_OUTGOING ? HWCNT_TX : HWCNT_RX;
 	if (slot->tp_status & TP_STATUS_VLAN_VALID) {
 		frame->has_vlan = true;
@@ -219,6 +221,11 @@ int tap_resume_in_child(struct tap *tap)
 	tap->is_owner = false;
 	close(tap->poller);
 	return create_poller(tap);
+}
+
+int tap_socket(const struct tap *tap)
+{
+	return tap->socket;
 }
 
 bool tap_is_owned(const struct tap *tap)

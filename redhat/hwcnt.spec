@@ -21,6 +21,7 @@ BuildRequires:  pkgconfig(libibumad)
 BuildRequires:  pkgconfig(libibverbs)
 BuildRequires:  pkgconfig(libmicrohttpd)
 BuildRequires:  pkgconfig(libnl-3.0)
+BuildRequires:  pkgconfig(libarchive)
 BuildRequires:  pkgconfig(libpcap)
 BuildRequires:  pkgconfig(librdmacm)
 BuildRequires:  pkgconfig(ncursesw)
@@ -29,6 +30,7 @@ BuildRequires:  pkgconfig(zlib)
 BuildRequires:  systemd-rpm-macros
 BuildRequires:  uthash-devel
 Requires:       %{name}-libs%{?_isa} = %{version}-%{release}
+Requires:       libarchive%{?_isa}
 Suggests:       %{name}-provider
 
 %description
@@ -56,6 +58,7 @@ The header and the man pages of libhwcnt.
 Summary:        Verbs counters for any Ethernet interface
 Group:          System/Networking
 Requires:       libibverbs%{?_isa} >= 44
+Requires:       libarchive%{?_isa}
 Conflicts:      libibverbs >= 66
 
 %description provider

@@ -1,31 +1,56 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* Turns what libpcap reads into the firmware's frames. */
+/* Reads pcap and pcapng, compressed or not, and turns their records into the firmware's frames. */
 #ifndef HWCNT_CAPTURE_H
 #define HWCNT_CAPTURE_H
 
-#include <pcap/pcap.h>
+#include <sys/types.h>
+
+#include <pcap/dlt.h>
 
 #include "hwcnt_fw.h"
 
-/*
- * Opens a regular file whose link type capture_frame() knows, or leaves the cause in @error. After
- * a fork, each process reads on by itself.
+#define CAPTURE_ERROR_SIZE 256
+
+struct capture;
+
+struct capture_input {
+	ssize_t (*read)(void *cookie, void *buffer, size_t size); /* as read(2) */
+	void (*close)(void *cookie); /* optional */
+	void *cookie;
+};
+
+struct capture_record {
+	const u8 *data; /* lasts until the next record is read */
+	u32 captured;
+	u32 length;
+	u64 time_ns;
+	int link_type; /* DLT_ */
+	u32 interface;
+};
+
+enum capture_status {
+	CAPTURE_RECORD,
+	CAPTURE_END,
+	CAPTURE_TRUNCATED, /* it ends in the middle of a record */
+	CAPTURE_FAILED,
+};
+
+/* Opens a regular file, or leaves the cause in @error. After a fork, each process reads on alone.
  */
-pcap_t *capture_open(const char *path, char error[PCAP_ERRBUF_SIZE]);
-/* The same for a stream, which it takes over. */
-pcap_t *capture_open_stream(FILE *file, char error[PCAP_ERRBUF_SIZE]);
+struct capture *capture_open(const char *path, char error[CAPTURE_ERROR_SIZE]);
+/* The same for any input, which it takes over. */
+struct capture *capture_open_input(struct capture_input input, char error[CAPTURE_ERROR_SIZE]);
+void capture_close(struct capture *capture);
 
-/* After a read has failed: whether that is because the file ends in the middle of a record. */
-bool capture_is_truncated(pcap_t *pcap);
+enum capture_status capture_next(struct capture *capture, struct capture_record *record);
+/* The cause of CAPTURE_FAILED. */
+const char *capture_error(const struct capture *capture);
 
-/* Describes one received packet. @frame points into @data. */
-void capture_frame(struct hwcnt_frame *frame, int link_type, const struct pcap_pkthdr *header,
-		   const u8 *data);
-
-/*
- * Describes the frame that a switch's mirror (ERSPAN) carries, or returns false if @carrier holds
- * none. @frame points into the data of @carrier.
- */
-bool capture_unwrap_mirror(struct hwcnt_frame *frame, const struct hwcnt_frame *carrier);
+/* A pcapng file may have others beside these. */
+bool capture_knows_link_type(int link_type);
+/* Describes one received packet. @frame points into the record's data. */
+void capture_frame(struct hwcnt_frame *frame, const struct capture_record *record);
+/* Equal for the frames that were recorded at one interface, in one direction. */
+u64 capture_vantage(const struct capture_record *record);
 
 #endif

@@ -28,6 +28,8 @@ enum tap_status tap_read(struct tap *tap, void (*take)(void *argument, struct hw
 			 void *argument);
 /* Sleeps until there may be news. One thread may do so while another reads. */
 void tap_wait(struct tap *tap);
+/* For a process that never forks, and waits for other things too. */
+int tap_socket(const struct tap *tap);
 
 /*
  * With these, before a fork and in the child, both processes get every frame from then on. A child

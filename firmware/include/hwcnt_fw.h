@@ -249,7 +249,6 @@ struct hwcnt_layout {
 	u32 network; /* the outermost header after the tags */
 	u32 ip; /* the outermost IP header or GRH, if there is one */
 	u32 end; /* of that IP packet as its header has it, or of the frame if that is sooner */
-	u32 mirrored; /* the frame that ERSPAN carries, or 0 */
 	u32 transport; /* the innermost TCP or UDP header */
 	u8 protocol; /* of that header, or 0 if there is none */
 };

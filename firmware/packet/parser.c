@@ -338,9 +338,6 @@ static void parse_tunnel(struct cursor at, union hwcnt_frame_key *key)
 	else
 		type = outer->ip_protocol == FW_IP_IPV4 ? FW_ETHER_IPV4 : FW_ETHER_IPV6;
 
-	if (type == FW_ETHER_BRIDGED &&
-	    (outer->gre_protocol == FW_ETHER_ERSPAN || outer->gre_protocol == FW_ETHER_ERSPAN_III))
-		at.layout->mirrored = at.offset;
 	if (is_mpls(type))
 		type = parse_mpls(&at, outer, HWCNT_HDR_TUNNEL_MPLS, &outer->tunnel_mpls);
 	else if (type == FW_ETHER_BRIDGED)

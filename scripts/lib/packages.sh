@@ -4,14 +4,15 @@
 
 build_packages=(cmake gcc libc6-dev libibverbs-dev libpcap-dev ninja-build pkg-config
 	libibmad-dev libibumad-dev libjson-c-dev libsmartcols-dev uthash-dev zlib1g-dev
-	libinih-dev libmicrohttpd-dev libncurses-dev libnl-3-dev librdmacm-dev libunistring-dev)
+	libinih-dev libmicrohttpd-dev libncurses-dev libnl-3-dev librdmacm-dev libunistring-dev
+	libarchive-dev)
 module_packages=(gcc-12 kmod libelf1 make xz-utils)
 arm64_packages=(gcc-aarch64-linux-gnu)
 # What any guest runs, and what the host needs besides to boot one.
 guest_packages=(busybox-static ibverbs-providers ibverbs-utils iproute2)
 vm_packages=("${guest_packages[@]}" cpio qemu-system-x86 zstd)
 test_packages=(clang git ibverbs-providers ibverbs-utils iproute2 libcmocka-dev pandoc prometheus
-	python3 python3-pyverbs tcpdump tmux tshark ucx-utils valgrind)
+	python3 python3-pyverbs tcpdump tmux tshark ucx-utils valgrind lz4 zstd)
 # What the suites of tests/vm run, beyond test_packages.
 guest_test_packages=(curl ethtool infiniband-diags jq perftest procps prometheus-node-exporter
 	rdmacm-utils strace)

@@ -120,7 +120,7 @@ class Replay(ReplayTest):
         terminal, device = pty.openpty()
         command = [os.environ["HWCNT"], "replay", capture]
         subprocess.run(command, stdout=subprocess.DEVNULL, stderr=device, check=True)
-        self.assertRegex(os.read(terminal, 1000), rb"\[#+ +\] +65%")
+        self.assertRegex(os.read(terminal, 1000), rb"\[#+ +\] +6[56]%")
 
 
 class PublicCaptures(ReplayTest):

@@ -32,9 +32,9 @@ class BadCaptures(CaptureTest):
         capture = self.write("a.pcap", pcap(FRAMES, packets.LINKTYPE_IEEE802_11))
         self.assert_refused(capture, "link type.*802.11")
 
-    def test_second_link_type_after_frames(self):
-        interfaces = [(packets.LINKTYPE_ETHERNET, FRAMES), (packets.LINKTYPE_RAW, [ipv4(udp())])]
-        self.assert_refused(self.write("a.pcapng", packets.pcapng(interfaces)), "type")
+    def test_no_supported_link_type_in_pcapng(self):
+        interfaces = [(packets.LINKTYPE_IEEE802_11, FRAMES)]
+        self.assert_refused(self.write("a.pcapng", packets.pcapng(interfaces)), "link type")
 
     def test_truncated_file_warns_and_counts_whole_frames(self):
         whole = {

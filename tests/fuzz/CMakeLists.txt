@@ -17,6 +17,7 @@ function(add_fuzz_target name)
   endif()
 endfunction()
 
+add_fuzz_target(capture hwcnt_capture hwcnt_capture_headers hwcnt_firmware)
 add_fuzz_target(commands test_paced)
 add_fuzz_target(flow_attr test_linked_device)
 add_fuzz_target(flow_text hwcnt_flow_text)
@@ -24,6 +25,8 @@ add_fuzz_target(frame test_paced hwcnt_capture hwcnt_capture_headers)
 add_fuzz_target(mad test_paced)
 add_fuzz_target(snapshot hwcnt_objects)
 add_fuzz_target(sysfs hwcnt_objects test_tree)
+add_fuzz_target(traffic hwcnt_capture hwcnt_capture_headers capture_connections capture_traffic
+  hwcnt_firmware)
 
 # The packet path leaves its large variables uncleared, which the sanitizers do not check.
 # The corpus must keep some CE-marked datagrams, or no CNP is built.

@@ -37,7 +37,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 					  DLT_RAW,    DLT_LINUX_SLL, DLT_LINUX_SLL2, DLT_ERF };
 	struct hwcnt_layout layouts[2];
 	struct hwcnt_treatment treatment;
-	struct pcap_pkthdr header = {};
+	struct capture_record record = {};
 	union hwcnt_frame_key keys[2];
 	struct hwcnt_frame frame;
 	u8 options;
@@ -45,9 +45,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (!played)
 		start();
 	consume(&options, 1, &data, &size);
-	header.caplen = size;
-	header.len = size + (options & 8 ? 1000 : 0);
-	capture_frame(&frame, link_types[options & 7], &header, data);
+	record.data = data;
+	record.captured = size;
+	record.length = size + (options & 8 ? 1000 : 0);
+	record.link_type = link_types[options & 7];
+	capture_frame(&frame, &record);
 	frame.direction = options & 16 ? HWCNT_TX : HWCNT_RX;
 	frame.has_vlan = options & 32;
 	frame.vlan_tci = options;

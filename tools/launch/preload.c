@@ -10,6 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <pcap/pcap.h>
+
 #include "common/array_size.h"
 #include "common/text.h"
 #include "hwcnt_capture.h"
@@ -67,23 +69,28 @@ static void preload(void)
 /* Before the program starts, and so before it has done half its work. Returns the frames. */
 static unsigned long check_capture(const char *path)
 {
-	char cause[PCAP_ERRBUF_SIZE];
-	struct pcap_pkthdr *header;
-	unsigned long frames = 0;
-	const u8 *data;
-	pcap_t *pcap;
-	int status;
+	unsigned long frames = 0, unknown = 0;
+	char cause[CAPTURE_ERROR_SIZE];
+	struct capture *capture = capture_open(path, cause);
+	struct capture_record record;
+	enum capture_status status;
 
-	pcap = capture_open(path, cause);
-	if (!pcap)
+	if (!capture)
 		errx(EXIT_FAILURE, "%s: %s", path, cause);
-	while ((status = pcap_next_ex(pcap, &header, &data)) == 1)
-		frames++;
-	if (status == PCAP_ERROR && !capture_is_truncated(pcap))
-		errx(EXIT_FAILURE, "%s: after frame %lu: %s", path, frames, pcap_geterr(pcap));
-	if (status == PCAP_ERROR)
+	while ((status = capture_next(capture, &record)) == CAPTURE_RECORD) {
+		if (capture_knows_link_type(record.link_type))
+			frames++;
+		else
+			unknown++;
+	}
+	if (status == CAPTURE_FAILED)
+		errx(EXIT_FAILURE, "%s: after frame %lu: %s", path, frames + unknown,
+		     capture_error(capture));
+	if (status == CAPTURE_TRUNCATED)
 		warnx("%s is truncated; counting its %lu whole frames", path, frames);
-	pcap_close(pcap);
+	if (unknown)
+		warnx("%s: leaving out %lu frames of an unknown link type", path, unknown);
+	capture_close(capture);
 	return frames;
 }
 

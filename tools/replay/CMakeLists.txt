@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 hwcnt_part(tool_replay SOURCES ${sources}
-  USES hwcnt_contract hwcnt_fw hwcnt_fw_user hwcnt_capture libhwcnt tool_common tool_health
+  USES hwcnt_contract hwcnt_fw hwcnt_capture libhwcnt tool_common tool_health
   LIBRARIES PkgConfig::JSON PkgConfig::PCAP)

@@ -16,6 +16,8 @@
 #define REJECT_NO_LISTENER 8
 #define REJECT_CONSUMER 28
 #define NAK_ACCESS 0x62
+/* A few pauses fill a very short capture, and are no storm. */
+#define SHORTEST_STORM_NS 1000000
 
 struct diagnosis {
 	const char *kind;
@@ -86,6 +88,15 @@ static const struct diagnosis missed = {
 };
 static const struct diagnosis unpaired = {
 	"unpaired", "host", "Capture both directions, and start before the connections do."
+};
+
+static const struct diagnosis paused = {
+	"pause_storm", "switch",
+	"Follow the pauses from switch to switch, to the receiver that is slow. Have ECN mark packets before PFC pauses them."
+};
+static const struct diagnosis pausing = {
+	"pause_storm", "host",
+	"This host takes packets more slowly than they come. Check its PCIe link and its memory."
 };
 
 static int compare_findings(const void *first, const void *second)
@@ -253,6 +264,33 @@ static void judge_setup(struct findings *findings, const struct setup *setup)
 		      &setup->active, &setup->passive, 0);
 }
 
+static void judge_pauses(struct findings *findings, const struct replay_result *result)
+{
+	const struct traffic_totals *traffic = result->traffic;
+	const struct pause_totals *pauses = &traffic->pauses;
+	u64 end = pauses->end_ns > traffic->last_ns ? pauses->end_ns : traffic->last_ns;
+	const u8 *mac = pauses->worst.sender;
+	const struct hwcnt_kind *kind;
+	double share;
+
+	if (pauses->worst.ns < SHORTEST_STORM_NS)
+		return;
+	share = (double)pauses->worst.ns / (double)(end - traffic->first_ns);
+	for (size_t i = 0; (kind = hwcnt_kind_get(i)); i++)
+		if (!strcmp(kind->name, paused.kind) && 100 * share < kind->limit)
+			return;
+	add(findings, result->rate_bps && share >= CRITICAL_STALL ? HWCNT_CRITICAL : HWCNT_WARNING,
+	    pauses->worst.direction == HWCNT_TX ? &pausing : &paused,
+	    "%02x:%02x:%02x:%02x:%02x:%02x paused %s for %s of %s (%.0f%%)%s", mac[0], mac[1],
+	    mac[2], mac[3], mac[4], mac[5],
+	    pauses->worst.priority == PAUSE_OF_LINK ?
+		    "the link" :
+		    text_format("priority %u", pauses->worst.priority).chars,
+	    format_time(pauses->worst.ns).chars, format_time(end - traffic->first_ns).chars,
+	    100 * share, result->rate_bps ? "" : ", if the link has 100 Gb/s; give its --rate")
+		->weight = pauses->worst.ns;
+}
+
 struct census {
 	size_t connections, stalled, unpaired;
 	u64 missed_packets;
@@ -300,6 +338,7 @@ struct findings findings_make(const struct replay_result *result)
 	}
 	for (size_t i = 0; i < result->totals->setups && !result->choice.qp; i++)
 		judge_setup(&findings, analysis_setup(result->analysis, i));
+	judge_pauses(&findings, result);
 	if (census.missed_packets)
 		add(&findings, HWCNT_NOTE, &missed,
 		    "the capture missed %llu packets that were acknowledged",

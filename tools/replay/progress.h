@@ -3,11 +3,10 @@
 #ifndef HWCNT_REPLAY_PROGRESS_H
 #define HWCNT_REPLAY_PROGRESS_H
 
-#include <stdio.h>
-
 #include "hwcnt_fw.h"
 
-void progress_show(FILE *capture, u64 frames);
+/* @size is 0 if it is unknown. */
+void progress_show(u64 position, u64 size, u64 frames);
 void progress_clear(void);
 
 #endif

@@ -1,121 +1,58 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* hwcnt replay: plays a capture through a firmware, and reports its port counters. */
+/* hwcnt replay: counts the RDMA of captures or of an interface, and tells what slowed it. */
 #include <err.h>
 #include <getopt.h>
-#include <stdio_ext.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "commands.h"
 #include "common/exit_status.h"
 #include "common/output.h"
+#include "common/ticker.h"
 #include "html.h"
-#include "hwcnt_capture.h"
-#include "hwcnt_fw_user.h"
 #include "local.h"
-#include "progress.h"
 #include "report.h"
-
-#define FRAMES_PER_PROGRESS 65536
+#include "sources.h"
 
 static const char usage[] =
-	"Usage: hwcnt replay FILE [--json] [--local ADDRESS]... [--icrc] [--qp QP] [--all]\n"
+	"Usage: hwcnt replay (FILE... | --netdev IF) [OPTION]...\n"
 	"\n"
-	"Tells which connections of a pcap or pcapng file lost time, and why. Then prints the port\n"
-	"counters that the file gives, and a row for each QP.\n"
-	"FILE is - for standard input. It may hold a switch's mirror (ERSPAN) or native\n"
-	"InfiniBand (ERF, as ibdump writes).\n"
+	"Tells which connections of a capture lost time, and why. Then prints the port counters\n"
+	"that it gives, and a row for each QP.\n"
+	"FILE is pcap or pcapng, compressed or not, or - for standard input. Several are merged by\n"
+	"time. They may hold RoCE, iWARP or InfiniBand, in mirrors, tunnels or sFlow.\n"
 	"\n"
-	"  --local ADDRESS  count frames from this IP address, GID, MAC address or LID as\n"
-	"                   transmitted; all others are received\n"
-	"  --icrc           check the ICRC of each received packet that was captured whole\n"
-	"  --qp [ADDRESS/]QP  tell all about the connections that have this end\n"
-	"  --all            list every finding, connection and QP, and not only the worst\n"
-	"  --html FILE      also write a page with the findings, a timeline and plots\n"
-	"  --json           print JSON, with the counters that are 0 too\n";
+	"  --netdev IF          listen to an interface until interrupted (needs CAP_NET_RAW)\n"
+	"  -i, --interval TIME  report the totals so far this often; 1s with --netdev\n"
+	"  --local ADDRESS      count frames from this IP address, GID, MAC address or LID as\n"
+	"                       transmitted; all others are received\n"
+	"  --rate RATE          the link's rate, such as 100G, which gives the time paused\n"
+	"  --icrc               check the ICRC of each received packet that was captured whole\n"
+	"  --qp [ADDRESS/]QP    tell all about the connections that have this end\n"
+	"  -a, --all            list every finding, connection and QP, and not only the worst\n"
+	"  --html FILE          also write a page with the findings, a timeline and plots\n"
+	"  -j, --json           print JSON, with the counters that are 0 too; with an interval,\n"
+	"                       a line for each report\n";
 
 struct replay {
-	struct hwcnt_fw *fw;
+	const char *interface;
+	const char *html;
+	bool json;
 	struct local_addresses local;
-	struct analysis *analysis;
-	struct replay_result result;
-	bool was_rdma; /* the latest frame */
 	bool has_sent;
-	FILE *file;
-	int link_type;
+	struct watch watch;
+	struct analysis *analysis;
+	struct traffic *traffic;
+	struct replay_result result;
 };
 
-static void observe(void *host, const struct hwcnt_frame *frame,
-		    const struct hwcnt_roce_packet *packet)
+static bool is_sent(void *argument, const struct hwcnt_frame *frame)
 {
-	struct replay *replay = host;
+	struct replay *replay = argument;
+	bool sent = local_is_source(&replay->local, frame);
 
-	replay->was_rdma = true;
-	if (frame->framing == HWCNT_FRAMING_INFINIBAND && replay->result.checked_icrc) {
-		warnx("--icrc checks only RoCE, and this capture holds native InfiniBand");
-		replay->result.checked_icrc = false;
-	}
-	analysis_add(replay->analysis, frame, packet);
-}
-
-static void count_frame(struct replay *replay, struct hwcnt_frame *frame)
-{
-	bool sent = replay->local.count && local_is_source(&replay->local, frame);
-
-	frame->direction = sent ? HWCNT_TX : HWCNT_RX;
 	replay->has_sent |= sent;
-	replay->was_rdma = false;
-	hwcnt_fw_process(replay->fw, 0, frame);
-}
-
-static void play_packet(u8 *argument, const struct pcap_pkthdr *header, const u8 *data)
-{
-	struct replay *replay = (struct replay *)argument;
-	struct hwcnt_frame frame, mirrored;
-
-	capture_frame(&frame, replay->link_type, header, data);
-	count_frame(replay, &frame);
-	if (!replay->was_rdma && capture_unwrap_mirror(&mirrored, &frame))
-		count_frame(replay, &mirrored);
-	if (++replay->result.frames % FRAMES_PER_PROGRESS == 0)
-		progress_show(replay->file, replay->result.frames);
-}
-
-static void play(struct replay *replay, const char *path)
-{
-	/* With stdio's own, system calls cost more than counting. This fits a CPU's cache. */
-	static char buffer[128 << 10];
-	bool is_stdin = !strcmp(path, "-");
-	const char *name = is_stdin ? "standard input" : path;
-	struct replay_result *result = &replay->result;
-	char cause[PCAP_ERRBUF_SIZE];
-	pcap_t *pcap;
-	int status;
-
-	replay->file = is_stdin ? stdin : fopen(path, "re");
-	if (!replay->file)
-		err(EXIT_FAILURE, "%s", name);
-	setvbuf(replay->file, buffer, _IOFBF, sizeof(buffer));
-	pcap = capture_open_stream(replay->file, cause);
-	if (!pcap)
-		errx(EXIT_FAILURE, "%s: %s", name, cause);
-	replay->link_type = pcap_datalink(pcap);
-	__fsetlocking(replay->file, FSETLOCKING_BYCALLER);
-
-	/* No rule comes or goes meanwhile, so nothing waits for this one long batch. */
-	hwcnt_fw_batch_begin();
-	status = pcap_loop(pcap, -1, play_packet, (u8 *)replay);
-	hwcnt_fw_batch_end();
-	if (result->frames >= FRAMES_PER_PROGRESS)
-		progress_clear();
-
-	result->truncated = status == PCAP_ERROR;
-	if (result->truncated && !capture_is_truncated(pcap))
-		errx(EXIT_FAILURE, "%s: after frame %llu: %s", name, result->frames,
-		     pcap_geterr(pcap));
-	if (result->truncated)
-		warnx("%s is truncated; counting its %llu whole frames", name, result->frames);
-	pcap_close(pcap);
+	return sent;
 }
 
 static void check(int error)
@@ -124,71 +61,130 @@ static void check(int error)
 		errx(EXIT_FAILURE, "cannot count: %s", strerror(-error));
 }
 
-static void measure(struct replay *replay, const char *path)
+static void settle(struct replay *replay, bool is_last)
 {
-	static const struct hwcnt_fw_host_ops ops = { .observe_roce = observe };
-	const struct hwcnt_fw_config config = {
-		.ops = &ops, .host = replay, .lanes = 1, .host_follows_psns = true
-	};
 	struct replay_result *result = &replay->result;
+	const struct traffic_totals *traffic;
+	u64 *values = result->port.values;
 
-	check(hwcnt_fw_create(&config, &replay->fw));
-	for (int counter = 0; counter < HWCNT_COUNTERS; counter++)
-		if (hwcnt_counter_info[counter].kind == HWCNT_OPTIONAL &&
-		    (counter != HWCNT_COUNTER_rx_icrc_errors || result->checked_icrc))
-			check(hwcnt_fw_switch_counter(replay->fw, counter, true));
-
-	play(replay, path);
-	if (replay->local.count && !replay->has_sent)
-		warnx("no frame is from a --local address, so all count as received");
-
-	result->port.port = 1;
-	check(hwcnt_fw_call(replay->fw, &(struct hwcnt_fw_caller){}, HWCNT_OP_QUERY_COUNTER,
-			    &result->port, sizeof(result->port)));
-	hwcnt_fw_destroy(replay->fw);
-
+	check(traffic_settle(replay->traffic, is_last, &traffic));
+	result->traffic = traffic;
+	result->port = traffic->port;
 	result->analysis = replay->analysis;
 	result->totals = must((void *)analysis_settle(replay->analysis));
-	result->port.values[HWCNT_COUNTER_out_of_sequence] = result->totals->gaps;
-	result->port.values[HWCNT_COUNTER_duplicate_request] = result->totals->duplicates;
+	values[HWCNT_COUNTER_out_of_sequence] = result->totals->gaps;
+	values[HWCNT_COUNTER_duplicate_request] = result->totals->duplicates;
+	/* Neither samples nor iWARP show a sequence of PSNs. */
+	if (!traffic->roce_packets && traffic->rdma_frames)
+		values[HWCNT_COUNTER_out_of_sequence] = values[HWCNT_COUNTER_duplicate_request] =
+			HWCNT_COUNTER_INVALID;
+	if (traffic->has_infiniband && result->checked_icrc) {
+		warnx("--icrc checks only RoCE, and this capture holds native InfiniBand");
+		result->checked_icrc = false;
+	}
+}
+
+static void print_report(const struct replay *replay)
+{
+	if (replay->json)
+		report_as_json(&replay->result, !replay->watch.interval_ns);
+	else
+		report_as_tables(&replay->result);
+}
+
+static void report_so_far(void *argument)
+{
+	struct replay *replay = argument;
+
+	settle(replay, false);
+	print_report(replay);
+	if (!replay->json)
+		putchar('\n');
+	if (fflush(stdout))
+		err(EXIT_FAILURE, "standard output");
+}
+
+static void report_at_end(struct replay *replay, const char *title)
+{
+	const struct replay_result *result = &replay->result;
+
+	settle(replay, true);
+	if (replay->local.count && !replay->has_sent)
+		warnx("no frame is from a --local address, so all count as received");
 	if (result->totals->unlisted_packets || result->totals->unlisted_setups) {
 		warnx("only the first %d QPs are followed; the port's counters include the rest, but for their gaps and duplicates",
 		      ANALYSIS_LIMIT);
 	}
+	if (result->choice.qp && !next_connection(result, &(size_t){ 0 }, &(struct connection){}))
+		errx(EXIT_FAILURE, "no connection has the QP %u at that end", result->choice.qp);
+	if (replay->html)
+		report_as_html(result, title, replay->html);
+	print_report(replay);
 }
 
-int replay_main(int argc, char **argv)
+/* The unit is required, since both bits and gigabits would be natural without one. */
+static u64 parse_rate(const char *text)
+{
+	static const char prefixes[] = "MGT";
+	char *end;
+	double rate = strtod(text, &end) * 1e6;
+	const char *prefix = *end ? strchr(prefixes, *end & ~0x20) : NULL;
+
+	for (const char *each = prefixes; prefix && each < prefix; each++)
+		rate *= 1000;
+	if (!prefix || !*prefix || !(rate >= 1e6 && rate <= 1e14) ||
+	    (end[1] && strcmp(end + 1, "b/s") != 0 && strcmp(end + 1, "bps") != 0))
+		errx(EXIT_USAGE, "--rate: '%s' is not a rate such as 100G or 2500M",
+		     text_printable(text).chars);
+	return (u64)rate;
+}
+
+static void parse_options(struct replay *replay, int argc, char **argv)
 {
 	static const struct option options[] = {
-		{ "local", required_argument, NULL, 'l' }, { "icrc", no_argument, NULL, 'i' },
-		{ "qp", required_argument, NULL, 'q' },	   { "all", no_argument, NULL, 'a' },
-		{ "html", required_argument, NULL, 'H' },  { "json", no_argument, NULL, 'j' },
-		{ "help", no_argument, NULL, 'h' },	   {},
+		{ "local", required_argument, NULL, 'l' },
+		{ "icrc", no_argument, NULL, 'c' },
+		{ "interval", required_argument, NULL, 'i' },
+		{ "netdev", required_argument, NULL, 'n' },
+		{ "rate", required_argument, NULL, 'r' },
+		{ "qp", required_argument, NULL, 'q' },
+		{ "all", no_argument, NULL, 'a' },
+		{ "html", required_argument, NULL, 'H' },
+		{ "json", no_argument, NULL, 'j' },
+		{ "help", no_argument, NULL, 'h' },
+		{},
 	};
-	struct replay replay = {};
-	const char *html = NULL;
-	bool json = false;
 	int option;
 
-	while ((option = getopt_long(argc, argv, "ajh", options, NULL)) != -1) {
+	while ((option = getopt_long(argc, argv, "ai:jh", options, NULL)) != -1) {
 		switch (option) {
 		case 'l':
-			local_add(&replay.local, optarg);
+			local_add(&replay->local, optarg);
+			break;
+		case 'c':
+			replay->result.checked_icrc = true;
 			break;
 		case 'i':
-			replay.result.checked_icrc = true;
+			replay->watch.interval_ns =
+				parse_duration_ns("--interval", optarg, SHORTEST_INTERVAL_NS);
+			break;
+		case 'n':
+			replay->interface = optarg;
+			break;
+		case 'r':
+			replay->result.rate_bps = parse_rate(optarg);
 			break;
 		case 'q':
-			replay.result.choice = choice_parse(optarg);
+			replay->result.choice = choice_parse(optarg);
 			break;
 		case 'a':
-			replay.result.lists_all = true;
+			replay->result.lists_all = true;
 			break;
 		case 'H':
-			html = optarg;
+			replay->html = optarg;
 			break;
 		case 'j':
-			json = true;
+			replay->json = true;
 			break;
 		case 'h':
 			fputs(usage, stdout);
@@ -197,21 +193,32 @@ int replay_main(int argc, char **argv)
 			errx(EXIT_USAGE, "see 'hwcnt replay --help'");
 		}
 	}
-	if (argc - optind != 1)
-		errx(EXIT_USAGE, "name one capture file, or - for standard input");
+	if (!replay->interface == (optind == argc))
+		errx(EXIT_USAGE,
+		     "name capture files, or - for standard input, or else --netdev IF");
+	if (replay->interface && !replay->watch.interval_ns)
+		replay->watch.interval_ns = NS_PER_SECOND;
+}
 
-	replay.analysis = must(analysis_new(html));
-	measure(&replay, argv[optind]);
-	if (replay.result.choice.qp &&
-	    !next_connection(&replay.result, &(size_t){ 0 }, &(struct connection){}))
-		errx(EXIT_FAILURE, "no connection has the QP %u at that end",
-		     replay.result.choice.qp);
-	if (html)
-		report_as_html(&replay.result, argv[optind], html);
-	if (json)
-		report_as_json(&replay.result, true);
+int replay_main(int argc, char **argv)
+{
+	struct replay replay = { .watch = { .report = report_so_far, .argument = &replay } };
+
+	parse_options(&replay, argc, argv);
+	replay.analysis = must(analysis_new(replay.html));
+	check(traffic_new(&(struct traffic_options){ .analysis = replay.analysis,
+						     .checks_icrc = replay.result.checked_icrc,
+						     .rate_bps = replay.result.rate_bps,
+						     .is_sent = replay.local.count ? is_sent : NULL,
+						     .argument = &replay },
+			  &replay.traffic));
+	if (replay.interface)
+		play_interface(replay.interface, &replay.watch, replay.traffic, &replay.result);
 	else
-		report_as_tables(&replay.result);
+		play_files(argv + optind, argc - optind, &replay.watch, replay.traffic,
+			   &replay.result);
+	report_at_end(&replay, replay.interface ?: argv[optind]);
+	traffic_free(replay.traffic);
 	analysis_free(replay.analysis);
 	free(replay.local.addresses);
 	return EXIT_SUCCESS;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <err.h>
 #include <fnmatch.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,11 +11,13 @@
 #include "common/text.h"
 #include "connections.h"
 #include "findings.h"
+#include "remarks.h"
 #include "report.h"
 
 /* So that the report on thousands of QPs still fits a screen. */
 #define FEW_FINDINGS 4
 #define FEW_ROWS 6
+#define MOST_READINGS (HWCNT_COUNTERS + HWCNT_DIRECTIONS * PAUSE_CLASSES)
 
 static const char *const kind_names[HWCNT_ROCE_KINDS] = {
 	[HWCNT_ROCE_RC] = "RC",	  [HWCNT_ROCE_UC] = "UC",   [HWCNT_ROCE_UD] = "UD",
@@ -46,8 +49,8 @@ static bool was_counted(const struct replay_result *result, enum hwcnt_counter c
 
 static struct hwcnt_snapshot *snapshot_of(const struct replay_result *result)
 {
-	struct hwcnt_reading readings[HWCNT_COUNTERS];
-	struct text names[HWCNT_COUNTERS];
+	struct hwcnt_reading readings[MOST_READINGS];
+	struct text names[MOST_READINGS];
 	struct hwcnt_snapshot *snapshot;
 	size_t count = 0;
 	int error;
@@ -55,14 +58,43 @@ static struct hwcnt_snapshot *snapshot_of(const struct replay_result *result)
 	for (int counter = 0; counter < HWCNT_COUNTERS; counter++) {
 		if (!was_counted(result, counter))
 			continue;
-		names[counter] = text_format("hw_counters/%s", hwcnt_counter_info[counter].name);
-		readings[count++] = (struct hwcnt_reading){ names[counter].chars,
-							    result->port.values[counter] };
+		names[count] = text_format("hw_counters/%s", hwcnt_counter_info[counter].name);
+		readings[count] =
+			(struct hwcnt_reading){ names[count].chars, result->port.values[counter] };
+		count++;
+	}
+	for (u32 i = 0; result->rate_bps && i < HWCNT_DIRECTIONS * PAUSE_CLASSES; i++, count++) {
+		u32 direction = i / PAUSE_CLASSES, priority = i % PAUSE_CLASSES;
+		u64 ns = result->traffic->pauses.ns[direction][priority];
+
+		names[count] = text_format("hw_counters/%s",
+					   pause_name(direction, priority, "_time").chars);
+		readings[count] = (struct hwcnt_reading){ names[count].chars, (ns + 500) / 1000 };
 	}
 	error = hwcnt_snapshot_from_readings("hwcnt0", "hwcnt", readings, count, &snapshot);
 	if (error)
 		errx(EXIT_FAILURE, "cannot report the counters: %s", strerror(-error));
 	return snapshot;
+}
+
+static bool is_named(const char *name, const char *pattern)
+{
+	return !fnmatch(pattern, basename(name), FNM_EXTMATCH);
+}
+
+/* For what the input lacked. libhwcnt knows what the counters themselves lack. */
+static bool is_approximate(const struct replay_result *result, const char *name)
+{
+	const struct traffic_totals *traffic = result->traffic;
+
+	if (traffic->samples || result->has_overflowed)
+		return true;
+	if (is_named(name, "@(out_of_sequence|duplicate_requests)"))
+		return result->totals->unlisted_packets || traffic->possible_copies ||
+		       traffic->mirror_losses;
+	if (is_named(name, "?x_@(pause|pfc)_time*"))
+		return traffic->pauses.has_untimed;
+	return traffic->iwarp.breaks && is_named(name, "?x_@(packets|bytes|*_requests)");
 }
 
 /* Those that only repeat another under some vendor's name are left to JSON. */
@@ -84,7 +116,10 @@ static void print_counters(const struct replay_result *result)
 		if (!is_worth_showing(value))
 			continue;
 		table_add(&table, "%s", basename(value->name));
-		table_add_number(&table, value->value);
+		if (is_approximate(result, value->name))
+			table_add(&table, "~%" PRIu64, value->value);
+		else
+			table_add_number(&table, value->value);
 	}
 	if (table.cells)
 		putchar('\n');
@@ -130,7 +165,6 @@ void report_as_tables(const struct replay_result *result)
 {
 	size_t most = result->lists_all ? SIZE_MAX : FEW_ROWS;
 	struct findings findings = findings_make(result);
-	const u64 *values = result->port.values;
 	struct connection connection;
 
 	findings_print(&findings, result->lists_all || result->choice.qp ? SIZE_MAX : FEW_FINDINGS);
@@ -138,12 +172,13 @@ void report_as_tables(const struct replay_result *result)
 	if (result->choice.qp) {
 		for_each_connection(result, index, &connection)
 			print_connection(&connection);
+		remarks_print(result);
 		return;
 	}
 	print_connections(result, most);
 	printf("\n%llu frames, of which %llu are RDMA\n", result->frames,
-	       values[HWCNT_COUNTER_trp_rx_sof] + values[HWCNT_COUNTER_tx_pkt] +
-		       values[HWCNT_COUNTER_tx_err_pkt]);
+	       result->traffic->rdma_frames);
+	remarks_print(result);
 	print_counters(result);
 	print_qps(result, most);
 }
@@ -166,6 +201,25 @@ static json_object *row_as_json(const struct qp_row *row)
 	return qp;
 }
 
+static void mark_approximate(const struct replay_result *result, json_object *document,
+			     const struct hwcnt_snapshot *snapshot)
+{
+	const struct hwcnt_values *values = hwcnt_port_get_values(
+		hwcnt_device_get_port(hwcnt_snapshot_get_device(snapshot, 0), 0));
+	const struct hwcnt_value *value;
+	json_object *port, *names = NULL;
+
+	if (json_pointer_get(document, "/devices/0/ports/0", &port))
+		errx(EXIT_FAILURE, "out of memory");
+	for (size_t i = 0; (value = hwcnt_values_get(values, i)); i++) {
+		if (value->flags & HWCNT_VALUE_RAW || !(value->flags & HWCNT_VALUE_APPROXIMATE ||
+							is_approximate(result, value->name)))
+			continue;
+		names = names ?: json_add_array(port, "approximate");
+		json_add_text(names, NULL, value->name);
+	}
+}
+
 /* The port's counters as libhwcnt writes them, in a document that can take more keys. */
 static json_object *counters_as_json(const struct replay_result *result)
 {
@@ -179,6 +233,7 @@ static json_object *counters_as_json(const struct replay_result *result)
 		errx(EXIT_FAILURE, "out of memory");
 	document = must(json_tokener_parse(text));
 	free(text);
+	mark_approximate(result, document, snapshot);
 	hwcnt_snapshot_free(snapshot);
 	return document;
 }
@@ -194,6 +249,7 @@ void report_as_json(const struct replay_result *result, bool indent)
 	json_add_number(document, "frames", result->frames);
 	json_add(document, "truncated", json_object_new_boolean(result->truncated));
 	json_add_number(document, "unlisted_packets", totals->unlisted_packets);
+	remarks_add_to_json(result, document);
 	findings_add_to_json(&findings, document);
 	findings_free(&findings);
 	json_begin(document, indent);

@@ -4,7 +4,7 @@
 #define HWCNT_REPLAY_RESULT_H
 
 #include "common/text.h"
-#include "hwcnt_analysis.h"
+#include "hwcnt_traffic.h"
 
 /* Connections that have this end. */
 struct choice {
@@ -15,7 +15,10 @@ struct choice {
 struct replay_result {
 	u64 frames;
 	bool truncated;
+	bool has_overflowed; /* the interface had frames that were not read */
 	bool checked_icrc;
+	u64 rate_bps; /* or 0 */
+	const struct traffic_totals *traffic;
 	struct hwcnt_cmd_counters port;
 	const struct analysis *analysis;
 	const struct analysis_totals *totals;

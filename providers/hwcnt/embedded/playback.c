@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Frames from a capture, which plays once: as fast as QPs take them, or at its recorded pace. */
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -15,7 +16,7 @@
 #define NEVER (1ull << 62)
 
 struct playback {
-	pcap_t *pcap; /* NULL after the last frame */
+	struct capture *capture; /* NULL after the last frame */
 	u64 frames_left; /* of those that "hwcnt run" saw */
 	u64 first_us; /* as recorded */
 	bool realtime;
@@ -25,9 +26,7 @@ struct playback {
 	u64 start_us; /* when the first frame is due, if the program does not ask sooner */
 	pthread_cond_t changed;
 
-	/* The frame that is next. */
-	struct pcap_pkthdr *header;
-	const u8 *data;
+	struct capture_record next;
 	u8 copies[HWCNT_MAX_BURST][COPY_SIZE];
 };
 
@@ -35,20 +34,23 @@ struct playback {
 static void advance(struct embedded_device *device)
 {
 	struct playback *playback = device->source;
-	int status = pcap_next_ex(playback->pcap, &playback->header, &playback->data);
+	enum capture_status status;
 
-	if (status == 1) {
+	do
+		status = capture_next(playback->capture, &playback->next);
+	while (status == CAPTURE_RECORD && !capture_knows_link_type(playback->next.link_type));
+	if (status == CAPTURE_RECORD) {
 		playback->frames_left -= playback->frames_left != 0;
 		return;
 	}
-	if (status == PCAP_ERROR && !capture_is_truncated(playback->pcap))
+	if (status == CAPTURE_FAILED)
 		embedded_device_lose(device, "its capture has changed: %s",
-				     pcap_geterr(playback->pcap));
+				     capture_error(playback->capture));
 	else if (playback->frames_left)
 		embedded_device_lose(device, "its capture was cut short, by %llu frames",
 				     (unsigned long long)playback->frames_left);
-	pcap_close(playback->pcap);
-	playback->pcap = NULL;
+	capture_close(playback->capture);
+	playback->capture = NULL;
 }
 
 /* Returns false if the frame has to wait for a QP. */
@@ -57,14 +59,14 @@ static bool play_next(struct embedded_device *device)
 	struct playback *playback = device->source;
 	struct hwcnt_frame frame;
 
-	capture_frame(&frame, pcap_datalink(playback->pcap), playback->header, playback->data);
+	capture_frame(&frame, &playback->next);
 	if (!embedded_receive(device, &frame, !playback->realtime))
 		return false;
 	advance(device);
 	return true;
 }
 
-/* libpcap reuses its buffer, so a burst is of copies. The next frame must be short enough. */
+/* The reader reuses its buffer, so a burst is of copies. The next frame must be short enough. */
 static void play_burst(struct embedded_device *device)
 {
 	struct playback *playback = device->source;
@@ -72,12 +74,13 @@ static void play_burst(struct embedded_device *device)
 	u32 count = 0;
 
 	do {
-		memcpy(playback->copies[count], playback->data, playback->header->caplen);
-		capture_frame(&frames[count], pcap_datalink(playback->pcap), playback->header,
-			      playback->copies[count]);
+		struct capture_record copy = playback->next;
+
+		copy.data = memcpy(playback->copies[count], copy.data, copy.captured);
+		capture_frame(&frames[count], &copy);
 		advance(device);
-	} while (++count < HWCNT_MAX_BURST && playback->pcap &&
-		 playback->header->caplen <= COPY_SIZE);
+	} while (++count < HWCNT_MAX_BURST && playback->capture &&
+		 playback->next.captured <= COPY_SIZE);
 	embedded_enter_lane(device);
 	hwcnt_fw_process_burst(device->fw, EMBEDDED_LANE, frames, count);
 	embedded_leave_lane(device);
@@ -88,7 +91,7 @@ static void note_end(struct embedded_device *device)
 {
 	struct playback *playback = device->source;
 
-	if (playback->pcap || playback->has_ended)
+	if (playback->capture || playback->has_ended)
 		return;
 	playback->has_ended = true;
 	embedded_stop_later(device);
@@ -99,8 +102,8 @@ static void catch_up(struct embedded_device *device)
 	struct playback *playback = device->source;
 
 	pthread_mutex_lock(&device->source_lock);
-	while (!playback->realtime && playback->has_started && playback->pcap) {
-		if (!device->has_rings && playback->header->caplen <= COPY_SIZE)
+	while (!playback->realtime && playback->has_started && playback->capture) {
+		if (!device->has_rings && playback->next.captured <= COPY_SIZE)
 			play_burst(device);
 		else if (!play_next(device))
 			break;
@@ -108,11 +111,6 @@ static void catch_up(struct embedded_device *device)
 	if (playback->has_started)
 		note_end(device);
 	pthread_mutex_unlock(&device->source_lock);
-}
-
-static u64 microseconds(const struct timeval *time)
-{
-	return time->tv_sec * US_PER_SECOND + time->tv_usec;
 }
 
 static u64 clock_us(void)
@@ -149,8 +147,8 @@ static void *play_in_real_time(void *argument)
 	u64 start = await_start(device);
 
 	pthread_mutex_lock(&device->source_lock);
-	while (playback->pcap) {
-		u64 recorded = MAX(microseconds(&playback->header->ts), playback->first_us);
+	while (playback->capture) {
+		u64 recorded = MAX(playback->next.time_ns / 1000, playback->first_us);
 		struct timespec due = clock_time(start + recorded - playback->first_us);
 
 		pthread_mutex_unlock(&device->source_lock);
@@ -236,7 +234,7 @@ static int note_sleeper(struct embedded_device *device)
 static int open_playback(struct embedded_device *device)
 {
 	const char *path = getenv(HWCNT_ENV_PCAP);
-	char cause[PCAP_ERRBUF_SIZE];
+	char cause[CAPTURE_ERROR_SIZE];
 	struct playback *playback;
 	int error;
 
@@ -244,8 +242,8 @@ static int open_playback(struct embedded_device *device)
 	if (!playback)
 		return ENOMEM;
 	errno = 0;
-	playback->pcap = capture_open(path, cause);
-	if (!playback->pcap) {
+	playback->capture = capture_open(path, cause);
+	if (!playback->capture) {
 		error = errno == ENOMEM ? ENOMEM : EIO;
 		embedded_complain("%s: %s", path, cause);
 		free(playback);
@@ -257,13 +255,13 @@ static int open_playback(struct embedded_device *device)
 	playback->realtime = getenv(HWCNT_ENV_REALTIME);
 	device->source = playback;
 	advance(device);
-	if (playback->pcap)
-		playback->first_us = microseconds(&playback->header->ts);
+	if (playback->capture)
+		playback->first_us = playback->next.time_ns / 1000;
 
 	error = playback->realtime ? embedded_start_thread(play_in_real_time, device) : 0;
 	if (error) {
-		if (playback->pcap)
-			pcap_close(playback->pcap);
+		if (playback->capture)
+			capture_close(playback->capture);
 		free(playback);
 	}
 	return error;

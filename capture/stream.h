@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* A capture's bytes, which are looked at where they were read to. */
+#ifndef CAPTURE_STREAM_H
+#define CAPTURE_STREAM_H
+
+#include "hwcnt_capture.h"
+
+struct stream {
+	struct capture_input input;
+	struct unpacker *unpacker; /* or NULL */
+	u8 *buffer;
+	size_t size, start, end;
+	bool input_has_ended;
+	enum capture_status status; /* CAPTURE_RECORD until no more can be read */
+	char error[CAPTURE_ERROR_SIZE];
+};
+
+const u8 *stream_refill(struct stream *stream, size_t size);
+
+/* The next @size bytes, which last until the next call. If it is NULL, the status says why. */
+static inline const u8 *stream_peek(struct stream *stream, size_t size)
+{
+	return stream->end - stream->start >= size ? stream->buffer + stream->start :
+						     stream_refill(stream, size);
+}
+
+/* From here on, the bytes are what the unread ones expand to. */
+bool stream_unpack(struct stream *stream);
+/* Returns false. */
+bool stream_fail(struct stream *stream, const char *format, ...)
+	__attribute__((format(printf, 2, 3)));
+void stream_close(struct stream *stream);
+
+#endif

@@ -1,0 +1,143 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+"""What "hwcnt replay" reads."""
+
+import json
+import os
+import signal
+import struct
+import subprocess
+
+import packets
+from packets import Layer, erspan_iii, esp, eth, geneve, gre, ipv4, ipv6, pcap, udp, vxlan
+from test_replay import ReplayTest, replay
+
+
+def host_ip(payload, protocol, ttl=64, back=False):
+    """With a constant ID, and fixed addresses."""
+    hosts = [bytes([10, 0, 0, 1]), bytes([10, 0, 0, 2])][:: -1 if back else 1]
+    header = struct.pack("!BxHIBBxx", 0x45, 20 + len(payload), 0x4000, ttl, protocol)
+    return Layer(header + b"".join(hosts) + payload, 0x0800, 4)
+
+
+def framed(packet):
+    return Layer(bytes(12) + struct.pack("!H", packet.ether_type) + packet.data, 0x6558)
+
+
+def roce(psn, opcode=4, body=bytes(100), **ip):
+    transport = struct.pack("!BxHII", opcode, 0xFFFF, 7, psn) + body + bytes(4)
+    return host_ip(struct.pack("!HHHxx", 50000, 4791, 8 + len(transport)) + transport, 17, **ip)
+
+
+def segment(sequence, data, back=False):
+    ports = (5001, 40000) if back else (40000, 5001)
+    return framed(host_ip(struct.pack("!HHIIHHI", *ports, sequence, 0, 0x5008, 999, 0) + data, 6,
+                          back=back))
+
+
+def unit(opcode, payload):
+    header = bytes([0xC1, 0x40]) + bytes(12) if opcode == 0 else bytes([0x41, 0x40 | opcode]) + bytes(16)
+    return struct.pack("!H", len(header) + payload) + header + bytes(payload + 4)
+
+
+def pfc(quanta):
+    return framed(Layer(struct.pack("!HH8H26x", 0x101, 8, 0, 0, 0, quanta, 0, 0, 0, 0), 0x8808))
+
+
+def sflow(frame, rate):
+    record = struct.pack("!IIII", 1, len(frame.data) + 4, 4, 64) + frame.data[:64]
+    sample = struct.pack("!10I", 1, 1, rate, 0, 0, 1, 2, 1, 1, len(record)) + record
+    datagram = struct.pack("!9I", 5, 1, 0, 0, 0, 0, 1, 1, len(sample)) + sample
+    return eth(ipv4(udp(Layer(datagram, port=6343))))
+
+
+FRAMES = [framed(roce(psn)) for psn in range(4)]
+HANDSHAKE = [segment(80, b"MPA ID Req Frame\0\1\0\0"), segment(80, b"MPA ID Rep Frame\0\1\0\0", True)]
+UNITS = [unit(0, 40), unit(1, 28), unit(3, 8), unit(0, 60)]
+WRAPPERS = [
+    lambda frame: eth(ipv4(udp(vxlan(frame)))),
+    lambda frame: eth(ipv6(udp(geneve(frame)))),
+    lambda frame: eth(ipv6(ipv4(Layer(frame.data[14:], 0x0800, 4)))),
+    lambda frame: eth(ipv6(Layer(bytes([143, 2, 4]) + bytes(21) + frame.data, protocol=43))),
+    lambda frame: Layer(frame.data[:12] + b"\x89\x26" + bytes(4) + frame.data[12:]),
+    lambda frame: Layer(frame.data[:128]),
+    lambda frame: eth(ipv4(gre(Layer(frame.data[:90], 0x6558)))),
+    lambda frame: eth(ipv4(gre(Layer(bytes(22) + frame.data, 0x8949)))),
+    lambda frame: eth(ipv4(gre(erspan_iii(eth(ipv4(udp(vxlan(frame))))), sequence=True))),
+]
+
+
+class Inputs(ReplayTest):
+    def read(self, frames, *options, interval_us=1000):
+        report = self.report(self.write("in", pcap(frames, interval_us=interval_us)), *options)
+        return report | report["devices"][0]["ports"][0]
+
+    def test_compressed(self):
+        for tool in "gzip", "zstd", "xz", "bzip2", "lz4":
+            packed = subprocess.check_output([tool, "-c"], input=pcap(FRAMES))
+            self.assertIn(b"4 frames, of which 4", replay("-", input=packed).stdout)
+            self.assertEqual(self.count(self.write(tool, packed), "all"), [(4, 4 * 158)])
+
+    def test_mixed_sections(self):
+        section = packets.pcapng([(1, FRAMES[:2]), (101, [roce(2)]), (105, FRAMES[:1])])
+        report = self.report(self.write("in", section + packets.pcapng([(101, [roce(3)])])))
+        self.assertEqual((report["qps"][0]["bytes"], len(report["other_frames"])), (4 * 158, 1))
+
+    def test_files_of_two_places_merge(self):
+        report = self.report(self.write("a", pcap(FRAMES)), self.write("b", pcap(FRAMES)))
+        self.assertEqual((report["qps"][0]["packets"], report["capture"]["copies"]), (4, 4))
+
+    def test_wrapped_or_cut_counts_the_same(self):
+        direct = self.read(FRAMES)["raw"]
+        for wrap in WRAPPERS:
+            self.assertEqual(self.read([wrap(frame) for frame in FRAMES])["raw"], direct)
+
+    def test_copies_and_quick_resends(self):
+        nak = dict(psn=0, opcode=0x11, body=b"\x60\0\0\0", back=True)
+        sent = [dict(psn=0), dict(psn=1), nak, dict(psn=0), dict(psn=1)]
+        once = self.read([framed(roce(**each)) for each in sent], interval_us=1)
+        self.assertEqual((once["capture"]["copies"], once["counters"]["rx_packets"]), (0, 5))
+        for ttls in (64, 63), (64, 64):
+            frames = [framed(roce(**each, ttl=ttl)) for each in sent for ttl in ttls]
+            twice = self.read(frames, interval_us=1)
+            self.assertEqual((twice["capture"]["copies"], twice["raw"]), (5, once["raw"]))
+        self.assertEqual(self.read(FRAMES[:1] * 3, interval_us=8)["capture"]["copies"], 0)
+
+    def test_samples_are_scaled(self):
+        report = self.read([sflow(FRAMES[0], 1000), sflow(FRAMES[3], 10)])
+        self.assertEqual((report["counters"]["rx_bytes"], report["connections"]), (1010 * 158, []))
+        self.assertIn("rx_bytes", report["approximate"])
+
+    def test_iwarp_equals_tsharks_however_it_is_segmented(self):
+        stream = b"".join(UNITS)
+        whole = [segment(100 + len(b"".join(UNITS[:i])), each) for i, each in enumerate(UNITS)]
+        found = self.tshark_lengths(self.write("whole", pcap(HANDSHAKE + whole)), "iwarp_ddp")
+        parts = [segment(100 + at, stream[at : at + 7]) for at in range(0, len(stream), 7)]
+        for frames in whole, parts + parts, parts[::-1]:
+            report = self.read(HANDSHAKE + frames)
+            counts = [report["counters"][f"rx_{name}"] for name in ("packets", "write_requests")]
+            self.assertEqual((counts, report["iwarp"]["breaks"]), ([len(found), 2], 0))
+        self.assertIn("rx_packets", self.read(HANDSHAKE + whole[1:])["approximate"])
+
+    def test_pauses(self):
+        frames = [pfc(65535)] * 20 + [pfc(0)]
+        report = self.read(frames, "--rate", "100G", interval_us=100)
+        self.assertEqual(report["counters"]["rx_pfc_prio3"], 21)
+        self.assertEqual(report["counters"]["rx_pfc_time_prio3"], 2000)
+        self.assertEqual(report["findings"][0]["kind"], "pause_storm")
+        self.assertNotIn("rx_pfc_time_prio3", self.read(frames)["counters"])
+
+    def test_census(self):
+        frames = [eth(ipv4(esp()))] * 2 + [eth(ipv4(udp(Layer(roce(0).data[28:], port=4792))))]
+        self.assertRegex(replay("-", input=pcap(frames)).stdout,
+                         rb"2  ESP: encrypted.*\n +1  UDP port 4792: looks like RoCE")
+
+    def test_an_idle_pipe_is_reported_until_interrupted(self):
+        command = [os.environ["HWCNT"], "replay", "-", "--json", "-i", "20ms"]
+        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+            process.stdin.write(pcap(FRAMES)[:-5])
+            process.stdin.flush()
+            while json.loads(process.stdout.readline())["frames"] < 3:
+                pass
+            process.send_signal(signal.SIGINT)
+            last = json.loads(process.stdout.readlines()[-1])
+        self.assertEqual((process.returncode, last["frames"], last["truncated"]), (0, 3, False))

@@ -1,0 +1,196 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <netinet/in.h>
+
+#include <pcap/pcap.h>
+
+#include "common/array_size.h"
+#include "remarks.h"
+
+#define FEW_KINDS 5
+
+static const struct protocol {
+	enum other_kind kind;
+	u32 number;
+	const char *name;
+	const char *hint;
+} protocols[] = {
+	{ OTHER_IP_PROTOCOL, IPPROTO_TCP, "TCP", "iWARP is known only by its connection's start" },
+	{ OTHER_IP_PROTOCOL, IPPROTO_UDP, "UDP",
+	  "a card's own RDMA bypasses a capture on its interface" },
+	{ OTHER_IP_PROTOCOL, IPPROTO_ESP, "ESP", "encrypted; capture where it is not" },
+	{ OTHER_IP_PROTOCOL, IPPROTO_ICMP, "ICMP", NULL },
+	{ OTHER_IP_PROTOCOL, IPPROTO_ICMPV6, "ICMPv6", NULL },
+	{ OTHER_ETHER_TYPE, 0, "LLC", NULL },
+	{ OTHER_ETHER_TYPE, 0x0800, "malformed IPv4", NULL },
+	{ OTHER_ETHER_TYPE, 0x86dd, "malformed IPv6", NULL },
+	{ OTHER_ETHER_TYPE, 0x0806, "ARP", NULL },
+	{ OTHER_ETHER_TYPE, 0x8809, "LACP", NULL },
+	{ OTHER_ETHER_TYPE, 0x88cc, "LLDP", NULL },
+	{ OTHER_ETHER_TYPE, 0x88e5, "MACsec", "encrypted; capture on the MACsec interface" },
+	{ OTHER_ETHER_TYPE, 0x88f7, "PTP", NULL },
+	{ OTHER_FRAGMENT, 0, "later IP fragments", "only a first fragment has the headers" },
+	{ OTHER_CUT, 0, "incomplete headers", "capture with a larger snap length" },
+	{ OTHER_TOO_DEEP, 0, "tunnels nested too deep", NULL },
+	{ OTHER_SFLOW, 0, "sFlow", "with no sample of RoCE" },
+	{ OTHER_REST, 0, "further protocols", NULL },
+};
+
+static struct text describe(const struct census_entry *entry, const char **hint)
+{
+	*hint = NULL;
+	for (size_t i = 0; i < ARRAY_SIZE(protocols); i++) {
+		if (protocols[i].kind == entry->kind && protocols[i].number == entry->number) {
+			*hint = protocols[i].hint;
+			return text_format("%s", protocols[i].name);
+		}
+	}
+	switch (entry->kind) {
+	case OTHER_LINK_TYPE:
+		return text_format("link type %s",
+				   pcap_datalink_val_to_description_or_dlt((int)entry->number));
+	case OTHER_ROCE_PORT:
+		*hint = "looks like RoCE, which is counted only on port 4791";
+		return text_format("UDP port %u", entry->number);
+	case OTHER_GRE_TYPE:
+		*hint = "perhaps a mirror of unknown form; have the switch use ERSPAN";
+		return text_format("GRE type 0x%04x", entry->number);
+	case OTHER_IP_PROTOCOL:
+		return text_format("IP protocol %u", entry->number);
+	default:
+		return text_format("EtherType 0x%04x", entry->number);
+	}
+}
+
+struct text pause_name(u32 direction, u32 priority, const char *measure)
+{
+	const char *way = direction == HWCNT_TX ? "tx" : "rx";
+
+	return priority == PAUSE_OF_LINK ? text_format("%s_pause%s", way, measure) :
+					   text_format("%s_pfc%s_prio%u", way, measure, priority);
+}
+
+static void print_census(const struct traffic_totals *traffic)
+{
+	puts("Most frames are not RDMA:");
+	for (u32 i = 0; i < traffic->census_count && i < FEW_KINDS; i++) {
+		const char *hint;
+		struct text name = describe(&traffic->census[i], &hint);
+
+		printf("%10llu  %s%s%s\n", traffic->census[i].frames, name.chars, hint ? ": " : "",
+		       hint ?: "");
+	}
+	if (traffic->census_count > FEW_KINDS)
+		printf("and %u more protocols\n", traffic->census_count - FEW_KINDS);
+}
+
+static void print_quanta(const struct pause_totals *pauses)
+{
+	puts("The time paused needs the link's --rate. The pauses asked for these quanta of 512 bits:");
+	for (u32 direction = 0; direction < HWCNT_DIRECTIONS; direction++)
+		for (u32 priority = 0; priority < PAUSE_CLASSES; priority++)
+			if (pauses->quanta[direction][priority])
+				printf("%10llu  %s\n", pauses->quanta[direction][priority],
+				       pause_name(direction, priority, "").chars);
+}
+
+static void remark(u64 count, const char *text)
+{
+	if (count)
+		printf("%llu %s\n", count, text);
+}
+
+void remarks_print(const struct replay_result *result)
+{
+	const struct traffic_totals *traffic = result->traffic;
+	const struct iwarp_totals *iwarp = &traffic->iwarp;
+
+	remark(traffic->copies, "are copies of packets that were captured twice, and are left out");
+	remark(traffic->possible_copies,
+	       "count as sent again, but came another way, and may be late copies");
+	remark(traffic->cut,
+	       "were cut by a switch, and count at the length that their headers state");
+	remark(traffic->mirror_losses,
+	       "frames of the mirror were lost on their way to the capture");
+	remark(traffic->samples,
+	       "sFlow samples are scaled by their rate, and give no QPs and no connections");
+	remark(iwarp->ways[HWCNT_RX].units + iwarp->ways[HWCNT_TX].units,
+	       "iWARP units count as packets; for their losses and latency, analyse their TCP");
+	remark(iwarp->repeated_segments, "repeated TCP segments of iWARP are left out");
+	remark(iwarp->breaks, "times, bytes of iWARP were missing or unreadable");
+	if (result->has_overflowed)
+		puts("Frames came faster than they could be read, and some were missed");
+	if (traffic->pauses.frames && !result->rate_bps)
+		print_quanta(&traffic->pauses);
+	if (traffic->others > result->frames / 2)
+		print_census(traffic);
+}
+
+static void add_pauses(const struct replay_result *result, json_object *object)
+{
+	const struct pause_totals *pauses = &result->traffic->pauses;
+	json_object *quanta;
+
+	json_add_number(object, "frames", pauses->frames);
+	if (result->rate_bps)
+		json_add_number(object, "rate_bps", result->rate_bps);
+	else
+		json_add_null(object, "rate_bps");
+	quanta = json_add_object(object, "quanta");
+	for (u32 direction = 0; direction < HWCNT_DIRECTIONS; direction++)
+		for (u32 priority = 0; priority < PAUSE_CLASSES; priority++)
+			if (pauses->quanta[direction][priority])
+				json_add_number(quanta, pause_name(direction, priority, "").chars,
+						pauses->quanta[direction][priority]);
+}
+
+static u64 count_messages(const struct iwarp_totals *iwarp, u32 first, u32 last)
+{
+	u64 count = 0;
+
+	for (u32 opcode = first; opcode <= last; opcode++)
+		count += iwarp->ways[HWCNT_RX].messages[opcode] +
+			 iwarp->ways[HWCNT_TX].messages[opcode];
+	return count;
+}
+
+static void add_iwarp(const struct iwarp_totals *iwarp, json_object *object)
+{
+	json_add_number(object, "streams", iwarp->streams);
+	json_add_number(object, "units", iwarp->ways[HWCNT_RX].units + iwarp->ways[HWCNT_TX].units);
+	json_add_number(object, "writes", count_messages(iwarp, RDMAP_WRITE, RDMAP_WRITE));
+	json_add_number(object, "reads", count_messages(iwarp, RDMAP_READ, RDMAP_READ));
+	json_add_number(object, "sends", count_messages(iwarp, RDMAP_SEND, RDMAP_TERMINATE - 1));
+	json_add_number(object, "terminates",
+			count_messages(iwarp, RDMAP_TERMINATE, RDMAP_TERMINATE));
+	json_add_number(object, "repeated_segments", iwarp->repeated_segments);
+	json_add_number(object, "breaks", iwarp->breaks);
+}
+
+void remarks_add_to_json(const struct replay_result *result, json_object *document)
+{
+	const struct traffic_totals *traffic = result->traffic;
+	json_object *object = json_add_object(document, "capture"), *list;
+
+	json_add_number(object, "rdma_frames", traffic->rdma_frames);
+	json_add_number(object, "unwrapped", traffic->unwrapped);
+	json_add_number(object, "cut", traffic->cut);
+	json_add_number(object, "copies", traffic->copies);
+	json_add_number(object, "possible_copies", traffic->possible_copies);
+	json_add_number(object, "mirror_losses", traffic->mirror_losses);
+	json_add_number(object, "samples", traffic->samples);
+	json_add(object, "overflowed", json_object_new_boolean(result->has_overflowed));
+
+	list = json_add_array(document, "other_frames");
+	for (u32 i = 0; i < traffic->census_count; i++) {
+		const char *hint;
+		struct text name = describe(&traffic->census[i], &hint);
+
+		object = json_add_object(list, NULL);
+		json_add_text(object, "protocol", name.chars);
+		json_add_number(object, "frames", traffic->census[i].frames);
+		if (hint)
+			json_add_text(object, "hint", hint);
+	}
+	add_pauses(result, json_add_object(document, "pauses"));
+	add_iwarp(&traffic->iwarp, json_add_object(document, "iwarp"));
+}
