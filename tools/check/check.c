@@ -60,11 +60,6 @@ static void list_kinds(void)
 	table_print(&table);
 }
 
-static const char *plural(size_t count)
-{
-	return count == 1 ? "" : "s";
-}
-
 static struct text summarize(const struct hwcnt_findings *findings, enum verdict verdict)
 {
 	const struct hwcnt_coverage *ports = hwcnt_findings_get_coverage(findings);

@@ -52,6 +52,11 @@ struct text text_printable(const char *name)
 	return text;
 }
 
+const char *plural(uint64_t count)
+{
+	return count == 1 ? "" : "s";
+}
+
 struct text text_scaled(double number)
 {
 	const char *prefix = " kMGTPE";

@@ -17,6 +17,8 @@ struct text text_format(const char *format, ...) __attribute__((format(printf, 1
 int control_length(const char *text);
 /* Writes control characters as \xNN, so that a name cannot steer a terminal. */
 struct text text_printable(const char *name);
+/* The ending of a regular noun. */
+const char *plural(uint64_t count);
 /* Three digits and an SI prefix, such as "12.3M". */
 struct text text_scaled(double number);
 
