@@ -193,7 +193,8 @@ static void judge_stall(struct findings *findings, const struct connection *conn
 		  "lost %s%s of %s (%.0f%%) to %s: %llu %s%s, and %llu packet%s resent in all%s",
 		  counts->lacks_stall ? "at least " : "", format_time(ns).chars,
 		  format_time(duration).chars, 100 * share, stall->reason, counts->rewinds[cause],
-		  stall->rewinds, plural(counts->rewinds[cause]), counts->resent_packets, plural(counts->resent_packets), describe_losses(counts, cause).chars),
+		  stall->rewinds, plural(counts->rewinds[cause]), counts->resent_packets,
+		  plural(counts->resent_packets), describe_losses(counts, cause).chars),
 	      &connection->requester, &connection->responder, ns);
 }
 
