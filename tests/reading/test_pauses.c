@@ -15,9 +15,10 @@ static struct hwcnt_snapshot *load(unsigned int second, const char *name, unsign
 	struct hwcnt_snapshot *snapshot;
 	FILE *file;
 
-	snprintf(text, sizeof(text),
-		 "{\"schema\": 1, \"time_ns\": %u000000000, \"devices\": [{\"name\": \"a\", \"ports\": [{\"port\": 1, \"state\": \"ACTIVE\", \"counters\": {\"%s\": %u}}]}]}",
-		 second, name, value);
+	snprintf(
+		text, sizeof(text),
+		"{\"schema\": 1, \"time_ns\": %u000000000, \"devices\": [{\"name\": \"a\", \"ports\": [{\"port\": 1, \"state\": \"ACTIVE\", \"counters\": {\"%s\": %u}}]}]}",
+		second, name, value);
 	file = fmemopen(text, strlen(text), "r");
 	assert_int_equal(hwcnt_reader_load(reader, file, &snapshot, cause), 0);
 	fclose(file);
