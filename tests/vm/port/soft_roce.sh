@@ -46,7 +46,7 @@ finish_run()
 	for name in "${!port[@]}"; do
 		# A capture has no QP of the device's own, and no congestion control.
 		[[ ! $name =~ ^([rn]p_|cq_|rx_buffer|out_of_buffer) ]] || continue
-		file_has replayed "\"hw_counters/$name\": ${port[$name]}," ||
+		grep -Eq "\"hw_counters/$name\": ${port[$name]},?\$" replayed ||
 			fail "$name is ${port[$name]}, but replays as: $(grep "/$name" replayed)"
 	done
 
