@@ -49,6 +49,14 @@ void causes_add_nak(struct causes *causes, struct nak nak)
 	causes->naks[causes->count++] = nak;
 }
 
+bool causes_name_from(const struct causes *causes, s64 psn)
+{
+	for (u32 i = 0; i < causes->count; i++)
+		if (causes->naks[i].psn >= psn)
+			return true;
+	return false;
+}
+
 u64 causes_prompt_ns(const struct causes *causes)
 {
 	u64 quickest = causes->quickest_ns;
@@ -71,6 +79,34 @@ static bool is_prompt(struct causes *causes, const struct nak *nak, const struct
 	return true;
 }
 
+/* How far the rewind is from when this NAK would have caused it. */
+static u64 misfit_ns(const struct causes *causes, const struct nak *nak,
+		     const struct rewind *rewind)
+{
+	u64 due_ns = nak->time_ns + wait_ns(nak) + causes->quickest_ns;
+
+	return MAX(due_ns, rewind->time_ns) - MIN(due_ns, rewind->time_ns);
+}
+
+/* A requester ignores a NAK that asks for what it is about to do, or that it cannot yet act on. */
+static bool is_superseded(const struct causes *causes, const struct nak *nak,
+			  const struct rewind *rewind)
+{
+	u64 best_ns = misfit_ns(causes, nak, rewind);
+
+	for (const struct nak *later = nak + 1; later < causes->naks + causes->count; later++) {
+		u64 ns = misfit_ns(causes, later, rewind);
+
+		if (is_not_ready(later) == is_not_ready(nak) || later->psn > rewind->psn ||
+		    ns >= best_ns)
+			continue;
+		/* Until the path's delay is known, it could pass for the wait after an RNR NAK. */
+		if (!is_not_ready(later) || causes->quickest_ns || ns < wait_ns(later) / 4)
+			return true;
+	}
+	return false;
+}
+
 enum rewind_cause causes_explain(struct causes *causes, const struct rewind *rewind,
 				 s64 acknowledged)
 {
@@ -82,9 +118,13 @@ enum rewind_cause causes_explain(struct causes *causes, const struct rewind *rew
 		const struct nak *nak = &causes->naks[i];
 
 		if (rewind->psn > nak->psn && acknowledged > nak->psn &&
-		    (rewind->is_read || rewind->time_ns > nak->time_ns + NS_PER_MS))
+		    ((rewind->is_read && rewind->is_overtaken) ||
+		     rewind->time_ns > nak->time_ns + NS_PER_MS))
 			continue;
-		if (!is_prompt(causes, nak, rewind))
+		/* That read has arrived since, and the start of its response has not. */
+		if (rewind->is_read && rewind->is_unanswered && rewind->psn == nak->psn)
+			continue;
+		if (is_superseded(causes, nak, rewind) || !is_prompt(causes, nak, rewind))
 			continue;
 		/* The responder has done that read, so its response was lost. */
 		if (rewind->is_read && rewind->psn < nak->psn) {

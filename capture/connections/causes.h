@@ -24,9 +24,13 @@ struct rewind {
 	u64 time_ns;
 	u64 silence_ns; /* since the request before */
 	bool is_read;
+	bool is_overtaken; /* a later PSN has been answered in this pass */
+	bool is_unanswered; /* and a read's response is missing before that */
 };
 
 void causes_add_nak(struct causes *causes, struct nak nak);
+/* Whether a NAK that no rewind has followed names @psn, or a later one. */
+bool causes_name_from(const struct causes *causes, s64 psn);
 /* How soon after a response the requester has acted on it, if it got it. */
 u64 causes_prompt_ns(const struct causes *causes);
 /* Uses up the NAK that explains @rewind. Gives CAUSE_TIMEOUT if none does. */

@@ -40,13 +40,16 @@ static void close_read(struct flow *flow, s64 end)
 	flow->has_open_read = false;
 }
 
-static void learn_mtu(struct flow *flow, const struct event *event)
+static void learn_mtu(struct flow *flow, struct commons *commons, const struct event *event)
 {
+	bool was_known = flow->path_mtu;
+
 	if (!event_fills_mtu(event))
 		return;
 	flow->path_mtu = event->payload;
-	/* Lost requests made that read look longer, and their resends were taken for its own. */
-	if (flow->presumed_psns > hwcnt_read_psns(flow->presumed_length, flow->path_mtu))
+	/* Lost requests made a read look longer, and their resends were taken for its own. */
+	if (!was_known && !presumptions_revoke(&flow->presumptions, &commons->memory,
+					       flow->path_mtu, &flow->holes))
 		flow->counts.lacks_messages = flow->counts.lacks_bytes = true;
 	if (flow->has_open_read && flow->open_read_length != UNKNOWN_WORD)
 		close_read(flow, flow->open_read +
@@ -83,7 +86,9 @@ static void measure_send(struct flow *flow, const struct event *request, s64 psn
 	if (request->operation != OPERATION_SEND)
 		return;
 	if (send->next != NO_PSN && psn != send->next &&
-	    (broken->next < flow->acknowledged || broken->next > send->next))
+	    (broken->next < flow->acknowledged ||
+	     (broken->start == send->start ? broken->next < send->next :
+					     broken->next > send->next)))
 		*broken = *send;
 	if (request->place == PLACE_FIRST) {
 		*send = (struct send){ psn, psn };
@@ -213,8 +218,12 @@ static void add_latecomer(struct flow *flow, struct commons *commons, const stru
 
 	if (late->count && here->psn < late->next)
 		take_latecomers_as_overtaken(flow, commons);
-	if (!late->count)
+	if (!late->count) {
 		*late = (struct latecomers){ .start = *here };
+	} else if (here->psn > late->next && late->skip_start == late->skip_end) {
+		late->skip_start = late->next;
+		late->skip_end = here->psn;
+	}
 	late->next = here->psn + 1;
 	late->last_ns = here->time_ns;
 	late->count++;
@@ -229,9 +238,12 @@ static void add_latecomer(struct flow *flow, struct commons *commons, const stru
 static bool go_back(struct flow *flow, struct commons *commons, const struct event *request,
 		    s64 psn, bool is_late, bool is_paired)
 {
-	const struct rewind here = { psn, request->time_ns,
+	const struct rewind here = { psn,
+				     request->time_ns,
 				     elapsed(flow->last_request_ns, request->time_ns),
-				     request->operation == OPERATION_READ };
+				     request->operation == OPERATION_READ,
+				     flow->answered > psn,
+				     flow->answered > psn && flow->misses_response };
 	struct latecomers *late = &flow->late;
 
 	if (is_late && here.silence_ns < LONGEST_DETOUR_NS) {
@@ -242,6 +254,10 @@ static bool go_back(struct flow *flow, struct commons *commons, const struct eve
 		start_pass(flow, &late->start, is_paired);
 		count_resent(flow, commons, late->last_ns, late->count, late->bytes);
 		flow->cursor = late->next;
+		if (late->skip_start != late->skip_end) {
+			flow->skip_start = late->skip_start;
+			flow->skip_end = late->skip_end;
+		}
 		late->count = 0;
 	} else {
 		take_latecomers_as_overtaken(flow, commons);
@@ -290,12 +306,10 @@ static void reach_higher(struct flow *flow, struct commons *commons, const struc
 {
 	bool is_read = request->operation == OPERATION_READ;
 
-	if (psn > flow->next) {
+	if (psn > flow->next)
 		holes_add(&flow->holes, &commons->memory,
 			  (struct hole){ flow->next, psn, flow->brink, request->operation,
 					 request->place });
-		holes_limit(&flow->holes, flow->acknowledged, flow->path_mtu, &flow->counts);
-	}
 	flow->brink = brink_after(request, psn == flow->next ? &flow->brink : NULL);
 	flow->next = psn + psns_of(flow, request);
 	flow->has_open_read = is_read && (!flow->path_mtu || request->word == UNKNOWN_WORD);
@@ -315,17 +329,34 @@ static bool follows_open_read(const struct flow *flow, s64 psn)
 		hwcnt_read_can_take(flow->open_read_length, psn - flow->open_read));
 }
 
-static void presume_read_ends_at(struct flow *flow, s64 psn)
+/*
+ * A pass that jumps to new PSNs has either lost its rest, or overtaken the last of the pass before.
+ * Only then does it go on where it was, with nothing that would send the requester back.
+ */
+static bool resumes_pass(const struct flow *flow, const struct event *request, s64 psn)
 {
-	u64 length = flow->open_read_length, psns = psn - flow->open_read;
+	return flow->intruders && psn == flow->broken_off &&
+	       elapsed(flow->last_request_ns, request->time_ns) < SHORTEST_TIMEOUT_NS &&
+	       !causes_name_from(&flow->causes, psn) &&
+	       (request->operation != OPERATION_READ || flow->answered <= psn);
+}
 
-	if (length != UNKNOWN_WORD && psns > 1 &&
-	    (!flow->presumed_psns ||
-	     length * (flow->presumed_psns - 1) < flow->presumed_length * (psns - 1))) {
-		flow->presumed_length = length;
-		flow->presumed_psns = psns;
+static void follow_intruders(struct flow *flow, const struct event *request, s64 psn)
+{
+	if (psn >= flow->next) {
+		if (flow->cursor < flow->next)
+			flow->broken_off = flow->cursor;
+		flow->intruders += flow->intruders || flow->cursor < flow->next;
+		return;
 	}
-	close_read(flow, psn);
+	if (resumes_pass(flow, request, psn)) {
+		flow->counts.reordered_packets += flow->intruders;
+		flow->cursor = psn;
+		flow->is_stalled = true;
+		if (flow->skip_start == psn)
+			flow->skip_start = flow->skip_end = NO_PSN;
+	}
+	flow->intruders = 0;
 }
 
 void flow_take_request(struct flow *flow, struct commons *commons, const struct event *request,
@@ -337,10 +368,18 @@ void flow_take_request(struct flow *flow, struct commons *commons, const struct 
 
 	if (!flow->counts.packets++)
 		begin(flow, request);
-	learn_mtu(flow, request);
+	learn_mtu(flow, commons, request);
 	psn = extend(flow, request->psn);
-	if (follows_open_read(flow, psn))
-		presume_read_ends_at(flow, psn);
+	if (follows_open_read(flow, psn)) {
+		presumptions_add(&flow->presumptions, &commons->memory, flow->open_read, psn,
+				 flow->open_read_length, request);
+		close_read(flow, psn);
+	}
+	if (is_paired)
+		follow_intruders(flow, request, psn);
+	if (psn < flow->next)
+		presumptions_test(&flow->presumptions, &commons->memory, psn, request,
+				  &flow->holes);
 	if (psn < flow->lowest)
 		reach_lower(flow, commons, request, psn);
 	is_unseen = psn >= flow->next ||
@@ -375,6 +414,8 @@ void flow_take_request(struct flow *flow, struct commons *commons, const struct 
 		flow->cursor = MIN(psn + psns_of(flow, request), flow->next);
 	if (is_unseen)
 		count_once(flow, commons, request);
+	if (flow->holes.list.count)
+		holes_limit(&flow->holes, flow->acknowledged, flow->path_mtu, &flow->counts);
 	measure_send(flow, request, psn);
 	draw(flow, commons, request, psn, is_unseen ? TRACE_NEW : TRACE_RESENT);
 	flow->last_request_ns = request->time_ns;
@@ -420,6 +461,8 @@ static void follow_read_response(struct flow *flow, struct commons *commons,
 		flow->cursor = flow->next = psn + 1;
 	if (flow->has_open_read && psn >= flow->open_read && response->place & PLACE_LAST)
 		close_read(flow, flow->next);
+	if (response->place & PLACE_LAST)
+		presumptions_cut(&flow->presumptions, &commons->memory, psn + 1, &flow->holes);
 	if (!(response->place & PLACE_FIRST))
 		holes_give_to_read(&flow->holes, psn);
 	if (psn >= flow->acknowledged)
@@ -457,7 +500,7 @@ void flow_take_response(struct flow *flow, struct commons *commons, const struct
 	u8 syndrome = event_syndrome(response);
 	s64 psn;
 
-	learn_mtu(flow, response);
+	learn_mtu(flow, commons, response);
 	psn = extend(flow, response->psn);
 	if (psn < flow->lowest - HWCNT_PSN_WINDOW || psn > flow->next + HWCNT_PSN_WINDOW)
 		return;
@@ -479,8 +522,10 @@ void flow_take_response(struct flow *flow, struct commons *commons, const struct
 		else
 			causes_add_nak(&flow->causes,
 				       (struct nak){ psn, response->time_ns, syndrome });
-		if (syndrome == SYNDROME_SEQUENCE)
+		if (syndrome == SYNDROME_SEQUENCE) {
+			presumptions_cut(&flow->presumptions, &commons->memory, psn, &flow->holes);
 			locate_loss(flow, psn);
+		}
 		draw(flow, commons, response, psn, TRACE_NAK);
 	}
 	flow->last_response_ns = response->time_ns;
@@ -524,6 +569,7 @@ void flow_describe(const struct flow *flow, struct connection *connection)
 void flow_release(struct flow *flow)
 {
 	free(flow->holes.list.items);
+	free(flow->presumptions.revocable.items);
 	free(flow->history.ring);
 	free(flow->rtt.buckets.items);
 	free(flow->read_first.buckets.items);

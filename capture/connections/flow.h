@@ -10,6 +10,7 @@
 #include "histogram.h"
 #include "history.h"
 #include "holes.h"
+#include "presumptions.h"
 #include "timeline.h"
 
 /* What all flows use. */
@@ -23,6 +24,7 @@ struct commons {
 struct latecomers {
 	struct rewind start;
 	s64 next;
+	s64 skip_start, skip_end; /* the first that they have left out */
 	u64 last_ns;
 	u32 count;
 	u32 bytes;
@@ -46,6 +48,7 @@ struct flow {
 	s64 cursor; /* what this pass would send next */
 	s64 resent_below; /* next, when this pass began */
 	s64 skip_start, skip_end; /* the first that this pass has left out, and that still matter */
+	s64 broken_off; /* the cursor before the intruders */
 	s64 acknowledged; /* all below */
 	s64 answered; /* after the highest response in this pass */
 	s64 overtaken; /* the first of the latest latecomers that started no pass */
@@ -53,7 +56,7 @@ struct flow {
 	struct send send, broken_send; /* the latest, and the first that lacks a packet */
 	s64 open_read; /* the highest request, if it is a read whose PSNs are not yet known */
 	u32 open_read_length;
-	u32 presumed_length, presumed_psns; /* the read that the next PSN gave the least MTU */
+	u32 intruders; /* new requests in a row, since this pass broke off */
 	struct brink brink; /* of the highest request */
 	u8 lowest_operation;
 	u8 fatal_nak;
@@ -70,6 +73,7 @@ struct flow {
 	struct latecomers late;
 	struct causes causes;
 	struct holes holes;
+	struct presumptions presumptions;
 	struct history history;
 	struct histogram rtt, read_first, read_last;
 	struct trace trace;

@@ -36,9 +36,11 @@ static void erase(struct holes *holes, u32 index)
 
 void holes_add(struct holes *holes, struct memory *memory, struct hole hole)
 {
-	u32 count = holes->list.count;
+	u32 index = holes->list.count;
 
-	insert(holes, memory, count && hole.start < holes->list.items[0].start ? 0 : count, hole);
+	while (index && hole.start < holes->list.items[index - 1].start)
+		index--;
+	insert(holes, memory, index, hole);
 }
 
 /* Or NULL. */

@@ -27,7 +27,7 @@ struct holes {
 /* @previous is that of the request just before, or NULL. */
 struct brink brink_after(const struct event *request, const struct brink *previous);
 
-/* It lies above all the others, or below them. */
+/* It overlaps no other. */
 void holes_add(struct holes *holes, struct memory *memory, struct hole hole);
 bool holes_have(const struct holes *holes, s64 psn);
 /* Returns whether @psn was in one. */

@@ -99,6 +99,7 @@ class Connection:
         self.last = psn
         self.next = self.highest = self.acknowledged = self.expected = self.first_psn
         self.rewind, self.rewinds, self.rtts, self.first_sent, self.resent = None, [], [], {}, set()
+        self.decided, self.after_last_sent = None, self.first_psn
         self.is_sending = self.is_waiting = self.has_naked = self.has_asked_again = False
         self.completed = self.timer = self.reply_time = 0
         self.stalled, self.stall_start, self.stall_end = 0, None, 0
@@ -145,7 +146,7 @@ class Connection:
 
     def go_back(self, cause):
         if self.acknowledged < self.next:
-            self.rewind = self.now, cause
+            self.decided = self.now, cause
         self.next, self.is_waiting = self.acknowledged, False
         self.wake()
 
@@ -155,6 +156,10 @@ class Connection:
         if self.is_waiting or self.next >= min(self.last, self.acknowledged + self.window):
             return
         psn, (operation, size, index, count) = self.next, self.plan[self.next]
+        # An ACK may have undone the rewind before it showed on the wire.
+        if self.decided and psn < self.after_last_sent:
+            self.rewind = self.decided
+        self.decided = None
         left = size - index * self.mtu
         if operation == "read":
             packet = Packet(READ, psn, headers=struct.pack("!QII", 0, 1, left), psns=count - index)
@@ -172,7 +177,7 @@ class Connection:
             self.first_sent.update(dict.fromkeys(range(psn, psn + packet.psns), self.now))
         if psn == self.acknowledged:
             self.restart_timer()
-        self.next += packet.psns
+        self.next = self.after_last_sent = psn + packet.psns
         self.highest = max(self.highest, self.next)
         self.transmit(packet)
         self.wake()
@@ -241,12 +246,17 @@ class Connection:
     def resends_at(self, tap):
         """The copies and the rewinds that passed a tap, of PSNs that it could know to be sent."""
         highest, copies, rewinds = self.first_psn, 0, set()
-        for _, packet, _ in self.taps[tap]:
-            if packet.is_request and packet.rewind and packet.psn < highest:
+        following, previous = self.first_psn, self.start
+        for time, packet, _ in self.taps[tap]:
+            if not packet.is_request:
+                continue
+            if packet.rewind and packet.psn < highest:
                 copies += 1
-                rewinds.add(packet.rewind)
-            if packet.is_request:
-                highest = max(highest, packet.psn + packet.psns)
+                # A pass whose start was lost can look like the rest of the one before.
+                if packet.psn < following or time - previous > TIMEOUT / 2:
+                    rewinds.add(packet.rewind)
+            following = packet.psn + packet.psns
+            highest, previous = max(highest, packet.psn + packet.psns), time
         causes = {"seq_nak": 0, "rnr_nak": 0, "timeout": 0}
         for _, cause in rewinds:
             causes[cause] = causes.get(cause, 0) + 1

@@ -44,10 +44,10 @@ class DiagnosisTest(CaptureTest):
 
 
 class Model(DiagnosisTest):
-    def assert_exact(self, operations=("send", "write"), **faults):
-        """Returns what was found at each tap, for each seed."""
+    def assert_exact(self, operations=("send", "write"), rare=(), **faults):
+        """Returns what was found at each tap, for each seed. The rare seeds give rare races."""
         found, causes = [], set()
-        for seed in SEEDS:
+        for seed in *SEEDS, *rare:
             messages = workload(seed, operations)
             model = Connection(seed, messages, first_psn=[0, 0xFFFFC0, 77777][seed % 3], **faults)
             found.append({})
@@ -85,7 +85,7 @@ class Model(DiagnosisTest):
         self.assertLess(found[0]["responder"]["read_first_response_ns"]["min"], 4 * US)
 
     def test_loss_is_found_and_placed(self):
-        found, causes = self.assert_exact(loss=0.03)
+        found, causes = self.assert_exact(rare=[148], loss=0.03)
         self.assertEqual(causes, {"seq_nak", "timeout"})
         for taps in found:
             near, far = taps["requester"], taps["responder"]
@@ -95,23 +95,25 @@ class Model(DiagnosisTest):
                              (near["resends"]["seq_nak"], 0))
 
     def test_lost_acknowledgements(self):
-        self.assertIn("timeout", self.assert_exact(loss=0.02, return_loss=0.3, window=10)[1])
+        self.assertIn("timeout", self.assert_exact(rare=[98, 113], loss=0.02, return_loss=0.3, window=10)[1])
 
     def test_a_receiver_that_is_not_ready(self):
         self.assertEqual(self.assert_exact(not_ready=0.3)[1], {"rnr_nak"})
 
     def test_reordering(self):
-        found, _ = self.assert_exact(reordering=0.03)
+        found, _ = self.assert_exact(rare=[38], reordering=0.03)
         self.assertEqual({taps["requester"]["reordered_packets"] for taps in found}, {0})
         self.assertGreater(sum(taps["responder"]["reordered_packets"] for taps in found), len(found))
         self.assertEqual({taps["responder"]["lost_before_capture"] for taps in found}, {0})
 
     def test_reads_under_loss(self):
-        self.assertIn("implied_nak", self.assert_exact(("read",), loss=0.02, return_loss=0.02)[1])
+        _, causes = self.assert_exact(("read",), rare=[71, 86, 94, 142], loss=0.02, return_loss=0.02)
+        self.assertIn("implied_nak", causes)
 
     def test_everything_at_once(self):
         _, causes = self.assert_exact(("send", "write", "read"), loss=0.01, return_loss=0.01,
-                                      reordering=0.01, not_ready=0.1)
+                                      reordering=0.01, not_ready=0.1,
+                                      rare=[33, 66, 69, 106, 116, 121, 123, 145])
         self.assertLessEqual({"seq_nak", "rnr_nak", "implied_nak"}, causes)
 
 
