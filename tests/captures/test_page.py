@@ -9,6 +9,7 @@ from pathlib import Path
 from browser import Browser
 from harness import CaptureTest
 from packets import eth, ipv4, pcap, tcp, udp
+from test_inputs import FRAMES, pfc
 from test_replay import replay, send
 
 LOSSY = Path(__file__).parents[2] / "examples/data/lossy.pcap"
@@ -101,6 +102,14 @@ class Page(CaptureTest):
         name = str(capture).replace("\udcff", "\ufffd")
         self.assertEqual(self.browser.texts("header p"), [f"{name}: 1 frame"])
         self.assertEqual(self.browser.texts("img, table, svg"), [])
+
+    def test_has_the_remarks_of_the_text(self):
+        frames = [FRAMES[0]] * 2 + [pfc(9)] + [eth(ipv4(tcp()))] * 4
+        text = self.open(self.write("in", pcap(frames, interval_us=1))).decode()
+        remarks = text.split(" RDMA\n")[1].split("\n\n")[0].splitlines()
+        self.assertEqual(len(remarks), 5)
+        self.assertEqual([each.split() for each in self.browser.texts("#input p")],
+                         [each.split() for each in remarks])
 
     def test_the_policy_refuses_requests(self):
         self.open(LOSSY)

@@ -8,6 +8,7 @@
 #include "findings.h"
 #include "html.h"
 #include "page/page.h"
+#include "remarks.h"
 
 /* So that the page on 100,000 connections still opens at once. */
 #define MOST_ROWS 500
@@ -41,6 +42,11 @@ static void add_caveats(json_object *data, const struct replay_result *result)
 	if (result->choice.qp)
 		json_add_text(caveats, NULL,
 			      "All but the timeline is of the connections that --qp selects.");
+}
+
+static void add_remark(void *list, const char *line)
+{
+	json_add_text(list, NULL, line);
 }
 
 static void add_timeline(json_object *data, const struct timeline *timeline)
@@ -112,6 +118,7 @@ void report_as_html(const struct replay_result *result, const char *title, const
 	json_add_text(data, "title", title);
 	json_add_number(data, "frames", result->frames);
 	add_caveats(data, result);
+	remarks_tell(result, add_remark, json_add_array(data, "remarks"));
 	findings = findings_make(result);
 	findings_add_to_json(&findings, data);
 	findings_free(&findings);

@@ -142,6 +142,8 @@ document.body.append(element('header', {},
 	remark(`${data.title}: ${formatAmount(data.frames, 'frame')}`),
 	...data.caveats.map(text => element('p', { class: 'warning' }, text))));
 addSection('findings', 'Findings', findingsList(data.findings, data.unlisted_findings, formatEnds));
+if (data.remarks.length)
+	addSection('input', 'The capture', ...data.remarks.map(remark));
 addTimeline();
 if (data.connections.length) {
 	addConnections();

@@ -28,6 +28,7 @@ static const struct protocol {
 	{ OTHER_ETHER_TYPE, 0x88cc, "LLDP", NULL },
 	{ OTHER_ETHER_TYPE, 0x88e5, "MACsec", "encrypted; capture on the MACsec interface" },
 	{ OTHER_ETHER_TYPE, 0x88f7, "PTP", NULL },
+	{ OTHER_GRE_TYPE, 0x880b, "PPTP", NULL },
 	{ OTHER_FRAGMENT, 0, "later IP fragments", "only a first fragment has the headers" },
 	{ OTHER_CUT, 0, "incomplete headers", "capture with a larger snap length" },
 	{ OTHER_TOO_DEEP, 0, "tunnels nested too deep", NULL },
@@ -69,60 +70,83 @@ struct text pause_name(u32 direction, u32 priority, const char *measure)
 					   text_format("%s_pfc%s_prio%u", way, measure, priority);
 }
 
-static void print_census(const struct traffic_totals *traffic)
+static void tell_census(const struct traffic_totals *traffic, remark_taker *say, void *argument)
 {
-	puts("Most frames are not RDMA:");
+	say(argument, "Most frames are not RDMA:");
 	for (u32 i = 0; i < traffic->census_count && i < FEW_KINDS; i++) {
 		const char *hint;
 		struct text name = describe(&traffic->census[i], &hint);
 
-		printf("%10llu  %s%s%s\n", traffic->census[i].frames, name.chars, hint ? ": " : "",
-		       hint ?: "");
+		say(argument, text_format("%10llu  %s%s%s", traffic->census[i].frames, name.chars,
+					  hint ? ": " : "", hint ?: "")
+				      .chars);
 	}
 	if (traffic->census_count > FEW_KINDS)
-		printf("and %u more protocols\n", traffic->census_count - FEW_KINDS);
+		say(argument,
+		    text_format("and %u more protocols", traffic->census_count - FEW_KINDS).chars);
 }
 
-static void print_quanta(const struct pause_totals *pauses)
+static void tell_quanta(const struct pause_totals *pauses, remark_taker *say, void *argument)
 {
-	puts("The time paused needs the link's --rate. The pauses asked for these quanta of 512 bits:");
+	say(argument,
+	    "The time paused needs the link's --rate. The pauses asked for these quanta of 512 bits:");
 	for (u32 direction = 0; direction < HWCNT_DIRECTIONS; direction++)
 		for (u32 priority = 0; priority < PAUSE_CLASSES; priority++)
 			if (pauses->quanta[direction][priority])
-				printf("%10llu  %s\n", pauses->quanta[direction][priority],
-				       pause_name(direction, priority, "").chars);
+				say(argument,
+				    text_format("%10llu  %s", pauses->quanta[direction][priority],
+						pause_name(direction, priority, "").chars)
+					    .chars);
 }
 
-static void remark(u64 count, const char *text)
+void remarks_tell(const struct replay_result *result, remark_taker *say, void *argument)
 {
-	if (count)
-		printf("%llu %s\n", count, text);
+	const struct traffic_totals *traffic = result->traffic;
+	const struct iwarp_totals *iwarp = &traffic->iwarp;
+	const struct {
+		u64 count;
+		const char *text;
+	} remarks[] = {
+		{ result->totals->unlisted_packets,
+		  "are of QPs beyond the limit, and are in no row and no diagnosis" },
+		{ result->totals->unlisted_setups,
+		  "requests to connect are beyond the limit, and are not followed" },
+		{ traffic->copies,
+		  "are copies of packets that were captured twice, and are left out" },
+		{ traffic->possible_copies,
+		  "count as sent again, but came another way, and may be late copies" },
+		{ traffic->cut,
+		  "were cut by a switch, and count at the length that their headers state" },
+		{ traffic->mirror_losses,
+		  "frames of the mirror were lost on their way to the capture" },
+		{ traffic->samples,
+		  "sFlow samples are scaled by their rate, and give no QPs and no connections" },
+		{ iwarp->ways[HWCNT_RX].units + iwarp->ways[HWCNT_TX].units,
+		  "iWARP units count as packets; for their losses and latency, analyse their TCP" },
+		{ iwarp->repeated_segments, "repeated TCP segments of iWARP are left out" },
+		{ iwarp->breaks, "times, bytes of iWARP were missing or unreadable" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(remarks); i++)
+		if (remarks[i].count)
+			say(argument,
+			    text_format("%llu %s", remarks[i].count, remarks[i].text).chars);
+	if (result->has_overflowed)
+		say(argument, "Frames came faster than they could be read, and some were missed");
+	if (traffic->pauses.frames && !result->rate_bps)
+		tell_quanta(&traffic->pauses, say, argument);
+	if (traffic->others > result->frames / 2)
+		tell_census(traffic, say, argument);
+}
+
+static void print_line(void *argument, const char *line)
+{
+	puts(line);
 }
 
 void remarks_print(const struct replay_result *result)
 {
-	const struct traffic_totals *traffic = result->traffic;
-	const struct iwarp_totals *iwarp = &traffic->iwarp;
-
-	remark(traffic->copies, "are copies of packets that were captured twice, and are left out");
-	remark(traffic->possible_copies,
-	       "count as sent again, but came another way, and may be late copies");
-	remark(traffic->cut,
-	       "were cut by a switch, and count at the length that their headers state");
-	remark(traffic->mirror_losses,
-	       "frames of the mirror were lost on their way to the capture");
-	remark(traffic->samples,
-	       "sFlow samples are scaled by their rate, and give no QPs and no connections");
-	remark(iwarp->ways[HWCNT_RX].units + iwarp->ways[HWCNT_TX].units,
-	       "iWARP units count as packets; for their losses and latency, analyse their TCP");
-	remark(iwarp->repeated_segments, "repeated TCP segments of iWARP are left out");
-	remark(iwarp->breaks, "times, bytes of iWARP were missing or unreadable");
-	if (result->has_overflowed)
-		puts("Frames came faster than they could be read, and some were missed");
-	if (traffic->pauses.frames && !result->rate_bps)
-		print_quanta(&traffic->pauses);
-	if (traffic->others > result->frames / 2)
-		print_census(traffic);
+	remarks_tell(result, print_line, NULL);
 }
 
 static void add_pauses(const struct replay_result *result, json_object *object)

@@ -7,6 +7,10 @@
 #include "common/output.h"
 #include "result.h"
 
+typedef void remark_taker(void *argument, const char *line);
+
+/* Gives @say each line. */
+void remarks_tell(const struct replay_result *result, remark_taker *say, void *argument);
 void remarks_print(const struct replay_result *result);
 /* Adds "capture", "other_frames", "pauses" and "iwarp". */
 void remarks_add_to_json(const struct replay_result *result, json_object *document);
