@@ -77,6 +77,10 @@ class Inputs(ReplayTest):
             self.assertIn(b"4 frames, of which 4", replay("-", input=packed).stdout)
             self.assertEqual(self.count(self.write(tool, packed), "all"), [(4, 4 * 158)])
 
+    def test_a_name_cannot_steer_the_terminal(self):
+        for content in b"", pcap(FRAMES)[:-1], pcap(FRAMES) + b"\xff" * 16:
+            self.assertIn(b"a\\x1b[2J", replay(self.write("a\x1b[2J", content)).stderr)
+
     def test_mixed_sections(self):
         section = packets.pcapng([(1, FRAMES[:2]), (101, [roce(2)]), (105, FRAMES[:1])])
         report = self.report(self.write("in", section + packets.pcapng([(101, [roce(3)])])))

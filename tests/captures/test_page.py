@@ -129,6 +129,10 @@ class File(CaptureTest):
     def test_the_capture_is_not_replaced(self):
         capture = self.write("capture", LOSSY.read_bytes())
         self.assert_fails(capture, capture, "it is the capture")
+        with capture.open() as stream:
+            self.assert_fails("-", capture, "it is the capture", stdin=stream)
+        self.assertEqual(replay(LOSSY, capture, "--html", capture).returncode, 1)
+        self.assertEqual(capture.read_bytes(), LOSSY.read_bytes())
 
     def test_a_failed_write_leaves_the_old_page(self):
         page = self.write("page.html", b"old")

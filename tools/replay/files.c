@@ -25,7 +25,7 @@ struct merge {
 
 struct file {
 	struct merge *merge;
-	const char *name;
+	struct text name;
 	int fd;
 	bool is_watched;
 	struct capture *capture; /* NULL after its last record */
@@ -62,11 +62,12 @@ static void advance(struct file *file)
 	if (file->merge->result->frames >= FRAMES_PER_PROGRESS)
 		progress_clear();
 	if (status == CAPTURE_FAILED)
-		errx(EXIT_FAILURE, "%s: after frame %llu: %s", file->name, file->frames,
+		errx(EXIT_FAILURE, "%s: after frame %llu: %s", file->name.chars, file->frames,
 		     capture_error(file->capture));
 	if (status == CAPTURE_TRUNCATED && !file->merge->watch->is_interrupted) {
 		file->merge->result->truncated = true;
-		warnx("%s is truncated; counting its %llu whole frames", file->name, file->frames);
+		warnx("%s is truncated; counting its %llu whole frames", file->name.chars,
+		      file->frames);
 	}
 	capture_close(file->capture);
 	file->capture = NULL;
@@ -80,11 +81,11 @@ static void open_file(struct merge *merge, struct file *file, const char *path)
 	struct stat status;
 
 	*file = (struct file){ .merge = merge,
-			       .name = is_stdin ? "standard input" : path,
+			       .name = text_printable(is_stdin ? "standard input" : path),
 			       .fd = is_stdin ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC),
 			       .lane = NO_LANE };
 	if (file->fd < 0 || fstat(file->fd, &status))
-		err(EXIT_FAILURE, "%s", file->name);
+		err(EXIT_FAILURE, "%s", file->name.chars);
 	file->is_watched = !S_ISREG(status.st_mode) || merge->watch->interval_ns;
 	merge->has_pipe |= !S_ISREG(status.st_mode);
 	merge->size += status.st_size;
@@ -93,7 +94,7 @@ static void open_file(struct merge *merge, struct file *file, const char *path)
 	if (file->capture)
 		advance(file);
 	else if (!merge->watch->is_interrupted)
-		errx(EXIT_FAILURE, "%s: %s", file->name, cause);
+		errx(EXIT_FAILURE, "%s: %s", file->name.chars, cause);
 }
 
 static struct file *earliest(const struct merge *merge)

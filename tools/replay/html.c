@@ -1,8 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-#include <err.h>
-#include <stdlib.h>
-#include <sys/stat.h>
-
 #include "connections.h"
 #include "embedded_files.h"
 #include "findings.h"
@@ -98,23 +94,11 @@ static void add_connections(json_object *data, const struct replay_result *resul
 	json_add_number(data, "connection_count", count);
 }
 
-static bool is_same_file(const char *first, const char *second)
-{
-	struct stat a, b;
-
-	return !stat(first, &a) && !stat(second, &b) && a.st_dev == b.st_dev &&
-	       a.st_ino == b.st_ino;
-}
-
 void report_as_html(const struct replay_result *result, const char *title, const char *path)
 {
 	struct findings findings;
-	json_object *data;
+	json_object *data = json_document();
 
-	if (is_same_file(title, path))
-		errx(EXIT_FAILURE, "cannot write %s: it is the capture",
-		     text_printable(path).chars);
-	data = json_document();
 	json_add_text(data, "title", title);
 	json_add_number(data, "frames", result->frames);
 	add_caveats(data, result);

@@ -4,6 +4,8 @@
 #include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "commands.h"
 #include "common/exit_status.h"
@@ -200,11 +202,35 @@ static void parse_options(struct replay *replay, int argc, char **argv)
 		replay->watch.interval_ns = NS_PER_SECOND;
 }
 
+static void refuse_to_replace(const char *page, char **captures, int count)
+{
+	struct stat old, each;
+
+	if (stat(page, &old) || !S_ISREG(old.st_mode))
+		return;
+	for (int i = 0; i < count; i++)
+		if (!(strcmp(captures[i], "-") ? stat(captures[i], &each) :
+						 fstat(STDIN_FILENO, &each)) &&
+		    each.st_dev == old.st_dev && each.st_ino == old.st_ino)
+			errx(EXIT_FAILURE, "cannot write %s: it is the capture",
+			     text_printable(page).chars);
+}
+
+static struct text name_input(const struct replay *replay, char **captures, int count)
+{
+	if (replay->interface)
+		return text_format("%s", replay->interface);
+	return count == 1 ? text_format("%s", captures[0]) :
+			    text_format("%s and %d more", captures[0], count - 1);
+}
+
 int replay_main(int argc, char **argv)
 {
 	struct replay replay = { .watch = { .report = report_so_far, .argument = &replay } };
 
 	parse_options(&replay, argc, argv);
+	if (replay.html)
+		refuse_to_replace(replay.html, argv + optind, argc - optind);
 	replay.analysis = must(analysis_new(replay.html));
 	check(traffic_new(&(struct traffic_options){ .analysis = replay.analysis,
 						     .checks_icrc = replay.result.checked_icrc,
@@ -217,7 +243,7 @@ int replay_main(int argc, char **argv)
 	else
 		play_files(argv + optind, argc - optind, &replay.watch, replay.traffic,
 			   &replay.result);
-	report_at_end(&replay, replay.interface ?: argv[optind]);
+	report_at_end(&replay, name_input(&replay, argv + optind, argc - optind).chars);
 	traffic_free(replay.traffic);
 	analysis_free(replay.analysis);
 	free(replay.local.addresses);
