@@ -168,6 +168,18 @@ static void take_cnp(struct analysis *analysis, struct stream_key key)
 		end->cnps++;
 }
 
+static void count_in_row(struct qp_row *row, const struct hwcnt_frame *frame,
+			 const struct hwcnt_roce_packet *packet)
+{
+	row->direction = frame->direction;
+	row->packets++;
+	row->bytes += frame->bytes;
+	if (packet->source_qp)
+		row->source_qp = packet->source_qp;
+	for (u32 events = packet->events; events; events &= events - 1)
+		row->events[__builtin_ctz(events)]++;
+}
+
 void analysis_add(struct analysis *analysis, const struct hwcnt_frame *frame,
 		  const struct hwcnt_roce_packet *packet)
 {
@@ -180,19 +192,13 @@ void analysis_add(struct analysis *analysis, const struct hwcnt_frame *frame,
 	timeline_add(&analysis->totals.timeline, frame->time_ns, TIMELINE_MARKS,
 		     packet->events >> HWCNT_EVENT_CE & 1);
 	stream = streams_find(&analysis->streams, &analysis->commons.memory, &key);
-	if (!stream) {
+	if (stream)
+		count_in_row(&stream->row, frame, packet);
+	else
 		analysis->totals.unlisted_packets++;
-		return;
-	}
-	stream->row.direction = frame->direction;
-	stream->row.packets++;
-	stream->row.bytes += frame->bytes;
-	if (packet->source_qp)
-		stream->row.source_qp = packet->source_qp;
-	for (u32 events = packet->events; events; events &= events - 1)
-		stream->row.events[__builtin_ctz(events)]++;
 
-	if (packet->role != HWCNT_ROLE_NONE)
+	/* A CNP or a set-up that gets no row still belongs to a connection that has one. */
+	if (stream && packet->role != HWCNT_ROLE_NONE)
 		take_reliable(analysis, stream, frame, packet);
 	else if (packet->kind == HWCNT_ROCE_CNP)
 		take_cnp(analysis, key);

@@ -203,6 +203,31 @@ class Pairing(DiagnosisTest):
         self.assertLess(text.count("\n"), 32)
 
 
+class Limit(DiagnosisTest):
+    def test_what_lies_beyond_is_marked_and_spoils_nothing_before(self):
+        sightings = [(time, replace(packet, is_marked=packet.is_request), ends)
+                     for time, packet, ends in Connection(1, [("write", 4096)]).taps["responder"]]
+        # Datagrams fill the table at the least cost.
+        record = pcap([(MS, Packet(UD_SEND, 0, headers=bytes(8)), Ends())])[24:]
+        before, after = record[:16 + 46], record[16 + 50:]
+        filler = b"".join(before + qp.to_bytes(4, "big") + after for qp in range(2, 1 << 20))
+        beyond = [(2 * MS + psn, Packet(4, psn, 8), Ends(responder_qp=99)) for psn in (0, 2)]
+        beyond.append((3 * MS, Packet(CNP, 0, 16, is_request=False), Ends()))
+        command = [os.environ["HWCNT"], "replay", "--json",
+                   self.write("in", pcap(sightings) + filler + pcap(beyond)[24:])]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+            start = process.stdout.read(1 << 16).decode()
+            process.kill()
+            self.assertIn(b"only the first 1048576 QPs", process.stderr.read())
+        report = json.loads(start.split('"setups"')[0].rstrip(", \n") + "}")
+        port = report["devices"][0]["ports"][0]
+        self.assertEqual(report["unlisted_packets"], 3)
+        self.assertLessEqual({"out_of_sequence", "duplicate_requests"}, set(port["approximate"]))
+        self.assertNotIn("rx_packets", port["approximate"])
+        self.assertEqual(port["counters"]["rx_packets"], report["frames"])
+        self.assertEqual([got["cnps"] for got in report["connections"]], [1])
+
+
 def mad(attribute, fields, is_request=True):
     body = bytearray(256)
     body[1] = 7

@@ -17,6 +17,7 @@
 /* So that the report on thousands of QPs still fits a screen. */
 #define FEW_FINDINGS 4
 #define FEW_ROWS 6
+#define SEQUENCE_COUNTERS "@(out_of_sequence|duplicate_requests)"
 #define MOST_READINGS (HWCNT_COUNTERS + HWCNT_DIRECTIONS * PAUSE_CLASSES)
 
 static const char *const kind_names[HWCNT_ROCE_KINDS] = {
@@ -89,7 +90,7 @@ static bool is_approximate(const struct replay_result *result, const char *name)
 
 	if (traffic->samples || result->has_overflowed)
 		return true;
-	if (is_named(name, "@(out_of_sequence|duplicate_requests)"))
+	if (is_named(name, SEQUENCE_COUNTERS))
 		return result->totals->unlisted_packets || traffic->possible_copies ||
 		       traffic->mirror_losses;
 	if (is_named(name, "?x_@(pause|pfc)_time*"))
@@ -98,9 +99,13 @@ static bool is_approximate(const struct replay_result *result, const char *name)
 }
 
 /* Those that only repeat another under some vendor's name are left to JSON. */
-static bool is_worth_showing(const struct hwcnt_value *value)
+static bool is_worth_showing(const struct replay_result *result, const struct hwcnt_value *value)
 {
-	return value->value && !(value->flags & HWCNT_VALUE_SOURCE) &&
+	/* To leave these out would say that there were none. */
+	bool is_in_doubt =
+		result->totals->unlisted_packets && is_named(value->name, SEQUENCE_COUNTERS);
+
+	return (value->value || is_in_doubt) && !(value->flags & HWCNT_VALUE_SOURCE) &&
 	       fnmatch("*/@(trp_*|np_*|cc_*)", value->name, FNM_EXTMATCH);
 }
 
@@ -113,7 +118,7 @@ static void print_counters(const struct replay_result *result)
 	const struct hwcnt_value *value;
 
 	for (size_t i = 0; (value = hwcnt_values_get(values, i)); i++) {
-		if (!is_worth_showing(value))
+		if (!is_worth_showing(result, value))
 			continue;
 		table_add(&table, "%s", basename(value->name));
 		if (is_approximate(result, value->name))
@@ -176,8 +181,8 @@ void report_as_tables(const struct replay_result *result)
 		return;
 	}
 	print_connections(result, most);
-	printf("\n%llu frames, of which %llu are RDMA\n", result->frames,
-	       result->traffic->rdma_frames);
+	printf("\n%llu frame%s, of which %llu %s RDMA\n", result->frames, plural(result->frames),
+	       result->traffic->rdma_frames, result->traffic->rdma_frames == 1 ? "is" : "are");
 	remarks_print(result);
 	print_counters(result);
 	print_qps(result, most);
