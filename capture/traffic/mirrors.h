@@ -8,19 +8,27 @@
 #include <hwcnt/types.h>
 
 #define MOST_MIRRORS 64
+/* How many frames can overtake one, without its counting as lost. */
+#define MIRROR_WINDOW 1024
 
 struct mirror {
 	u64 sender;
-	bool has_sequence, has_time;
 	u32 next_sequence;
+	u64 missing[MIRROR_WINDOW / 64]; /* a bit for each of the latest numbers */
 	u64 losses;
+};
+
+/* The sessions of one switch share it, or a request and its answer would be timed by two. */
+struct mirror_clock {
+	u64 sender;
 	u32 stamp; /* these three are of its latest frame */
 	u64 switch_ns, collector_ns;
 };
 
 struct mirrors {
 	struct mirror all[MOST_MIRRORS];
-	u32 count;
+	struct mirror_clock clocks[MOST_MIRRORS];
+	u32 count, clock_count;
 };
 
 void mirrors_note_sequence(struct mirrors *mirrors, u64 sender, u32 sequence);

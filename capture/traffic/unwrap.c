@@ -146,7 +146,7 @@ static u16 read_erspan(struct walk *walk, u16 type, const u8 *sequence)
 {
 	struct view *view = walk->view;
 	const u8 *header;
-	u64 sender;
+	u64 sender, session;
 
 	/* Type I has neither a sequence number nor a header. */
 	if (type == TYPE_ERSPAN && !sequence)
@@ -154,12 +154,11 @@ static u16 read_erspan(struct walk *walk, u16 type, const u8 *sequence)
 	header = take(walk, type == TYPE_ERSPAN ? 8 : 12);
 	if (!header)
 		return TYPE_NONE;
-	sender = mix(be32_at(view->source), (u64)be32_at(view->source + view->address_size - 4)
-							    << 16 |
-						    (be16_at(header + 2) & ERSPAN_SESSION));
-	note_place(walk, sender);
+	sender = mix(mix(0, be32_at(view->source)), be32_at(view->source + view->address_size - 4));
+	session = mix(sender, be16_at(header + 2) & ERSPAN_SESSION);
+	note_place(walk, session);
 	if (sequence)
-		mirrors_note_sequence(walk->mirrors, sender, be32_at(sequence));
+		mirrors_note_sequence(walk->mirrors, session, be32_at(sequence));
 	if (type == TYPE_ERSPAN) {
 		note_place(walk, be32_at(header + 4));
 		return enter_mirror(walk);

@@ -50,6 +50,21 @@ def sflow(frame, rate):
     return eth(ipv4(udp(Layer(datagram, port=6343))))
 
 
+def erspan(frame, sequence=0, stamp=0, unit=3, session=1):
+    header = struct.pack("!HHIHHIHH", 0x1000, 0x22EB, sequence, 0x2000, session, stamp, 0, unit << 1)
+    return framed(host_ip(header + frame.data, 47))
+
+
+def timed(frames):
+    """Each comes after its time in microseconds."""
+    return pcap([]) + b"".join(struct.pack("<IIII", *divmod(time, 10**6), *[len(frame.data)] * 2) +
+                               frame.data for time, frame in frames)
+
+
+def ack(psn):
+    return framed(roce(psn, 0x11, b"\x1f\0\0\1", back=True))
+
+
 FRAMES = [framed(roce(psn)) for psn in range(4)]
 HANDSHAKE = [segment(80, b"MPA ID Req Frame\0\1\0\0"), segment(80, b"MPA ID Rep Frame\0\1\0\0", True)]
 UNITS = [unit(0, 40), unit(1, 28), unit(3, 8), unit(0, 60)]
@@ -105,6 +120,29 @@ class Inputs(ReplayTest):
             twice = self.read(frames, interval_us=1)
             self.assertEqual((twice["capture"]["copies"], twice["raw"]), (5, once["raw"]))
         self.assertEqual(self.read(FRAMES[:1] * 3, interval_us=8)["capture"]["copies"], 0)
+
+    def test_the_mirrors_clock_gives_the_times(self):
+        def rtt(unit, stamps, sessions=(1, 1, 1)):
+            frames = [erspan(frame, number, stamps[number], unit, sessions[number])
+                      for number, frame in enumerate([FRAMES[0], FRAMES[1], ack(1)])]
+            report = self.report(self.write("in", timed(zip([0, 900000, 900700], frames))))
+            return report["connections"][0]["rtt_ns"]["max"]
+
+        self.assertEqual(rtt(1, [0, 9000000, 9000123]), 12300)
+        self.assertEqual(rtt(1, [0, 9000000, 9000123], sessions=(1, 1, 2)), 12300)
+        self.assertEqual(rtt(1, [2**32 - 9000100, 2**32 - 100, 23]), 12300)
+        self.assertEqual(rtt(2, [10**8 - 5000, 10**9 - 5000, 7345]), 12345)
+        self.assertEqual(rtt(2, [2**32 - 9 * 10**8, 2**32 - 5000, 7345]), 12345)
+        self.assertEqual(rtt(0, [0, 9000, 9002]), 300000)
+        self.assertEqual(rtt(3, [0, 9000000, 9000123]), 700000)
+        for unit in range(3):
+            self.assertEqual(rtt(unit, [5, 5, 5]), 700000)
+
+    def test_only_a_missing_frame_makes_up_for_a_mirrors_loss(self):
+        for numbers, losses in (([0, 2, 1, 3], 0), ([0, 3, 4, 0, 3, 4], 2), ([2**32 - 1, 1], 1),
+                                ([5000, 5003, 0, 1, 3], 3)):
+            frames = [erspan(framed(roce(psn)), number) for psn, number in enumerate(numbers)]
+            self.assertEqual(self.read(frames)["capture"]["mirror_losses"], losses)
 
     def test_samples_are_scaled(self):
         report = self.read([sflow(FRAMES[0], 1000), sflow(FRAMES[3], 10)])
