@@ -49,8 +49,9 @@ static void lose(struct mpa *mpa, struct iwarp_totals *totals)
 void mpa_read(struct mpa *mpa, struct iwarp_totals *totals, const struct segment *segment)
 {
 	totals->ways[mpa->direction].bytes += segment->frame_bytes;
+	/* The caller has counted this break, with the gap. */
 	if (with_markers(mpa, mpa->unit + mpa->have) < segment->offset)
-		lose(mpa, totals);
+		mpa->is_lost = true;
 	/* Senders try to start a segment with a unit. */
 	if (mpa->is_lost) {
 		mpa->unit = without_markers(mpa, segment->offset);

@@ -96,6 +96,25 @@ class Inputs(ReplayTest):
         for content in b"", pcap(FRAMES)[:-1], pcap(FRAMES) + b"\xff" * 16:
             self.assertIn(b"a\\x1b[2J", replay(self.write("a\x1b[2J", content)).stderr)
 
+    def test_big_endian(self):
+        def block(kind, body):
+            body += bytes(-len(body) % 4)
+            return struct.pack(f">II{len(body)}sI", kind, len(body) + 12, body, len(body) + 12)
+
+        frames = [(1000 * 10**6, FRAMES[0]), (1000 * 10**6 + 42, ack(0))]
+        expected = self.report(self.write("little", timed(frames)))
+        self.assertEqual(expected["connections"][0]["rtt_ns"]["max"], 42000)
+        old = struct.pack(">IHHiIII", 0xA1B23C4D, 2, 4, 0, 0, 65535, 1)
+        # With nanoseconds, that count from second 990.
+        new = block(0x0A0D0D0A, struct.pack(">IHHq", 0x1A2B3C4D, 1, 0, -1))
+        new += block(1, struct.pack(">HHI HHB3x HHq", 1, 0, 0, 9, 1, 9, 14, 8, 990))
+        for time, frame in frames:
+            lengths = struct.pack(">II", len(frame.data), len(frame.data))
+            old += struct.pack(">II", *divmod(1000 * time, 10**9)) + lengths + frame.data
+            new += block(6, struct.pack(">IQ", 0, 1000 * time - 990 * 10**9) + lengths + frame.data)
+        for content in old, new, packets.pcapng([(101, [])]) + new + packets.pcapng([]):
+            self.assertEqual(self.report(self.write("big", content)), expected)
+
     def test_mixed_sections(self):
         section = packets.pcapng([(1, FRAMES[:2]), (101, [roce(2)]), (105, FRAMES[:1])])
         report = self.report(self.write("in", section + packets.pcapng([(101, [roce(3)])])))
@@ -159,6 +178,25 @@ class Inputs(ReplayTest):
             counts = [report["counters"][f"rx_{name}"] for name in ("packets", "write_requests")]
             self.assertEqual((counts, report["iwarp"]["breaks"]), ([len(found), 2], 0))
         self.assertIn("rx_packets", self.read(HANDSHAKE + whole[1:])["approximate"])
+
+    def test_iwarp_with_markers(self):
+        # The second unit starts at a marker.
+        units = [unit(0, 488), unit(1, 28), unit(0, 1200), unit(3, 8), unit(0, 60)]
+        stream, starts = b"", []
+        for each in units:
+            starts.append(len(stream))
+            for at in range(0, len(each), 4):
+                if len(stream) % 512 == 0:
+                    stream += struct.pack("!I", len(stream) - starts[-1])
+                stream += each[at : at + 4]
+        whole = [segment(100 + a, stream[a:b]) for a, b in zip(starts, starts[1:] + [None])]
+        parts = [segment(100 + at, stream[at : at + 7]) for at in range(0, len(stream), 7)]
+        # The end that receives asks for them.
+        handshake = [HANDSHAKE[0], segment(80, b"MPA ID Rep Frame\x80\1\0\0", True)]
+        for frames, expected in ((whole, [5, 3, 0]), (parts, [5, 3, 0]), (parts[::-1], [5, 3, 0]),
+                                 (whole[1:], [4, 2, 1]), (whole[:2] + whole[3:], [4, 2, 1])):
+            found = self.read(handshake + frames)["iwarp"]
+            self.assertEqual([found["units"], found["writes"], found["breaks"]], expected)
 
     def test_pauses(self):
         frames = [pfc(65535)] * 20 + [pfc(0)]
