@@ -157,20 +157,12 @@ static bool is_bound(const struct tap *tap)
 	       address.sll_family == AF_PACKET && address.sll_ifindex == (int)tap->index;
 }
 
-enum tap_status tap_read(struct tap *tap, void (*take)(void *argument, struct hwcnt_frame *frame),
-			 void *argument)
+enum tap_status tap_drain(struct tap *tap, void (*take)(void *argument, struct hwcnt_frame *frame),
+			  void *argument)
 {
 	enum tap_status status = TAP_EMPTY;
 	const struct tpacket2_hdr *slot;
 	struct hwcnt_frame frame;
-
-	if (!is_bound(tap))
-		return TAP_GONE;
-	if (!tap->is_owner)
-		try_to_own(tap);
-	/* Once a slot is free again, a follower can no longer tell that the ring was full. */
-	if (hwcnt_load(&tap->shared->has_followers))
-		note_drops(tap);
 
 	/* One lap includes all that had arrived before. */
 	for (u32 left = tap->slots; left && (status = next_slot(tap, &slot)) == TAP_FRAME; left--) {
@@ -180,6 +172,23 @@ enum tap_status tap_read(struct tap *tap, void (*take)(void *argument, struct hw
 		if (tap->is_owner)
 			release_slots(tap);
 	}
+	return status;
+}
+
+enum tap_status tap_read(struct tap *tap, void (*take)(void *argument, struct hwcnt_frame *frame),
+			 void *argument)
+{
+	enum tap_status status;
+
+	if (!is_bound(tap))
+		return TAP_GONE;
+	if (!tap->is_owner)
+		try_to_own(tap);
+	/* Once a slot is free again, a follower can no longer tell that the ring was full. */
+	if (hwcnt_load(&tap->shared->has_followers))
+		note_drops(tap);
+
+	status = tap_drain(tap, take, argument);
 	note_drops(tap);
 	if (status == TAP_OVERFLOW || hwcnt_load_acquire(&tap->shared->has_overflowed))
 		return TAP_OVERFLOW;

@@ -26,6 +26,9 @@ const char *tap_strerror(int error);
  */
 enum tap_status tap_read(struct tap *tap, void (*take)(void *argument, struct hwcnt_frame *frame),
 			 void *argument);
+/* The same, from the ring alone, which keeps its frames after TAP_GONE. It may give TAP_FRAME. */
+enum tap_status tap_drain(struct tap *tap, void (*take)(void *argument, struct hwcnt_frame *frame),
+			  void *argument);
 /* Sleeps until there may be news. One thread may do so while another reads. */
 void tap_wait(struct tap *tap);
 /* For a process that never forks, and waits for other things too. */

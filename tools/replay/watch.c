@@ -57,7 +57,7 @@ bool watch_wait(struct watch *watch, int fd)
 		if (ppoll(polled, 2, watch->interval_ns ? &left : NULL, NULL) < 0 && errno != EINTR)
 			err(EXIT_FAILURE, "cannot wait for input");
 		watch->is_interrupted = polled[1].revents;
-		if (polled[0].revents)
+		if (polled[0].revents || watch->wakes_at_reports)
 			return true;
 	}
 	return watch->last_reads++ < MOST_LAST_READS && poll(polled, 1, 0) > 0;

@@ -10,6 +10,7 @@ struct watch {
 	uint64_t interval_ns; /* or 0 for no report before the last */
 	void (*report)(void *argument);
 	void *argument;
+	bool wakes_at_reports; /* a wait ends when one is due, with no input too */
 
 	bool has_started;
 	bool is_interrupted;
