@@ -145,7 +145,7 @@ class Connection:
             self.stall_start, self.stall_end = None, self.now
 
     def go_back(self, cause):
-        if self.acknowledged < self.next:
+        if self.acknowledged < self.next or self.decided and self.is_waiting:
             self.decided = self.now, cause
         self.next, self.is_waiting = self.acknowledged, False
         self.wake()

@@ -113,7 +113,7 @@ class Model(DiagnosisTest):
     def test_everything_at_once(self):
         _, causes = self.assert_exact(("send", "write", "read"), loss=0.01, return_loss=0.01,
                                       reordering=0.01, not_ready=0.1,
-                                      rare=[33, 66, 69, 106, 116, 121, 123, 145])
+                                      rare=[33, 66, 69, 99, 106, 116, 121, 123, 145])
         self.assertLessEqual({"seq_nak", "rnr_nak", "implied_nak"}, causes)
 
 
