@@ -26,7 +26,12 @@ add_fuzz_target(mad test_paced)
 add_fuzz_target(snapshot hwcnt_objects)
 add_fuzz_target(sysfs hwcnt_objects test_tree)
 add_fuzz_target(traffic hwcnt_capture hwcnt_capture_headers capture_connections capture_traffic
-  hwcnt_firmware)
+  test_paced)
+# Each input has a device of its own, whose threads would take longer to start than it to run.
+target_sources(fuzz_traffic PRIVATE ../firmware/virtual_work.c)
+foreach(call create schedule destroy)
+  target_link_options(fuzz_traffic PRIVATE LINKER:--wrap=fw_work_${call})
+endforeach()
 
 # The packet path leaves its large variables uncleared, which the sanitizers do not check.
 # The corpus must keep some CE-marked datagrams, or no CNP is built.

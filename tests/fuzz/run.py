@@ -18,7 +18,9 @@ merged.mkdir(exist_ok=True)
 for number, line in enumerate(corpus.read_text().split()):
     (found / f"seed{number}").write_bytes(bytes.fromhex(line))
 
-options = [target, "-max_len=2048", "-timeout=60", f"-artifact_prefix={target.name}-"]
+# With so many features, the entropic schedule takes more time than the targets.
+options = [target, "-max_len=2048", "-timeout=60", "-entropic=0",
+           f"-artifact_prefix={target.name}-"]
 subprocess.run([*options, f"-max_total_time={seconds}", "-verbosity=0", "-print_final_stats=1",
                 "-print_funcs=0", found], check=True)
 subprocess.run([*options, "-set_cover_merge=1", "-use_counters=0", merged, found], check=True,
