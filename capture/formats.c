@@ -207,6 +207,7 @@ static bool read_packet(struct capture *capture, u32 type, const u8 *body, u32 s
 		capture->latest_ns = time_of(interface, (u64)get32(capture, body + 4) << 32 |
 								get32(capture, body + 8));
 	}
+	record->is_untimed = type == BLOCK_SIMPLE_PACKET;
 	record->time_ns = capture->latest_ns;
 	return record->captured <= size - header ||
 	       stream_fail(&capture->stream, "a packet is longer than its block");

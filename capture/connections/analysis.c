@@ -126,6 +126,7 @@ static void take_reliable(struct analysis *analysis, struct stream *stream,
 	struct event event = event_of(frame, packet);
 	struct end *end = stream->end;
 
+	analysis->totals.cut_headers += event_is_cut(&event);
 	if (end && !end->is_over && end_is_left_by(end, &event, packet->source_port))
 		stream_restart(stream);
 	end = event.end = streams_end(&analysis->streams, memory, stream);
@@ -187,8 +188,12 @@ void analysis_add(struct analysis *analysis, const struct hwcnt_frame *frame,
 					packet->kind };
 	struct stream *stream;
 
-	if (!packet->has_bth || packet->kind == HWCNT_ROCE_MALFORMED)
+	if (packet->kind == HWCNT_ROCE_MALFORMED)
 		return;
+	if (!packet->has_bth) {
+		analysis->totals.cut_headers++;
+		return;
+	}
 	timeline_add(&analysis->totals.timeline, frame->time_ns, TIMELINE_MARKS,
 		     packet->events >> HWCNT_EVENT_CE & 1);
 	stream = streams_find(&analysis->streams, &analysis->commons.memory, &key);

@@ -51,6 +51,12 @@ static inline bool event_acknowledges(const struct event *event)
 		(event->word != UNKNOWN_WORD && event->word >> 24 < SYNDROME_RNR));
 }
 
+static inline bool event_is_cut(const struct event *event)
+{
+	return event->word == UNKNOWN_WORD &&
+	       event->is_response != (event->operation == OPERATION_READ);
+}
+
 static inline bool event_fills_mtu(const struct event *event)
 {
 	return !(event->place & PLACE_LAST) && event->payload >= HWCNT_MIN_PATH_MTU &&

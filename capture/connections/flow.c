@@ -141,6 +141,8 @@ static enum rewind_cause find_cause(struct flow *flow, const struct rewind *rewi
 
 	if (cause != CAUSE_TIMEOUT)
 		return cause;
+	if (flow->counts.lacks_answers)
+		return CAUSE_UNEXPLAINED;
 	if (rewind->is_read && flow->answered > rewind->psn &&
 	    elapsed(flow->last_response_ns, rewind->time_ns) <= causes_prompt_ns(&flow->causes))
 		return CAUSE_IMPLIED_NAK;
@@ -527,6 +529,9 @@ void flow_take_response(struct flow *flow, struct commons *commons, const struct
 			locate_loss(flow, psn);
 		}
 		draw(flow, commons, response, psn, TRACE_NAK);
+	} else {
+		flow->counts.lacks_answers = true;
+		flow->unanswered_retries = 0;
 	}
 	flow->last_response_ns = response->time_ns;
 	flow->last_ns = MAX(flow->last_ns, response->time_ns);

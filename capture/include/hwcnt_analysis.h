@@ -103,6 +103,7 @@ struct connection_counts {
 	u64 missed_packets; /* acknowledged, and not in the capture */
 	bool lacks_messages; /* among those missed */
 	bool lacks_bytes;
+	bool lacks_answers; /* a snap length has hidden whether an acknowledgement is a NAK */
 	bool lacks_stall; /* a stall began earlier than is remembered */
 };
 
@@ -159,6 +160,7 @@ struct analysis_totals {
 	u64 duplicates;
 	u64 unlisted_packets; /* beyond ANALYSIS_LIMIT rows or connections */
 	u64 unlisted_setups;
+	u64 cut_headers; /* packets that end before their PSN, a NAK's code or a read's length */
 	u64 unpaired_responses;
 	size_t rows, connections, setups;
 	struct timeline timeline;

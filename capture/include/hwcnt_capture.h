@@ -26,6 +26,7 @@ struct capture_record {
 	u64 time_ns;
 	int link_type; /* DLT_ */
 	u32 interface;
+	bool is_untimed; /* it has the time of the record before */
 };
 
 enum capture_status {

@@ -141,7 +141,7 @@ def pcap(frames, link_type=LINKTYPE_ETHERNET, snap_length=65535, interval_us=100
     return content
 
 
-def _block(kind, body):
+def block(kind, body):
     body += bytes(-len(body) % 4)
     length = struct.pack("<I", len(body) + 12)
     return struct.pack("<I", kind) + length + body + length
@@ -149,10 +149,10 @@ def _block(kind, body):
 
 def pcapng(interfaces):
     """Each of the interfaces is a link type and its frames, described just before them."""
-    content = _block(0x0A0D0D0A, struct.pack("<IHHq", 0x1A2B3C4D, 1, 0, -1))
+    content = block(0x0A0D0D0A, struct.pack("<IHHq", 0x1A2B3C4D, 1, 0, -1))
     for index, (link_type, frames) in enumerate(interfaces):
-        content += _block(1, struct.pack("<HHI", link_type, 0, 65535))
+        content += block(1, struct.pack("<HHI", link_type, 0, 65535))
         for frame in frames:
             length = len(frame.data)
-            content += _block(6, struct.pack("<IIIII", index, 0, 0, length, length) + frame.data)
+            content += block(6, struct.pack("<IIIII", index, 0, 0, length, length) + frame.data)
     return content

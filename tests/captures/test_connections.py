@@ -148,6 +148,19 @@ class Imperfect(DiagnosisTest):
         got = self.only_connection(Connection(1, messages).taps["requester"], snap_length=58)
         self.assertEqual(got["payload_bytes"], sum(size for _, size in messages))
 
+    def test_a_snap_length_that_hides_the_naks_gives_no_cause(self):
+        model = Connection(3, workload(3), not_ready=0.3)
+        report = self.report(model.taps["requester"], snap_length=54)
+        (got,) = report["connections"]
+        self.assertEqual(got["resends"], {"seq_nak": None, "rnr_nak": None, "timeout": None,
+                                          "unexplained": model.resends_at("requester")[1]["rnr_nak"]})
+        self.assertIsNone(got["lost_after_capture"])
+        for report in report, self.report(model.taps["requester"], snap_length=50):
+            marked = report["devices"][0]["ports"][0]["approximate"]
+            self.assertLessEqual({"out_of_sequence", "rnr_nak_received"}, set(marked))
+            self.assertNotIn("rx_bytes", marked)
+        self.assertIn("snap length", report["summary"])
+
     def test_a_qp_that_is_used_again_is_another_connection(self):
         runs = [Connection(1, [("write", 4096)] * 5, Ends(17 + run, 30, (50000 + run, 51000 + run)),
                            first_psn=psn, start=run * MS) for run, psn in enumerate((0, 0, 900000))]

@@ -115,6 +115,13 @@ class Inputs(ReplayTest):
         for content in old, new, packets.pcapng([(101, [])]) + new + packets.pcapng([]):
             self.assertEqual(self.report(self.write("big", content)), expected)
 
+    def test_frames_with_no_time_are_counted_and_not_diagnosed(self):
+        blocks = [packets.block(3, struct.pack("<I", len(frame.data)) + frame.data)
+                  for frame in FRAMES + [ack(3)]]
+        report = self.report(self.write("in", packets.pcapng([(1, [])]) + b"".join(blocks)))
+        self.assertEqual((report["qps"][0]["packets"], report["connections"]), (4, []))
+        self.assertIn("lacks the times", report["summary"])
+
     def test_mixed_sections(self):
         section = packets.pcapng([(1, FRAMES[:2]), (101, [roce(2)]), (105, FRAMES[:1])])
         report = self.report(self.write("in", section + packets.pcapng([(101, [roce(3)])])))
@@ -139,6 +146,11 @@ class Inputs(ReplayTest):
             twice = self.read(frames, interval_us=1)
             self.assertEqual((twice["capture"]["copies"], twice["raw"]), (5, once["raw"]))
         self.assertEqual(self.read(FRAMES[:1] * 3, interval_us=8)["capture"]["copies"], 0)
+
+    def test_a_possible_copy_marks_the_counts(self):
+        report = self.read([framed(roce(0, ttl=ttl)) for ttl in (64, 63)], interval_us=5000)
+        self.assertEqual(report["capture"]["possible_copies"], 1)
+        self.assertIn("rx_packets", report["approximate"])
 
     def test_the_mirrors_clock_gives_the_times(self):
         def rtt(unit, stamps, sessions=(1, 1, 1)):

@@ -60,6 +60,11 @@ static void add_operations(json_object *object, const struct connection_counts *
 	}
 }
 
+static bool knows_answers(const struct connection *connection)
+{
+	return connection->pairing && !connection->counts.lacks_answers;
+}
+
 /* The rarer causes have a key only if they occurred. */
 static void add_causes(json_object *object, const char *key, const struct connection *connection,
 		       const u64 figures[CAUSES])
@@ -70,7 +75,7 @@ static void add_causes(json_object *object, const char *key, const struct connec
 	for (int cause = 0; cause < CAUSES; cause++)
 		if (cause <= CAUSE_TIMEOUT || rewinds[cause])
 			add_known(member, cause_names[cause],
-				  connection->pairing || rewinds[cause] ||
+				  knows_answers(connection) || rewinds[cause] ||
 					  !rewinds[CAUSE_UNEXPLAINED],
 				  figures[cause]);
 }
@@ -113,10 +118,10 @@ json_object *connection_as_json(const struct connection *connection)
 	add_causes(object, "stalled_ns_by_cause", connection, counts->stalled_ns);
 	if (counts->lacks_stall)
 		json_add_text(json_add_array(object, "approximate"), NULL, "stalled_ns");
-	add_known(object, "lost_before_capture", is_paired, counts->lost_before);
-	add_known(object, "lost_after_capture", is_paired, counts->lost_after);
+	add_known(object, "lost_before_capture", knows_answers(connection), counts->lost_before);
+	add_known(object, "lost_after_capture", knows_answers(connection), counts->lost_after);
 	json_add_number(object, "reordered_packets", counts->reordered_packets);
-	add_known(object, "missed_packets", is_paired, counts->missed_packets);
+	add_known(object, "missed_packets", knows_answers(connection), counts->missed_packets);
 	add_latencies(object, "rtt_ns", &connection->rtt);
 	add_latencies(object, "read_first_response_ns", &connection->read_first);
 	add_latencies(object, "read_latency_ns", &connection->read_last);
@@ -245,11 +250,13 @@ void print_connection(const struct connection *connection)
 				   counts->rewinds[cause],
 				   format_time(counts->stalled_ns[cause]).chars);
 	print_line("reordered", "%llu packets", counts->reordered_packets);
+	if (knows_answers(connection)) {
+		print_line("losses", "%llu before the capture point, %llu after it",
+			   counts->lost_before, counts->lost_after);
+		print_line("not captured", "%llu packets", counts->missed_packets);
+	}
 	if (!connection->pairing)
 		return;
-	print_line("losses", "%llu before the capture point, %llu after it", counts->lost_before,
-		   counts->lost_after);
-	print_line("not captured", "%llu packets", counts->missed_packets);
 	print_line("congestion", "%llu marks and %llu CNPs; on the way back, %llu and %llu",
 		   connection->ce_marks, connection->cnps, connection->return_ce_marks,
 		   connection->return_cnps);

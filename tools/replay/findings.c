@@ -274,7 +274,7 @@ static void judge_pauses(struct findings *findings, const struct replay_result *
 	const struct hwcnt_kind *kind;
 	double share;
 
-	if (pauses->worst.ns < SHORTEST_STORM_NS)
+	if (pauses->worst.ns < SHORTEST_STORM_NS || result->untimed)
 		return;
 	share = (double)pauses->worst.ns / (double)(end - traffic->first_ns);
 	for (size_t i = 0; (kind = hwcnt_kind_get(i)); i++)
@@ -298,7 +298,8 @@ struct census {
 	u64 stalled_ns[CAUSES];
 };
 
-static struct text summarize(const struct census *census, const struct findings *findings)
+static struct text summarize(const struct replay_result *result, const struct census *census,
+			     const struct findings *findings)
 {
 	enum rewind_cause worst = 0;
 	u64 total = 0;
@@ -308,6 +309,8 @@ static struct text summarize(const struct census *census, const struct findings 
 		if (census->stalled_ns[cause] > census->stalled_ns[worst])
 			worst = cause;
 	}
+	if (result->untimed)
+		return text_format("The capture lacks the times that a diagnosis needs.");
 	if (total)
 		return text_format("%zu of %zu connections lost %s in all, %sto %s.",
 				   census->stalled, census->connections, format_time(total).chars,
@@ -315,6 +318,8 @@ static struct text summarize(const struct census *census, const struct findings 
 				   stalls[worst].reason);
 	if (findings->count && findings->all->finding.severity != HWCNT_NOTE)
 		return text_format("No time was lost to resends, but not all is well.");
+	if (!census->connections && result->totals->cut_headers)
+		return text_format("The snap length is too short for a diagnosis.");
 	if (!census->connections)
 		return text_format("No reliable connection was seen.");
 	return text_format("No time was lost to resends, on %zu connection%s.", census->connections,
@@ -349,7 +354,7 @@ struct findings findings_make(const struct replay_result *result)
 		    "%zu of %zu connections are unpaired, and so have no latency and no cause for a resend",
 		    census.unpaired, census.connections);
 	keep_worst(&findings);
-	findings.summary = summarize(&census, &findings);
+	findings.summary = summarize(result, &census, &findings);
 	return findings;
 }
 

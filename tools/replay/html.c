@@ -106,7 +106,10 @@ void report_as_html(const struct replay_result *result, const char *title, const
 	findings = findings_make(result);
 	findings_add_to_json(&findings, data);
 	findings_free(&findings);
-	add_timeline(data, &result->totals->timeline);
+	if (result->untimed)
+		json_add_null(data, "timeline");
+	else
+		add_timeline(data, &result->totals->timeline);
 	add_connections(data, result);
 	page_write(path, EMBEDDED_HTML_JS, data);
 }

@@ -144,7 +144,8 @@ document.body.append(element('header', {},
 addSection('findings', 'Findings', findingsList(data.findings, data.unlisted_findings, formatEnds));
 if (data.remarks.length)
 	addSection('input', 'The capture', ...data.remarks.map(remark));
-addTimeline();
+if (data.timeline)
+	addTimeline();
 if (data.connections.length) {
 	addConnections();
 	addTraces();

@@ -111,6 +111,9 @@ void remarks_tell(const struct replay_result *result, remark_taker *say, void *a
 		  "are of QPs beyond the limit, and are in no row and no diagnosis" },
 		{ result->totals->unlisted_setups,
 		  "requests to connect are beyond the limit, and are not followed" },
+		{ result->totals->cut_headers,
+		  "end within their RDMA headers; capture with a larger snap length" },
+		{ result->untimed, "have no time, so no connection is diagnosed" },
 		{ traffic->copies,
 		  "are copies of packets that were captured twice, and are left out" },
 		{ traffic->possible_copies,
@@ -198,6 +201,8 @@ void remarks_add_to_json(const struct replay_result *result, json_object *docume
 	json_add_number(object, "rdma_frames", traffic->rdma_frames);
 	json_add_number(object, "unwrapped", traffic->unwrapped);
 	json_add_number(object, "cut", traffic->cut);
+	json_add_number(object, "cut_headers", result->totals->cut_headers);
+	json_add_number(object, "untimed", result->untimed);
 	json_add_number(object, "copies", traffic->copies);
 	json_add_number(object, "possible_copies", traffic->possible_copies);
 	json_add_number(object, "mirror_losses", traffic->mirror_losses);

@@ -88,13 +88,15 @@ static bool is_approximate(const struct replay_result *result, const char *name)
 {
 	const struct traffic_totals *traffic = result->traffic;
 
-	if (traffic->samples || result->has_overflowed)
+	if (traffic->samples || result->has_overflowed || traffic->possible_copies ||
+	    (result->untimed && traffic->copies))
+		return true;
+	if (result->totals->cut_headers && !is_named(name, "?x_@(packets|bytes|pause*|pfc*)"))
 		return true;
 	if (is_named(name, SEQUENCE_COUNTERS))
-		return result->totals->unlisted_packets || traffic->possible_copies ||
-		       traffic->mirror_losses;
+		return result->totals->unlisted_packets || traffic->mirror_losses;
 	if (is_named(name, "?x_@(pause|pfc)_time*"))
-		return traffic->pauses.has_untimed;
+		return traffic->pauses.has_untimed || result->untimed;
 	return traffic->iwarp.breaks && is_named(name, "?x_@(packets|bytes|*_requests)");
 }
 
@@ -102,8 +104,8 @@ static bool is_approximate(const struct replay_result *result, const char *name)
 static bool is_worth_showing(const struct replay_result *result, const struct hwcnt_value *value)
 {
 	/* To leave these out would say that there were none. */
-	bool is_in_doubt =
-		result->totals->unlisted_packets && is_named(value->name, SEQUENCE_COUNTERS);
+	bool is_in_doubt = (result->totals->unlisted_packets || result->totals->cut_headers) &&
+			   is_named(value->name, SEQUENCE_COUNTERS);
 
 	return (value->value || is_in_doubt) && !(value->flags & HWCNT_VALUE_SOURCE) &&
 	       fnmatch("*/@(trp_*|np_*|cc_*)", value->name, FNM_EXTMATCH);

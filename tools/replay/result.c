@@ -68,6 +68,9 @@ static bool is_chosen(const struct choice *choice, const struct endpoint *endpoi
 bool next_connection(const struct replay_result *result, size_t *index,
 		     struct connection *connection)
 {
+	/* Every cause and latency rests on the times. */
+	if (result->untimed)
+		return false;
 	for (; *index < result->totals->connections; ++*index) {
 		analysis_connection(result->analysis, *index, connection);
 		if (!result->choice.qp || is_chosen(&result->choice, &connection->requester) ||

@@ -14,6 +14,7 @@ struct choice {
 
 struct replay_result {
 	u64 frames;
+	u64 untimed; /* frames */
 	bool truncated;
 	bool has_overflowed; /* the interface had frames that were not read */
 	bool checked_icrc;
