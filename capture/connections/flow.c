@@ -526,6 +526,10 @@ void flow_take_response(struct flow *flow, struct commons *commons, const struct
 				       (struct nak){ psn, response->time_ns, syndrome });
 		if (syndrome == SYNDROME_SEQUENCE) {
 			presumptions_cut(&flow->presumptions, &commons->memory, psn, &flow->holes);
+			/* A request that passed before its NAK did is not what that NAK asked for.
+			 */
+			if (flow->late.count == 1 && psn == flow->late.start.psn)
+				take_latecomers_as_overtaken(flow, commons);
 			locate_loss(flow, psn);
 		}
 		draw(flow, commons, response, psn, TRACE_NAK);

@@ -101,7 +101,7 @@ class Model(DiagnosisTest):
         self.assertEqual(self.assert_exact(not_ready=0.3)[1], {"rnr_nak"})
 
     def test_reordering(self):
-        found, _ = self.assert_exact(rare=[38], reordering=0.03)
+        found, _ = self.assert_exact(rare=[38, 189], reordering=0.03)
         self.assertEqual({taps["requester"]["reordered_packets"] for taps in found}, {0})
         self.assertGreater(sum(taps["responder"]["reordered_packets"] for taps in found), len(found))
         self.assertEqual({taps["responder"]["lost_before_capture"] for taps in found}, {0})
