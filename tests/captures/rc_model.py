@@ -255,7 +255,7 @@ class Connection:
                 # A pass whose start was lost can look like the rest of the one before.
                 if packet.psn < following or time - previous > TIMEOUT / 2:
                     rewinds.add(packet.rewind)
-            following = packet.psn + packet.psns
+            following = max(packet.psn + packet.psns, 0 if packet.rewind else following)
             highest, previous = max(highest, packet.psn + packet.psns), time
         causes = {"seq_nak": 0, "rnr_nak": 0, "timeout": 0}
         for _, cause in rewinds:
