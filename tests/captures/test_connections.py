@@ -44,10 +44,10 @@ class DiagnosisTest(CaptureTest):
 
 
 class Model(DiagnosisTest):
-    def assert_exact(self, operations=("send", "write"), **faults):
-        """Returns what was found at each tap, for each seed."""
+    def assert_exact(self, operations=("send", "write"), rare=(), **faults):
+        """Returns what was found at each tap, for each seed. The rare seeds give rare races."""
         found, causes = [], set()
-        for seed in SEEDS:
+        for seed in *SEEDS, *rare:
             messages = workload(seed, operations)
             model = Connection(seed, messages, first_psn=[0, 0xFFFFC0, 77777][seed % 3], **faults)
             found.append({})
@@ -85,7 +85,7 @@ class Model(DiagnosisTest):
         self.assertLess(found[0]["responder"]["read_first_response_ns"]["min"], 4 * US)
 
     def test_loss_is_found_and_placed(self):
-        found, causes = self.assert_exact(loss=0.03)
+        found, causes = self.assert_exact(rare=[148], loss=0.03)
         self.assertEqual(causes, {"seq_nak", "timeout"})
         for taps in found:
             near, far = taps["requester"], taps["responder"]
@@ -95,23 +95,25 @@ class Model(DiagnosisTest):
                              (near["resends"]["seq_nak"], 0))
 
     def test_lost_acknowledgements(self):
-        self.assertIn("timeout", self.assert_exact(loss=0.02, return_loss=0.3, window=10)[1])
+        self.assertIn("timeout", self.assert_exact(rare=[98, 113], loss=0.02, return_loss=0.3, window=10)[1])
 
     def test_a_receiver_that_is_not_ready(self):
         self.assertEqual(self.assert_exact(not_ready=0.3)[1], {"rnr_nak"})
 
     def test_reordering(self):
-        found, _ = self.assert_exact(reordering=0.03)
+        found, _ = self.assert_exact(rare=[38, 189], reordering=0.03)
         self.assertEqual({taps["requester"]["reordered_packets"] for taps in found}, {0})
         self.assertGreater(sum(taps["responder"]["reordered_packets"] for taps in found), len(found))
         self.assertEqual({taps["responder"]["lost_before_capture"] for taps in found}, {0})
 
     def test_reads_under_loss(self):
-        self.assertIn("implied_nak", self.assert_exact(("read",), loss=0.02, return_loss=0.02)[1])
+        _, causes = self.assert_exact(("read",), rare=[71, 86, 94, 142], loss=0.02, return_loss=0.02)
+        self.assertIn("implied_nak", causes)
 
     def test_everything_at_once(self):
         _, causes = self.assert_exact(("send", "write", "read"), loss=0.01, return_loss=0.01,
-                                      reordering=0.01, not_ready=0.1)
+                                      reordering=0.01, not_ready=0.1,
+                                      rare=[33, 66, 69, 99, 106, 116, 121, 123, 145])
         self.assertLessEqual({"seq_nak", "rnr_nak", "implied_nak"}, causes)
 
 
@@ -145,6 +147,19 @@ class Imperfect(DiagnosisTest):
         messages = workload(1)
         got = self.only_connection(Connection(1, messages).taps["requester"], snap_length=58)
         self.assertEqual(got["payload_bytes"], sum(size for _, size in messages))
+
+    def test_a_snap_length_that_hides_the_naks_gives_no_cause(self):
+        model = Connection(3, workload(3), not_ready=0.3)
+        report = self.report(model.taps["requester"], snap_length=54)
+        (got,) = report["connections"]
+        self.assertEqual(got["resends"], {"seq_nak": None, "rnr_nak": None, "timeout": None,
+                                          "unexplained": model.resends_at("requester")[1]["rnr_nak"]})
+        self.assertIsNone(got["lost_after_capture"])
+        for report in report, self.report(model.taps["requester"], snap_length=50):
+            marked = report["devices"][0]["ports"][0]["approximate"]
+            self.assertLessEqual({"out_of_sequence", "rnr_nak_received"}, set(marked))
+            self.assertNotIn("rx_bytes", marked)
+        self.assertIn("snap length", report["summary"])
 
     def test_a_qp_that_is_used_again_is_another_connection(self):
         runs = [Connection(1, [("write", 4096)] * 5, Ends(17 + run, 30, (50000 + run, 51000 + run)),
@@ -199,6 +214,31 @@ class Pairing(DiagnosisTest):
         text = self.run_replay(sightings)
         self.assertRegex(text, rf"\nout_of_sequence +{count}\n")
         self.assertLess(text.count("\n"), 32)
+
+
+class Limit(DiagnosisTest):
+    def test_what_lies_beyond_is_marked_and_spoils_nothing_before(self):
+        sightings = [(time, replace(packet, is_marked=packet.is_request), ends)
+                     for time, packet, ends in Connection(1, [("write", 4096)]).taps["responder"]]
+        # Datagrams fill the table at the least cost.
+        record = pcap([(MS, Packet(UD_SEND, 0, headers=bytes(8)), Ends())])[24:]
+        before, after = record[:16 + 46], record[16 + 50:]
+        filler = b"".join(before + qp.to_bytes(4, "big") + after for qp in range(2, 1 << 20))
+        beyond = [(2 * MS + psn, Packet(4, psn, 8), Ends(responder_qp=99)) for psn in (0, 2)]
+        beyond.append((3 * MS, Packet(CNP, 0, 16, is_request=False), Ends()))
+        command = [os.environ["HWCNT"], "replay", "--json",
+                   self.write("in", pcap(sightings) + filler + pcap(beyond)[24:])]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+            start = process.stdout.read(1 << 16).decode()
+            process.kill()
+            self.assertIn(b"only the first 1048576 QPs", process.stderr.read())
+        report = json.loads(start.split('"setups"')[0].rstrip(", \n") + "}")
+        port = report["devices"][0]["ports"][0]
+        self.assertEqual(report["unlisted_packets"], 3)
+        self.assertLessEqual({"out_of_sequence", "duplicate_requests"}, set(port["approximate"]))
+        self.assertNotIn("rx_packets", port["approximate"])
+        self.assertEqual(port["counters"]["rx_packets"], report["frames"])
+        self.assertEqual([got["cnps"] for got in report["connections"]], [1])
 
 
 def mad(attribute, fields, is_request=True):

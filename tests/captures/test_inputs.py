@@ -50,6 +50,21 @@ def sflow(frame, rate):
     return eth(ipv4(udp(Layer(datagram, port=6343))))
 
 
+def erspan(frame, sequence=0, stamp=0, unit=3, session=1):
+    header = struct.pack("!HHIHHIHH", 0x1000, 0x22EB, sequence, 0x2000, session, stamp, 0, unit << 1)
+    return framed(host_ip(header + frame.data, 47))
+
+
+def timed(frames):
+    """Each comes after its time in microseconds."""
+    return pcap([]) + b"".join(struct.pack("<IIII", *divmod(time, 10**6), *[len(frame.data)] * 2) +
+                               frame.data for time, frame in frames)
+
+
+def ack(psn):
+    return framed(roce(psn, 0x11, b"\x1f\0\0\1", back=True))
+
+
 FRAMES = [framed(roce(psn)) for psn in range(4)]
 HANDSHAKE = [segment(80, b"MPA ID Req Frame\0\1\0\0"), segment(80, b"MPA ID Rep Frame\0\1\0\0", True)]
 UNITS = [unit(0, 40), unit(1, 28), unit(3, 8), unit(0, 60)]
@@ -77,6 +92,36 @@ class Inputs(ReplayTest):
             self.assertIn(b"4 frames, of which 4", replay("-", input=packed).stdout)
             self.assertEqual(self.count(self.write(tool, packed), "all"), [(4, 4 * 158)])
 
+    def test_a_name_cannot_steer_the_terminal(self):
+        for content in b"", pcap(FRAMES)[:-1], pcap(FRAMES) + b"\xff" * 16:
+            self.assertIn(b"a\\x1b[2J", replay(self.write("a\x1b[2J", content)).stderr)
+
+    def test_big_endian(self):
+        def block(kind, body):
+            body += bytes(-len(body) % 4)
+            return struct.pack(f">II{len(body)}sI", kind, len(body) + 12, body, len(body) + 12)
+
+        frames = [(1000 * 10**6, FRAMES[0]), (1000 * 10**6 + 42, ack(0))]
+        expected = self.report(self.write("little", timed(frames)))
+        self.assertEqual(expected["connections"][0]["rtt_ns"]["max"], 42000)
+        old = struct.pack(">IHHiIII", 0xA1B23C4D, 2, 4, 0, 0, 65535, 1)
+        # With nanoseconds, that count from second 990.
+        new = block(0x0A0D0D0A, struct.pack(">IHHq", 0x1A2B3C4D, 1, 0, -1))
+        new += block(1, struct.pack(">HHI HHB3x HHq", 1, 0, 0, 9, 1, 9, 14, 8, 990))
+        for time, frame in frames:
+            lengths = struct.pack(">II", len(frame.data), len(frame.data))
+            old += struct.pack(">II", *divmod(1000 * time, 10**9)) + lengths + frame.data
+            new += block(6, struct.pack(">IQ", 0, 1000 * time - 990 * 10**9) + lengths + frame.data)
+        for content in old, new, packets.pcapng([(101, [])]) + new + packets.pcapng([]):
+            self.assertEqual(self.report(self.write("big", content)), expected)
+
+    def test_frames_with_no_time_are_counted_and_not_diagnosed(self):
+        blocks = [packets.block(3, struct.pack("<I", len(frame.data)) + frame.data)
+                  for frame in FRAMES + [ack(3)]]
+        report = self.report(self.write("in", packets.pcapng([(1, [])]) + b"".join(blocks)))
+        self.assertEqual((report["qps"][0]["packets"], report["connections"]), (4, []))
+        self.assertIn("lacks the times", report["summary"])
+
     def test_mixed_sections(self):
         section = packets.pcapng([(1, FRAMES[:2]), (101, [roce(2)]), (105, FRAMES[:1])])
         report = self.report(self.write("in", section + packets.pcapng([(101, [roce(3)])])))
@@ -102,6 +147,34 @@ class Inputs(ReplayTest):
             self.assertEqual((twice["capture"]["copies"], twice["raw"]), (5, once["raw"]))
         self.assertEqual(self.read(FRAMES[:1] * 3, interval_us=8)["capture"]["copies"], 0)
 
+    def test_a_possible_copy_marks_the_counts(self):
+        report = self.read([framed(roce(0, ttl=ttl)) for ttl in (64, 63)], interval_us=5000)
+        self.assertEqual(report["capture"]["possible_copies"], 1)
+        self.assertIn("rx_packets", report["approximate"])
+
+    def test_the_mirrors_clock_gives_the_times(self):
+        def rtt(unit, stamps, sessions=(1, 1, 1)):
+            frames = [erspan(frame, number, stamps[number], unit, sessions[number])
+                      for number, frame in enumerate([FRAMES[0], FRAMES[1], ack(1)])]
+            report = self.report(self.write("in", timed(zip([0, 900000, 900700], frames))))
+            return report["connections"][0]["rtt_ns"]["max"]
+
+        self.assertEqual(rtt(1, [0, 9000000, 9000123]), 12300)
+        self.assertEqual(rtt(1, [0, 9000000, 9000123], sessions=(1, 1, 2)), 12300)
+        self.assertEqual(rtt(1, [2**32 - 9000100, 2**32 - 100, 23]), 12300)
+        self.assertEqual(rtt(2, [10**8 - 5000, 10**9 - 5000, 7345]), 12345)
+        self.assertEqual(rtt(2, [2**32 - 9 * 10**8, 2**32 - 5000, 7345]), 12345)
+        self.assertEqual(rtt(0, [0, 9000, 9002]), 300000)
+        self.assertEqual(rtt(3, [0, 9000000, 9000123]), 700000)
+        for unit in range(3):
+            self.assertEqual(rtt(unit, [5, 5, 5]), 700000)
+
+    def test_only_a_missing_frame_makes_up_for_a_mirrors_loss(self):
+        for numbers, losses in (([0, 2, 1, 3], 0), ([0, 3, 4, 0, 3, 4], 2), ([2**32 - 1, 1], 1),
+                                ([5000, 5003, 0, 1, 3], 3)):
+            frames = [erspan(framed(roce(psn)), number) for psn, number in enumerate(numbers)]
+            self.assertEqual(self.read(frames)["capture"]["mirror_losses"], losses)
+
     def test_samples_are_scaled(self):
         report = self.read([sflow(FRAMES[0], 1000), sflow(FRAMES[3], 10)])
         self.assertEqual((report["counters"]["rx_bytes"], report["connections"]), (1010 * 158, []))
@@ -117,6 +190,25 @@ class Inputs(ReplayTest):
             counts = [report["counters"][f"rx_{name}"] for name in ("packets", "write_requests")]
             self.assertEqual((counts, report["iwarp"]["breaks"]), ([len(found), 2], 0))
         self.assertIn("rx_packets", self.read(HANDSHAKE + whole[1:])["approximate"])
+
+    def test_iwarp_with_markers(self):
+        # The second unit starts at a marker.
+        units = [unit(0, 488), unit(1, 28), unit(0, 1200), unit(3, 8), unit(0, 60)]
+        stream, starts = b"", []
+        for each in units:
+            starts.append(len(stream))
+            for at in range(0, len(each), 4):
+                if len(stream) % 512 == 0:
+                    stream += struct.pack("!I", len(stream) - starts[-1])
+                stream += each[at : at + 4]
+        whole = [segment(100 + a, stream[a:b]) for a, b in zip(starts, starts[1:] + [None])]
+        parts = [segment(100 + at, stream[at : at + 7]) for at in range(0, len(stream), 7)]
+        # The end that receives asks for them.
+        handshake = [HANDSHAKE[0], segment(80, b"MPA ID Rep Frame\x80\1\0\0", True)]
+        for frames, expected in ((whole, [5, 3, 0]), (parts, [5, 3, 0]), (parts[::-1], [5, 3, 0]),
+                                 (whole[1:], [4, 2, 1]), (whole[:2] + whole[3:], [4, 2, 1])):
+            found = self.read(handshake + frames)["iwarp"]
+            self.assertEqual([found["units"], found["writes"], found["breaks"]], expected)
 
     def test_pauses(self):
         frames = [pfc(65535)] * 20 + [pfc(0)]

@@ -9,6 +9,7 @@ from pathlib import Path
 from browser import Browser
 from harness import CaptureTest
 from packets import eth, ipv4, pcap, tcp, udp
+from test_inputs import FRAMES, pfc
 from test_replay import replay, send
 
 LOSSY = Path(__file__).parents[2] / "examples/data/lossy.pcap"
@@ -102,6 +103,14 @@ class Page(CaptureTest):
         self.assertEqual(self.browser.texts("header p"), [f"{name}: 1 frame"])
         self.assertEqual(self.browser.texts("img, table, svg"), [])
 
+    def test_has_the_remarks_of_the_text(self):
+        frames = [FRAMES[0]] * 2 + [pfc(9)] + [eth(ipv4(tcp()))] * 4
+        text = self.open(self.write("in", pcap(frames, interval_us=1))).decode()
+        remarks = text.split(" RDMA\n")[1].split("\n\n")[0].splitlines()
+        self.assertEqual(len(remarks), 5)
+        self.assertEqual([each.split() for each in self.browser.texts("#input p")],
+                         [each.split() for each in remarks])
+
     def test_the_policy_refuses_requests(self):
         self.open(LOSSY)
         self.assertEqual(self.browser.evaluate("fetch('data:,').then(() => 1, () => 0)"), 0)
@@ -120,6 +129,10 @@ class File(CaptureTest):
     def test_the_capture_is_not_replaced(self):
         capture = self.write("capture", LOSSY.read_bytes())
         self.assert_fails(capture, capture, "it is the capture")
+        with capture.open() as stream:
+            self.assert_fails("-", capture, "it is the capture", stdin=stream)
+        self.assertEqual(replay(LOSSY, capture, "--html", capture).returncode, 1)
+        self.assertEqual(capture.read_bytes(), LOSSY.read_bytes())
 
     def test_a_failed_write_leaves_the_old_page(self):
         page = self.write("page.html", b"old")

@@ -1,13 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-#include <err.h>
-#include <stdlib.h>
-#include <sys/stat.h>
-
 #include "connections.h"
 #include "embedded_files.h"
 #include "findings.h"
 #include "html.h"
 #include "page/page.h"
+#include "remarks.h"
 
 /* So that the page on 100,000 connections still opens at once. */
 #define MOST_ROWS 500
@@ -41,6 +38,11 @@ static void add_caveats(json_object *data, const struct replay_result *result)
 	if (result->choice.qp)
 		json_add_text(caveats, NULL,
 			      "All but the timeline is of the connections that --qp selects.");
+}
+
+static void add_remark(void *list, const char *line)
+{
+	json_add_text(list, NULL, line);
 }
 
 static void add_timeline(json_object *data, const struct timeline *timeline)
@@ -92,30 +94,22 @@ static void add_connections(json_object *data, const struct replay_result *resul
 	json_add_number(data, "connection_count", count);
 }
 
-static bool is_same_file(const char *first, const char *second)
-{
-	struct stat a, b;
-
-	return !stat(first, &a) && !stat(second, &b) && a.st_dev == b.st_dev &&
-	       a.st_ino == b.st_ino;
-}
-
 void report_as_html(const struct replay_result *result, const char *title, const char *path)
 {
 	struct findings findings;
-	json_object *data;
+	json_object *data = json_document();
 
-	if (is_same_file(title, path))
-		errx(EXIT_FAILURE, "cannot write %s: it is the capture",
-		     text_printable(path).chars);
-	data = json_document();
 	json_add_text(data, "title", title);
 	json_add_number(data, "frames", result->frames);
 	add_caveats(data, result);
+	remarks_tell(result, add_remark, json_add_array(data, "remarks"));
 	findings = findings_make(result);
 	findings_add_to_json(&findings, data);
 	findings_free(&findings);
-	add_timeline(data, &result->totals->timeline);
+	if (result->untimed)
+		json_add_null(data, "timeline");
+	else
+		add_timeline(data, &result->totals->timeline);
 	add_connections(data, result);
 	page_write(path, EMBEDDED_HTML_JS, data);
 }

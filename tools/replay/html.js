@@ -142,7 +142,10 @@ document.body.append(element('header', {},
 	remark(`${data.title}: ${formatAmount(data.frames, 'frame')}`),
 	...data.caveats.map(text => element('p', { class: 'warning' }, text))));
 addSection('findings', 'Findings', findingsList(data.findings, data.unlisted_findings, formatEnds));
-addTimeline();
+if (data.remarks.length)
+	addSection('input', 'The capture', ...data.remarks.map(remark));
+if (data.timeline)
+	addTimeline();
 if (data.connections.length) {
 	addConnections();
 	addTraces();
