@@ -116,17 +116,16 @@ u64 capture_vantage(const struct capture_record *record)
 
 void capture_frame(struct hwcnt_frame *frame, const struct capture_record *record)
 {
+	/* A compound literal would be cleared by a string instruction, which is slow to start. */
+	static const struct hwcnt_frame blank = { .packets = 1, .direction = HWCNT_RX };
 	const int link_type = record->link_type;
 	const u8 *data = record->data;
 
-	*frame = (struct hwcnt_frame){
-		.data = data,
-		.captured = MIN(record->captured, record->length),
-		.length = record->length,
-		.packets = 1,
-		.direction = HWCNT_RX,
-		.time_ns = record->time_ns,
-	};
+	*frame = blank;
+	frame->data = data;
+	frame->captured = MIN(record->captured, record->length);
+	frame->length = record->length;
+	frame->time_ns = record->time_ns;
 
 	/* No QP gets a part of a frame as if it were the whole. */
 	if (record->captured < record->length || link_type == DLT_ERF ||

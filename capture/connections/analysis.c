@@ -83,9 +83,10 @@ static bool start_flow(struct analysis *analysis, struct end *end)
 
 static void follow(struct analysis *analysis, const struct event *event)
 {
-	const struct hwcnt_roce_packet packet = event_as_packet(event);
 	struct end *end = event->end, *asker = end->peer;
+	struct hwcnt_roce_packet packet;
 
+	event_as_packet(event, &packet);
 	if (!event->is_response && (end->flow || start_flow(analysis, end))) {
 		count_sequence(analysis, end, hwcnt_responder_take(&end->responder, &packet));
 		flow_take_request(end->flow, &analysis->commons, event, end->peer);

@@ -63,20 +63,17 @@ struct event event_of(const struct hwcnt_frame *frame, const struct hwcnt_roce_p
 	};
 }
 
-struct hwcnt_roce_packet event_as_packet(const struct event *event)
+void event_as_packet(const struct event *event, struct hwcnt_roce_packet *packet)
 {
-	struct hwcnt_roce_packet packet = {
-		.psn = event->psn,
-		.path_mtu = event_fills_mtu(event) ? event->payload : 0,
-		.acknowledges = event_acknowledges(event),
-	};
 	u8 syndrome = event->is_response ? event_syndrome(event) : 0;
 
+	*packet = (struct hwcnt_roce_packet){ .psn = event->psn };
+	packet->path_mtu = event_fills_mtu(event) ? event->payload : 0;
+	packet->acknowledges = event_acknowledges(event);
 	if (!event->is_response && event->operation == OPERATION_READ)
-		packet.read_length = event->word;
+		packet->read_length = event->word;
 	if (syndrome == SYNDROME_SEQUENCE)
-		packet.events = 1u << HWCNT_EVENT_SEQUENCE_NAK;
+		packet->events = 1u << HWCNT_EVENT_SEQUENCE_NAK;
 	else if (syndrome >= SYNDROME_RNR && syndrome < SYNDROME_RESERVED)
-		packet.events = 1u << HWCNT_EVENT_RNR_NAK;
-	return packet;
+		packet->events = 1u << HWCNT_EVENT_RNR_NAK;
 }

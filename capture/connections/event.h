@@ -29,7 +29,7 @@ struct event {
 
 struct event event_of(const struct hwcnt_frame *frame, const struct hwcnt_roce_packet *packet);
 /* As much of the packet again as the calls of hwcnt_psn.h look at. */
-struct hwcnt_roce_packet event_as_packet(const struct event *event);
+void event_as_packet(const struct event *event, struct hwcnt_roce_packet *packet);
 
 enum syndrome {
 	SYNDROME_RNR = 0x20, /* and a timer's code */

@@ -151,6 +151,7 @@ class Inputs(ReplayTest):
         report = self.read([framed(roce(0, ttl=ttl)) for ttl in (64, 63)], interval_us=5000)
         self.assertEqual(report["capture"]["possible_copies"], 1)
         self.assertIn("rx_packets", report["approximate"])
+        self.assertIn("resent_packets", report["connections"][0]["approximate"])
 
     def test_the_mirrors_clock_gives_the_times(self):
         def rtt(unit, stamps, sessions=(1, 1, 1)):

@@ -8,13 +8,13 @@ from pathlib import Path
 import rules
 import samples
 import tshark
-from harness import CaptureTest
+from harness import FLOWCOUNT, CaptureTest, hwcnt_run, parse_counts
 
 # A steering table holds a limited number of masks.
 RULES_PER_RUN = 250
 
-# libpcap cannot give these as Ethernet, cooked or raw IP frames.
-UNSUPPORTED = {"ipoib.pcap": "link type", "many-interfaces.pcapng": "type"}
+# These have frames that are not Ethernet, cooked or raw IP.
+UNSUPPORTED = {"ipoib.pcap", "many-interfaces.pcapng"}
 
 
 class MatchTest(CaptureTest):
@@ -60,10 +60,13 @@ class PublicCaptures(MatchTest):
                      "gre", "rocev1", "rocev2", "inner.tcp", "inner.udp"):
             self.assertGreater(matched[kind], 0, kind)
 
-    def test_the_others_are_refused(self):
-        for name, cause in UNSUPPORTED.items():
-            with self.subTest(name):
-                self.assert_refused(self.public / name, cause)
+    def test_an_unknown_link_type_is_refused(self):
+        self.assert_refused(self.public / "ipoib.pcap", "link type")
+
+    def test_an_unknown_link_type_beside_others_is_left_out(self):
+        result = hwcnt_run("--pcap", self.public / "many-interfaces.pcapng", "--", FLOWCOUNT, "all")
+        self.assertEqual(parse_counts(result.stdout)[0][0], 62)
+        self.assertIn("leaving out 2 frames", result.stderr)
 
 
 class GeneratedCaptures(MatchTest):

@@ -13,9 +13,10 @@ class Failures(NetworkTest):
         self.assertRegex(result.stderr.splitlines()[0], f"^hwcnt: .*{cause}")
 
     def test_capture_is_cut_while_open(self):
-        for size in (24 + 445 * 258, 24 + 445 * 258 + 100):
+        # Beyond what the device has read ahead.
+        for size in (24 + 1445 * 258, 24 + 1445 * 258 + 100):
             with self.subTest(size=size):
-                capture = self.capture(1000)
+                capture = self.capture(2000)
                 self.assert_fails("cut short, by 555 frames", "--pcap", capture, "--", FLOWCOUNT,
                                   "all", "--", "truncate", "-s", str(size), capture)
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <stdarg.h>
 
+#include "common/array_size.h"
 #include "connections.h"
 
 static const char *const operation_names[OPERATIONS] = { "send", "write", "read", "atomic",
@@ -90,7 +91,24 @@ static u64 goodput_bps(const struct connection *connection)
 	return (u64)(8e9 * (double)connection->payload_bytes / (double)duration);
 }
 
-json_object *connection_as_json(const struct connection *connection)
+static void add_marks(json_object *object, const struct replay_result *result,
+		      const struct connection_counts *counts)
+{
+	static const char *const of_resends[] = { "packets", "resent_packets", "resent_bytes",
+						  "resends" };
+	bool may_be_copies = result->traffic->possible_copies && counts->resent_packets;
+	json_object *marks;
+
+	if (!may_be_copies && !counts->lacks_stall)
+		return;
+	marks = json_add_array(object, "approximate");
+	for (size_t i = 0; may_be_copies && i < ARRAY_SIZE(of_resends); i++)
+		json_add_text(marks, NULL, of_resends[i]);
+	json_add_text(marks, NULL, "stalled_ns");
+}
+
+json_object *connection_as_json(const struct replay_result *result,
+				const struct connection *connection)
 {
 	const struct connection_counts *counts = &connection->counts;
 	json_object *object = must(json_object_new_object());
@@ -116,8 +134,7 @@ json_object *connection_as_json(const struct connection *connection)
 	add_causes(object, "resends", connection, counts->rewinds);
 	json_add_number(object, "stalled_ns", connection->stalled_ns);
 	add_causes(object, "stalled_ns_by_cause", connection, counts->stalled_ns);
-	if (counts->lacks_stall)
-		json_add_text(json_add_array(object, "approximate"), NULL, "stalled_ns");
+	add_marks(object, result, counts);
 	add_known(object, "lost_before_capture", knows_answers(connection), counts->lost_before);
 	add_known(object, "lost_after_capture", knows_answers(connection), counts->lost_after);
 	json_add_number(object, "reordered_packets", counts->reordered_packets);

@@ -8,7 +8,8 @@
 
 void json_add_endpoint(json_object *object, const char *key, const struct endpoint *endpoint);
 /* The caller frees each. */
-json_object *connection_as_json(const struct connection *connection);
+json_object *connection_as_json(const struct replay_result *result,
+				const struct connection *connection);
 json_object *setup_as_json(const struct setup *setup);
 
 /* A row for each of the first @most. */

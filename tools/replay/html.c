@@ -84,7 +84,8 @@ static void add_connections(json_object *data, const struct replay_result *resul
 
 	for_each_connection(result, index, &connection) {
 		if (count < MOST_ROWS) {
-			json_object *row = json_add(rows, NULL, connection_as_json(&connection));
+			json_object *row =
+				json_add(rows, NULL, connection_as_json(result, &connection));
 
 			if (count < MOST_TRACES)
 				add_trace(row, result, index);

@@ -117,7 +117,7 @@ void remarks_tell(const struct replay_result *result, remark_taker *say, void *a
 		{ traffic->copies,
 		  "are copies of packets that were captured twice, and are left out" },
 		{ traffic->possible_copies,
-		  "count as sent again, but came another way, and may be late copies" },
+		  "count as sent again, but came another way, and may be late copies. So resends are approximate" },
 		{ traffic->cut,
 		  "were cut by a switch, and count at the length that their headers state" },
 		{ traffic->mirror_losses,

@@ -263,7 +263,7 @@ void report_as_json(const struct replay_result *result, bool indent)
 
 	json_begin_list("connections", indent);
 	for_each_connection(result, index, &connection)
-		json_print_element(connection_as_json(&connection), !count++, indent);
+		json_print_element(connection_as_json(result, &connection), !count++, indent);
 	json_end_list(indent);
 	json_begin_list("setups", indent);
 	for (size_t i = 0; i < totals->setups; i++)
