@@ -19,50 +19,6 @@ struct family {
 	void (*write)(struct scrape *scrape, const struct family *family, FILE *out);
 };
 
-static void write_heading(const struct family *family, FILE *out)
-{
-	fprintf(out, "# HELP hwcnt_%s%s %s.\n# TYPE hwcnt_%s%s %s\n", family->name, family->suffix,
-		family->help, family->name, family->suffix, family->type);
-}
-
-static void write_label(const char *prefix, const char *text, FILE *out)
-{
-	fputs_unlocked(prefix, out);
-	putc_unlocked('"', out);
-	for (; text && *text; text++) {
-		if (*text != '\n' && control_length(text)) {
-			fprintf(out, "\\\\x%02x", (unsigned char)text[control_length(text) - 1]);
-			text += control_length(text) - 1;
-			continue;
-		}
-		if (*text == '\\' || *text == '"' || *text == '\n')
-			putc_unlocked('\\', out);
-		putc_unlocked(*text == '\n' ? 'n' : *text, out);
-	}
-	putc_unlocked('"', out);
-}
-
-/* More labels may follow, and then end_sample(). */
-static void start_sample(struct scrape *scrape, const struct family *family, FILE *out)
-{
-	const struct scope *scope = &scrape->scope;
-
-	if (!scrape->has_heading)
-		write_heading(family, out);
-	scrape->has_heading = true;
-	fputs_unlocked("hwcnt_", out);
-	fputs_unlocked(family->name, out);
-	fputs_unlocked(family->suffix, out);
-	write_label("{device=", hwcnt_device_get_name(scope->device), out);
-	if (scope->port)
-		fprintf(out, ",port=\"%" PRIu32 "\"", hwcnt_port_get_number(scope->port));
-}
-
-static void end_sample(uint64_t number, FILE *out)
-{
-	fprintf(out, "} %" PRIu64 "\n", number);
-}
-
 /* A series that the first release had must stay, though a common name now stands for it. */
 static bool is_exported(const struct scrape *scrape, const struct hwcnt_value *value)
 {
@@ -83,7 +39,7 @@ static void write_common(struct scrape *scrape, const struct family *family, FIL
 
 	if (!has_number(scrape, value))
 		return;
-	start_sample(scrape, family, out);
+	start_sample(&scrape->metric, &scrape->scope, out);
 	end_sample(value->value, out);
 }
 
@@ -95,7 +51,7 @@ static void write_raw(struct scrape *scrape, const struct family *family, FILE *
 		if ((value->flags & (HWCNT_VALUE_RAW | HWCNT_VALUE_GAUGE)) != kind ||
 		    !has_number(scrape, value))
 			continue;
-		start_sample(scrape, family, out);
+		start_sample(&scrape->metric, &scrape->scope, out);
 		write_label(",name=", value->name, out);
 		end_sample(value->value, out);
 	}
@@ -107,7 +63,7 @@ static void write_marked(struct scrape *scrape, const struct family *family, uin
 	for_each_value(value, scrape->scope.values) {
 		if (!(value->flags & mark) || !is_exported(scrape, value))
 			continue;
-		start_sample(scrape, family, out);
+		start_sample(&scrape->metric, &scrape->scope, out);
 		write_label(",name=", value->name, out);
 		end_sample(1, out);
 	}
@@ -129,7 +85,7 @@ static void write_unavailable(struct scrape *scrape, const struct family *family
 		if (!value->unavailable || !(value->flags & HWCNT_VALUE_RAW) ||
 		    value->flags & HWCNT_VALUE_ABSENT)
 			continue;
-		start_sample(scrape, family, out);
+		start_sample(&scrape->metric, &scrape->scope, out);
 		write_label(",name=", value->name, out);
 		write_label(",reason=", value->unavailable, out);
 		end_sample(1, out);
@@ -142,7 +98,7 @@ static void write_info(struct scrape *scrape, const struct family *family, FILE 
 
 	if (!scope->port)
 		return;
-	start_sample(scrape, family, out);
+	start_sample(&scrape->metric, &scrape->scope, out);
 	write_label(",driver=", hwcnt_device_get_driver(scope->device), out);
 	write_label(",link_layer=", hwcnt_port_get_link_layer(scope->port), out);
 	write_label(",netdev=", hwcnt_port_get_netdev(scope->port), out);
@@ -155,7 +111,7 @@ static void write_up(struct scrape *scrape, const struct family *family, FILE *o
 
 	if (!state)
 		return;
-	start_sample(scrape, family, out);
+	start_sample(&scrape->metric, &scrape->scope, out);
 	end_sample(!strcmp(state, "ACTIVE"), out);
 }
 
@@ -165,7 +121,7 @@ static void write_rate(struct scrape *scrape, const struct family *family, FILE 
 
 	if (!rate)
 		return;
-	start_sample(scrape, family, out);
+	start_sample(&scrape->metric, &scrape->scope, out);
 	end_sample(rate / 8, out);
 }
 
@@ -202,8 +158,7 @@ static bool find_family(size_t index, struct family *family)
 static void write_own(const char *name, const char *type, const char *help, double number,
 		      FILE *out)
 {
-	write_heading(&(struct family){ name, "", type, help, NULL }, out);
-	fprintf(out, "hwcnt_%s %.15g\n", name, number);
+	write_single(&(struct metric){ "hwcnt_", name, "", type, help, false }, number, out);
 }
 
 static bool are_one_series(const struct hwcnt_finding *a, const struct hwcnt_finding *b)
@@ -215,17 +170,16 @@ static bool are_one_series(const struct hwcnt_finding *a, const struct hwcnt_fin
 /* The figures are left out, since a label that changes would start a new series. */
 static void write_findings(const struct hwcnt_findings *findings, FILE *out)
 {
+	struct metric metric = { "hwcnt_", "finding", "", "gauge", "What 'hwcnt check' would find",
+				 false };
 	const struct hwcnt_finding *finding, *previous = NULL;
 
 	write_own("health", "gauge", "0 if healthy, 1 for a warning, 2 if critical, 3 if unknown",
 		  verdict_of(findings), out);
 	for (size_t i = 0; (finding = hwcnt_findings_get(findings, i)); previous = finding, i++) {
-		if (!previous)
-			write_heading(&(struct family){ "finding", "", "gauge",
-							"What 'hwcnt check' would find", NULL },
-				      out);
-		else if (are_one_series(previous, finding))
+		if (previous && are_one_series(previous, finding))
 			continue;
+		write_heading(&metric, out);
 		write_label("hwcnt_finding{device=", finding->device, out);
 		if (finding->port != HWCNT_NO_PORT)
 			fprintf(out, ",port=\"%" PRIu32 "\"", finding->port);
@@ -284,11 +238,13 @@ bool scrape_write_more(struct scrape *scrape, FILE *out)
 		write_own_metrics(scrape, out);
 		return false;
 	}
+	scrape->metric = (struct metric){ "hwcnt_",    family.name, family.suffix,
+					  family.type, family.help, scrape->metric.has_heading };
 	for (int i = 0; i < PLACES_PER_PIECE; i++) {
 		if (!scope_advance(&scrape->scope)) {
 			scrape->family++;
 			scrape->scope = (struct scope){ .snapshot = scrape->snapshot };
-			scrape->has_heading = false;
+			scrape->metric.has_heading = false;
 			break;
 		}
 		family.write(scrape, &family, out);

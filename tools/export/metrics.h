@@ -3,10 +3,8 @@
 #ifndef HWCNT_METRICS_H
 #define HWCNT_METRICS_H
 
+#include "exposition.h"
 #include "health/vigil.h"
-#include "reading/scope.h"
-
-#define METRICS_CONTENT_TYPE "text/plain; version=0.0.4; charset=utf-8"
 
 /* What lasts from one scrape to the next. */
 struct exporter {
@@ -26,7 +24,7 @@ struct scrape {
 	/* How far it has been written. */
 	size_t family;
 	struct scope scope;
-	bool has_heading;
+	struct metric metric;
 };
 
 /* Takes the snapshot. Returns 0 or a negative errno. */

@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <inttypes.h>
+
+#include "exposition.h"
+
+static void write_name(const struct metric *metric, FILE *out)
+{
+	fputs_unlocked(metric->prefix, out);
+	fputs_unlocked(metric->name, out);
+	fputs_unlocked(metric->suffix, out);
+}
+
+void write_heading(struct metric *metric, FILE *out)
+{
+	if (metric->has_heading)
+		return;
+	metric->has_heading = true;
+	fputs_unlocked("# HELP ", out);
+	write_name(metric, out);
+	fprintf(out, " %s.\n# TYPE ", metric->help);
+	write_name(metric, out);
+	fprintf(out, " %s\n", metric->type);
+}
+
+void write_label(const char *prefix, const char *text, FILE *out)
+{
+	fputs_unlocked(prefix, out);
+	putc_unlocked('"', out);
+	for (; text && *text; text++) {
+		if (*text != '\n' && control_length(text)) {
+			fprintf(out, "\\\\x%02x", (unsigned char)text[control_length(text) - 1]);
+			text += control_length(text) - 1;
+			continue;
+		}
+		if (*text == '\\' || *text == '"' || *text == '\n')
+			putc_unlocked('\\', out);
+		putc_unlocked(*text == '\n' ? 'n' : *text, out);
+	}
+	putc_unlocked('"', out);
+}
+
+void start_sample(struct metric *metric, const struct scope *scope, FILE *out)
+{
+	write_heading(metric, out);
+	write_name(metric, out);
+	write_label("{device=", hwcnt_device_get_name(scope->device), out);
+	if (scope->port)
+		fprintf(out, ",port=\"%" PRIu32 "\"", hwcnt_port_get_number(scope->port));
+}
+
+void end_sample(uint64_t number, FILE *out)
+{
+	fprintf(out, "} %" PRIu64 "\n", number);
+}
+
+void write_single(struct metric *metric, double number, FILE *out)
+{
+	write_heading(metric, out);
+	write_name(metric, out);
+	fprintf(out, " %.15g\n", number);
+}
