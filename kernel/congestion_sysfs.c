@@ -146,15 +146,22 @@ static struct attribute *hwcnt_cleared_files[] = { HWCNT_CC_STATISTICS(HWCNT_CLE
 static struct attribute *hwcnt_port_files[] = { &ib_port_attr_own_mac_id.attr, NULL };
 static hwcnt_bin_attribute *hwcnt_port_tables[] = { &bin_attr_cc_flows, NULL };
 
-static const struct attribute_group *hwcnt_port_groups[] = {
-	&(const struct attribute_group){ .attrs = hwcnt_port_files,
-					 .bin_attrs = hwcnt_port_tables },
-	&(const struct attribute_group){ .name = "cc_params", .attrs = hwcnt_parameter_files },
-	&(const struct attribute_group){ .name = "cc_stats", .attrs = hwcnt_statistic_files },
-	&(const struct attribute_group){ .name = "cc_stats_cleared", .attrs = hwcnt_cleared_files },
-	NULL,
+const struct attribute_group hwcnt_cc_group = {
+	.attrs = hwcnt_port_files,
+	.bin_attrs = hwcnt_port_tables,
 };
 
-const struct ib_device_ops hwcnt_congestion_ops = {
-	.port_groups = hwcnt_port_groups,
+const struct attribute_group hwcnt_cc_params_group = {
+	.name = "cc_params",
+	.attrs = hwcnt_parameter_files,
+};
+
+const struct attribute_group hwcnt_cc_stats_group = {
+	.name = "cc_stats",
+	.attrs = hwcnt_statistic_files,
+};
+
+const struct attribute_group hwcnt_cc_cleared_group = {
+	.name = "cc_stats_cleared",
+	.attrs = hwcnt_cleared_files,
 };

@@ -156,7 +156,10 @@ int hwcnt_admit_congestion(void *host);
 bool hwcnt_would_stack_congestion(struct net_device *lower, struct net_device *upper);
 
 /* congestion_sysfs.c */
-extern const struct ib_device_ops hwcnt_congestion_ops;
+extern const struct attribute_group hwcnt_cc_group;
+extern const struct attribute_group hwcnt_cc_params_group;
+extern const struct attribute_group hwcnt_cc_stats_group;
+extern const struct attribute_group hwcnt_cc_cleared_group;
 
 /* context.c */
 extern const struct ib_device_ops hwcnt_context_ops;
@@ -255,6 +258,9 @@ int hwcnt_send(struct hwcnt_qp *qp, const struct hwcnt_send_request *request,
 extern const struct ib_device_ops hwcnt_stats_ops;
 void hwcnt_stats_init(void);
 int hwcnt_stats_carry_over(struct hwcnt_device *dev);
+
+/* streams.c */
+extern const struct attribute_group hwcnt_streams_group;
 
 /* sysfs.c */
 extern const struct ib_device_ops hwcnt_sysfs_ops;

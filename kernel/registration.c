@@ -101,7 +101,6 @@ static void hwcnt_describe(struct ib_device *ibdev)
 	ib_set_device_ops(ibdev, &hwcnt_mad_ops);
 	ib_set_device_ops(ibdev, &hwcnt_stats_ops);
 	ib_set_device_ops(ibdev, &hwcnt_sysfs_ops);
-	ib_set_device_ops(ibdev, &hwcnt_congestion_ops);
 }
 
 int hwcnt_register(struct hwcnt_device *dev, const char *name)

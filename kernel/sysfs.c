@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* The device's own files in sysfs. */
+/* The device's own files in sysfs, and the list of its port's. */
 #include "driver.h"
 
 /* Prometheus' node_exporter gives up on all devices if one lacks this. */
@@ -62,6 +62,12 @@ static const struct attribute_group hwcnt_group = {
 	.is_visible = hwcnt_furnish,
 };
 
+static const struct attribute_group *hwcnt_port_groups[] = {
+	&hwcnt_cc_group,	 &hwcnt_cc_params_group, &hwcnt_cc_stats_group,
+	&hwcnt_cc_cleared_group, &hwcnt_streams_group,	 NULL,
+};
+
 const struct ib_device_ops hwcnt_sysfs_ops = {
 	.device_group = &hwcnt_group,
+	.port_groups = hwcnt_port_groups,
 };

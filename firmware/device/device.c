@@ -62,6 +62,17 @@ int hwcnt_fw_switch_counter(struct hwcnt_fw *fw, enum hwcnt_counter counter, boo
 	return err;
 }
 
+int hwcnt_fw_read_streams(struct hwcnt_fw *fw, u64 first, struct hwcnt_stream_record *records,
+			  u32 count)
+{
+	int result;
+
+	fw_lock(&fw->core);
+	result = fw->core.halted ? -EIO : fw_port_read_streams(&fw->port, first, records, count);
+	fw_unlock(&fw->core);
+	return result;
+}
+
 void hwcnt_fw_select_template(struct hwcnt_fw *fw, struct hwcnt_cc_template *template)
 {
 	fw_lock(&fw->core);

@@ -7,6 +7,7 @@
 #define HWCNT_FW_H
 
 #include <hwcnt/cmd.h>
+#include <hwcnt/stream.h>
 
 #include "hwcnt_platform.h"
 #include "hwcnt_roce.h"
@@ -107,6 +108,13 @@ int hwcnt_fw_call(struct hwcnt_fw *fw, const struct hwcnt_fw_caller *caller, u16
 
 /* Switches one of the optional counters, which keeps its value while it is off. */
 int hwcnt_fw_switch_counter(struct hwcnt_fw *fw, enum hwcnt_counter counter, bool on);
+
+/*
+ * Copies the records of up to @count streams, from number @first on, and returns how many there
+ * were. A stream keeps its number until it is evicted.
+ */
+int hwcnt_fw_read_streams(struct hwcnt_fw *fw, u64 first, struct hwcnt_stream_record *records,
+			  u32 count);
 
 /* Congestion parameters, which several devices may share. */
 struct hwcnt_cc_template {

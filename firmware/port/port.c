@@ -38,7 +38,7 @@ int fw_port_init(struct fw_port *port, const struct fw_core *core)
 void fw_port_destroy(struct fw_port *port)
 {
 	fw_free(port->lanes);
-	fw_free(port->tracker);
+	fw_tracker_destroy(port->tracker);
 }
 
 static void count_event(struct fw_port_counts *counts, u32 event)
@@ -55,10 +55,11 @@ void fw_port_count(struct fw_port *port, struct fw_packet *packet)
 	struct fw_port_counts *counts = &lane->directions[frame->direction];
 
 	fw_roce_decode(packet);
-	if (roce->role != HWCNT_ROLE_NONE && port->tracker) {
+	if (roce->kind != HWCNT_ROCE_MALFORMED && port->tracker) {
 		struct fw_tracking tracking = fw_tracker_follow(port->tracker, packet);
 
-		roce->source_qp = tracking.source_qp;
+		if (roce->role != HWCNT_ROLE_NONE)
+			roce->source_qp = tracking.source_qp;
 		roce->reveals_gap = tracking.opposite_gap >= 0;
 		if (roce->reveals_gap)
 			count_event(&lane->directions[tracking.opposite_gap], HWCNT_EVENT_GAP);
@@ -127,6 +128,16 @@ struct fw_traffic fw_port_traffic(const struct fw_port *port, enum hwcnt_directi
 
 	add_up(port, direction, &totals);
 	return totals.well_formed;
+}
+
+int fw_port_read_streams(const struct fw_port *port, u64 first, struct hwcnt_stream_record *records,
+			 u32 count)
+{
+	/* With one reader at a time, a frame waits for the copy of one record at most. */
+	fw_assert_locked(port->core);
+	if (!port->tracker)
+		return -EOPNOTSUPP;
+	return (int)fw_ledger_read(port->tracker->ledger, first, records, count);
 }
 
 #define VALUE(name) values[HWCNT_COUNTER_##name]

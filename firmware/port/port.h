@@ -39,5 +39,8 @@ bool fw_port_count_pause(struct fw_port *port, const struct fw_packet *packet);
 struct fw_traffic fw_port_traffic(const struct fw_port *port, enum hwcnt_direction direction);
 /* Sets this part's counters among @values. */
 void fw_port_read(const struct fw_port *port, u64 values[HWCNT_COUNTERS]);
+/* As hwcnt_fw_read_streams(). This alone needs the device's mutex. */
+int fw_port_read_streams(const struct fw_port *port, u64 first, struct hwcnt_stream_record *records,
+			 u32 count);
 
 #endif

@@ -6,17 +6,34 @@
 #define AMBIGUOUS_QP QP_MASK
 #define CHOICES 2
 
+/* Above a QP's number, these keep apart the streams that would have one name. */
+#define NAME_DATAGRAM (1u << 24)
+#define NAME_SENT (1u << 25)
+#define NAME_FORWARDED (1u << 26)
+
 struct fw_tracker *fw_tracker_create(void)
 {
 	struct fw_tracker *tracker = fw_alloc(sizeof(*tracker));
 
 	if (!tracker)
 		return NULL;
+	tracker->ledger = fw_ledger_create();
+	if (!tracker->ledger) {
+		fw_free(tracker);
+		return NULL;
+	}
 	for (size_t i = 0; i < FW_ARRAY_SIZE(tracker->seeds); i++)
 		tracker->seeds[i] = fw_random();
 	for (size_t i = 0; i < FW_TRACKER_GROUPS; i++)
 		fw_spin_init(&tracker->groups[i].lock);
 	return tracker;
+}
+
+void fw_tracker_destroy(struct fw_tracker *tracker)
+{
+	if (tracker)
+		fw_ledger_destroy(tracker->ledger);
+	fw_free(tracker);
 }
 
 static u64 hash_path(const struct fw_tracker *tracker, const struct fw_packet *packet,
@@ -61,12 +78,18 @@ static struct fw_stream *find_stream(struct fw_stream_group *group, u64 name)
 	return NULL;
 }
 
-/* No stream ever leaves, so a bucket fills from its first way on. */
-static struct fw_stream *add_stream(struct fw_stream_group *group, u64 name,
-				    struct fw_packet *packet)
+static struct fw_account *account_of(struct fw_tracker *tracker, const struct fw_stream *stream)
 {
+	return &tracker->ledger->accounts[stream->account];
+}
+
+/* No stream ever leaves, so a bucket fills from its first way on. */
+static struct fw_stream *add_stream(struct fw_tracker *tracker, u64 name, struct fw_packet *packet)
+{
+	struct fw_stream_group *group = find_group(tracker, name);
 	struct fw_stream *stream = NULL;
 	u64 *place = NULL;
+	u32 account;
 
 	for (u32 i = 0; i < CHOICES * FW_TRACKER_WAYS && (!place || *place); i++) {
 		struct fw_stream_bucket *bucket = find_bucket(group, name, i % CHOICES);
@@ -80,21 +103,69 @@ static struct fw_stream *add_stream(struct fw_stream_group *group, u64 name,
 	}
 	if (*place)
 		packet->roce.events |= 1u << HWCNT_EVENT_EVICTION;
+	account = *place ? stream->account : fw_ledger_open(tracker->ledger, &group->lock);
 	*place = name;
-	*stream = (struct fw_stream){ .direction = packet->frame->direction };
+	*stream = (struct fw_stream){ .direction = packet->frame->direction, .account = account };
+	fw_account_assign(account_of(tracker, stream), packet);
 	return stream;
 }
 
-static void follow_request(struct fw_stream *stream, struct hwcnt_roce_packet *roce)
+/* With the lock of the name's group. */
+static fw_inline struct fw_stream *use_stream(struct fw_tracker *tracker, u64 name,
+					      struct fw_packet *packet)
+{
+	struct fw_stream_group *group = find_group(tracker, name);
+	struct fw_stream *stream = find_stream(group, name);
+
+	if (!stream)
+		stream = add_stream(tracker, name, packet);
+	stream->last_use = ++group->uses;
+	return stream;
+}
+
+/* For a packet whose PSN is not followed. */
+static void count_only(struct fw_tracker *tracker, u64 path, u32 kind, struct fw_packet *packet)
+{
+	u32 sent = packet->frame->direction == HWCNT_TX ? NAME_SENT : 0;
+	u64 name = hash_on_path(tracker, path, kind | sent | fw_account_qp(packet));
+	struct fw_stream_group *group = find_group(tracker, name);
+
+	fw_spin_lock(&group->lock);
+	fw_account_count(account_of(tracker, use_stream(tracker, name, packet)), packet);
+	fw_spin_unlock(&group->lock);
+}
+
+/*
+ * What follows a NAK is no duplicate to the responder, so the furthest PSN tells most resends. A
+ * read that is asked for again from within can lie beyond that PSN, but is a duplicate.
+ */
+static bool note_sent(struct fw_stream *stream, u32 psn, enum hwcnt_sequence sequence)
+{
+	if (sequence == HWCNT_SEQUENCE_DUPLICATE)
+		return true;
+	if (stream->has_sent && sequence != HWCNT_SEQUENCE_RESTART &&
+	    hwcnt_psn_distance(psn, stream->furthest_psn) <= 0)
+		return true;
+	stream->furthest_psn = psn;
+	stream->has_sent = true;
+	return false;
+}
+
+static void follow_request(struct fw_stream *stream, struct hwcnt_stream_record *record,
+			   struct hwcnt_roce_packet *roce)
 {
 	enum hwcnt_sequence sequence = hwcnt_responder_take(&stream->responder, roce);
 
-	if (sequence == HWCNT_SEQUENCE_RESTART)
+	if (sequence == HWCNT_SEQUENCE_RESTART) {
 		stream->source_qp = 0;
-	else if (sequence == HWCNT_SEQUENCE_DUPLICATE)
+		record->flags |= HWCNT_STREAM_REUSED;
+	} else if (sequence == HWCNT_SEQUENCE_DUPLICATE) {
 		roce->events |= 1u << HWCNT_EVENT_DUPLICATE;
-	else if (sequence == HWCNT_SEQUENCE_GAP)
+	} else if (sequence == HWCNT_SEQUENCE_GAP) {
 		roce->events |= 1u << HWCNT_EVENT_GAP;
+	}
+	if (stream->direction == HWCNT_TX && note_sent(stream, roce->psn, sequence))
+		record->counts[HWCNT_STREAM_REPEATS]++;
 }
 
 /*
@@ -158,40 +229,55 @@ static int tell_requests(struct fw_tracker *tracker, const struct fw_packet *pac
 		if (hwcnt_responder_answer(&requests->responder, &packet->roce) ==
 		    HWCNT_SEQUENCE_GAP)
 			gap = requests->direction;
+		if (gap == HWCNT_RX)
+			account_of(tracker, requests)->record.counts[HWCNT_STREAM_GAPS]++;
 	}
 	fw_spin_unlock(&group->lock);
 	return gap;
 }
 
-struct fw_tracking fw_tracker_follow(struct fw_tracker *tracker, struct fw_packet *packet)
+static struct fw_tracking follow_connected(struct fw_tracker *tracker, struct fw_packet *packet)
 {
 	struct hwcnt_roce_packet *roce = &packet->roce;
 	u64 path = hash_path(tracker, packet, false);
 	u64 name = hash_on_path(tracker, path, roce->dest_qp);
 	struct fw_stream_group *group = find_group(tracker, name);
 	struct fw_tracking tracking = { .opposite_gap = -1 };
+	struct fw_account *account;
 	struct fw_stream *stream;
-	bool is_forwarded;
 
 	fw_spin_lock(&group->lock);
-	stream = find_stream(group, name);
-	if (!stream)
-		stream = add_stream(group, name, packet);
-	stream->last_use = ++group->uses;
+	stream = use_stream(tracker, name, packet);
 
 	/* An interface that sends on what it received shows each packet twice. */
-	is_forwarded = stream->direction != packet->frame->direction;
-	if (roce->role == HWCNT_ROLE_REQUEST && !is_forwarded) {
-		follow_request(stream, roce);
+	if (stream->direction != packet->frame->direction) {
+		tracking.source_qp = stream->source_qp;
+		fw_spin_unlock(&group->lock);
+		count_only(tracker, path, NAME_FORWARDED, packet);
+		return tracking;
+	}
+
+	account = account_of(tracker, stream);
+	if (roce->role == HWCNT_ROLE_REQUEST) {
+		follow_request(stream, &account->record, roce);
 		if (!stream->source_qp)
 			leave_clues(tracker, packet, path);
-	} else if (!is_forwarded) {
+	} else if (roce->role == HWCNT_ROLE_RESPONSE) {
 		pair_response(tracker, packet, stream);
 	}
+	fw_account_count(account, packet);
 	tracking.source_qp = stream->source_qp;
 	fw_spin_unlock(&group->lock);
 
-	if (roce->role == HWCNT_ROLE_RESPONSE && !is_forwarded && tracking.source_qp)
+	if (roce->role == HWCNT_ROLE_RESPONSE && tracking.source_qp)
 		tracking.opposite_gap = tell_requests(tracker, packet, tracking.source_qp);
 	return tracking;
+}
+
+struct fw_tracking fw_tracker_follow(struct fw_tracker *tracker, struct fw_packet *packet)
+{
+	if (packet->roce.kind != HWCNT_ROCE_UD)
+		return follow_connected(tracker, packet);
+	count_only(tracker, 0, NAME_DATAGRAM, packet);
+	return (struct fw_tracking){ .opposite_gap = -1 };
 }

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 hwcnt_part(lib_sources
   SOURCES device.c ethtool.c hardware.c interfaces.c netlink.c nldev.c qps.c readings.c
-    sample.c scan.c sysfs.c take.c
-  USES libhwcnt lib_base lib_vocabulary lib_vendors lib_model
+    sample.c scan.c streams.c sysfs.c take.c
+  USES hwcnt_contract libhwcnt lib_base lib_vocabulary lib_vendors lib_model
   LIBRARIES PkgConfig::IBMAD PkgConfig::NETLINK)

@@ -12,6 +12,9 @@ foreach(program check_no_connection cm_bind)
   target_link_libraries(${program} PRIVATE test_support PkgConfig::RDMACM)
 endforeach()
 
+add_executable(show_streams show_streams.c)
+target_link_libraries(show_streams PRIVATE hwcnt_objects lib_sources_headers)
+
 add_library(skip_tests MODULE skip_tests.c)
 target_link_libraries(skip_tests PRIVATE PkgConfig::CMOCKA)
 set_target_properties(skip_tests PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
