@@ -249,7 +249,7 @@ const struct hwcnt_value *hwcnt_values_find(const struct hwcnt_values *values, c
 
 struct hwcnt_qp {
 	uint32_t number;
-	uint32_t pid; /* 0 for the kernel's own */
+	uint32_t pid; /* 0 for the kernel's own, which have an owner, and if it cannot be seen */
 	const char *owner; /* the command or the kernel module, or NULL if unknown */
 	const char *type;
 	const char *state;
@@ -259,6 +259,59 @@ struct hwcnt_qp {
 };
 
 const struct hwcnt_qp *hwcnt_port_get_qp(const struct hwcnt_port *port, size_t index);
+
+#define HWCNT_DEFAULT_QP_RATE 20000
+
+/* Asking for a QP costs a card a firmware command. A snapshot waits, so as to keep to this rate. */
+int hwcnt_reader_set_qp_rate(struct hwcnt_reader *reader, unsigned int per_second);
+
+/* Workloads: whose traffic it is. */
+
+enum hwcnt_by {
+	HWCNT_BY_QP = 1,
+	HWCNT_BY_PROCESS,
+	HWCNT_BY_JOB, /* of Slurm */
+	HWCNT_BY_POD,
+	HWCNT_BY_UNIT, /* of systemd */
+	HWCNT_BY_USER,
+	HWCNT_BY_PROGRAM, /* all that descend from the caller */
+};
+
+enum hwcnt_workload_flags {
+	/* Otherwise a workload leaves the snapshots soon after its end. */
+	HWCNT_KEEP_ENDED = 1 << 0,
+};
+
+/* What does not apply, or is unknown, is NULL or 0. */
+struct hwcnt_workload {
+	/* Common names only. Totals since the reader first saw it, or their growth in a difference.
+	 */
+	const struct hwcnt_values *values;
+	const char *job;
+	const char *step;
+	const char *pod; /* its UID, if its name is unknown */
+	const char *pod_namespace;
+	const char *unit;
+	const char *user;
+	const char *command; /* or the kernel module */
+	const char *peer;
+	uint32_t pid;
+	uint32_t qp;
+	bool is_kernel;
+	bool is_program;
+	bool has_ended;
+
+	/* The last of a port has what is no other's. */
+	bool is_unattributed;
+	uint32_t left_out; /* QPs and open devices whose workloads are past the limit */
+	const char *failure; /* why the QPs could not be read */
+};
+
+/* Shares each port's counters out among at most @limit workloads at a time. 0 is no limit. */
+int hwcnt_reader_set_workloads(struct hwcnt_reader *reader, enum hwcnt_by by, unsigned int flags,
+			       size_t limit);
+/* Oldest first. A snapshot that was loaded has none. */
+const struct hwcnt_workload *hwcnt_port_get_workload(const struct hwcnt_port *port, size_t index);
 
 /* Health. A policy says what is expected, and a check compares snapshots with it. */
 
@@ -344,6 +397,11 @@ int hwcnt_port_list_optional(const struct hwcnt_port *port,
 			     void *argument);
 /* Leaves the others as they are. Needs CAP_NET_ADMIN. An unknown name is -ENOENT. */
 int hwcnt_port_switch_optional(const struct hwcnt_port *port, const char *name, bool on);
+/*
+ * While on, each thread's new QPs get a counter set. Needs CAP_NET_ADMIN. Fails with -EOPNOTSUPP if
+ * the driver has no sets, and with -EBUSY while some exist.
+ */
+int hwcnt_port_switch_process_sets(const struct hwcnt_port *port, bool on);
 
 /*
  * Has the port's management agent count for @window_ns, after @delay_ns, and waits for the result:

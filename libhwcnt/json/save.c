@@ -172,6 +172,55 @@ static void add_qps(struct writer *writer, json_object *parent, const struct hwc
 	}
 }
 
+static void add_shares(struct writer *writer, json_object *object,
+		       const struct hwcnt_values *values)
+{
+	json_object *counters = ADD(object, "counters", object), *approximate, *unavailable = NULL;
+
+	if (writer->is_difference)
+		add_rates(writer, object, values);
+	approximate = ADD(object, "approximate", array);
+	FOR_EACH_COMMON(value, values) {
+		if (value->unavailable) {
+			unavailable = unavailable ?: ADD(object, "unavailable", object);
+			ADD(unavailable, value->name, string, value->unavailable);
+			continue;
+		}
+		ADD(counters, value->name, uint64, value->value);
+		if (value->flags & (HWCNT_VALUE_APPROXIMATE | HWCNT_VALUE_SATURATED))
+			ADD(approximate, NULL, string, value->name);
+	}
+}
+
+static void add_if_true(struct writer *writer, json_object *object, const char *key, bool is_true)
+{
+	if (is_true)
+		ADD(object, key, boolean, true);
+}
+
+static void add_workloads(struct writer *writer, json_object *parent,
+			  const struct workloads *workloads)
+{
+	json_object *list = ADD(parent, "workloads", array);
+
+	FOR_EACH(row, workloads->rows, workloads->count) {
+		const struct hwcnt_workload *workload = &row->workload;
+		json_object *object = ADD(list, NULL, object);
+
+#define ADD_LABEL(member, key) add_text(writer, object, key, workload->member);
+		WORKLOAD_TEXTS(ADD_LABEL)
+		add_known(writer, object, "pid", workload->pid);
+		add_known(writer, object, "qp", workload->qp);
+		add_if_true(writer, object, "kernel", workload->is_kernel);
+		add_if_true(writer, object, "program", workload->is_program);
+		add_if_true(writer, object, "ended", workload->has_ended);
+		add_if_true(writer, object, "unattributed", workload->is_unattributed);
+		add_known(writer, object, "left_out", workload->left_out);
+		add_text(writer, object, "failure", workload->failure);
+		add_shares(writer, object, &row->values);
+	}
+}
+
 static void add_port(struct writer *writer, json_object *object, const struct hwcnt_port *port)
 {
 	ADD(object, "port", uint64, port->number);
@@ -190,6 +239,8 @@ static void add_port(struct writer *writer, json_object *object, const struct hw
 	add_values(writer, object, &port->values);
 	if (port->qp_count)
 		add_qps(writer, object, port);
+	if (port->workloads.count)
+		add_workloads(writer, object, &port->workloads);
 }
 
 static void add_hardware(struct writer *writer, json_object *object,
@@ -198,8 +249,7 @@ static void add_hardware(struct writer *writer, json_object *object,
 #define ADD_TEXT(member) add_text(writer, object, #member, hardware->member);
 #define ADD_NUMBER(member) add_known(writer, object, #member, hardware->member);
 	HARDWARE_MEMBERS(ADD_TEXT, ADD_NUMBER)
-	if (hardware->is_virtual)
-		ADD(object, "virtual", boolean, true);
+	add_if_true(writer, object, "virtual", hardware->is_virtual);
 }
 
 static void add_snapshot(struct writer *writer, json_object *root,

@@ -91,3 +91,8 @@ const struct hwcnt_qp *hwcnt_port_get_qp(const struct hwcnt_port *port, size_t i
 {
 	return index < port->qp_count ? &port->qps[index] : NULL;
 }
+
+const struct hwcnt_workload *hwcnt_port_get_workload(const struct hwcnt_port *port, size_t index)
+{
+	return index < port->workloads.count ? &port->workloads.rows[index].workload : NULL;
+}

@@ -111,7 +111,10 @@ static bool diff_port(struct comparison comparison, const struct hwcnt_port *bef
 	comparison.has_other_interfaces = before && !comparison.same_series &&
 					  strcmp(interfaces_of(before), interfaces_of(after)) != 0;
 	if (!diff_values(&comparison, before ? &before->values : NULL, &after->values,
-			 &port->values))
+			 &port->values) ||
+	    !workloads_diff(before && comparison.same_series ? &before->workloads : NULL,
+			    &after->workloads, &port->values, comparison.interval_ns,
+			    &port->workloads))
 		return false;
 
 	comparison.shared = NULL;

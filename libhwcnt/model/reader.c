@@ -24,6 +24,7 @@ struct hwcnt_reader *hwcnt_reader_new(void)
 	}
 	reader->series = reader->series >> (64 - SERIES_BITS) | 1;
 	reader->origins = DEFAULT_ORIGINS;
+	reader->pace.qps_per_second = HWCNT_DEFAULT_QP_RATE;
 	pthread_mutex_init(&reader->lock, NULL);
 	return reader;
 }
@@ -32,6 +33,8 @@ void hwcnt_reader_free(struct hwcnt_reader *reader)
 {
 	if (!reader)
 		return;
+	if (reader->stage)
+		reader->stage->free(reader->stage);
 	while (reader->histories)
 		history_sweep(&reader->histories);
 	names_release(reader->names);
@@ -93,6 +96,29 @@ int hwcnt_reader_set_deadline(struct hwcnt_reader *reader, unsigned int millisec
 
 	if (!error)
 		reader->deadline_ns = milliseconds * NS_PER_MS;
+	return end_setting(reader, error);
+}
+
+int hwcnt_reader_set_qp_rate(struct hwcnt_reader *reader, unsigned int per_second)
+{
+	int error = begin_setting(reader);
+
+	if (!per_second)
+		error = -EINVAL;
+	if (!error)
+		reader->pace.qps_per_second = per_second;
+	return end_setting(reader, error);
+}
+
+int reader_set_stage(struct hwcnt_reader *reader, struct reader_stage *stage)
+{
+	int error = begin_setting(reader);
+	struct reader_stage *unused = error ? stage : reader->stage;
+
+	if (unused)
+		unused->free(unused);
+	if (!error)
+		reader->stage = stage;
 	return end_setting(reader, error);
 }
 

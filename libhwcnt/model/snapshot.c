@@ -140,6 +140,7 @@ static void seal_device(struct hwcnt_device *device)
 		qsort(device->ports, device->port_count, sizeof(*device->ports), compare_ports);
 	FOR_EACH(port, device->ports, device->port_count) {
 		port->device = device;
+		workloads_seal(&port->workloads);
 		FOR_EACH(qp, port->qps, port->qp_count) {
 			const struct counter_set *set =
 				qp->counter_set ? port_find_set(port, qp->counter_set_id) : NULL;
@@ -160,7 +161,7 @@ void snapshot_seal(struct hwcnt_snapshot *snapshot)
 	}
 }
 
-void port_drop_qps(struct hwcnt_port *port)
+static void free_port(struct hwcnt_port *port)
 {
 	FOR_EACH(qp, port->qps, port->qp_count)
 		free((char *)qp->owner);
@@ -168,14 +169,7 @@ void port_drop_qps(struct hwcnt_port *port)
 		free(set->values.values);
 	free(port->qps);
 	free(port->sets);
-	port->qps = NULL;
-	port->sets = NULL;
-	port->qp_count = port->set_count = 0;
-}
-
-static void free_port(struct hwcnt_port *port)
-{
-	port_drop_qps(port);
+	workloads_free(&port->workloads);
 	free(port->bond_members);
 	free(port->values.values);
 	free(port->netdev);

@@ -3,7 +3,7 @@
 #ifndef HWCNT_SNAPSHOT_H
 #define HWCNT_SNAPSHOT_H
 
-#include "values.h"
+#include "shares.h"
 
 #define SNAPSHOT_SCHEMA 1
 #define NO_INDEX UINT32_MAX
@@ -45,6 +45,7 @@ struct hwcnt_port {
 	size_t qp_count;
 	struct counter_set *sets;
 	size_t set_count;
+	struct workloads workloads;
 };
 
 struct hwcnt_device {
@@ -86,8 +87,6 @@ struct hwcnt_device *snapshot_copy_device(struct hwcnt_snapshot *snapshot,
 struct hwcnt_port *device_copy_port(struct hwcnt_device *device, const struct hwcnt_port *original);
 /* Adds a QP like @qp. Its counter_set only says whether it has one, until snapshot_seal(). */
 bool port_add_qp(struct hwcnt_port *port, const struct hwcnt_qp *qp);
-
-void port_drop_qps(struct hwcnt_port *port);
 
 struct counter_set *port_find_set(const struct hwcnt_port *port, uint32_t id);
 

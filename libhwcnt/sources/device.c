@@ -155,17 +155,22 @@ static void interpret(const struct scan *scan, struct hwcnt_values *values, enum
 	values_mark_unfilled(values, driver, place);
 }
 
+int scan_finish_set(const struct scan *scan, struct counter_set *set)
+{
+	interpret(scan, &set->values, IN_COUNTER_SET);
+	return values_derive_all(&set->values, NULL, scan->device->driver, &scan->reader->selection,
+				 NULL);
+}
+
 static int finish_port(struct scan *scan, struct hwcnt_port *port)
 {
 	const struct selection *selection = &scan->reader->selection;
 	const struct hwcnt_device *device = scan->device;
 	struct scope_history *port_history = history_scope(scan->history, PORT_SCOPE(port->number));
 
-	FOR_EACH(set, port->sets, port->set_count) {
-		interpret(scan, &set->values, IN_COUNTER_SET);
-		if (values_derive_all(&set->values, NULL, device->driver, selection, NULL))
+	FOR_EACH(set, port->sets, port->set_count)
+		if (scan_finish_set(scan, set))
 			return -ENOMEM;
-	}
 	interpret(scan, &port->values, port_place(device, port));
 	if (!port_history ||
 	    history_extend(scan->history, PORT_SCOPE(port->number), &port->values) ||

@@ -6,5 +6,7 @@
 #include "scan.h"
 
 void scan_device(struct scan *scan, const struct listed_device *listed);
+/* Gives a set of the device being read its common names. */
+int scan_finish_set(const struct scan *scan, struct counter_set *set);
 
 #endif

@@ -1,15 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-#include <fcntl.h>
-#include <unistd.h>
-
-#include "base/file.h"
-#include "netlink.h"
-#include "nldev.h"
+#include "processes.h"
 #include "qps.h"
-
-#define COMMAND_SIZE 64
-/* An entry that fits no buffer makes the kernel send empty tables for ever. */
-#define MAX_EMPTY_TABLES 4
+#include "resources.h"
 
 static const char *const types[] = {
 	"SMI",		 "GSI",	    "RC",	  "UC",	     "UD",     "RAW_IPV6",
@@ -17,163 +9,73 @@ static const char *const types[] = {
 };
 static const char *const states[] = { "RESET", "INIT", "RTR", "RTS", "SQD", "SQE", "ERR" };
 
-struct dump {
-	struct scan *scan;
-	int table;
-	void (*add)(struct dump *dump, struct hwcnt_port *port, const struct nlattr *entry);
-	unsigned int empty_tables;
-	uint32_t pid; /* that command is of */
-	char command[COMMAND_SIZE];
-};
-
-static uint32_t number_in(const struct nlattr *entry, int type)
+static void add_qps(struct scan *scan, const struct resources *resources, struct hwcnt_port *port)
 {
-	const struct nlattr *attribute = nested(entry, type);
+	bool sees_processes = proc_is_ours(), is_known = false;
+	struct process process;
+	uint32_t thread = 0;
 
-	return attribute ? nla_get_u32(attribute) : 0;
-}
+	FOR_EACH(listed, resources->qps, resources->qp_count) {
+		struct hwcnt_qp qp = {
+			.number = listed->number,
+			.pid = listed->thread,
+			.owner = listed->module,
+			.type = listed->type < ARRAY_SIZE(types) ? types[listed->type] : "unknown",
+			.state = listed->state < ARRAY_SIZE(states) ? states[listed->state] :
+								      "unknown",
+			.counter_set = listed->set == NO_SET ? NULL : &port->values,
+			.counter_set_id = listed->set == NO_SET ? 0 : listed->set,
+		};
 
-static const char *choice_in(const struct nlattr *entry, int type, const char *const *choices,
-			     size_t count)
-{
-	const struct nlattr *attribute = nested(entry, type);
-
-	return attribute && nla_get_u8(attribute) < count ? choices[nla_get_u8(attribute)] :
-							    "unknown";
-}
-
-static const char *command_of(struct dump *dump, uint32_t pid)
-{
-	char path[32];
-	ssize_t length;
-	int fd;
-
-	if (pid != dump->pid) {
-		snprintf(path, sizeof(path), "/proc/%u/comm", pid);
-		fd = open(path, O_RDONLY | O_CLOEXEC);
-		length = fd < 0 ? 0 : read(fd, dump->command, sizeof(dump->command));
-		dump->command[length > 0 ? length - 1 : 0] = '\0';
-		dump->pid = pid;
-		if (fd >= 0)
-			close(fd);
-	}
-	return *dump->command ? dump->command : NULL;
-}
-
-static void add_qp(struct dump *dump, struct hwcnt_port *port, const struct nlattr *entry)
-{
-	const struct nlattr *module = nested(entry, ATTR(RES_KERN_NAME));
-	struct hwcnt_qp qp = {
-		.number = number_in(entry, ATTR(RES_LQPN)),
-		.pid = number_in(entry, ATTR(RES_PID)),
-		.type = choice_in(entry, ATTR(RES_TYPE), types, ARRAY_SIZE(types)),
-		.state = choice_in(entry, ATTR(RES_STATE), states, ARRAY_SIZE(states)),
-	};
-
-	qp.owner = module ? nla_get_string(module) : command_of(dump, qp.pid);
-	dump->scan->out_of_memory |= !port_add_qp(port, &qp);
-}
-
-static int compare_qps(const void *a, const void *b)
-{
-	const struct hwcnt_qp *first = a, *second = b;
-
-	return (first->number > second->number) - (first->number < second->number);
-}
-
-static void add_set(struct dump *dump, struct hwcnt_port *port, const struct nlattr *entry)
-{
-	const struct nlattr *members = nested(entry, ATTR(RES_QP));
-	struct counter_set *set;
-	struct nlattr *member;
-	int left;
-
-	if (!members || !port->qp_count)
-		return;
-	set = scan_check_memory(dump->scan, APPEND(port->sets, port->set_count));
-	if (!set)
-		return;
-	set->id = number_in(entry, ATTR(STAT_COUNTER_ID));
-	nldev_add_counters(&(struct scope){ .scan = dump->scan, .values = &set->values },
-			   nested(entry, ATTR(STAT_HWCOUNTERS)));
-	nla_for_each_nested(member, members, left) {
-		const struct hwcnt_qp key = { .number = number_in(member, ATTR(RES_LQPN)) };
-		struct hwcnt_qp *qp =
-			bsearch(&key, port->qps, port->qp_count, sizeof(key), compare_qps);
-
-		if (qp) {
-			qp->counter_set = &set->values;
-			qp->counter_set_id = set->id;
+		if (listed->port != port->number)
+			continue;
+		if (listed->thread != thread) {
+			thread = listed->thread;
+			is_known = sees_processes && process_read(thread, &process);
 		}
+		if (is_known) {
+			qp.pid = process.pid;
+			qp.owner = process.command;
+		}
+		scan->out_of_memory |= !port_add_qp(port, &qp);
 	}
 }
 
-static bool on_table(const struct nlattr *first, int length, void *argument)
+static void move_sets(struct scan *scan, struct resources *resources, struct hwcnt_port *port)
 {
-	struct dump *dump = argument;
-	const struct nlattr *table = nla_find(first, length, dump->table);
-	struct hwcnt_device *device = dump->scan->device;
-	struct nlattr *entry;
-	int left;
+	FOR_EACH(listed, resources->sets, resources->set_count) {
+		struct counter_set *set;
 
-	if (!table || !nla_len(table))
-		return ++dump->empty_tables < MAX_EMPTY_TABLES;
-	dump->empty_tables = 0;
-	nla_for_each_nested(entry, table, left) {
-		/* A QP has no port until it leaves RESET. */
-		uint32_t number = number_in(entry, ATTR(PORT_INDEX));
-
-		FOR_EACH(port, device->ports, device->port_count)
-			if (port->number == (number ? number : 1))
-				dump->add(dump, port, entry);
+		if (listed->port != port->number || !port->qp_count)
+			continue;
+		set = scan_check_memory(scan, APPEND(port->sets, port->set_count));
+		if (!set)
+			return;
+		*set = listed->set;
+		listed->set.values = (struct hwcnt_values){};
 	}
-	return true;
 }
 
-static int read_tables(struct scan *scan, struct nl_sock *socket)
-{
-	struct dump qps = { .scan = scan, .table = ATTR(RES_QP), .add = add_qp };
-	struct dump sets = { .scan = scan, .table = ATTR(STAT_COUNTER), .add = add_set };
-	struct hwcnt_device *device = scan->device;
-	struct nl_msg *request;
-	int error;
-
-	request = netlink_request(RDMA_NLDEV_CMD_RES_QP_GET, NLM_F_DUMP, device->index, NO_PORT);
-	error = netlink_call(socket, request, on_table, &qps);
-	if (error)
-		return error;
-	FOR_EACH(port, device->ports, device->port_count)
-		if (port->qp_count)
-			qsort(port->qps, port->qp_count, sizeof(*port->qps), compare_qps);
-
-	request = netlink_request(RDMA_NLDEV_CMD_STAT_GET, NLM_F_DUMP, device->index, NO_PORT);
-	if (request)
-		nla_put_u32(request, ATTR(STAT_RES), ATTR(RES_QP));
-	return netlink_call(socket, request, on_table, &sets);
-}
-
-/* On a socket of its own, since a dump that is given up on spoils one. */
 void qps_read(const struct scope *scope)
 {
-	const struct name *name = scan_name(scope->scan, "qps");
-	const char *skipped = scope_should_skip(scope, name);
-	struct nl_sock *socket;
-	int error;
+	struct scan *scan = scope->scan;
+	const struct name *name = scan_name(scan, "qps");
+	const char *reason = scope_should_skip(scope, name);
+	struct resources resources;
 
-	if (skipped) {
-		scope_add_unavailable(scope, name, skipped);
+	if (reason) {
+		scope_add_unavailable(scope, name, reason);
 		return;
 	}
-	error = netlink_open(&socket);
-	if (!error)
-		error = read_tables(scope->scan, socket);
-	nl_socket_free(socket);
-	if (!error) {
-		scope_note(scope, name, NULL);
+	reason = resources_read(scan, scan->device->index, 0, &resources);
+	if (reason) {
+		scope_fail(scope, name, reason);
 		return;
 	}
-	/* A part of the list would pass for the whole. */
-	FOR_EACH(port, scope->scan->device->ports, scope->scan->device->port_count)
-		port_drop_qps(port);
-	scope_fail(scope, name, error_reason(-error));
+	scope_note(scope, name, NULL);
+	FOR_EACH(port, scan->device->ports, scan->device->port_count) {
+		add_qps(scan, &resources, port);
+		move_sets(scan, &resources, port);
+	}
+	resources_free(&resources);
 }

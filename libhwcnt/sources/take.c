@@ -91,6 +91,8 @@ static int take(struct scan *scan)
 	error = list_devices(scan);
 	if (!error)
 		read_devices(scan);
+	if (!error && !scan->out_of_memory && scan->reader->stage)
+		scan->reader->stage->run(scan->reader->stage, scan);
 
 	FOR_EACH(listed, scan->listed, scan->listed_count)
 		free(listed->name);

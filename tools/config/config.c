@@ -191,6 +191,15 @@ static void set_rdma_cm(struct parser *parser, const char *value)
 		fault(parser, "rdma_cm: '%s' is neither on nor off", value);
 }
 
+static void set_counter_sets(struct parser *parser, const char *value)
+{
+	parser->current->has_process_sets = !strcasecmp(value, "process");
+	if (parser->current->is_interface)
+		fault(parser, "counter_sets belongs under [device GLOB]");
+	else if (!parser->current->has_process_sets && strcasecmp(value, "off") != 0)
+		fault(parser, "counter_sets: '%s' is neither process nor off", value);
+}
+
 static bool is_own_optional(const char *name)
 {
 	for (int counter = 0; counter < HWCNT_COUNTERS; counter++)
@@ -289,6 +298,9 @@ static int take_key(void *argument, const char *header, const char *key, const c
 	} else if (!strcasecmp(key, "optional_counters")) {
 		if (claim(parser, key, &section->optional_line))
 			set_optional(parser, text_format("%s", value));
+	} else if (!strcasecmp(key, "counter_sets")) {
+		if (claim(parser, key, &section->sets_line))
+			set_counter_sets(parser, value);
 	} else if (!strcasecmp(key, "preset")) {
 		if (claim(parser, key, &section->preset_line) &&
 		    !find_preset(value, &section->preset))
@@ -349,6 +361,9 @@ void config_print(const struct section *sections)
 				printf(" %s%s", text_printable(*name).chars, name[1] ? "," : "");
 			putchar('\n');
 		}
+		if (section->sets_line)
+			printf("counter_sets = %s\n",
+			       section->has_process_sets ? "process" : "off");
 		if (section->preset_line)
 			printf("preset = %s\n", hwcnt_cc_preset_get(section->preset));
 		for (size_t i = 0; hwcnt_cc_parameter_get(i); i++)

@@ -30,6 +30,8 @@ struct section {
 	int rdma_cm_line;
 	char *optional[CONFIG_MAX_OPTIONAL + 1]; /* in lower case, and ended by NULL */
 	int optional_line;
+	bool has_process_sets;
+	int sets_line;
 	size_t preset;
 	int preset_line;
 	/* Each has an entry for every index of hwcnt_cc_parameter_get(). */

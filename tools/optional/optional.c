@@ -9,14 +9,15 @@
 #include "common/exit_status.h"
 #include "common/output.h"
 #include "reading/reading.h"
-#include "reading/scope.h"
+#include "reading/workloads.h"
 
 static const char usage[] =
-	"Usage: hwcnt optional [--json] [DEVICE[/PORT]]... [NAME=on|NAME=off]...\n"
+	"Usage: hwcnt optional [OPTION]... [DEVICE[/PORT]]... [NAME=on|NAME=off]...\n"
 	"\n"
 	"Lists optional counters. First switches those that are named, on one port, and leaves the\n"
 	"others as they are. Switching needs CAP_NET_ADMIN.\n"
-	"\n" JSON_USAGE;
+	"\n"
+	"      --sets process|off  give each process's new QPs a counter set, for '--by'\n" JSON_USAGE;
 
 struct listing {
 	const struct scope *scope;
@@ -93,15 +94,36 @@ static void apply(const struct hwcnt_snapshot *snapshot, const char *setting)
 		     error == -EPERM ? "that needs CAP_NET_ADMIN" : strerror(-error));
 }
 
+static void switch_sets(const struct hwcnt_snapshot *snapshot, const char *mode)
+{
+	if (strcmp(mode, "process") != 0 && strcmp(mode, "off") != 0)
+		errx(EXIT_USAGE, "--sets: '%s' is neither process nor off",
+		     text_printable(mode).chars);
+	for_each_scope(scope, snapshot) {
+		int error =
+			scope.port ? hwcnt_port_switch_process_sets(scope.port, *mode == 'p') : 0;
+
+		if (error)
+			errx(EXIT_FAILURE, "%s: %s", text_printable(scope_name(&scope).chars).chars,
+			     sets_failure(error).chars);
+	}
+}
+
 int optional_main(int argc, char **argv)
 {
-	static const struct option options[] = { DEVICE_OPTIONS, JSON_OPTION, {} };
+	static const struct option options[] = { DEVICE_OPTIONS,
+						 JSON_OPTION,
+						 { "sets", required_argument, NULL,
+						   OPTION_OF_COMMAND },
+						 {} };
 	struct hwcnt_snapshot *snapshot;
 	struct reading reading;
+	const char *sets = NULL;
 	int status;
 
 	reading_init(&reading, "hwcnt optional", usage, argc);
-	reading_next_option(&reading, argc, argv, DEVICE_LETTERS, options);
+	while (reading_next_option(&reading, argc, argv, DEVICE_LETTERS, options) != -1)
+		sets = optarg;
 	for (int i = optind; i < argc; i++) {
 		if (strchr(argv[i], '='))
 			is_switched_on(argv[i]);
@@ -112,6 +134,8 @@ int optional_main(int argc, char **argv)
 	for (int i = optind; i < argc; i++)
 		if (strchr(argv[i], '='))
 			apply(snapshot, argv[i]);
+	if (sets)
+		switch_sets(snapshot, sets);
 	status = list(snapshot, reading.json);
 	hwcnt_snapshot_free(snapshot);
 	reading_finish(&reading);

@@ -3,14 +3,17 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "common/exit_status.h"
 #include "common/output.h"
 #include "reading.h"
 #include "scope.h"
+#include "workloads.h"
 
 static void check(int error, const char *what)
 {
@@ -137,6 +140,15 @@ int reading_next_option(struct reading *reading, int argc, char **argv, const ch
 			break;
 		case OPTION_RAW:
 			reading->raw = true;
+			break;
+		case OPTION_BY:
+			reading->by = parse_by(optarg);
+			break;
+		case OPTION_QP_RATE:
+			check(hwcnt_reader_set_qp_rate(
+				      reading->reader,
+				      MIN(parse_count("--qp-rate", optarg), UINT_MAX)),
+			      "--qp-rate");
 			break;
 		case 'h':
 			fputs(reading->usage, stdout);

@@ -18,6 +18,7 @@ struct reading {
 	const char **device_globs;
 	const char **counter_globs;
 	unsigned int origins;
+	enum hwcnt_by by; /* or 0 */
 	bool excludes;
 	bool json;
 	bool raw;
@@ -29,6 +30,8 @@ enum reading_option {
 	OPTION_FROM,
 	OPTION_JSON,
 	OPTION_RAW,
+	OPTION_BY,
+	OPTION_QP_RATE,
 	OPTION_OF_COMMAND,
 };
 
@@ -56,6 +59,13 @@ enum reading_option {
 #define COUNTER_USAGE \
 	"  -c, --counter GLOB   only these counters, by common or raw name\n" \
 	"      --raw            also the raw counters that common names stand for\n"
+
+#define BY_OPTIONS \
+	{ "by", required_argument, NULL, OPTION_BY }, \
+	{ "qp-rate", required_argument, NULL, OPTION_QP_RATE }
+#define BY_USAGE \
+	"      --by KIND        tell whose traffic it is, by qp, process, job, pod, unit or user\n" \
+	"      --qp-rate N      ask for at most N QPs a second; the default is 20000\n"
 
 #define JSON_OPTION { "json", no_argument, NULL, OPTION_JSON }
 #define JSON_USAGE "      --json           print JSON\n"

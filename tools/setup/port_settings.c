@@ -7,6 +7,7 @@
 #include "common/output.h"
 #include "port_settings.h"
 #include "reading/cc_settings.h"
+#include "reading/workloads.h"
 
 /* An optional counter that is not as the section wants it. */
 struct change {
@@ -132,6 +133,18 @@ static bool switch_counters(const char *path, const struct scope *scope,
 	return true;
 }
 
+/* A glob may well match other vendors' devices too, so their lack of sets is no fault. */
+static bool switch_sets(const char *path, const struct section *section, const struct scope *scope)
+{
+	int error = section->sets_line ?
+			    hwcnt_port_switch_process_sets(scope->port, section->has_process_sets) :
+			    0;
+
+	if (error)
+		complain(path, section->sets_line, scope, sets_failure(error).chars);
+	return !error || error == -EOPNOTSUPP;
+}
+
 bool port_settings_apply(const char *path, const struct section *section, const struct scope *scope)
 {
 	struct comparison comparison = { .section = section };
@@ -139,5 +152,6 @@ bool port_settings_apply(const char *path, const struct section *section, const 
 			switch_counters(path, scope, &comparison);
 
 	free(comparison.changes);
-	return switched && set_parameters(path, section, scope);
+	return switched && set_parameters(path, section, scope) &&
+	       switch_sets(path, section, scope);
 }

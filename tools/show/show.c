@@ -6,13 +6,15 @@
 #include "commands.h"
 #include "common/output.h"
 #include "reading/listing.h"
+#include "reading/workloads.h"
 
 static const char usage[] =
 	"Usage: hwcnt show [OPTION]... [DEVICE]...\n"
 	"\n"
 	"Prints counters under their common names, and the others under the device's own.\n"
 	"\n" DEVICE_USAGE COUNTER_USAGE
-	"      --qps            also QPs, their processes and their counter sets\n" ORIGIN_USAGE
+	"      --qps            also QPs, their processes and their counter sets\n" BY_USAGE
+		ORIGIN_USAGE
 	"      --json           print a snapshot, which 'hwcnt diff' can read\n";
 
 static void add_qp(struct table *table, const struct scope *scope, const struct hwcnt_qp *qp)
@@ -21,7 +23,7 @@ static void add_qp(struct table *table, const struct scope *scope, const struct 
 	table_add_number(table, qp->number);
 	table_add(table, "%s", qp->type);
 	table_add(table, "%s", qp->state);
-	table_add(table, "%s", qp->pid ? text_format("%" PRIu32, qp->pid).chars : "kernel");
+	table_add(table, "%s", qp_pid(qp).chars);
 	table_add(table, "%s", qp->owner ? qp->owner : "-");
 	table_add(table, "%s",
 		  qp->counter_set ? text_format("%" PRIu32, qp->counter_set_id).chars : "-");
@@ -82,6 +84,7 @@ int show_main(int argc, char **argv)
 		DEVICE_OPTIONS,
 		COUNTER_OPTIONS,
 		ORIGIN_OPTIONS,
+		BY_OPTIONS,
 		JSON_OPTION,
 		{ "qps", no_argument, NULL, OPTION_OF_COMMAND },
 		{},
@@ -99,10 +102,14 @@ int show_main(int argc, char **argv)
 		reading_add_origin(&reading, HWCNT_FROM_HARDWARE);
 	if (with_qps)
 		reading_add_origin(&reading, HWCNT_FROM_QPS);
+	workloads_start(&reading, 0, 0);
 
 	snapshot = reading_take_first(&reading);
 	if (reading.json) {
 		print_snapshot(snapshot, stdout, 0);
+	} else if (reading.by) {
+		list_workloads(&reading, snapshot, false, stdout);
+		list_qps(&reading, snapshot);
 	} else {
 		list_values(&reading, snapshot);
 		list_qps(&reading, snapshot);

@@ -5,24 +5,30 @@
 #include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "commands.h"
 #include "common/exit_status.h"
+#include "common/ticker.h"
 #include "reading/listing.h"
+#include "reading/workloads.h"
 
 static const char usage[] =
 	"Usage: hwcnt stat [OPTION]... -- PROGRAM [ARGUMENT]...\n"
 	"\n"
 	"Runs a program, tells on standard error how the ports' counters changed meanwhile, and\n"
-	"exits with the program's status. The traffic of other programs counts too.\n"
+	"exits with the program's status. The traffic of other programs counts too, but\n"
+	"'--by program' tells the share of this one and its children.\n"
 	"\n"
 	"  -o, --output FILE    write the report to FILE\n" DEVICE_USAGE COUNTER_USAGE ALL_USAGE
-		ORIGIN_USAGE JSON_USAGE;
+		BY_USAGE ORIGIN_USAGE JSON_USAGE;
 
 /* Twice the time for which the kernel serves hw_counters from its cache. */
 #define CACHE_LIFESPAN_US 20000
+/* A QP that lives between two readings is never seen. */
+#define QP_INTERVAL_NS 50000000
 
 static pid_t spawn(char **argv, const sigset_t *mask)
 {
@@ -40,10 +46,22 @@ static pid_t spawn(char **argv, const sigset_t *mask)
 	return pid;
 }
 
+/* Returns whether @pid has ended. The others are its orphans. */
+static bool reap(pid_t pid, int *status)
+{
+	pid_t ended;
+
+	do
+		ended = waitpid(-1, status, WNOHANG);
+	while (ended > 0 && ended != pid);
+	return ended == pid;
+}
+
 /* Returns the exit status. The terminal's interrupt ends the program, and not the report. */
 static int run(struct reading *reading, char **argv)
 {
-	const struct timespec second = { .tv_sec = 1 };
+	uint64_t pause_ns = reading->by ? QP_INTERVAL_NS : NS_PER_SECOND;
+	uint64_t due_ns = monotonic_ns() + pause_ns;
 	sigset_t awaited, original;
 	int status;
 	pid_t pid;
@@ -55,15 +73,20 @@ static int run(struct reading *reading, char **argv)
 	sigaddset(&awaited, SIGTERM);
 	signal(SIGCHLD, SIG_DFL);
 	sigprocmask(SIG_BLOCK, &awaited, &original);
+	/* A child that its parent leaves behind is then still seen to be the program's. */
+	prctl(PR_SET_CHILD_SUBREAPER, reading->by == HWCNT_BY_PROGRAM);
 	pid = spawn(argv, &original);
 
-	while (waitpid(pid, &status, WNOHANG) != pid) {
+	while (!reap(pid, &status)) {
+		uint64_t now = monotonic_ns(), left = due_ns > now ? due_ns - now : 0;
+		const struct timespec wait = { (time_t)(left / NS_PER_SECOND),
+					       (long)(left % NS_PER_SECOND) };
 		siginfo_t info;
-		int received = sigtimedwait(&awaited, &info, &second);
+		int received = sigtimedwait(&awaited, &info, &wait);
 
 		/* The reader extends a narrow counter only if it sees each wrap. */
 		if (received < 0)
-			hwcnt_snapshot_free(reading_take(reading));
+			due_ns = take_in_passing(reading, pause_ns);
 		else if (received != SIGCHLD && info.si_code == SI_USER)
 			kill(pid, received);
 	}
@@ -81,6 +104,10 @@ static void report(const struct reading *reading, const struct hwcnt_snapshot *d
 		text_printable(program).chars,
 		(double)hwcnt_snapshot_get_interval_ns(difference) / NS_PER_SECOND);
 	list_changes(reading, difference, stream);
+	if (reading->by) {
+		putc('\n', stream);
+		list_workloads(reading, difference, false, stream);
+	}
 }
 
 int stat_main(int argc, char **argv)
@@ -89,6 +116,7 @@ int stat_main(int argc, char **argv)
 		DEVICE_OPTIONS,
 		COUNTER_OPTIONS,
 		ORIGIN_OPTIONS,
+		BY_OPTIONS,
 		JSON_OPTION,
 		ALL_OPTION,
 		{ "output", required_argument, NULL, 'o' },
@@ -106,6 +134,7 @@ int stat_main(int argc, char **argv)
 		path = optarg;
 	if (optind == argc)
 		errx(EXIT_USAGE, "name a program to run, after '--'");
+	workloads_start(&reading, HWCNT_KEEP_ENDED, 0);
 	before = reading_take_first(&reading);
 	stream = path ? fopen(path, "we") : stderr;
 	if (!stream)

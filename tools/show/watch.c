@@ -10,6 +10,7 @@
 #include "common/exit_status.h"
 #include "common/ticker.h"
 #include "reading/listing.h"
+#include "reading/workloads.h"
 
 static const char usage[] =
 	"Usage: hwcnt watch [OPTION]... [DEVICE]...\n"
@@ -18,7 +19,8 @@ static const char usage[] =
 	"\n"
 	"  -i, --interval TIME  such as 250ms; the default is 1s\n"
 	"  -n, --count N        stop after N intervals\n" DEVICE_USAGE COUNTER_USAGE ALL_USAGE
-		ORIGIN_USAGE "      --csv            print CSV, with a row for every counter\n"
+		BY_USAGE ORIGIN_USAGE
+	"      --csv            print CSV, with a row for every counter\n"
 	"      --json           print a line of JSON for each interval\n";
 
 static struct text timestamp(const struct hwcnt_snapshot *snapshot)
@@ -76,7 +78,10 @@ static void print_interval(const struct reading *reading, const struct hwcnt_sna
 					print_csv_row(time.chars, &scope, value);
 	} else {
 		puts(time.chars);
-		list_changes(reading, difference, stdout);
+		if (reading->by)
+			list_workloads(reading, difference, true, stdout);
+		else
+			list_changes(reading, difference, stdout);
 		putchar('\n');
 	}
 }
@@ -107,6 +112,7 @@ int watch_main(int argc, char **argv)
 		DEVICE_OPTIONS,
 		COUNTER_OPTIONS,
 		ORIGIN_OPTIONS,
+		BY_OPTIONS,
 		JSON_OPTION,
 		ALL_OPTION,
 		{ "interval", required_argument, NULL, 'i' },
@@ -132,7 +138,10 @@ int watch_main(int argc, char **argv)
 	}
 	if (csv && reading.json)
 		errx(EXIT_USAGE, "give only one of --csv and --json");
+	if (csv && reading.by)
+		errx(EXIT_USAGE, "--csv has no column for workloads; use --json with --by");
 	reading_select_devices(&reading, argc, argv);
+	workloads_start(&reading, 0, 0);
 	watch(&reading, interval_ns, count, csv);
 	reading_finish(&reading);
 	return EXIT_SUCCESS;

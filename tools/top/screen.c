@@ -13,6 +13,7 @@
 #include "common/output.h"
 #include "health/verdict.h"
 #include "reading/listing.h"
+#include "reading/workloads.h"
 #include "screen.h"
 
 #define RED_PAIR 1
@@ -253,11 +254,28 @@ static void draw_qps(struct pane *pane, const struct scope *scope)
 	    "PID", "OWNER");
 	for (size_t i = 0; (qp = hwcnt_port_get_qp(scope->port, i)); i++)
 		put(next_line(pane), A_NORMAL, "%8" PRIu32 " %-10s %-6s %9s %8s %s", qp->number,
-		    qp->type, qp->state, packet_rate(qp->counter_set).chars,
-		    qp->pid ? text_format("%" PRIu32, qp->pid).chars : "kernel",
+		    qp->type, qp->state, packet_rate(qp->counter_set).chars, qp_pid(qp).chars,
 		    text_printable(qp->owner ? qp->owner : "-").chars);
 	if (!pane->count)
 		put(next_line(pane), A_NORMAL, "No QP is visible on this port.");
+}
+
+static void draw_workloads(struct pane *pane, const struct reading *reading,
+			   const struct scope *scope)
+{
+	const struct hwcnt_workload **workloads = rank_workloads(scope->port);
+
+	for (size_t i = 0; i < WORKLOAD_FIGURES; i++)
+		put(pane->top - 1, A_BOLD, "%9s ", workload_heading(i, true).chars);
+	put(pane->top - 1, A_BOLD, "%s", by_heading(reading->by));
+	for (const struct hwcnt_workload **each = workloads; *each; each++) {
+		int y = next_line(pane);
+
+		for (size_t i = 0; i < WORKLOAD_FIGURES; i++)
+			put(y, A_NORMAL, "%9s ", workload_figure(*each, i, true).chars);
+		put(y, A_NORMAL, "%s", text_printable(workload_name(*each).chars).chars);
+	}
+	free(workloads);
 }
 
 static void draw_details(struct view *view, const struct row *row, int y)
@@ -276,7 +294,9 @@ static void draw_details(struct view *view, const struct row *row, int y)
 	if (rate)
 		put(y, A_NORMAL, ", %g Gb/s", (double)rate / 1e9);
 	move(y + 1, 0);
-	if (view->shows_qps)
+	if (view->shows_qps && view->reading->by)
+		draw_workloads(&pane, view->reading, &row->scope);
+	else if (view->shows_qps)
 		draw_qps(&pane, &row->scope);
 	else
 		draw_counters(&pane, view, &row->scope);
@@ -303,6 +323,8 @@ void screen_draw(struct view *view)
 	}
 	move(LINES - 1, 0);
 	put(LINES - 1, A_DIM, "q quit  Up/Down port  Tab %s  PgUp/PgDn scroll  s sort  r reverse",
-	    view->shows_qps ? "counters" : "QPs");
+	    view->shows_qps   ? "counters" :
+	    view->reading->by ? "workloads" :
+				"QPs");
 	refresh();
 }

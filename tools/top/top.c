@@ -9,6 +9,7 @@
 #include "commands.h"
 #include "common/ticker.h"
 #include "health/vigil.h"
+#include "reading/workloads.h"
 #include "screen.h"
 
 #define NS_PER_MS 1000000
@@ -26,8 +27,8 @@ static const char usage[] =
 	"approximate, '>' as saturated, and '+' or '?' as leaving out other or unknown counters.\n"
 	"The findings are those of 'hwcnt check', for the last 5 to 10 minutes.\n"
 	"\n"
-	"  -i, --interval TIME  such as 250ms; the default is 1s\n" CONFIG_USAGE DEVICE_USAGE
-		ORIGIN_USAGE;
+	"  -i, --interval TIME  such as 250ms; the default is 1s\n" BY_USAGE CONFIG_USAGE
+		DEVICE_USAGE ORIGIN_USAGE;
 
 static void move_selection(struct view *view, int step)
 {
@@ -103,7 +104,7 @@ static bool interact_until(struct view *view, uint64_t due_ns)
 static void follow(struct reading *reading, struct vigil *vigil, struct hwcnt_snapshot **latest,
 		   uint64_t interval_ns)
 {
-	struct view view = { .reading = reading };
+	struct view view = { .reading = reading, .shows_qps = reading->by };
 	uint64_t due_ns;
 
 	screen_open();
@@ -127,6 +128,7 @@ int top_main(int argc, char **argv)
 {
 	static const struct option options[] = {
 		DEVICE_OPTIONS,
+		BY_OPTIONS,
 		ORIGIN_OPTIONS,
 		CONFIG_OPTION(OPTION_OF_COMMAND),
 		{ "interval", required_argument, NULL, 'i' },
@@ -148,7 +150,9 @@ int top_main(int argc, char **argv)
 			config = optarg;
 	}
 	reading_select_devices(&reading, argc, argv);
-	reading_add_origin(&reading, HWCNT_FROM_QPS);
+	if (!reading.by)
+		reading_add_origin(&reading, HWCNT_FROM_QPS);
+	workloads_start(&reading, 0, 0);
 	vigil_start(&vigil, &reading, config, false);
 
 	latest = reading_take_first(&reading);

@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <fcntl.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/util.h"
+#include "processes.h"
+
+/* Of /proc/PID/stat, as proc(5) numbers them. */
+#define FIELD_STATE 3
+#define FIELD_PARENT 4
+#define FIELD_THREADS 20
+#define FIELD_START 22
+
+bool proc_is_ours(void)
+{
+	char text[4096];
+	const char *line;
+
+	/* The line has a number for each namespace, from that of /proc down to ours. */
+	if (!process_read_file(getpid(), "status", text, sizeof(text)))
+		return false;
+	line = strstr(text, "\nNSpid:\t");
+	if (line && line[8 + strspn(line + 8, "0123456789")] != '\n')
+		return false;
+	memset(text, 0, 16);
+	return readlink("/proc/self", text, 15) > 0 && strtol(text, NULL, 10) == getpid();
+}
+
+bool process_read_file(uint32_t pid, const char *name, char *text, size_t size)
+{
+	ssize_t length;
+	char path[48];
+	int fd;
+
+	snprintf(path, sizeof(path), "/proc/%u/%s", pid, name);
+	fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return false;
+	length = read(fd, text, size - 1);
+	close(fd);
+	text[length > 0 ? length : 0] = '\0';
+	return length > 0;
+}
+
+static bool read_stat(uint32_t pid, struct process *process)
+{
+	const char *fields[FIELD_START + 1];
+	char text[512], *command, *rest;
+
+	if (!process_read_file(pid, "stat", text, sizeof(text)))
+		return false;
+	/* A command may hold anything, parentheses too. */
+	command = strchr(text, '(');
+	rest = strrchr(text, ')');
+	if (!command || !rest || !rest[1])
+		return false;
+	*rest = '\0';
+	rest += 2;
+	for (int i = FIELD_STATE; i <= FIELD_START; i++) {
+		fields[i] = strsep(&rest, " ");
+		if (!fields[i])
+			return false;
+	}
+	snprintf(process->command, sizeof(process->command), "%s", command + 1);
+	process->pid = pid;
+	process->parent = strtoul(fields[FIELD_PARENT], NULL, 10);
+	process->start = strtoull(fields[FIELD_START], NULL, 10);
+	return *fields[FIELD_STATE] != 'Z' || strtoul(fields[FIELD_THREADS], NULL, 10) > 1;
+}
+
+bool process_read(uint32_t thread, struct process *process)
+{
+	const char *pid, *uid;
+	char text[1024];
+
+	if (!thread || !process_read_file(thread, "status", text, sizeof(text)))
+		return false;
+	pid = strstr(text, "\nTgid:");
+	uid = strstr(text, "\nUid:");
+	if (!pid || !uid)
+		return false;
+	process->uid = strtoul(strchr(uid, ':') + 1, NULL, 10);
+	return read_stat(strtoul(strchr(pid, ':') + 1, NULL, 10), process);
+}
+
+bool process_lives(uint32_t pid, uint64_t start)
+{
+	struct process process;
+
+	return read_stat(pid, &process) && process.start == start;
+}

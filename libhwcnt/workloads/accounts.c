@@ -1,0 +1,376 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <sys/param.h>
+
+#include "accounts.h"
+#include "cgroup.h"
+#include "sources/processes.h"
+
+/* The last claims of a QP come a pass after its end, and may then wait for another. */
+#define PASSES_AFTER_END 2
+/* A total that has a gap would give a false rate, for as long as a rate commonly spans. */
+#define GAP_SHOWS_NS (300 * NS_PER_S)
+/* Of the packets that the PSNs may be ahead of a port, beyond a quarter of its growth. */
+#define PLAUSIBLE_LEAD 1024
+
+static const char no_source[] = "the port is shared, and has no such count for each QP";
+static const char reads_reason[] =
+	"the PSNs have moved more than the port has counted, as they do under RDMA READ";
+
+#define FOR_EACH_ACCOUNT(each, accounts) \
+	for (struct account *each = (accounts)->table; each; (each) = (each)->hh.next)
+
+void accounts_start_pass(struct accounts *accounts, const struct hwcnt_values *port)
+{
+	struct counts *last = &accounts->port, *growth = &accounts->growth;
+	definition_set known = 0;
+
+	accounts->pass++;
+	accounts->refusals = 0;
+	accounts->now_ns = clock_ns(CLOCK_MONOTONIC);
+	*growth = (struct counts){};
+	FOR_EACH_COMMON(value, port) {
+		const struct hwcnt_definition *definition = hwcnt_definition_find(value->name);
+		enum definition_id id = definition_id(definition);
+
+		if (value->unavailable ||
+		    value->flags & (HWCNT_VALUE_GAUGE | HWCNT_VALUE_SATURATED))
+			continue;
+		known |= definition_bit(definition);
+		accounts->unattributed[id].part_of = value->part_of;
+		if (accounts->pass == 1 || counts_know(last, id))
+			growth->known |= definition_bit(definition);
+		if (value->flags & (HWCNT_VALUE_APPROXIMATE | HWCNT_VALUE_RESET))
+			growth->approximate |= definition_bit(definition);
+		growth->values[id] =
+			value->value - (value->value >= last->values[id] ? last->values[id] : 0);
+		last->values[id] = value->value;
+	}
+	last->known = known;
+}
+
+static struct account *add_account(struct accounts *accounts, const char *key)
+{
+	struct account *account = calloc(1, sizeof(*account) + strlen(key) + 1);
+
+	if (account) {
+		memcpy(account->key, key, strlen(key));
+		account->id = ++accounts->last_id;
+		account->ended_at = accounts->pass;
+		HASH_ADD_STR(accounts->table, key, account);
+	}
+	if (account && account->hh.tbl)
+		return account;
+	free(account);
+	accounts->out_of_memory = true;
+	return NULL;
+}
+
+struct account *accounts_open(struct accounts *accounts, const struct owner *owner)
+{
+	struct account *account;
+
+	HASH_FIND_STR(accounts->table, owner->key, account);
+	if (account && account->present_at == accounts->pass)
+		return account;
+	if ((!account || account->ended_at) && accounts->limit &&
+	    accounts->present >= accounts->limit) {
+		accounts->refusals++;
+		return NULL;
+	}
+	account = account ?: add_account(accounts, owner->key);
+	if (!account)
+		return NULL;
+	accounts->present += account->ended_at != 0;
+	account->ended_at = 0;
+	account->present_at = accounts->pass;
+	account->pid = owner->pid;
+	account->start = owner->start;
+	if (!account->cgroup && owner->cgroup) {
+		account->cgroup = strdup(owner->cgroup);
+		accounts->out_of_memory |= !account->cgroup;
+	}
+	/* A process may have moved or been renamed. A job keeps its labels, whoever joins it. */
+	if (!account->identity || owner->identity->workload.pid) {
+		atomic_fetch_add(&owner->identity->users, 1);
+		identity_release(account->identity);
+		account->identity = owner->identity;
+	}
+	return account;
+}
+
+static void miss(const struct accounts *accounts, struct tally *tally, const char *reason)
+{
+	tally->share.missed_at = accounts->pass;
+	tally->share.reason = reason;
+	tally->missed_ns = accounts->now_ns;
+	tally->claimed = 0;
+}
+
+static struct tally *find_tally(const struct account *account, enum definition_id definition)
+{
+	FOR_EACH(tally, account->tallies, account->tally_count)
+		if (tally->share.definition == definition)
+			return tally;
+	return NULL;
+}
+
+static struct tally *make_tally(struct accounts *accounts, struct account *account,
+				enum definition_id definition)
+{
+	struct tally *tally = find_tally(account, definition);
+
+	if (tally || !selection_has_definition(accounts->selection, &definitions[definition]))
+		return tally;
+	tally = APPEND(account->tallies, account->tally_count);
+	if (!tally) {
+		accounts->out_of_memory = true;
+		return NULL;
+	}
+	for (; tally > account->tallies && tally[-1].share.definition > definition; tally--)
+		tally[0] = tally[-1];
+	*tally = (struct tally){ .share = { .definition = definition,
+					    .missed_at = account->working_at,
+					    .reason = no_source,
+					    .part_of =
+						    accounts->unattributed[definition].part_of } };
+	return tally;
+}
+
+void account_claim(struct accounts *accounts, struct account *account,
+		   enum definition_id definition, uint64_t amount, uint32_t qps, bool is_estimate)
+{
+	struct tally *tally = make_tally(accounts, account, definition);
+
+	if (!tally)
+		return;
+	tally->qps += qps;
+	if (tally->share.missed_at != accounts->pass)
+		tally->claimed += amount;
+	if (is_estimate)
+		tally->share.estimated_at = accounts->pass;
+}
+
+void account_miss(struct accounts *accounts, struct account *account, enum definition_id definition,
+		  const char *reason)
+{
+	struct tally *tally = make_tally(accounts, account, definition);
+
+	if (!tally)
+		return;
+	tally->qps++;
+	miss(accounts, tally, reason);
+}
+
+void account_claim_port(struct accounts *accounts, struct account *account, definition_set spoken)
+{
+	const struct counts *growth = &accounts->growth;
+
+	FOR_EACH(definition, definitions, DEFINITIONS) {
+		enum definition_id id = definition_id(definition);
+
+		if (!counts_know(growth, id) || spoken & definition_bit(definition))
+			continue;
+		FOR_EACH_ACCOUNT(each, accounts)
+		{
+			struct tally *tally = find_tally(each, id);
+
+			if (tally)
+				tally->waiting = 0;
+		}
+		account_claim(accounts, account, id, growth->values[id],
+			      MAX(account->working_qps, 1),
+			      growth->approximate & definition_bit(definition));
+	}
+}
+
+static void find_gaps(const struct accounts *accounts, struct account *account, bool hides_qps)
+{
+	bool may_have_worked = account->working_qps || (hides_qps && !account->has_had_qps &&
+							account->present_at == accounts->pass);
+
+	FOR_EACH(tally, account->tallies, account->tally_count) {
+		if (!tally->qps && may_have_worked)
+			miss(accounts, tally, no_source);
+		else if (tally->qps < account->working_qps)
+			tally->share.estimated_at = accounts->pass;
+		tally->qps = 0;
+	}
+	if (may_have_worked && accounts->pass > 1)
+		account->working_at = accounts->pass;
+	account->has_had_qps |= account->working_qps != 0;
+	account->working_qps = 0;
+}
+
+struct pot {
+	uint64_t left;
+	uint64_t waiting;
+	uint64_t claimed;
+	bool has_estimates;
+	bool is_implausible;
+};
+
+/* Takes a fair part of what is left, out of *@wanted by all who have not yet had theirs. */
+static uint64_t draw(uint64_t *left, uint64_t *wanted, uint64_t claim)
+{
+	uint64_t part = claim;
+
+	if (*wanted > *left)
+		part = (uint64_t)((unsigned __int128)claim * *left / *wanted);
+	*wanted -= claim;
+	*left -= part;
+	return part;
+}
+
+/* A read takes a PSN for each packet that comes back, so the claims of one way hold the other's. */
+static bool looks_like_reads(const struct accounts *accounts, const struct pot *pot,
+			     enum definition_id definition, enum definition_id opposite)
+{
+	uint64_t growth = accounts->growth.values[definition];
+
+	return pot->has_estimates && counts_know(&accounts->growth, definition) &&
+	       pot->claimed > growth + growth / 4 + PLAUSIBLE_LEAD &&
+	       accounts->growth.values[opposite] >= (pot->claimed - growth) / 2;
+}
+
+static void fill_pots(const struct accounts *accounts, struct pot pots[DEFINITIONS])
+{
+	for (int id = 0; id < DEFINITIONS; id++)
+		pots[id] = (struct pot){ .left = counts_know(&accounts->growth, id) ?
+							 accounts->growth.values[id] :
+							 UINT64_MAX };
+	FOR_EACH_ACCOUNT(account, accounts)
+	{
+		FOR_EACH(tally, account->tallies, account->tally_count) {
+			struct pot *pot = &pots[tally->share.definition];
+
+			pot->waiting += tally->waiting;
+			pot->claimed += tally->claimed;
+			pot->has_estimates |= tally->share.estimated_at == accounts->pass;
+		}
+	}
+	pots[DEFINITION_tx_packets].is_implausible =
+		looks_like_reads(accounts, &pots[DEFINITION_tx_packets], DEFINITION_tx_packets,
+				 DEFINITION_rx_packets);
+	pots[DEFINITION_rx_packets].is_implausible =
+		looks_like_reads(accounts, &pots[DEFINITION_rx_packets], DEFINITION_rx_packets,
+				 DEFINITION_tx_packets);
+}
+
+static void pay_what_waits(const struct accounts *accounts, struct tally *tally, struct pot *pot)
+{
+	uint64_t part = draw(&pot->left, &pot->waiting, tally->waiting);
+
+	tally->share.total += part;
+	if (part < tally->waiting)
+		tally->share.estimated_at = accounts->pass;
+	if (pot->is_implausible && tally->claimed && tally->share.estimated_at == accounts->pass) {
+		pot->claimed -= tally->claimed;
+		miss(accounts, tally, reads_reason);
+	}
+}
+
+static void share_out(struct accounts *accounts)
+{
+	struct pot pots[DEFINITIONS];
+
+	fill_pots(accounts, pots);
+	FOR_EACH_ACCOUNT(account, accounts)
+	FOR_EACH(tally, account->tallies, account->tally_count)
+		pay_what_waits(accounts, tally, &pots[tally->share.definition]);
+	FOR_EACH_ACCOUNT(account, accounts)
+	{
+		FOR_EACH(tally, account->tallies, account->tally_count) {
+			struct pot *pot = &pots[tally->share.definition];
+			uint64_t part = draw(&pot->left, &pot->claimed, tally->claimed);
+
+			tally->share.total += part;
+			tally->waiting = tally->claimed - part;
+			tally->claimed = 0;
+		}
+	}
+	for (int id = 0; id < DEFINITIONS; id++) {
+		struct share *rest = &accounts->unattributed[id];
+
+		rest->definition = id;
+		if (!counts_know(&accounts->growth, id))
+			continue;
+		rest->total += pots[id].left;
+		if (pots[id].has_estimates ||
+		    accounts->growth.approximate & definition_bit(&definitions[id]))
+			rest->estimated_at = accounts->pass;
+	}
+}
+
+static bool goes_on(const struct accounts *accounts, const struct account *account)
+{
+	return account->present_at == accounts->pass ||
+	       (account->pid && process_lives(account->pid, account->start)) ||
+	       (account->cgroup && cgroup_is_populated(account->cgroup));
+}
+
+static void free_account(struct account *account)
+{
+	identity_release(account->identity);
+	free(account->cgroup);
+	free(account->tallies);
+	free(account);
+}
+
+void accounts_end_pass(struct accounts *accounts, bool hides_qps)
+{
+	struct account *account, *next;
+
+	HASH_ITER(hh, accounts->table, account, next) {
+		if (account->ended_at && !account->references && !accounts->keeps_ended &&
+		    accounts->pass > account->ended_at + PASSES_AFTER_END) {
+			HASH_DEL(accounts->table, account); // NOLINT(clang-analyzer-unix.Malloc)
+			free_account(account);
+			continue;
+		}
+		find_gaps(accounts, account, hides_qps);
+		if (!account->ended_at && !goes_on(accounts, account)) {
+			account->ended_at = accounts->pass;
+			accounts->present--;
+		}
+	}
+	share_out(accounts);
+}
+
+bool accounts_publish(const struct accounts *accounts, struct workloads *workloads)
+{
+	struct workload_row *row;
+
+	FOR_EACH_ACCOUNT(account, accounts)
+	{
+		row = workloads_add(workloads, account->identity, account->id);
+		if (!row)
+			return false;
+		row->workload.has_ended = account->ended_at;
+		FOR_EACH(tally, account->tallies, account->tally_count)
+			if (!row_add_share(row, &tally->share,
+					   tally->missed_ns && accounts->now_ns - tally->missed_ns <
+								       GAP_SHOWS_NS))
+				return false;
+	}
+	row = workloads_add(workloads, NULL, 0);
+	if (!row)
+		return false;
+	row->workload.left_out = accounts->refusals;
+	for (int id = 0; id < DEFINITIONS; id++)
+		if (counts_know(&accounts->port, id) &&
+		    !row_add_share(row, &accounts->unattributed[id], false))
+			return false;
+	workloads->pass = accounts->pass;
+	return true;
+}
+
+void accounts_free(struct accounts *accounts)
+{
+	struct account *account = accounts->table, *next;
+
+	HASH_CLEAR(hh, accounts->table);
+	for (; account; account = next) {
+		next = account->hh.next;
+		free_account(account);
+	}
+}

@@ -1,0 +1,88 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/*
+ * What each workload of one port has been given. In a pass the sources make claims, and then the
+ * port's growth is shared out among those. QPs are read after the port, and so may be ahead of it:
+ * a claim that cannot be met waits for one more pass.
+ */
+#ifndef HWCNT_WORKLOADS_ACCOUNTS_H
+#define HWCNT_WORKLOADS_ACCOUNTS_H
+
+#include "owners.h"
+
+struct tally {
+	struct share share;
+	uint64_t claimed; /* in this pass */
+	uint64_t waiting; /* since the one before */
+	uint64_t missed_ns;
+	uint32_t qps; /* that it covers in this pass */
+};
+
+struct account {
+	UT_hash_handle hh;
+	uint64_t id;
+	struct identity *identity;
+	uint32_t pid;
+	uint64_t start;
+	char *cgroup; /* these three are as in struct owner */
+	struct tally *tallies; /* in the vocabulary's order */
+	size_t tally_count;
+
+	uint32_t references; /* from QPs that are followed */
+	uint32_t working_qps; /* in this pass */
+	bool has_had_qps;
+	/* Passes: the latest with the device open, the latest with traffic of unknown kinds. */
+	uint32_t present_at;
+	uint32_t working_at;
+	uint32_t ended_at;
+	char key[];
+};
+
+/* What a port has counted, in one pass or in all. */
+struct counts {
+	definition_set known;
+	definition_set approximate;
+	uint64_t values[DEFINITIONS];
+};
+
+struct accounts {
+	const struct selection *selection;
+	size_t limit; /* or 0 */
+	bool keeps_ended;
+
+	struct account *table; /* oldest first */
+	size_t present;
+	uint64_t last_id;
+	uint32_t pass;
+	uint32_t refusals; /* in this pass */
+	uint64_t now_ns;
+	bool out_of_memory;
+	struct counts port; /* as last read */
+	struct counts growth;
+	struct share unattributed[DEFINITIONS];
+};
+
+static inline bool counts_know(const struct counts *counts, enum definition_id definition)
+{
+	return counts->known & definition_bit(&definitions[definition]);
+}
+
+/* The first pass shares out all that the port has ever counted. */
+void accounts_start_pass(struct accounts *accounts, const struct hwcnt_values *port);
+/* Notes that @owner has the device open. Returns NULL at the limit, or if memory runs out. */
+struct account *accounts_open(struct accounts *accounts, const struct owner *owner);
+
+/* Each speaks for @qps of the account's working QPs. */
+void account_claim(struct accounts *accounts, struct account *account,
+		   enum definition_id definition, uint64_t amount, uint32_t qps, bool is_estimate);
+void account_miss(struct accounts *accounts, struct account *account, enum definition_id definition,
+		  const char *reason);
+/* Claims all of the port's growth that nothing else has spoken for. */
+void account_claim_port(struct accounts *accounts, struct account *account, definition_set spoken);
+
+/* @hides_qps if a process can have QPs that are not listed. */
+void accounts_end_pass(struct accounts *accounts, bool hides_qps);
+/* Returns false if memory runs out. */
+bool accounts_publish(const struct accounts *accounts, struct workloads *workloads);
+void accounts_free(struct accounts *accounts);
+
+#endif

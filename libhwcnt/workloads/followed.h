@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* A QP, as it is remembered from one pass to the next. */
+#ifndef HWCNT_WORKLOADS_FOLLOWED_H
+#define HWCNT_WORKLOADS_FOLLOWED_H
+
+#include "accounts.h"
+#include "sources/resources.h"
+
+struct followed_qp {
+	struct listed_qp listed; /* as last seen, with the peer once that is known */
+	uint64_t serial; /* QP numbers are used again */
+	struct account *account; /* or NULL */
+	uint32_t missing; /* for so many passes */
+
+	/* The furthest that each has been, or NO_PSN. */
+	uint32_t send_psn;
+	uint32_t receive_psn;
+	bool has_set; /* one that counts its packets, in this pass */
+	bool is_off_the_wire; /* its PSNs moved in the last pass, and no packet was seen */
+};
+
+/* Whether it may have had traffic since the last pass. */
+static inline bool qp_has_worked(const struct followed_qp *qp)
+{
+	return qp->listed.state >= QP_RTR;
+}
+
+#endif
