@@ -18,4 +18,4 @@ set_target_properties(hwcnt PROPERTIES INSTALL_RPATH $ORIGIN/${libdir})
 install(TARGETS hwcnt)
 install(FILES hwcnt.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions
   RENAME hwcnt)
-install(DIRECTORY ../monitoring/ DESTINATION ${CMAKE_INSTALL_DATADIR}/hwcnt)
+install(DIRECTORY ../monitoring/ DESTINATION ${CMAKE_INSTALL_DATADIR}/hwcnt USE_SOURCE_PERMISSIONS)

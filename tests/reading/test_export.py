@@ -69,7 +69,7 @@ class Export(PromtoolTest):
         # No tree holds ethtool's counters.
         for definition in json.loads(self.output("explain", "--json", "ethtool/*"))["counters"]:
             exported.add(f"hwcnt_{definition['name']}_total")
-        for file in (TOP / "monitoring").iterdir():
+        for file in (TOP / "monitoring").glob("*.*"):
             self.assertEqual(set(re.findall(r"hwcnt_\w+", file.read_text())) - exported, set())
 
         panels = json.loads((TOP / "monitoring/dashboard.json").read_text())["panels"]

@@ -5,6 +5,7 @@ foreach(program check_cc check_mapping check_overload check_quota check_sample c
   target_link_libraries(${program} PRIVATE test_support)
 endforeach()
 target_link_libraries(check_overload PRIVATE Threads::Threads)
+target_link_libraries(rc_pair PRIVATE Threads::Threads)
 target_link_libraries(check_sample PRIVATE PkgConfig::IBMAD)
 
 foreach(program check_no_connection cm_bind)
@@ -64,6 +65,9 @@ add_suite(stress 6.1 newest THREADS multi SLUB_DEBUG FZPU)
 
 # Its relations to Soft-RoCE's counters are those of this kernel.
 add_guest_test(diagnosis_6.1 COMMAND ${vm} --kernel 6.1 -- ${here}/run ${here}/diagnosis)
+
+add_guest_test(workloads_6.1 COMMAND ${here}/workloads/start 6.1)
+add_guest_test(workloads_newest FULL COMMAND ${here}/workloads/start newest)
 
 add_guest_test(driver_6.12 SLUB_DEBUG FZP
   COMMAND ${vm} --kernel 6.12 -- ${here}/run ${here}/driver "^(links|lifetimes)/")

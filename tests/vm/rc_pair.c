@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /*
- * rc_pair FROM TO OPERATION COUNT SIZE [TIMEOUT]
+ * rc_pair [-p] [-t] FROM TO OPERATION COUNT SIZE [TIMEOUT]
  *
  * Connects an RC QP on each of two Soft-RoCE devices, and has FROM make COUNT requests of SIZE
  * bytes, up to 64 at once. An OPERATION is send, write, read or atomic, or else:
@@ -10,9 +10,13 @@
  *   stream     ECN-capable writes for COUNT seconds; prints the bytes that were completed
  *
  * TIMEOUT is the QPs' attribute. With 0 they never time out, however slow the machine is.
+ *
+ *   -p  prints "connected FROM_QP TO_QP", and later "done", and waits for a line of input after
+ * each -t  makes the QPs in a thread that then ends
  */
 #include <err.h>
 #include <errno.h>
+#include <pthread.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -181,22 +185,66 @@ static void stream(const struct end *from, const struct end *to, double seconds,
 	printf("%lu\n", bytes);
 }
 
+struct opening {
+	const char *name;
+	struct end end;
+};
+
+static void *open_in_thread(void *argument)
+{
+	struct opening *opening = argument;
+
+	opening->end = open_end(opening->name);
+	return NULL;
+}
+
+static struct end open_end_by_thread(const char *name)
+{
+	struct opening opening = { .name = name };
+	pthread_t thread;
+
+	check(pthread_create(&thread, NULL, open_in_thread, &opening), "start a thread");
+	check(pthread_join(thread, NULL), "join a thread");
+	return opening.end;
+}
+
+/* Unbuffered, so that it leaves later lines to whoever shares the input. */
+static void await_line(void)
+{
+	char byte;
+
+	fflush(stdout);
+	while (read(STDIN_FILENO, &byte, 1) == 1 && byte != '\n')
+		;
+}
+
 int main(int argc, char **argv)
 {
-	bool streams, sends, unready, forbidden;
+	bool streams, sends, unready, forbidden, pauses = false, by_thread = false;
 	struct end from, to;
 	uint8_t timeout;
+	int option;
 
-	if (argc != 6 && argc != 7)
-		errx(2, "usage: rc_pair FROM TO OPERATION COUNT SIZE [TIMEOUT]");
-	from = open_end(argv[1]);
-	to = open_end(argv[2]);
+	while ((option = getopt(argc, argv, "pt")) == 'p' || option == 't') {
+		pauses |= option == 'p';
+		by_thread |= option == 't';
+	}
+	argc -= optind - 1;
+	argv += optind - 1;
+	if (option != -1 || (argc != 6 && argc != 7))
+		errx(2, "usage: rc_pair [-p] [-t] FROM TO OPERATION COUNT SIZE [TIMEOUT]");
+	from = by_thread ? open_end_by_thread(argv[1]) : open_end(argv[1]);
+	to = by_thread ? open_end_by_thread(argv[2]) : open_end(argv[2]);
 	streams = !strcmp(argv[3], "stream");
 	timeout = streams ? ACK_TIMEOUT_1074_MS : ACK_TIMEOUT_268_MS;
 	if (argc == 7)
 		timeout = strtoul(argv[6], NULL, 0);
 	connect_end(&from, &to, streams, timeout);
 	connect_end(&to, &from, streams, timeout);
+	if (pauses) {
+		printf("connected %u %u\n", from.qp->qp_num, to.qp->qp_num);
+		await_line();
+	}
 	if (streams) {
 		stream(&from, &to, strtod(argv[4], NULL), strtoul(argv[5], NULL, 0));
 		return 0;
@@ -216,6 +264,10 @@ int main(int argc, char **argv)
 		}
 		await(&from, count, forbidden ? IBV_WC_REM_ACCESS_ERR : IBV_WC_SUCCESS);
 		await(&to, sends || unready ? count : 0, IBV_WC_SUCCESS);
+	}
+	if (pauses) {
+		puts("done");
+		await_line();
 	}
 	return 0;
 }
