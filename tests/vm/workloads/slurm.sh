@@ -117,6 +117,28 @@ test_a_jobs_counter_outlasts_its_qps_but_not_the_job()
 	file_has metrics 'device="rxe_near"'
 }
 
+# has_read_twice LOG PID
+has_read_twice()
+{
+	[[ -e $1 ]] && (($(grep -cE "[\"/]$2[\"/].*cgroup" "$1") >= 2))
+}
+
+# A watcher gives a QP to its job only if it has seen the QP connected, and these jobs are brief. A
+# second look at a process is in a pass that started after this call.
+await_watchers()
+{
+	local watcher tracer pid
+
+	for watcher in $(pgrep -x hwcnt); do
+		strace -f -y -e trace=openat -o "$watcher.calls" -p "$watcher" &
+		tracer=$!
+		for pid in $(pgrep -x rc_pair); do
+			wait_for has_read_twice "$watcher.calls" "$pid"
+		done
+		kill "$tracer"
+	done
+}
+
 test_the_epilog_adds_a_summary()
 {
 	local script small large
@@ -138,9 +160,8 @@ test_the_epilog_adds_a_summary()
 	small=$(submit small "echo own output; $(sender small 100)")
 	large=$(submit large "$(sender large 300)")
 	await_senders small large
+	await_watchers
 	send small large
-	# A watcher gives a QP to its job only if it has seen the QP alive.
-	sleep 2
 	release small
 	release large
 	wait_for has_ended "$small"
