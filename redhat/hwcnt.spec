@@ -14,6 +14,7 @@ BuildRequires:  cmake >= 3.18
 BuildRequires:  gcc
 BuildRequires:  libunistring-devel
 BuildRequires:  pandoc
+BuildRequires:  pkgconfig(gnutls)
 BuildRequires:  pkgconfig(inih)
 BuildRequires:  pkgconfig(json-c)
 BuildRequires:  pkgconfig(libibmad)
@@ -24,6 +25,7 @@ BuildRequires:  pkgconfig(libnl-3.0)
 BuildRequires:  pkgconfig(libarchive)
 BuildRequires:  pkgconfig(libpcap)
 BuildRequires:  pkgconfig(librdmacm)
+BuildRequires:  pkgconfig(libxcrypt)
 BuildRequires:  pkgconfig(ncursesw)
 BuildRequires:  pkgconfig(smartcols)
 BuildRequires:  pkgconfig(zlib)

@@ -101,6 +101,7 @@ _hwcnt()
 	--from:*) wanted=origins ;;
 	--sysfs:* | --pcap:* | --write:* | -o:* | --output:*) wanted=files ;;
 	--since:* | --config:* | --svg:*) wanted=files ;;
+	--tls-*:*:export | --password-file:*) wanted=files ;;
 	*:cc) wanted=cc ;;
 	help:*:help) wanted=commands ;;
 	cc:*:help) wanted=sim ;;

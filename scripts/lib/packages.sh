@@ -5,17 +5,17 @@
 build_packages=(cmake gcc libc6-dev libibverbs-dev libpcap-dev ninja-build pkg-config
 	libibmad-dev libibumad-dev libjson-c-dev libsmartcols-dev uthash-dev zlib1g-dev
 	libinih-dev libmicrohttpd-dev libncurses-dev libnl-3-dev librdmacm-dev libunistring-dev
-	libarchive-dev)
+	libarchive-dev libcrypt-dev libgnutls28-dev)
 module_packages=(gcc-12 kmod libelf1 make xz-utils)
 arm64_packages=(gcc-aarch64-linux-gnu)
 # What any guest runs, and what the host needs besides to boot one.
 guest_packages=(busybox-static ibverbs-providers ibverbs-utils iproute2)
 vm_packages=("${guest_packages[@]}" cpio qemu-system-x86 zstd)
 test_packages=(chromium clang git ibverbs-providers ibverbs-utils iproute2 libcmocka-dev lz4 pandoc
-	prometheus python3 python3-pyverbs tcpdump tmux tshark ucx-utils valgrind zstd)
+	openssl prometheus prometheus-node-exporter python3 python3-pyverbs tcpdump tmux tshark
+	ucx-utils valgrind zstd)
 # What the suites of tests/vm run, beyond test_packages.
-guest_test_packages=(curl ethtool infiniband-diags jq perftest procps prometheus-node-exporter
-	rdmacm-utils strace)
+guest_test_packages=(curl ethtool infiniband-diags jq perftest procps rdmacm-utils strace)
 lint_packages=(clang-format clang-tidy git jq shellcheck sparse)
 
 apt_get()
@@ -41,4 +41,14 @@ install_missing()
 	note "installing ${missing[*]}"
 	apt_get update
 	apt_get install -y --no-install-recommends "${missing[@]}"
+}
+
+# Debian has no kube-apiserver. Without micromamba, the test that needs one is skipped.
+install_kubernetes()
+{
+	[[ ! -x $build/kubernetes/bin/kube-apiserver ]] && command -v micromamba >/dev/null || return 0
+
+	note "installing Kubernetes in $build/kubernetes"
+	quietly micromamba create -y -p "$build/kubernetes" --override-channels -c conda-forge \
+		etcd kubernetes-client kubernetes-server
 }

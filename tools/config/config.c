@@ -26,12 +26,22 @@
 #define QUOTES "\"'"
 #define SPACE " \t\r\n"
 
+static const char *const export_keys[EXPORT_KEYS] = {
+	[EXPORT_LISTEN] = "listen",
+	[EXPORT_TLS_CERT] = "tls_cert",
+	[EXPORT_TLS_KEY] = "tls_key",
+	[EXPORT_TLS_CLIENT_CA] = "tls_client_ca",
+	[EXPORT_PASSWORD_FILE] = "password_file",
+	[EXPORT_NODE_EXPORTER] = "node_exporter",
+};
+
 struct parser {
 	FILE *file;
 	const char *path;
 	int line;
 	int faults;
 	bool is_between_lines;
+	bool mentions_export;
 	struct text header;
 	struct section *sections;
 	struct section *current; /* NULL before the first header, and under a wrong one */
@@ -61,6 +71,8 @@ static bool check_line(struct parser *parser, char *line, size_t length)
 		return false;
 	}
 	line[strcspn(line, "#;")] = '\0';
+	parser->mentions_export |= strcasestr(line, "export") || strcasestr(line, "tls_") ||
+				   strcasestr(line, "password");
 	/* Pasted text brings no-break spaces, which would make a name that only looks right. */
 	for (const char *byte = line + (parser->line == 1 ? strspn(line, BYTE_ORDER_MARK) : 0);
 	     *byte; byte++) {
@@ -128,19 +140,23 @@ static void open_section(struct parser *parser, const char *header)
 {
 	struct section section = { .line = parser->line }, *other;
 	char kind[16], surplus;
+	int words = sscanf(header, "%15s %63s %c", kind, section.name.chars, &surplus);
 
 	parser->header = text_format("%s", header);
 	parser->current = NULL;
+	section.is_export = words == 1 && !strcasecmp(kind, "export");
 	if (strlen(header) > MAX_HEADER ||
-	    sscanf(header, "%15s %63s %c", kind, section.name.chars, &surplus) != 2 ||
-	    (strcasecmp(kind, "interface") != 0 && strcasecmp(kind, "device") != 0)) {
-		fault(parser, "[%s] is not [interface NAME] or [device GLOB], in up to %d bytes",
+	    (!section.is_export && (words != 2 || (strcasecmp(kind, "interface") != 0 &&
+						   strcasecmp(kind, "device") != 0)))) {
+		fault(parser,
+		      "[%s] is not [interface NAME], [device GLOB] or [export], in up to %d bytes",
 		      header, MAX_HEADER);
 		return;
 	}
 	section.name = unquote(section.name.chars);
 	section.is_interface = !strcasecmp(kind, "interface");
-	if (!is_name(section.name.chars, section.is_interface ? IF_NAMESIZE - 1 : MAX_HEADER,
+	if (!section.is_export &&
+	    !is_name(section.name.chars, section.is_interface ? IF_NAMESIZE - 1 : MAX_HEADER,
 		     section.is_interface ? "/:*?,[\"'" : ":,[\"'")) {
 		fault(parser, "'%s' cannot be the name of %s", section.name.chars,
 		      section.is_interface ? "an interface" : "a device");
@@ -266,6 +282,34 @@ static void set_parameter(struct parser *parser, const char *key, const char *va
 		      parameter->minimum, parameter->maximum, parameter->unit);
 }
 
+static int find_export_key(const char *key)
+{
+	int index = 0;
+
+	while (index < EXPORT_KEYS && strcasecmp(export_keys[index], key) != 0)
+		index++;
+	return index;
+}
+
+static void set_export_key(struct parser *parser, const char *key, const char *value)
+{
+	int index = find_export_key(key);
+
+	if (index == EXPORT_KEYS)
+		fault(parser, "[export] has no key '%s'; see hwcnt.conf(5)", key);
+	else if (!parser->current->is_export)
+		fault(parser, "%s belongs under [export]", key);
+	else if (!*value)
+		fault(parser, "%s has no value", key);
+	else if (index == EXPORT_NODE_EXPORTER && strcasecmp(value, "on") != 0 &&
+		 strcasecmp(value, "off") != 0)
+		fault(parser, "%s: '%s' is neither on nor off", key, value);
+	else if (index >= EXPORT_TLS_CERT && index <= EXPORT_PASSWORD_FILE && *value != '/')
+		fault(parser, "%s: '%s' is not a path that starts with '/'", key, value);
+	else if (claim(parser, key, &parser->current->export_lines[index]))
+		parser->current->export_values[index] = must(strdup(value));
+}
+
 static int take_key(void *argument, const char *header, const char *key, const char *typed)
 {
 	struct parser *parser = argument;
@@ -280,6 +324,8 @@ static int take_key(void *argument, const char *header, const char *key, const c
 		if (!*header)
 			fault(parser, "'%s' comes before any [interface NAME] or [device GLOB]",
 			      key);
+	} else if (section->is_export || find_export_key(key) < EXPORT_KEYS) {
+		set_export_key(parser, key, value);
 	} else if (!strcasecmp(key, "device")) {
 		if (claim(parser, key, &section->device_line))
 			set_device(parser, value);
@@ -299,7 +345,8 @@ static int take_key(void *argument, const char *header, const char *key, const c
 	return true;
 }
 
-bool config_read(FILE *file, const char *path, struct section **sections)
+bool config_read_export(FILE *file, const char *path, struct section **sections,
+			bool *may_have_export)
 {
 	struct parser parser = { .file = file, .path = path };
 	int wrong_line = ini_parse_stream(read_line, &parser, take_key, &parser);
@@ -315,7 +362,15 @@ bool config_read(FILE *file, const char *path, struct section **sections)
 	if (parser.faults)
 		config_free(parser.sections);
 	*sections = parser.faults ? NULL : parser.sections;
+	*may_have_export = parser.mentions_export || !feof(file);
 	return !parser.faults;
+}
+
+bool config_read(FILE *file, const char *path, struct section **sections)
+{
+	bool may_have_export;
+
+	return config_read_export(file, path, sections, &may_have_export);
 }
 
 void config_fill_policy(const struct section *sections, struct hwcnt_policy *policy)
@@ -337,8 +392,15 @@ void config_print(const struct section *sections)
 	const struct section *section;
 
 	DL_FOREACH(sections, section) {
-		printf("[%s %s]\n", section->is_interface ? "interface" : "device",
-		       text_printable(section->name.chars).chars);
+		if (section->is_export)
+			puts("[export]");
+		else
+			printf("[%s %s]\n", section->is_interface ? "interface" : "device",
+			       text_printable(section->name.chars).chars);
+		for (int key = 0; key < EXPORT_KEYS; key++)
+			if (section->export_values[key])
+				printf("%s = %s\n", export_keys[key],
+				       text_printable(section->export_values[key]).chars);
 		if (section->device_line)
 			printf("device = %s\n", text_printable(section->device.chars).chars);
 		if (section->rdma_cm_line)
@@ -373,6 +435,8 @@ void config_free(struct section *sections)
 			free(entry->value);
 			free(entry);
 		}
+		for (int key = 0; key < EXPORT_KEYS; key++)
+			free(section->export_values[key]);
 		free(section->parameters);
 		free(section->parameter_lines);
 		free(section);

@@ -18,8 +18,20 @@ struct policy_key {
 	struct policy_key *prev, *next;
 };
 
+enum export_key {
+	EXPORT_LISTEN,
+	/* These four name files. */
+	EXPORT_TLS_CERT,
+	EXPORT_TLS_KEY,
+	EXPORT_TLS_CLIENT_CA,
+	EXPORT_PASSWORD_FILE,
+	EXPORT_NODE_EXPORTER,
+	EXPORT_KEYS,
+};
+
 /* Each "line" is 0 if the section has no such key. */
 struct section {
+	bool is_export; /* which has no name, and only the keys of its own */
 	bool is_interface; /* or else the name is a glob for RDMA devices */
 	struct text name;
 	int line;
@@ -36,12 +48,17 @@ struct section {
 	uint64_t *parameters;
 	int *parameter_lines;
 	struct policy_key *policy_keys;
+	char *export_values[EXPORT_KEYS];
+	int export_lines[EXPORT_KEYS];
 
 	struct section *prev, *next;
 };
 
 /* Reports each fault with its line. After any, it returns false and no section. */
 bool config_read(FILE *file, const char *path, struct section **sections);
+/* The same. Even after a fault, it tells whether the file may have been meant for the exporter. */
+bool config_read_export(FILE *file, const char *path, struct section **sections,
+			bool *may_have_export);
 void config_fill_policy(const struct section *sections, struct hwcnt_policy *policy);
 void config_print(const struct section *sections);
 void config_free(struct section *sections);

@@ -1,13 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* hwcnt export: a Prometheus exporter. */
 #include <err.h>
+#include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "commands.h"
 #include "common/exit_status.h"
+#include "common/output.h"
+#include "common/ticker.h"
 #include "metrics.h"
+#include "page/whole_file.h"
 #include "server.h"
 
 #define NS_PER_MS 1000000
@@ -18,7 +22,14 @@ static const char usage[] =
 	"Serves the counters to Prometheus, at /metrics.\n"
 	"\n"
 	"  -l, --listen ADDRESS [HOST:]PORT; the default is 127.0.0.1:9877, and ':9877' is open to all\n"
+	"      --tls-cert FILE  serve HTTPS with this certificate, followed by its chain\n"
+	"      --tls-key FILE   and with this key\n"
+	"      --tls-client-ca FILE  let in only the clients that these authorities signed for\n"
+	"      --password-file FILE  let in only these users; a line is NAME:HASH\n"
 	"      --once           print the metrics, and exit\n"
+	"  -o, --output FILE    replace FILE with the metrics in one step, and exit\n"
+	"  -i, --interval TIME  with --output, go on doing so\n"
+	"      --node-exporter  also give node_exporter's node_infiniband_* series\n"
 	"      --deadline TIME  report what has been read by then; the default is 5s\n" CONFIG_USAGE
 		DEVICE_USAGE COUNTER_USAGE ORIGIN_USAGE;
 
@@ -26,19 +37,56 @@ enum {
 	OPTION_ONCE = OPTION_OF_COMMAND,
 	OPTION_DEADLINE,
 	OPTION_CONFIG,
+	OPTION_NODE_EXPORTER,
+	OPTION_KEY, /* plus an enum export_key; this stays the last */
 };
 
-static void print_metrics(struct exporter *exporter)
+static void print_metrics(struct exporter *exporter, bool is_first, FILE *out)
 {
 	struct scrape scrape;
 	int error = scrape_start(&scrape, exporter);
 
 	if (error)
 		errx(EXIT_FAILURE, "cannot list the RDMA devices: %s", strerror(-error));
-	reading_check(exporter->reading, scrape.snapshot);
-	while (scrape_write_more(&scrape, stdout))
+	if (is_first)
+		reading_check(exporter->reading, scrape.snapshot);
+	while (scrape_write_more(&scrape, out))
 		;
 	scrape_finish(&scrape);
+}
+
+static void save_metrics(struct exporter *exporter, bool is_first, const char *path)
+{
+	char *text;
+	size_t size;
+	FILE *out = must(open_memstream(&text, &size));
+	int error;
+
+	print_metrics(exporter, is_first, out);
+	error = ferror(out) | fclose(out) ? ENOMEM : write_whole_file(path, text, size);
+	if (error)
+		errx(EXIT_FAILURE, "--output %s: %s", text_printable(path).chars, strerror(error));
+	free(text);
+}
+
+/* An @interval_ns of 0 is once. */
+static void keep_file(struct exporter *exporter, const char *path, uint64_t interval_ns)
+{
+	struct ticker ticker = ticker_start(interval_ns);
+
+	save_metrics(exporter, true, path);
+	while (interval_ns && ticker_wait(&ticker))
+		save_metrics(exporter, false, path);
+}
+
+static void refuse_server_options(const struct settings *settings, const char *mode)
+{
+	if (settings->values[EXPORT_LISTEN])
+		errx(EXIT_USAGE, "give only one of %s and --listen", mode);
+	for (int key = EXPORT_TLS_CERT; key <= EXPORT_PASSWORD_FILE; key++)
+		if (settings->values[key])
+			errx(EXIT_USAGE, "%s serves nothing, and so takes no TLS or password",
+			     mode);
 }
 
 int export_main(int argc, char **argv)
@@ -49,12 +97,20 @@ int export_main(int argc, char **argv)
 		ORIGIN_OPTIONS,
 		CONFIG_OPTION(OPTION_CONFIG),
 		{ "listen", required_argument, NULL, 'l' },
+		{ "tls-cert", required_argument, NULL, OPTION_KEY + EXPORT_TLS_CERT },
+		{ "tls-key", required_argument, NULL, OPTION_KEY + EXPORT_TLS_KEY },
+		{ "tls-client-ca", required_argument, NULL, OPTION_KEY + EXPORT_TLS_CLIENT_CA },
+		{ "password-file", required_argument, NULL, OPTION_KEY + EXPORT_PASSWORD_FILE },
+		{ "node-exporter", no_argument, NULL, OPTION_NODE_EXPORTER },
+		{ "output", required_argument, NULL, 'o' },
+		{ "interval", required_argument, NULL, 'i' },
 		{ "once", no_argument, NULL, OPTION_ONCE },
 		{ "deadline", required_argument, NULL, OPTION_DEADLINE },
 		{},
 	};
-	uint64_t deadline_ms = 5000;
-	const char *address = NULL, *config = NULL;
+	uint64_t deadline_ms = 5000, interval_ns = 0;
+	const char *output = NULL, *config = NULL;
+	struct settings settings = {};
 	struct reading reading;
 	struct exporter exporter = { .reading = &reading };
 	bool once = false;
@@ -62,9 +118,18 @@ int export_main(int argc, char **argv)
 
 	reading_init(&reading, "hwcnt export", usage, argc);
 	while ((option = reading_next_option(&reading, argc, argv,
-					     DEVICE_LETTERS COUNTER_LETTERS "l:", options)) != -1) {
+					     DEVICE_LETTERS COUNTER_LETTERS "l:o:i:", options)) !=
+	       -1) {
 		if (option == 'l')
-			address = optarg;
+			settings.values[EXPORT_LISTEN] = optarg;
+		else if (option >= OPTION_KEY)
+			settings.values[option - OPTION_KEY] = optarg;
+		else if (option == OPTION_NODE_EXPORTER)
+			settings.values[EXPORT_NODE_EXPORTER] = "on";
+		else if (option == 'o')
+			output = optarg;
+		else if (option == 'i')
+			interval_ns = parse_duration_ns("--interval", optarg, SHORTEST_INTERVAL_NS);
 		else if (option == OPTION_ONCE)
 			once = true;
 		else if (option == OPTION_CONFIG)
@@ -73,16 +138,26 @@ int export_main(int argc, char **argv)
 			deadline_ms =
 				parse_duration_ns("--deadline", optarg, NS_PER_MS) / NS_PER_MS;
 	}
-	if (once && address)
-		errx(EXIT_USAGE, "give only one of --once and --listen");
+	if (once || output)
+		refuse_server_options(&settings, once ? "--once" : "--output");
+	if (interval_ns && (once || !output))
+		errx(EXIT_USAGE, "--interval goes with --output, and not with --once");
+	settings_complete(&settings, config);
+	exporter.has_node_series =
+		!strcasecmp(settings.values[EXPORT_NODE_EXPORTER] ?: "off", "on");
 	reading_select_devices(&reading, argc, argv);
 	hwcnt_reader_set_deadline(reading.reader, deadline_ms < UINT_MAX ? deadline_ms : UINT_MAX);
-	vigil_start(&exporter.vigil, &reading, config, false);
+	/* What this host expects says nothing of another host's tree. */
+	vigil_start_with(&exporter.vigil, &reading,
+			 config || !reading.sysfs ? settings.sections : NULL);
 
-	if (once)
-		print_metrics(&exporter);
+	if (output)
+		keep_file(&exporter, output, interval_ns);
+	else if (once)
+		print_metrics(&exporter, true, stdout);
 	else
-		serve_metrics(&exporter, address ? address : "9877");
+		serve_metrics(&exporter, &settings);
+	config_free(settings.sections);
 	vigil_finish(&exporter.vigil);
 	reading_finish(&reading);
 	return EXIT_SUCCESS;

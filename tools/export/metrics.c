@@ -6,6 +6,7 @@
 #include "common/ticker.h"
 #include "health/verdict.h"
 #include "metrics.h"
+#include "node_exporter.h"
 #include "reading/listing.h"
 
 /* Most families have nothing to say of most scopes, so smaller pieces would mostly be empty. */
@@ -95,6 +96,7 @@ static void write_unavailable(struct scrape *scrape, const struct family *family
 static void write_info(struct scrape *scrape, const struct family *family, FILE *out)
 {
 	const struct scope *scope = &scrape->scope;
+	const struct hwcnt_hardware *hardware = hwcnt_device_get_hardware(scope->device);
 
 	if (!scope->port)
 		return;
@@ -102,6 +104,9 @@ static void write_info(struct scrape *scrape, const struct family *family, FILE 
 	write_label(",driver=", hwcnt_device_get_driver(scope->device), out);
 	write_label(",link_layer=", hwcnt_port_get_link_layer(scope->port), out);
 	write_label(",netdev=", hwcnt_port_get_netdev(scope->port), out);
+	write_label(",firmware=", hardware->firmware, out);
+	write_label(",board=", hardware->board, out);
+	write_label(",pci_address=", hardware->pci_address, out);
 	end_sample(1, out);
 }
 
@@ -231,23 +236,31 @@ int scrape_start(struct scrape *scrape, struct exporter *exporter)
 
 bool scrape_write_more(struct scrape *scrape, FILE *out)
 {
+	size_t borrowed = scrape->exporter->has_node_series ? node_exporter_count() : 0;
+	bool is_own = scrape->family >= borrowed;
 	struct family family;
 
-	if (!find_family(scrape->family, &family)) {
+	if (is_own && !find_family(scrape->family - borrowed, &family)) {
 		write_findings(scrape->findings, out);
 		write_own_metrics(scrape, out);
 		return false;
 	}
-	scrape->metric = (struct metric){ "hwcnt_",    family.name, family.suffix,
-					  family.type, family.help, scrape->metric.has_heading };
+	if (!scrape->metric.name && is_own)
+		scrape->metric = (struct metric){ "hwcnt_",    family.name, family.suffix,
+						  family.type, family.help, false };
+	else if (!scrape->metric.name)
+		scrape->metric = node_exporter_metric(scrape->family);
 	for (int i = 0; i < PLACES_PER_PIECE; i++) {
 		if (!scope_advance(&scrape->scope)) {
 			scrape->family++;
 			scrape->scope = (struct scope){ .snapshot = scrape->snapshot };
-			scrape->metric.has_heading = false;
+			scrape->metric = (struct metric){};
 			break;
 		}
-		family.write(scrape, &family, out);
+		if (is_own)
+			family.write(scrape, &family, out);
+		else
+			node_exporter_write(scrape->family, &scrape->metric, &scrape->scope, out);
 	}
 	return true;
 }

@@ -11,8 +11,10 @@ struct exporter {
 	const struct reading *reading;
 	struct vigil vigil;
 	uint64_t read_errors;
+	bool has_node_series;
 };
 
+/* Several copies of one may be written at once, and then only the original is finished. */
 struct scrape {
 	struct exporter *exporter;
 	const struct reading *reading;

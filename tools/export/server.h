@@ -4,8 +4,9 @@
 #define HWCNT_SERVER_H
 
 #include "metrics.h"
+#include "settings.h"
 
-/* @address is [HOST:]PORT. Returns after SIGINT or SIGTERM, and exits if it cannot listen. */
-void serve_metrics(struct exporter *exporter, const char *address);
+/* Returns after SIGINT or SIGTERM, and exits if it cannot start. */
+void serve_metrics(struct exporter *exporter, const struct settings *settings);
 
 #endif

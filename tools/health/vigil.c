@@ -30,13 +30,19 @@ static bool read_policy(struct hwcnt_policy *policy, const char *path, bool may_
 	return is_sound;
 }
 
-void vigil_start(struct vigil *vigil, struct reading *reading, const char *path, bool is_strict)
+void vigil_start_with(struct vigil *vigil, struct reading *reading, const struct section *sections)
 {
 	*vigil = (struct vigil){
 		.policy = must(hwcnt_policy_new()),
 		.flags = *reading->device_globs || reading->excludes ? HWCNT_CHECK_SELECTION : 0,
 	};
 	reading_add_origin(reading, HWCNT_FROM_HARDWARE);
+	config_fill_policy(sections, vigil->policy);
+}
+
+void vigil_start(struct vigil *vigil, struct reading *reading, const char *path, bool is_strict)
+{
+	vigil_start_with(vigil, reading, NULL);
 	if ((!path && reading->sysfs) || read_policy(vigil->policy, path ?: CONFIG_PATH, !path))
 		return;
 	if (path || is_strict)

@@ -10,6 +10,8 @@
 #define CONFIG_USAGE "      --config FILE    what is expected; the default is /etc/hwcnt/hwcnt.conf\n"
 /* clang-format on */
 
+struct section;
+
 /* The first snapshot says what is expected. Growth counts from one that is 5 to 10 minutes old. */
 struct vigil {
 	struct hwcnt_policy *policy;
@@ -25,6 +27,8 @@ struct vigil {
  * there is one and this host is being read. Faults in that leave the defaults, unless @is_strict.
  */
 void vigil_start(struct vigil *vigil, struct reading *reading, const char *path, bool is_strict);
+/* The same, for a caller that has read the configuration itself. */
+void vigil_start_with(struct vigil *vigil, struct reading *reading, const struct section *sections);
 /* Takes @snapshot over, once the caller has done with it. */
 void vigil_keep(struct vigil *vigil, struct hwcnt_snapshot *snapshot);
 /* @now is later than all that were kept. */

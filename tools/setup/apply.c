@@ -143,7 +143,7 @@ static void note_absent(const struct request *request, const struct section *sec
 
 	for_each_scope(scope, snapshot)
 		is_present |= is_selected(request, section, &scope);
-	if (!is_present && !request->only && !request->sysfs)
+	if (!is_present && !section->is_export && !request->only && !request->sysfs)
 		warnx("%s:%d: note: there is no %s %s now", request->path, section->line,
 		      section->is_interface ? "interface" : "device",
 		      text_printable(section->name.chars).chars);

@@ -1,0 +1,176 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <crypt.h>
+#include <err.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <gnutls/crypto.h>
+#include <gnutls/gnutls.h>
+#include <utlist.h>
+
+#include "common/output.h"
+#include "common/text.h"
+#include "common/ticker.h"
+#include "passwords.h"
+#include "stamp.h"
+
+#define DIGEST_SIZE 32
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+/* A hash is slow by design. Wrong passwords get half a second at once, and then a tenth of the
+ * time. */
+#define FAILURE_WEIGHT 10
+#define MAX_DEBT_NS (FAILURE_WEIGHT * NS_PER_SECOND / 2)
+
+struct user {
+	char *name;
+	const char *hash; /* in the memory of @name */
+	/* A quick digest of the password that matched, so that only the first scrape is slow. */
+	bool has_digest;
+	unsigned char digest[DIGEST_SIZE];
+	struct user *next;
+};
+
+struct passwords {
+	const char *path;
+	struct stat stamp;
+	struct user *users;
+	uint64_t debt_ends_ns;
+	unsigned char digest_key[DIGEST_SIZE];
+	struct crypt_data scratch;
+};
+
+static void forget_users(struct passwords *passwords)
+{
+	while (passwords->users) {
+		struct user *user = passwords->users;
+
+		passwords->users = user->next;
+		free(user->name);
+		free(user);
+	}
+}
+
+static struct user *find_user(const struct passwords *passwords, const char *name)
+{
+	struct user *user = passwords->users;
+
+	while (user && strcmp(user->name, name) != 0)
+		user = user->next;
+	return user;
+}
+
+/* Returns NULL unless the result is as long as @hash, which a hash that was cut short is not. */
+static const char *hash_like(struct passwords *passwords, const char *password, const char *hash)
+{
+	const char *result =
+		crypt_rn(password, hash, &passwords->scratch, sizeof(passwords->scratch));
+
+	return result && strlen(result) == strlen(hash) ? result : NULL;
+}
+
+/* Returns what is wrong with @line, or NULL. */
+static const char *add_user(struct passwords *passwords, char *line)
+{
+	size_t length = strlen(line);
+	struct user *user;
+	char *hash;
+
+	while (length && strchr(" \t\r\n", line[length - 1]))
+		line[--length] = '\0';
+	if (!length || *line == '#')
+		return NULL;
+	hash = strchr(line, ':');
+	if (!hash || hash == line)
+		return "this is not NAME:HASH";
+	*hash++ = '\0';
+	/* Without the '$', a password in the clear could pass for a hash of DES. */
+	if (*hash != '$' || !hash_like(passwords, "", hash))
+		return "this is no hash of crypt(3); make one with 'htpasswd -nB' or 'openssl passwd -6'";
+	if (find_user(passwords, line))
+		return "this user is on an earlier line too";
+	user = must(calloc(1, sizeof(*user)));
+	user->name = memcpy(must(malloc(length + 1)), line, length + 1);
+	user->hash = user->name + (hash - line);
+	LL_PREPEND(passwords->users, user);
+	return NULL;
+}
+
+/* A failure leaves no user, since the change may have been meant to remove one. */
+static bool read_users(struct passwords *passwords)
+{
+	struct text path = text_printable(passwords->path);
+	FILE *file = fopen(passwords->path, "re");
+	const char *fault = NULL;
+	char line[1024];
+	int number = 0;
+
+	forget_users(passwords);
+	if (!file) {
+		warn("%s", path.chars);
+		return false;
+	}
+	while (!fault && fgets(line, sizeof(line), file))
+		fault = add_user(passwords, line + (number++ ? 0 : strspn(line, BYTE_ORDER_MARK)));
+	if (fault)
+		warnx("%s:%d: %s", path.chars, number, fault);
+	else if (ferror(file))
+		warn("%s", path.chars);
+	else if (!passwords->users)
+		warnx("%s has no user", path.chars);
+	if (fault || ferror(file))
+		forget_users(passwords);
+	fclose(file);
+	return passwords->users;
+}
+
+struct passwords *passwords_open(const char *path)
+{
+	struct passwords *passwords = must(calloc(1, sizeof(*passwords)));
+
+	passwords->path = path;
+	if (gnutls_rnd(GNUTLS_RND_KEY, passwords->digest_key, DIGEST_SIZE))
+		errx(EXIT_FAILURE, "cannot get random numbers");
+	stamp_renew(&passwords->stamp, path);
+	if (!read_users(passwords))
+		exit(EXIT_FAILURE);
+	return passwords;
+}
+
+void passwords_close(struct passwords *passwords)
+{
+	if (passwords)
+		forget_users(passwords);
+	free(passwords);
+}
+
+enum admission passwords_check(struct passwords *passwords, const char *name, const char *password)
+{
+	unsigned char digest[DIGEST_SIZE];
+	const char *result;
+	struct user *user;
+	uint64_t start_ns;
+
+	if (stamp_renew(&passwords->stamp, passwords->path) && !read_users(passwords))
+		warnx("nobody is let in until that is mended");
+	if (!passwords->users || gnutls_hmac_fast(GNUTLS_MAC_SHA256, passwords->digest_key,
+						  DIGEST_SIZE, password, strlen(password), digest))
+		return REFUSED;
+	user = find_user(passwords, name);
+	if (user && user->has_digest && !gnutls_memcmp(user->digest, digest, DIGEST_SIZE))
+		return ADMITTED;
+
+	start_ns = monotonic_ns();
+	if (passwords->debt_ends_ns > start_ns + MAX_DEBT_NS)
+		return POSTPONED;
+	/* An unknown name costs a hash too, so that the time does not tell which names exist. */
+	result = hash_like(passwords, password, (user ?: passwords->users)->hash);
+	if (user && result && !gnutls_memcmp(result, user->hash, strlen(result))) {
+		memcpy(user->digest, digest, DIGEST_SIZE);
+		user->has_digest = true;
+		return ADMITTED;
+	}
+	if (passwords->debt_ends_ns < start_ns)
+		passwords->debt_ends_ns = start_ns;
+	passwords->debt_ends_ns += FAILURE_WEIGHT * (monotonic_ns() - start_ns);
+	return REFUSED;
+}
