@@ -62,16 +62,18 @@ class OpenWatch:
 
 
 class Exporter:
-    def __init__(self, test, *arguments):
-        command = [HWCNT, "export", "--sysfs", test.root, "--listen", "0", *arguments]
-        self.process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
+    def __init__(self, test, *arguments, root=None, **options):
+        # The host's own configuration might ask for a password.
+        command = [HWCNT, "export", "--sysfs", root or test.root, "--listen", "0",
+                   "--config", os.devnull, *arguments]
+        self.process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True, **options)
         test.addCleanup(self.stop, test)
         self.banner = self.process.stderr.readline()
         self.port = int(re.search(r":(\d+)/metrics", self.banner)[1])
         self.connection = http.client.HTTPConnection("127.0.0.1", self.port)
 
-    def request(self, path="/metrics", method="GET"):
-        self.connection.request(method, path)
+    def request(self, path="/metrics", method="GET", **headers):
+        self.connection.request(method, path, headers=headers)
         response = self.connection.getresponse()
         return response.status, response.read().decode()
 

@@ -6,7 +6,8 @@ import re
 import subprocess
 from pathlib import Path
 
-from harness import SHARED_DATA, TOP, Exporter, TreeTest, needs_shared_data, parse_metrics
+from harness import (HWCNT, SHARED_DATA, TOP, Exporter, TreeTest, needs_shared_data, parse_metrics,
+                     wait_for)
 
 
 class PromtoolTest(TreeTest):
@@ -32,7 +33,7 @@ class PromtoolTest(TreeTest):
 class Export(PromtoolTest):
     def test_promtool_is_content(self):
         self.add_every_counter()
-        text = self.read("export", "--once", "--raw")
+        text = self.read("export", "--once", "--raw", "--node-exporter")
         self.promtool("check", "metrics", text=text)
         self.assertIn('device="odd\\"\\\\\\nname"', text)
 
@@ -43,6 +44,38 @@ class Export(PromtoolTest):
         del served["hwcnt_scrape_duration_seconds"], printed["hwcnt_scrape_duration_seconds"]
         self.assertEqual(served, printed)
         self.assertGreater(len(served), 2000)
+
+    def test_the_info_series_has_the_hardware(self):
+        self.add_port("a")
+        self.put("a/fw_ver", "28.41.1000")
+        self.put("a/board_id", "MT_0000000838")
+        self.put("a/device", Path("../../../0000:3b:00.1"))
+        self.assertRegex(self.read("export", "--once"), r'hwcnt_port_info{device="a",.*,'
+                         'firmware="28.41.1000",board="MT_0000000838",pci_address="0000:3b:00.1"} 1')
+
+    def test_output_replaces_the_file(self):
+        self.add_port("a", driver="mlx5_core", out_of_buffer=1)
+        file, series = self.root / "hwcnt.prom", 'hwcnt_out_of_buffer_total{device="a",port="1"}'
+        file.write_text("old")
+        with file.open() as earlier:
+            self.assertEqual(self.read("export", "--output", file), "")
+            self.assertEqual(earlier.read(), "old")
+        self.assertEqual(parse_metrics(file.read_text())[series], 1)
+
+        with subprocess.Popen([HWCNT, "export", "--sysfs", self.root, "-o", file, "-i", "5ms"]) as writer:
+            try:
+                for count in (2, 3):
+                    self.put("a/ports/1/hw_counters/out_of_buffer", count)
+                    wait_for(lambda: parse_metrics(file.read_text())[series] == count)
+            finally:
+                writer.terminate()
+        self.assertEqual(writer.returncode, 0)
+        self.assertEqual(list(self.root.glob("hwcnt*")), [file])
+
+        export = ("export", "--sysfs", self.root)
+        self.assert_refused("absent/a: No such file", *export, "-o", self.root / "absent/a")
+        self.assert_refused("only one of --output and --listen", *export, "-o", file, "-l", "0")
+        self.assert_refused("--interval goes with --output", *export, "-i", "1s")
 
     def test_http(self):
         exporter = Exporter(self)
@@ -69,6 +102,8 @@ class Export(PromtoolTest):
         # No tree holds ethtool's counters.
         for definition in json.loads(self.output("explain", "--json", "ethtool/*"))["counters"]:
             exported.add(f"hwcnt_{definition['name']}_total")
+        # Nor has a tree any workload.
+        exported |= {name.replace("hwcnt_", "hwcnt_workload_") for name in exported}
         for file in (TOP / "monitoring").iterdir():
             self.assertEqual(set(re.findall(r"hwcnt_\w+", file.read_text())) - exported, set())
 

@@ -238,6 +238,7 @@ bool scrape_write_more(struct scrape *scrape, FILE *out)
 {
 	size_t borrowed = scrape->exporter->has_node_series ? node_exporter_count() : 0;
 	bool is_own = scrape->family >= borrowed;
+	int places = PLACES_PER_PIECE;
 	struct family family;
 
 	if (is_own && !find_family(scrape->family - borrowed, &family)) {
@@ -245,12 +246,15 @@ bool scrape_write_more(struct scrape *scrape, FILE *out)
 		write_own_metrics(scrape, out);
 		return false;
 	}
+	/* These have many samples for a place, and each slow client holds a piece. */
+	if (is_own && (family.write == write_raw || family.write == write_unavailable))
+		places = 1;
 	if (!scrape->metric.name && is_own)
 		scrape->metric = (struct metric){ "hwcnt_",    family.name, family.suffix,
 						  family.type, family.help, false };
 	else if (!scrape->metric.name)
 		scrape->metric = node_exporter_metric(scrape->family);
-	for (int i = 0; i < PLACES_PER_PIECE; i++) {
+	for (int i = 0; i < places; i++) {
 		if (!scope_advance(&scrape->scope)) {
 			scrape->family++;
 			scrape->scope = (struct scope){ .snapshot = scrape->snapshot };

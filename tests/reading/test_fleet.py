@@ -1,0 +1,131 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+"""A Prometheus that scrapes 100 exporters, with the alerts and the dashboard as they are shipped."""
+
+import http.client
+import http.server
+import itertools
+import json
+import shutil
+import threading
+import urllib.parse
+
+from harness import TOP, Exporter, TreeTest, wait_for
+from servers import certify, openssl, reserved_port, start_server
+
+HOSTS = 100
+CARD = ("np_cnp_sent np_ecn_marked_roce_packets rp_cnp_handled rp_cnp_ignored out_of_sequence "
+        "packet_seq_err local_ack_timeout_err rnr_nak_retry_err out_of_buffer "
+        "req_transport_retries_exceeded rx_icrc_encapsulated").split()
+PMA = ("port_rcv_data port_xmit_data port_rcv_packets port_xmit_packets port_rcv_errors "
+       "port_xmit_discards symbol_error link_downed").split()
+
+
+class Workloads(http.server.BaseHTTPRequestHandler):
+    """Stands in for "hwcnt export --by job", since a sysfs tree has no QPs."""
+
+    counts = itertools.count()
+
+    def do_GET(self):
+        count = next(self.counts)
+        self.send_response(200)
+        self.send_header("Content-Type", "text/plain; version=0.0.4")
+        self.end_headers()
+        for name in ("tx_packets", "tx_bytes", "retransmitted_packets"):
+            for owner in ('slurm_job="4711"', 'unattributed="true"'):
+                line = f'hwcnt_workload_{name}_total{{device="card",port="1",{owner}}} {count}\n'
+                self.wfile.write(line.encode())
+
+    def log_message(self, *arguments):
+        pass
+
+
+class Fleet(TreeTest):
+    def fill(self, count):
+        self.add_port("card", driver="mlx5_core", pma=dict.fromkeys(PMA, count),
+                      **dict.fromkeys(CARD, count))
+        self.put("card/ports/1/link_layer", "InfiniBand")
+        # Of all drivers, only hwcnt has its pause frames in sysfs.
+        self.add_port("soft", rx_pause=count, tx_pause=count)
+        self.put("soft/hca_type", "hwcnt")
+
+    def start_fleet(self):
+        """Returns the hosts' trees by their addresses, and how to scrape them."""
+        authority = certify(self.root, "authority")
+        server = certify(self.root, "server", authority, "serverAuth")
+        client = certify(self.root, "client", authority, "clientAuth")
+        (self.root / "passwords").write_text(f"prometheus:{openssl('passwd', '-6', 'secret')}")
+        hosts = {}
+        for number in range(HOSTS):
+            tree = self.root / f"host{number}"
+            shutil.copytree(self.root / "class", tree / "class", symlinks=True)
+            exporter = Exporter(self, "--tls-cert", server[0], "--tls-key", server[1],
+                                "--tls-client-ca", authority[0],
+                                "--password-file", self.root / "passwords", root=tree)
+            hosts[f"127.0.0.1:{exporter.port}"] = tree / "class/infiniband"
+        return hosts, {
+            "job_name": "hwcnt", "scheme": "https", "static_configs": [{"targets": list(hosts)}],
+            "tls_config": {"ca_file": authority[0], "cert_file": client[0], "key_file": client[1]},
+            "basic_auth": {"username": "prometheus", "password": "secret"},
+        }
+
+    def start_workloads(self):
+        server = http.server.HTTPServer(("127.0.0.1", 0), Workloads)
+        threading.Thread(target=server.serve_forever).start()
+        self.addCleanup(server.server_close)
+        self.addCleanup(server.shutdown)
+        return {"job_name": "workloads", "static_configs": [{"targets": [f"127.0.0.1:{server.server_port}"]}]}
+
+    def start_prometheus(self, *jobs):
+        (self.root / "config").write_text(json.dumps({
+            "global": {"scrape_interval": "2s", "evaluation_interval": "1s"},
+            "rule_files": [TOP / "monitoring/alerts.yml"],
+            "scrape_configs": jobs,
+        }, default=str))
+        with reserved_port() as port:
+            start_server(self, port, "prometheus", f"--config.file={self.root}/config",
+                         f"--storage.tsdb.path={self.root}/data", f"--web.listen-address=127.0.0.1:{port}")
+        self.prometheus = http.client.HTTPConnection("127.0.0.1", port)
+        self.addCleanup(self.prometheus.close)
+        wait_for(lambda: self.get("/-/ready")[0] == 200)
+
+    def get(self, path):
+        self.prometheus.request("GET", path)
+        response = self.prometheus.getresponse()
+        return response.status, response.read()
+
+    def query(self, expression):
+        status, body = self.get("/api/v1/query?query=" + urllib.parse.quote(expression))
+        self.assertEqual(status, 200, (expression, body))
+        return json.loads(body)["data"]["result"]
+
+    def hosts_of(self, expression):
+        return {series["metric"]["instance"] for series in self.query(expression)}
+
+    def test_a_fleet(self):
+        self.fill(1)
+        hosts, job = self.start_fleet()
+        self.start_prometheus(job, self.start_workloads())
+        wait_for(lambda: self.hosts_of("hwcnt_health == 0") == set(hosts))
+        self.assertEqual(self.query("ALERTS"), [])
+
+        faulty = list(hosts)[42]
+        self.devices = hosts[faulty]
+        self.put("card/ports/1/hw_counters/req_transport_retries_exceeded", 2)
+        wait_for(lambda: self.query('ALERTS{alertname="RdmaRetriesExceeded",alertstate="firing"}'))
+        wait_for(lambda: self.query("count(count_over_time(hwcnt_health[1h]) > 1) == 100"))
+        self.assertEqual(self.hosts_of("ALERTS"), {faulty})
+
+        # Most panels show only what is wrong.
+        self.fill(100)
+        self.add_port("down", driver="mlx5_core", pma={"symbol_error": 65535})
+        self.put("down/ports/1/state", "1: DOWN")
+        wait_for(lambda: self.query("hwcnt_port_up == 0"))
+        wait_for(lambda: self.query("rate(hwcnt_workload_tx_packets_total[5m])"))
+        for panel in json.loads((TOP / "monitoring/dashboard.json").read_text())["panels"]:
+            for target in panel["targets"]:
+                expression = target["expr"].replace("$__rate_interval", "5m")
+                expression = expression.replace("$instance", ".*").replace("$device", ".*")
+                with self.subTest(expression):
+                    self.assertNotEqual(self.query(expression), [])
+                    if panel["title"].startswith(("Worst ports", "Findings")):
+                        self.assertEqual(self.hosts_of(expression), {faulty})
