@@ -43,12 +43,13 @@ install_missing()
 	apt_get install -y --no-install-recommends "${missing[@]}"
 }
 
+# install_kubernetes DIRECTORY
 # Debian has no kube-apiserver. Without micromamba, the test that needs one is skipped.
 install_kubernetes()
 {
-	[[ ! -x $build/kubernetes/bin/kube-apiserver ]] && command -v micromamba >/dev/null || return 0
+	[[ ! -x $1/bin/kube-apiserver ]] && command -v micromamba >/dev/null || return 0
 
-	note "installing Kubernetes in $build/kubernetes"
-	quietly micromamba create -y -p "$build/kubernetes" --override-channels -c conda-forge \
+	note "installing Kubernetes in $1"
+	quietly micromamba create -y -p "$1" --override-channels -c conda-forge \
 		etcd kubernetes-client kubernetes-server
 }

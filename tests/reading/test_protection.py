@@ -5,8 +5,9 @@ import base64
 import http.client
 import os
 import ssl
+import subprocess
 
-from harness import Exporter, TreeTest
+from harness import HWCNT, Exporter, TreeTest
 from servers import certify, openssl
 
 
@@ -99,6 +100,15 @@ class Tls(TreeTest):
         ):
             config.write_text(text)
             self.assert_refused(cause, "export", "--config", config, "--listen", 0)
+
+    def test_a_fault_in_the_hosts_configuration_drops_no_protection(self):
+        script = 'mount -t tmpfs none /etc; mkdir /etc/hwcnt; cat >/etc/hwcnt/hwcnt.conf; exec "$@"'
+        for text, status in (("[device a]\nwrong\n", 0), ("[exporter]\npassword_file = /a\n", 1)):
+            result = subprocess.run(
+                ["unshare", "-Urm", "sh", "-ec", script, "-", HWCNT, "export", "--once", "--sysfs", self.root],
+                input=text, capture_output=True, text=True, check=False)
+            self.assertRegex(result.stderr, r"hwcnt.conf:\d: ")
+            self.assertEqual(result.returncode, status)
 
 
 class Passwords(TreeTest):

@@ -18,7 +18,7 @@
 #define CLOSING_SOCKETS 16
 /* Without these, a reading would fail for want of a descriptor. */
 #define RESERVED_FILES 32
-#define PIECE_SIZE 16384
+#define PIECE_SIZE 8192
 #define NS_PER_MS UINT64_C(1000000)
 /* The kernel times a socket's data in ticks, of up to 10 ms. Allow for two. */
 #define TICK_ERROR_NS (20 * NS_PER_MS)
@@ -122,7 +122,7 @@ struct client *client_add(struct clients *clients, int fd)
 	struct client *client = must(malloc(sizeof(*client)));
 
 	/* Or else the kernel would take megabytes on behalf of a client that does not read. */
-	setsockopt(fd, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &(int){ 2 * PIECE_SIZE }, sizeof(int));
+	setsockopt(fd, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &(int){ PIECE_SIZE }, sizeof(int));
 	if (clients->count == clients->limit)
 		hang_up(clients->list);
 	*client = (struct client){ .clients = clients, .fd = fd };

@@ -163,7 +163,7 @@ enum admission passwords_check(struct passwords *passwords, const char *name, co
 	if (passwords->debt_ends_ns > start_ns + MAX_DEBT_NS)
 		return POSTPONED;
 	/* An unknown name costs a hash too, so that the time does not tell which names exist. */
-	result = hash_like(passwords, password, (user ?: passwords->users)->hash);
+	result = hash_like(passwords, password, user ? user->hash : passwords->users->hash);
 	if (user && result && !gnutls_memcmp(result, user->hash, strlen(result))) {
 		memcpy(user->digest, digest, DIGEST_SIZE);
 		user->has_digest = true;
