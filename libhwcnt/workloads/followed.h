@@ -16,6 +16,8 @@ struct followed_qp {
 	uint32_t send_psn;
 	uint32_t receive_psn;
 	bool has_set; /* one that counts its packets, in this pass */
+	bool has_been_seen; /* on the wire */
+	bool has_old_stream; /* whose PSNs may make its own look repeated */
 	bool is_off_the_wire; /* its PSNs moved in the last pass, and no packet was seen */
 };
 

@@ -181,7 +181,7 @@ static void claim_way(struct accounts *accounts, struct account *account, bool i
 				      growth[meaning->count], qps, is_estimate);
 }
 
-static bool take_way(struct wire *wire, struct accounts *accounts, const struct followed_qp *qp,
+static bool take_way(struct wire *wire, struct accounts *accounts, struct followed_qp *qp,
 		     bool is_sent)
 {
 	const struct listed_qp *listed = &qp->listed;
@@ -203,18 +203,26 @@ static bool take_way(struct wire *wire, struct accounts *accounts, const struct 
 		if (!is_sure || each->taker)
 			continue;
 		each->taker = qp->account;
+		qp->has_old_stream |= !qp->has_been_seen && each->stream.counts[STREAM_PACKETS] >
+								    each->growth[STREAM_PACKETS];
 		for (int i = 0; i < STREAM_COUNTS; i++)
 			growth[i] += each->growth[i];
 	}
 	claim_way(accounts, qp->account, is_sent, growth, 1, is_estimate);
-	return is_sure && own.count;
+	if (qp->has_old_stream && growth[STREAM_REPEATS])
+		account_claim(accounts, qp->account,
+			      is_sent ? DEFINITION_retransmitted_packets :
+					DEFINITION_duplicate_requests,
+			      0, 0, true);
+	return is_sure && growth[STREAM_PACKETS];
 }
 
-bool wire_claim(struct wire *wire, struct accounts *accounts, const struct followed_qp *qp)
+bool wire_claim(struct wire *wire, struct accounts *accounts, struct followed_qp *qp)
 {
 	bool has_sent = take_way(wire, accounts, qp, true);
 
-	return take_way(wire, accounts, qp, false) || has_sent;
+	qp->has_been_seen |= take_way(wire, accounts, qp, false) || has_sent;
+	return qp->has_been_seen;
 }
 
 void wire_free(struct wire *wire)

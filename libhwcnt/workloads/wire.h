@@ -16,7 +16,7 @@ bool wire_update(struct wire *wire, const struct stream *streams, size_t count, 
 /* A packet that is sent names only the peer's QP, and other peers may have the same number. */
 void wire_find_peers(const struct wire *wire, struct followed_qp *qps, size_t count);
 /* Returns whether the device has ever seen the QP. */
-bool wire_claim(struct wire *wire, struct accounts *accounts, const struct followed_qp *qp);
+bool wire_claim(struct wire *wire, struct accounts *accounts, struct followed_qp *qp);
 /* The counters that it claims. */
 definition_set wire_definitions(void);
 void wire_free(struct wire *wire);

@@ -12,7 +12,9 @@
 #include "common/ticker.h"
 #include "metrics.h"
 #include "page/whole_file.h"
+#include "reading/workloads.h"
 #include "server.h"
+#include "workloads.h"
 
 #define NS_PER_MS 1000000
 
@@ -29,7 +31,8 @@ static const char usage[] =
 	"      --once           print the metrics, and exit\n"
 	"  -o, --output FILE    replace FILE with the metrics in one step, and exit\n"
 	"  -i, --interval TIME  with --output, go on doing so\n"
-	"      --node-exporter  also give node_exporter's node_infiniband_* series\n"
+	"      --node-exporter  also give node_exporter's node_infiniband_* series\n" BY_USAGE
+	"      --max-workloads N  label at most N on a port; the default is 100\n"
 	"      --deadline TIME  report what has been read by then; the default is 5s\n" CONFIG_USAGE
 		DEVICE_USAGE COUNTER_USAGE ORIGIN_USAGE;
 
@@ -38,6 +41,7 @@ enum {
 	OPTION_DEADLINE,
 	OPTION_CONFIG,
 	OPTION_NODE_EXPORTER,
+	OPTION_MAX_WORKLOADS,
 	OPTION_KEY, /* plus an enum export_key; this stays the last */
 };
 
@@ -95,6 +99,8 @@ int export_main(int argc, char **argv)
 		DEVICE_OPTIONS,
 		COUNTER_OPTIONS,
 		ORIGIN_OPTIONS,
+		BY_OPTIONS,
+		{ "max-workloads", required_argument, NULL, OPTION_MAX_WORKLOADS },
 		CONFIG_OPTION(OPTION_CONFIG),
 		{ "listen", required_argument, NULL, 'l' },
 		{ "tls-cert", required_argument, NULL, OPTION_KEY + EXPORT_TLS_CERT },
@@ -108,7 +114,8 @@ int export_main(int argc, char **argv)
 		{ "deadline", required_argument, NULL, OPTION_DEADLINE },
 		{},
 	};
-	uint64_t deadline_ms = 5000, interval_ns = 0;
+	uint64_t deadline_ms = 5000, interval_ns = 0, max_workloads = DEFAULT_MAX_WORKLOADS;
+	struct follower *follower = NULL;
 	const char *output = NULL, *config = NULL;
 	struct settings settings = {};
 	struct reading reading;
@@ -130,6 +137,8 @@ int export_main(int argc, char **argv)
 			output = optarg;
 		else if (option == 'i')
 			interval_ns = parse_duration_ns("--interval", optarg, SHORTEST_INTERVAL_NS);
+		else if (option == OPTION_MAX_WORKLOADS)
+			max_workloads = parse_count("--max-workloads", optarg);
 		else if (option == OPTION_ONCE)
 			once = true;
 		else if (option == OPTION_CONFIG)
@@ -150,6 +159,9 @@ int export_main(int argc, char **argv)
 	/* What this host expects says nothing of another host's tree. */
 	vigil_start_with(&exporter.vigil, &reading,
 			 config || !reading.sysfs ? settings.sections : NULL);
+	workloads_start(&reading, 0, max_workloads);
+	if (reading.by && (output ? interval_ns : !once))
+		follower = follower_start(&reading);
 
 	if (output)
 		keep_file(&exporter, output, interval_ns);
@@ -157,6 +169,8 @@ int export_main(int argc, char **argv)
 		print_metrics(&exporter, true, stdout);
 	else
 		serve_metrics(&exporter, &settings);
+	if (follower)
+		follower_stop(follower);
 	config_free(settings.sections);
 	vigil_finish(&exporter.vigil);
 	reading_finish(&reading);

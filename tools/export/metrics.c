@@ -8,6 +8,7 @@
 #include "metrics.h"
 #include "node_exporter.h"
 #include "reading/listing.h"
+#include "workloads.h"
 
 /* Most families have nothing to say of most scopes, so smaller pieces would mostly be empty. */
 #define PLACES_PER_PIECE 16
@@ -130,6 +131,21 @@ static void write_rate(struct scrape *scrape, const struct family *family, FILE 
 	end_sample(rate / 8, out);
 }
 
+static void write_shares(struct scrape *scrape, const struct family *family, FILE *out)
+{
+	write_workloads(&scrape->metric, &scrape->scope, out);
+}
+
+static void write_estimates(struct scrape *scrape, const struct family *family, FILE *out)
+{
+	write_workloads_approximate(&scrape->metric, &scrape->scope, out);
+}
+
+static void write_left_out(struct scrape *scrape, const struct family *family, FILE *out)
+{
+	write_workloads_left_out(&scrape->metric, &scrape->scope, out);
+}
+
 static const struct family families[] = {
 	{ "port_info", "", "gauge", "What the port is", write_info },
 	{ "port_up", "", "gauge", "Whether the port is active", write_up },
@@ -141,22 +157,29 @@ static const struct family families[] = {
 	{ "approximate", "", "gauge",
 	  "A common name whose source counts something only close to it", write_approximate },
 	{ "unavailable", "", "gauge", "What could not be read", write_unavailable },
+	{ "workload_approximate", "", "gauge", "A workload's counter that holds an estimate",
+	  write_estimates },
+	{ "workloads_left_out", "", "gauge", "QPs and open devices of workloads past the limit",
+	  write_left_out },
 };
 
-/* The vocabulary follows the fixed families. */
-static bool find_family(size_t index, struct family *family)
+/* The vocabulary follows the fixed families. With --by, each name is there for workloads too. */
+static bool find_family(const struct reading *reading, size_t index, struct family *family)
 {
 	const struct hwcnt_definition *definition;
+	size_t uses = reading->by ? 2 : 1;
 
 	if (index < ARRAY_SIZE(families)) {
 		*family = families[index];
 		return true;
 	}
-	definition = hwcnt_definition_get(index - ARRAY_SIZE(families));
+	index -= ARRAY_SIZE(families);
+	definition = hwcnt_definition_get(index / uses);
 	if (definition)
 		*family = (struct family){ definition->name, definition->is_gauge ? "" : "_total",
 					   definition->is_gauge ? "gauge" : "counter",
-					   definition->description, write_common };
+					   definition->description,
+					   index % uses ? write_shares : write_common };
 	return definition;
 }
 
@@ -241,17 +264,23 @@ bool scrape_write_more(struct scrape *scrape, FILE *out)
 	int places = PLACES_PER_PIECE;
 	struct family family;
 
-	if (is_own && !find_family(scrape->family - borrowed, &family)) {
+	if (is_own && !find_family(scrape->reading, scrape->family - borrowed, &family)) {
 		write_findings(scrape->findings, out);
 		write_own_metrics(scrape, out);
 		return false;
 	}
 	/* These have many samples for a place, and each slow client holds a piece. */
-	if (is_own && (family.write == write_raw || family.write == write_unavailable))
+	if (is_own && (family.write == write_raw || family.write == write_unavailable ||
+		       family.write == write_shares || family.write == write_estimates))
 		places = 1;
 	if (!scrape->metric.name && is_own)
-		scrape->metric = (struct metric){ "hwcnt_",    family.name, family.suffix,
-						  family.type, family.help, false };
+		scrape->metric = (struct metric){ family.write == write_shares ? "hwcnt_workload_" :
+										 "hwcnt_",
+						  family.name,
+						  family.suffix,
+						  family.type,
+						  family.help,
+						  false };
 	else if (!scrape->metric.name)
 		scrape->metric = node_exporter_metric(scrape->family);
 	for (int i = 0; i < places; i++) {

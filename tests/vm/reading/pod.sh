@@ -45,7 +45,7 @@ start_pod()
 	assert_equal "$(grep -o 'mountPath: [^,]*' "$manifest" | xargs)" \
 		'mountPath: /var/log/pods mountPath: /etc/hwcnt' 'the mounts of run_as_pod'
 	mapfile -t arguments < <(setting args |
-		jq -r '.[] | select(. != "--by=pod") | sub("\\$\\(NODE_IP\\)"; "127.0.0.1")')
+		jq -r '.[] | sub("\\$\\(NODE_IP\\)"; "127.0.0.1")')
 	mkdir -p pods secret
 	chmod 750 pods
 	ip link set lo up
