@@ -124,7 +124,8 @@ int main(int argc, char **argv)
 
 	if (argc != 3 || chdir(argv[2]))
 		errx(2, "name the command and a directory");
-	frames = write_capture("replay.pcap", GIGABYTE / 10);
+	/* Enough to fill what each connection remembers of its requests. */
+	frames = write_capture("replay.pcap", GIGABYTE / 10 * 4);
 	time_script(replay, "replay.pcap", frames, argv[1], &small_kb);
 	frames = write_capture("replay.pcap", GIGABYTE);
 	for (int i = 0; i < TIMING_SAMPLES; i++) {
@@ -138,7 +139,7 @@ int main(int argc, char **argv)
 	timing_compare("replay of 1 GB, for each frame", ours, "a bare libpcap loop", bare,
 		       1 / 1.5);
 	timing_compare("the same", ours, "tshark -z io,phs, once", slow, 50);
-	printf("peak memory: %ld KiB for 100 MB, %ld KiB for 1 GB; tshark %ld KiB\n", small_kb,
+	printf("peak memory: %ld KiB for 400 MB, %ld KiB for 1 GB; tshark %ld KiB\n", small_kb,
 	       large_kb, tshark_kb);
 	return timing_status() || large_kb > small_kb * 11 / 10;
 }

@@ -99,6 +99,7 @@ _hwcnt()
 	-c:* | --counter:*) wanted=counters ;;
 	--netdev:* | --like:*) wanted=interfaces ;;
 	--from:*) wanted=origins ;;
+	--by:*) wanted=kinds ;;
 	--sysfs:* | --pcap:* | --write:* | -o:* | --output:*) wanted=files ;;
 	--since:* | --config:* | --svg:*) wanted=files ;;
 	--tls-*:*:export | --password-file:*) wanted=files ;;
@@ -122,6 +123,7 @@ _hwcnt()
 	case $wanted in
 	commands) _hwcnt_offer_lines < <("$hwcnt" --help | sed -n 's/^  \([a-z]\+\) .*/\1/p') ;;
 	options) _hwcnt_offer_options '' < <("$hwcnt" "$command" --help 2>/dev/null) ;;
+	kinds) _hwcnt_offer qp process job pod unit user ;;
 	counters) _hwcnt_offer_lines < <("$hwcnt" explain | sed '1d; s/ .*//') ;;
 	devices) _hwcnt_offer_entries /sys/class/infiniband ;;
 	interfaces) _hwcnt_offer_entries /sys/class/net ;;
