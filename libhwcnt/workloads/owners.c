@@ -115,8 +115,12 @@ static const char *name_job(struct owners *owners, const char *id, struct proces
 
 static bool descends_from_us(struct process process)
 {
-	for (int i = 0; i < MAX_ANCESTORS && process.parent != (uint32_t)getpid(); i++)
-		if (!process_read(process.parent, &process))
+	const uint32_t pid = process.pid;
+
+	for (int i = 0;
+	     i < MAX_ANCESTORS && process.parent > 1 && process.parent != (uint32_t)getpid(); i++)
+		/* An ancestor that has just ended has left its children to another. */
+		if (!process_read(process.parent, &process) && !process_read(pid, &process))
 			return false;
 	return process.parent == (uint32_t)getpid();
 }
