@@ -173,8 +173,8 @@ bool workloads_diff(const struct workloads *before, const struct workloads *afte
 
 	if (!after->count)
 		return true;
-	if (before && before->pass && after->pass &&
-	    !diff_rows(before, after, difference, &attributed))
+	if (before && before->pass && before->ledger == after->ledger &&
+	    before->pass <= after->pass && !diff_rows(before, after, difference, &attributed))
 		return false;
 	if (!add_remainder(difference, port, &attributed))
 		return false;

@@ -37,6 +37,7 @@ struct workload_row {
 };
 
 struct workloads {
+	uint64_t ledger; /* passes, ids and totals compare only within one */
 	uint32_t pass; /* 0 if it failed */
 	struct workload_row *rows; /* none unless they were asked for. The last is unattributed */
 	size_t count;

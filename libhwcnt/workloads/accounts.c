@@ -17,13 +17,15 @@ static const char reads_reason[] =
 	"the PSNs have moved more than the port has counted, as they do under RDMA READ";
 
 #define FOR_EACH_ACCOUNT(each, accounts) \
-	for (struct account *each = (accounts)->table; each; (each) = (each)->hh.next)
+	for (struct account * (each) = (accounts)->table; each; (each) = (each)->hh.next)
 
 void accounts_start_pass(struct accounts *accounts, const struct hwcnt_values *port)
 {
 	struct counts *last = &accounts->port, *growth = &accounts->growth;
+	static atomic_uint_fast64_t last_serial;
 	definition_set known = 0;
 
+	accounts->serial = accounts->serial ?: atomic_fetch_add(&last_serial, 1) + 1;
 	accounts->pass++;
 	accounts->refusals = 0;
 	accounts->now_ns = clock_ns(CLOCK_MONOTONIC);
@@ -89,8 +91,8 @@ struct account *accounts_open(struct accounts *accounts, const struct owner *own
 		account->cgroup = strdup(owner->cgroup);
 		accounts->out_of_memory |= !account->cgroup;
 	}
-	/* A process may have moved or been renamed. A job keeps its labels, whoever joins it. */
-	if (!account->identity || owner->identity->workload.pid) {
+	/* A process may be renamed, and a QP find its peer. A job keeps its labels. */
+	if (!account->identity || owner->identity->workload.pid || owner->identity->workload.qp) {
 		atomic_fetch_add(&owner->identity->users, 1);
 		identity_release(account->identity);
 		account->identity = owner->identity;
@@ -146,6 +148,7 @@ void account_claim(struct accounts *accounts, struct account *account,
 	tally->qps += qps;
 	if (tally->share.missed_at != accounts->pass)
 		tally->claimed += amount;
+	tally->claims_estimate |= is_estimate && amount;
 	if (is_estimate)
 		tally->share.estimated_at = accounts->pass;
 }
@@ -161,6 +164,15 @@ void account_miss(struct accounts *accounts, struct account *account, enum defin
 	miss(accounts, tally, reason);
 }
 
+void account_note_gap(const struct accounts *accounts, struct account *account)
+{
+	account->working_at = accounts->pass - 1;
+	FOR_EACH(tally, account->tallies, account->tally_count) {
+		tally->share.missed_at = account->working_at;
+		tally->share.reason = no_source;
+	}
+}
+
 void account_claim_port(struct accounts *accounts, struct account *account, definition_set spoken)
 {
 	const struct counts *growth = &accounts->growth;
@@ -174,8 +186,11 @@ void account_claim_port(struct accounts *accounts, struct account *account, defi
 		{
 			struct tally *tally = find_tally(each, id);
 
-			if (tally)
-				tally->waiting = 0;
+			if (!tally || !tally->waiting)
+				continue;
+			tally->waiting = 0;
+			if (each != account)
+				tally->share.estimated_at = accounts->pass;
 		}
 		account_claim(accounts, account, id, growth->values[id],
 			      MAX(account->working_qps, 1),
@@ -185,13 +200,13 @@ void account_claim_port(struct accounts *accounts, struct account *account, defi
 
 static void find_gaps(const struct accounts *accounts, struct account *account, bool hides_qps)
 {
-	bool may_have_worked = account->working_qps || (hides_qps && !account->has_had_qps &&
-							account->present_at == accounts->pass);
+	bool may_hide = hides_qps && account->present_at == accounts->pass;
+	bool may_have_worked = account->working_qps || (may_hide && !account->has_had_qps);
 
 	FOR_EACH(tally, account->tallies, account->tally_count) {
 		if (!tally->qps && may_have_worked)
 			miss(accounts, tally, no_source);
-		else if (tally->qps < account->working_qps)
+		else if (tally->qps < account->working_qps || (!tally->qps && may_hide))
 			tally->share.estimated_at = accounts->pass;
 		tally->qps = 0;
 	}
@@ -245,7 +260,8 @@ static void fill_pots(const struct accounts *accounts, struct pot pots[DEFINITIO
 
 			pot->waiting += tally->waiting;
 			pot->claimed += tally->claimed;
-			pot->has_estimates |= tally->share.estimated_at == accounts->pass;
+			pot->has_estimates |= tally->share.estimated_at == accounts->pass ||
+					      (tally->waiting && tally->waits_for_estimate);
 		}
 	}
 	pots[DEFINITION_tx_packets].is_implausible =
@@ -261,7 +277,7 @@ static void pay_what_waits(const struct accounts *accounts, struct tally *tally,
 	uint64_t part = draw(&pot->left, &pot->waiting, tally->waiting);
 
 	tally->share.total += part;
-	if (part < tally->waiting)
+	if (part < tally->waiting || (part && tally->waits_for_estimate))
 		tally->share.estimated_at = accounts->pass;
 	if (pot->is_implausible && tally->claimed && tally->share.estimated_at == accounts->pass) {
 		pot->claimed -= tally->claimed;
@@ -285,6 +301,8 @@ static void share_out(struct accounts *accounts)
 
 			tally->share.total += part;
 			tally->waiting = tally->claimed - part;
+			tally->waits_for_estimate = tally->claims_estimate;
+			tally->claims_estimate = false;
 			tally->claimed = 0;
 		}
 	}
@@ -292,8 +310,11 @@ static void share_out(struct accounts *accounts)
 		struct share *rest = &accounts->unattributed[id];
 
 		rest->definition = id;
-		if (!counts_know(&accounts->growth, id))
+		if (!counts_know(&accounts->growth, id)) {
+			/* The total will lack what the port has counted meanwhile. */
+			rest->estimated_at = accounts->pass;
 			continue;
+		}
 		rest->total += pots[id].left;
 		if (pots[id].has_estimates ||
 		    accounts->growth.approximate & definition_bit(&definitions[id]))
@@ -360,6 +381,7 @@ bool accounts_publish(const struct accounts *accounts, struct workloads *workloa
 		if (counts_know(&accounts->port, id) &&
 		    !row_add_share(row, &accounts->unattributed[id], false))
 			return false;
+	workloads->ledger = accounts->serial;
 	workloads->pass = accounts->pass;
 	return true;
 }

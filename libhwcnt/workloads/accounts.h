@@ -15,6 +15,8 @@ struct tally {
 	uint64_t waiting; /* since the one before */
 	uint64_t missed_ns;
 	uint32_t qps; /* that it covers in this pass */
+	bool claims_estimate;
+	bool waits_for_estimate;
 };
 
 struct account {
@@ -51,6 +53,7 @@ struct accounts {
 
 	struct account *table; /* oldest first */
 	size_t present;
+	uint64_t serial;
 	uint64_t last_id;
 	uint32_t pass;
 	uint32_t refusals; /* in this pass */
@@ -76,6 +79,8 @@ void account_claim(struct accounts *accounts, struct account *account,
 		   enum definition_id definition, uint64_t amount, uint32_t qps, bool is_estimate);
 void account_miss(struct accounts *accounts, struct account *account, enum definition_id definition,
 		  const char *reason);
+/* It had traffic up to the last pass that it was not given. */
+void account_note_gap(const struct accounts *accounts, struct account *account);
 /* Claims all of the port's growth that nothing else has spoken for. */
 void account_claim_port(struct accounts *accounts, struct account *account, definition_set spoken);
 

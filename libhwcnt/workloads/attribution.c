@@ -10,10 +10,7 @@
 #define POD_LOGS "/var/log/pods"
 
 struct port_ledger {
-	struct {
-		uint64_t device;
-		uint64_t port;
-	} key;
+	uint64_t key[2]; /* the id of the device, and the number of the port */
 	UT_hash_handle hh;
 	bool is_current;
 	struct ledger ledger;
@@ -30,15 +27,16 @@ struct attribution {
 static struct ledger *find_ledger(struct attribution *attribution, const struct scan *scan,
 				  const struct hwcnt_port *port)
 {
-	const struct port_ledger wanted = { .key = { scan->device->id, port->number } };
+	const uint64_t key[] = { scan->device->id, port->number };
 	struct port_ledger *entry;
 
-	HASH_FIND(hh, attribution->ports, &wanted.key, sizeof(wanted.key), entry);
+	// NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): it hashes by bytes
+	HASH_FIND(hh, attribution->ports, key, sizeof(key), entry);
 	if (!entry) {
 		entry = calloc(1, sizeof(*entry));
 		if (!entry)
 			return NULL;
-		entry->key = wanted.key;
+		memcpy(entry->key, key, sizeof(key));
 		entry->ledger.accounts.selection = &scan->reader->selection;
 		entry->ledger.accounts.limit = attribution->limit;
 		entry->ledger.accounts.keeps_ended = attribution->keeps_ended;
@@ -57,6 +55,7 @@ static void sweep_ledgers(struct attribution *attribution)
 {
 	struct port_ledger *entry, *next;
 
+	// NOLINTNEXTLINE(clang-analyzer-unix.Malloc)
 	HASH_ITER(hh, attribution->ports, entry, next) {
 		if (entry->is_current) {
 			entry->is_current = false;

@@ -6,9 +6,6 @@
 #include "psns.h"
 #include "vendors/lookup.h"
 
-/* The streams are read before the QPs, so a QP's last packets show a pass after its end. */
-#define PASSES_OF_A_GONE_QP 2
-
 static bool is_same_qp(const struct listed_qp *before, const struct listed_qp *now)
 {
 	if (before->pd != now->pd || before->type != now->type || before->module != now->module)
@@ -62,7 +59,9 @@ static void follow_qps(struct ledger *ledger, const struct pass *pass)
 	ledger->qps = NULL;
 	ledger->qp_count = 0;
 	FOR_EACH(listed, pass->resources->qps, pass->resources->qp_count) {
-		struct followed_qp qp = { .send_psn = NO_PSN, .receive_psn = NO_PSN };
+		struct followed_qp qp = { .send_psn = NO_PSN,
+					  .receive_psn = NO_PSN,
+					  .earlier_set = NO_SET };
 
 		if (listed->port != pass->port_number || listed->type <= QP_GSI)
 			continue;
@@ -142,6 +141,16 @@ static struct account *find_account(struct ledger *ledger, struct owners *owners
 	return qp->account;
 }
 
+static void assign(struct ledger *ledger, struct owners *owners, struct followed_qp *qp)
+{
+	uint32_t refusals = ledger->accounts.refusals;
+
+	set_account(qp, find_account(ledger, owners, qp));
+	if (qp->account && qp->was_left_out)
+		account_note_gap(&ledger->accounts, qp->account);
+	qp->was_left_out = ledger->accounts.refusals != refusals && qp_has_worked(qp);
+}
+
 static void add_tenant(struct ledger *ledger, struct account *account)
 {
 	ledger->tenancy.is_shared |= !account || (ledger->tenant && ledger->tenant != account);
@@ -156,7 +165,7 @@ static void find_accounts(struct ledger *ledger, struct owners *owners,
 	ledger->tenant = NULL;
 	FOR_EACH(qp, ledger->qps, ledger->qp_count) {
 		if (!qp->missing) {
-			set_account(qp, find_account(ledger, owners, qp));
+			assign(ledger, owners, qp);
 			add_tenant(ledger, qp->account);
 		}
 		if (qp->account && qp_has_worked(qp) && qp->missing < PASSES_OF_A_GONE_QP)
@@ -196,7 +205,11 @@ static void claim_from_wire(struct ledger *ledger, struct followed_qp *qp,
 	qp->is_off_the_wire = !wire_claim(&ledger->wire, &ledger->accounts, qp) &&
 			      (steps->sent.packets || steps->received.packets);
 	/* Once can be by chance, since the PSNs are read later. */
-	if (!qp->is_off_the_wire || !was_off || !counts_loopback)
+	if (!qp->is_off_the_wire || !was_off)
+		return;
+	if (counts_loopback || wire_may_hold(&ledger->wire, qp))
+		wire_doubt(&ledger->accounts, qp->account);
+	if (!counts_loopback)
 		return;
 	account_claim(&ledger->accounts, qp->account, DEFINITION_tx_packets, steps->sent.packets, 0,
 		      true);
@@ -253,7 +266,7 @@ bool ledger_add_pass(struct ledger *ledger, struct owners *owners, const struct 
 	/* A hwcnt device counts all on its interface, whoever has it or its neighbour open. */
 	sole = pass->driver == DRIVER_hwcnt ? NULL : sole_tenant(ledger, &before, earlier);
 	sets_claim(&ledger->sets, accounts, pass->resources, pass->port_number, pass->driver,
-		   ledger->qps, sole ? 0 : ledger->qp_count);
+		   ledger->qps, ledger->qp_count, !sole);
 	claim_by_qp(ledger, pass, uses_wire, !sole);
 	if (sole)
 		account_claim_port(accounts, sole, uses_wire ? wire_definitions() : 0);

@@ -101,16 +101,15 @@ static void name_pod(struct owners *owners, const char *uid, char buffer[CGROUP_
 static const char *name_job(struct owners *owners, const char *id, struct process process)
 {
 	const struct known_name *name = find_name(owners, 'j', id);
-	char title[64], number[16];
+	char title[64], number[16] = "";
 
 	if (name || *id != 's')
 		return name ? name->text : id;
+	/* The outermost counts, since a user can give any title to a program that becomes root. */
 	for (int i = 0; i < MAX_ANCESTORS && process_read(process.parent, &process); i++)
-		if (!process.uid &&
-		    process_read_file(process.pid, "cmdline", title, sizeof(title)) &&
-		    sscanf(title, "slurmstepd: [%15[0-9].", number) == 1)
-			return keep_name(owners, 'j', id, number) ?: id;
-	return id;
+		if (!process.uid && process_read_file(process.pid, "cmdline", title, sizeof(title)))
+			sscanf(title, "slurmstepd: [%15[0-9].", number);
+	return *number ? keep_name(owners, 'j', id, number) ?: id : id;
 }
 
 static bool descends_from_us(struct process process)

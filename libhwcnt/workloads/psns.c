@@ -8,6 +8,7 @@
 static const char unbounded[] =
 	"the port's packets are not known, so a PSN may have wrapped unseen";
 static const char wrapped[] = "a PSN may have wrapped unseen; read more often";
+static const char jumped[] = "a PSN has jumped further than the port has counted, as after a reset";
 static const char dead[] = "the driver may never move the PSNs that it reports";
 
 /* No PSN can have moved by more than all that the port has sent and received. */
@@ -30,8 +31,10 @@ static struct psn_step advance(uint32_t *furthest, uint32_t psn, const struct co
 	}
 	if (ahead > PSNS - LEAD || (uint64_t)ahead + PSNS <= most + LEAD)
 		return (struct psn_step){ .obstacle = wrapped };
-	/* More than that means that the QP was reset, and has new PSNs. */
-	return (struct psn_step){ .packets = ahead <= most + LEAD ? ahead : 0 };
+	/* A reset, a long read or a late look: in none of them is 0 a fair estimate. */
+	if (ahead > most + LEAD)
+		return (struct psn_step){ .obstacle = jumped };
+	return (struct psn_step){ .packets = ahead };
 }
 
 struct psn_steps psns_advance(struct followed_qp *qp, const struct counts *growth)

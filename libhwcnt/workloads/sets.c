@@ -7,6 +7,8 @@ struct known_set {
 	struct account *account; /* in this pass, or NULL if its QPs are of several */
 	uint32_t qps;
 	uint32_t working_qps;
+	bool was_shared; /* so that its growth is not all of @account */
+	bool has_kept_a_qp; /* since the last pass. If not, it may be another with the same id */
 };
 
 static int compare_ids(const void *a, const void *b)
@@ -43,11 +45,24 @@ static bool grow(const struct hwcnt_values *before, const struct hwcnt_values *n
 	return true;
 }
 
+static bool has_fallen(const struct hwcnt_values *before, const struct hwcnt_values *now)
+{
+	FOR_EACH_RAW(value, now) {
+		const struct hwcnt_value *earlier = values_find_raw(before, value->name);
+
+		if (earlier && value->reading < earlier->reading)
+			return true;
+	}
+	return false;
+}
+
 static void claim(struct accounts *accounts, const struct known_set *earlier,
-		  const struct known_set *now, enum driver_id driver)
+		  const struct known_set *now, enum driver_id driver, bool is_estimate)
 {
 	struct hwcnt_values growth;
 
+	if (is_estimate && has_fallen(&earlier->set.values, &now->set.values))
+		earlier = NULL;
 	if (!grow(earlier ? &earlier->set.values : NULL, &now->set.values, driver, &growth)) {
 		accounts->out_of_memory = true;
 		return;
@@ -61,12 +76,14 @@ static void claim(struct accounts *accounts, const struct known_set *earlier,
 		    !value.unavailable)
 			account_claim(accounts, now->account, definition_id(definition),
 				      value.value, now->working_qps,
-				      value.flags & (HWCNT_VALUE_APPROXIMATE | HWCNT_VALUE_RESET));
+				      is_estimate || value.flags & (HWCNT_VALUE_APPROXIMATE |
+								    HWCNT_VALUE_RESET));
 	}
 	free(growth.values);
 }
 
-static void find_members(const struct known_sets *now, struct followed_qp *qps, size_t qp_count)
+static void find_members(const struct known_sets *before, const struct known_sets *now,
+			 struct followed_qp *qps, size_t qp_count)
 {
 	FOR_EACH(qp, qps, qp_count) {
 		struct known_set *set = qp->missing ? NULL : find_set(now, qp->listed.set);
@@ -75,17 +92,47 @@ static void find_members(const struct known_sets *now, struct followed_qp *qps, 
 			continue;
 		set->account = !set->qps++ || set->account == qp->account ? qp->account : NULL;
 		set->working_qps += qp_has_worked(qp);
+		set->has_kept_a_qp |= qp->earlier_set == set->set.id;
+	}
+	FOR_EACH(set, now->sets, now->count) {
+		const struct known_set *earlier = find_set(before, set->set.id);
+
+		set->was_shared = set->has_kept_a_qp && earlier && earlier->account != set->account;
 	}
 	FOR_EACH(qp, qps, qp_count) {
-		const struct known_set *set = qp->missing ? NULL : find_set(now, qp->listed.set);
+		struct known_set *set = find_set(now, qp->listed.set);
 
-		qp->has_set =
-			set && set->account && hwcnt_values_find(&set->set.values, "tx_packets");
+		qp->earlier_set = qp->listed.set;
+		qp->has_set = set && set->account && set->account == qp->account &&
+			      !set->was_shared && hwcnt_values_find(&set->set.values, "tx_packets");
+		/* A set that goes on has the last counts of a QP that has gone. */
+		if (set && set->account == qp->account && qp->missing &&
+		    qp->missing < PASSES_OF_A_GONE_QP)
+			set->working_qps += qp_has_worked(qp);
+	}
+}
+
+static void claim_all(struct accounts *accounts, const struct known_sets *before,
+		      const struct known_sets *now, enum driver_id driver)
+{
+	FOR_EACH(set, now->sets, now->count) {
+		const struct known_set *earlier = find_set(before, set->set.id);
+
+		if (set->account && !set->was_shared)
+			claim(accounts, earlier, set, driver, earlier && !set->has_kept_a_qp);
+	}
+	/* One that has gone took its last counts along. Its QPs still hold their account. */
+	FOR_EACH(set, before->sets, before->count) {
+		const struct known_set *later = find_set(now, set->set.id);
+
+		if (set->account && (!later || !later->has_kept_a_qp))
+			claim(accounts, set, set, driver, true);
 	}
 }
 
 void sets_claim(struct known_sets *known, struct accounts *accounts, struct resources *resources,
-		uint32_t port, enum driver_id driver, struct followed_qp *qps, size_t qp_count)
+		uint32_t port, enum driver_id driver, struct followed_qp *qps, size_t qp_count,
+		bool may_claim)
 {
 	struct known_sets now = {};
 
@@ -100,10 +147,9 @@ void sets_claim(struct known_sets *known, struct accounts *accounts, struct reso
 	}
 	if (now.count)
 		qsort(now.sets, now.count, sizeof(*now.sets), compare_ids);
-	find_members(&now, qps, qp_count);
-	FOR_EACH(set, now.sets, now.count)
-		if (set->account)
-			claim(accounts, find_set(known, set->set.id), set, driver);
+	find_members(known, &now, qps, qp_count);
+	if (may_claim)
+		claim_all(accounts, known, &now, driver);
 	sets_free(known);
 	*known = now;
 }

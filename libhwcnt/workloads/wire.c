@@ -208,6 +208,9 @@ static bool take_way(struct wire *wire, struct accounts *accounts, struct follow
 		for (int i = 0; i < STREAM_COUNTS; i++)
 			growth[i] += each->growth[i];
 	}
+	/* It was evicted, and has not come back. */
+	is_estimate |= qp->had_stream[is_sent] && !own.count;
+	qp->had_stream[is_sent] = is_sure && own.count;
 	claim_way(accounts, qp->account, is_sent, growth, 1, is_estimate);
 	if (qp->has_old_stream && growth[STREAM_REPEATS])
 		account_claim(accounts, qp->account,
@@ -223,6 +226,22 @@ bool wire_claim(struct wire *wire, struct accounts *accounts, struct followed_qp
 
 	qp->has_been_seen |= take_way(wire, accounts, qp, false) || has_sent;
 	return qp->has_been_seen;
+}
+
+bool wire_may_hold(const struct wire *wire, const struct followed_qp *qp)
+{
+	const struct wire candidates = streams_of(wire, &qp->listed, true, NULL);
+
+	FOR_EACH(each, candidates.streams, candidates.count)
+		if (!qp->listed.has_peer && each->growth[STREAM_PACKETS] && !each->taker)
+			return true;
+	return false;
+}
+
+void wire_doubt(struct accounts *accounts, struct account *account)
+{
+	FOR_EACH(meaning, meanings, ARRAY_SIZE(meanings))
+		account_claim(accounts, account, meaning->definition, 0, 0, true);
 }
 
 void wire_free(struct wire *wire)

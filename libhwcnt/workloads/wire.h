@@ -17,6 +17,10 @@ bool wire_update(struct wire *wire, const struct stream *streams, size_t count, 
 void wire_find_peers(const struct wire *wire, struct followed_qp *qps, size_t count);
 /* Returns whether the device has ever seen the QP. */
 bool wire_claim(struct wire *wire, struct accounts *accounts, struct followed_qp *qp);
+/* Whether packets that no QP has taken went to the number of this one's peer. */
+bool wire_may_hold(const struct wire *wire, const struct followed_qp *qp);
+/* Marks all that it claims for @account in this pass as estimates. */
+void wire_doubt(struct accounts *accounts, struct account *account);
 /* The counters that it claims. */
 definition_set wire_definitions(void);
 void wire_free(struct wire *wire);
