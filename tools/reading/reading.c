@@ -9,11 +9,11 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "by.h"
 #include "common/exit_status.h"
 #include "common/output.h"
 #include "reading.h"
 #include "scope.h"
-#include "workloads.h"
 
 static void check(int error, const char *what)
 {

@@ -6,7 +6,6 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "common/array_size.h"
 #include "common/exit_status.h"
 #include "common/output.h"
 #include "common/ticker.h"
@@ -14,16 +13,6 @@
 #include "workloads.h"
 
 #define MAX_REASONS 8
-
-static const char *const kinds[][2] = {
-	[HWCNT_BY_QP] = { "qp", "QP" },
-	[HWCNT_BY_PROCESS] = { "process", "PROCESS" },
-	[HWCNT_BY_JOB] = { "job", "JOB" },
-	[HWCNT_BY_POD] = { "pod", "POD" },
-	[HWCNT_BY_UNIT] = { "unit", "UNIT" },
-	[HWCNT_BY_USER] = { "user", "USER" },
-	[HWCNT_BY_PROGRAM] = { "program", "WHOSE" },
-};
 
 /* The last has no counter of its own: it adds the errors up. */
 static const struct figure {
@@ -37,20 +26,6 @@ static const struct figure {
 	{ "RESENT", "retransmitted_packets" },
 	{ "ERRORS", NULL },
 };
-
-enum hwcnt_by parse_by(const char *text)
-{
-	for (enum hwcnt_by by = HWCNT_BY_QP; by < ARRAY_SIZE(kinds); by++)
-		if (!strcmp(text, kinds[by][0]))
-			return by;
-	errx(EXIT_USAGE, "--by: '%s' is none of qp, process, job, pod, unit and user",
-	     text_printable(text).chars);
-}
-
-const char *by_heading(enum hwcnt_by by)
-{
-	return kinds[by][1];
-}
 
 void workloads_start(struct reading *reading, unsigned int flags, size_t limit)
 {

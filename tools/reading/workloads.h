@@ -3,13 +3,12 @@
 #ifndef HWCNT_READING_WORKLOADS_H
 #define HWCNT_READING_WORKLOADS_H
 
+#include "by.h"
 #include "reading.h"
 #include "scope.h"
 
 #define WORKLOAD_FIGURES 6
 
-/* Exits if @text names no kind. */
-enum hwcnt_by parse_by(const char *text);
 /* After the options. Does nothing without --by. Only stat keeps what has ended, and has a program.
  */
 void workloads_start(struct reading *reading, unsigned int flags, size_t limit);
@@ -19,7 +18,6 @@ void workloads_start(struct reading *reading, unsigned int flags, size_t limit);
  */
 uint64_t take_in_passing(struct reading *reading, uint64_t pause_ns);
 
-const char *by_heading(enum hwcnt_by by);
 struct text workload_name(const struct hwcnt_workload *workload);
 struct text workload_heading(size_t figure, bool is_rate);
 struct text workload_figure(const struct hwcnt_workload *workload, size_t figure, bool is_rate);
