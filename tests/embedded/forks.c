@@ -29,6 +29,9 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#endif
 
 #include "endpoint.h"
 #include "flow_attr.h"
@@ -46,6 +49,14 @@ static struct endpoint endpoint;
 static struct ibv_flow *flow;
 static char *command;
 static atomic_bool has_raced;
+
+#ifdef __SANITIZE_ADDRESS__
+/* In a child, LeakSanitizer waits for its parent's threads, and then complains. */
+const char *__lsan_default_options(void)
+{
+	return "detect_leaks=0";
+}
+#endif
 
 static void await_success(pid_t pid)
 {
