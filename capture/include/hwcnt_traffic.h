@@ -108,8 +108,8 @@ struct traffic_totals {
 
 /* These two return 0 or a negative errno. */
 int traffic_new(const struct traffic_options *options, struct traffic **created);
-/* Brings *@totals up to date, but for gaps and duplicates. Unless @is_last, more may follow. */
-int traffic_settle(struct traffic *traffic, bool is_last, const struct traffic_totals **totals);
+/* Brings *@settled up to date, but for gaps and duplicates. Unless @is_last, more may follow. */
+int traffic_settle(struct traffic *traffic, bool is_last, const struct traffic_totals **settled);
 void traffic_free(struct traffic *traffic);
 
 /* @frame is in one piece, and is changed. @vantage tells the places of capture apart. */

@@ -70,7 +70,9 @@ add_guest_test(workloads_6.1 COMMAND ${here}/workloads/start 6.1)
 add_guest_test(workloads_newest FULL COMMAND ${here}/workloads/start newest)
 
 add_guest_test(driver_6.12 SLUB_DEBUG FZP
-  COMMAND ${vm} --kernel 6.12 -- ${here}/run ${here}/driver "^(links|lifetimes)/")
+  COMMAND ${vm} --kernel 6.12 -- ${here}/run ${here}/driver "^links/")
+add_guest_test(lifetimes_6.12 FULL SLUB_DEBUG FZP
+  COMMAND ${vm} --kernel 6.12 -- ${here}/run ${here}/driver "^lifetimes/")
 
 # Neither depends on the kernel.
 add_guest_test(pairings_6.1 COMMAND ${here}/pairings/start 6.1)

@@ -162,7 +162,7 @@ bool embedded_raise(struct cq_events *events, u32 notice);
 /* Takes back the events that have not been read, and waits until the others are acknowledged. */
 void embedded_settle(struct cq_events *events);
 struct ibv_comp_channel *embedded_create_channel(struct hwcnt_session *session);
-int embedded_destroy_channel(struct hwcnt_session *session, struct ibv_comp_channel *channel);
+int embedded_destroy_channel(struct hwcnt_session *session, struct ibv_comp_channel *ibv);
 /* In a forked child. Puts files of its own in place of those that it shares with its parent. */
 int embedded_renew_events(struct hwcnt_session *session);
 /* After that, for each CQ. */

@@ -22,9 +22,9 @@ __attribute__((noinline)) static const char *own_path(void)
 
 /* The real one searches its caller's RUNPATH, so this must be a tail call. The build sees to that.
  */
-EXPORT void *dlopen(const char *path, int mode)
+EXPORT void *dlopen(const char *file, int mode)
 {
-	if (path && (is_library(path, "libibverbs.so") || is_library(path, "librdmacm.so")))
-		path = own_path();
-	return NEXT(dlopen)(path, mode);
+	if (file && (is_library(file, "libibverbs.so") || is_library(file, "librdmacm.so")))
+		file = own_file();
+	return NEXT(dlopen)(file, mode);
 }

@@ -78,7 +78,7 @@ int embedded_send(struct hwcnt_session *session, struct hwcnt_qp *qp,
 	embedded_record(device, batch.messages, reply->frames);
 
 	embedded_enter_lane(device);
-	for (u32 frame = 0; frame < reply->frames; pieces++) {
+	for (u32 frame = 0; frame < reply->frames && frame < batch.count; pieces++) {
 		completions += !!(pieces->flags & HWCNT_SEND_SIGNALED);
 		if (pieces->flags & HWCNT_SEND_LAST)
 			loop_back(queue, &batch.messages[frame++]);

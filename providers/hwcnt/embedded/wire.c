@@ -98,7 +98,7 @@ static int open_if_same(const char *path, unsigned long long inode)
 
 static int find_file(void)
 {
-	char *next = getenv(HWCNT_ENV_WIRE), path[64];
+	char *next = getenv(HWCNT_ENV_WIRE) ?: "", path[64];
 	unsigned long first_process = strtoul(next, &next, 10);
 	unsigned long number = strtoul(next, &next, 10);
 	unsigned long long inode = strtoull(next, NULL, 10);

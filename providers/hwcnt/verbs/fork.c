@@ -2,17 +2,22 @@
 /* The locks that a forked child inherits, and whose holders it does not. */
 #include "provider.h"
 
-static bool reclaim(pthread_mutex_t *mutex, pthread_mutex_t fresh)
+static bool reclaim(pthread_mutex_t *mutex, int type)
 {
+	pthread_mutexattr_t attributes;
+
 	if (!pthread_mutex_trylock(mutex))
 		return !pthread_mutex_unlock(mutex);
-	*mutex = fresh;
+	pthread_mutexattr_init(&attributes);
+	pthread_mutexattr_settype(&attributes, type);
+	pthread_mutex_init(mutex, &attributes);
+	pthread_mutexattr_destroy(&attributes);
 	return false;
 }
 
 static bool reclaim_plain(pthread_mutex_t *mutex)
 {
-	return reclaim(mutex, (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER);
+	return reclaim(mutex, PTHREAD_MUTEX_DEFAULT);
 }
 
 static bool reclaim_context(struct hwcnt_context *context)
@@ -32,8 +37,7 @@ static bool reclaim_cq(struct hwcnt_cq *cq)
 	bool was_idle = reclaim_plain(&cq->lock);
 
 	was_idle &= reclaim_plain(&cq->ibv.mutex);
-	return reclaim(&cq->batch_lock, (pthread_mutex_t)PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP) &&
-	       was_idle;
+	return reclaim(&cq->batch_lock, PTHREAD_MUTEX_ERRORCHECK) && was_idle;
 }
 
 static bool reclaim_qp(struct hwcnt_qp *qp)
