@@ -25,6 +25,6 @@ __attribute__((noinline)) static const char *own_path(void)
 EXPORT void *dlopen(const char *file, int mode)
 {
 	if (file && (is_library(file, "libibverbs.so") || is_library(file, "librdmacm.so")))
-		file = own_file();
+		file = own_path();
 	return NEXT(dlopen)(file, mode);
 }

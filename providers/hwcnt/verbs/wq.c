@@ -34,8 +34,7 @@ static void keep_oldest_frames(struct hwcnt_wq *wq, u32 count)
 	for (; wq->frames && wq->nframes > count; wq->nframes--) {
 		struct hwcnt_held_frame *newest = wq->frames->prev;
 
-		// NOLINTNEXTLINE(clang-analyzer-*): it does not know that the first links to the
-		// last
+		// NOLINTNEXTLINE(clang-analyzer-*): the first links to the last
 		DL_DELETE(wq->frames, newest);
 		free(newest);
 	}
