@@ -411,6 +411,12 @@ int hwcnt_port_switch_process_sets(const struct hwcnt_port *port, bool on);
  */
 int hwcnt_port_sample(const struct hwcnt_port *port, uint64_t delay_ns, uint64_t window_ns,
 		      struct hwcnt_snapshot **difference);
+/*
+ * The same for @port of the node at @lid, asked through port @through of this host's @device. NULL
+ * and 0 choose an active one. The result's device is called "lid12", for example.
+ */
+int hwcnt_lid_sample(const char *device, uint32_t through, uint32_t lid, uint32_t port,
+		     uint64_t delay_ns, uint64_t window_ns, struct hwcnt_snapshot **difference);
 
 /* Congestion control, of hwcnt devices and mlx5 cards. After a failure, @cause says what it was. */
 

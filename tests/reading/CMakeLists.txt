@@ -39,6 +39,14 @@ add_python_test(reading.newer_library test_newer_library)
 set_property(TEST reading.newer_library APPEND PROPERTY
   ENVIRONMENT NEWER_LIBRARY=$<TARGET_FILE:newer_library>)
 
+add_executable(test_sample test_sample.c)
+target_link_libraries(test_sample PRIVATE hwcnt_objects PkgConfig::CMOCKA libhwcnt_headers)
+foreach(call open umad_get_port umad_release_port umad_open_port umad_close_port
+    umad_register umad_send umad_recv)
+  target_link_options(test_sample PRIVATE LINKER:--wrap=${call})
+endforeach()
+add_test(NAME reading.sample COMMAND test_sample)
+
 add_executable(test_pauses test_pauses.c)
 target_link_libraries(test_pauses PRIVATE libhwcnt PkgConfig::CMOCKA)
 add_test(NAME reading.pauses COMMAND test_pauses)
