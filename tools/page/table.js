@@ -2,12 +2,13 @@
 
 // A column has a heading and value(row), which is null if unknown. One of figures also has
 // format(value), and may have isLowerBound(row). What is unknown sorts last, in either direction.
-function sortableTable(columns, rows) {
+// All rows are sorted, and the first `most` are shown.
+function sortableTable(columns, rows, most = Infinity) {
 	const collator = new Intl.Collator('en', { numeric: true });
 	const alignment = column => column.format ? { class: 'figure' } : {};
-	const lines = new Map(rows.map(row => [row, element('tr', {},
-		...columns.map(column => element('td', alignment(column), cellText(column, row))))]));
-	const body = element('tbody', {}, ...lines.values());
+	const line = row => element('tr', {},
+		...columns.map(column => element('td', alignment(column), cellText(column, row))));
+	const body = element('tbody', {}, ...rows.slice(0, most).map(line));
 	const headings = columns.map((column, i) =>
 		element('th', alignment(column), button(column.heading, () => sort(column, headings[i]))));
 
@@ -32,7 +33,7 @@ function sortableTable(columns, rows) {
 		heading.setAttribute('aria-sort', descends ? 'descending' : 'ascending');
 		body.replaceChildren(...[...rows]
 			.sort((a, b) => compare(column.value(a), column.value(b)))
-			.map(row => lines.get(row)));
+			.slice(0, most).map(line));
 	}
 
 	return element('div', { class: 'scrolls' },
