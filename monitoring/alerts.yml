@@ -74,3 +74,39 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: The exporter cannot read all counters before its deadline
+  # For "hwcnt export --fabric".
+  - name: hwcnt-fabric
+    rules:
+      - alert: FabricCritical
+        expr: hwcnt_fabric_finding{level="critical"}
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: &cable >-
+            {{ $labels.node }}/{{ $labels.port }}
+            {{- if $labels.peer_node }} - {{ $labels.peer_node }}/{{ $labels.peer_port }}{{ end }}
+            has {{ $labels.kind }}, likely from the {{ $labels.cause }}
+      - alert: FabricWarning
+        expr: hwcnt_fabric_finding{level="warning"}
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: *cable
+      - alert: FabricNotSwept
+        expr: hwcnt_fabric_sweep_age_seconds > 3 * hwcnt_fabric_sweep_interval_seconds + 60
+        labels: {severity: warning}
+        annotations:
+          summary: The sweeps of the fabric fail or hang; see the exporter's log
+      - alert: FabricHealthUnknown
+        expr: hwcnt_fabric_health == 3
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: The exporter cannot read enough to tell whether the fabric is healthy
+      - alert: FabricCountersSaturated
+        # One alert for all, since an old fabric may have thousands.
+        expr: count by (job, instance) (hwcnt_fabric_saturated)
+        for: 1h
+        labels: {severity: info}
+        annotations:
+          summary: "Counters of the fabric that count nothing until they are reset: {{ $value }}"

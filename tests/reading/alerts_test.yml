@@ -106,3 +106,45 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, instance: a}
             exp_annotations: {summary: The exporter cannot read enough to tell whether the ports are healthy}
+  - interval: 1m
+    input_series:
+      - series: hwcnt_fabric_finding{node="a",port="1",peer_node="c",peer_port="2",kind="port_down",level="critical",cause="cable"}
+        values: 1x90
+      - series: hwcnt_fabric_finding{node="a",port="3",kind="node_silent",level="warning",cause="host"}
+        values: 1x90
+      - {series: 'hwcnt_fabric_finding{node="b",port="1",level="note"}', values: 1x90}
+      - {series: 'hwcnt_fabric_sweep_age_seconds{instance="a"}', values: 0+60x90}
+      - {series: 'hwcnt_fabric_sweep_interval_seconds{instance="a"}', values: 30x90}
+      - {series: 'hwcnt_fabric_sweep_age_seconds{instance="b"}', values: 200x90}
+      - {series: 'hwcnt_fabric_sweep_interval_seconds{instance="b"}', values: 240x90}
+      - {series: 'hwcnt_fabric_health{instance="a"}', values: 3x90}
+      - {series: 'hwcnt_fabric_health{instance="b"}', values: 3 0x90}
+      - {series: 'hwcnt_fabric_saturated{instance="a",port="1"}', values: 1x90}
+      - {series: 'hwcnt_fabric_saturated{instance="a",port="2"}', values: 1x90}
+    alert_rule_test:
+      - eval_time: 30m
+        alertname: FabricCritical
+        exp_alerts:
+          - exp_labels: {severity: critical, node: a, port: "1", peer_node: c, peer_port: "2",
+                         kind: port_down, level: critical, cause: cable}
+            exp_annotations: {summary: "a/1 - c/2 has port_down, likely from the cable"}
+      - eval_time: 30m
+        alertname: FabricWarning
+        exp_alerts:
+          - exp_labels: {severity: warning, node: a, port: "3", kind: node_silent, level: warning, cause: host}
+            exp_annotations: {summary: "a/3 has node_silent, likely from the host"}
+      - eval_time: 30m
+        alertname: FabricNotSwept
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a}
+            exp_annotations: {summary: The sweeps of the fabric fail or hang; see the exporter's log}
+      - eval_time: 30m
+        alertname: FabricHealthUnknown
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a}
+            exp_annotations: {summary: The exporter cannot read enough to tell whether the fabric is healthy}
+      - eval_time: 80m
+        alertname: FabricCountersSaturated
+        exp_alerts:
+          - exp_labels: {severity: info, instance: a}
+            exp_annotations: {summary: "Counters of the fabric that count nothing until they are reset: 2"}

@@ -104,8 +104,10 @@ class Export(PromtoolTest):
             exported.add(f"hwcnt_{definition['name']}_total")
         # Nor has a tree any workload.
         exported |= {name.replace("hwcnt_", "hwcnt_workload_") for name in exported}
+        # Those of a fabric are tested on a simulated one.
         for file in (TOP / "monitoring").glob("*.*"):
-            self.assertEqual(set(re.findall(r"hwcnt_\w+", file.read_text())) - exported, set())
+            asked = set(re.findall(r"hwcnt_(?!fabric_)\w+", file.read_text()))
+            self.assertEqual(asked - exported, set())
 
         panels = json.loads((TOP / "monitoring/dashboard.json").read_text())["panels"]
         rules = [

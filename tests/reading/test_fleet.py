@@ -6,11 +6,17 @@ import http.server
 import itertools
 import json
 import shutil
+import subprocess
+import sys
 import threading
 import urllib.parse
 
-from harness import TOP, Exporter, TreeTest, wait_for
+from harness import HWCNT, TOP, Exporter, TreeTest, wait_for
 from servers import certify, openssl, reserved_port, start_server
+
+sys.path.append(str(TOP / "tests/fabric"))
+from simulator import Simulator
+from topology import fat_tree
 
 HOSTS = 100
 CARD = ("np_cnp_sent np_ecn_marked_roce_packets rp_cnp_handled rp_cnp_ignored out_of_sequence "
@@ -25,15 +31,17 @@ class Workloads(http.server.BaseHTTPRequestHandler):
 
     counts = itertools.count()
 
-    def do_GET(self):
+    def lines(self):
         count = next(self.counts)
+        return [f'hwcnt_workload_{name}_total{{device="card",port="1",{owner}}} {count}\n'
+                for name in ("tx_packets", "tx_bytes", "retransmitted_packets")
+                for owner in ('slurm_job="4711"', 'unattributed="true"')]
+
+    def do_GET(self):
         self.send_response(200)
         self.send_header("Content-Type", "text/plain; version=0.0.4")
         self.end_headers()
-        for name in ("tx_packets", "tx_bytes", "retransmitted_packets"):
-            for owner in ('slurm_job="4711"', 'unattributed="true"'):
-                line = f'hwcnt_workload_{name}_total{{device="card",port="1",{owner}}} {count}\n'
-                self.wfile.write(line.encode())
+        self.wfile.write("".join(self.lines()).encode())
 
     def log_message(self, *arguments):
         pass
@@ -68,12 +76,28 @@ class Fleet(TreeTest):
             "basic_auth": {"username": "prometheus", "password": "secret"},
         }
 
-    def start_workloads(self):
-        server = http.server.HTTPServer(("127.0.0.1", 0), Workloads)
+    def start_fabric(self):
+        """The simulator has a network of its own, so the metrics leave it as a file."""
+        self.fabric = self.enterContext(Simulator(fat_tree(8)))
+        file = self.root / "fabric.prom"
+        exporter = self.enterContext(self.fabric.popen(
+            HWCNT, "export", "--fabric", "--config", "/dev/null", "-o", file, "-i", "500ms",
+            stderr=subprocess.DEVNULL))
+        self.addCleanup(exporter.terminate)
+        wait_for(file.exists)
+
+        class File(Workloads):
+            def lines(self):
+                return [file.read_text()]
+
+        return self.start_job("fabric", File)
+
+    def start_job(self, name, handler):
+        server = http.server.HTTPServer(("127.0.0.1", 0), handler)
         threading.Thread(target=server.serve_forever).start()
         self.addCleanup(server.server_close)
         self.addCleanup(server.shutdown)
-        return {"job_name": "workloads", "static_configs": [{"targets": [f"127.0.0.1:{server.server_port}"]}]}
+        return {"job_name": name, "static_configs": [{"targets": [f"127.0.0.1:{server.server_port}"]}]}
 
     def start_prometheus(self, *jobs):
         (self.root / "config").write_text(json.dumps({
@@ -104,7 +128,7 @@ class Fleet(TreeTest):
     def test_a_fleet(self):
         self.fill(1)
         hosts, job = self.start_fleet()
-        self.start_prometheus(job, self.start_workloads())
+        self.start_prometheus(job, self.start_job("workloads", Workloads), self.start_fabric())
         wait_for(lambda: self.hosts_of("hwcnt_health == 0") == set(hosts))
         self.assertEqual(self.query("ALERTS"), [])
 
@@ -119,6 +143,9 @@ class Fleet(TreeTest):
         self.fill(100)
         self.add_port("down", driver="mlx5_core", pma={"symbol_error": 65535})
         self.put("down/ports/1/state", "1: DOWN")
+        self.fabric.set("leaf1", 2, SymbolErrorCounter=9000, PortRcvErrors=9000, PortXmitDiscards=9,
+                        LinkDownedCounter=9, PortXmitWait=9)
+        wait_for(lambda: self.query("rate(hwcnt_fabric_tx_wait_total[5m]) > 0"))
         wait_for(lambda: self.query("hwcnt_port_up == 0"))
         wait_for(lambda: self.query("rate(hwcnt_workload_tx_packets_total[5m])"))
         for panel in json.loads((TOP / "monitoring/dashboard.json").read_text())["panels"]:

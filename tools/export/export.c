@@ -10,10 +10,12 @@
 #include "common/exit_status.h"
 #include "common/output.h"
 #include "common/ticker.h"
+#include "common/worker.h"
 #include "metrics.h"
 #include "page/whole_file.h"
 #include "reading/workloads.h"
 #include "server.h"
+#include "survey/survey.h"
 #include "workloads.h"
 
 #define NS_PER_MS 1000000
@@ -34,7 +36,10 @@ static const char usage[] =
 	"      --node-exporter  also give node_exporter's node_infiniband_* series\n" BY_USAGE
 	"      --max-workloads N  label at most N on a port; the default is 100\n"
 	"      --deadline TIME  report what has been read by then; the default is 5s\n" CONFIG_USAGE
-		DEVICE_USAGE COUNTER_USAGE ORIGIN_USAGE;
+		DEVICE_USAGE COUNTER_USAGE ORIGIN_USAGE
+	"\n"
+	"      --fabric         give every cable of the InfiniBand fabric, in place of this host's ports;\n"
+	"                       it is swept each --interval, by default 30s, and never in a scrape\n" SURVEY_USAGE;
 
 enum {
 	OPTION_ONCE = OPTION_OF_COMMAND,
@@ -42,6 +47,7 @@ enum {
 	OPTION_CONFIG,
 	OPTION_NODE_EXPORTER,
 	OPTION_MAX_WORKLOADS,
+	OPTION_FABRIC,
 	OPTION_KEY, /* plus an enum export_key; this stays the last */
 };
 
@@ -52,7 +58,7 @@ static void print_metrics(struct exporter *exporter, bool is_first, FILE *out)
 
 	if (error)
 		errx(EXIT_FAILURE, "cannot list the RDMA devices: %s", strerror(-error));
-	if (is_first)
+	if (is_first && !exporter->sweeper)
 		reading_check(exporter->reading, scrape.snapshot);
 	while (scrape_write_more(&scrape, out))
 		;
@@ -81,6 +87,51 @@ static void keep_file(struct exporter *exporter, const char *path, uint64_t inte
 	save_metrics(exporter, true, path);
 	while (interval_ns && ticker_wait(&ticker))
 		save_metrics(exporter, false, path);
+}
+
+struct fabric_file {
+	struct exporter *exporter;
+	const char *path;
+};
+
+static uint64_t sweep_and_save(void *argument)
+{
+	const struct fabric_file *file = argument;
+	uint64_t due_ns = sweeper_sweep(file->exporter->sweeper);
+
+	save_metrics(file->exporter, false, file->path);
+	return due_ns;
+}
+
+/* A sweep may take long, and so a thread does those that a signal has to end. */
+static void export_fabric(struct exporter *exporter, const struct settings *server,
+			  const char *path, uint64_t interval_ns)
+{
+	struct sweeper *sweeper = exporter->sweeper;
+	struct fabric_file file = { exporter, path };
+	struct worker *worker;
+
+	sweeper->reading = exporter->reading;
+	sweeper->vigil = &exporter->vigil;
+	sweeper->has_times = server;
+	sweeper->interval_ns = server && !interval_ns ? DEFAULT_SWEEP_INTERVAL_NS : interval_ns;
+	if (server) {
+		worker = worker_start(sweeper_sweep, sweeper);
+		serve_metrics(exporter, server);
+		worker_stop(worker);
+	} else if (interval_ns) {
+		struct ticker ticker = ticker_start(interval_ns);
+
+		worker = worker_start(sweep_and_save, &file);
+		while (ticker_wait(&ticker))
+			;
+		worker_stop(worker);
+	} else if (path) {
+		sweep_and_save(&file);
+	} else {
+		sweeper_sweep(sweeper);
+		print_metrics(exporter, false, stdout);
+	}
 }
 
 static void refuse_server_options(const struct settings *settings, const char *mode)
@@ -112,22 +163,29 @@ int export_main(int argc, char **argv)
 		{ "interval", required_argument, NULL, 'i' },
 		{ "once", no_argument, NULL, OPTION_ONCE },
 		{ "deadline", required_argument, NULL, OPTION_DEADLINE },
+		{ "fabric", no_argument, NULL, OPTION_FABRIC },
+		SURVEY_OPTIONS,
 		{},
 	};
 	uint64_t deadline_ms = 5000, interval_ns = 0, max_workloads = DEFAULT_MAX_WORKLOADS;
-	struct follower *follower = NULL;
+	struct sweeper sweeper = { must(hwcnt_fabric_new()), .lock = PTHREAD_MUTEX_INITIALIZER };
+	struct worker *follower = NULL;
 	const char *output = NULL, *config = NULL;
 	struct settings settings = {};
 	struct reading reading;
 	struct exporter exporter = { .reading = &reading };
-	bool once = false;
+	bool once = false, has_survey_option = false;
 	int option;
 
 	reading_init(&reading, "hwcnt export", usage, argc);
 	while ((option = reading_next_option(&reading, argc, argv,
 					     DEVICE_LETTERS COUNTER_LETTERS "l:o:i:", options)) !=
 	       -1) {
-		if (option == 'l')
+		if (survey_option(sweeper.fabric, option, optarg))
+			has_survey_option = true;
+		else if (option == OPTION_FABRIC)
+			exporter.sweeper = &sweeper;
+		else if (option == 'l')
 			settings.values[EXPORT_LISTEN] = optarg;
 		else if (option >= OPTION_KEY)
 			settings.values[option - OPTION_KEY] = optarg;
@@ -149,28 +207,34 @@ int export_main(int argc, char **argv)
 	}
 	if (once || output)
 		refuse_server_options(&settings, once ? "--once" : "--output");
-	if (interval_ns && (once || !output))
-		errx(EXIT_USAGE, "--interval goes with --output, and not with --once");
+	if (interval_ns && (once || !(output || exporter.sweeper)))
+		errx(EXIT_USAGE, "--interval goes with --output or --fabric, and not with --once");
+	if (exporter.sweeper && settings.values[EXPORT_NODE_EXPORTER])
+		errx(EXIT_USAGE, "--node-exporter is for this host's ports, and not for --fabric");
 	settings_complete(&settings, config);
 	exporter.has_node_series =
 		!strcasecmp(settings.values[EXPORT_NODE_EXPORTER] ?: "off", "on");
 	reading_select_devices(&reading, argc, argv);
+	reading_check_fabric(&reading, exporter.sweeper, has_survey_option);
 	hwcnt_reader_set_deadline(reading.reader, deadline_ms < UINT_MAX ? deadline_ms : UINT_MAX);
 	/* What this host expects says nothing of another host's tree. */
 	vigil_start_with(&exporter.vigil, &reading,
 			 config || !reading.sysfs ? settings.sections : NULL);
 	workloads_start(&reading, 0, max_workloads);
 	if (reading.by && (output ? interval_ns : !once))
-		follower = follower_start(&reading);
+		follower = worker_start(follow_workloads, &reading);
 
-	if (output)
+	if (exporter.sweeper)
+		export_fabric(&exporter, once || output ? NULL : &settings, output, interval_ns);
+	else if (output)
 		keep_file(&exporter, output, interval_ns);
 	else if (once)
 		print_metrics(&exporter, true, stdout);
 	else
 		serve_metrics(&exporter, &settings);
 	if (follower)
-		follower_stop(follower);
+		worker_stop(follower);
+	sweeper_finish(&sweeper);
 	config_free(settings.sections);
 	vigil_finish(&exporter.vigil);
 	reading_finish(&reading);

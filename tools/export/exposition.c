@@ -39,11 +39,17 @@ void write_label(const char *prefix, const char *text, FILE *out)
 	putc_unlocked('"', out);
 }
 
-void start_sample(struct metric *metric, const struct scope *scope, FILE *out)
+void start_labels(struct metric *metric, FILE *out)
 {
 	write_heading(metric, out);
 	write_name(metric, out);
-	write_label("{device=", hwcnt_device_get_name(scope->device), out);
+	putc_unlocked('{', out);
+}
+
+void start_sample(struct metric *metric, const struct scope *scope, FILE *out)
+{
+	start_labels(metric, out);
+	write_label("device=", hwcnt_device_get_name(scope->device), out);
 	if (scope->port)
 		fprintf(out, ",port=\"%" PRIu32 "\"", hwcnt_port_get_number(scope->port));
 }

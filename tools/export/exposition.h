@@ -21,7 +21,9 @@ struct metric {
 
 /* Does nothing the second time. */
 void write_heading(struct metric *metric, FILE *out);
-/* Writes the heading if it is due, the name, and the labels of @scope. More labels may follow. */
+/* Writes the heading if it is due, the name, and the brace before the labels. */
+void start_labels(struct metric *metric, FILE *out);
+/* The same, and the labels of @scope. More labels may follow. */
 void start_sample(struct metric *metric, const struct scope *scope, FILE *out);
 /* @prefix is as in ",name=". A @text of NULL is empty. */
 void write_label(const char *prefix, const char *text, FILE *out);

@@ -238,8 +238,13 @@ int scrape_start(struct scrape *scrape, struct exporter *exporter)
 	const struct reading *reading = exporter->reading;
 	uint64_t start = monotonic_ns();
 	struct hwcnt_snapshot *snapshot;
-	int error = hwcnt_reader_take(reading->reader, &snapshot);
+	int error;
 
+	if (exporter->sweeper) {
+		*scrape = (struct scrape){ exporter, .bulletin = bulletin_get(exporter->sweeper) };
+		return 0;
+	}
+	error = hwcnt_reader_take(reading->reader, &snapshot);
 	if (error)
 		return error;
 	for_each_scope(scope, snapshot)
@@ -264,6 +269,8 @@ bool scrape_write_more(struct scrape *scrape, FILE *out)
 	int places = PLACES_PER_PIECE;
 	struct family family;
 
+	if (scrape->exporter->sweeper)
+		return bulletin_write_more(scrape->bulletin, &scrape->offset, out);
 	if (is_own && !find_family(scrape->reading, scrape->family - borrowed, &family)) {
 		write_findings(scrape->findings, out);
 		write_own_metrics(scrape, out);
@@ -300,6 +307,10 @@ bool scrape_write_more(struct scrape *scrape, FILE *out)
 
 void scrape_finish(struct scrape *scrape)
 {
+	if (scrape->exporter->sweeper) {
+		bulletin_put(scrape->exporter->sweeper, scrape->bulletin);
+		return;
+	}
 	hwcnt_findings_free(scrape->findings);
 	vigil_keep(&scrape->exporter->vigil, scrape->snapshot);
 }

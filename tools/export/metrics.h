@@ -5,6 +5,7 @@
 
 #include "exposition.h"
 #include "health/vigil.h"
+#include "sweeper.h"
 
 /* What lasts from one scrape to the next. */
 struct exporter {
@@ -12,6 +13,7 @@ struct exporter {
 	struct vigil vigil;
 	uint64_t read_errors;
 	bool has_node_series;
+	struct sweeper *sweeper; /* with --fabric, whose series replace those of this host */
 };
 
 /* Several copies of one may be written at once, and then only the original is finished. */
@@ -22,11 +24,13 @@ struct scrape {
 	struct hwcnt_findings *findings;
 	double seconds;
 	uint64_t read_errors;
+	struct bulletin *bulletin;
 
 	/* How far it has been written. */
 	size_t family;
 	struct scope scope;
 	struct metric metric;
+	size_t offset; /* in @bulletin */
 };
 
 /* Takes the snapshot. Returns 0 or a negative errno. */

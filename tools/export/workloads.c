@@ -1,25 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-#include <err.h>
-#include <errno.h>
 #include <inttypes.h>
-#include <pthread.h>
-#include <semaphore.h>
-#include <signal.h>
-#include <stdlib.h>
-#include <unistd.h>
 
-#include "common/output.h"
-#include "common/ticker.h"
 #include "reading/workloads.h"
 #include "workloads.h"
-
-#define STOP_WITHIN_NS 300000000
-
-struct follower {
-	struct reading *reading;
-	pthread_t thread;
-	sem_t stop;
-};
 
 static void write_known(const char *prefix, const char *text, FILE *out)
 {
@@ -91,44 +74,7 @@ void write_workloads_left_out(struct metric *metric, const struct scope *scope, 
 	}
 }
 
-static struct timespec as_timespec(uint64_t ns)
+uint64_t follow_workloads(void *reading)
 {
-	return (struct timespec){ (time_t)(ns / NS_PER_SECOND), (long)(ns % NS_PER_SECOND) };
-}
-
-static void *follow(void *argument)
-{
-	struct follower *follower = argument;
-	struct timespec due;
-
-	do
-		due = as_timespec(take_in_passing(follower->reading, NS_PER_SECOND));
-	while (sem_clockwait(&follower->stop, CLOCK_MONOTONIC, &due));
-	return NULL;
-}
-
-struct follower *follower_start(struct reading *reading)
-{
-	struct follower *follower = must(calloc(1, sizeof(*follower)));
-	sigset_t all, original;
-
-	follower->reading = reading;
-	sem_init(&follower->stop, 0, 0);
-	sigfillset(&all);
-	pthread_sigmask(SIG_BLOCK, &all, &original);
-	errno = pthread_create(&follower->thread, NULL, follow, follower);
-	if (errno)
-		err(EXIT_FAILURE, "cannot start a thread");
-	pthread_sigmask(SIG_SETMASK, &original, NULL);
-	return follower;
-}
-
-void follower_stop(struct follower *follower)
-{
-	const struct timespec limit = as_timespec(monotonic_ns() + STOP_WITHIN_NS);
-
-	sem_post(&follower->stop);
-	if (pthread_clockjoin_np(follower->thread, NULL, CLOCK_MONOTONIC, &limit))
-		_exit(EXIT_SUCCESS);
-	free(follower);
+	return take_in_passing(reading, NS_PER_SECOND);
 }

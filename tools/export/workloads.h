@@ -12,9 +12,7 @@ void write_workloads(struct metric *metric, const struct scope *scope, FILE *out
 void write_workloads_approximate(struct metric *metric, const struct scope *scope, FILE *out);
 void write_workloads_left_out(struct metric *metric, const struct scope *scope, FILE *out);
 
-/* Reads the QPs between scrapes too: PSNs wrap within seconds, and QPs come and go. */
-struct follower *follower_start(struct reading *reading);
-/* Exits if a read hangs. */
-void follower_stop(struct follower *follower);
+/* A worker's, to read the QPs between scrapes too: PSNs wrap within seconds, and QPs come and go. */
+uint64_t follow_workloads(void *reading);
 
 #endif

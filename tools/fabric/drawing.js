@@ -15,7 +15,7 @@ function upright(x, y, attributes, text) {
 }
 
 function lookOf(node, severity) {
-	return node.isSilent ? 'silent' : severity ?? 'healthy';
+	return node.isSilent ? 'silent' : (severity ?? 'healthy') + (node.isPresent ? '' : ' gone');
 }
 
 // Gives each switch its box and each host its cell, from the top tier down. Returns the height.
@@ -71,7 +71,7 @@ function drawSwitch(node, choose) {
 
 function drawHost({ node, cable, x, y }, choose) {
 	const look = lookOf(node, worse(cable?.severity, node.severity));
-	const size = DRAWING.cell + (look === 'healthy' ? -2 : 1);
+	const size = DRAWING.cell + (look.startsWith('healthy') ? -2 : 1);
 	const cell = shape('rect',
 		{ class: `host ${look}`, x: x - size / 2, y: y - size / 2, width: size, height: size },
 		shape('title', {}, cable ? describeCable(cable) : describeNode(node)));
@@ -112,7 +112,10 @@ function drawFabric(nodes, cables, choose) {
 	const canvas = shape('svg', {
 		class: 'fabric', role: 'img', 'aria-label': 'The fabric, by tiers',
 		viewBox: `0 0 ${width} ${height + 16}`, style: `min-width: ${0.85 * width}px`,
-	}, shape('path', { class: 'cable', d: paths(trunks), opacity: trunks.length > 200 ? 0.3 : 0.7 }), lit);
+	}, shape('path', {
+		class: 'cable', d: paths(trunks.filter(cable => cable.state)),
+		opacity: trunks.length > 200 ? 0.3 : 0.7,
+	}), lit);
 
 	// One at a time, since a call cannot take as many arguments as a fabric has hosts.
 	for (const part of [

@@ -10,7 +10,7 @@ function formatEnd(end) {
 }
 
 function formatEnds({ ends }) {
-	return ends?.length ? ends.map(formatEnd).join(' \u2194 ') : 'fabric';
+	return ends.map(formatEnd).join(' \u2194 ');
 }
 
 function describeNode(node) {
@@ -24,7 +24,7 @@ function describeCable(cable) {
 // Joins the links, the silent nodes and the findings, by GUID, since names need not differ.
 function assemble() {
 	const nodes = new Map(), cables = [], plugged = new Map();
-	const socket = end => `${end.guid}/${end.port}`;
+	const sockets = ends => ends.map(end => `${end.guid}/${end.port}`).sort().join();
 
 	function nodeOf({ guid, node, is_switch }) {
 		if (!nodes.has(guid))
@@ -37,26 +37,30 @@ function assemble() {
 			...link, kinds: new Set(), ends: link.ends.map(end => ({ ...end, node: nodeOf(end) })),
 		};
 
+		// The link is up, and what is behind it has never answered.
+		if (cable.ends.length === 1) {
+			const node = nodeOf({ guid: `unknown ${nodes.size}`, node: '?' });
+
+			cable.ends.push({ node: Object.assign(node, { isSilent: true }) });
+		}
 		for (const end of cable.ends) {
 			end.node.cables.push(cable);
-			if (!plugged.has(socket(end)))
-				plugged.set(socket(end), cable);
+			end.node.isPresent ||= Boolean(cable.state);
 		}
+		plugged.set(sockets(link.ends), cable);
 		cables.push(cable);
 		return cable;
 	}
 
 	data.links.forEach(addCable);
 	data.silent.forEach(each => { nodeOf(each).isSilent = true; });
-	for (const { ends = [], severity, kind } of data.findings) {
-		if (!ends.length || !RANKS[severity])
+	for (const { ends, severity, kind } of data.findings) {
+		if (!RANKS[severity])
 			continue;
-		let place = plugged.get(socket(ends[0]));
+		// A cable that has gone from between two nodes that are still there is only in its finding.
+		const place = plugged.get(sockets(ends)) ??
+			(ends.length === 2 ? addCable({ ends }) : nodeOf(ends[0]));
 
-		// A cable that has gone is only in its finding, and another may have its port by now.
-		if (ends.length === 2 && (!place || place !== plugged.get(socket(ends[1]))))
-			place = addCable({ ends });
-		place ??= nodeOf(ends[0]);
 		place.severity = worse(place.severity, severity);
 		place.kinds.add(kind);
 	}
@@ -77,7 +81,7 @@ function cableTable(cables) {
 		{ heading: 'End A', value: cable => formatEnd(cable.ends[0]) },
 		{ heading: 'End B', value: cable => formatEnd(cable.ends[1]) },
 		{ heading: 'Findings', value: cable => [...cable.kinds].join(', ') || null },
-		{ heading: 'State', value: cable => cable.state ?? null },
+		{ heading: 'State', value: cable => cable.state ?? 'gone' },
 		{ heading: 'Gb/s', format: String, value: cable => cable.rate_bps / 1e9 || null },
 		{ heading: 'Lanes', format: String, value: cable => cable.width || null },
 		...pair('Errors', 'errors'),
@@ -123,7 +127,7 @@ function addFabric({ nodes, cables }) {
 
 document.title = 'hwcnt fabric';
 document.body.append(element('header', {},
-	element('h1', {}, data.summary),
+	element('h1', {}, `${data.status}: ${data.summary}`),
 	remark(`Swept on ${new Date(1000 * data.time_s).toUTCString()}. ` + (data.interval_ns ?
 		`The figures are of the ${formatTime(data.interval_ns)} before.` :
 		'The figures are totals since each counter was last reset.'))));

@@ -59,6 +59,18 @@ void reading_select_devices(struct reading *reading, int argc, char **argv)
 		reading_select_device(reading, argv[i]);
 }
 
+void reading_check_fabric(const struct reading *reading, bool is_fabric, bool has_survey_option)
+{
+	if (!is_fabric && has_survey_option)
+		errx(EXIT_USAGE,
+		     "--via, --node-name-map, --mkey-file, --timeout and --in-flight go with --fabric");
+	if (is_fabric && (*reading->device_globs || reading->excludes))
+		errx(EXIT_USAGE, "--fabric selects no devices; --via names the port to send from");
+	if (is_fabric && (reading->by || reading->sysfs))
+		errx(EXIT_USAGE, "%s is for a host's ports, and not for --fabric",
+		     reading->by ? "--by" : "--sysfs");
+}
+
 void reading_add_origin(struct reading *reading, enum hwcnt_origin origin)
 {
 	const unsigned int in_sysfs = HWCNT_FROM_SYSFS | HWCNT_FROM_HARDWARE;

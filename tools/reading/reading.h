@@ -84,6 +84,8 @@ int reading_next_option(struct reading *reading, int argc, char **argv, const ch
 void reading_select_device(struct reading *reading, const char *glob);
 /* Takes the arguments after the options as globs for devices. */
 void reading_select_devices(struct reading *reading, int argc, char **argv);
+/* For a command with --fabric: refuses the options that are for the other of its two modes. */
+void reading_check_fabric(const struct reading *reading, bool is_fabric, bool has_survey_option);
 void reading_add_origin(struct reading *reading, enum hwcnt_origin origin);
 
 struct hwcnt_snapshot *reading_take(struct reading *reading);

@@ -20,6 +20,11 @@ bool scope_advance(struct scope *scope)
 	return scope->device;
 }
 
+struct scope scope_of_port(const struct hwcnt_port *port)
+{
+	return (struct scope){ .device = hwcnt_port_get_device(port), .port = port, .values = hwcnt_port_get_values(port) };
+}
+
 struct text scope_name(const struct scope *scope)
 {
 	const char *device = hwcnt_device_get_name(scope->device);

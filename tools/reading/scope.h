@@ -27,6 +27,8 @@ bool scope_advance(struct scope *scope);
 		for (const struct hwcnt_value *(value);               \
 		     ((value) = hwcnt_values_get(values, value##_at.i++));)
 
+/* It cannot be advanced. */
+struct scope scope_of_port(const struct hwcnt_port *port);
 /* DEVICE/PORT or DEVICE. */
 struct text scope_name(const struct scope *scope);
 /* NULL if the scope has no such counter, or it is unavailable. */

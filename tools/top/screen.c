@@ -1,69 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-#include <err.h>
 #include <inttypes.h>
 #include <langinfo.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-#include <curses.h>
-
-#include "common/exit_status.h"
 #include "common/output.h"
 #include "health/verdict.h"
 #include "reading/listing.h"
 #include "reading/workloads.h"
 #include "screen.h"
+#include "terminal.h"
 
-#define RED_PAIR 1
-#define ALARMING (A_BOLD | COLOR_PAIR(RED_PAIR))
 #define STATE_WIDTH 6
 /* With the space before it. */
 #define NUMBER_WIDTH 7
 #define MAX_FINDINGS 3
 #define MAX_NAME_WIDTH 24
-
-static SCREEN *screen;
-
-void screen_open(void)
-{
-	if (!isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO))
-		errx(EXIT_USAGE, "top needs a terminal; 'hwcnt watch' does not");
-	screen = newterm(NULL, stdout, stdin);
-	if (!screen)
-		errx(EXIT_FAILURE, "TERM names no terminal that is known here");
-	cbreak();
-	noecho();
-	keypad(stdscr, true);
-	curs_set(0);
-	if (colour_is_allowed() && start_color() == OK && use_default_colors() == OK)
-		init_pair(RED_PAIR, COLOR_RED, -1);
-}
-
-void screen_close(void)
-{
-	if (!screen)
-		return;
-	endwin();
-	delscreen(screen);
-	screen = NULL;
-}
-
-/* Goes on in line @y, and stops at its end, where curses would wrap. */
-__attribute__((format(printf, 3, 4))) static void put(int y, attr_t look, const char *format, ...)
-{
-	va_list arguments;
-	char text[1024];
-
-	va_start(arguments, format);
-	vsnprintf(text, sizeof(text), format, arguments);
-	va_end(arguments);
-	attrset(look);
-	for (const char *byte = text; *byte && getcury(stdscr) == y && getcurx(stdscr) < COLS - 1;
-	     byte++)
-		addch((unsigned char)*byte);
-}
 
 static void draw_trend(int y, const struct row *row)
 {

@@ -15,9 +15,6 @@ struct view {
 	int detail_offset; /* screen_draw() keeps it within the details */
 };
 
-/* Exits if the terminal is of no use. */
-void screen_open(void);
-void screen_close(void);
 void screen_draw(struct view *view);
 
 #endif

@@ -1,16 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* hwcnt top: ports, their errors and their QPs, on the whole screen. */
-#include <poll.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include <curses.h>
-
 #include "commands.h"
 #include "common/ticker.h"
+#include "fabric.h"
 #include "health/vigil.h"
 #include "reading/workloads.h"
 #include "screen.h"
+#include "survey/survey.h"
+#include "terminal.h"
 
 #define NS_PER_MS 1000000
 /* The first picture comes this soon, whatever the interval. */
@@ -28,7 +28,15 @@ static const char usage[] =
 	"The findings are those of 'hwcnt check', for the last 5 to 10 minutes.\n"
 	"\n"
 	"  -i, --interval TIME  such as 250ms; the default is 1s\n" BY_USAGE CONFIG_USAGE
-		DEVICE_USAGE ORIGIN_USAGE;
+		DEVICE_USAGE ORIGIN_USAGE
+	"\n"
+	"      --fabric         follow the worst and the busiest cables of the InfiniBand fabric instead;\n"
+	"                       the default interval is then 5s\n" SURVEY_USAGE;
+
+enum {
+	OPTION_CONFIG = OPTION_OF_COMMAND,
+	OPTION_FABRIC,
+};
 
 static void move_selection(struct view *view, int step)
 {
@@ -76,11 +84,6 @@ static void obey(struct view *view, int key)
 	ports_sort(&view->ports);
 }
 
-static bool has_hung_up(void)
-{
-	return poll(&(struct pollfd){ .fd = STDIN_FILENO }, 1, 0) > 0;
-}
-
 /* Returns false if the user quits first. */
 static bool interact_until(struct view *view, uint64_t due_ns)
 {
@@ -93,7 +96,7 @@ static bool interact_until(struct view *view, uint64_t due_ns)
 		screen_draw(view);
 		timeout(left_ms < LONGEST_WAIT_MS ? (int)left_ms : LONGEST_WAIT_MS);
 		key = getch();
-		if (key == 'q' || has_hung_up())
+		if (key == 'q' || terminal_has_hung_up())
 			return false;
 		obey(view, key);
 		now = monotonic_ns();
@@ -107,8 +110,7 @@ static void follow(struct reading *reading, struct vigil *vigil, struct hwcnt_sn
 	struct view view = { .reading = reading, .shows_qps = reading->by };
 	uint64_t due_ns;
 
-	screen_open();
-	atexit(screen_close);
+	terminal_open();
 	usleep(FIRST_INTERVAL_US);
 	do {
 		struct hwcnt_snapshot *before = *latest;
@@ -130,12 +132,16 @@ int top_main(int argc, char **argv)
 		DEVICE_OPTIONS,
 		BY_OPTIONS,
 		ORIGIN_OPTIONS,
-		CONFIG_OPTION(OPTION_OF_COMMAND),
+		CONFIG_OPTION(OPTION_CONFIG),
 		{ "interval", required_argument, NULL, 'i' },
+		{ "fabric", no_argument, NULL, OPTION_FABRIC },
+		SURVEY_OPTIONS,
 		{},
 	};
-	uint64_t interval_ns = NS_PER_SECOND;
-	struct hwcnt_snapshot *latest;
+	struct hwcnt_fabric *fabric = must(hwcnt_fabric_new());
+	bool is_fabric = false, has_survey_option = false;
+	struct hwcnt_snapshot *latest = NULL;
+	uint64_t interval_ns = 0;
 	const char *config = NULL;
 	struct reading reading;
 	struct vigil vigil;
@@ -146,18 +152,28 @@ int top_main(int argc, char **argv)
 	       -1) {
 		if (option == 'i')
 			interval_ns = parse_duration_ns("--interval", optarg, SHORTEST_INTERVAL_NS);
+		else if (option == OPTION_FABRIC)
+			is_fabric = true;
+		else if (survey_option(fabric, option, optarg))
+			has_survey_option = true;
 		else
 			config = optarg;
 	}
 	reading_select_devices(&reading, argc, argv);
+	reading_check_fabric(&reading, is_fabric, has_survey_option);
 	if (!reading.by)
 		reading_add_origin(&reading, HWCNT_FROM_QPS);
 	workloads_start(&reading, 0, 0);
 	vigil_start(&vigil, &reading, config, false);
 
-	latest = reading_take_first(&reading);
-	if (hwcnt_snapshot_get_device(latest, 0))
-		follow(&reading, &vigil, &latest, interval_ns);
+	if (is_fabric) {
+		follow_fabric(fabric, &vigil, interval_ns ?: 5 * NS_PER_SECOND);
+	} else {
+		latest = reading_take_first(&reading);
+		if (hwcnt_snapshot_get_device(latest, 0))
+			follow(&reading, &vigil, &latest, interval_ns ?: NS_PER_SECOND);
+	}
+	hwcnt_fabric_free(fabric);
 	hwcnt_snapshot_free(latest);
 	vigil_finish(&vigil);
 	reading_finish(&reading);

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* Sweeps a fabric on a clock of its own, so that no number of scrapes adds to the fabric's load. */
+#ifndef HWCNT_SWEEPER_H
+#define HWCNT_SWEEPER_H
+
+#include <pthread.h>
+
+#include "health/vigil.h"
+
+#define DEFAULT_SWEEP_INTERVAL_NS (30 * NS_PER_SECOND)
+
+/* The series of one sweep, which are written once and shared by the scrapes. */
+struct bulletin;
+
+struct sweeper {
+	struct hwcnt_fabric *fabric;
+	const struct reading *reading;
+	struct vigil *vigil;
+	uint64_t interval_ns;
+	bool has_times; /* in the samples, which only a server may give */
+
+	pthread_mutex_t lock; /* of @latest, and of each bulletin's users */
+	struct bulletin *latest;
+
+	char failure[HWCNT_CAUSE_SIZE]; /* that was last reported */
+};
+
+/* Sweeps once, as the work of a worker. Exits if the first sweep fails. */
+uint64_t sweeper_sweep(void *sweeper);
+void sweeper_finish(struct sweeper *sweeper);
+
+/* NULL until the first sweep has ended. */
+struct bulletin *bulletin_get(struct sweeper *sweeper);
+/* Writes the piece at *@offset. Returns false after the last. */
+bool bulletin_write_more(const struct bulletin *bulletin, size_t *offset, FILE *out);
+void bulletin_put(struct sweeper *sweeper, struct bulletin *bulletin);
+
+#endif

@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* hwcnt top --fabric. */
+#ifndef HWCNT_TOP_FABRIC_H
+#define HWCNT_TOP_FABRIC_H
+
+#include "health/vigil.h"
+
+/* Returns when the user quits. Exits if the first sweep fails. */
+void follow_fabric(struct hwcnt_fabric *fabric, struct vigil *vigil, uint64_t interval_ns);
+
+#endif
