@@ -1,0 +1,96 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+"""The page of "hwcnt fabric --html", in a browser."""
+
+import json
+import sys
+
+from topology import fat_tree
+from views import HWCNT, TOP, ViewTest
+
+sys.path.append(str(TOP / "tests/captures"))
+from browser import Browser
+
+MARKUP = "</script><img src=x onerror=a()>&lt;<!--"
+
+
+class Page(ViewTest):
+    @classmethod
+    def setUpClass(cls):
+        cls.browser = Browser()
+        cls.addClassCleanup(cls.browser.close)
+
+    def open(self, *options):
+        self.page = self.directory / "page.html"
+        result = self.fabric.run(HWCNT, "fabric", "--json", "--html", self.page, *options)
+        self.assertIn(result.returncode, (0, 1, 2), result.stderr)
+        self.browser.open(self.page)
+        return json.loads(result.stdout)
+
+    def tearDown(self):
+        self.assertNotRegex(self.browser.evaluate("document.body.innerText"), "NaN|undefined|null")
+        self.assertEqual(self.browser.seen("Runtime.exceptionThrown"), [])
+        self.assertEqual(self.browser.seen("Log.entryAdded"), [])
+        requests = self.browser.seen("Network.requestWillBeSent")
+        self.assertEqual([each["request"]["url"] for each in requests], [self.page.as_uri()])
+
+    def column(self, heading):
+        return self.browser.texts(f"td:nth-child({self.browser.texts('th').index(heading) + 1})")
+
+    def marked(self, selector):
+        return [title.split("\n")[0] for title in self.browser.texts(f"{selector} > title")]
+
+    def tiers(self):
+        """The kinds of switch in each row, from the top."""
+        rows = {}
+        for y, name in self.browser.evaluate(
+                "[...document.querySelectorAll('.switch')].map(node => "
+                "[node.querySelector('rect').y.baseVal.value, node.firstChild.textContent])"):
+            rows.setdefault(y, set()).add(name.split("\n")[0].rstrip("0123456789"))
+        return [rows[y] for y in sorted(rows)]
+
+    def test_faults_are_marked_in_their_tiers(self):
+        tree = fat_tree(45)
+        tree.sizes["core0"] += 1
+        tree.join(tree.add("hostmaster", 1, 1)[0], 1, "core0", "4xEDR")
+        self.start_fabric(tree)
+        saved = self.directory / "saved"
+        saved.write_text(json.dumps(self.open()))
+        self.assertEqual(self.marked(".bad") + self.marked(".silent") + self.marked(".gone"), [])
+
+        self.fabric.rewire('Unlink "leaf2"[5]', 'Unlink "leaf3"[1]')
+        self.fabric.set("leaf1", 6, SymbolErrorCounter=65535)
+        self.fabric.set("leaf4", 2, PortRcvErrors=5000)
+        self.fabric.console('Error "host30"[1] 100')
+        report = self.open("--since", saved)
+        for shown, finding in zip(self.browser.texts("li"), report["findings"], strict=True):
+            self.assertIn(finding["text"], shown)
+        self.assertEqual(self.tiers(), [{"core"}, {"spine"}, {"leaf"}])
+        self.assertEqual(len(self.marked(".host")), 46)
+        self.assertEqual(len(self.marked(".bad")), 2)
+        self.assertIn("leaf2/5", self.marked(".cable.gone")[0])
+        self.assertIn("leaf1/6", self.marked(".bad:not(.gone)")[0])
+        self.assertEqual(self.marked(".host.gone"), ["leaf3/1 ↔ host12/1"])
+        self.assertEqual(self.marked(".host.silent"), ["leaf7/3 ↔ host30/1"])
+        self.assertEqual(self.marked(".host:not(.healthy, .gone, .silent)"), ["leaf4/2 ↔ host17/1"])
+
+        self.assertIn("≥ 65.5k", self.column("Errors A") + self.column("Errors B"))
+        self.browser.click("th button", "End B")
+        self.assertRegex(self.column("End B")[0], "^(core|host)0/")
+        self.browser.click("th button", "Errors B")
+        self.assertEqual(self.column("Errors B")[-1], "–")
+
+        self.browser.evaluate("[...document.querySelectorAll('.switch')]"
+                              ".find(node => node.lastChild.textContent === 'leaf5')"
+                              ".dispatchEvent(new Event('click'))")
+        self.assertEqual(len(self.column("End A")), 8)
+
+    def test_a_name_stays_text_and_a_stranger_shows(self):
+        self.start_fabric()
+        options = self.rename("host5", MARKUP)
+        self.fabric.set("host5", 1, SymbolErrorCounter=500)
+        self.fabric.console('Error "host9"[1] 100')
+        self.open(*options)
+        self.assertIn(f"{MARKUP}/1", self.column("End B"))
+        self.assertIn(MARKUP, self.browser.texts("#findings")[0])
+        self.assertEqual(self.browser.texts("img"), [])
+        self.assertEqual(self.marked(".host.silent"), ["leaf2/2 ↔ ?"])

@@ -1,0 +1,156 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+"""top, export and sample, on a simulated fabric."""
+
+import re
+import shlex
+import subprocess
+import sys
+
+from views import HWCNT, TOP, ViewTest
+
+FETCH = """import http.client
+connection = http.client.HTTPConnection("127.0.0.1", 9877)
+while input() == "":
+    connection.request("GET", "/metrics")
+    print(connection.getresponse().read().decode(), flush=True)
+"""
+LOOPBACK_UP = 'ip link set lo up && exec "$@"'
+
+
+class Top(ViewTest):
+    def tmux(self, *arguments):
+        return "tmux", "-u", "-f", "/dev/null", "-S", self.directory / "tmux", *arguments
+
+    def expect(self, pattern):
+        return self.wait_for(
+            lambda: subprocess.check_output(self.tmux("capture-pane", "-p"), encoding="utf-8"),
+            lambda screen: re.search(pattern, screen, re.MULTILINE))
+
+    def test_follows_errors_traffic_and_findings(self):
+        self.start_fabric()
+        self.fabric.set("leaf1", 2, SymbolErrorCounter=100)
+        options = map(str, self.rename("host5", "\x1b[2Jfive"))
+        command = shlex.join([HWCNT, "top", "--fabric", "-i", "1s", "--config", "/dev/null", *options])
+        self.fabric.popen(*self.tmux("new-session", "-d", "-x", "80", "-y", "24",
+                                     f"{command}; echo status $?; exec sleep 600"),
+                          env={"LC_ALL": "C.UTF-8"}).wait()
+        self.addCleanup(subprocess.run, self.tmux("kill-server"), check=True)
+        self.assertNotIn("WORST", self.expect(r"^OK: .*\n+BUSIEST: END A .* ERRORS$"))
+
+        self.fabric.set("leaf1", 2, SymbolErrorCounter=700)
+        self.fabric.set("leaf2", 3, "PortCountersExtended", PortXmitData=10**9)
+        self.expect(r"^BUSIEST.*\nleaf2/3 +host10/1 +100G +[\d.]+G ")
+        self.expect(r"^WORST.*\nleaf1/2 +\\x1b\[2Jfive/1 .* 600!?$")
+        self.expect(r"^(warning|critical) leaf1/2 - \\x1b\[2Jfive/1 ")
+
+        # Someone else's reset takes nothing from the errors that were seen.
+        self.fabric.set("leaf1", 2, SymbolErrorCounter=5)
+        self.expect(r"^leaf1/2 .* 605!?$")
+        subprocess.run(self.tmux("send-keys", "q"), check=True)
+        self.expect("^status 0")
+
+
+class Export(ViewTest):
+    def serve(self, *options):
+        self.exporter = self.enterContext(self.fabric.popen(
+            "sh", "-c", LOOPBACK_UP, "sh", HWCNT, "export", "--fabric", "--config", "/dev/null",
+            *options, stderr=subprocess.PIPE))
+        self.addCleanup(self.stop)
+        next(line for line in self.exporter.stderr if "serving" in line)
+        self.client = self.enterContext(self.fabric.popen(
+            "env", "-u", "LD_PRELOAD", sys.executable, "-c", FETCH, stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE))
+        self.addCleanup(self.client.communicate, "quit\n")
+        return self.scrape_until("^hwcnt_fabric_links 32$")
+
+    def stop(self):
+        self.exporter.terminate()
+        errors = self.exporter.communicate()[1]
+        self.assertEqual(self.exporter.returncode, 0, errors)
+
+    def scrape(self):
+        print(file=self.client.stdin, flush=True)
+        lines = []
+        while (line := self.client.stdout.readline()).strip():
+            lines.append(line)
+        return "".join(lines)
+
+    def scrape_until(self, pattern):
+        return self.wait_for(self.scrape, lambda text: re.search(pattern, text, re.MULTILINE))
+
+    @staticmethod
+    def counters(text):
+        return {name: int(value)
+                for name, value in re.findall(r"^(\w+_total{.*}) (\d+) \d+$", text, re.MULTILINE)}
+
+    def test_a_scrape_never_sweeps(self):
+        self.start_fabric()
+        first = self.serve("-i", "3600s")
+        self.fabric.set("leaf1", 2, SymbolErrorCounter=700)
+        texts, ages = zip(*(text.rsplit(" ", 1) for text in (first, self.scrape())))
+        self.assertEqual(texts[0], texts[1])
+        self.assertTrue(texts[0].endswith("\nhwcnt_fabric_sweep_age_seconds"))
+        self.assertLess(float(ages[0]), float(ages[1]))
+
+    def test_series_outlast_new_lids_and_a_stuck_counter_leaves(self):
+        self.start_fabric()
+        self.fabric.set("leaf1", 2, SymbolErrorCounter=77)
+        options = self.rename("host5", "a\\b\x1b")
+        cable = (r'{node="leaf1",guid="0x\w{16}",port="2",'
+                 r'peer_node="a\\\\b\\\\x1b",peer_guid="0x\w{16}",peer_port="1"')
+        before = self.counters(self.serve("-i", "100ms", *options))
+
+        lids = self.fabric.run("ibnetdiscover").stdout
+        guids = re.findall(r"^\[1\]\((\w+)\)", lids, re.MULTILINE)
+        self.fabric.manager.kill()
+        self.fabric.manager.wait()
+        (self.directory / "guid2lid").write_text("".join(
+            f"0x{int(guid, 16):016x} {100 + i:#06x} {100 + i:#06x}\n\n" for i, guid in enumerate(guids)))
+        self.fabric.start_manager()
+        self.assertIn("lid 100 ", self.fabric.run("ibnetdiscover").stdout)
+        self.fabric.set("host9", 1, PortRcvErrors=3)
+        after = self.counters(self.scrape_until(r'rx_errors_total{node="host9".*} 3 '))
+        self.assertEqual(after.keys(), before.keys())
+        self.assertEqual([name for name in before if after[name] < before[name]], [])
+        self.scrape_until(f"^hwcnt_fabric_symbol_errors_total{cable}}} 77 ")
+
+        self.fabric.set("leaf1", 2, SymbolErrorCounter=65535)
+        self.fabric.console('Error "host9"[1] 100')
+        self.scrape_until('^hwcnt_fabric_silent{node="host9"')
+        text = self.scrape_until(f'^hwcnt_fabric_saturated{cable},name="symbol_errors"}} 1$')
+        self.assertNotRegex(text, f'symbol_errors_total{cable}|_total{{node="host9"')
+        self.assertRegex(text, f"hwcnt_fabric_finding{cable},kind=")
+        subprocess.run(["promtool", "check", "metrics"], input=text, text=True, check=True)
+        for file in (TOP / "monitoring").glob("*.*"):
+            for name in re.findall(r"hwcnt_fabric_\w+", file.read_text()):
+                self.assertIn(f"# TYPE {name} ", text)
+
+        self.fabric.set("leaf1", 2, SymbolErrorCounter=0)
+        self.scrape_until(f"^hwcnt_fabric_symbol_errors_total{cable}}} 0 ")
+
+        self.fabric.console('Unlink "host0"[1]')
+        self.assertNotIn("_total{", self.scrape_until("^hwcnt_fabric_health 3$"))
+
+
+class Commands(ViewTest):
+    def test_once_and_refusals(self):
+        self.start_fabric()
+        text = self.fabric.run(HWCNT, "export", "--fabric", "--once", "-c", "link_downs").stdout
+        self.assertEqual(re.findall(r"^(\w+_total){.*} (.*)", text, re.MULTILINE),
+                         [("hwcnt_fabric_link_downs_total", "0")] * 64)
+        for arguments, cause in (
+            ("sample --lid 2/1", "lid2/1: no answer.* does not offer sampling"),
+            ("sample --lid 2/1 absent", "no such InfiniBand port"),
+            ("sample --lid 49152/1", "not a LID from 1 to 49151 and a port"),
+            ("sample --lid 2", "not a LID"),
+            ("export --fabric --once --via absent", "absent"),
+            ("export --fabric --once -c absent", "matches 'absent'"),
+            ("export --fabric --by job", "--by is for a host's ports"),
+            ("export --once --timeout 1s", "go with --fabric"),
+            ("top --fabric mlx5_0", "--via names the port"),
+            ("fabric --html absent/page.html", "cannot write absent/page.html"),
+        ):
+            with self.subTest(arguments):
+                result = self.fabric.run(HWCNT, *arguments.split())
+                self.assertGreater(result.returncode, 0)
+                self.assertRegex(result.stderr, cause)
