@@ -2,6 +2,7 @@
 /* Goes through a host's devices and ports, and through those that should be there. */
 #include "counts.h"
 #include "links.h"
+#include "sweep.h"
 
 #define EARLIER 2
 
@@ -188,6 +189,20 @@ static void find_expected(const struct check *check, const struct policy_entry *
 		       active, wanted);
 }
 
+static void judge_host(struct check *check, unsigned int flags)
+{
+	const struct hwcnt_snapshot *baseline = check->earlier[0], *before = check->earlier[1];
+
+	judge_devices(check);
+	if (baseline)
+		find_vanished(check, baseline, NULL);
+	if (before)
+		find_vanished(check, before, baseline);
+	if (!(flags & HWCNT_CHECK_SELECTION) && !has_unread_ports(check->now))
+		FOR_EACH(entry, check->policy->entries, check->policy->count)
+			find_expected(check, entry);
+}
+
 int hwcnt_check(const struct hwcnt_policy *policy, const struct hwcnt_snapshot *baseline,
 		const struct hwcnt_snapshot *before, const struct hwcnt_snapshot *now,
 		unsigned int flags, struct hwcnt_findings **findings)
@@ -201,6 +216,9 @@ int hwcnt_check(const struct hwcnt_policy *policy, const struct hwcnt_snapshot *
 
 	if (flags & ~HWCNT_CHECK_SELECTION || now->is_difference)
 		return -EINVAL;
+	if ((baseline && baseline->is_sweep != now->is_sweep) ||
+	    (before && before->is_sweep != now->is_sweep))
+		return -EXDEV;
 	error = before ? hwcnt_snapshot_diff(before, now, &check.growth) : 0;
 	if (error)
 		return error;
@@ -210,14 +228,11 @@ int hwcnt_check(const struct hwcnt_policy *policy, const struct hwcnt_snapshot *
 		return -ENOMEM;
 	}
 
-	judge_devices(&check);
-	if (baseline)
-		find_vanished(&check, baseline, NULL);
-	if (before)
-		find_vanished(&check, before, baseline);
-	if (!(flags & HWCNT_CHECK_SELECTION) && !has_unread_ports(now))
-		FOR_EACH(entry, check.policy->entries, check.policy->count)
-			find_expected(&check, entry);
+	if (now->is_sweep)
+		judge_sweep(&(struct review){ check.findings, check.policy, baseline, before, now,
+					      check.growth });
+	else
+		judge_host(&check, flags);
 
 	free(check.norms.norms);
 	hwcnt_snapshot_free(check.growth);

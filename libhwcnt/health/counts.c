@@ -194,6 +194,33 @@ static double limit_within(const struct subject *subject, enum kind kind, uint64
 	return subject->terms.values[kind] * (windows > 1 ? windows : 1);
 }
 
+/* A fabric's agent tells why it discards. It is asked only once there is something to tell. */
+static void add_discard_reasons(struct phrase *figures, const struct subject *subject,
+				const struct hwcnt_values *growth)
+{
+	static const char *const reasons[][2] = {
+		{ PMA_COUNTERS "/port_inactive_discards", "the port was down" },
+		{ PMA_COUNTERS "/port_neighbor_mtu_discards", "too long for the neighbour's MTU" },
+		{ PMA_COUNTERS "/port_sw_lifetime_limit_discards", "too long in the switch" },
+		{ PMA_COUNTERS "/port_sw_hoq_lifetime_limit_discards",
+		  "stuck at the head of the queue" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(reasons); i++) {
+		const struct hwcnt_value *value = values_find_raw(growth, reasons[i][0]);
+		bool is_total = value && value->unavailable;
+
+		if (is_total)
+			value = values_find_raw(&subject->end->values, reasons[i][0]);
+		if (value && value->value)
+			add(figures, "%s (%" PRIu64 "%s%s)", reasons[i][1], value->value,
+			    value->flags & (HWCNT_VALUE_SATURATED | HWCNT_VALUE_RESET) ?
+				    " or more" :
+				    "",
+			    is_total ? " ever" : "");
+	}
+}
+
 static void judge_symptom(const struct subject *subject, const struct symptom *symptom,
 			  const struct hwcnt_values *growth, uint64_t interval_ns)
 {
@@ -217,12 +244,14 @@ static void judge_symptom(const struct subject *subject, const struct symptom *s
 	if (symptom->grows_with_traffic && most < packets * NEGLIGIBLE_SHARE &&
 	    subject->terms.values[kind] == kinds[kind].limit)
 		return;
+	if (subject->end && !strcmp(symptom->names[0], "tx_discards"))
+		add_discard_reasons(&figures, subject, growth);
 	report(subject,
 	       symptom->critical_factor && most >= limit * symptom->critical_factor ?
 		       HWCNT_CRITICAL :
 		       HWCNT_WARNING,
 	       &symptom->diagnosis, "%s: %s %s", symptom->summary, figures.text,
-	       describe_interval(interval_ns).text);
+	       subject->is_total ? "since the last reset" : describe_interval(interval_ns).text);
 }
 
 /* @priority is PRIORITIES for the link's own. @suffix is "_time" or "". */
@@ -357,7 +386,7 @@ static bool is_alarming_when_full(const struct hwcnt_value *value)
 	return value->value >= UINT8_MAX;
 }
 
-static void judge_saturation(const struct subject *subject, const struct hwcnt_values *totals)
+void judge_saturation(const struct subject *subject, const struct hwcnt_values *totals)
 {
 	struct phrase figures = {};
 	bool is_alarming = false;

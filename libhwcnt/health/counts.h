@@ -12,6 +12,7 @@ void judge_growth(const struct subject *subject, const struct hwcnt_values *grow
 /* Only the counters that have no common name. */
 void judge_raw_growth(const struct subject *subject, const struct hwcnt_values *growth,
 		      uint64_t interval_ns);
+void judge_saturation(const struct subject *subject, const struct hwcnt_values *totals);
 /* Reports counters that can show no growth. Returns false if that leaves nothing to judge. */
 bool judge_visibility(const struct subject *subject, const struct hwcnt_values *totals);
 /* Returns false if the port has error counters, and the growth of none is known. */

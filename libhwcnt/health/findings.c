@@ -7,7 +7,38 @@
 struct subject subject_of(struct hwcnt_findings *findings, const struct hwcnt_policy *policy,
 			  const char *device, uint32_t port)
 {
-	return (struct subject){ findings, device, port, policy_terms(policy, device, port) };
+	return (struct subject){ findings, device, port,
+				 .terms = policy_terms(policy, device, port) };
+}
+
+struct subject subject_at(struct hwcnt_findings *findings, const struct hwcnt_policy *policy,
+			  const struct hwcnt_port *end)
+{
+	struct subject subject = subject_of(findings, policy, end->device->node.name, end->number);
+
+	subject.device = end->device->name;
+	subject.end = end;
+	return subject;
+}
+
+static const char *copy_name(struct hwcnt_findings *findings, const char *name)
+{
+	const char *copy = strdup(name);
+
+	findings->out_of_memory |= !copy;
+	return copy;
+}
+
+static void name_ends(const struct subject *subject, struct hwcnt_finding *finding)
+{
+	const struct hwcnt_port *peer = subject->end->peer;
+
+	finding->node = copy_name(subject->findings, subject->end->device->node.name);
+	if (!peer)
+		return;
+	finding->peer_device = copy_name(subject->findings, peer->device->name);
+	finding->peer_node = copy_name(subject->findings, peer->device->node.name);
+	finding->peer_port = peer->number;
 }
 
 void report(const struct subject *subject, enum hwcnt_severity severity,
@@ -34,7 +65,8 @@ void report(const struct subject *subject, enum hwcnt_severity severity,
 	}
 	finding->kind = diagnosis->kind;
 	finding->public = (struct hwcnt_finding){
-		.severity = severity,
+		.severity =
+			subject->is_total && severity > HWCNT_WARNING ? HWCNT_WARNING : severity,
 		.kind = kinds[diagnosis->kind].name,
 		.cause = diagnosis->cause,
 		.text = text,
@@ -42,6 +74,23 @@ void report(const struct subject *subject, enum hwcnt_severity severity,
 		.device = device,
 		.port = subject->port,
 	};
+	if (subject->end)
+		name_ends(subject, &finding->public);
+}
+
+static void free_finding(const struct hwcnt_finding *finding)
+{
+	free((char *)finding->text);
+	free((char *)finding->device);
+	free((char *)finding->node);
+	free((char *)finding->peer_device);
+	free((char *)finding->peer_node);
+}
+
+void findings_remove(struct hwcnt_findings *findings, size_t index)
+{
+	free_finding(&findings->findings[index].public);
+	findings->findings[index] = findings->findings[--findings->count];
 }
 
 /* The kinds are listed with causes ahead of their effects. */
@@ -84,10 +133,8 @@ void hwcnt_findings_free(struct hwcnt_findings *findings)
 {
 	if (!findings)
 		return;
-	FOR_EACH(finding, findings->findings, findings->count) {
-		free((char *)finding->public.text);
-		free((char *)finding->public.device);
-	}
+	FOR_EACH(finding, findings->findings, findings->count)
+		free_finding(&finding->public);
 	free(findings->findings);
 	free(findings);
 }

@@ -28,7 +28,9 @@
 	X(other_errors, 10, "events", 60, "An error counter that has no common name grew") \
 	X(counter_saturated, 0, NULL, 0, "An error counter is stuck at its maximum") \
 	X(unknown_counter, 0, NULL, 0, "A counter of unknown meaning grew") \
-	X(unreadable, 0, NULL, 0, "Error counters could not be read")
+	X(unreadable, 0, NULL, 0, "Error counters could not be read") \
+	X(node_silent, 0, NULL, 0, "A node of the fabric has a link, and does not answer") \
+	X(congestion, 10000000, "ticks", 1, "A port of the fabric holds up the traffic behind it")
 /* clang-format on */
 
 #define KIND_ENUMERATOR(name, ...) KIND_##name,

@@ -2,7 +2,7 @@
 /* Writes a snapshot as JSON. docs/reading.md has the format. */
 #include <json.h>
 
-#include "model/snapshot.h"
+#include "model/cables.h"
 
 struct writer {
 	bool is_difference;
@@ -29,6 +29,12 @@ static void add_text(struct writer *writer, json_object *parent, const char *key
 {
 	if (text)
 		ADD(parent, key, string, text);
+}
+
+static void add_null(struct writer *writer, json_object *object, const char *key)
+{
+	if (object)
+		writer->failed |= json_object_object_add(object, key, NULL) != 0;
 }
 
 static void add_known(struct writer *writer, json_object *parent, const char *key, uint32_t number)
@@ -226,8 +232,8 @@ static void add_port(struct writer *writer, json_object *object, const struct hw
 	ADD(object, "port", uint64, port->number);
 	if (port->rate_bps)
 		ADD(object, "rate_bps", uint64, port->rate_bps);
-	else if (object)
-		writer->failed |= json_object_object_add(object, "rate_bps", NULL) != 0;
+	else
+		add_null(writer, object, "rate_bps");
 	add_known(writer, object, "width", port->lanes);
 	add_text(writer, object, "state", port->state);
 	add_text(writer, object, "physical_state", port->physical_state);
@@ -252,6 +258,75 @@ static void add_hardware(struct writer *writer, json_object *object,
 	add_if_true(writer, object, "virtual", hardware->is_virtual);
 }
 
+static json_object *add_node(struct writer *writer, json_object *list, const char *key,
+			     const struct hwcnt_device *device)
+{
+	json_object *object = ADD(list, key, object);
+
+	ADD(object, "node", string, device->node.name);
+	ADD(object, "guid", string, device->name);
+	return object;
+}
+
+static void add_end(struct writer *writer, json_object *ends, const struct hwcnt_port *port)
+{
+	json_object *object = add_node(writer, ends, NULL, port->device);
+
+	add_port(writer, object, port);
+	add_known(writer, object, "lid", port->attachment.lid);
+	if (port->attachment.capabilities)
+		ADD(object, "agent", uint64, port->attachment.capabilities);
+	add_if_true(writer, object, "origin", port->attachment.is_origin);
+}
+
+static void add_stranger(struct writer *writer, json_object *silent, const struct hwcnt_port *port)
+{
+	json_object *object = ADD(silent, NULL, object), *behind;
+
+	add_null(writer, object, "node");
+	add_null(writer, object, "guid");
+	ADD(object, "reason", string, "the link is up, and nothing answers behind it");
+	behind = add_node(writer, object, "behind", port->device);
+	ADD(behind, "port", uint64, port->number);
+}
+
+static void add_fabric(struct writer *writer, json_object *root, const struct hwcnt_snapshot *sweep)
+{
+	json_object *silent = ADD(root, "silent", array), *nodes = ADD(root, "nodes", array);
+	json_object *links = ADD(root, "links", array);
+
+	FOR_EACH(device, sweep->devices, sweep->device_count) {
+		json_object *object = add_node(writer, nodes, NULL, device);
+
+		add_text(writer, object, "description", device->node.description);
+		ADD(object, "switch", boolean, device->node.is_switch);
+		ADD(object, "ports", uint64, device->last_port);
+		add_hardware(writer, object, &device->hardware);
+		add_text(writer, object, "silence", device->node.silence);
+		if (!device->node.silence)
+			continue;
+		object = add_node(writer, silent, NULL, device);
+		ADD(object, "reason", string, device->node.silence);
+	}
+	FOR_EACH_LINK(port, sweep)
+	{
+		json_object *object = ADD(links, NULL, object), *ends;
+
+		add_text(writer, object, "state", port->state);
+		if (port->rate_bps)
+			ADD(object, "rate_bps", uint64, port->rate_bps);
+		else
+			add_null(writer, object, "rate_bps");
+		add_known(writer, object, "width", port->lanes);
+		ends = ADD(object, "ends", array);
+		add_end(writer, ends, port);
+		if (port->peer)
+			add_end(writer, ends, port->peer);
+		else
+			add_stranger(writer, silent, port);
+	}
+}
+
 static void add_snapshot(struct writer *writer, json_object *root,
 			 const struct hwcnt_snapshot *snapshot)
 {
@@ -266,6 +341,10 @@ static void add_snapshot(struct writer *writer, json_object *root,
 		ADD(root, "series", uint64, snapshot->series);
 	if (snapshot->is_partial)
 		ADD(root, "partial", boolean, true);
+	if (snapshot->is_sweep) {
+		add_fabric(writer, root, snapshot);
+		return;
+	}
 	devices = ADD(root, "devices", array);
 	FOR_EACH(device, snapshot->devices, snapshot->device_count) {
 		json_object *object = ADD(devices, NULL, object), *ports;

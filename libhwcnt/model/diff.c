@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* The difference of two snapshots. */
+#include "cables.h"
 #include "growth.h"
-#include "snapshot.h"
 
 struct comparison {
 	enum driver_id driver;
@@ -207,6 +207,11 @@ int hwcnt_snapshot_diff(const struct hwcnt_snapshot *before, const struct hwcnt_
 		}
 	}
 	snapshot_seal(result);
+	result->sweep = after->sweep;
+	if (after->is_sweep && !cables_connect(result)) {
+		hwcnt_snapshot_free(result);
+		return -ENOMEM;
+	}
 	*difference = result;
 	return 0;
 }

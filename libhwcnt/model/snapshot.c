@@ -45,6 +45,7 @@ struct hwcnt_device *snapshot_copy_device(struct hwcnt_snapshot *snapshot,
 	device->has_more_ports = original->has_more_ports;
 	device->last_port = original->last_port;
 	device->hardware = original->hardware;
+	device->node = original->node;
 	return device;
 }
 
@@ -55,6 +56,7 @@ struct hwcnt_port *device_copy_port(struct hwcnt_device *device, const struct hw
 	if (!port)
 		return NULL;
 	port->role = original->role;
+	port->attachment = original->attachment;
 	port->lanes = original->lanes;
 	port->rate_bps = original->rate_bps;
 	port->state = original->state;
@@ -187,6 +189,7 @@ void hwcnt_snapshot_free(struct hwcnt_snapshot *snapshot)
 		free(device->name);
 	}
 	free(snapshot->devices);
+	free(snapshot->links);
 	names_release(snapshot->names);
 	free(snapshot);
 }

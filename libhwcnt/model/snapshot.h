@@ -28,6 +28,15 @@ enum role {
 	ROLE_REPRESENTOR,
 };
 
+/* Where a port is in a fabric. */
+struct attachment {
+	uint64_t peer_guid; /* 0 if nothing has answered there */
+	uint32_t peer_port;
+	uint32_t lid;
+	uint64_t capabilities; /* of its agent, or 0 until that has been asked */
+	bool is_origin; /* the sweep was sent from it */
+};
+
 struct hwcnt_port {
 	const struct hwcnt_device *device;
 	uint32_t number;
@@ -46,6 +55,8 @@ struct hwcnt_port {
 	struct counter_set *sets;
 	size_t set_count;
 	struct workloads workloads;
+	struct attachment attachment;
+	const struct hwcnt_port *peer;
 };
 
 struct hwcnt_device {
@@ -58,6 +69,7 @@ struct hwcnt_device {
 	uint32_t last_port; /* selected or not */
 	bool has_more_ports; /* than were selected */
 	struct hwcnt_hardware hardware;
+	struct hwcnt_node node;
 	struct hwcnt_values values;
 	struct hwcnt_port *ports;
 	size_t port_count;
@@ -75,6 +87,9 @@ struct hwcnt_snapshot {
 	bool is_of_this_host;
 	struct hwcnt_device *devices;
 	size_t device_count;
+	bool is_sweep;
+	struct hwcnt_sweep sweep;
+	const struct hwcnt_port **links;
 };
 
 /* Each returns NULL or false if memory runs out. */

@@ -50,7 +50,8 @@ static void list_kinds(void)
 	for (size_t i = 0; (kind = hwcnt_kind_get(i)); i++) {
 		table_add(&table, "%s", kind->name);
 		if (kind->window_s)
-			table_add(&table, "%g %s in %u s", kind->limit, kind->unit, kind->window_s);
+			table_add(&table, "%.15g %s in %u s", kind->limit, kind->unit,
+				  kind->window_s);
 		else if (kind->limit)
 			table_add(&table, "%g %s", kind->limit, kind->unit);
 		else

@@ -11,7 +11,7 @@
 
 #define WINDOW_NS (300 * NS_PER_SECOND)
 
-static bool read_policy(struct hwcnt_policy *policy, const char *path, bool may_be_absent)
+bool read_policy(struct hwcnt_policy *policy, const char *path, bool may_be_absent)
 {
 	FILE *file = fopen(path, "re");
 	struct section *sections;
@@ -79,6 +79,8 @@ struct hwcnt_findings *vigil_judge(const struct vigil *vigil, const struct hwcnt
 	if (error == -EINVAL)
 		errx(EXIT_FAILURE,
 		     "a difference is no snapshot; save one with 'hwcnt show --json'");
+	if (error == -EXDEV)
+		errx(EXIT_FAILURE, "a fabric's sweep and a host's snapshot cannot be compared");
 	if (error)
 		errx(EXIT_FAILURE, "cannot judge the ports: %s", strerror(-error));
 	return findings;

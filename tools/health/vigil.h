@@ -22,6 +22,9 @@ struct vigil {
 	uint64_t newer_ns;
 };
 
+/* Adds a configuration's expectations to @policy. Reports each fault, and then returns false. */
+bool read_policy(struct hwcnt_policy *policy, const char *path, bool may_be_absent);
+
 /*
  * Before @reading has taken a snapshot. Without @path it reads the host's own configuration, if
  * there is one and this host is being read. Faults in that leave the defaults, unless @is_strict.

@@ -12,6 +12,7 @@
 #include "common/exit_status.h"
 #include "explain/commands.h"
 #include "export/commands.h"
+#include "fabric/commands.h"
 #include "flow/commands.h"
 #include "optional/commands.h"
 #include "replay/commands.h"
@@ -28,6 +29,7 @@ static const struct command {
 	const char *summary;
 } commands[] = {
 	{ "check", check_main, "say whether the ports are healthy, and if not, why" },
+	{ "fabric", fabric_main, "find the bad cables of a whole InfiniBand fabric" },
 	{ "show", show_main, "print the counters of any vendor's devices" },
 	{ "watch", watch_main, "print their rates, as a table, CSV or JSON lines" },
 	{ "top", top_main, "follow ports, errors and QPs on the whole screen" },

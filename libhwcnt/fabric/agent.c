@@ -1,0 +1,202 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include "agent.h"
+
+#define TRIES 2
+#define OPTIONAL_STEPS (BIT(STEP_SUM) | BIT(STEP_DISCARDS) | BIT(STEP_FEC_MODE) | BIT(STEP_FEC))
+
+static const struct hwcnt_device *device_of(const struct agent *agent)
+{
+	return agent->ports->device;
+}
+
+static uint64_t capabilities_of(const struct agent *agent)
+{
+	return agent->ports->attachment.capabilities;
+}
+
+static const struct hwcnt_port *linked_port(const struct agent *agent)
+{
+	return hwcnt_device_find_port(device_of(agent), agent->position);
+}
+
+/* One end tells of a cable. A switch's empty ports are asked too, for a new one. */
+static bool should_check_link(const struct agent *agent)
+{
+	const struct hwcnt_port *port = linked_port(agent);
+
+	if (!agent->checks_links || !agent->position ||
+	    (!device_of(agent)->node.is_switch && port != agent->ports))
+		return false;
+	return !port || is_first_end(port);
+}
+
+static bool is_needed(const struct agent *agent)
+{
+	uint64_t capabilities = capabilities_of(agent);
+
+	if (agent->skipped & BIT(agent->step))
+		return false;
+	switch (agent->step) {
+	case STEP_CAPABILITIES:
+		return !capabilities;
+	case STEP_SUM:
+		return agent->port_count > 2 && capabilities & CAN_SUM_PORTS &&
+		       has_extended_traffic(capabilities) && !(capabilities & HAS_EXTENDED_ERRORS);
+	case STEP_EXTENDED:
+		return has_extended_traffic(capabilities);
+	case STEP_COUNTERS:
+		return !(capabilities & HAS_EXTENDED_ERRORS);
+	case STEP_DISCARDS:
+		return readings_have_discards(&agent->readings[agent->position]);
+	case STEP_FEC_MODE:
+		return capabilities & HAS_RS_FEC_COUNTERS;
+	case STEP_FEC:
+		return agent->uses_rs_fec;
+	case STEP_LINK:
+		return should_check_link(agent);
+	default:
+		return true;
+	}
+}
+
+static void advance(struct agent *agent)
+{
+	agent->losses = 0;
+	do {
+		if (agent->step == STEP_FEC) {
+			agent->uses_rs_fec = false;
+			agent->step =
+				++agent->position < agent->port_count ? STEP_EXTENDED : STEP_LINK;
+			if (agent->step == STEP_LINK)
+				agent->position = 0;
+		} else if (agent->step == STEP_LINK &&
+			   agent->position < device_of(agent)->last_port) {
+			agent->position++;
+		} else {
+			agent->step = agent->step == STEP_IDENTITY ? STEP_DONE : agent->step + 1;
+		}
+	} while (!is_needed(agent));
+}
+
+static void give_up(struct agent *agent, const char *silence, bool may_have_moved)
+{
+	agent->silence = silence;
+	agent->step =
+		may_have_moved && agent->has_route && agent->checks_links ? STEP_SEARCH : STEP_DONE;
+}
+
+void agent_start(struct agent *agent)
+{
+	if (!agent->ports->attachment.lid)
+		give_up(agent, "it has no LID", true);
+	else if (!is_needed(agent))
+		advance(agent);
+}
+
+struct query agent_query(const struct agent *agent)
+{
+	static const struct query queries[STEP_DONE] = {
+		[STEP_CAPABILITIES] = { CLASS_PERFORMANCE, .attribute = PM_CLASS_PORT_INFO },
+		[STEP_SUM] = { CLASS_PERFORMANCE, PM_COUNTERS, .port = ALL_PORTS },
+		[STEP_EXTENDED] = { CLASS_PERFORMANCE, .attribute = PM_COUNTERS_EXTENDED },
+		[STEP_COUNTERS] = { CLASS_PERFORMANCE, .attribute = PM_COUNTERS },
+		[STEP_DISCARDS] = { CLASS_PERFORMANCE, .attribute = PM_DISCARD_DETAILS },
+		[STEP_FEC_MODE] = { CLASS_SUBNET, .attribute = SM_PORT_INFO_EXTENDED },
+		[STEP_FEC] = { CLASS_PERFORMANCE, .attribute = PM_EXTENDED_SPEEDS },
+		[STEP_LINK] = { CLASS_SUBNET, .attribute = SM_PORT_INFO },
+		[STEP_IDENTITY] = { CLASS_SUBNET, .attribute = SM_NODE_INFO },
+		[STEP_SEARCH] = { CLASS_DIRECTED, .attribute = SM_PORT_INFO },
+	};
+	struct query query = queries[agent->step];
+
+	query.lid = agent->ports->attachment.lid;
+	if (agent->step >= STEP_EXTENDED && agent->step <= STEP_FEC)
+		query.port = agent->ports[agent->position].number;
+	else if (agent->step == STEP_LINK)
+		query.port = agent->position;
+	else if (agent->step == STEP_SEARCH && !device_of(agent)->node.is_switch)
+		query.port = agent->ports->number;
+	return query;
+}
+
+/* A sum of 0 is exactly what each port would say. */
+static void take_sum(struct agent *agent, const uint8_t *data)
+{
+	struct readings sum = {};
+
+	readings_parse(&sum, PM_COUNTERS, capabilities_of(agent), data);
+	if (!readings_are_zero(&sum))
+		return;
+	FOR_EACH(readings, agent->readings, agent->port_count)
+		*readings = sum;
+	agent->skipped |= BIT(STEP_COUNTERS);
+}
+
+static bool is_same_link(const struct hwcnt_port *port, struct link_info info)
+{
+	if (!port)
+		return !info.is_up;
+	return port->state && !strcmp(port->state, info.state) && port->lanes == info.lanes &&
+	       port->rate_bps == info.rate_bps;
+}
+
+static bool is_same_node(const struct agent *agent, const uint8_t *data)
+{
+	const struct hwcnt_node *node = &device_of(agent)->node;
+
+	return parse_node_guid(data) == node->guid &&
+	       (node->is_switch || parse_arrival_port(data) == agent->ports->number);
+}
+
+static void take_data(struct agent *agent, const uint8_t *data, uint64_t now_ns)
+{
+	switch (agent->step) {
+	case STEP_CAPABILITIES:
+		FOR_EACH(port, agent->ports, agent->port_count)
+			port->attachment.capabilities = parse_capabilities(data);
+		break;
+	case STEP_SUM:
+		take_sum(agent, data);
+		break;
+	case STEP_FEC_MODE:
+		agent->uses_rs_fec = parse_uses_rs_fec(data);
+		break;
+	case STEP_LINK:
+		agent->has_changed |= !is_same_link(linked_port(agent), parse_port_info(data));
+		break;
+	case STEP_IDENTITY:
+		if (is_same_node(agent, data))
+			break;
+		agent->has_changed = true;
+		agent->silence = "another port answers at its LID";
+		break;
+	default:
+		readings_parse(&agent->readings[agent->position], agent_query(agent).attribute,
+			       capabilities_of(agent), data);
+		/* The first reply has the traffic, whose rate needs the time most. */
+		if (!agent->ports[agent->position].read_ns)
+			agent->ports[agent->position].read_ns = now_ns;
+	}
+}
+
+void agent_take(struct agent *agent, enum reply reply, const uint8_t *data, uint64_t now_ns)
+{
+	if (agent->step == STEP_SEARCH) {
+		agent->has_changed |= reply == REPLY_GOOD &&
+				      parse_port_info(data).lid != agent->ports->attachment.lid;
+		agent->step = STEP_DONE;
+	} else if (reply == REPLY_GOOD) {
+		take_data(agent, data, now_ns);
+		advance(agent);
+	} else if (reply == REPLY_LOST && ++agent->losses < TRIES) {
+		return;
+	} else if (OPTIONAL_STEPS & BIT(agent->step)) {
+		/* A refusal may be for this port alone, and costs no time. */
+		if (reply == REPLY_LOST)
+			agent->skipped |= BIT(agent->step);
+		advance(agent);
+	} else {
+		give_up(agent, reply == REPLY_LOST ? "it does not answer" : "it refuses a query",
+			true);
+	}
+}

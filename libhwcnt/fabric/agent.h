@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/*
+ * What a sweep asks of one LID, one query after another: a switch, or one port of an adapter.
+ * Counters do not say whose they are, so the last query is for the GUID that has the LID.
+ */
+#ifndef HWCNT_FABRIC_AGENT_H
+#define HWCNT_FABRIC_AGENT_H
+
+#include "model/cables.h"
+#include "readings.h"
+
+enum step {
+	STEP_CAPABILITIES,
+	STEP_SUM,
+	/* For each port. */
+	STEP_EXTENDED,
+	STEP_COUNTERS,
+	STEP_DISCARDS,
+	STEP_FEC_MODE,
+	STEP_FEC,
+	/* For each port's number, linked or not. */
+	STEP_LINK,
+	STEP_IDENTITY,
+	/* After two losses: whether the node has merely moved to another LID. */
+	STEP_SEARCH,
+	STEP_DONE,
+};
+
+struct agent {
+	struct hwcnt_port *ports; /* of the sweep */
+	struct readings *readings; /* for each of those */
+	size_t port_count;
+	struct route route;
+	bool has_route;
+	bool checks_links;
+
+	enum step step;
+	size_t position; /* an index of @ports, or for STEP_LINK a port's number */
+	unsigned int losses;
+	unsigned int skipped; /* a bit for each step */
+	bool uses_rs_fec;
+	const char *silence;
+	bool has_changed; /* so that the topology is out of date */
+
+	/* The poll's own. */
+	struct query query;
+	uint64_t sent_ns;
+	struct agent **list;
+	struct agent *prev, *next;
+};
+
+void agent_start(struct agent *agent);
+/* Until STEP_DONE. The query has no id yet. */
+struct query agent_query(const struct agent *agent);
+void agent_take(struct agent *agent, enum reply reply, const uint8_t *data, uint64_t now_ns);
+
+#endif

@@ -1,0 +1,303 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* A fabric's settings, and the course of a sweep. */
+#include "fabric.h"
+#include "rounds.h"
+#include "topology.h"
+
+#define MAX_TIMEOUT_MS 60000
+#define MAX_WINDOW 1024
+#define DOUBTFUL_AGE_NS (60 * NS_PER_S)
+
+#define SET(fabric, member, value)                     \
+	({                                             \
+		pthread_mutex_lock(&(fabric)->lock);   \
+		(fabric)->member = (value);            \
+		pthread_mutex_unlock(&(fabric)->lock); \
+		0;                                     \
+	})
+
+struct pass {
+	struct hwcnt_snapshot *sweep;
+	struct agent *agents;
+	size_t agent_count;
+	struct readings *readings;
+	bool has_changed;
+};
+
+struct hwcnt_fabric *hwcnt_fabric_new(void)
+{
+	struct hwcnt_fabric *fabric = calloc(1, sizeof(*fabric));
+
+	if (!fabric)
+		return NULL;
+	pthread_mutex_init(&fabric->lock, NULL);
+	fabric->transport.ops = &umad_ops;
+	fabric->transport.timeout_ms = HWCNT_FABRIC_TIMEOUT_MS;
+	fabric->transport.window = HWCNT_FABRIC_WINDOW;
+	fabric->max_age_ns = HWCNT_FABRIC_MAX_AGE_S * NS_PER_S;
+	fabric->names = names_new();
+	if (fabric->names)
+		return fabric;
+	hwcnt_fabric_free(fabric);
+	return NULL;
+}
+
+void hwcnt_fabric_free(struct hwcnt_fabric *fabric)
+{
+	if (!fabric)
+		return;
+	hwcnt_snapshot_free(fabric->topology);
+	free(fabric->map.entries);
+	names_release(fabric->names);
+	pthread_mutex_destroy(&fabric->lock);
+	free(fabric);
+}
+
+int hwcnt_fabric_set_port(struct hwcnt_fabric *fabric, const char *device, uint32_t port)
+{
+	if (port >= ALL_PORTS || (device && strlen(device) >= DEVICE_NAME_SIZE))
+		return -EINVAL;
+	pthread_mutex_lock(&fabric->lock);
+	snprintf(fabric->transport.device, DEVICE_NAME_SIZE, "%s", device ?: "");
+	fabric->transport.port = port;
+	pthread_mutex_unlock(&fabric->lock);
+	return 0;
+}
+
+int hwcnt_fabric_set_mkey(struct hwcnt_fabric *fabric, uint64_t mkey)
+{
+	return SET(fabric, transport.mkey, mkey);
+}
+
+int hwcnt_fabric_set_timeout(struct hwcnt_fabric *fabric, unsigned int milliseconds)
+{
+	if (!milliseconds || milliseconds > MAX_TIMEOUT_MS)
+		return -ERANGE;
+	return SET(fabric, transport.timeout_ms, milliseconds);
+}
+
+int hwcnt_fabric_set_window(struct hwcnt_fabric *fabric, unsigned int queries)
+{
+	if (!queries || queries > MAX_WINDOW)
+		return -ERANGE;
+	return SET(fabric, transport.window, queries);
+}
+
+int hwcnt_fabric_set_max_age(struct hwcnt_fabric *fabric, unsigned int seconds)
+{
+	return SET(fabric, max_age_ns, seconds * NS_PER_S);
+}
+
+int hwcnt_fabric_read_names(struct hwcnt_fabric *fabric, FILE *file, char cause[HWCNT_CAUSE_SIZE])
+{
+	int error;
+
+	pthread_mutex_lock(&fabric->lock);
+	error = name_map_read(&fabric->map, fabric->names, file, cause);
+	pthread_mutex_unlock(&fabric->lock);
+	return error;
+}
+
+static uint64_t now_ns(struct hwcnt_fabric *fabric)
+{
+	return fabric->transport.ops->now_ns(&fabric->transport);
+}
+
+static void keep_topology(struct hwcnt_fabric *fabric, struct hwcnt_snapshot *topology)
+{
+	hwcnt_snapshot_free(fabric->topology);
+	fabric->topology = topology;
+	fabric->discovered_ns = now_ns(fabric);
+	fabric->is_doubtful = topology_has_strangers(topology);
+	fabric->is_stale = false;
+}
+
+int hwcnt_fabric_set_topology(struct hwcnt_fabric *fabric, const struct hwcnt_snapshot *sweep)
+{
+	struct hwcnt_snapshot *topology;
+
+	if (!sweep->is_sweep)
+		return -EINVAL;
+	pthread_mutex_lock(&fabric->lock);
+	topology = topology_copy(sweep, fabric->names);
+	if (topology) {
+		keep_topology(fabric, topology);
+		/* Only a discovery can tell whether a stranger has begun to answer. */
+		fabric->is_stale = fabric->is_doubtful || !topology->sweep.links;
+	}
+	pthread_mutex_unlock(&fabric->lock);
+	return topology ? 0 : -ENOMEM;
+}
+
+static int discover(struct hwcnt_fabric *fabric, char *cause)
+{
+	struct hwcnt_snapshot *topology = snapshot_new(fabric->names);
+	int error = topology ?
+			    fabric->transport.ops->discover(&fabric->transport, topology, cause) :
+			    -ENOMEM;
+
+	fabric->is_stale = true;
+	if (!error)
+		snapshot_seal(topology);
+	if (!error && fabric->topology)
+		error = topology_recall_silent(topology, fabric->topology);
+	if (!error && !cables_connect(topology))
+		error = -ENOMEM;
+	if (error)
+		hwcnt_snapshot_free(topology);
+	else
+		keep_topology(fabric, topology);
+	return error;
+}
+
+static bool needs_discovery(struct hwcnt_fabric *fabric)
+{
+	uint64_t age_ns = now_ns(fabric) - fabric->discovered_ns;
+
+	return !fabric->topology || fabric->is_stale || age_ns >= fabric->max_age_ns ||
+	       (fabric->is_doubtful && age_ns >= DOUBTFUL_AGE_NS);
+}
+
+static int make_agents(struct pass *pass, bool checks_links)
+{
+	const struct hwcnt_snapshot *sweep = pass->sweep;
+	const struct hwcnt_port **entries = topology_find_entries(sweep);
+	struct readings *readings = calloc(2 * sweep->sweep.links + 1, sizeof(*readings));
+	bool is_whole = entries && readings;
+
+	pass->readings = readings;
+	FOR_EACH(device, sweep->devices, sweep->device_count) {
+		size_t each = device->node.is_switch ? device->port_count : 1;
+
+		for (size_t i = 0; is_whole && i < device->port_count; i += each) {
+			struct agent *agent = APPEND(pass->agents, pass->agent_count);
+
+			is_whole = agent;
+			if (!agent)
+				break;
+			agent->ports = &device->ports[i];
+			agent->port_count = each;
+			agent->readings = readings;
+			agent->checks_links = checks_links;
+			agent->has_route = topology_route(entries, agent->ports, &agent->route);
+			readings += each;
+		}
+	}
+	free(entries);
+	return is_whole ? 0 : -ENOMEM;
+}
+
+static void end_pass(struct pass *pass)
+{
+	hwcnt_snapshot_free(pass->sweep);
+	free(pass->agents);
+	free(pass->readings);
+	*pass = (struct pass){};
+}
+
+static int run_pass(struct hwcnt_fabric *fabric, struct pass *pass, struct hwcnt_sweep *cost,
+		    char *cause)
+{
+	struct transport *transport = &fabric->transport;
+	int error;
+
+	pass->sweep = topology_copy(fabric->topology, fabric->names);
+	error = pass->sweep ? make_agents(pass, !cost->has_discovered) : -ENOMEM;
+	if (!error && pass->agent_count > MAX_AGENTS)
+		error = FAIL(cause, -E2BIG, "the topology has more ports than a subnet has LIDs");
+	error = error ?: transport->ops->open(transport, cause);
+	if (error)
+		return error;
+	pass->sweep->time_ns = clock_ns(CLOCK_REALTIME);
+	pass->sweep->read_ns = now_ns(fabric);
+	error = poll_agents(transport, pass->agents, pass->agent_count, &cost->datagrams);
+	transport->ops->close(transport);
+	if (error)
+		return FAIL(cause, error, "%s/%u: %s", transport->device, transport->port,
+			    strerrordesc_np(-error));
+	FOR_EACH(agent, pass->agents, pass->agent_count) {
+		/* If even the sender's own LID is silent, this is not the fabric that was known. */
+		pass->has_changed |= agent->has_changed ||
+				     (agent->silence && agent->ports->attachment.is_origin);
+	}
+	return 0;
+}
+
+/* What an agent gave is worth nothing until it has shown whose it is. */
+static int take_results(struct hwcnt_fabric *fabric, const struct agent *agent)
+{
+	size_t index = node_index(agent->ports->device);
+	struct hwcnt_device *device = &agent->ports->device->snapshot->devices[index];
+	struct hwcnt_port *known = fabric->topology->devices[index].ports;
+	int error = 0;
+
+	if (agent->silence) {
+		device->node.silence = agent->silence;
+		fabric->is_doubtful = true;
+	}
+	for (size_t i = 0; i < agent->port_count && !error; i++) {
+		struct hwcnt_port *port = &agent->ports[i];
+
+		if (agent->silence)
+			port->attachment.capabilities = 0;
+		else
+			error = readings_to_values(&agent->readings[i], fabric->names,
+						   &port->values);
+		known[port - device->ports].attachment.capabilities = port->attachment.capabilities;
+	}
+	return error;
+}
+
+static int name_nodes(struct hwcnt_fabric *fabric, struct hwcnt_snapshot *sweep)
+{
+	FOR_EACH(device, sweep->devices, sweep->device_count) {
+		struct hwcnt_node *node = &device->node;
+
+		node->name = name_map_find(&fabric->map, node->guid) ?: node->description;
+		if (!*node->name)
+			node->name = names_add_text(fabric->names, device->name);
+		if (!node->name)
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+static int sweep_locked(struct hwcnt_fabric *fabric, struct pass *pass, char *cause)
+{
+	struct hwcnt_sweep cost = { .has_discovered = needs_discovery(fabric) };
+	uint64_t start_ns = now_ns(fabric);
+	int error = cost.has_discovered ? 0 : run_pass(fabric, pass, &cost, cause);
+
+	if (!error && (cost.has_discovered || pass->has_changed)) {
+		end_pass(pass);
+		cost.has_discovered = true;
+		error = discover(fabric, cause) ?: run_pass(fabric, pass, &cost, cause);
+	}
+	if (error)
+		return error;
+	fabric->is_stale = pass->has_changed;
+	FOR_EACH(agent, pass->agents, pass->agent_count)
+		error = error ?: take_results(fabric, agent);
+	cost.nodes = pass->sweep->sweep.nodes;
+	cost.links = pass->sweep->sweep.links;
+	cost.duration_ns = now_ns(fabric) - start_ns;
+	pass->sweep->sweep = cost;
+	return error ?: name_nodes(fabric, pass->sweep);
+}
+
+int hwcnt_fabric_sweep(struct hwcnt_fabric *fabric, struct hwcnt_snapshot **sweep,
+		       char cause[HWCNT_CAUSE_SIZE])
+{
+	struct pass pass = {};
+	int error;
+
+	pthread_mutex_lock(&fabric->lock);
+	error = sweep_locked(fabric, &pass, cause);
+	pthread_mutex_unlock(&fabric->lock);
+	if (!error) {
+		*sweep = pass.sweep;
+		pass.sweep = NULL;
+	}
+	end_pass(&pass);
+	return error == -ENOMEM ? FAIL(cause, error, "out of memory") : error;
+}

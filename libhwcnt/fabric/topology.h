@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* A topology is a sweep without counters. */
+#ifndef HWCNT_FABRIC_TOPOLOGY_H
+#define HWCNT_FABRIC_TOPOLOGY_H
+
+#include "datagram.h"
+#include "model/cables.h"
+
+/* Its texts belong to @names, whoever holds those of @sweep. Returns NULL if memory runs out. */
+struct hwcnt_snapshot *topology_copy(const struct hwcnt_snapshot *sweep, struct names *names);
+/*
+ * Where nothing answered behind a link of the sealed @topology, puts back the node that @earlier
+ * had there, so that it can be named and asked. Both have the same names. Returns 0 or -ENOMEM.
+ */
+int topology_recall_silent(struct hwcnt_snapshot *topology, const struct hwcnt_snapshot *earlier);
+/* Whether a link has an end that is not known. */
+bool topology_has_strangers(const struct hwcnt_snapshot *topology);
+
+/*
+ * For each node, the port by which a shortest way from the origin enters it, or NULL. The caller
+ * frees the array. Returns NULL if memory runs out.
+ */
+const struct hwcnt_port **topology_find_entries(const struct hwcnt_snapshot *topology);
+/* Returns false if there is no way to @port's agent. */
+bool topology_route(const struct hwcnt_port *const *entries, const struct hwcnt_port *port,
+		    struct route *route);
+
+#endif

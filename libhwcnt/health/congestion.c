@@ -1,0 +1,202 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <inttypes.h>
+
+#include "cards.h"
+#include "congestion.h"
+
+/* Of the rate, some of which goes to encoding and to gaps. */
+#define FULL_SHARE 0.75
+
+static const struct diagnosis slow_receiver = {
+	KIND_congestion, "host",
+	"The adapter at the other end takes packets too slowly, or too many send to it. "
+	"Check its PCIe link, and the program's pattern of traffic."
+};
+static const struct diagnosis hot_link = {
+	KIND_congestion, "switch",
+	"More is routed this way than can pass. Check the balance of the routes, and the links beside this."
+};
+static const struct diagnosis loop = {
+	KIND_congestion, "switch",
+	"Check the routing for a credit loop, and for congestion in both directions."
+};
+
+struct congestion {
+	const struct review *review;
+	const struct hwcnt_snapshot *sweep; /* the growth, or else the totals */
+	struct blocked *ports; /* that wait or are full, in the sweep's order */
+	size_t count;
+	size_t *visits; /* for each node, the number of the last tree that reached it */
+	const struct hwcnt_device **queue;
+};
+
+struct blocked {
+	const struct hwcnt_port *port;
+	const struct hwcnt_value *wait; /* NULL if the port is only full */
+	double share;
+	bool is_explained;
+};
+
+static const struct hwcnt_value *find_wait(const struct congestion *congestion,
+					   const struct hwcnt_port *port)
+{
+	const struct hwcnt_value *wait = hwcnt_values_find(&port->values, "tx_wait");
+	double seconds = (double)congestion->sweep->interval_ns / NS_PER_S;
+
+	if (!wait || wait->unavailable || !wait->value)
+		return NULL;
+	if ((double)wait->value <
+	    review_subject(congestion->review, port).terms.values[KIND_congestion] *
+		    (seconds > 1 ? seconds : 1))
+		return NULL;
+	return wait;
+}
+
+static double share_of_rate(const struct hwcnt_port *port)
+{
+	const struct hwcnt_value *sent = hwcnt_values_find(&port->values, "tx_bytes");
+
+	if (!sent || !(sent->flags & HWCNT_VALUE_HAS_RATE) || !port->rate_bps ||
+	    !port->device->snapshot->is_difference)
+		return 0;
+	return 8 * sent->rate / (double)port->rate_bps;
+}
+
+static int compare_places(const void *first, const void *second)
+{
+	const struct hwcnt_port *a = ((const struct blocked *)first)->port;
+	const struct hwcnt_port *b = ((const struct blocked *)second)->port;
+
+	if (a->device != b->device)
+		return a->device < b->device ? -1 : 1;
+	return (a > b) - (a < b);
+}
+
+static struct blocked *find_blocked(const struct congestion *congestion,
+				    const struct hwcnt_port *port)
+{
+	const struct blocked key = { .port = port };
+
+	return port ? bsearch(&key, congestion->ports, congestion->count, sizeof(key),
+			      compare_places) :
+		      NULL;
+}
+
+/* Whether the switch that @port feeds has a way out that is blocked too. */
+static bool is_held_up(const struct congestion *congestion, const struct hwcnt_port *port)
+{
+	const struct hwcnt_port *peer = port->peer;
+
+	if (!peer || !peer->device->node.is_switch)
+		return false;
+	FOR_EACH(exit, peer->device->ports, peer->device->port_count)
+		if (exit != peer && find_blocked(congestion, exit))
+			return true;
+	return false;
+}
+
+/* Counts the waiting ports that lead to @root, and marks them. */
+static size_t mark_tree(const struct congestion *congestion, struct blocked *root)
+{
+	size_t tree = root - congestion->ports + 1, queued = 0, victims = 0;
+
+	root->is_explained = true;
+	if (root->port->device->node.is_switch) {
+		congestion->queue[queued++] = root->port->device;
+		congestion->visits[node_index(root->port->device)] = tree;
+	}
+	for (size_t i = 0; i < queued; i++) {
+		FOR_EACH(port, congestion->queue[i]->ports, congestion->queue[i]->port_count) {
+			struct blocked *feeder = find_blocked(congestion, port->peer);
+			const struct hwcnt_device *device;
+
+			if (port == root->port || !feeder || !feeder->wait || feeder == root)
+				continue;
+			feeder->is_explained = true;
+			victims++;
+			device = feeder->port->device;
+			if (device->node.is_switch &&
+			    congestion->visits[node_index(device)] != tree) {
+				congestion->visits[node_index(device)] = tree;
+				congestion->queue[queued++] = device;
+			}
+		}
+	}
+	return victims;
+}
+
+static void report_root(const struct congestion *congestion, struct blocked *root, bool is_loop)
+{
+	const struct subject subject = review_subject(congestion->review, root->port);
+	const struct hwcnt_port *peer = root->port->peer;
+	const struct diagnosis *diagnosis =
+		peer && !peer->device->node.is_switch ? &slow_receiver : &hot_link;
+	/* Every port that has ever been busy has a total. */
+	bool is_total = !congestion->review->growth;
+	size_t victims = mark_tree(congestion, root);
+
+	if (root->wait)
+		report(&subject, is_total ? HWCNT_NOTE : HWCNT_WARNING, is_loop ? &loop : diagnosis,
+		       "%s: tx_wait +%" PRIu64 "%s %s; waiting ports that lead to it: %zu",
+		       is_loop ? "this port waits most in a ring with no root" :
+				 "congestion has its root at this port",
+		       root->wait->value,
+		       root->wait->flags & (HWCNT_VALUE_SATURATED | HWCNT_VALUE_RESET) ?
+			       " or more" :
+			       "",
+		       is_total ? "since the last reset" : "since the earlier sweep", victims);
+	else if (victims)
+		report(&subject, HWCNT_WARNING, diagnosis,
+		       "congestion has its root at this port, which sends at %.0f%% of its rate; waiting ports that lead to it: %zu",
+		       100 * root->share, victims);
+}
+
+static void report_roots(const struct congestion *congestion)
+{
+	FOR_EACH(blocked, congestion->ports, congestion->count)
+		if (!blocked->wait || !is_held_up(congestion, blocked->port))
+			report_root(congestion, blocked, false);
+	for (;;) {
+		struct blocked *worst = NULL;
+
+		FOR_EACH(blocked, congestion->ports, congestion->count)
+			if (blocked->wait && !blocked->is_explained &&
+			    (!worst || blocked->wait->value > worst->wait->value))
+				worst = blocked;
+		if (!worst)
+			return;
+		report_root(congestion, worst, true);
+	}
+}
+
+void judge_congestion(const struct review *review)
+{
+	const struct hwcnt_snapshot *sweep = review->growth ?: review->now;
+	struct congestion congestion = {
+		.review = review,
+		.sweep = sweep,
+		.visits = calloc(sweep->device_count + 1, sizeof(size_t)),
+		.queue = calloc(sweep->device_count + 1, sizeof(const struct hwcnt_device *)),
+	};
+	bool is_whole = congestion.visits && congestion.queue;
+
+	FOR_EACH_PORT(port, sweep) {
+		const struct blocked found = { port, find_wait(&congestion, port),
+					       share_of_rate(port), false };
+		struct blocked *blocked;
+
+		if (!found.wait && found.share < FULL_SHARE)
+			continue;
+		blocked = APPEND(congestion.ports, congestion.count);
+		if (blocked)
+			*blocked = found;
+		else
+			is_whole = false;
+	}
+	if (is_whole && congestion.count)
+		report_roots(&congestion);
+	review->findings->out_of_memory |= !is_whole;
+	free(congestion.ports);
+	free(congestion.visits);
+	free(congestion.queue);
+}

@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* Judges a fabric, cable by cable. */
+#ifndef HWCNT_HEALTH_SWEEP_H
+#define HWCNT_HEALTH_SWEEP_H
+
+#include "review.h"
+
+void judge_sweep(const struct review *review);
+
+#endif

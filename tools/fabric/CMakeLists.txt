@@ -1,0 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+hwcnt_part(tool_fabric SOURCES fabric.c table.c
+  USES libhwcnt tool_common tool_health tool_reading tool_survey
+  LIBRARIES PkgConfig::JSON)

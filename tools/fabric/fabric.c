@@ -1,0 +1,189 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* hwcnt fabric: which cables of an InfiniBand fabric need attention. */
+#include <err.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "commands.h"
+#include "common/exit_status.h"
+#include "common/ticker.h"
+#include "health/verdict.h"
+#include "health/vigil.h"
+#include "survey/survey.h"
+#include "table.h"
+
+static const char usage[] =
+	"Usage: hwcnt fabric [OPTION]...\n"
+	"\n"
+	"Reads every port of the InfiniBand fabric, and names the cables that need attention. Exits\n"
+	"with 0 if none does, 1 for a warning, 2 for something critical, and 3 if it cannot tell.\n"
+	"Without --since or --interval it judges the totals, which may be old.\n"
+	"\n"
+	"  -i, --interval TIME  sweep twice, so long apart, and judge the growth\n"
+	"      --since FILE     judge the growth since this output of 'hwcnt fabric --json', and\n"
+	"                       expect its nodes, cables and rates still\n"
+	"      --topology FILE  take only the topology from such a file, to spare a discovery\n"
+	"  -a, --all            also print a row for every cable\n"
+	"      --config FILE    expectations and limits, by the nodes' names\n" SURVEY_USAGE
+		JSON_USAGE;
+
+enum {
+	OPTION_SINCE = OPTION_OF_COMMAND,
+	OPTION_TOPOLOGY,
+	OPTION_CONFIG,
+};
+
+struct request {
+	struct reading reading;
+	struct hwcnt_fabric *fabric;
+	struct hwcnt_policy *policy;
+	uint64_t interval_ns;
+	const char *since;
+	const char *topology;
+};
+
+/* libibnetdisc writes a line of its own for each silent node, and has no switch for that. */
+static struct hwcnt_snapshot *sweep(struct hwcnt_fabric *fabric)
+{
+	int kept = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0), nowhere, error;
+	char cause[HWCNT_CAUSE_SIZE];
+	struct hwcnt_snapshot *result;
+
+	nowhere = kept < 0 ? -1 : open("/dev/null", O_WRONLY | O_CLOEXEC);
+	if (nowhere >= 0) {
+		dup2(nowhere, STDERR_FILENO);
+		close(nowhere);
+	}
+	error = hwcnt_fabric_sweep(fabric, &result, cause);
+	if (kept >= 0) {
+		dup2(kept, STDERR_FILENO);
+		close(kept);
+	}
+	if (error)
+		errx(EXIT_FAILURE, "%s", text_printable(cause).chars);
+	return result;
+}
+
+static struct hwcnt_snapshot *start_from(const struct request *request, const char *path)
+{
+	struct hwcnt_snapshot *saved = reading_load(&request->reading, path);
+
+	if (!hwcnt_snapshot_get_sweep(saved))
+		errx(EXIT_FAILURE,
+		     "%s is a host's snapshot; save a sweep with 'hwcnt fabric --json'",
+		     text_printable(path).chars);
+	if (hwcnt_fabric_set_topology(request->fabric, saved))
+		errx(EXIT_FAILURE, "out of memory");
+	return saved;
+}
+
+static struct hwcnt_snapshot *watch(const struct request *request)
+{
+	struct hwcnt_snapshot *before = sweep(request->fabric);
+	const struct timespec pause = { (time_t)(request->interval_ns / NS_PER_SECOND),
+					(long)(request->interval_ns % NS_PER_SECOND) };
+
+	nanosleep(&pause, NULL);
+	return before;
+}
+
+static void print_text(const struct hwcnt_snapshot *now, const struct hwcnt_findings *findings)
+{
+	const struct hwcnt_finding *finding;
+
+	printf("%s: %s\n", verdict_name(verdict_of(findings)), survey_summary(now, findings).chars);
+	for (size_t i = 0; (finding = hwcnt_findings_get(findings, i)); i++)
+		print_finding(survey_finding_place(finding).chars, finding,
+			      hwcnt_findings_get(findings, i + 1));
+}
+
+static enum verdict survey(const struct request *request)
+{
+	struct hwcnt_snapshot *saved = NULL, *first = NULL, *growth = NULL, *now;
+	const struct hwcnt_snapshot *before;
+	struct hwcnt_findings *findings;
+	enum verdict verdict;
+
+	if (request->since)
+		saved = start_from(request, request->since);
+	if (request->topology)
+		hwcnt_snapshot_free(start_from(request, request->topology));
+	if (request->interval_ns)
+		first = watch(request);
+	now = sweep(request->fabric);
+	before = first ?: saved;
+	findings = vigil_judge(
+		&(struct vigil){ .policy = request->policy, .first = saved, .older = first }, now);
+	if (before)
+		growth = difference_of(before, now);
+	verdict = verdict_of(findings);
+
+	if (request->reading.json)
+		json_print(survey_json(now, growth, findings), true);
+	else
+		print_text(now, findings);
+	if (request->reading.all && !request->reading.json) {
+		putchar('\n');
+		print_cables(growth ?: now, growth);
+	}
+
+	hwcnt_findings_free(findings);
+	hwcnt_snapshot_free(growth);
+	hwcnt_snapshot_free(now);
+	hwcnt_snapshot_free(first);
+	hwcnt_snapshot_free(saved);
+	return verdict;
+}
+
+static void parse(struct request *request, int argc, char **argv)
+{
+	static const struct option options[] = {
+		SURVEY_OPTIONS,
+		JSON_OPTION,
+		ALL_OPTION,
+		CONFIG_OPTION(OPTION_CONFIG),
+		{ "interval", required_argument, NULL, 'i' },
+		{ "since", required_argument, NULL, OPTION_SINCE },
+		{ "topology", required_argument, NULL, OPTION_TOPOLOGY },
+		{ "help", no_argument, NULL, 'h' },
+		{},
+	};
+	int option;
+
+	while ((option = reading_next_option(&request->reading, argc, argv, "ahi:", options)) !=
+	       -1) {
+		if (survey_option(request->fabric, option, optarg))
+			continue;
+		if (option == 'i')
+			request->interval_ns =
+				parse_duration_ns("--interval", optarg, SHORTEST_INTERVAL_NS);
+		else if (option == OPTION_SINCE)
+			request->since = optarg;
+		else if (option == OPTION_TOPOLOGY)
+			request->topology = optarg;
+		else if (!read_policy(request->policy, optarg, false))
+			exit(EXIT_FAILURE);
+	}
+	if (optind < argc)
+		errx(EXIT_USAGE, "unexpected '%s'; the port to sweep from goes after --via",
+		     text_printable(argv[optind]).chars);
+}
+
+int fabric_main(int argc, char **argv)
+{
+	struct request request = { .fabric = must(hwcnt_fabric_new()),
+				   .policy = must(hwcnt_policy_new()) };
+	enum verdict verdict;
+
+	verdict_expect();
+	reading_init(&request.reading, "hwcnt fabric", usage, argc);
+	parse(&request, argc, argv);
+	verdict = survey(&request);
+	reading_finish(&request.reading);
+	hwcnt_policy_free(request.policy);
+	hwcnt_fabric_free(request.fabric);
+	verdict_reached();
+	return verdict;
+}
