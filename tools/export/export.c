@@ -36,8 +36,7 @@ static const char usage[] =
 	"      --node-exporter  also give node_exporter's node_infiniband_* series\n" BY_USAGE
 	"      --max-workloads N  label at most N on a port; the default is 100\n"
 	"      --deadline TIME  report what has been read by then; the default is 5s\n" CONFIG_USAGE
-		DEVICE_USAGE COUNTER_USAGE ORIGIN_USAGE
-	"\n"
+		DEVICE_USAGE COUNTER_USAGE ORIGIN_USAGE "\n"
 	"      --fabric         give every cable of the InfiniBand fabric, in place of this host's ports;\n"
 	"                       it is swept each --interval, by default 30s, and never in a scrape\n" SURVEY_USAGE;
 

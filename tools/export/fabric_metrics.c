@@ -20,7 +20,8 @@ struct writer {
 };
 
 /* LIDs move, and so are in no label. */
-static void write_end(const char *side, const char *node, const char *guid, uint32_t port, FILE *out)
+static void write_end(const char *side, const char *node, const char *guid, uint32_t port,
+		      FILE *out)
 {
 	fputs_unlocked(side, out);
 	write_label("node=", node, out);
@@ -82,21 +83,24 @@ static void write_counters(struct writer *writer)
 	const struct hwcnt_definition *definition;
 
 	for (size_t i = 0; (definition = hwcnt_definition_get(i)); i++) {
-		writer->metric = (struct metric){ PREFIX, definition->name, "_total", "counter",
-						  definition->description, false };
+		writer->metric = (struct metric){ PREFIX,    definition->name,	      "_total",
+						  "counter", definition->description, false };
 		for_each_scope(scope, writer->sweep)
 			if (scope.port)
-				write_count(writer, scope.port, scope_find(&scope, definition->name));
+				write_count(writer, scope.port,
+					    scope_find(&scope, definition->name));
 	}
 
-	writer->metric = (struct metric){ PREFIX, "raw", "_total", "counter",
-					  "A counter, under its own name", false };
+	writer->metric = (struct metric){
+		PREFIX, "raw", "_total", "counter", "A counter, under its own name", false
+	};
 	for_each_scope(scope, writer->sweep)
 		for_each_value(value, scope.values)
 			if (scope.port && value->flags & HWCNT_VALUE_RAW)
 				write_count(writer, scope.port, value);
 
-	writer->metric = GAUGE("saturated", "A counter that is stuck at its maximum, and so left out");
+	writer->metric =
+		GAUGE("saturated", "A counter that is stuck at its maximum, and so left out");
 	for_each_scope(scope, writer->sweep) {
 		for_each_value(value, scope.values) {
 			if (!scope.port || !(value->flags & HWCNT_VALUE_SATURATED) ||

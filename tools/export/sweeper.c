@@ -109,7 +109,8 @@ bool bulletin_write_more(const struct bulletin *bulletin, size_t *offset, FILE *
 	*offset += size;
 	if (*offset < bulletin->size)
 		return true;
-	write_fabric_gauge("sweep_age_seconds", "The time since the last sweep that succeeded began",
+	write_fabric_gauge("sweep_age_seconds",
+			   "The time since the last sweep that succeeded began",
 			   (double)(monotonic_ns() - bulletin->swept_ns) / NS_PER_SECOND, out);
 	return false;
 }

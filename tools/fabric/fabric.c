@@ -11,6 +11,7 @@
 #include "common/ticker.h"
 #include "health/verdict.h"
 #include "health/vigil.h"
+#include "html.h"
 #include "survey/survey.h"
 #include "table.h"
 
@@ -26,6 +27,7 @@ static const char usage[] =
 	"                       expect its nodes, cables and rates still\n"
 	"      --topology FILE  take only the topology from such a file, to spare a discovery\n"
 	"  -a, --all            also print a row for every cable\n"
+	"      --html FILE      also draw the fabric, as a web page that needs no other file\n"
 	"      --config FILE    expectations and limits, by the nodes' names\n" SURVEY_USAGE
 		JSON_USAGE;
 
@@ -33,6 +35,7 @@ enum {
 	OPTION_SINCE = OPTION_OF_COMMAND,
 	OPTION_TOPOLOGY,
 	OPTION_CONFIG,
+	OPTION_HTML,
 };
 
 struct request {
@@ -42,6 +45,7 @@ struct request {
 	uint64_t interval_ns;
 	const char *since;
 	const char *topology;
+	const char *html;
 };
 
 /* libibnetdisc writes a line of its own for each silent node, and has no switch for that. */
@@ -120,6 +124,8 @@ static enum verdict survey(const struct request *request)
 		growth = difference_of(before, now);
 	verdict = verdict_of(findings);
 
+	if (request->html)
+		draw_fabric(growth ?: now, saved ?: first, findings, request->html);
 	if (request->reading.json)
 		json_print(survey_json(now, growth, findings), true);
 	else
@@ -147,6 +153,7 @@ static void parse(struct request *request, int argc, char **argv)
 		{ "interval", required_argument, NULL, 'i' },
 		{ "since", required_argument, NULL, OPTION_SINCE },
 		{ "topology", required_argument, NULL, OPTION_TOPOLOGY },
+		{ "html", required_argument, NULL, OPTION_HTML },
 		{ "help", no_argument, NULL, 'h' },
 		{},
 	};
@@ -161,6 +168,8 @@ static void parse(struct request *request, int argc, char **argv)
 				parse_duration_ns("--interval", optarg, SHORTEST_INTERVAL_NS);
 		else if (option == OPTION_SINCE)
 			request->since = optarg;
+		else if (option == OPTION_HTML)
+			request->html = optarg;
 		else if (option == OPTION_TOPOLOGY)
 			request->topology = optarg;
 		else if (!read_policy(request->policy, optarg, false))

@@ -22,7 +22,9 @@ bool scope_advance(struct scope *scope)
 
 struct scope scope_of_port(const struct hwcnt_port *port)
 {
-	return (struct scope){ .device = hwcnt_port_get_device(port), .port = port, .values = hwcnt_port_get_values(port) };
+	return (struct scope){ .device = hwcnt_port_get_device(port),
+			       .port = port,
+			       .values = hwcnt_port_get_values(port) };
 }
 
 struct text scope_name(const struct scope *scope)

@@ -74,13 +74,26 @@ static void add_end(json_object *ends, const char *node, const char *guid, uint3
 	json_add_number(end, "port", port);
 }
 
+void survey_add_findings(json_object *document, const struct hwcnt_findings *findings)
+{
+	json_object *list = json_add_array(document, "findings");
+	const struct hwcnt_finding *finding;
+
+	for (size_t i = 0; (finding = hwcnt_findings_get(findings, i)); i++) {
+		json_object *ends = json_add_array(json_add_finding(list, finding), "ends");
+
+		add_end(ends, finding->node, finding->device, finding->port);
+		if (finding->peer_node)
+			add_end(ends, finding->peer_node, finding->peer_device, finding->peer_port);
+	}
+}
+
 json_object *survey_json(const struct hwcnt_snapshot *sweep, const struct hwcnt_snapshot *growth,
 			 const struct hwcnt_findings *findings)
 {
 	const struct hwcnt_sweep *size = hwcnt_snapshot_get_sweep(sweep);
-	json_object *document = saved_form(sweep), *list, *cost;
+	json_object *document = saved_form(sweep), *cost;
 	json_object *links = json_object_object_get(document, "links");
-	const struct hwcnt_finding *finding;
 	const struct hwcnt_port *port;
 
 	for (size_t i = 0; growth && (port = hwcnt_snapshot_get_link(growth, i)); i++) {
@@ -100,13 +113,6 @@ json_object *survey_json(const struct hwcnt_snapshot *sweep, const struct hwcnt_
 	json_add(cost, "discovered", json_object_new_boolean(size->has_discovered));
 	json_add_text(document, "status", verdict_name(verdict_of(findings)));
 	json_add_text(document, "summary", survey_summary(sweep, findings).chars);
-	list = json_add_array(document, "findings");
-	for (size_t i = 0; (finding = hwcnt_findings_get(findings, i)); i++) {
-		json_object *ends = json_add_array(json_add_finding(list, finding), "ends");
-
-		add_end(ends, finding->node, finding->device, finding->port);
-		if (finding->peer_node)
-			add_end(ends, finding->peer_node, finding->peer_device, finding->peer_port);
-	}
+	survey_add_findings(document, findings);
 	return document;
 }

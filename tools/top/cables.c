@@ -119,7 +119,8 @@ static int by_trouble(const void *first, const void *second)
 	const struct cable *a = first, *b = second;
 
 	return descending(fmax(a->errors.number, 0), fmax(b->errors.number, 0)) ?:
-	       descending(a->wait.number, b->wait.number) ?: by_index(a, b);
+		       descending(a->wait.number, b->wait.number)		?:
+										  by_index(a, b);
 }
 
 static int by_use(const void *first, const void *second)
@@ -135,7 +136,8 @@ size_t cables_rank_worst(struct cables *cables)
 	size_t count = 0;
 
 	qsort(cables->rows, cables->count, sizeof(*rows), by_trouble);
-	while (count < cables->count && (rows[count].errors.number > 0 || rows[count].wait.number > 0))
+	while (count < cables->count &&
+	       (rows[count].errors.number > 0 || rows[count].wait.number > 0))
 		count++;
 	return count;
 }

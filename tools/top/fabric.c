@@ -93,7 +93,8 @@ static void draw_cable(int y, int width, const struct cable *cable)
 	    format_figure(cable->sent[0]).chars, format_figure(cable->sent[1]).chars,
 	    use.number < 0 ? "-" :
 			     text_format("%s%.1f%%", use.marks & HWCNT_VALUE_SATURATED ? ">" : "",
-					 100 * use.number).chars,
+					 100 * use.number)
+				     .chars,
 	    format_figure(cable->wait).chars);
 	put(y, cable->errors.number > 0 ? ALARMING : A_NORMAL, " %6s%s",
 	    format_figure(cable->errors).chars, cable->has_new_errors ? "!" : "");
@@ -153,7 +154,8 @@ static void draw(struct board *board)
 		put(0, A_NORMAL, "Sweeping the fabric.");
 	}
 	move(LINES - 1, 0);
-	put(LINES - 1, A_DIM, "q quit   ERRORS are since the start   ! new   > at least   - unknown");
+	put(LINES - 1, A_DIM,
+	    "q quit   ERRORS are since the start   ! new   > at least   - unknown");
 	clearok(stdscr, board->is_smudged);
 	board->is_new = board->is_smudged = false;
 }

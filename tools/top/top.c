@@ -28,8 +28,7 @@ static const char usage[] =
 	"The findings are those of 'hwcnt check', for the last 5 to 10 minutes.\n"
 	"\n"
 	"  -i, --interval TIME  such as 250ms; the default is 1s\n" BY_USAGE CONFIG_USAGE
-		DEVICE_USAGE ORIGIN_USAGE
-	"\n"
+		DEVICE_USAGE ORIGIN_USAGE "\n"
 	"      --fabric         follow the worst and the busiest cables of the InfiniBand fabric instead;\n"
 	"                       the default interval is then 5s\n" SURVEY_USAGE;
 
