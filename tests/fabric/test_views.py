@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 """top, export and sample, on a simulated fabric."""
 
+import itertools
 import re
 import shlex
 import subprocess
@@ -14,6 +15,8 @@ while input() == "":
     connection.request("GET", "/metrics")
     print(connection.getresponse().read().decode(), flush=True)
 """
+# tmux does not run with the simulator's preload.
+DEFER_PRELOAD = 'PRELOAD=$LD_PRELOAD exec env -u LD_PRELOAD "$@"'
 LOOPBACK_UP = 'ip link set lo up && exec "$@"'
 
 
@@ -21,25 +24,29 @@ class Top(ViewTest):
     def tmux(self, *arguments):
         return "tmux", "-u", "-f", "/dev/null", "-S", self.directory / "tmux", *arguments
 
-    def expect(self, pattern):
-        return self.wait_for(
-            lambda: subprocess.check_output(self.tmux("capture-pane", "-p"), encoding="utf-8"),
-            lambda screen: re.search(pattern, screen, re.MULTILINE))
+    def expect(self, pattern, meanwhile=lambda: None):
+        def look():
+            meanwhile()
+            return subprocess.check_output(self.tmux("capture-pane", "-p"), encoding="utf-8")
+
+        return self.wait_for(look, lambda screen: re.search(pattern, screen, re.MULTILINE))
 
     def test_follows_errors_traffic_and_findings(self):
         self.start_fabric()
         self.fabric.set("leaf1", 2, SymbolErrorCounter=100)
         options = map(str, self.rename("host5", "\x1b[2Jfive"))
-        command = shlex.join([HWCNT, "top", "--fabric", "-i", "1s", "--config", "/dev/null", *options])
-        self.fabric.popen(*self.tmux("new-session", "-d", "-x", "80", "-y", "24",
-                                     f"{command}; echo status $?; exec sleep 600"),
-                          env={"LC_ALL": "C.UTF-8"}).wait()
+        command = shlex.join([HWCNT, "top", "--fabric", "-i", "100ms", "--config", "/dev/null",
+                              *options])
+        script = f"LD_PRELOAD=$PRELOAD LC_ALL=C.UTF-8 {command}; echo status $?; exec sleep 600"
+        self.fabric.popen("sh", "-c", DEFER_PRELOAD, "sh",
+                          *self.tmux("new-session", "-d", "-x", "80", "-y", "24", script)).wait()
         self.addCleanup(subprocess.run, self.tmux("kill-server"), check=True)
         self.assertNotIn("WORST", self.expect(r"^OK: .*\n+BUSIEST: END A .* ERRORS$"))
 
         self.fabric.set("leaf1", 2, SymbolErrorCounter=700)
-        self.fabric.set("leaf2", 3, "PortCountersExtended", PortXmitData=10**9)
-        self.expect(r"^BUSIEST.*\nleaf2/3 +host10/1 +100G +[\d.]+G ")
+        words = itertools.count(10**9, 10**9)
+        self.expect(r"^BUSIEST.*\nleaf2/3 +host10/1 +100G +[\d.]+[GT] ", lambda: self.fabric.set(
+            "leaf2", 3, "PortCountersExtended", PortXmitData=next(words)))
         self.expect(r"^WORST.*\nleaf1/2 +\\x1b\[2Jfive/1 .* 600!?$")
         self.expect(r"^(warning|critical) leaf1/2 - \\x1b\[2Jfive/1 ")
 
@@ -100,16 +107,16 @@ class Export(ViewTest):
                  r'peer_node="a\\\\b\\\\x1b",peer_guid="0x\w{16}",peer_port="1"')
         before = self.counters(self.serve("-i", "100ms", *options))
 
-        lids = self.fabric.run("ibnetdiscover").stdout
-        guids = re.findall(r"^\[1\]\((\w+)\)", lids, re.MULTILINE)
-        self.fabric.manager.kill()
-        self.fabric.manager.wait()
+        guids = re.findall(r"^\[1\]\((\w+)\)", self.fabric.run("ibnetdiscover").stdout, re.MULTILINE)
+        self.fabric.stop_manager()
         (self.directory / "guid2lid").write_text("".join(
             f"0x{int(guid, 16):016x} {100 + i:#06x} {100 + i:#06x}\n\n" for i, guid in enumerate(guids)))
         self.fabric.start_manager()
         self.assertIn("lid 100 ", self.fabric.run("ibnetdiscover").stdout)
-        self.fabric.set("host9", 1, PortRcvErrors=3)
-        after = self.counters(self.scrape_until(r'rx_errors_total{node="host9".*} 3 '))
+        # The sweep that sees the first may have begun while the LIDs were changing.
+        for errors in 1, 2:
+            self.fabric.set("host9", 1, PortRcvErrors=errors)
+            after = self.counters(self.scrape_until(f'rx_errors_total{{node="host9".*}} {errors} '))
         self.assertEqual(after.keys(), before.keys())
         self.assertEqual([name for name in before if after[name] < before[name]], [])
         self.scrape_until(f"^hwcnt_fabric_symbol_errors_total{cable}}} 77 ")
@@ -129,7 +136,8 @@ class Export(ViewTest):
         self.scrape_until(f"^hwcnt_fabric_symbol_errors_total{cable}}} 0 ")
 
         self.fabric.console('Unlink "host0"[1]')
-        self.assertNotIn("_total{", self.scrape_until("^hwcnt_fabric_health 3$"))
+        text = self.wait_for(self.scrape, lambda text: "hwcnt_fabric_links" not in text)
+        self.assertRegex(text, r"\A(#.*\n)*hwcnt_fabric_health 3\n")
 
 
 class Commands(ViewTest):

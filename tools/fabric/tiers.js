@@ -9,10 +9,10 @@ const switchesBeside = node => [...node.neighbours].filter(each => each.isSwitch
 // differs from it in having the uplinks of a full one.
 function findLeaves(switches) {
 	const most = Math.max(0, ...switches.map(node => node.hosts.length));
-	const full = switches.filter(node => 4 * node.hosts.length >= most);
+	const full = switches.filter(node => !most || 4 * node.hosts.length > most);
 
-	return switches.filter(node => 4 * node.hosts.length >= most || full.some(leaf =>
-		switchesBeside(node).every(uplink => leaf.neighbours.has(uplink)) && node.hosts.length));
+	return switches.filter(node => full.includes(node) || (node.hosts.length && full.some(leaf =>
+		switchesBeside(node).every(uplink => leaf.neighbours.has(uplink)))));
 }
 
 // Returns the rows of switches from the leaves up, and the hosts that are on no switch. Gives each
@@ -40,7 +40,8 @@ function arrangeInTiers(nodes, cables) {
 		});
 		rows.push(row);
 
-		// Each goes above the middle of those below it, so that few cables cross.
+		// Each goes above the middle of those below it, so that few cables cross. The top
+		// tier reaches everywhere, and stays in the order of its names.
 		const middles = new Map(switches.filter(node => !placed.has(node)).map(node => {
 			const below = switchesBeside(node).filter(each => placed.has(each));
 
@@ -48,7 +49,7 @@ function arrangeInTiers(nodes, cables) {
 		}));
 		const reached = [...middles.keys()].filter(node => !Number.isNaN(middles.get(node)));
 
-		row = reached.length ?
+		row = reached.length && reached.length < middles.size ?
 			reached.sort((a, b) => Math.round(8 * middles.get(a)) - Math.round(8 * middles.get(b))) :
 			[...middles.keys()];
 	}
