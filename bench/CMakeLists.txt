@@ -32,3 +32,6 @@ foreach(name firewall hooks receive replay)
   add_executable(bench_${name} ${name}.c contest.c flood.c)
   target_link_libraries(bench_${name} PRIVATE bench_timing PkgConfig::PCAP Threads::Threads)
 endforeach()
+
+add_executable(bench_sweep sweep.c)
+target_link_libraries(bench_sweep PRIVATE libhwcnt)

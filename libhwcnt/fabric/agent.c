@@ -19,6 +19,11 @@ static const struct hwcnt_port *linked_port(const struct agent *agent)
 	return hwcnt_device_find_port(device_of(agent), agent->position);
 }
 
+static bool is_unchecked(const struct hwcnt_port *port)
+{
+	return !is_first_end(port) && port->peer->device->node.silence;
+}
+
 /* One end tells of a cable. A switch's empty ports are asked too, for a new one. */
 static bool should_check_link(const struct agent *agent)
 {
@@ -27,6 +32,8 @@ static bool should_check_link(const struct agent *agent)
 	if (!agent->checks_links || !agent->position ||
 	    (!device_of(agent)->node.is_switch && port != agent->ports))
 		return false;
+	if (agent->is_following_up)
+		return port && is_unchecked(port);
 	return !port || is_first_end(port);
 }
 
@@ -91,6 +98,19 @@ void agent_start(struct agent *agent)
 		give_up(agent, "it has no LID", true);
 	else if (!is_needed(agent))
 		advance(agent);
+}
+
+void agent_follow_up(struct agent *agent)
+{
+	if (agent->silence || !agent->checks_links)
+		return;
+	FOR_EACH(port, agent->ports, agent->port_count)
+		agent->is_following_up |= is_unchecked(port);
+	if (!agent->is_following_up)
+		return;
+	agent->step = STEP_LINK;
+	agent->position = 0;
+	advance(agent);
 }
 
 struct query agent_query(const struct agent *agent)

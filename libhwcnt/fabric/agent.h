@@ -33,6 +33,7 @@ struct agent {
 	struct route route;
 	bool has_route;
 	bool checks_links;
+	bool is_following_up;
 
 	enum step step;
 	size_t position; /* an index of @ports, or for STEP_LINK a port's number */
@@ -42,7 +43,7 @@ struct agent {
 	const char *silence;
 	bool has_changed; /* so that the topology is out of date */
 
-	/* The poll's own. */
+	/* For rounds.c alone. */
 	struct query query;
 	uint64_t sent_ns;
 	struct agent **list;
@@ -50,6 +51,11 @@ struct agent {
 };
 
 void agent_start(struct agent *agent);
+/*
+ * Each cable is checked at one end. If that was a silent node's, this has a finished agent check
+ * its own, which tells a switch that has gone from one that has hung.
+ */
+void agent_follow_up(struct agent *agent);
 /* Until STEP_DONE. The query has no id yet. */
 struct query agent_query(const struct agent *agent);
 void agent_take(struct agent *agent, enum reply reply, const uint8_t *data, uint64_t now_ns);

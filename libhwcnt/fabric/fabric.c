@@ -180,6 +180,7 @@ static int make_agents(struct pass *pass, bool checks_links)
 			agent->readings = readings;
 			agent->checks_links = checks_links;
 			agent->has_route = topology_route(entries, agent->ports, &agent->route);
+			agent_start(agent);
 			readings += each;
 		}
 	}
@@ -193,6 +194,28 @@ static void end_pass(struct pass *pass)
 	free(pass->agents);
 	free(pass->readings);
 	*pass = (struct pass){};
+}
+
+static void mark_silent(struct pass *pass)
+{
+	FOR_EACH(agent, pass->agents, pass->agent_count)
+		if (agent->silence)
+			pass->sweep->devices[node_index(agent->ports->device)].node.silence =
+				agent->silence;
+}
+
+static int ask_agents(struct transport *transport, struct pass *pass, uint64_t *datagrams)
+{
+	int error = poll_agents(transport, pass->agents, pass->agent_count, datagrams);
+
+	if (error)
+		return error;
+	mark_silent(pass);
+	FOR_EACH(agent, pass->agents, pass->agent_count)
+		agent_follow_up(agent);
+	error = poll_agents(transport, pass->agents, pass->agent_count, datagrams);
+	mark_silent(pass);
+	return error;
 }
 
 static int run_pass(struct hwcnt_fabric *fabric, struct pass *pass, struct hwcnt_sweep *cost,
@@ -210,7 +233,7 @@ static int run_pass(struct hwcnt_fabric *fabric, struct pass *pass, struct hwcnt
 		return error;
 	pass->sweep->time_ns = clock_ns(CLOCK_REALTIME);
 	pass->sweep->read_ns = now_ns(fabric);
-	error = poll_agents(transport, pass->agents, pass->agent_count, &cost->datagrams);
+	error = ask_agents(transport, pass, &cost->datagrams);
 	transport->ops->close(transport);
 	if (error)
 		return FAIL(cause, error, "%s/%u: %s", transport->device, transport->port,
@@ -227,14 +250,11 @@ static int run_pass(struct hwcnt_fabric *fabric, struct pass *pass, struct hwcnt
 static int take_results(struct hwcnt_fabric *fabric, const struct agent *agent)
 {
 	size_t index = node_index(agent->ports->device);
-	struct hwcnt_device *device = &agent->ports->device->snapshot->devices[index];
+	const struct hwcnt_device *device = agent->ports->device;
 	struct hwcnt_port *known = fabric->topology->devices[index].ports;
 	int error = 0;
 
-	if (agent->silence) {
-		device->node.silence = agent->silence;
-		fabric->is_doubtful = true;
-	}
+	fabric->is_doubtful |= agent->silence != NULL;
 	for (size_t i = 0; i < agent->port_count && !error; i++) {
 		struct hwcnt_port *port = &agent->ports[i];
 

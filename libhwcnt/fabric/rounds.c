@@ -165,10 +165,8 @@ int poll_agents(struct transport *transport, struct agent *agents, size_t count,
 	};
 	int error = 0;
 
-	FOR_EACH(agent, agents, count) {
-		agent_start(agent);
+	FOR_EACH(agent, agents, count)
 		enqueue(&poll, agent);
-	}
 	while (poll.unfinished && !error)
 		error = turn(&poll);
 	*datagrams += poll.datagrams;

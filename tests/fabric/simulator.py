@@ -84,12 +84,14 @@ class Simulator:
                 process.kill()
         return subprocess.CompletedProcess(command, process.returncode, *output)
 
+    def stop_manager(self):
+        """In order, so that it writes its cache and gives its place in the simulator up."""
+        self.manager.terminate()
+        self.manager.wait(PATIENCE_S)
+        self.manager = None
+        (self.directory / "opensm.log").unlink()
+
     def start_manager(self, *options):
-        """Replaces the subnet manager, if one runs."""
-        if self.manager:
-            self.manager.kill()
-            self.manager.wait()
-            (self.directory / "opensm.log").unlink()
         private = dict.fromkeys(["OSM_CACHE_DIR", "OSM_TMP_DIR"], str(self.directory))
         self.manager = self.popen("opensm", "-F", "/dev/null", "-d2", "-f", "opensm.log", *options,
                                   env=private, stdin=subprocess.DEVNULL,

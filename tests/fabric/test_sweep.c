@@ -1,0 +1,266 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* What ibsim cannot do: real timeouts, stray replies, 64-bit errors, FEC and discard reasons. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+
+#include <cmocka.h>
+
+#include "failing.h"
+#include "mock.h"
+#include "model/cables.h"
+
+#define TIMEOUT_NS (HWCNT_FABRIC_TIMEOUT_MS * NS_PER_MS)
+#define HOSTS 40
+#define LEAF HOSTS
+#define SPINE (HOSTS + 2)
+
+static struct hwcnt_fabric *fabric;
+static struct hwcnt_snapshot *before, *now;
+static struct hwcnt_findings *findings;
+static char cause[HWCNT_CAUSE_SIZE];
+
+static int setup(void **state)
+{
+	fabric = mock_fabric(HOSTS);
+	for (size_t i = 0; i < HOSTS; i++)
+		mock.nodes[i].ports[1].words_sent = 1000 + i;
+	return 0;
+}
+
+static int teardown(void **state)
+{
+	hwcnt_findings_free(findings);
+	hwcnt_snapshot_free(before);
+	hwcnt_snapshot_free(now);
+	hwcnt_fabric_free(fabric);
+	findings = NULL;
+	before = now = NULL;
+	return 0;
+}
+
+/* A second later. Returns the number of findings since the last. */
+static size_t sweep(void)
+{
+	hwcnt_findings_free(findings);
+	hwcnt_snapshot_free(before);
+	before = now;
+	mock.now_ns += NS_PER_S;
+	assert_int_equal(hwcnt_fabric_sweep(fabric, &now, cause), 0);
+	assert_int_equal(hwcnt_check(NULL, NULL, before, now, 0, &findings), 0);
+	for (size_t count = 0;; count++)
+		if (!hwcnt_findings_get(findings, count))
+			return count;
+}
+
+static const struct hwcnt_value *value_of(size_t node, uint32_t port, const char *name)
+{
+	return hwcnt_values_find(&sweep_find_port(now, FIRST_GUID + node, port)->values, name);
+}
+
+static void assert_each_host_has_its_own_count(void)
+{
+	for (size_t i = 0; i < HOSTS; i++)
+		assert_int_equal(value_of(i, 1, "tx_bytes")->value, 4 * (1000 + i));
+}
+
+static void assert_only_finding(const char *kind, const char *node, uint32_t port, const char *text)
+{
+	const struct hwcnt_finding *finding;
+
+	assert_int_equal(sweep(), 1);
+	finding = hwcnt_findings_get(findings, 0);
+	assert_string_equal(finding->kind, kind);
+	assert_string_equal(finding->node, node);
+	assert_int_equal(finding->port, port);
+	if (!strstr(finding->text, text))
+		fail_msg("'%s' is not in '%s'", text, finding->text);
+}
+
+static void test_foreign_and_repeated_replies(void **state)
+{
+	mock.is_noisy = true;
+	assert_int_equal(sweep() + sweep(), 0);
+	assert_each_host_has_its_own_count();
+	assert_int_equal(mock.discoveries, 1);
+}
+
+static void test_a_late_reply_is_dropped(void **state)
+{
+	uint64_t datagrams;
+
+	assert_int_equal(sweep() + sweep(), 0);
+	datagrams = now->sweep.datagrams;
+	mock.late_every = 5;
+	assert_int_equal(sweep(), 0);
+	assert_each_host_has_its_own_count();
+	assert_int_equal(now->sweep.datagrams, datagrams + 1);
+}
+
+static void test_silent_nodes_cost_one_nodes_timeouts(void **state)
+{
+	uint64_t healthy_ns, extra_ns;
+
+	hwcnt_fabric_free(fabric);
+	fabric = mock_fabric(1000);
+	/* Fewer places than there are silent nodes. */
+	assert_int_equal(hwcnt_fabric_set_window(fabric, 8), 0);
+	assert_int_equal(sweep() + sweep(), 0);
+	healthy_ns = now->sweep.duration_ns;
+	for (size_t i = 50; i < 1000; i += 100)
+		mock.nodes[i].is_silent = true;
+	assert_int_equal(sweep(), 10);
+	extra_ns = now->sweep.duration_ns - healthy_ns;
+	print_message("10 silent nodes add %.2f of one node's timeouts\n",
+		      (double)extra_ns / (3 * TIMEOUT_NS));
+	assert_in_range(extra_ns, 2 * TIMEOUT_NS, 3 * TIMEOUT_NS);
+	assert_int_equal(mock.discoveries, 1);
+	assert_int_equal(mock.most_asked, 1);
+}
+
+static void test_a_silent_node_keeps_its_name_and_comes_back(void **state)
+{
+	assert_int_equal(sweep(), 0);
+	mock.nodes[7].is_silent = true;
+	assert_only_finding("node_silent", "node7", 1, "does not answer");
+	assert_null(value_of(7, 1, "tx_bytes"));
+	mock.now_ns += 60 * NS_PER_S;
+	assert_only_finding("node_silent", "node7", 1, "does not answer");
+	assert_int_equal(mock.discoveries, 2);
+	mock.nodes[7].is_silent = false;
+	assert_only_finding("unreadable", "node7", 1, "the earlier sweep has no counters");
+	assert_each_host_has_its_own_count();
+}
+
+static void test_a_silent_switch_and_its_hosts_are_one_finding(void **state)
+{
+	assert_int_equal(sweep(), 0);
+	for (size_t i = HOSTS_A_LEAF; i < HOSTS; i++)
+		mock.nodes[i].is_silent = true;
+	mock.nodes[LEAF + 1].is_silent = true;
+	assert_only_finding("node_silent", "node41", HOSTS_A_LEAF + 1, "joined to it: 20");
+	mock.now_ns += 60 * NS_PER_S;
+	assert_only_finding("node_silent", "node41", HOSTS_A_LEAF + 1, "does not answer");
+}
+
+static void test_lids_that_move(void **state)
+{
+	assert_int_equal(sweep(), 0);
+	mock.nodes[3].lid = 10;
+	mock.nodes[9].lid = 4;
+	assert_int_equal(sweep(), 0);
+	assert_each_host_has_its_own_count();
+	mock.nodes[3].lid = 900;
+	assert_int_equal(sweep(), 0);
+	assert_each_host_has_its_own_count();
+	assert_int_equal(mock.discoveries, 3);
+}
+
+static void test_an_old_topology_is_discovered_again(void **state)
+{
+	assert_int_equal(sweep() + sweep(), 0);
+	assert_false(now->sweep.has_discovered);
+	mock.now_ns += HWCNT_FABRIC_MAX_AGE_S * NS_PER_S;
+	assert_int_equal(sweep(), 0);
+	assert_true(now->sweep.has_discovered);
+}
+
+static void test_wide_errors_do_not_saturate(void **state)
+{
+	mock.has_wide_errors = true;
+	mock.nodes[LEAF].ports[2].symbol_errors = UINT16_MAX;
+	assert_only_finding("symbol_errors", "node40", 2, "+65535 since");
+	mock.nodes[LEAF].ports[2].symbol_errors += 1ull << 32;
+	assert_only_finding("symbol_errors", "node40", 2, "+4294967296 in");
+}
+
+static void test_narrow_traffic_saturates(void **state)
+{
+	mock.capabilities = 0;
+	mock.nodes[1].ports[1].words_sent = UINT32_MAX;
+	assert_int_equal(sweep(), 0);
+	assert_true(value_of(1, 1, "tx_bytes")->flags & HWCNT_VALUE_SATURATED);
+	assert_null(value_of(1, 1, "tx_wait"));
+}
+
+static void test_fec(void **state)
+{
+	mock.capabilities |= 0x4000;
+	assert_int_equal(sweep(), 0);
+	mock.nodes[SPINE].ports[2].uncorrectable = 70;
+	assert_only_finding("symbol_errors", "node42", 2, "fec_uncorrected +70");
+}
+
+static void test_discard_reasons(void **state)
+{
+	assert_int_equal(sweep(), 0);
+	mock.nodes[LEAF].ports[3].discards = 50;
+	assert_only_finding("discards", "node40", 3, "head of the queue (50 ever)");
+	mock.nodes[LEAF].ports[3].discards = 80;
+	assert_only_finding("discards", "node40", 3, "head of the queue (30)");
+}
+
+static void test_a_full_port_is_the_root_though_it_never_waits(void **state)
+{
+	assert_int_equal(sweep(), 0);
+	mock.nodes[LEAF].ports[5].words_sent = 3000000000;
+	mock.nodes[SPINE].ports[1].waits = 50000000;
+	mock.nodes[LEAF + 1].ports[HOSTS_A_LEAF + 1].waits = 50000000;
+	assert_only_finding("congestion", "node40", 5, "lead to it: 2");
+}
+
+static void test_the_key_is_sent_and_not_saved(void **state)
+{
+	size_t size;
+	char *text;
+	FILE *file = open_memstream(&text, &size);
+
+	hwcnt_fabric_set_mkey(fabric, 0xfeedface);
+	assert_int_equal(sweep() + sweep(), 0);
+	assert_int_equal(mock.mkey, 0xfeedface);
+	assert_int_equal(hwcnt_snapshot_save(now, file, 0), 0);
+	fclose(file);
+	assert_null(strcasestr(text, "feedface"));
+	assert_null(strstr(text, "4277009102"));
+	free(text);
+}
+
+static void test_each_allocation_may_fail(void **state)
+{
+	hwcnt_fabric_free(fabric);
+	fabric = mock_fabric(3);
+	DESPITE_FAILURES(hwcnt_fabric_sweep(fabric, &before, cause), assert_null(before));
+	mock.nodes[1].is_silent = true;
+	mock.nodes[3].ports[3].waits = 900000000;
+	hwcnt_fabric_set_max_age(fabric, 0);
+	DESPITE_FAILURES(hwcnt_fabric_sweep(fabric, &now, cause), assert_null(now));
+	DESPITE_FAILURES(hwcnt_check(NULL, NULL, before, now, 0, &findings), assert_null(findings));
+	assert_non_null(hwcnt_findings_get(findings, 1));
+	DESPITE_FAILURES(hwcnt_fabric_set_topology(fabric, now), assert_non_null(fabric->topology));
+}
+
+#define TEST(name) cmocka_unit_test_setup_teardown(name, setup, teardown)
+
+int main(int argc, char **argv)
+{
+	const struct CMUnitTest tests[] = {
+		TEST(test_foreign_and_repeated_replies),
+		TEST(test_a_late_reply_is_dropped),
+		TEST(test_silent_nodes_cost_one_nodes_timeouts),
+		TEST(test_a_silent_node_keeps_its_name_and_comes_back),
+		TEST(test_a_silent_switch_and_its_hosts_are_one_finding),
+		TEST(test_lids_that_move),
+		TEST(test_an_old_topology_is_discovered_again),
+		TEST(test_wide_errors_do_not_saturate),
+		TEST(test_narrow_traffic_saturates),
+		TEST(test_fec),
+		TEST(test_discard_reasons),
+		TEST(test_a_full_port_is_the_root_though_it_never_waits),
+		TEST(test_the_key_is_sent_and_not_saved),
+		TEST(test_each_allocation_may_fail),
+	};
+
+	if (argc > 1)
+		cmocka_set_test_filter(argv[1]);
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
