@@ -95,13 +95,14 @@ _hwcnt()
 
 	COMPREPLY=()
 	case $previous:$word:$command in
-	-d:* | --device:* | -x:* | --exclude:*) wanted=devices ;;
+	-d:* | --device:* | -x:* | --exclude:* | --via:*) wanted=devices ;;
 	-c:* | --counter:*) wanted=counters ;;
 	--netdev:* | --like:*) wanted=interfaces ;;
 	--from:*) wanted=origins ;;
 	--by:*) wanted=kinds ;;
 	--sysfs:* | --pcap:* | --write:* | -o:* | --output:*) wanted=files ;;
 	--since:* | --config:* | --svg:*) wanted=files ;;
+	--topology:* | --node-name-map:* | --mkey-file:*) wanted=files ;;
 	--tls-*:*:export | --password-file:*) wanted=files ;;
 	*:cc) wanted=cc ;;
 	help:*:help) wanted=commands ;;
@@ -109,6 +110,7 @@ _hwcnt()
 	*:help) wanted=nothing ;;
 	--:*) wanted=programs ;;
 	*:-*:*) wanted=options ;;
+	*:fabric) wanted=options ;;
 	*:explain) wanted=counters ;;
 	*:show | *:check | *:watch | *:top | *:sample | *:optional) wanted=devices ;;
 	*) wanted=files ;;

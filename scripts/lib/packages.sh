@@ -5,7 +5,7 @@
 build_packages=(cmake gcc libc6-dev libibverbs-dev libpcap-dev ninja-build pkg-config
 	libibmad-dev libibumad-dev libjson-c-dev libsmartcols-dev uthash-dev zlib1g-dev
 	libinih-dev libmicrohttpd-dev libncurses-dev libnl-3-dev librdmacm-dev libunistring-dev
-	libarchive-dev libcrypt-dev libgnutls28-dev)
+	libarchive-dev libcrypt-dev libgnutls28-dev libibnetdisc-dev)
 module_packages=(gcc-12 kmod libelf1 make xz-utils)
 arm64_packages=(gcc-aarch64-linux-gnu)
 # What any guest runs, and what the host needs besides to boot one.
@@ -13,7 +13,7 @@ guest_packages=(busybox-static ibverbs-providers ibverbs-utils iproute2)
 vm_packages=("${guest_packages[@]}" cpio qemu-system-x86 zstd)
 test_packages=(chromium clang git ibverbs-providers ibverbs-utils iproute2 libcmocka-dev lz4 pandoc
 	openssl prometheus prometheus-node-exporter python3 python3-pyverbs tcpdump tmux tshark
-	ucx-utils valgrind zstd)
+	ucx-utils valgrind zstd ibsim-utils infiniband-diags libumad2sim0)
 # What the suites of tests/vm run, beyond test_packages.
 guest_test_packages=(curl ethtool infiniband-diags jq perftest procps rdmacm-utils strace)
 lint_packages=(clang-format clang-tidy git jq shellcheck sparse)
@@ -41,6 +41,21 @@ install_missing()
 	note "installing ${missing[*]}"
 	apt_get update
 	apt_get install -y --no-install-recommends "${missing[@]}"
+}
+
+# unpack_opensm
+# Its package would start a subnet manager on each real port, now and at every boot.
+unpack_opensm()
+{
+	local directory=${top:?}/build/opensm
+
+	[[ ! -x /usr/sbin/opensm && ! -x $directory/usr/sbin/opensm ]] || return 0
+
+	note "unpacking opensm in $directory"
+	install_missing libopensm9 libosmcomp5 libosmvendor5 libwrap0
+	apt_get update
+	mkdir -p "$directory"
+	(cd "$directory" && quietly apt-get download opensm && dpkg-deb -x opensm_*.deb .)
 }
 
 # install_kubernetes DIRECTORY

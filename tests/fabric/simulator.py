@@ -11,7 +11,9 @@ import time
 from pathlib import Path
 
 PATIENCE_S = 120
-PATH = os.environ["PATH"] + ":/usr/sbin"
+# scripts/test unpacks opensm there.
+UNPACKED = Path(__file__).resolve().parents[2] / "build/opensm/usr/sbin"
+PATH = f"{os.environ['PATH']}:/usr/sbin:{UNPACKED}"
 
 
 class Simulator:
