@@ -11,7 +11,9 @@ import time
 from pathlib import Path
 
 PATIENCE_S = 120
-PATH = os.environ["PATH"] + ":/usr/sbin"
+# scripts/test unpacks opensm there.
+UNPACKED = Path(__file__).resolve().parents[2] / "build/opensm/usr/sbin"
+PATH = f"{os.environ['PATH']}:/usr/sbin:{UNPACKED}"
 
 
 class Simulator:
@@ -84,12 +86,14 @@ class Simulator:
                 process.kill()
         return subprocess.CompletedProcess(command, process.returncode, *output)
 
+    def stop_manager(self):
+        """In order, so that it writes its cache and gives its place in the simulator up."""
+        self.manager.terminate()
+        self.manager.wait(PATIENCE_S)
+        self.manager = None
+        (self.directory / "opensm.log").unlink()
+
     def start_manager(self, *options):
-        """Replaces the subnet manager, if one runs."""
-        if self.manager:
-            self.manager.kill()
-            self.manager.wait()
-            (self.directory / "opensm.log").unlink()
         private = dict.fromkeys(["OSM_CACHE_DIR", "OSM_TMP_DIR"], str(self.directory))
         self.manager = self.popen("opensm", "-F", "/dev/null", "-d2", "-f", "opensm.log", *options,
                                   env=private, stdin=subprocess.DEVNULL,
