@@ -25,8 +25,8 @@ struct sweeper {
 	char failure[HWCNT_CAUSE_SIZE]; /* that was last reported */
 };
 
-/* Sweeps once, as the work of a worker. Exits if the first sweep fails. */
-uint64_t sweeper_sweep(void *sweeper);
+/* A worker's work: one sweep by the sweeper at @argument. Exits if the first sweep fails. */
+uint64_t sweeper_sweep(void *argument);
 void sweeper_finish(struct sweeper *sweeper);
 
 /* NULL until the first sweep has ended. */

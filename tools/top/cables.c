@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <math.h>
+#include <search.h>
 #include <stdlib.h>
-
-#include <uthash.h>
+#include <string.h>
 
 #include "cables.h"
 #include "common/output.h"
@@ -11,7 +11,6 @@
 struct tally {
 	uint64_t guid_and_port[2];
 	struct figure errors;
-	UT_hash_handle hh;
 };
 
 static const struct figure unknown = { UNKNOWN, 0 };
@@ -44,24 +43,35 @@ static struct figure join(struct figure a, struct figure b, double number)
 				a.marks | b.marks | (is_partial ? HWCNT_VALUE_SATURATED : 0) };
 }
 
+static int compare_tallies(const void *first, const void *second)
+{
+	const struct tally *a = first, *b = second;
+
+	return memcmp(a->guid_and_port, b->guid_and_port, sizeof(a->guid_and_port));
+}
+
+static struct tally *tally_of(struct cables *cables, const struct scope *scope)
+{
+	struct tally key = { { hwcnt_device_get_node(scope->device)->guid,
+			       hwcnt_port_get_number(scope->port) },
+			     unknown };
+	struct tally **slot = must(tsearch(&key, &cables->tallies, compare_tallies));
+
+	if (*slot == &key)
+		*slot = memcpy(must(malloc(sizeof(key))), &key, sizeof(key));
+	return *slot;
+}
+
 static struct figure count_errors(struct cables *cables, struct cable *cable, int end)
 {
 	struct scope scope;
 	struct hwcnt_value sum;
 	struct tally *tally;
-	uint64_t key[2];
 
 	if (!cable->ends[end])
 		return unknown;
 	scope = scope_of_port(cable->ends[end]);
-	key[0] = hwcnt_device_get_node(scope.device)->guid;
-	key[1] = hwcnt_port_get_number(scope.port);
-	HASH_FIND(hh, cables->tallies, key, sizeof(key), tally);
-	if (!tally) {
-		tally = must(malloc(sizeof(*tally)));
-		*tally = (struct tally){ { key[0], key[1] }, .errors = unknown };
-		HASH_ADD(hh, cables->tallies, guid_and_port, sizeof(key), tally);
-	}
+	tally = tally_of(cables, &scope);
 	if (!scope_sum(&scope, SYMPTOM_ERROR, &sum)) {
 		tally->errors.marks |= tally->errors.number < 0 ? 0 : HWCNT_VALUE_SATURATED;
 		return tally->errors;
@@ -150,13 +160,7 @@ size_t cables_rank_busiest(struct cables *cables)
 
 void cables_free(struct cables *cables)
 {
-	struct tally *tally = cables->tallies, *next;
-
-	HASH_CLEAR(hh, cables->tallies);
-	for (; tally; tally = next) {
-		next = tally->hh.next;
-		free(tally);
-	}
+	tdestroy(cables->tallies, free);
 	hwcnt_snapshot_free(cables->difference);
 	free(cables->rows);
 }

@@ -24,7 +24,7 @@ struct cables {
 	struct hwcnt_snapshot *difference;
 	struct cable *rows;
 	size_t count;
-	struct tally *tallies;
+	void *tallies; /* a tree of tsearch() */
 };
 
 /* Takes @difference over. */
