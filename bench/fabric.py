@@ -36,11 +36,12 @@ def measure(program, hosts, turns):
         ours.stdout.readline()
         for _ in range(turns):
             print(file=ours.stdin, flush=True)
-            nanoseconds, datagrams, peak = map(int, ours.stdout.readline().split())
-            rows.append((nanoseconds / 1e9, datagrams, peak, *run_peer(fabric)))
-    seconds, datagrams, peak, peer_seconds, peer_datagrams = map(median, zip(*rows))
-    print(f"{hosts} hosts, {len(tree.rates)} ports: {seconds:.3f} s, {datagrams} datagrams, "
-          f"{peak} kB; ibqueryerrors {peer_seconds:.3f} s, {peer_datagrams} datagrams", flush=True)
+            nanoseconds, cpu_ns, datagrams, peak = map(int, ours.stdout.readline().split())
+            rows.append((nanoseconds / 1e9, cpu_ns / 1e9, datagrams, peak, *run_peer(fabric)))
+    seconds, cpu, datagrams, peak, peer_seconds, peer_datagrams = map(median, zip(*rows))
+    print(f"{hosts} hosts, {len(tree.rates)} ports: {seconds:.3f} s, {cpu:.3f} s of CPU, "
+          f"{datagrams} datagrams, {peak} kB; "
+          f"ibqueryerrors {peer_seconds:.3f} s, {peer_datagrams} datagrams", flush=True)
     return len(tree.rates), seconds, peak, seconds / peer_seconds, datagrams / peer_datagrams
 
 

@@ -19,6 +19,7 @@ static const struct symptom {
 	struct diagnosis diagnosis;
 	double critical_factor; /* of the limit; 0 if it is never critical */
 	bool grows_with_traffic;
+	bool has_reasons; /* in a fabric */
 } symptoms[] = {
 	{ { "link_downs" },
 	  "the link went down",
@@ -54,7 +55,8 @@ static const struct symptom {
 	  .diagnosis = { KIND_discards, "switch",
 			 "The switch holds this port up, or the link was down. "
 			 "Look for congestion beyond it, and compare the MTUs." },
-	  .grows_with_traffic = true },
+	  .grows_with_traffic = true,
+	  .has_reasons = true },
 	{ { "rx_discards", "buffer_overruns" },
 	  "the port drops what it receives",
 	  .diagnosis = { KIND_discards, "switch",
@@ -244,7 +246,7 @@ static void judge_symptom(const struct subject *subject, const struct symptom *s
 	if (symptom->grows_with_traffic && most < packets * NEGLIGIBLE_SHARE &&
 	    subject->terms.values[kind] == kinds[kind].limit)
 		return;
-	if (subject->end && !strcmp(symptom->names[0], "tx_discards"))
+	if (subject->end && symptom->has_reasons)
 		add_discard_reasons(&figures, subject, growth);
 	report(subject,
 	       symptom->critical_factor && most >= limit * symptom->critical_factor ?

@@ -56,25 +56,25 @@ static struct norm norm_of(const struct hwcnt_port *end)
 	return (struct norm){};
 }
 
-static struct past past_of(const struct review *review, const struct hwcnt_port *end)
+/* Raises @past to what the cable at @end had in @sweep. */
+static void recall_rate(struct past *past, const struct hwcnt_snapshot *sweep,
+			const struct hwcnt_port *end)
 {
-	const struct hwcnt_port *earlier[] = { port_in(review->baseline, end),
-					       port_in(review->before, end) };
-	struct past past = {};
+	const struct hwcnt_port *earlier = port_in(sweep, end);
 
-	for (size_t i = 0; i < ARRAY_SIZE(earlier); i++)
-		if (earlier[i] && earlier[i]->rate_bps > past.rate_bps &&
-		    earlier[i]->attachment.peer_guid == end->attachment.peer_guid)
-			past = (struct past){ true, earlier[i]->rate_bps, earlier[i]->lanes };
-	return past;
+	if (earlier && earlier->rate_bps > past->rate_bps &&
+	    earlier->attachment.peer_guid == end->attachment.peer_guid)
+		*past = (struct past){ true, earlier->rate_bps, earlier->lanes };
 }
 
 static void judge_link(const struct review *review, const struct hwcnt_port *end)
 {
 	struct subject subject = review_subject(review, end);
-	const struct past past = past_of(review, end);
 	const struct norm norm = norm_of(end);
+	struct past past = {};
 
+	recall_rate(&past, review->baseline, end);
+	recall_rate(&past, review->before, end);
 	if (end->peer && !subject.terms.values[EXPECT_RATE] &&
 	    !subject.terms.values[EXPECT_WIDTH]) {
 		const struct subject other = review_subject(review, end->peer);

@@ -7,11 +7,14 @@
 
 static struct hwcnt_snapshot *make_switch(void)
 {
-	struct names *names = names_new();
-	struct hwcnt_snapshot *sweep = snapshot_new(names);
-	struct hwcnt_device *device = sweep_add_node(sweep, 1);
+	/* Learning the names again would take most of each run. */
+	static struct names *names;
+	struct hwcnt_snapshot *sweep;
+	struct hwcnt_device *device;
 
-	names_release(names);
+	names = names ?: names_new();
+	sweep = snapshot_new(names);
+	device = sweep_add_node(sweep, 1);
 	device->node.name = "switch";
 	device->node.is_switch = true;
 	device->last_port = PORTS + 1;
