@@ -102,7 +102,7 @@ _hwcnt()
 	--by:*) wanted=kinds ;;
 	--sysfs:* | --pcap:* | --write:* | -o:* | --output:*) wanted=files ;;
 	--since:* | --config:* | --svg:*) wanted=files ;;
-	--topology:* | --node-name-map:* | --mkey-file:*) wanted=files ;;
+	--topology:* | --html:* | --node-name-map:* | --mkey-file:*) wanted=files ;;
 	--tls-*:*:export | --password-file:*) wanted=files ;;
 	*:cc) wanted=cc ;;
 	help:*:help) wanted=commands ;;

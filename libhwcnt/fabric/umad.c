@@ -44,9 +44,17 @@ static int choose_port(struct transport *transport, char *cause)
 	return error;
 }
 
+/* The kernel would drop the agents by itself, but ibsim keeps them, and has room for only 32. */
+static void release(struct transport *transport, size_t agents)
+{
+	while (agents--)
+		umad_unregister(transport->fd, transport->agents[agents]);
+	umad_close_port(transport->fd);
+}
+
 static void close_port(struct transport *transport)
 {
-	umad_close_port(transport->fd);
+	release(transport, ARRAY_SIZE(classes));
 }
 
 static int open_port(struct transport *transport, char *cause)
@@ -65,7 +73,7 @@ static int open_port(struct transport *transport, char *cause)
 		transport->agents[i] = umad_register(transport->fd, classes[i], 1, 0, NULL);
 		if (transport->agents[i] >= 0)
 			continue;
-		close_port(transport);
+		release(transport, i);
 		return FAIL(
 			cause, transport->agents[i],
 			"%s/%u may not send management packets; a virtual function often may not",
