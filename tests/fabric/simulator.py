@@ -11,6 +11,7 @@ import time
 from pathlib import Path
 
 PATIENCE_S = 120
+SUPPRESSIONS = Path(__file__).resolve().with_name("asan.supp")
 # scripts/test unpacks opensm there.
 UNPACKED = Path(__file__).resolve().parents[2] / "build/opensm/usr/sbin"
 PATH = f"{os.environ['PATH']}:/usr/sbin:{UNPACKED}"
@@ -71,7 +72,8 @@ class Simulator:
             glob.glob("/usr/lib*/umad2sim/libumad2sim.so")
         env = {**os.environ, "PATH": PATH, **(env or {})}
         # The preload comes ahead of the sanitizer's library.
-        env["ASAN_OPTIONS"] = env.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"
+        env["ASAN_OPTIONS"] = ":".join([env.get("ASAN_OPTIONS", ""), "verify_asan_link_order=0",
+                                        f"suppressions={SUPPRESSIONS}"])
         return subprocess.Popen(
             ["nsenter", f"--target={self.simulator.pid}", "--user", "--net",
              "--preserve-credentials", "env", f"LD_PRELOAD={preload}", *map(str, command)],
