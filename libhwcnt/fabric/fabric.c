@@ -6,7 +6,7 @@
 
 #define MAX_TIMEOUT_MS 60000
 #define MAX_WINDOW 1024
-#define DOUBTFUL_AGE_NS (60 * NS_PER_S)
+#define FIRST_RETRY_NS (60 * NS_PER_S)
 
 #define SET(fabric, member, value)                     \
 	({                                             \
@@ -108,7 +108,10 @@ static void keep_topology(struct hwcnt_fabric *fabric, struct hwcnt_snapshot *to
 	hwcnt_snapshot_free(fabric->topology);
 	fabric->topology = topology;
 	fabric->discovered_ns = now_ns(fabric);
-	fabric->is_doubtful = topology_has_strangers(topology);
+	if (!topology_has_strangers(topology))
+		fabric->retry_ns = 0;
+	else if (fabric->retry_ns < fabric->max_age_ns)
+		fabric->retry_ns = 2 * fabric->retry_ns ?: FIRST_RETRY_NS;
 	fabric->is_stale = false;
 }
 
@@ -123,7 +126,7 @@ int hwcnt_fabric_set_topology(struct hwcnt_fabric *fabric, const struct hwcnt_sn
 	if (topology) {
 		keep_topology(fabric, topology);
 		/* Only a discovery can tell whether a stranger has begun to answer. */
-		fabric->is_stale = fabric->is_doubtful || !topology->sweep.links;
+		fabric->is_stale = topology_has_strangers(topology) || !topology->sweep.links;
 	}
 	pthread_mutex_unlock(&fabric->lock);
 	return topology ? 0 : -ENOMEM;
@@ -155,7 +158,7 @@ static bool needs_discovery(struct hwcnt_fabric *fabric)
 	uint64_t age_ns = now_ns(fabric) - fabric->discovered_ns;
 
 	return !fabric->topology || fabric->is_stale || age_ns >= fabric->max_age_ns ||
-	       (fabric->is_doubtful && age_ns >= DOUBTFUL_AGE_NS);
+	       (fabric->retry_ns && age_ns >= fabric->retry_ns);
 }
 
 static int make_agents(struct pass *pass, bool checks_links)
@@ -254,7 +257,6 @@ static int take_results(struct hwcnt_fabric *fabric, const struct agent *agent)
 	struct hwcnt_port *known = fabric->topology->devices[index].ports;
 	int error = 0;
 
-	fabric->is_doubtful |= agent->silence != NULL;
 	for (size_t i = 0; i < agent->port_count && !error; i++) {
 		struct hwcnt_port *port = &agent->ports[i];
 

@@ -14,7 +14,8 @@ struct hwcnt_fabric {
 	uint64_t max_age_ns;
 	struct hwcnt_snapshot *topology; /* or NULL */
 	uint64_t discovered_ns;
-	bool is_doubtful; /* some of the topology could not be confirmed */
+	uint64_t retry_ns; /* the age at which to look for unknown nodes again, or 0 if there is
+			      none */
 	bool is_stale;
 };
 

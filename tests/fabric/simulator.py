@@ -11,9 +11,9 @@ import time
 from pathlib import Path
 
 PATIENCE_S = 120
-SUPPRESSIONS = Path(__file__).resolve().with_name("asan.supp")
+HERE = Path(__file__).resolve().parent
 # scripts/test unpacks opensm there.
-UNPACKED = Path(__file__).resolve().parents[2] / "build/opensm/usr/sbin"
+UNPACKED = HERE.parents[1] / "build/opensm/usr/sbin"
 PATH = f"{os.environ['PATH']}:/usr/sbin:{UNPACKED}"
 
 
@@ -73,7 +73,8 @@ class Simulator:
         env = {**os.environ, "PATH": PATH, **(env or {})}
         # The preload comes ahead of the sanitizer's library.
         env["ASAN_OPTIONS"] = ":".join([env.get("ASAN_OPTIONS", ""), "verify_asan_link_order=0",
-                                        f"suppressions={SUPPRESSIONS}"])
+                                        f"suppressions={HERE}/asan.supp"])
+        env["LSAN_OPTIONS"] = f"suppressions={HERE}/lsan.supp:print_suppressions=0"
         return subprocess.Popen(
             ["nsenter", f"--target={self.simulator.pid}", "--user", "--net",
              "--preserve-credentials", "env", f"LD_PRELOAD={preload}", *map(str, command)],

@@ -124,7 +124,7 @@ static void test_a_silent_node_keeps_its_name_and_comes_back(void **state)
 	mock.nodes[7].is_silent = true;
 	assert_only_finding("node_silent", "node7", 1, "does not answer");
 	assert_null(value_of(7, 1, "tx_bytes"));
-	mock.now_ns += 60 * NS_PER_S;
+	mock.now_ns += HWCNT_FABRIC_MAX_AGE_S * NS_PER_S;
 	assert_only_finding("node_silent", "node7", 1, "does not answer");
 	assert_int_equal(mock.discoveries, 2);
 	mock.nodes[7].is_silent = false;
@@ -139,8 +139,19 @@ static void test_a_silent_switch_and_its_hosts_are_one_finding(void **state)
 		mock.nodes[i].is_silent = true;
 	mock.nodes[LEAF + 1].is_silent = true;
 	assert_only_finding("node_silent", "node41", HOSTS_A_LEAF + 1, "joined to it: 20");
-	mock.now_ns += 60 * NS_PER_S;
+	mock.now_ns += HWCNT_FABRIC_MAX_AGE_S * NS_PER_S;
 	assert_only_finding("node_silent", "node41", HOSTS_A_LEAF + 1, "does not answer");
+}
+
+static void test_an_unknown_node_is_looked_for_ever_more_rarely(void **state)
+{
+	mock.nodes[7].is_silent = true;
+	for (unsigned int minute = 0; minute < 8; minute++) {
+		assert_only_finding("node_silent", "node40", 8, "nothing answers behind it");
+		mock.now_ns += 60 * NS_PER_S;
+	}
+	/* At minutes 0, 1, 3 and 7. */
+	assert_int_equal(mock.discoveries, 4);
 }
 
 static void test_lids_that_move(void **state)
@@ -249,6 +260,7 @@ int main(int argc, char **argv)
 		TEST(test_silent_nodes_cost_one_nodes_timeouts),
 		TEST(test_a_silent_node_keeps_its_name_and_comes_back),
 		TEST(test_a_silent_switch_and_its_hosts_are_one_finding),
+		TEST(test_an_unknown_node_is_looked_for_ever_more_rarely),
 		TEST(test_lids_that_move),
 		TEST(test_an_old_topology_is_discovered_again),
 		TEST(test_wide_errors_do_not_saturate),
