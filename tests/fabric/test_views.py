@@ -135,9 +135,13 @@ class Export(ViewTest):
         self.fabric.set("leaf1", 2, SymbolErrorCounter=0)
         self.scrape_until(f"^hwcnt_fabric_symbol_errors_total{cable}}} 0 ")
 
-        self.fabric.console('Unlink "host0"[1]')
+        # The preload makes its client a sysfs tree, and never updates it.
+        state, = self.directory.glob(f"sys-{self.exporter.pid}/**/ports/1/state")
+        state.write_text("1: DOWN\n")
         text = self.wait_for(self.scrape, lambda text: "hwcnt_fabric_links" not in text)
         self.assertRegex(text, r"\A(#.*\n)*hwcnt_fabric_health 3\n")
+        state.write_text("4: ACTIVE\n")
+        self.scrape_until("^hwcnt_fabric_links 32$")
 
 
 class Commands(ViewTest):
