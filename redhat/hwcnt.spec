@@ -33,7 +33,7 @@ BuildRequires:  pkgconfig(zlib)
 BuildRequires:  systemd-rpm-macros
 BuildRequires:  uthash-devel
 Requires:       %{name}-libs%{?_isa} = %{version}-%{release}
-Requires:       libarchive%{?_isa}
+Requires:       libarchive.so.13()(64bit)
 Suggests:       %{name}-provider
 
 %description
@@ -61,7 +61,7 @@ The header and the man pages of libhwcnt.
 Summary:        Verbs counters for any Ethernet interface
 Group:          System/Networking
 Requires:       libibverbs%{?_isa} >= 44
-Requires:       libarchive%{?_isa}
+Requires:       libarchive.so.13()(64bit)
 Conflicts:      libibverbs >= 66
 
 %description provider
