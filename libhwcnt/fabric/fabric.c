@@ -7,6 +7,7 @@
 #define MAX_TIMEOUT_MS 60000
 #define MAX_WINDOW 1024
 #define FIRST_RETRY_NS (60 * NS_PER_S)
+#define UNKNOWN_DOWNS UINT64_MAX
 
 #define SET(fabric, member, value)                     \
 	({                                             \
@@ -47,6 +48,7 @@ void hwcnt_fabric_free(struct hwcnt_fabric *fabric)
 	if (!fabric)
 		return;
 	hwcnt_snapshot_free(fabric->topology);
+	free(fabric->downs);
 	free(fabric->map.entries);
 	names_release(fabric->names);
 	pthread_mutex_destroy(&fabric->lock);
@@ -107,6 +109,8 @@ static void keep_topology(struct hwcnt_fabric *fabric, struct hwcnt_snapshot *to
 {
 	hwcnt_snapshot_free(fabric->topology);
 	fabric->topology = topology;
+	free(fabric->downs);
+	fabric->downs = NULL;
 	fabric->discovered_ns = now_ns(fabric);
 	if (!topology_has_strangers(topology))
 		fabric->retry_ns = 0;
@@ -115,18 +119,58 @@ static void keep_topology(struct hwcnt_fabric *fabric, struct hwcnt_snapshot *to
 	fabric->is_stale = false;
 }
 
+static uint64_t downs_of(const struct hwcnt_port *end)
+{
+	const struct hwcnt_value *near = hwcnt_values_find(&end->values, "link_downs");
+	const struct hwcnt_value *far =
+		end->peer ? hwcnt_values_find(&end->peer->values, "link_downs") : NULL;
+
+	return near && far ? near->value + far->value : UNKNOWN_DOWNS;
+}
+
+/* Returns NULL if memory runs out. */
+static uint64_t *list_downs(const struct hwcnt_snapshot *sweep)
+{
+	uint64_t *downs = calloc(sweep->sweep.links + 1, sizeof(*downs));
+
+	for (size_t i = 0; downs && i < sweep->sweep.links; i++)
+		downs[i] = downs_of(sweep->links[i]);
+	return downs;
+}
+
+/* Cables that have changed places keep their states, rates and LIDs, but each has been down. */
+static bool may_be_swapped(const struct hwcnt_fabric *fabric, const struct hwcnt_snapshot *sweep)
+{
+	size_t cables = 0;
+
+	for (size_t i = 0; fabric->downs && i < sweep->sweep.links; i++) {
+		uint64_t downs = downs_of(sweep->links[i]);
+
+		cables += downs != fabric->downs[i] && downs != UNKNOWN_DOWNS &&
+			  fabric->downs[i] != UNKNOWN_DOWNS;
+	}
+	return cables > 1;
+}
+
 int hwcnt_fabric_set_topology(struct hwcnt_fabric *fabric, const struct hwcnt_snapshot *sweep)
 {
 	struct hwcnt_snapshot *topology;
+	uint64_t *downs;
 
 	if (!sweep->is_sweep)
 		return -EINVAL;
+	downs = list_downs(sweep);
+	if (!downs)
+		return -ENOMEM;
 	pthread_mutex_lock(&fabric->lock);
 	topology = topology_copy(sweep, fabric->names);
 	if (topology) {
 		keep_topology(fabric, topology);
+		fabric->downs = downs;
 		/* Only a discovery can tell whether a stranger has begun to answer. */
 		fabric->is_stale = topology_has_strangers(topology) || !topology->sweep.links;
+	} else {
+		free(downs);
 	}
 	pthread_mutex_unlock(&fabric->lock);
 	return topology ? 0 : -ENOMEM;
@@ -221,6 +265,27 @@ static int ask_agents(struct transport *transport, struct pass *pass, uint64_t *
 	return error;
 }
 
+/* What an agent gave is worth nothing until it has shown whose it is. */
+static int take_results(struct hwcnt_fabric *fabric, const struct agent *agent)
+{
+	size_t index = node_index(agent->ports->device);
+	const struct hwcnt_device *device = agent->ports->device;
+	struct hwcnt_port *known = fabric->topology->devices[index].ports;
+	int error = 0;
+
+	for (size_t i = 0; i < agent->port_count && !error; i++) {
+		struct hwcnt_port *port = &agent->ports[i];
+
+		if (agent->silence)
+			port->attachment.capabilities = 0;
+		else
+			error = readings_to_values(&agent->readings[i], fabric->names,
+						   &port->values);
+		known[port - device->ports].attachment.capabilities = port->attachment.capabilities;
+	}
+	return error;
+}
+
 static int run_pass(struct hwcnt_fabric *fabric, struct pass *pass, struct hwcnt_sweep *cost,
 		    char *cause)
 {
@@ -245,28 +310,9 @@ static int run_pass(struct hwcnt_fabric *fabric, struct pass *pass, struct hwcnt
 		/* If even the sender's own LID is silent, this is not the fabric that was known. */
 		pass->has_changed |= agent->has_changed ||
 				     (agent->silence && agent->ports->attachment.is_origin);
+		error = error ?: take_results(fabric, agent);
 	}
-	return 0;
-}
-
-/* What an agent gave is worth nothing until it has shown whose it is. */
-static int take_results(struct hwcnt_fabric *fabric, const struct agent *agent)
-{
-	size_t index = node_index(agent->ports->device);
-	const struct hwcnt_device *device = agent->ports->device;
-	struct hwcnt_port *known = fabric->topology->devices[index].ports;
-	int error = 0;
-
-	for (size_t i = 0; i < agent->port_count && !error; i++) {
-		struct hwcnt_port *port = &agent->ports[i];
-
-		if (agent->silence)
-			port->attachment.capabilities = 0;
-		else
-			error = readings_to_values(&agent->readings[i], fabric->names,
-						   &port->values);
-		known[port - device->ports].attachment.capabilities = port->attachment.capabilities;
-	}
+	pass->has_changed |= may_be_swapped(fabric, pass->sweep);
 	return error;
 }
 
@@ -298,13 +344,13 @@ static int sweep_locked(struct hwcnt_fabric *fabric, struct pass *pass, char *ca
 	if (error)
 		return error;
 	fabric->is_stale = pass->has_changed;
-	FOR_EACH(agent, pass->agents, pass->agent_count)
-		error = error ?: take_results(fabric, agent);
+	free(fabric->downs);
+	fabric->downs = list_downs(pass->sweep);
 	cost.nodes = pass->sweep->sweep.nodes;
 	cost.links = pass->sweep->sweep.links;
 	cost.duration_ns = now_ns(fabric) - start_ns;
 	pass->sweep->sweep = cost;
-	return error ?: name_nodes(fabric, pass->sweep);
+	return fabric->downs ? name_nodes(fabric, pass->sweep) : -ENOMEM;
 }
 
 int hwcnt_fabric_sweep(struct hwcnt_fabric *fabric, struct hwcnt_snapshot **sweep,

@@ -13,6 +13,7 @@ struct hwcnt_fabric {
 	struct name_map map;
 	uint64_t max_age_ns;
 	struct hwcnt_snapshot *topology; /* or NULL */
+	uint64_t *downs; /* how often each of its cables had gone down when last read, or NULL */
 	uint64_t discovered_ns;
 	uint64_t retry_ns; /* the age at which to look for unknown nodes again, or 0 if there is
 			      none */

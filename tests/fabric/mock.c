@@ -123,6 +123,7 @@ static void answer_performance(const struct mock_node *node, uint8_t *mad)
 		mad_set_field(data, 0, IB_PC_XMT_BYTES_F, port->words_sent);
 		mad_set_field(data, 0, IB_PC_ERR_SYM_F, port->symbol_errors);
 		mad_set_field(data, 0, IB_PC_XMT_DISCARDS_F, port->discards);
+		mad_set_field(data, 0, IB_PC_LINK_DOWNED_F, port->downs);
 		mad_set_field(data, 0, IB_PC_XMT_WAIT_F, port->waits);
 		break;
 	case IB_GSI_PORT_COUNTERS_EXT:

@@ -17,6 +17,7 @@ struct mock_port {
 	uint64_t words_sent;
 	uint64_t symbol_errors;
 	uint64_t waits;
+	uint8_t downs;
 	uint16_t discards; /* all at the head of the queue */
 	uint32_t uncorrectable;
 };
