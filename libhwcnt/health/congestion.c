@@ -6,6 +6,7 @@
 
 /* Of the rate, some of which goes to encoding and to gaps. */
 #define FULL_SHARE 0.75
+#define AT_LEAST (HWCNT_VALUE_SATURATED | HWCNT_VALUE_RESET)
 
 static const struct diagnosis slow_receiver = {
 	KIND_congestion, "host",
@@ -19,6 +20,11 @@ static const struct diagnosis hot_link = {
 static const struct diagnosis loop = {
 	KIND_congestion, "switch",
 	"Check the routing for a credit loop, and for congestion in both directions."
+};
+
+static const struct diagnosis stuck = {
+	KIND_counter_saturated, "switch",
+	"Reset PortXmitWait at those ports with 'perfquery -R', and sweep again."
 };
 
 struct congestion {
@@ -95,6 +101,22 @@ static bool is_held_up(const struct congestion *congestion, const struct hwcnt_p
 	return false;
 }
 
+/* A way out of the switch that @port feeds, which may wait without showing it. Or NULL. */
+static const struct hwcnt_port *find_blind_exit(const struct hwcnt_port *port)
+{
+	const struct hwcnt_port *peer = port->peer;
+
+	if (!peer || !peer->device->node.is_switch)
+		return NULL;
+	FOR_EACH(exit, peer->device->ports, peer->device->port_count) {
+		const struct hwcnt_value *wait = hwcnt_values_find(&exit->values, "tx_wait");
+
+		if (exit != peer && (!wait || wait->unavailable || wait->flags & AT_LEAST))
+			return exit;
+	}
+	return NULL;
+}
+
 /* Counts the waiting ports that lead to @root, and marks them. */
 static size_t mark_tree(const struct congestion *congestion, struct blocked *root)
 {
@@ -134,16 +156,20 @@ static void report_root(const struct congestion *congestion, struct blocked *roo
 	/* Every port that has ever been busy has a total. */
 	bool is_total = !congestion->review->growth;
 	size_t victims = mark_tree(congestion, root);
+	const struct hwcnt_port *blind = find_blind_exit(root->port);
+	char claim[128] = "congestion has its root at this port";
 
+	if (is_loop)
+		snprintf(claim, sizeof(claim), "this port waits most in a ring with no root");
+	else if (blind)
+		snprintf(
+			claim, sizeof(claim),
+			"congestion has its root here or beyond, since the next switch's port %u cannot show its waits",
+			blind->number);
 	if (root->wait)
 		report(&subject, is_total ? HWCNT_NOTE : HWCNT_WARNING, is_loop ? &loop : diagnosis,
-		       "%s: tx_wait +%" PRIu64 "%s %s; waiting ports that lead to it: %zu",
-		       is_loop ? "this port waits most in a ring with no root" :
-				 "congestion has its root at this port",
-		       root->wait->value,
-		       root->wait->flags & (HWCNT_VALUE_SATURATED | HWCNT_VALUE_RESET) ?
-			       " or more" :
-			       "",
+		       "%s: tx_wait +%" PRIu64 "%s %s; waiting ports that lead to it: %zu", claim,
+		       root->wait->value, root->wait->flags & AT_LEAST ? " or more" : "",
 		       is_total ? "since the last reset" : "since the earlier sweep", victims);
 	else if (victims)
 		report(&subject, HWCNT_WARNING, diagnosis,
@@ -167,6 +193,28 @@ static void report_roots(const struct congestion *congestion)
 			return;
 		report_root(congestion, worst, true);
 	}
+}
+
+/* A busy port fills 32 bits soon, so in a fabric that has only those, this is one finding. */
+static void report_stuck(const struct review *review)
+{
+	const struct hwcnt_port *first = NULL;
+	struct subject subject;
+	size_t count = 0;
+
+	FOR_EACH_PORT(port, review->now) {
+		const struct hwcnt_value *wait = hwcnt_values_find(&port->values, "tx_wait");
+
+		if (wait && wait->flags & HWCNT_VALUE_SATURATED && !is_unused(review, port) &&
+		    !count++)
+			first = port;
+	}
+	if (!first)
+		return;
+	subject = review_subject(review, first);
+	report(&subject, HWCNT_NOTE, &stuck,
+	       "tx_wait is saturated, so that congestion goes unseen; other such ports: %zu",
+	       count - 1);
 }
 
 void judge_congestion(const struct review *review)
@@ -195,6 +243,8 @@ void judge_congestion(const struct review *review)
 	}
 	if (is_whole && congestion.count)
 		report_roots(&congestion);
+	if (review->growth)
+		report_stuck(review);
 	review->findings->out_of_memory |= !is_whole;
 	free(congestion.ports);
 	free(congestion.visits);

@@ -167,6 +167,23 @@ static void test_lids_that_move(void **state)
 	assert_int_equal(mock.discoveries, 3);
 }
 
+static void test_cables_that_change_places(void **state)
+{
+	assert_int_equal(sweep(), 0);
+	mock.nodes[LEAF].ports[9].downs = 1;
+	assert_only_finding("link_flapping", "node40", 9, "+1");
+	assert_int_equal(mock.discoveries, 1);
+	for (uint8_t port = 2; port <= 3; port++) {
+		mock.nodes[LEAF].ports[port].peer = &mock.nodes[4 - port];
+		mock.nodes[LEAF].ports[port].downs = 1;
+		mock.nodes[4 - port].ports[1].peer_port = port;
+	}
+	sweep();
+	assert_int_equal(sweep_find_port(now, FIRST_GUID + 1, 1)->peer->number, 3);
+	assert_int_equal(sweep(), 0);
+	assert_int_equal(mock.discoveries, 2);
+}
+
 static void test_an_old_topology_is_discovered_again(void **state)
 {
 	assert_int_equal(sweep() + sweep(), 0);
@@ -220,6 +237,17 @@ static void test_a_full_port_is_the_root_though_it_never_waits(void **state)
 	assert_only_finding("congestion", "node40", 5, "lead to it: 2");
 }
 
+static void test_a_saturated_wait_may_hide_the_root(void **state)
+{
+	mock.nodes[LEAF].ports[5].waits = UINT32_MAX;
+	sweep();
+	assert_only_finding("counter_saturated", "node40", 5, "congestion goes unseen");
+	mock.nodes[SPINE].ports[1].waits = 50000000;
+	assert_int_equal(sweep(), 2);
+	assert_non_null(strstr(hwcnt_findings_get(findings, 0)->text,
+			       "or beyond, since the next switch's port 5"));
+}
+
 static void test_the_key_is_sent_and_not_saved(void **state)
 {
 	size_t size;
@@ -262,12 +290,14 @@ int main(int argc, char **argv)
 		TEST(test_a_silent_switch_and_its_hosts_are_one_finding),
 		TEST(test_an_unknown_node_is_looked_for_ever_more_rarely),
 		TEST(test_lids_that_move),
+		TEST(test_cables_that_change_places),
 		TEST(test_an_old_topology_is_discovered_again),
 		TEST(test_wide_errors_do_not_saturate),
 		TEST(test_narrow_traffic_saturates),
 		TEST(test_fec),
 		TEST(test_discard_reasons),
 		TEST(test_a_full_port_is_the_root_though_it_never_waits),
+		TEST(test_a_saturated_wait_may_hide_the_root),
 		TEST(test_the_key_is_sent_and_not_saved),
 		TEST(test_each_allocation_may_fail),
 	};
