@@ -128,11 +128,33 @@ class Fabric(unittest.TestCase):
         self.start(tree)
         first = self.sweep(save="a")
         self.assertEqual({link["rate_bps"] // 10**9 for link in first["links"]}, {40, 100, 200})
-        for options in ("--topology", "a"), ("--since", "a"), ("--interval", "10ms"):
+        for options in (("--topology", "a"), ("--since", "a", "--topology", "a"),
+                        ("--interval", "10ms")):
             again = self.sweep(*options)
             self.assertEqual((again["sweep"]["discovered"], again["findings"]), (False, []))
             self.assertEqual(ends(again).keys(), ends(first).keys())
         self.assertRegex(self.run_hwcnt("--all").stdout, r"\nleaf0/2 +host1/1 +ACTIVE +4X +40 Gb/s")
+
+    def test_a_saved_sweep_is_not_taken_for_the_present(self):
+        self.start()
+        saved = json.dumps(self.sweep(save="a"))
+        self.fabric.rewire('Unlink "leaf2"[1]', 'Unlink "leaf2"[2]',
+                           'Link "leaf2"[1] "host9"[1]', 'Link "leaf2"[2] "host8"[1]')
+        self.assertEqual(found(self.sweep("--since", "a", status=2)),
+                         [("port_down", "leaf2/1", "host8/1"), ("port_down", "leaf2/2", "host9/1")])
+        result = self.run_hwcnt("--since", self.write("b", saved.replace('"0x0', '"0x1').encode()))
+        self.assertEqual(result.returncode, 3)
+        self.assertIn("no node of this fabric", result.stderr)
+
+    def test_namesakes_are_told_apart(self):
+        self.start()
+        known = ends(self.sweep())
+        guids = [known[leaf, 1]["guid"] for leaf in ("leaf0", "leaf1")]
+        names = self.write("map", "".join(f"{guid} switch\n" for guid in guids).encode())
+        self.fabric.set("leaf1", 1, SymbolErrorCounter=77)
+        output = self.run_hwcnt("-a", "--node-name-map", names).stdout
+        self.assertIn(f"switch ({guids[1]})/1 - host4/1 ", output)
+        self.assertIn(f"\nswitch ({guids[0]})/1 ", output)
 
     def test_no_false_rate(self):
         self.start()

@@ -12,6 +12,7 @@
 #include "health/verdict.h"
 #include "health/vigil.h"
 #include "html.h"
+#include "survey/namesakes.h"
 #include "survey/survey.h"
 #include "table.h"
 
@@ -67,6 +68,7 @@ static struct hwcnt_snapshot *sweep(struct hwcnt_fabric *fabric)
 	}
 	if (error)
 		errx(EXIT_FAILURE, "%s", text_printable(cause).chars);
+	hwcnt_fabric_set_max_age(fabric, HWCNT_FABRIC_MAX_AGE_S);
 	return result;
 }
 
@@ -93,14 +95,26 @@ static struct hwcnt_snapshot *watch(const struct request *request)
 	return before;
 }
 
+static bool share_a_node(const struct hwcnt_snapshot *a, const struct hwcnt_snapshot *b)
+{
+	const struct hwcnt_device *device;
+
+	for (size_t i = 0; (device = hwcnt_snapshot_get_device(a, i)); i++)
+		if (hwcnt_snapshot_find_device(b, hwcnt_device_get_name(device)))
+			return true;
+	return false;
+}
+
 static void print_text(const struct hwcnt_snapshot *now, const struct hwcnt_findings *findings)
 {
+	struct namesakes namesakes = namesakes_find(now);
 	const struct hwcnt_finding *finding;
 
 	printf("%s: %s\n", verdict_name(verdict_of(findings)), survey_summary(now, findings).chars);
 	for (size_t i = 0; (finding = hwcnt_findings_get(findings, i)); i++)
-		print_finding(survey_finding_place(finding).chars, finding,
+		print_finding(namesakes_place(&namesakes, finding).chars, finding,
 			      hwcnt_findings_get(findings, i + 1));
+	namesakes_free(&namesakes);
 }
 
 static enum verdict survey(const struct request *request)
@@ -114,9 +128,14 @@ static enum verdict survey(const struct request *request)
 		saved = start_from(request, request->since);
 	if (request->topology)
 		hwcnt_snapshot_free(start_from(request, request->topology));
+	else /* A file may be of any age, so it serves only to name the nodes that are silent. */
+		hwcnt_fabric_set_max_age(request->fabric, 0);
 	if (request->interval_ns)
 		first = watch(request);
 	now = sweep(request->fabric);
+	if (saved && !share_a_node(saved, now))
+		errx(EXIT_FAILURE, "%s has no node of this fabric; --via chooses another port",
+		     text_printable(request->since).chars);
 	before = first ?: saved;
 	findings = vigil_judge(
 		&(struct vigil){ .policy = request->policy, .first = saved, .older = first }, now);

@@ -3,15 +3,16 @@
 
 #include "common/output.h"
 #include "common/text.h"
+#include "survey/namesakes.h"
 #include "table.h"
 
 #define AT_LEAST (HWCNT_VALUE_SATURATED | HWCNT_VALUE_RESET)
 
-static void add_name(struct table *table, const struct hwcnt_port *end)
+static void add_name(struct table *table, const struct namesakes *namesakes,
+		     const struct hwcnt_port *end)
 {
 	if (end)
-		table_add(table, "%s/%u", hwcnt_device_get_node(hwcnt_port_get_device(end))->name,
-			  hwcnt_port_get_number(end));
+		table_add(table, "%s", namesakes_end(namesakes, end).chars);
 	else
 		table_add(table, "?");
 }
@@ -59,12 +60,13 @@ void print_cables(const struct hwcnt_snapshot *sweep, bool has_rates)
 	struct table table =
 		table_create((const char *[]){ "A", "B", "STATE", ">WIDTH", ">RATE", ">A SENT",
 					       ">B SENT", ">A ERRORS", ">B ERRORS", NULL });
+	struct namesakes namesakes = namesakes_find(sweep);
 	const struct hwcnt_port *a, *b;
 
 	for (size_t i = 0; (a = hwcnt_snapshot_get_link(sweep, i)); i++) {
 		b = hwcnt_port_get_peer(a);
-		add_name(&table, a);
-		add_name(&table, b);
+		add_name(&table, &namesakes, a);
+		add_name(&table, &namesakes, b);
 		table_add(&table, "%s", hwcnt_port_get_state(a) ?: "-");
 		if (hwcnt_port_get_rate_bps(a)) {
 			table_add(&table, "%uX", hwcnt_port_get_width(a));
@@ -79,4 +81,5 @@ void print_cables(const struct hwcnt_snapshot *sweep, bool has_rates)
 		add_errors(&table, b);
 	}
 	table_print(&table);
+	namesakes_free(&namesakes);
 }
