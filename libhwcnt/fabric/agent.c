@@ -4,6 +4,8 @@
 #define TRIES 2
 #define OPTIONAL_STEPS (BIT(STEP_SUM) | BIT(STEP_DISCARDS) | BIT(STEP_FEC_MODE) | BIT(STEP_FEC))
 
+static const char no_answer[] = "it does not answer";
+
 static const struct hwcnt_device *device_of(const struct agent *agent)
 {
 	return agent->ports->device;
@@ -85,17 +87,16 @@ static void advance(struct agent *agent)
 	} while (!is_needed(agent));
 }
 
-static void give_up(struct agent *agent, const char *silence, bool may_have_moved)
+static void give_up(struct agent *agent, const char *silence)
 {
 	agent->silence = silence;
-	agent->step =
-		may_have_moved && agent->has_route && agent->checks_links ? STEP_SEARCH : STEP_DONE;
+	agent->step = agent->has_route ? STEP_SEARCH : STEP_DONE;
 }
 
 void agent_start(struct agent *agent)
 {
 	if (!agent->ports->attachment.lid)
-		give_up(agent, "it has no LID", true);
+		give_up(agent, "it has no LID");
 	else if (!is_needed(agent))
 		advance(agent);
 }
@@ -204,6 +205,11 @@ void agent_take(struct agent *agent, enum reply reply, const uint8_t *data, uint
 	if (agent->step == STEP_SEARCH) {
 		agent->has_changed |= reply == REPLY_GOOD &&
 				      parse_port_info(data).lid != agent->ports->attachment.lid;
+		/* A switch that has hung silences the sound nodes whose LIDs are routed through it.
+		 */
+		if (reply == REPLY_GOOD && agent->silence == no_answer)
+			agent->silence =
+				"it answers only by a directed route, so its agent or the way to its LID has failed";
 		agent->step = STEP_DONE;
 	} else if (reply == REPLY_GOOD) {
 		take_data(agent, data, now_ns);
@@ -216,7 +222,6 @@ void agent_take(struct agent *agent, enum reply reply, const uint8_t *data, uint
 			agent->skipped |= BIT(agent->step);
 		advance(agent);
 	} else {
-		give_up(agent, reply == REPLY_LOST ? "it does not answer" : "it refuses a query",
-			true);
+		give_up(agent, reply == REPLY_LOST ? no_answer : "it refuses a query");
 	}
 }

@@ -21,7 +21,7 @@ enum step {
 	/* For each port's number, linked or not. */
 	STEP_LINK,
 	STEP_IDENTITY,
-	/* After two losses: whether the node has merely moved to another LID. */
+	/* After two losses: whether the node is there, and at which LID. */
 	STEP_SEARCH,
 	STEP_DONE,
 };

@@ -82,6 +82,19 @@ static struct island explore(const struct search *search, const struct hwcnt_dev
 	return island;
 }
 
+/* A discovery cannot pass a silent switch, so what only that leads to is missing from the sweep. */
+static size_t count_hidden(const struct review *review, const struct hwcnt_device *device)
+{
+	const struct hwcnt_snapshot *sweep = review->baseline ?: review->before;
+	const struct hwcnt_device *earlier = sweep ? node_in(sweep, device) : NULL;
+	size_t count = 0;
+
+	if (earlier)
+		FOR_EACH(port, earlier->ports, earlier->port_count)
+			count += port->peer && is_gone(review, port->peer->device);
+	return count;
+}
+
 static void report_silent(const struct review *review, const struct island *island)
 {
 	const struct hwcnt_node *node = &island->shore->device->node;
@@ -89,8 +102,13 @@ static void report_silent(const struct review *review, const struct island *isla
 	const struct diagnosis *diagnosis = node->is_switch ? &silent_switch : &silent;
 	enum hwcnt_severity severity =
 		node->is_switch && review->before ? HWCNT_CRITICAL : HWCNT_WARNING;
+	size_t hidden = count_hidden(review, island->shore->device);
 
-	if (island->nodes == 1)
+	if (island->nodes == 1 && hidden)
+		report(&subject, severity, diagnosis,
+		       "%s is silent: %s; its cables to nodes that are now out of sight: %zu",
+		       node->name, node->silence, hidden);
+	else if (island->nodes == 1)
 		report(&subject, severity, diagnosis, "%s is silent: %s", node->name,
 		       node->silence);
 	else

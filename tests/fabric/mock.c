@@ -82,7 +82,7 @@ static struct mock_node *find_target(struct datagram *request)
 		return node;
 	}
 	FOR_EACH(other, mock.nodes, mock.count)
-		if (other->lid == request->lid)
+		if (other->lid == request->lid && !other->is_unrouted)
 			return other;
 	return NULL;
 }

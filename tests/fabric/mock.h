@@ -26,6 +26,7 @@ struct mock_node {
 	uint16_t lid;
 	bool is_switch;
 	bool is_silent;
+	bool is_unrouted; /* only a directed route reaches it */
 	unsigned int asked; /* queries that are still unanswered */
 	struct mock_port ports[MAX_PORTS];
 };

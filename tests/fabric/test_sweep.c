@@ -140,7 +140,14 @@ static void test_a_silent_switch_and_its_hosts_are_one_finding(void **state)
 	mock.nodes[LEAF + 1].is_silent = true;
 	assert_only_finding("node_silent", "node41", HOSTS_A_LEAF + 1, "joined to it: 20");
 	mock.now_ns += HWCNT_FABRIC_MAX_AGE_S * NS_PER_S;
-	assert_only_finding("node_silent", "node41", HOSTS_A_LEAF + 1, "does not answer");
+	assert_only_finding("node_silent", "node41", HOSTS_A_LEAF + 1, "out of sight: 20");
+}
+
+static void test_a_sound_node_behind_a_broken_route(void **state)
+{
+	mock.nodes[7].is_unrouted = true;
+	assert_only_finding("node_silent", "node7", 1, "only by a directed route");
+	assert_only_finding("node_silent", "node7", 1, "only by a directed route");
 }
 
 static void test_an_unknown_node_is_looked_for_ever_more_rarely(void **state)
@@ -288,6 +295,7 @@ int main(int argc, char **argv)
 		TEST(test_silent_nodes_cost_one_nodes_timeouts),
 		TEST(test_a_silent_node_keeps_its_name_and_comes_back),
 		TEST(test_a_silent_switch_and_its_hosts_are_one_finding),
+		TEST(test_a_sound_node_behind_a_broken_route),
 		TEST(test_an_unknown_node_is_looked_for_ever_more_rarely),
 		TEST(test_lids_that_move),
 		TEST(test_cables_that_change_places),
