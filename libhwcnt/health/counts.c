@@ -113,6 +113,10 @@ static const struct diagnosis saturated = {
 static const struct diagnosis other = {
 	KIND_other_errors, "host", "'hwcnt explain' gives the meaning and the usual cause of each."
 };
+static const struct diagnosis refused = {
+	KIND_other_errors, "switch",
+	"Compare the partitions that the subnet manager gives with those that the hosts use."
+};
 static const struct diagnosis unknown = {
 	KIND_unknown_counter, "host",
 	"This release of hwcnt does not know what it counts. See the driver's documentation."
@@ -327,6 +331,29 @@ static void judge_other_errors(const struct subject *subject, const struct hwcnt
 		       figures.text, describe_interval(interval_ns).text);
 }
 
+/* A switch enforces the partitions, and no common name has what it drops for them. */
+static void judge_constraints(const struct subject *subject, const struct hwcnt_values *growth,
+			      uint64_t interval_ns)
+{
+	static const char *const names[] = { PMA_COUNTERS "/port_xmit_constraint_errors",
+					     PMA_COUNTERS "/port_rcv_constraint_errors" };
+	struct phrase figures = {};
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		const struct hwcnt_value *value = values_find_raw(growth, names[i]);
+
+		if (value && !value->unavailable && value->value &&
+		    (double)value->value >= limit_within(subject, KIND_other_errors, interval_ns))
+			add_growth(&figures, value);
+	}
+	if (figures.length)
+		report(subject, HWCNT_WARNING, &refused,
+		       "the port drops packets of a partition that it is not in: %s %s",
+		       figures.text,
+		       subject->is_total ? "since the last reset" :
+					   describe_interval(interval_ns).text);
+}
+
 void judge_raw_growth(const struct subject *subject, const struct hwcnt_values *growth,
 		      uint64_t interval_ns)
 {
@@ -374,6 +401,8 @@ void judge_growth(const struct subject *subject, const struct hwcnt_values *grow
 		  uint64_t interval_ns)
 {
 	judge_raw_growth(subject, growth, interval_ns);
+	if (subject->end)
+		judge_constraints(subject, growth, interval_ns);
 	if (!may_show_trouble(growth))
 		return;
 	FOR_EACH(symptom, symptoms, ARRAY_SIZE(symptoms))

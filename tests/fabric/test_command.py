@@ -172,7 +172,9 @@ class Fabric(unittest.TestCase):
         cache.write_text("".join(f"{rows[n][0]} {rows[n - 1][1]}\n\n" for n in range(len(rows))))
         self.fabric.start_manager()
 
-        after = ends(self.sweep("--since", "a"))
+        sweep = self.sweep("--since", "a", status=1)
+        self.assertEqual(found(sweep), [("other_errors", "leaf2/2", "host9/1")])
+        after = ends(sweep)
         self.assertNotEqual(before["host5", 1]["lid"], after["host5", 1]["lid"])
         for place, name in ((("leaf2", 1), "rx_errors"), (("host3", 1), "tx_bytes"),
                             (("leaf2", 2), "counters/port_xmit_constraint_errors")):
