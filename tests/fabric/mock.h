@@ -17,6 +17,7 @@ struct mock_port {
 	uint64_t words_sent;
 	uint64_t symbol_errors;
 	uint64_t waits;
+	uint8_t downs;
 	uint16_t discards; /* all at the head of the queue */
 	uint32_t uncorrectable;
 };
@@ -25,6 +26,7 @@ struct mock_node {
 	uint16_t lid;
 	bool is_switch;
 	bool is_silent;
+	bool is_unrouted; /* only a directed route reaches it */
 	unsigned int asked; /* queries that are still unanswered */
 	struct mock_port ports[MAX_PORTS];
 };
