@@ -85,13 +85,16 @@ test_loss_after_the_capture_point()
 		.lost_before_capture == 0 and .missed_packets == 0'
 }
 
-# The capture lacks what was dropped, so a rewind can pass unseen, and so can a lost resend.
+# The capture lacks what was dropped, so a rewind can pass unseen, and so can a lost resend. A late
+# rewind that goes back past an ACK looks as if that ACK was lost.
 # shellcheck disable=SC2016
 test_loss_before_the_capture_point()
 {
 	local dropped
 
 	start_run
+	# A veth receives on whichever CPU sends. That reorders frames, which would pass for loss.
+	echo 1 >/sys/class/net/far/queues/rx-0/rps_cpus
 	tc qdisc add dev near root netem loss 3%
 	rc_pair rxe_near rxe_far send 200 2500 14
 	dropped=$(tc -s -j qdisc show dev near | jq '.[0].drops')
@@ -101,7 +104,8 @@ test_loss_before_the_capture_point()
 		.resent_packets >= .packets - 600 and .resent_packets <= $near.sent_pkts - 600 and
 		.resends.seq_nak + .resends.timeout <= $near.completer_retry_err and
 		.resends.seq_nak <= $far.out_of_seq_request and .resends.rnr_nak == 0 and
-		.lost_before_capture > 0 and .lost_after_capture == 0 and .missed_packets == 0'
+		.lost_before_capture > 0 and .lost_after_capture <= .resends.timeout and
+		.missed_packets == 0'
 }
 
 # shellcheck disable=SC2016
