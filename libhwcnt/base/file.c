@@ -20,6 +20,19 @@ int read_text_file(int parent_fd, const char *path, char text[TEXT_FILE_SIZE])
 	return length > 0 && memchr(text, '\0', length) ? EILSEQ : error;
 }
 
+bool read_file_start(const char *path, char *text, size_t size)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	ssize_t length;
+
+	if (fd < 0)
+		return false;
+	length = read(fd, text, size - 1);
+	close(fd);
+	text[length > 0 ? length : 0] = '\0';
+	return length > 0;
+}
+
 bool parse_decimal(const char *text, uint64_t *number)
 {
 	char *end;

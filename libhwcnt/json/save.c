@@ -227,14 +227,19 @@ static void add_workloads(struct writer *writer, json_object *parent,
 	}
 }
 
-static void add_port(struct writer *writer, json_object *object, const struct hwcnt_port *port)
+static void add_speed(struct writer *writer, json_object *object, const struct hwcnt_port *port)
 {
-	ADD(object, "port", uint64, port->number);
 	if (port->rate_bps)
 		ADD(object, "rate_bps", uint64, port->rate_bps);
 	else
 		add_null(writer, object, "rate_bps");
 	add_known(writer, object, "width", port->lanes);
+}
+
+static void add_port(struct writer *writer, json_object *object, const struct hwcnt_port *port)
+{
+	ADD(object, "port", uint64, port->number);
+	add_speed(writer, object, port);
 	add_text(writer, object, "state", port->state);
 	add_text(writer, object, "physical_state", port->physical_state);
 	add_text(writer, object, "link_layer", port->link_layer);
@@ -313,11 +318,7 @@ static void add_fabric(struct writer *writer, json_object *root, const struct hw
 		json_object *object = ADD(links, NULL, object), *ends;
 
 		add_text(writer, object, "state", port->state);
-		if (port->rate_bps)
-			ADD(object, "rate_bps", uint64, port->rate_bps);
-		else
-			add_null(writer, object, "rate_bps");
-		add_known(writer, object, "width", port->lanes);
+		add_speed(writer, object, port);
 		ends = ADD(object, "ends", array);
 		add_end(writer, ends, port);
 		if (port->peer)

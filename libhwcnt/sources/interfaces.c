@@ -23,15 +23,8 @@ static bool read_list(const struct scan *scan, const char *netdev, const char *f
 		      char list[MEMBERS_SIZE])
 {
 	char path[PATH_MAX];
-	int fd = open(net_path(scan, netdev, file, path), O_RDONLY | O_CLOEXEC);
-	ssize_t length;
 
-	if (fd < 0)
-		return false;
-	length = read(fd, list, MEMBERS_SIZE - 1);
-	close(fd);
-	list[length > 0 ? length : 0] = '\0';
-	return length > 0;
+	return read_file_start(net_path(scan, netdev, file, path), list, MEMBERS_SIZE);
 }
 
 static void add_member(struct scan *scan, struct members *members, const char *name)

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-#include <fcntl.h>
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/util.h"
 #include "processes.h"
 
@@ -29,18 +29,10 @@ bool proc_is_ours(void)
 
 bool process_read_file(uint32_t pid, const char *name, char *text, size_t size)
 {
-	ssize_t length;
 	char path[48];
-	int fd;
 
 	snprintf(path, sizeof(path), "/proc/%u/%s", pid, name);
-	fd = open(path, O_RDONLY | O_CLOEXEC);
-	if (fd < 0)
-		return false;
-	length = read(fd, text, size - 1);
-	close(fd);
-	text[length > 0 ? length : 0] = '\0';
-	return length > 0;
+	return read_file_start(path, text, size);
 }
 
 static bool read_stat(uint32_t pid, struct process *process)

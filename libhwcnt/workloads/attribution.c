@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* The last stage of taking a snapshot: reads each port's QPs, and adds its workloads. */
-#include <fcntl.h>
-
-#include "base/file.h"
 #include "ledger.h"
 #include "sources/device.h"
 #include "sources/neighbours.h"

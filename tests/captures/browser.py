@@ -94,3 +94,22 @@ class Browser:
         for kind, share in ("mousePressed", start), ("mouseMoved", end), ("mouseReleased", end):
             self.call("Input.dispatchMouseEvent", type=kind, button="left", clickCount=1,
                       x=box["x"] + share * box["width"], y=box["y"] + box["height"] / 2)
+
+
+class InBrowser:
+    """For a test case that opens self.page. The page must make no error and no request."""
+
+    @classmethod
+    def setUpClass(cls):
+        cls.browser = Browser()
+        cls.addClassCleanup(cls.browser.close)
+
+    def tearDown(self):
+        self.assertNotRegex(self.browser.evaluate("document.body.innerText"), "NaN|undefined|null")
+        self.assertEqual(self.browser.seen("Runtime.exceptionThrown"), [])
+        self.assertEqual(self.browser.seen("Log.entryAdded"), [])
+        requests = self.browser.seen("Network.requestWillBeSent")
+        self.assertEqual([each["request"]["url"] for each in requests], [self.page.as_uri()])
+
+    def column(self, heading):
+        return self.browser.texts(f"td:nth-child({self.browser.texts('th').index(heading) + 1})")

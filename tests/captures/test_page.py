@@ -6,7 +6,7 @@ import resource
 import struct
 from pathlib import Path
 
-from browser import Browser
+from browser import InBrowser
 from harness import CaptureTest
 from packets import eth, ipv4, pcap, tcp, udp
 from test_inputs import FRAMES, pfc
@@ -25,28 +25,13 @@ def sends(qps_and_psns):
         headers + send(qp, psn).data for number, (qp, psn) in enumerate(qps_and_psns))
 
 
-class Page(CaptureTest):
-    @classmethod
-    def setUpClass(cls):
-        cls.browser = Browser()
-        cls.addClassCleanup(cls.browser.close)
-
+class Page(InBrowser, CaptureTest):
     def open(self, capture, *options):
         self.page = self.directory / "page.html"
         result = replay(capture, "--html", self.page, *options)
         self.assertEqual(result.returncode, 0, result.stderr)
         self.browser.open(self.page)
         return result.stdout
-
-    def tearDown(self):
-        self.assertNotRegex(self.browser.evaluate("document.body.innerText"), "NaN|undefined|null")
-        self.assertEqual(self.browser.seen("Runtime.exceptionThrown"), [])
-        self.assertEqual(self.browser.seen("Log.entryAdded"), [])
-        requests = self.browser.seen("Network.requestWillBeSent")
-        self.assertEqual([each["request"]["url"] for each in requests], [self.page.as_uri()])
-
-    def column(self, heading):
-        return self.browser.texts(f"td:nth-child({self.browser.texts('th').index(heading) + 1})")
 
     def test_shows_what_json_has_and_sorts(self):
         report = json.loads(self.open(LOSSY, "--json"))

@@ -8,33 +8,18 @@ from topology import fat_tree
 from views import HWCNT, TOP, ViewTest
 
 sys.path.append(str(TOP / "tests/captures"))
-from browser import Browser
+from browser import InBrowser
 
 MARKUP = "</script><img src=x onerror=a()>&lt;<!--"
 
 
-class Page(ViewTest):
-    @classmethod
-    def setUpClass(cls):
-        cls.browser = Browser()
-        cls.addClassCleanup(cls.browser.close)
-
+class Page(InBrowser, ViewTest):
     def open(self, *options):
         self.page = self.directory / "page.html"
         result = self.fabric.run(HWCNT, "fabric", "--json", "--html", self.page, *options)
         self.assertIn(result.returncode, (0, 1, 2), result.stderr)
         self.browser.open(self.page)
         return json.loads(result.stdout)
-
-    def tearDown(self):
-        self.assertNotRegex(self.browser.evaluate("document.body.innerText"), "NaN|undefined|null")
-        self.assertEqual(self.browser.seen("Runtime.exceptionThrown"), [])
-        self.assertEqual(self.browser.seen("Log.entryAdded"), [])
-        requests = self.browser.seen("Network.requestWillBeSent")
-        self.assertEqual([each["request"]["url"] for each in requests], [self.page.as_uri()])
-
-    def column(self, heading):
-        return self.browser.texts(f"td:nth-child({self.browser.texts('th').index(heading) + 1})")
 
     def marked(self, selector):
         return [title.split("\n")[0] for title in self.browser.texts(f"{selector} > title")]

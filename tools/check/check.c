@@ -123,8 +123,7 @@ static struct hwcnt_snapshot *watch(struct reading *reading, uint64_t interval_n
 {
 	uint64_t due_ns = monotonic_ns() + interval_ns;
 	struct hwcnt_snapshot *before = reading_take(reading);
-	const struct timespec due = { (time_t)(due_ns / NS_PER_SECOND),
-				      (long)(due_ns % NS_PER_SECOND) };
+	const struct timespec due = as_timespec(due_ns);
 
 	if (hwcnt_snapshot_get_device(before, 0))
 		clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &due, NULL);

@@ -15,6 +15,11 @@ uint64_t monotonic_ns(void)
 	return now.tv_sec * NS_PER_SECOND + now.tv_nsec;
 }
 
+struct timespec as_timespec(uint64_t ns)
+{
+	return (struct timespec){ (time_t)(ns / NS_PER_SECOND), (long)(ns % NS_PER_SECOND) };
+}
+
 struct ticker ticker_start(uint64_t interval_ns)
 {
 	sigemptyset(&stop_signals);
@@ -32,8 +37,7 @@ bool ticker_wait(struct ticker *ticker)
 	ticker->due_ns += ((now - ticker->due_ns) / ticker->interval_ns + 1) * ticker->interval_ns;
 	for (; now < ticker->due_ns; now = monotonic_ns()) {
 		uint64_t left = ticker->due_ns - now;
-		struct timespec timeout = { (time_t)(left / NS_PER_SECOND),
-					    (long)(left % NS_PER_SECOND) };
+		struct timespec timeout = as_timespec(left);
 
 		if (sigtimedwait(&stop_signals, NULL, &timeout) > 0)
 			return false;

@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <time.h>
 
 #define SHORTEST_INTERVAL_NS 1000000
 
@@ -14,6 +15,7 @@ struct ticker {
 };
 
 uint64_t monotonic_ns(void);
+struct timespec as_timespec(uint64_t ns);
 
 /* From here on, SIGINT and SIGTERM act only in ticker_wait(), so no output is cut in half. */
 struct ticker ticker_start(uint64_t interval_ns);

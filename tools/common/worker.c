@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include "output.h"
-#include "text.h"
 #include "ticker.h"
 #include "worker.h"
 
@@ -20,11 +19,6 @@ struct worker {
 	pthread_t thread;
 	sem_t stop;
 };
-
-static struct timespec as_timespec(uint64_t ns)
-{
-	return (struct timespec){ (time_t)(ns / NS_PER_SECOND), (long)(ns % NS_PER_SECOND) };
-}
 
 static void *repeat(void *argument)
 {

@@ -88,8 +88,7 @@ static struct hwcnt_snapshot *start_from(const struct request *request, const ch
 static struct hwcnt_snapshot *watch(const struct request *request)
 {
 	struct hwcnt_snapshot *before = sweep(request->fabric);
-	const struct timespec pause = { (time_t)(request->interval_ns / NS_PER_SECOND),
-					(long)(request->interval_ns % NS_PER_SECOND) };
+	const struct timespec pause = as_timespec(request->interval_ns);
 
 	nanosleep(&pause, NULL);
 	return before;

@@ -40,7 +40,7 @@ static struct timespec report_if_due(struct watch *watch)
 			((now - watch->due_ns) / watch->interval_ns + 1) * watch->interval_ns;
 	}
 	left = watch->due_ns - now;
-	return (struct timespec){ (time_t)(left / NS_PER_SECOND), (long)(left % NS_PER_SECOND) };
+	return as_timespec(left);
 }
 
 bool watch_wait(struct watch *watch, int fd)

@@ -79,8 +79,7 @@ static int run(struct reading *reading, char **argv)
 
 	while (!reap(pid, &status)) {
 		uint64_t now = monotonic_ns(), left = due_ns > now ? due_ns - now : 0;
-		const struct timespec wait = { (time_t)(left / NS_PER_SECOND),
-					       (long)(left % NS_PER_SECOND) };
+		const struct timespec wait = as_timespec(left);
 		siginfo_t info;
 		int received = sigtimedwait(&awaited, &info, &wait);
 
