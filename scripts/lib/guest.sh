@@ -18,10 +18,12 @@ far_mac=02:00:00:00:00:02
 near_ip=192.0.2.1
 far_ip=192.0.2.2
 
-# wait_for COMMAND...: repeats COMMAND until it succeeds, for HWCNT_PATIENCE seconds or 60.
+patience=${HWCNT_PATIENCE:-60}
+
+# wait_for COMMAND...: repeats COMMAND until it succeeds, for $patience seconds.
 wait_for()
 {
-	local deadline=$((SECONDS + ${HWCNT_PATIENCE:-60}))
+	local deadline=$((SECONDS + patience))
 
 	until "$@"; do
 		((SECONDS < deadline)) || fail "timed out waiting for: $*"
@@ -73,6 +75,12 @@ soft_roce_pair()
 		wait_for has_ipv4_gid "rxe_$end"
 	done
 }
+
+# For a filter's "random determ drop". A period that divides the number of packets outstanding drops
+# the same packet at each retry, and Soft-RoCE retries for ever. So it has to be above that number,
+# which is at most 192 in the tests: 64 requests of three packets.
+# shellcheck disable=SC2034
+loss_period=199
 
 is_listening()
 {

@@ -80,7 +80,7 @@ test_loss_and_an_unready_receiver()
 	tc -batch - <<-END
 		qdisc add dev far root netem loss 4%
 		qdisc add dev far clsact
-		filter add dev far ingress protocol ip matchall action pass random determ drop 37
+		filter add dev far ingress protocol ip matchall action pass random netrand drop 25
 	END
 	both_ways write 100 2500
 	both_ways send 100 100

@@ -21,7 +21,7 @@ test_streams_add_up_to_the_port()
 	pingpong ibv_uc_pingpong --iters 5 --size 3000
 	tc -batch - <<-END
 		qdisc add dev far clsact
-		filter add dev far ingress protocol ip matchall action pass random determ drop 97
+		filter add dev far ingress protocol ip matchall action pass random determ drop $loss_period
 	END
 	rc_pair rxe_near rxe_far write 100 2500
 	tc qdisc delete dev far clsact

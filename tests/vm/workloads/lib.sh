@@ -97,7 +97,7 @@ lose_packets_of()
 	tc -batch - <<-END
 		qdisc add dev far clsact
 		filter add dev far ingress protocol ip u32 match u32 ${far_qp[$1]} 0xffffff at 32 \
-			action pass random determ drop 151
+			action pass random determ drop $loss_period
 	END
 }
 
