@@ -76,12 +76,6 @@ soft_roce_pair()
 	done
 }
 
-# For a filter's "random determ drop". A period that divides the number of packets outstanding drops
-# the same packet at each retry, and Soft-RoCE retries for ever. So it has to be above that number,
-# which is at most 192 in the tests: 64 requests of three packets.
-# shellcheck disable=SC2034
-loss_period=199
-
 is_listening()
 {
 	[[ -n $(ss -Hltn "sport = :$1") ]]

@@ -105,6 +105,12 @@ segmenting_path()
 	wait_for is_up hop wire
 }
 
+# For a filter's "random determ drop". A period that divides the number of packets outstanding drops
+# the same packet at each retry, and Soft-RoCE retries for ever. So it has to be above that number,
+# which is at most 192: 64 requests of three packets.
+# shellcheck disable=SC2034
+loss_period=199
+
 # start_counting RULE...: returns once flowcount, whose PID is counting_pid, has made the rules.
 start_counting()
 {
