@@ -22,6 +22,12 @@ static u64 elapsed(u64 from_ns, u64 to_ns)
 	return to_ns > from_ns ? to_ns - from_ns : 0;
 }
 
+static void note_time(struct flow *flow, u64 time_ns)
+{
+	flow->counts.lacks_times |= is_clock_jump(flow->last_ns, time_ns);
+	flow->last_ns = MAX(flow->last_ns, time_ns);
+}
+
 static void draw(struct flow *flow, struct commons *commons, const struct event *event, s64 psn,
 		 enum trace_mark mark)
 {
@@ -282,7 +288,7 @@ static void begin(struct flow *flow, const struct event *request)
 	flow->answered = request->psn;
 	flow->resent_below = flow->overtaken = flow->blamed = NO_PSN;
 	flow->skip_start = flow->skip_end = flow->send.next = flow->broken_send.next = NO_PSN;
-	flow->first_ns = flow->last_request_ns = request->time_ns;
+	flow->first_ns = flow->last_ns = flow->last_request_ns = request->time_ns;
 	flow->brink.write_left = UNKNOWN_WORD;
 	note_lowest(flow, request, request->psn);
 	for (int operation = 0; operation < OPERATIONS; operation++)
@@ -421,7 +427,7 @@ void flow_take_request(struct flow *flow, struct commons *commons, const struct 
 	measure_send(flow, request, psn);
 	draw(flow, commons, request, psn, is_unseen ? TRACE_NEW : TRACE_RESENT);
 	flow->last_request_ns = request->time_ns;
-	flow->last_ns = MAX(flow->last_ns, request->time_ns);
+	note_time(flow, request->time_ns);
 }
 
 static void acknowledge_below(struct flow *flow, s64 psn)
@@ -538,7 +544,26 @@ void flow_take_response(struct flow *flow, struct commons *commons, const struct
 		flow->unanswered_retries = 0;
 	}
 	flow->last_response_ns = response->time_ns;
-	flow->last_ns = MAX(flow->last_ns, response->time_ns);
+	note_time(flow, response->time_ns);
+}
+
+static void describe_times(const struct flow *flow, struct connection *connection)
+{
+	u64 *stalled_ns = connection->counts.stalled_ns;
+
+	connection->first_ns = connection->last_ns = flow->first_ns;
+	if (flow->counts.lacks_times) {
+		memset(stalled_ns, 0, sizeof(connection->counts.stalled_ns));
+		return;
+	}
+	connection->last_ns = flow->last_ns;
+	if (flow->is_stalled)
+		stalled_ns[flow->stall_cause] += elapsed(flow->stall_mark_ns, flow->last_ns);
+	for (int cause = 0; cause < CAUSES; cause++)
+		connection->stalled_ns += stalled_ns[cause];
+	connection->rtt = histogram_summarize(&flow->rtt);
+	connection->read_first = histogram_summarize(&flow->read_first);
+	connection->read_last = histogram_summarize(&flow->read_last);
 }
 
 void flow_describe(const struct flow *flow, struct connection *connection)
@@ -548,9 +573,6 @@ void flow_describe(const struct flow *flow, struct connection *connection)
 	*counts = flow->counts;
 	counts->operations[flow->lowest_operation].messages += flow->starts_within_message;
 	counts->reordered_packets += flow->late.count;
-	if (flow->is_stalled)
-		counts->stalled_ns[flow->stall_cause] +=
-			elapsed(flow->stall_mark_ns, flow->last_ns);
 	holes_account(&flow->holes, flow->acknowledged, flow->path_mtu, counts);
 	/* The capture has missed the last requests, and has their acknowledgement. */
 	if (flow->acknowledged > flow->next && !flow->has_open_read)
@@ -563,14 +585,8 @@ void flow_describe(const struct flow *flow, struct connection *connection)
 		connection->messages += counts->operations[operation].messages;
 		connection->payload_bytes += counts->operations[operation].bytes;
 	}
-	for (int cause = 0; cause < CAUSES; cause++)
-		connection->stalled_ns += counts->stalled_ns[cause];
-	connection->first_ns = flow->first_ns;
-	connection->last_ns = flow->last_ns;
+	describe_times(flow, connection);
 	connection->path_mtu = flow->path_mtu;
-	connection->rtt = histogram_summarize(&flow->rtt);
-	connection->read_first = histogram_summarize(&flow->read_first);
-	connection->read_last = histogram_summarize(&flow->read_last);
 	connection->unanswered_retries = flow->unanswered_retries;
 	connection->fatal_nak = flow->fatal_nak;
 }

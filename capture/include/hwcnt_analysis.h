@@ -13,6 +13,18 @@
 
 struct analysis;
 
+/*
+ * Whether a clock was set between two frames, or they have different clocks. Less than a second
+ * back is only disorder, and less than a year on may be silence.
+ */
+static inline bool is_clock_jump(u64 earlier_ns, u64 later_ns)
+{
+	const u64 second = 1000000000, year = second * 3600 * 24 * 365;
+
+	return later_ns < earlier_ns ? earlier_ns - later_ns > second :
+				       later_ns - earlier_ns > year;
+}
+
 /* The packets from one address to one QP. */
 struct qp_row {
 	union hwcnt_address source;
@@ -105,6 +117,7 @@ struct connection_counts {
 	bool lacks_bytes;
 	bool lacks_answers; /* a snap length has hidden whether an acknowledgement is a NAK */
 	bool lacks_stall; /* a stall began earlier than is remembered */
+	bool lacks_times; /* its clock jumped, so it has no duration, stall or latency */
 };
 
 /* One end that sends requests. */

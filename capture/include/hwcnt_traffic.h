@@ -90,6 +90,7 @@ struct iwarp_totals {
 struct traffic_totals {
 	struct hwcnt_cmd_counters port;
 	u64 first_ns, last_ns;
+	u64 clock_jumps;
 	u64 rdma_frames;
 	u64 roce_packets; /* that were not sampled */
 	u64 unwrapped;

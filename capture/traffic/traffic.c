@@ -19,6 +19,7 @@ struct traffic {
 	struct traffic_totals totals;
 	struct hwcnt_fw *fw;
 	int error;
+	u64 previous_ns;
 	const u8 *final_destination; /* of the frame that the firmware has */
 	bool is_sampled; /* that frame */
 
@@ -203,14 +204,24 @@ static void add_pause(struct traffic *traffic, struct hwcnt_frame *frame, const 
 		count_other(&traffic->totals, OTHER_ETHER_TYPE, TYPE_MAC_CONTROL);
 }
 
+static void note_time(struct traffic *traffic, u64 time_ns)
+{
+	struct traffic_totals *totals = &traffic->totals;
+
+	if (totals->first_ns != UINT64_MAX)
+		totals->clock_jumps += is_clock_jump(traffic->previous_ns, time_ns);
+	traffic->previous_ns = time_ns;
+	totals->first_ns = MIN(totals->first_ns, time_ns);
+	totals->last_ns = MAX(totals->last_ns, time_ns);
+}
+
 void traffic_add(struct traffic *traffic, struct hwcnt_frame *frame, u64 vantage)
 {
 	struct traffic_totals *totals = &traffic->totals;
 	struct view view;
 
 	unwrap(frame, vantage, &traffic->mirrors, &view);
-	totals->first_ns = MIN(totals->first_ns, frame->time_ns);
-	totals->last_ns = MAX(totals->last_ns, frame->time_ns);
+	note_time(traffic, frame->time_ns);
 	if (view.content == CONTENT_ROCE)
 		add_roce(traffic, frame, &view);
 	else if (view.content == CONTENT_TCP)

@@ -60,13 +60,14 @@ def frame(packet, ends, identity):
     return start + transport + (packet.body or b""), 34 + length
 
 
-def pcap(sightings, snap_length=96):
-    """Each sighting is a time, a packet and its ends."""
+def pcap(sightings, snap_length=96, clock_error=lambda number, packet: 0):
+    """Each sighting is a time, a packet and its ends. The clock's error is in seconds."""
     records = [struct.pack("<IHHiIII", 0xA1B23C4D, 2, 4, 0, 0, 65535, 1)]
     for number, (time, packet, ends) in enumerate(sorted(sightings, key=lambda each: each[0])):
         start, length = frame(packet, ends, number + 1)
         kept = start.ljust(min(length, snap_length), b"\0")[:snap_length]
-        records.append(struct.pack("<IIII", 1000 + time // 10**9, time % 10**9, len(kept), length) + kept)
+        seconds = 1000 + time // 10**9 + clock_error(number, packet)
+        records.append(struct.pack("<IIII", seconds, time % 10**9, len(kept), length) + kept)
     return b"".join(records)
 
 

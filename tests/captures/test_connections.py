@@ -161,6 +161,36 @@ class Imperfect(DiagnosisTest):
             self.assertNotIn("rx_bytes", marked)
         self.assertIn("snap length", report["summary"])
 
+    def test_a_clock_that_jumps_gives_no_times(self):
+        sightings = Connection(3, workload(3), loss=0.03).taps["requester"]
+        steady = self.only_connection(sightings)
+        errors = {"set back": lambda number, packet: -2 * (number > 100),
+                  "set from 1970": lambda number, packet: 1800000000 * (number > 100),
+                  "two clocks": lambda number, packet: 1800000000 * packet.is_request}
+        for name, error in errors.items():
+            with self.subTest(name):
+                report = self.report(sightings, clock_error=error)
+                (got,) = report["connections"]
+                self.assertGreater(report["capture"]["clock_jumps"], 0)
+                for key in "duration_ns", "goodput_bps", "stalled_ns", "stalled_ns_by_cause", "rtt_ns":
+                    self.assertIsNotNone(steady[key])
+                    self.assertIsNone(got[key], key)
+                for key in "packets", "messages", "payload_bytes":
+                    self.assertEqual(got[key], steady[key])
+                self.assertLessEqual({"resends", "resent_packets"}, set(got["approximate"]))
+                for options in (), ("--qp", "17"):
+                    text = self.run_replay(sightings, *options, clock_error=error)
+                    self.assertRegex(text, "1 of 1 connections lost time, but .*\n.*lost an unknown time")
+                    self.assertNotRegex(text, r"\d (s|ms|us|ns)\b")
+
+    def test_a_jump_between_two_connections_spoils_neither(self):
+        first, second = (Connection(3, workload(3), Ends(qp, qp + 1), loss=0.03, start=qp * 1000 * MS)
+                         .taps["requester"] for qp in (17, 19))
+        report = self.report(first + second, clock_error=lambda number, _: -100 * (number >= len(first)))
+        self.assertEqual(report["capture"]["clock_jumps"], 1)
+        self.assertEqual([got["stalled_ns"] for got in report["connections"]],
+                         [self.only_connection(first)["stalled_ns"]] * 2)
+
     def test_a_qp_that_is_used_again_is_another_connection(self):
         runs = [Connection(1, [("write", 4096)] * 5, Ends(17 + run, 30, (50000 + run, 51000 + run)),
                            first_psn=psn, start=run * MS) for run, psn in enumerate((0, 0, 900000))]

@@ -219,6 +219,12 @@ class Inputs(ReplayTest):
         self.assertEqual(report["findings"][0]["kind"], "pause_storm")
         self.assertNotIn("rx_pfc_time_prio3", self.read(frames)["counters"])
 
+    def test_pauses_are_not_judged_by_a_clock_that_jumps(self):
+        late, early = pcap([pfc(65535)] * 2, interval_us=5000000), pcap([pfc(65535)] * 20, interval_us=100)
+        report = self.report(self.write("in", late + early[len(pcap([])):]), "--rate", "100G")
+        self.assertEqual((report["capture"]["clock_jumps"], report["findings"]), (1, []))
+        self.assertIn("rx_pfc_time_prio3", report["devices"][0]["ports"][0]["approximate"])
+
     def test_census(self):
         frames = [eth(ipv4(esp()))] * 2 + [eth(ipv4(udp(Layer(roce(0).data[28:], port=4792))))]
         self.assertRegex(replay("-", input=pcap(frames)).stdout,

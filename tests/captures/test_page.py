@@ -96,6 +96,14 @@ class Page(InBrowser, CaptureTest):
         self.assertEqual([each.split() for each in self.browser.texts("#input p")],
                          [each.split() for each in remarks])
 
+    def test_a_clock_that_jumps_is_not_drawn(self):
+        capture = bytearray(sends((17, psn) for psn in range(3)))
+        struct.pack_into("<I", capture, len(pcap([])), 1000)
+        self.open(self.write("in", capture))
+        self.assertIn("jumps of the clock", self.browser.texts("#input p")[0])
+        self.assertEqual(self.browser.texts("svg"), [])
+        self.assertEqual((self.column("Messages"), self.column("Stalled")), (["3"], self.column("Bit/s")))
+
     def test_the_policy_refuses_requests(self):
         self.open(LOSSY)
         self.assertEqual(self.browser.evaluate("fetch('data:,').then(() => 1, () => 0)"), 0)

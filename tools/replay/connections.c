@@ -91,20 +91,48 @@ static u64 goodput_bps(const struct connection *connection)
 	return (u64)(8e9 * (double)connection->payload_bytes / (double)duration);
 }
 
+static void add_stalls(json_object *object, const struct connection *connection)
+{
+	add_known(object, "stalled_ns", !connection->counts.lacks_times, connection->stalled_ns);
+	if (connection->counts.lacks_times)
+		json_add_null(object, "stalled_ns_by_cause");
+	else
+		add_causes(object, "stalled_ns_by_cause", connection,
+			   connection->counts.stalled_ns);
+}
+
+/* Only the times tell a resend from a latecomer, and a NAK's from a timeout's. */
+static bool are_resends_in_doubt(const struct connection_counts *counts)
+{
+	return counts->lacks_times && (counts->resent_packets || counts->reordered_packets);
+}
+
 static void add_marks(json_object *object, const struct replay_result *result,
 		      const struct connection_counts *counts)
 {
-	static const char *const of_resends[] = { "packets", "resent_packets", "resent_bytes",
-						  "resends" };
 	bool may_be_copies = result->traffic->possible_copies && counts->resent_packets;
-	json_object *marks;
+	bool is_in_doubt = are_resends_in_doubt(counts);
+	const struct {
+		const char *key;
+		bool is_approximate;
+	} figures[] = {
+		{ "packets", may_be_copies },
+		{ "resent_packets", may_be_copies || is_in_doubt },
+		{ "resent_bytes", may_be_copies || is_in_doubt },
+		{ "resends", may_be_copies || is_in_doubt },
+		{ "stalled_ns", (may_be_copies || counts->lacks_stall) && !counts->lacks_times },
+		{ "lost_before_capture", is_in_doubt },
+		{ "lost_after_capture", is_in_doubt },
+		{ "reordered_packets", is_in_doubt },
+	};
+	json_object *marks = NULL;
 
-	if (!may_be_copies && !counts->lacks_stall)
-		return;
-	marks = json_add_array(object, "approximate");
-	for (size_t i = 0; may_be_copies && i < ARRAY_SIZE(of_resends); i++)
-		json_add_text(marks, NULL, of_resends[i]);
-	json_add_text(marks, NULL, "stalled_ns");
+	for (size_t i = 0; i < ARRAY_SIZE(figures); i++) {
+		if (!figures[i].is_approximate)
+			continue;
+		marks = marks ?: json_add_array(object, "approximate");
+		json_add_text(marks, NULL, figures[i].key);
+	}
 }
 
 json_object *connection_as_json(const struct replay_result *result,
@@ -122,7 +150,8 @@ json_object *connection_as_json(const struct replay_result *result,
 	else
 		json_add_null(object, "setup");
 	json_add_number(object, "first_ns", connection->first_ns);
-	json_add_number(object, "duration_ns", connection->last_ns - connection->first_ns);
+	add_known(object, "duration_ns", !counts->lacks_times,
+		  connection->last_ns - connection->first_ns);
 	add_known(object, "path_mtu", connection->path_mtu, connection->path_mtu);
 	json_add_number(object, "packets", counts->packets);
 	add_known(object, "messages", !counts->lacks_messages, connection->messages);
@@ -132,8 +161,7 @@ json_object *connection_as_json(const struct replay_result *result,
 	json_add_number(object, "resent_packets", counts->resent_packets);
 	json_add_number(object, "resent_bytes", counts->resent_bytes);
 	add_causes(object, "resends", connection, counts->rewinds);
-	json_add_number(object, "stalled_ns", connection->stalled_ns);
-	add_causes(object, "stalled_ns_by_cause", connection, counts->stalled_ns);
+	add_stalls(object, connection);
 	add_marks(object, result, counts);
 	add_known(object, "lost_before_capture", knows_answers(connection), counts->lost_before);
 	add_known(object, "lost_after_capture", knows_answers(connection), counts->lost_after);
@@ -177,9 +205,15 @@ static void add_row(struct table *table, const struct connection *connection)
 					    "-");
 	table_add(table, "%s",
 		  connection->rtt.count ? format_time(connection->rtt.p50).chars : "-");
-	table_add_number(table, counts->resent_packets);
-	table_add(table, "%s%s", counts->lacks_stall ? ">" : "",
-		  connection->stalled_ns ? format_time(connection->stalled_ns).chars : "0");
+	if (are_resends_in_doubt(counts))
+		table_add(table, "~%llu", counts->resent_packets);
+	else
+		table_add_number(table, counts->resent_packets);
+	if (counts->lacks_times)
+		table_add(table, "-");
+	else
+		table_add(table, "%s%s", counts->lacks_stall ? ">" : "",
+			  connection->stalled_ns ? format_time(connection->stalled_ns).chars : "0");
 	table_add(table, "%s", connection->pairing ? "" : "unpaired");
 }
 
@@ -240,13 +274,18 @@ static void print_operations(const struct connection_counts *counts)
 	}
 }
 
+static struct text format_span(const struct connection *connection, u64 ns)
+{
+	return connection->counts.lacks_times ? text_format("an unknown time") : format_time(ns);
+}
+
 void print_connection(const struct connection *connection)
 {
 	const struct connection_counts *counts = &connection->counts;
 
 	printf("\n%s to %s, for %s\n", format_endpoint(&connection->requester).chars,
 	       format_endpoint(&connection->responder).chars,
-	       format_time(connection->last_ns - connection->first_ns).chars);
+	       format_span(connection, connection->last_ns - connection->first_ns).chars);
 	print_line("pairing", "%s", pairing_names[connection->pairing]);
 	if (connection->setup)
 		print_line("set-up", "%s", outcome_names[connection->setup->outcome]);
@@ -259,13 +298,14 @@ void print_connection(const struct connection *connection)
 	print_latencies("ACK", &connection->rtt);
 	print_latencies("read, first", &connection->read_first);
 	print_latencies("read, last", &connection->read_last);
-	print_line("resent", "%llu packets, %llu bytes", counts->resent_packets,
+	print_line("resent", "%s%llu packets, %llu bytes",
+		   are_resends_in_doubt(counts) ? "about " : "", counts->resent_packets,
 		   counts->resent_bytes);
 	for (int cause = 0; cause < CAUSES; cause++)
 		if (counts->rewinds[cause])
 			print_line(cause_names[cause], "%llu rewinds, stalled for %s",
 				   counts->rewinds[cause],
-				   format_time(counts->stalled_ns[cause]).chars);
+				   format_span(connection, counts->stalled_ns[cause]).chars);
 	print_line("reordered", "%llu packets", counts->reordered_packets);
 	if (knows_answers(connection)) {
 		print_line("losses", "%llu before the capture point, %llu after it",

@@ -185,16 +185,19 @@ static void judge_stall(struct findings *findings, const struct connection *conn
 	u64 duration = connection->last_ns - connection->first_ns, ns = counts->stalled_ns[cause];
 	double share = duration ? (double)ns / (double)duration : 0;
 	enum hwcnt_severity severity = HWCNT_NOTE;
+	struct text lost =
+		text_format("%s%s of %s (%.0f%%)", counts->lacks_stall ? "at least " : "",
+			    format_time(ns).chars, format_time(duration).chars, 100 * share);
 
-	if (share >= WARNING_STALL ||
+	if (share >= WARNING_STALL || counts->lacks_times ||
 	    reaches_limit(stall->diagnosis.kind, counts->rewinds[cause], duration))
 		severity = share >= CRITICAL_STALL ? HWCNT_CRITICAL : HWCNT_WARNING;
 	place(add(findings, severity, &stall->diagnosis,
-		  "lost %s%s of %s (%.0f%%) to %s: %llu %s%s, and %llu packet%s resent in all%s",
-		  counts->lacks_stall ? "at least " : "", format_time(ns).chars,
-		  format_time(duration).chars, 100 * share, stall->reason, counts->rewinds[cause],
-		  stall->rewinds, plural(counts->rewinds[cause]), counts->resent_packets,
-		  plural(counts->resent_packets), describe_losses(counts, cause).chars),
+		  "lost %s to %s: %llu %s%s, and %llu packet%s resent in all%s",
+		  counts->lacks_times ? "an unknown time" : lost.chars, stall->reason,
+		  counts->rewinds[cause], stall->rewinds, plural(counts->rewinds[cause]),
+		  counts->resent_packets, plural(counts->resent_packets),
+		  describe_losses(counts, cause).chars),
 	      &connection->requester, &connection->responder, ns);
 }
 
@@ -274,7 +277,7 @@ static void judge_pauses(struct findings *findings, const struct replay_result *
 	const struct hwcnt_kind *kind;
 	double share;
 
-	if (pauses->worst.ns < SHORTEST_STORM_NS || result->untimed)
+	if (pauses->worst.ns < SHORTEST_STORM_NS || !has_steady_clock(result))
 		return;
 	share = (double)pauses->worst.ns / (double)(end - traffic->first_ns);
 	for (size_t i = 0; (kind = hwcnt_kind_get(i)); i++)
@@ -293,7 +296,7 @@ static void judge_pauses(struct findings *findings, const struct replay_result *
 }
 
 struct census {
-	size_t connections, stalled, unpaired;
+	size_t connections, stalled, unpaired, stalled_untimed;
 	u64 missed_packets;
 	u64 stalled_ns[CAUSES];
 };
@@ -311,6 +314,10 @@ static struct text summarize(const struct replay_result *result, const struct ce
 	}
 	if (result->untimed)
 		return text_format("The capture lacks the times that a diagnosis needs.");
+	if (census->stalled_untimed)
+		return text_format(
+			"%zu of %zu connections lost time, but the capture's clock jumps and hides how much.",
+			census->stalled + census->stalled_untimed, census->connections);
 	if (total)
 		return text_format("%zu of %zu connections lost %s in all, %sto %s.",
 				   census->stalled, census->connections, format_time(total).chars,
@@ -337,6 +344,8 @@ struct findings findings_make(const struct replay_result *result)
 		judge_connection(&findings, &connection);
 		census.connections++;
 		census.stalled += connection.stalled_ns != 0;
+		census.stalled_untimed +=
+			connection.counts.lacks_times && connection.counts.resent_packets;
 		census.unpaired += !connection.pairing;
 		census.missed_packets += connection.counts.missed_packets;
 		for (enum rewind_cause cause = 0; cause < CAUSES; cause++)

@@ -87,7 +87,7 @@ static void add_connections(json_object *data, const struct replay_result *resul
 			json_object *row =
 				json_add(rows, NULL, connection_as_json(result, &connection));
 
-			if (count < MOST_TRACES)
+			if (count < MOST_TRACES && has_steady_clock(result))
 				add_trace(row, result, index);
 		}
 		count++;
@@ -107,10 +107,10 @@ void report_as_html(const struct replay_result *result, const char *title, const
 	findings = findings_make(result);
 	findings_add_to_json(&findings, data);
 	findings_free(&findings);
-	if (result->untimed)
-		json_add_null(data, "timeline");
-	else
+	if (has_steady_clock(result))
 		add_timeline(data, &result->totals->timeline);
+	else
+		json_add_null(data, "timeline");
 	add_connections(data, result);
 	page_write(path, EMBEDDED_HTML_JS, data);
 }

@@ -146,7 +146,7 @@ if (data.remarks.length)
 	addSection('input', 'The capture', ...data.remarks.map(remark));
 if (data.timeline)
 	addTimeline();
-if (data.connections.length) {
+if (data.connections.length)
 	addConnections();
+if (data.connections.some(connection => connection.trace))
 	addTraces();
-}

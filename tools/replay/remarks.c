@@ -114,6 +114,8 @@ void remarks_tell(const struct replay_result *result, remark_taker *say, void *a
 		{ result->totals->cut_headers,
 		  "end within their RDMA headers; capture with a larger snap length" },
 		{ result->untimed, "have no time, so no connection is diagnosed" },
+		{ traffic->clock_jumps,
+		  "jumps of the clock leave no timeline, no verdict on pauses, and no times for a connection that spans one" },
 		{ traffic->copies,
 		  "are copies of packets that were captured twice, and are left out" },
 		{ traffic->possible_copies,
@@ -203,6 +205,7 @@ void remarks_add_to_json(const struct replay_result *result, json_object *docume
 	json_add_number(object, "cut", traffic->cut);
 	json_add_number(object, "cut_headers", result->totals->cut_headers);
 	json_add_number(object, "untimed", result->untimed);
+	json_add_number(object, "clock_jumps", traffic->clock_jumps);
 	json_add_number(object, "copies", traffic->copies);
 	json_add_number(object, "possible_copies", traffic->possible_copies);
 	json_add_number(object, "mirror_losses", traffic->mirror_losses);

@@ -89,14 +89,14 @@ static bool is_approximate(const struct replay_result *result, const char *name)
 	const struct traffic_totals *traffic = result->traffic;
 
 	if (traffic->samples || result->has_overflowed || traffic->possible_copies ||
-	    (result->untimed && traffic->copies))
+	    (!has_steady_clock(result) && traffic->copies))
 		return true;
 	if (result->totals->cut_headers && !is_named(name, "?x_@(packets|bytes|pause*|pfc*)"))
 		return true;
 	if (is_named(name, SEQUENCE_COUNTERS))
 		return result->totals->unlisted_packets || traffic->mirror_losses;
 	if (is_named(name, "?x_@(pause|pfc)_time*"))
-		return traffic->pauses.has_untimed || result->untimed;
+		return traffic->pauses.has_untimed || !has_steady_clock(result);
 	return traffic->iwarp.breaks && is_named(name, "?x_@(packets|bytes|*_requests)");
 }
 

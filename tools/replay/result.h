@@ -28,6 +28,12 @@ struct replay_result {
 	bool lists_all;
 };
 
+/* Whether all frames have times of one clock. */
+static inline bool has_steady_clock(const struct replay_result *result)
+{
+	return !result->untimed && !result->traffic->clock_jumps;
+}
+
 /* Exits if @text is neither QP nor ADDRESS/QP. */
 struct choice choice_parse(const char *text);
 /* Moves *@index on to the next connection that was chosen. Returns false if there is none. */
