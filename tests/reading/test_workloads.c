@@ -11,6 +11,7 @@
 
 #include <cmocka.h>
 
+#include "errors_column.h"
 #include "model/snapshot.h"
 #include "workloads/cgroup.h"
 #include "workloads/ledger.h"
@@ -29,7 +30,7 @@ static struct world {
 	const char *driver;
 	pid_t children[CHILDREN];
 
-	uint64_t tx, rx, errors;
+	uint64_t tx, rx, errors, unshared_errors;
 	struct listed_qp qps[CHILDREN]; /* those with a number are listed */
 	uint64_t set_errors[CHILDREN]; /* by id */
 	struct stream streams[2 * CHILDREN];
@@ -130,6 +131,7 @@ static void take(void)
 		{ is_hwcnt ? "hw_counters/tx_pkt" : "counters/port_xmit_packets", world.tx },
 		{ is_hwcnt ? "hw_counters/rx_pkt" : "counters/port_rcv_packets", world.rx },
 		{ "hw_counters/" ERRORS, world.errors },
+		{ "hw_counters/local_ack_timeout_err", world.unshared_errors },
 	}, irdma[] = { { "hw_counters/ip4OutPkts", world.tx }, { "hw_counters/ip6OutPkts", 0 },
 		{ "hw_counters/ip4InPkts", world.rx }, { "hw_counters/ip6InPkts", 0 } };
 	struct hwcnt_snapshot *snapshot = strcmp(world.driver, "irdma") != 0 ?
@@ -335,6 +337,30 @@ static void a_set_wraps_and_ends(void **state)
 	assert_string_equal(figure(3, world.children[0], ERRORS), "~7");
 }
 
+static void assert_errors_column(int child, const char *expected)
+{
+	struct hwcnt_snapshot *difference = diff(world.passes - 2, world.passes - 1);
+	const struct hwcnt_port *port = port_of(difference);
+
+	assert_int_equal(hwcnt_port_get_workload(port, child)->pid, world.children[child]);
+	assert_string_equal(errors_column(port, child), expected);
+	hwcnt_snapshot_free(difference);
+}
+
+static void a_sum_of_errors_says_if_it_lacks_some(void **state)
+{
+	world.qps[0].set = 0;
+	take();
+	count_errors(0, 7);
+	take();
+	assert_errors_column(0, "7");
+	count_errors(0, 2);
+	world.unshared_errors += 50;
+	take();
+	assert_errors_column(0, "2+");
+	assert_errors_column(1, "-");
+}
+
 static void a_set_of_two_is_of_neither(void **state)
 {
 	add_qp(2, 2);
@@ -530,6 +556,7 @@ int main(void)
 		TEST(psns_count_once_one_has_moved),
 		TEST(reads_are_not_sent_packets),
 		TEST(a_set_wraps_and_ends),
+		TEST(a_sum_of_errors_says_if_it_lacks_some),
 		TEST(a_set_of_two_is_of_neither),
 		TEST(numbers_are_used_again),
 		TEST(a_process_ends_and_its_pid_is_used_again),

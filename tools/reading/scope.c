@@ -141,6 +141,7 @@ bool scope_sum(const struct scope *scope, enum symptom symptom, struct hwcnt_val
 		    is_repetition(scope, value))
 			continue;
 		sum->flags |= value->flags & (HWCNT_VALUE_APPROXIMATE | HWCNT_VALUE_SATURATED);
+		sum->rate += value->rate;
 		if (__builtin_add_overflow(sum->value, value->value, &sum->value)) {
 			sum->value = UINT64_MAX;
 			sum->flags |= HWCNT_VALUE_SATURATED;

@@ -93,30 +93,43 @@ struct text workload_heading(size_t figure, bool is_rate)
 	return text_format("%s%s", figures[figure].heading, is_rate ? "/s" : "");
 }
 
-static struct text sum_errors(const struct hwcnt_values *values, bool is_rate)
+/* A link's errors are nobody's, but one of the transport that is not shared out may be anybody's.
+ */
+static bool may_have_more_errors(const struct scope *port, const struct scope *workload)
 {
-	double sum = -1;
-	uint32_t flags = 0;
+	for_each_value(value, port->values) {
+		const struct hwcnt_definition *definition = definition_of(value);
 
-	for_each_value(value, values) {
-		const struct hwcnt_value *whole =
-			value->part_of ? hwcnt_values_find(values, value->part_of) : NULL;
-
-		if (value->unavailable || symptom_of(value) != SYMPTOM_ERROR ||
-		    (whole && whole->value) || !strcmp(value->name, "retransmitted_packets"))
-			continue;
-		sum = MAX(sum, 0) + (is_rate ? value->rate : (double)value->value);
-		flags |= value->value ? value->flags : 0;
+		if (value->value && definition &&
+		    definition->group == HWCNT_GROUP_TRANSPORT_ERRORS &&
+		    !scope_find(workload, value->name))
+			return true;
 	}
-	return marked(sum, flags);
+	return false;
 }
 
-struct text workload_figure(const struct hwcnt_workload *workload, size_t figure, bool is_rate)
+static struct text sum_errors(const struct scope *port, const struct hwcnt_workload *workload,
+			      bool is_rate)
+{
+	const struct scope scope = { .device = port->device, .values = workload->values };
+	struct hwcnt_value sum, of_port;
+
+	if (!scope_sum(&scope, SYMPTOM_ERROR, &sum))
+		return text_format("-");
+	scope_sum(port, SYMPTOM_ERROR, &of_port);
+	sum.flags |= of_port.flags & (HWCNT_VALUE_UNKNOWN | HWCNT_VALUE_OTHER_ERROR);
+	if (may_have_more_errors(port, &scope))
+		sum.flags |= HWCNT_VALUE_OTHER_ERROR;
+	return marked(is_rate ? sum.rate : (double)sum.value, sum.flags);
+}
+
+struct text workload_figure(const struct scope *port, const struct hwcnt_workload *workload,
+			    size_t figure, bool is_rate)
 {
 	const struct hwcnt_value *value;
 
 	if (!figures[figure].counter)
-		return sum_errors(workload->values, is_rate);
+		return sum_errors(port, workload, is_rate);
 	value = hwcnt_values_find(workload->values, figures[figure].counter);
 	if (!value || value->unavailable || (is_rate && !(value->flags & HWCNT_VALUE_HAS_RATE)))
 		return text_format("-");
@@ -183,7 +196,7 @@ static void add_workload(struct table *table, const struct scope *scope,
 
 	table_add(table, "%s", scope_name(scope).chars);
 	for (size_t i = 0; i < WORKLOAD_FIGURES; i++)
-		table_add(table, "%s", workload_figure(workload, i, is_rate).chars);
+		table_add(table, "%s", workload_figure(scope, workload, i, is_rate).chars);
 	table_add(table, "%s", workload_name(workload).chars);
 	if (resent && resent->value)
 		table_highlight(table);

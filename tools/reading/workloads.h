@@ -20,7 +20,8 @@ uint64_t take_in_passing(struct reading *reading, uint64_t pause_ns);
 
 struct text workload_name(const struct hwcnt_workload *workload);
 struct text workload_heading(size_t figure, bool is_rate);
-struct text workload_figure(const struct hwcnt_workload *workload, size_t figure, bool is_rate);
+struct text workload_figure(const struct scope *port, const struct hwcnt_workload *workload,
+			    size_t figure, bool is_rate);
 /* Busiest first, then what is unattributed, then NULL. The caller frees the list. */
 const struct hwcnt_workload **rank_workloads(const struct hwcnt_port *port);
 void list_workloads(const struct reading *reading, const struct hwcnt_snapshot *snapshot,

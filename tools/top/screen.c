@@ -225,7 +225,7 @@ static void draw_workloads(struct pane *pane, const struct reading *reading,
 		int y = next_line(pane);
 
 		for (size_t i = 0; i < WORKLOAD_FIGURES; i++)
-			put(y, A_NORMAL, "%9s ", workload_figure(*each, i, true).chars);
+			put(y, A_NORMAL, "%9s ", workload_figure(scope, *each, i, true).chars);
 		put(y, A_NORMAL, "%s", text_printable(workload_name(*each).chars).chars);
 	}
 	free(workloads);
