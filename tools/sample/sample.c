@@ -132,6 +132,9 @@ int sample_main(int argc, char **argv)
 		error = hwcnt_port_sample(only_port(snapshot, &name), delay_ns, window_ns,
 					  &difference);
 	}
+	if (error == -ENODEV && remote)
+		errx(EXIT_FAILURE,
+		     "--lid needs an InfiniBand port on this host, and the module ib_umad");
 	if (error)
 		errx(EXIT_FAILURE, "cannot sample %s: %s", name.chars, explain(error));
 	if (reading.json)
