@@ -22,10 +22,25 @@ static u64 elapsed(u64 from_ns, u64 to_ns)
 	return to_ns > from_ns ? to_ns - from_ns : 0;
 }
 
-static void note_time(struct flow *flow, u64 time_ns)
+/*
+ * Puts an event on the clock of the first request, so that causes can still be told after a jump.
+ * Requests keep their distances. A response of another clock follows at once on what came before.
+ */
+static const struct event *steady(struct flow *flow, const struct event *event, struct event *room)
 {
-	flow->counts.lacks_times |= is_clock_jump(flow->last_ns, time_ns);
-	flow->last_ns = MAX(flow->last_ns, time_ns);
+	u64 time_ns = event->time_ns + flow->clock_shift_ns;
+
+	if (is_clock_jump(flow->last_ns, time_ns)) {
+		flow->counts.lacks_times = true;
+		if (!event->is_response)
+			flow->clock_shift_ns += flow->last_ns - time_ns;
+		time_ns = flow->last_ns;
+	}
+	if (time_ns == event->time_ns)
+		return event;
+	*room = *event;
+	room->time_ns = time_ns;
+	return room;
 }
 
 static void draw(struct flow *flow, struct commons *commons, const struct event *event, s64 psn,
@@ -372,10 +387,12 @@ void flow_take_request(struct flow *flow, struct commons *commons, const struct 
 {
 	bool is_unseen, is_in_pass = true;
 	struct sighting *sighting;
+	struct event room;
 	s64 psn;
 
 	if (!flow->counts.packets++)
 		begin(flow, request);
+	request = steady(flow, request, &room);
 	learn_mtu(flow, commons, request);
 	psn = extend(flow, request->psn);
 	if (follows_open_read(flow, psn)) {
@@ -427,7 +444,7 @@ void flow_take_request(struct flow *flow, struct commons *commons, const struct 
 	measure_send(flow, request, psn);
 	draw(flow, commons, request, psn, is_unseen ? TRACE_NEW : TRACE_RESENT);
 	flow->last_request_ns = request->time_ns;
-	note_time(flow, request->time_ns);
+	flow->last_ns = MAX(flow->last_ns, request->time_ns);
 }
 
 static void acknowledge_below(struct flow *flow, s64 psn)
@@ -506,12 +523,14 @@ static void locate_loss(struct flow *flow, s64 psn)
 void flow_take_response(struct flow *flow, struct commons *commons, const struct event *response)
 {
 	u8 syndrome = event_syndrome(response);
+	struct event room;
 	s64 psn;
 
 	learn_mtu(flow, commons, response);
 	psn = extend(flow, response->psn);
 	if (psn < flow->lowest - HWCNT_PSN_WINDOW || psn > flow->next + HWCNT_PSN_WINDOW)
 		return;
+	response = steady(flow, response, &room);
 	if (event_acknowledges(response)) {
 		if (response->operation == OPERATION_READ)
 			follow_read_response(flow, commons, response, psn);
@@ -544,7 +563,7 @@ void flow_take_response(struct flow *flow, struct commons *commons, const struct
 		flow->unanswered_retries = 0;
 	}
 	flow->last_response_ns = response->time_ns;
-	note_time(flow, response->time_ns);
+	flow->last_ns = MAX(flow->last_ns, response->time_ns);
 }
 
 static void describe_times(const struct flow *flow, struct connection *connection)

@@ -40,6 +40,7 @@ struct send {
 struct flow {
 	struct connection_counts counts;
 	u64 first_ns, last_ns, last_request_ns, last_response_ns;
+	u64 clock_shift_ns; /* is added to the capture's times, and may wrap */
 	u32 path_mtu;
 
 	s64 origin; /* of the trace */

@@ -162,11 +162,12 @@ class Imperfect(DiagnosisTest):
         self.assertIn("snap length", report["summary"])
 
     def test_a_clock_that_jumps_gives_no_times(self):
-        sightings = Connection(3, workload(3), loss=0.03).taps["requester"]
+        sightings = Connection(3, workload(3), loss=0.03, not_ready=0.2).taps["requester"]
         steady = self.only_connection(sightings)
         errors = {"set back": lambda number, packet: -2 * (number > 100),
                   "set from 1970": lambda number, packet: 1800000000 * (number > 100),
-                  "two clocks": lambda number, packet: 1800000000 * packet.is_request}
+                  "two clocks": lambda number, packet: 1800000000 * packet.is_request,
+                  "the other two": lambda number, packet: 1800000000 * (not packet.is_request)}
         for name, error in errors.items():
             with self.subTest(name):
                 report = self.report(sightings, clock_error=error)
@@ -175,7 +176,7 @@ class Imperfect(DiagnosisTest):
                 for key in "duration_ns", "goodput_bps", "stalled_ns", "stalled_ns_by_cause", "rtt_ns":
                     self.assertIsNotNone(steady[key])
                     self.assertIsNone(got[key], key)
-                for key in "packets", "messages", "payload_bytes":
+                for key in "packets", "messages", "payload_bytes", "resent_packets", "resends":
                     self.assertEqual(got[key], steady[key])
                 self.assertLessEqual({"resends", "resent_packets"}, set(got["approximate"]))
                 for options in (), ("--qp", "17"):

@@ -62,9 +62,7 @@ add_suite(congestion 6.1 newest THREADS multi)
 add_suite(queues newest 6.1 THREADS multi SLUB_DEBUG FZP)
 add_suite(reading 6.1 newest)
 add_suite(stress 6.1 newest THREADS multi SLUB_DEBUG FZPU)
-
-# Its relations to Soft-RoCE's counters are those of this kernel.
-add_guest_test(diagnosis_6.1 COMMAND ${vm} --kernel 6.1 -- ${here}/run ${here}/diagnosis)
+add_suite(diagnosis 6.1 newest)
 
 add_guest_test(workloads_6.1 COMMAND ${here}/workloads/start 6.1)
 add_guest_test(workloads_newest FULL COMMAND ${here}/workloads/start newest)

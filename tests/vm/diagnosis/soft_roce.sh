@@ -2,7 +2,7 @@
 # shellcheck shell=bash source-path=SCRIPTDIR
 # "hwcnt replay" on real traffic agrees with the program, with Soft-RoCE's counters and with netem.
 #
-# What Linux 6.1's Soft-RoCE counts:
+# What Soft-RoCE counts:
 #
 #   sent_pkts            every packet, also one that netem then drops
 #   completer_retry_err  rewinds for a sequence NAK, an implied NAK or a timeout, all in one
@@ -158,6 +158,11 @@ test_delay()
 	END
 	rc_pair rxe_near rxe_far write 100 512 "$never_time_out"
 	finish_run
+	# A later Soft-RoCE stamps its frames with the time since boot, and the veth keeps that.
+	if tcpdump -Z root -r near.pcap -nq -tt 2>/dev/null | awk '$1 < 1e9 { n++ } END { exit !n }'; then
+		expect_one 100 512 '.resent_packets == 0 and .stalled_ns == null and .rtt_ns == null'
+		return
+	fi
 	read -r least most < <(tcpdump -Z root -r near.pcap -nq -tt udp 2>/dev/null |
 		awk -v requester="$near_ip." '
 			{ sub(/\./, "", $1) }
