@@ -25,6 +25,7 @@ struct analysis {
 	LIST_OF(struct event) waiting;
 	u32 patience; /* how many may wait before the next attempt at pairing */
 	u32 flows;
+	u64 clock_jumps;
 	struct analysis_totals totals;
 	struct ranked *ranking;
 };
@@ -137,6 +138,7 @@ static void take_reliable(struct analysis *analysis, struct stream *stream,
 	}
 	if (!end->requests.is_used && !end->responses.is_used) {
 		end->direction = frame->direction;
+		end->jumps_before_first = analysis->clock_jumps;
 		if (end->setup && end->setup->outcome == SETUP_REPLIED)
 			end->setup->outcome = SETUP_ESTABLISHED;
 	}
@@ -144,6 +146,7 @@ static void take_reliable(struct analysis *analysis, struct stream *stream,
 	if (end->direction != frame->direction)
 		return;
 	end_note(end, &event, packet->source_port);
+	end->jumps_before_last = analysis->clock_jumps;
 	end->ce_marks += packet->events >> HWCNT_EVENT_CE & 1;
 
 	if (end->peer && !end->waiting && !end->peer->waiting) {
@@ -218,6 +221,22 @@ void analysis_add_pause(struct analysis *analysis, u64 time_ns)
 	timeline_add(&analysis->totals.timeline, time_ns, TIMELINE_PAUSES, 1);
 }
 
+void analysis_add_clock_jump(struct analysis *analysis)
+{
+	analysis->clock_jumps++;
+}
+
+/* Its own times need not show it: a silence can hide a step back. */
+static bool spans_clock_jump(const struct end *end)
+{
+	const struct end *peer = end->peer;
+
+	if (!peer || (!peer->requests.is_used && !peer->responses.is_used))
+		peer = end;
+	return MIN(end->jumps_before_first, peer->jumps_before_first) !=
+	       MAX(end->jumps_before_last, peer->jumps_before_last);
+}
+
 static void describe(const struct end *end, struct connection *connection)
 {
 	const struct stream_key *key = &end->stream->key;
@@ -233,7 +252,7 @@ static void describe(const struct end *end, struct connection *connection)
 		.return_ce_marks = peer ? peer->ce_marks : 0,
 		.return_cnps = end->cnps,
 	};
-	flow_describe(end->flow, connection);
+	flow_describe(end->flow, spans_clock_jump(end), connection);
 }
 
 static int compare_ranked(const void *first, const void *second)

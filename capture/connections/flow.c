@@ -571,7 +571,7 @@ static void describe_times(const struct flow *flow, struct connection *connectio
 	u64 *stalled_ns = connection->counts.stalled_ns;
 
 	connection->first_ns = connection->last_ns = flow->first_ns;
-	if (flow->counts.lacks_times) {
+	if (connection->counts.lacks_times) {
 		memset(stalled_ns, 0, sizeof(connection->counts.stalled_ns));
 		return;
 	}
@@ -585,11 +585,12 @@ static void describe_times(const struct flow *flow, struct connection *connectio
 	connection->read_last = histogram_summarize(&flow->read_last);
 }
 
-void flow_describe(const struct flow *flow, struct connection *connection)
+void flow_describe(const struct flow *flow, bool spans_jump, struct connection *connection)
 {
 	struct connection_counts *counts = &connection->counts;
 
 	*counts = flow->counts;
+	counts->lacks_times |= spans_jump;
 	counts->operations[flow->lowest_operation].messages += flow->starts_within_message;
 	counts->reordered_packets += flow->late.count;
 	holes_account(&flow->holes, flow->acknowledged, flow->path_mtu, counts);

@@ -85,7 +85,7 @@ void flow_take_request(struct flow *flow, struct commons *commons, const struct 
 		       bool is_paired);
 void flow_take_response(struct flow *flow, struct commons *commons, const struct event *response);
 /* Fills what the flow knows, as if the capture ended here. */
-void flow_describe(const struct flow *flow, struct connection *connection);
+void flow_describe(const struct flow *flow, bool spans_jump, struct connection *connection);
 void flow_release(struct flow *flow);
 
 #endif

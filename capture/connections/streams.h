@@ -57,6 +57,7 @@ struct end {
 	struct hwcnt_responder responder;
 	struct span requests, responses;
 	u64 ce_marks, cnps;
+	u64 jumps_before_first, jumps_before_last; /* of the capture's clock, at its packets */
 	u32 order;
 	u32 waiting; /* its events that are yet to be followed */
 	u32 scratch; /* for the pairing */

@@ -187,6 +187,8 @@ void analysis_free(struct analysis *analysis);
 void analysis_add(struct analysis *analysis, const struct hwcnt_frame *frame,
 		  const struct hwcnt_roce_packet *packet);
 void analysis_add_pause(struct analysis *analysis, u64 time_ns);
+/* The capture's clock has jumped since the last frame. */
+void analysis_add_clock_jump(struct analysis *analysis);
 /*
  * Brings the results up to date, for the calls below. More packets may follow. Returns NULL if
  * memory has run out at any time.

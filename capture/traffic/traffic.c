@@ -208,8 +208,10 @@ static void note_time(struct traffic *traffic, u64 time_ns)
 {
 	struct traffic_totals *totals = &traffic->totals;
 
-	if (totals->first_ns != UINT64_MAX)
-		totals->clock_jumps += is_clock_jump(traffic->previous_ns, time_ns);
+	if (totals->first_ns != UINT64_MAX && is_clock_jump(traffic->previous_ns, time_ns)) {
+		totals->clock_jumps++;
+		analysis_add_clock_jump(traffic->options.analysis);
+	}
 	traffic->previous_ns = time_ns;
 	totals->first_ns = MIN(totals->first_ns, time_ns);
 	totals->last_ns = MAX(totals->last_ns, time_ns);

@@ -184,6 +184,21 @@ class Imperfect(DiagnosisTest):
                     self.assertRegex(text, "1 of 1 connections lost time, but .*\n.*lost an unknown time")
                     self.assertNotRegex(text, r"\d (s|ms|us|ns)\b")
 
+    def test_a_jump_that_a_connections_own_times_hide(self):
+        idle = [(0, Packet(4, 0, 8), Ends()), (10000 * MS, Packet(4, 1, 8), Ends())]
+        busy = [((5000 + psn) * MS, Packet(4, psn, 8), Ends(40, 41)) for psn in range(2)]
+        for error, durations in (0, [10000 * MS, MS]), (-3, [None, None]):
+            report = self.report(idle + busy, clock_error=lambda number, _: error * (number >= 2))
+            self.assertEqual([got["duration_ns"] for got in report["connections"]], durations)
+
+    def test_two_clocks_that_were_sorted_give_no_times(self):
+        sightings = Connection(3, workload(3), not_ready=0.2).taps["requester"]
+        sorted_ = [(time + 1800000000 * 1000 * MS * packet.is_request, packet, ends)
+                   for time, packet, ends in sightings]
+        got = self.only_connection(sorted_)
+        self.assertIsNone(got["stalled_ns"])
+        self.assertIn("resends", got["approximate"])
+
     def test_a_jump_between_two_connections_spoils_neither(self):
         first, second = (Connection(3, workload(3), Ends(qp, qp + 1), loss=0.03, start=qp * 1000 * MS)
                          .taps["requester"] for qp in (17, 19))
