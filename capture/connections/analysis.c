@@ -15,7 +15,7 @@
 
 struct ranked {
 	const struct end *end;
-	u64 badness[3];
+	u64 badness[4];
 };
 
 struct analysis {
@@ -281,10 +281,12 @@ static void rank_connections(struct analysis *analysis)
 		if (!end->flow)
 			continue;
 		describe(end, &connection);
-		analysis->ranking[count++] =
-			(struct ranked){ end,
-					 { connection.fatal_nak != 0, connection.stalled_ns,
-					   connection.payload_bytes } };
+		analysis->ranking[count++] = (struct ranked){
+			end,
+			{ connection.fatal_nak != 0, connection.stalled_ns,
+			  connection.counts.lacks_times ? connection.counts.resent_packets : 0,
+			  connection.payload_bytes }
+		};
 	}
 	qsort(analysis->ranking, count, sizeof(struct ranked), compare_ranked);
 	analysis->totals.connections = count;

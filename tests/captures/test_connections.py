@@ -199,6 +199,13 @@ class Imperfect(DiagnosisTest):
         self.assertIsNone(got["stalled_ns"])
         self.assertIn("resends", got["approximate"])
 
+    def test_without_times_the_most_resends_are_the_worst(self):
+        sightings = [(turn * MS + qp, Packet(4, psn, 8), Ends(qp, qp + 1))
+                     for qp, psns in ((20, [0, 1, 2, 3]), (30, [0, 1, 2, 2]), (40, [0, 0, 0, 0]))
+                     for turn, psn in enumerate(psns)]
+        report = self.report(sightings, clock_error=lambda number, _: -5 * (number >= 3))
+        self.assertEqual([got["resent_packets"] for got in report["connections"]], [3, 1, 0])
+
     def test_a_jump_between_two_connections_spoils_neither(self):
         first, second = (Connection(3, workload(3), Ends(qp, qp + 1), loss=0.03, start=qp * 1000 * MS)
                          .taps["requester"] for qp in (17, 19))
