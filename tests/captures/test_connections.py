@@ -182,6 +182,8 @@ class Imperfect(DiagnosisTest):
                 for options in (), ("--qp", "17"):
                     text = self.run_replay(sightings, *options, clock_error=error)
                     self.assertRegex(text, "1 of 1 connections lost time, but .*\n.*lost an unknown time")
+                    self.assertIn(f"and about {got['resent_packets']} packets resent", text)
+                    self.assertNotRegex(text, r"(?<!about )\b\d+ (rewinds|sequence NAK|RNR NAK)")
                     self.assertNotRegex(text, r"\d (s|ms|us|ns)\b")
 
     def test_a_jump_that_a_connections_own_times_hide(self):

@@ -104,6 +104,12 @@ class Page(InBrowser, CaptureTest):
         self.assertEqual(self.browser.texts("svg"), [])
         self.assertEqual((self.column("Messages"), self.column("Stalled")), (["3"], self.column("Bit/s")))
 
+    def test_resends_across_a_jump_are_marked(self):
+        capture = bytearray(sends((17, psn) for psn in (0, 1, 1)))
+        struct.pack_into("<I", capture, len(pcap([])), 1000)
+        self.open(self.write("in", capture))
+        self.assertEqual(self.column("Resent"), ["~1"])
+
     def test_the_policy_refuses_requests(self):
         self.open(LOSSY)
         self.assertEqual(self.browser.evaluate("fetch('data:,').then(() => 1, () => 0)"), 0)

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 
 // A column has a heading and value(row), which is null if unknown. One of figures also has
-// format(value), and may have isLowerBound(row). What is unknown sorts last, in either direction.
-// All rows are sorted, and the first `most` are shown.
+// format(value), and may have isLowerBound(row) or isApproximate(row). What is unknown sorts last,
+// in either direction. All rows are sorted, and the first `most` are shown.
 function sortableTable(columns, rows, most = Infinity) {
 	const collator = new Intl.Collator('en', { numeric: true });
 	const alignment = column => column.format ? { class: 'figure' } : {};
@@ -14,10 +14,11 @@ function sortableTable(columns, rows, most = Infinity) {
 
 	function cellText(column, row) {
 		const value = column.value(row);
+		const mark = column.isLowerBound?.(row) ? '\u2265 ' : column.isApproximate?.(row) ? '~' : '';
 
 		if (value === null)
 			return '\u2013';
-		return (column.isLowerBound?.(row) ? '\u2265 ' : '') + (column.format ?? String)(value);
+		return mark + (column.format ?? String)(value);
 	}
 
 	function sort(column, heading) {

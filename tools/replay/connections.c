@@ -282,6 +282,7 @@ static struct text format_span(const struct connection *connection, u64 ns)
 void print_connection(const struct connection *connection)
 {
 	const struct connection_counts *counts = &connection->counts;
+	const char *about = are_resends_in_doubt(counts) ? "about " : "";
 
 	printf("\n%s to %s, for %s\n", format_endpoint(&connection->requester).chars,
 	       format_endpoint(&connection->responder).chars,
@@ -298,17 +299,16 @@ void print_connection(const struct connection *connection)
 	print_latencies("ACK", &connection->rtt);
 	print_latencies("read, first", &connection->read_first);
 	print_latencies("read, last", &connection->read_last);
-	print_line("resent", "%s%llu packets, %llu bytes",
-		   are_resends_in_doubt(counts) ? "about " : "", counts->resent_packets,
+	print_line("resent", "%s%llu packets, %llu bytes", about, counts->resent_packets,
 		   counts->resent_bytes);
 	for (int cause = 0; cause < CAUSES; cause++)
 		if (counts->rewinds[cause])
-			print_line(cause_names[cause], "%llu rewinds, stalled for %s",
+			print_line(cause_names[cause], "%s%llu rewinds, stalled for %s", about,
 				   counts->rewinds[cause],
 				   format_span(connection, counts->stalled_ns[cause]).chars);
-	print_line("reordered", "%llu packets", counts->reordered_packets);
+	print_line("reordered", "%s%llu packets", about, counts->reordered_packets);
 	if (knows_answers(connection)) {
-		print_line("losses", "%llu before the capture point, %llu after it",
+		print_line("losses", "%s%llu before the capture point, %llu after it", about,
 			   counts->lost_before, counts->lost_after);
 		print_line("not captured", "%llu packets", counts->missed_packets);
 	}

@@ -185,6 +185,7 @@ static void judge_stall(struct findings *findings, const struct connection *conn
 	u64 duration = connection->last_ns - connection->first_ns, ns = counts->stalled_ns[cause];
 	double share = duration ? (double)ns / (double)duration : 0;
 	enum hwcnt_severity severity = HWCNT_NOTE;
+	const char *about = counts->lacks_times ? "about " : "";
 	struct text lost =
 		text_format("%s%s of %s (%.0f%%)", counts->lacks_stall ? "at least " : "",
 			    format_time(ns).chars, format_time(duration).chars, 100 * share);
@@ -193,9 +194,9 @@ static void judge_stall(struct findings *findings, const struct connection *conn
 	    reaches_limit(stall->diagnosis.kind, counts->rewinds[cause], duration))
 		severity = share >= CRITICAL_STALL ? HWCNT_CRITICAL : HWCNT_WARNING;
 	place(add(findings, severity, &stall->diagnosis,
-		  "lost %s to %s: %llu %s%s, and %llu packet%s resent in all%s",
-		  counts->lacks_times ? "an unknown time" : lost.chars, stall->reason,
-		  counts->rewinds[cause], stall->rewinds, plural(counts->rewinds[cause]),
+		  "lost %s to %s: %s%llu %s%s, and %s%llu packet%s resent in all%s",
+		  counts->lacks_times ? "an unknown time" : lost.chars, stall->reason, about,
+		  counts->rewinds[cause], stall->rewinds, plural(counts->rewinds[cause]), about,
 		  counts->resent_packets, plural(counts->resent_packets),
 		  describe_losses(counts, cause).chars),
 	      &connection->requester, &connection->responder, ns);
@@ -244,7 +245,8 @@ static void judge_connection(struct findings *findings, const struct connection 
 	judge_congestion(findings, connection);
 	if (connection->counts.reordered_packets)
 		place(add(findings, HWCNT_NOTE, &reordering,
-			  "%llu packets were overtaken by later ones",
+			  "%s%llu packets were overtaken by later ones",
+			  connection->counts.lacks_times ? "about " : "",
 			  connection->counts.reordered_packets),
 		      requester, responder, 0);
 }

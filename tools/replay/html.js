@@ -63,6 +63,9 @@ function addTimeline() {
 function addConnections() {
 	const shown = data.connections.length;
 	const figure = (heading, format, value) => ({ heading, format, value });
+	const count = (heading, key, value) => ({
+		...figure(heading, formatCount, value), isApproximate: row => row.approximate?.includes(key),
+	});
 	const columns = [
 		{ heading: 'Requester', value: row => formatEnd(row.requester) },
 		{ heading: 'Responder', value: row => formatEnd(row.responder) },
@@ -70,11 +73,11 @@ function addConnections() {
 		figure('Bytes', formatScaled, row => row.payload_bytes),
 		figure('Bit/s', formatScaled, row => row.goodput_bps),
 		figure('Median RTT', formatTime, row => row.rtt_ns?.p50 ?? null),
-		figure('Resent', formatCount, row => row.resent_packets),
-		figure('Loss', formatCount, row => row.resends.seq_nak === null ? null :
+		count('Resent', 'resent_packets', row => row.resent_packets),
+		count('Loss', 'resends', row => row.resends.seq_nak === null ? null :
 			row.resends.seq_nak + (row.resends.implied_nak ?? 0)),
-		figure('RNR', formatCount, row => row.resends.rnr_nak),
-		figure('Timeouts', formatCount, row => row.resends.timeout),
+		count('RNR', 'resends', row => row.resends.rnr_nak),
+		count('Timeouts', 'resends', row => row.resends.timeout),
 		figure('Marks', formatCount, row => row.ce_marks),
 		{
 			...figure('Stalled', formatTime, row => row.stalled_ns),
