@@ -77,7 +77,7 @@ class Netdev(unittest.TestCase):
         ip("link set near down")
         time.sleep(0.05)
         ip("link del near")
-        self.assertEqual(process.wait(5), 0)
+        self.assertEqual(self.last_report(process)["counters"]["tx_packets"], 0)
 
     def test_no_such_interface(self):
         result = replay("--netdev", "absent")
