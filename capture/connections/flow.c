@@ -10,6 +10,8 @@
 #define SHORTEST_TIMEOUT_NS 100000
 /* No path holds a packet up for so long while it delivers others. */
 #define LONGEST_DETOUR_NS (30 * NS_PER_MS)
+/* One sender's requests pass one CPU, so their times are in better order than a whole capture's. */
+#define MOST_DISORDER_NS (10 * NS_PER_MS)
 
 static s64 extend(const struct flow *flow, u32 psn)
 {
@@ -30,7 +32,8 @@ static const struct event *steady(struct flow *flow, const struct event *event, 
 {
 	u64 time_ns = event->time_ns + flow->clock_shift_ns;
 
-	if (is_clock_jump(flow->last_ns, time_ns)) {
+	if (is_clock_jump(flow->last_ns, time_ns) ||
+	    (!event->is_response && elapsed(time_ns, flow->last_request_ns) > MOST_DISORDER_NS)) {
 		flow->counts.lacks_times = true;
 		if (!event->is_response)
 			flow->clock_shift_ns += flow->last_ns - time_ns;

@@ -66,8 +66,8 @@ def pcap(sightings, snap_length=96, clock_error=lambda number, packet: 0):
     for number, (time, packet, ends) in enumerate(sorted(sightings, key=lambda each: each[0])):
         start, length = frame(packet, ends, number + 1)
         kept = start.ljust(min(length, snap_length), b"\0")[:snap_length]
-        seconds = 1000 + time // 10**9 + clock_error(number, packet)
-        records.append(struct.pack("<IIII", seconds, time % 10**9, len(kept), length) + kept)
+        time += int(clock_error(number, packet) * 10**9)
+        records.append(struct.pack("<IIII", 1000 + time // 10**9, time % 10**9, len(kept), length) + kept)
     return b"".join(records)
 
 

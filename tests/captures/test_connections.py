@@ -208,6 +208,11 @@ class Imperfect(DiagnosisTest):
         report = self.report(sightings, clock_error=lambda number, _: -5 * (number >= 3))
         self.assertEqual([got["resent_packets"] for got in report["connections"]], [3, 1, 0])
 
+    def test_requests_that_go_back_a_little_have_no_times(self):
+        sightings = Connection(3, workload(3), loss=0.03, start=1000 * MS).taps["requester"]
+        got = self.only_connection(sightings, clock_error=lambda number, _: -0.5 * (number > 100))
+        self.assertEqual((got["duration_ns"], got["stalled_ns"], got["rtt_ns"]), (None, None, None))
+
     def test_a_jump_between_two_connections_spoils_neither(self):
         first, second = (Connection(3, workload(3), Ends(qp, qp + 1), loss=0.03, start=qp * 1000 * MS)
                          .taps["requester"] for qp in (17, 19))

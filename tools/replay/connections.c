@@ -214,7 +214,10 @@ static void add_row(struct table *table, const struct connection *connection)
 	else
 		table_add(table, "%s%s", counts->lacks_stall ? ">" : "",
 			  connection->stalled_ns ? format_time(connection->stalled_ns).chars : "0");
-	table_add(table, "%s", connection->pairing ? "" : "unpaired");
+	table_add(table, "%s",
+		  !connection->pairing ? "unpaired" :
+		  counts->lacks_times  ? "clock jumps" :
+					 "");
 }
 
 void print_connections(const struct replay_result *result, size_t most)
