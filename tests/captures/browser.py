@@ -69,8 +69,9 @@ class Browser:
     def open(self, path):
         self.events = []
         self.call("Page.navigate", url=path.as_uri())
-        while not self.seen("Page.loadEventFired"):
-            self.receive()
+        # A load event could still be that of the page before.
+        self.evaluate("document.readyState === 'complete' ||"
+                      "new Promise(done => addEventListener('load', () => done()))")
 
     def evaluate(self, expression):
         reply = self.call("Runtime.evaluate", expression=expression, returnByValue=True,

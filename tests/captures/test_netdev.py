@@ -59,6 +59,8 @@ class Netdev(unittest.TestCase):
         process = self.listen("lo")
         for frame in FRAMES:
             send("lo", frame)
+        while json.loads(process.stdout.readline())["frames"] < len(FRAMES):
+            pass
         process.terminate()
         report = self.last_report(process)
         self.assertEqual((report["frames"], report["counters"]["rx_packets"]), (4, 4))

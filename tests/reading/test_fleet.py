@@ -152,7 +152,8 @@ class Fleet(TreeTest):
             for target in panel["targets"]:
                 expression = target["expr"].replace("$__rate_interval", "5m")
                 expression = expression.replace("$instance", ".*").replace("$device", ".*")
+                # A scrape that a busy machine makes late leaves its series stale until the next.
                 with self.subTest(expression):
-                    self.assertNotEqual(self.query(expression), [])
+                    wait_for(lambda: self.query(expression))
                     if panel["title"].startswith(("Worst ports", "Findings")):
-                        self.assertEqual(self.hosts_of(expression), {faulty})
+                        wait_for(lambda: self.hosts_of(expression) == {faulty})
