@@ -5,6 +5,7 @@
 #define QP_MASK 0xffffff
 #define AMBIGUOUS_QP QP_MASK
 #define CHOICES 2
+#define MOST_LOST_AT_FIRST 15
 
 /* Above a QP's number, these keep apart the streams that would have one name. */
 #define NAME_DATAGRAM (1u << 24)
@@ -173,17 +174,18 @@ static void follow_request(struct fw_stream *stream, struct hwcnt_stream_record 
  * So a request leaves one clue with its port, and one without.
  */
 static u64 clue_name(const struct fw_tracker *tracker, const struct fw_packet *packet, u64 path,
-		     bool with_port)
+		     bool with_port, u32 ahead)
 {
+	u64 psn = (packet->roce.psn + ahead) & HWCNT_PSN_MASK;
 	u64 port = with_port ? 0x10000 | packet->key.outer.src_port : 0;
 
-	return hash_on_path(tracker, path, 1ull << 63 | port << 24 | packet->roce.psn);
+	return hash_on_path(tracker, path, 1ull << 63 | port << 24 | psn);
 }
 
 static void leave_clues(struct fw_tracker *tracker, const struct fw_packet *packet, u64 path)
 {
 	for (int with_port = 0; with_port < 2; with_port++) {
-		u64 name = clue_name(tracker, packet, path, with_port);
+		u64 name = clue_name(tracker, packet, path, with_port, 0);
 		u64 *slot = &tracker->clues[name % FW_TRACKER_CLUES];
 		u64 clue = (name & ~(u64)QP_MASK) | packet->roce.dest_qp;
 		u64 difference = hwcnt_load(slot) ^ clue;
@@ -192,26 +194,42 @@ static void leave_clues(struct fw_tracker *tracker, const struct fw_packet *pack
 	}
 }
 
-static u32 read_clue(const struct fw_tracker *tracker, const struct fw_packet *packet, u64 path,
-		     bool with_port)
+/* Returns the one QP that was sent the packet's PSN or one of the @reach after it, or else 0. */
+static u32 read_clues(const struct fw_tracker *tracker, const struct fw_packet *packet, u64 path,
+		      bool with_port, u32 reach)
 {
-	u64 name = clue_name(tracker, packet, path, with_port);
-	u64 clue = hwcnt_load(&tracker->clues[name % FW_TRACKER_CLUES]);
+	u32 found = 0;
 
-	return (clue ^ name) <= QP_MASK && (clue & QP_MASK) != AMBIGUOUS_QP ? clue & QP_MASK : 0;
+	for (u32 ahead = 0; ahead <= reach; ahead++) {
+		u64 name = clue_name(tracker, packet, path, with_port, ahead);
+		u64 clue = hwcnt_load(&tracker->clues[name % FW_TRACKER_CLUES]);
+		u32 qp = clue & QP_MASK;
+
+		if ((clue ^ name) > QP_MASK)
+			continue;
+		if (qp == AMBIGUOUS_QP || (found && found != qp))
+			return 0;
+		found = qp;
+	}
+	return found;
 }
 
-/* A PSN alone could be another connection's, so it never replaces a pairing. */
+/*
+ * A PSN alone could be another connection's, so it never replaces a pairing. A sequence NAK may
+ * name one that never came by, but one after it did.
+ */
 static void pair_response(const struct fw_tracker *tracker, const struct fw_packet *packet,
 			  struct fw_stream *responses)
 {
+	bool is_nak = packet->roce.events & 1u << HWCNT_EVENT_SEQUENCE_NAK;
+	u32 reach = is_nak && !responses->source_qp ? MOST_LOST_AT_FIRST : 0;
 	u64 path = hash_path(tracker, packet, true);
-	u32 responder = read_clue(tracker, packet, path, true);
+	u32 responder = read_clues(tracker, packet, path, true, reach);
 
 	if (responder)
 		responses->source_qp = responder;
 	else if (!responses->source_qp)
-		responses->source_qp = read_clue(tracker, packet, path, false);
+		responses->source_qp = read_clues(tracker, packet, path, false, reach);
 }
 
 /* Returns what struct fw_tracking has as opposite_gap. */

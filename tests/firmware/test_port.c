@@ -160,6 +160,31 @@ static void a_refused_request_is_expected_again(void **state)
 	assert_int_equal(PORT(tx_seq_nak), 1);
 }
 
+static void the_first_requests_are_lost(void **state)
+{
+	const u32 first = 0xfffffe, lost = 3;
+
+	for (u32 psn = first + lost; psn < first + 10; psn++)
+		request(RESPONDER_QP, psn);
+	respond(first, SEQUENCE_NAK);
+	for (u32 psn = first; psn < first + 10; psn++)
+		request(RESPONDER_QP, psn);
+	assert_int_equal(PORT(out_of_sequence), 1);
+	assert_int_equal(PORT(duplicate_request), 0);
+}
+
+/* The one that has had the PSN which the NAK names is not the one that lacks it. */
+static void a_nak_is_not_taken_for_another_qps(void **state)
+{
+	for (u32 psn = 0; psn < 4; psn++)
+		request(RESPONDER_QP + 1, psn);
+	request(RESPONDER_QP, 1);
+	respond(0, SEQUENCE_NAK);
+	request(RESPONDER_QP + 1, 4);
+	request(RESPONDER_QP + 1, 3);
+	assert_int_equal(PORT(duplicate_request), 1);
+}
+
 static void the_table_holds_its_stated_size_and_counts_evictions(void **state)
 {
 	const u32 qps = 200000, stated = 16384;
@@ -235,6 +260,8 @@ int main(void)
 		BARE_TEST(gaps_and_duplicates_equal_a_responders),
 		BARE_TEST(a_read_takes_a_psn_for_each_response),
 		BARE_TEST(a_refused_request_is_expected_again),
+		BARE_TEST(the_first_requests_are_lost),
+		BARE_TEST(a_nak_is_not_taken_for_another_qps),
 		BARE_TEST(the_table_holds_its_stated_size_and_counts_evictions),
 		BARE_TEST(a_request_that_only_the_port_missed_is_one_gap),
 		BARE_TEST(a_read_is_asked_for_again_from_within),
