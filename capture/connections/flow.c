@@ -197,7 +197,7 @@ static void start_pass(struct flow *flow, const struct rewind *rewind, bool is_p
 	count_stall_until(flow, rewind->time_ns);
 
 	flow->resent_below = flow->next;
-	flow->skip_start = flow->skip_end = flow->blamed = NO_PSN;
+	flow->skip_start = flow->skip_end = flow->overtaker = flow->blamed = NO_PSN;
 	flow->misses_response = false;
 	flow->answered = MIN(flow->answered, rewind->psn);
 }
@@ -219,6 +219,7 @@ static void take_latecomers_as_overtaken(struct flow *flow, struct commons *comm
 	flow->counts.reordered_packets += late->count;
 	count_resent(flow, commons, late->last_ns, late->resent, late->resent_bytes);
 	flow->overtaken = late->start.psn;
+	flow->overtaker = late->next;
 	/* Its NAK told of no loss after all. */
 	if (flow->blamed == late->start.psn && flow->blames_before) {
 		flow->counts.lost_before--;
@@ -304,7 +305,7 @@ static void begin(struct flow *flow, const struct event *request)
 {
 	flow->origin = flow->next = flow->cursor = flow->acknowledged = request->psn;
 	flow->answered = request->psn;
-	flow->resent_below = flow->overtaken = flow->blamed = NO_PSN;
+	flow->resent_below = flow->overtaken = flow->overtaker = flow->blamed = NO_PSN;
 	flow->skip_start = flow->skip_end = flow->send.next = flow->broken_send.next = NO_PSN;
 	flow->first_ns = flow->last_ns = flow->last_request_ns = request->time_ns;
 	flow->brink.write_left = UNKNOWN_WORD;
@@ -520,7 +521,8 @@ static void locate_loss(struct flow *flow, s64 psn)
 	flow->blames_before = psn < flow->lowest || holes_have(&flow->holes, psn) ||
 			      (psn >= flow->skip_start && psn < flow->skip_end);
 	flow->counts.lost_before += flow->blames_before;
-	flow->counts.lost_after += !flow->blames_before;
+	/* The responder had that one out of order, and threw it away. */
+	flow->counts.lost_after += !flow->blames_before && psn != flow->overtaker;
 }
 
 void flow_take_response(struct flow *flow, struct commons *commons, const struct event *response)

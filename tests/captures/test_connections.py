@@ -135,6 +135,16 @@ class Imperfect(DiagnosisTest):
                 self.assertEqual([(f["severity"], f["kind"]) for f in report["findings"]],
                                  [("note", "capture_loss")])
 
+    def test_a_request_that_overtook_another_is_not_placed_as_lost(self):
+        """As Soft-RoCE has sent them, with 2 and the resend of 3 lost. It looks like reordering."""
+        def nak(psn):
+            return Packet(ACKNOWLEDGE, psn, headers=bytes([SEQ_NAK, 0, 0, psn]), is_request=False)
+
+        start = Connection(1, [("send", 8)] * 2).taps["requester"]
+        rest = [nak(-each) if each < 0 else Packet(4, each, 8) for each in (3, -2, 2, 4, -3, 3, 4)]
+        got = self.only_connection(start + [(MS + n * 50 * US, each, Ends()) for n, each in enumerate(rest)])
+        self.assertEqual((got["reordered_packets"], got["lost_after_capture"]), (1, 0))
+
     def test_one_direction_gives_no_cause(self):
         model = Connection(3, workload(3), loss=0.03)
         got = self.only_connection([each for each in model.taps["requester"] if each[1].is_request])
