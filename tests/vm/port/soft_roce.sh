@@ -17,7 +17,14 @@ both_ways()
 	rc_pair rxe_far rxe_near "$@"
 }
 
-# finish_run NAME...: compares all the sources. The counters NAME must not be 0.
+assert_replayed()
+{
+	grep -Eq "\"hw_counters/$1\": ${port[$1]},?\$" replayed ||
+		fail "$1 is ${port[$1]}, but replays as: $(grep "/$1" replayed)"
+}
+
+# finish_run NAME...: compares all the sources, but for gaps and duplicates. The counters NAME must
+# not be 0.
 finish_run()
 {
 	local name value
@@ -45,15 +52,19 @@ finish_run()
 	hwcnt replay near.pcap --json --local "$near_ip" >replayed
 	for name in "${!port[@]}"; do
 		# A capture has no QP of the device's own, and no congestion control.
-		[[ ! $name =~ ^([rn]p_|cq_|rx_buffer|out_of_buffer) ]] || continue
-		grep -Eq "\"hw_counters/$name\": ${port[$name]},?\$" replayed ||
-			fail "$name is ${port[$name]}, but replays as: $(grep "/$name" replayed)"
+		[[ $name =~ ^([rn]p_|cq_|rx_buffer|out_of_|duplicate_) ]] || assert_replayed "$name"
 	done
 
 	assert_equal "${port[tx_pkt]}" "${rxe[sent_pkts]}" 'packets sent'
 	assert_equal "${port[rx_pkt]}" "${rxe[rcvd_pkts]}" 'packets received'
 	assert_equal "${port[tx_rnr_nak]}" "${rxe[send_rnr_err]}" 'RNR NAKs sent'
 	assert_equal "${port[rx_rnr_nak]}" "${rxe[rcvd_rnr_err]}" 'RNR NAKs received'
+}
+
+assert_same_gaps_and_duplicates()
+{
+	assert_replayed out_of_sequence
+	assert_replayed duplicate_request
 	assert_equal "${port[out_of_sequence]}" "${rxe[out_of_seq_request]}" gaps
 	assert_equal "${port[duplicate_request]}" "${rxe[duplicate_request]}" duplicates
 }
@@ -69,14 +80,15 @@ test_every_transport()
 	both_ways atomic 5 8
 	both_ways forbidden 1 100
 	finish_run {rx,tx}_{rc_pkt,uc_pkt,ud_pkt,{write,read,atomic}_requests,access_nak}
+	assert_same_gaps_and_duplicates
 }
 
 # Frames vanish on the wire: after near's counters and its capture when it sends, and before them
 # when it receives.
-test_loss_and_an_unready_receiver()
+test_loss_and_a_refused_packet()
 {
 	start_run
-	both_ways unready 4 2000
+	both_ways unready 1 100 0
 	tc -batch - <<-END
 		qdisc add dev far root netem loss 4%
 		qdisc add dev far clsact
@@ -85,8 +97,20 @@ test_loss_and_an_unready_receiver()
 	both_ways write 100 2500
 	both_ways send 100 100
 	finish_run {rx,tx}_{seq,rnr}_nak out_of_sequence
+	assert_same_gaps_and_duplicates
 	# Soft-RoCE leaves out the NAKs that acknowledge nothing new.
 	((rxe[rcvd_seq_err] > 0 && rxe[rcvd_seq_err] <= port[rx_seq_nak]))
+}
+
+# With a NAK of each kind, Soft-RoCE may start a retry twice before its responder has answered the
+# first. Only the responder then knows which copies it refused.
+test_a_refused_burst()
+{
+	start_run
+	both_ways unready 4 2000
+	finish_run {rx,tx}_rnr_nak out_of_sequence
+	((port[out_of_sequence] <= rxe[out_of_seq_request]))
+	((port[duplicate_request] >= rxe[duplicate_request]))
 }
 
 test_rping_works_beside_it()
