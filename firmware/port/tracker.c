@@ -215,25 +215,27 @@ static u32 read_clues(const struct fw_tracker *tracker, const struct fw_packet *
 }
 
 /*
- * A PSN alone could be another connection's, so it never replaces a pairing. A sequence NAK may
- * name one that never came by, but one after it did.
+ * Returns the QP that has responded, or 0. A PSN alone could be another connection's, so it never
+ * replaces a pairing. A sequence NAK may name a PSN that never came by. One after it did, but that
+ * is too weak a clue to make a pairing.
  */
-static void pair_response(const struct fw_tracker *tracker, const struct fw_packet *packet,
-			  struct fw_stream *responses)
+static u32 pair_response(const struct fw_tracker *tracker, const struct fw_packet *packet,
+			 struct fw_stream *responses)
 {
-	bool is_nak = packet->roce.events & 1u << HWCNT_EVENT_SEQUENCE_NAK;
-	u32 reach = is_nak && !responses->source_qp ? MOST_LOST_AT_FIRST : 0;
 	u64 path = hash_path(tracker, packet, true);
-	u32 responder = read_clues(tracker, packet, path, true, reach);
 
-	if (responder)
-		responses->source_qp = responder;
-	else if (!responses->source_qp)
-		responses->source_qp = read_clues(tracker, packet, path, false, reach);
+	if (!responses->source_qp && packet->roce.events & 1u << HWCNT_EVENT_SEQUENCE_NAK)
+		return read_clues(tracker, packet, path, true, MOST_LOST_AT_FIRST) ?:
+			       read_clues(tracker, packet, path, false, MOST_LOST_AT_FIRST);
+	responses->source_qp = read_clues(tracker, packet, path, true, 0) ?: responses->source_qp;
+	if (!responses->source_qp)
+		responses->source_qp = read_clues(tracker, packet, path, false, 0);
+	return responses->source_qp;
 }
 
 /* Returns what struct fw_tracking has as opposite_gap. */
-static int tell_requests(struct fw_tracker *tracker, const struct fw_packet *packet, u32 responder)
+static int tell_requests(struct fw_tracker *tracker, const struct fw_packet *packet, u32 responder,
+			 bool is_paired)
 {
 	u64 name = hash_on_path(tracker, hash_path(tracker, packet, true), responder);
 	struct fw_stream_group *group = find_group(tracker, name);
@@ -243,7 +245,8 @@ static int tell_requests(struct fw_tracker *tracker, const struct fw_packet *pac
 	fw_spin_lock(&group->lock);
 	requests = find_stream(group, name);
 	if (requests) {
-		requests->source_qp = packet->roce.dest_qp;
+		if (is_paired)
+			requests->source_qp = packet->roce.dest_qp;
 		if (hwcnt_responder_answer(&requests->responder, &packet->roce) ==
 		    HWCNT_SEQUENCE_GAP)
 			gap = requests->direction;
@@ -263,6 +266,7 @@ static struct fw_tracking follow_connected(struct fw_tracker *tracker, struct fw
 	struct fw_tracking tracking = { .opposite_gap = -1 };
 	struct fw_account *account;
 	struct fw_stream *stream;
+	u32 responder = 0;
 
 	fw_spin_lock(&group->lock);
 	stream = use_stream(tracker, name, packet);
@@ -281,14 +285,15 @@ static struct fw_tracking follow_connected(struct fw_tracker *tracker, struct fw
 		if (!stream->source_qp)
 			leave_clues(tracker, packet, path);
 	} else if (roce->role == HWCNT_ROLE_RESPONSE) {
-		pair_response(tracker, packet, stream);
+		responder = pair_response(tracker, packet, stream);
 	}
 	fw_account_count(account, packet);
 	tracking.source_qp = stream->source_qp;
 	fw_spin_unlock(&group->lock);
 
-	if (roce->role == HWCNT_ROLE_RESPONSE && tracking.source_qp)
-		tracking.opposite_gap = tell_requests(tracker, packet, tracking.source_qp);
+	if (responder)
+		tracking.opposite_gap =
+			tell_requests(tracker, packet, responder, tracking.source_qp != 0);
 	return tracking;
 }
 

@@ -185,6 +185,17 @@ static void a_nak_is_not_taken_for_another_qps(void **state)
 	assert_int_equal(PORT(duplicate_request), 1);
 }
 
+static void a_guess_from_a_nak_makes_no_pairing(void **state)
+{
+	request(RESPONDER_QP + 1, 5);
+	request(RESPONDER_QP, 20);
+	respond(0, SEQUENCE_NAK);
+	request(RESPONDER_QP + 1, 0);
+	respond(30, 0);
+	request(RESPONDER_QP + 1, 1);
+	assert_int_equal(PORT(duplicate_request), 0);
+}
+
 static void the_table_holds_its_stated_size_and_counts_evictions(void **state)
 {
 	const u32 qps = 200000, stated = 16384;
@@ -262,6 +273,7 @@ int main(void)
 		BARE_TEST(a_refused_request_is_expected_again),
 		BARE_TEST(the_first_requests_are_lost),
 		BARE_TEST(a_nak_is_not_taken_for_another_qps),
+		BARE_TEST(a_guess_from_a_nak_makes_no_pairing),
 		BARE_TEST(the_table_holds_its_stated_size_and_counts_evictions),
 		BARE_TEST(a_request_that_only_the_port_missed_is_one_gap),
 		BARE_TEST(a_read_is_asked_for_again_from_within),
