@@ -270,6 +270,7 @@ static void rank_connections(struct analysis *analysis)
 	struct connection connection;
 	size_t count = 0;
 
+	analysis->totals.untimed_connections = 0;
 	free(analysis->ranking);
 	analysis->ranking = memory_check(&analysis->commons.memory,
 					 calloc(analysis->flows + 1, sizeof(struct ranked)));
@@ -281,6 +282,7 @@ static void rank_connections(struct analysis *analysis)
 		if (!end->flow)
 			continue;
 		describe(end, &connection);
+		analysis->totals.untimed_connections += connection.counts.lacks_times;
 		analysis->ranking[count++] = (struct ranked){
 			end,
 			{ connection.fatal_nak != 0, connection.stalled_ns,

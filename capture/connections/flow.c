@@ -306,6 +306,7 @@ static void begin(struct flow *flow, const struct event *request)
 	flow->origin = flow->next = flow->cursor = flow->acknowledged = request->psn;
 	flow->answered = request->psn;
 	flow->resent_below = flow->overtaken = flow->overtaker = flow->blamed = NO_PSN;
+	flow->asked = NO_PSN;
 	flow->skip_start = flow->skip_end = flow->send.next = flow->broken_send.next = NO_PSN;
 	flow->first_ns = flow->last_ns = flow->last_request_ns = request->time_ns;
 	flow->brink.write_left = UNKNOWN_WORD;
@@ -508,6 +509,12 @@ static void note_answer(struct flow *flow, s64 psn, s64 end)
 	acknowledge_below(flow, end);
 }
 
+/* The responder had it ahead of others, as its NAK for those shows, and threw it away. */
+static bool was_too_early(const struct flow *flow, s64 psn)
+{
+	return psn == flow->overtaker && flow->asked >= flow->overtaken && flow->asked < psn;
+}
+
 static void locate_loss(struct flow *flow, s64 psn)
 {
 	const struct causes *causes = &flow->causes;
@@ -521,8 +528,7 @@ static void locate_loss(struct flow *flow, s64 psn)
 	flow->blames_before = psn < flow->lowest || holes_have(&flow->holes, psn) ||
 			      (psn >= flow->skip_start && psn < flow->skip_end);
 	flow->counts.lost_before += flow->blames_before;
-	/* The responder had that one out of order, and threw it away. */
-	flow->counts.lost_after += !flow->blames_before && psn != flow->overtaker;
+	flow->counts.lost_after += !flow->blames_before && !was_too_early(flow, psn);
 }
 
 void flow_take_response(struct flow *flow, struct commons *commons, const struct event *response)
@@ -561,6 +567,7 @@ void flow_take_response(struct flow *flow, struct commons *commons, const struct
 			if (flow->late.count == 1 && psn == flow->late.start.psn)
 				take_latecomers_as_overtaken(flow, commons);
 			locate_loss(flow, psn);
+			flow->asked = psn;
 		}
 		draw(flow, commons, response, psn, TRACE_NAK);
 	} else {

@@ -54,6 +54,7 @@ struct flow {
 	s64 answered; /* after the highest response in this pass */
 	s64 overtaken; /* the first of the latest latecomers that started no pass */
 	s64 overtaker; /* the request after them, until it is sent again */
+	s64 asked; /* the PSN of the sequence NAK before */
 	s64 blamed; /* the PSN of the last NAK that was put down to a loss */
 	struct send send, broken_send; /* the latest, and the first that lacks a packet */
 	s64 open_read; /* the highest request, if it is a read whose PSNs are not yet known */

@@ -175,6 +175,7 @@ struct analysis_totals {
 	u64 unlisted_setups;
 	u64 cut_headers; /* packets that end before their PSN, a NAK's code or a read's length */
 	u64 unpaired_responses;
+	u64 untimed_connections; /* that have lacks_times */
 	size_t rows, connections, setups;
 	struct timeline timeline;
 };

@@ -141,9 +141,12 @@ class Imperfect(DiagnosisTest):
             return Packet(ACKNOWLEDGE, psn, headers=bytes([SEQ_NAK, 0, 0, psn]), is_request=False)
 
         start = Connection(1, [("send", 8)] * 2).taps["requester"]
-        rest = [nak(-each) if each < 0 else Packet(4, each, 8) for each in (3, -2, 2, 4, -3, 3, 4)]
-        got = self.only_connection(start + [(MS + n * 50 * US, each, Ends()) for n, each in enumerate(rest)])
-        self.assertEqual((got["reordered_packets"], got["lost_after_capture"]), (1, 0))
+        # Without the first NAK, the responder had 2 in time, and so 3 was lost.
+        for psns, lost in ((3, -2, 2, 4, -3, 3, 4), 0), ((3, 2, 4, -3, 3, 4), 1):
+            rest = [(MS + n * 50 * US, nak(-psn) if psn < 0 else Packet(4, psn, 8), Ends())
+                    for n, psn in enumerate(psns)]
+            got = self.only_connection(start + rest)
+            self.assertEqual((got["reordered_packets"], got["lost_after_capture"]), (1, lost))
 
     def test_one_direction_gives_no_cause(self):
         model = Connection(3, workload(3), loss=0.03)

@@ -98,10 +98,11 @@ class Page(InBrowser, CaptureTest):
 
     def test_a_clock_that_jumps_is_not_drawn(self):
         capture = bytearray(sends((17, psn) for psn in range(3)))
-        struct.pack_into("<I", capture, len(pcap([])), 1000)
-        self.open(self.write("in", capture))
-        self.assertIn("jumps of the clock", self.browser.texts("#input p")[0])
-        self.assertEqual(self.browser.texts("svg"), [])
+        for first, remark in ((0, 20000), "go back in time"), ((1000, 0), "jumps of the clock"):
+            struct.pack_into("<II", capture, len(pcap([])), *first)
+            self.open(self.write("in", capture))
+            self.assertIn(remark, self.browser.texts("#input p")[0])
+            self.assertEqual(self.browser.texts("svg"), [])
         self.assertEqual((self.column("Messages"), self.column("Stalled")), (["3"], self.column("Bit/s")))
 
     def test_resends_across_a_jump_are_marked(self):

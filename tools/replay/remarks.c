@@ -116,6 +116,8 @@ void remarks_tell(const struct replay_result *result, remark_taker *say, void *a
 		{ result->untimed, "have no time, so no connection is diagnosed" },
 		{ traffic->clock_jumps,
 		  "jumps of the clock leave no timeline, no verdict on pauses, and no times for a connection that spans one" },
+		{ traffic->clock_jumps ? 0 : result->totals->untimed_connections,
+		  "connections have requests that go back in time, and so have no times. There is no timeline, and no verdict on pauses" },
 		{ traffic->copies,
 		  "are copies of packets that were captured twice, and are left out" },
 		{ traffic->possible_copies,

@@ -31,7 +31,8 @@ struct replay_result {
 /* Whether all frames have times of one clock. */
 static inline bool has_steady_clock(const struct replay_result *result)
 {
-	return !result->untimed && !result->traffic->clock_jumps;
+	return !result->untimed && !result->traffic->clock_jumps &&
+	       !result->totals->untimed_connections;
 }
 
 /* Exits if @text is neither QP nor ADDRESS/QP. */
