@@ -59,6 +59,8 @@ add_suite(driver newest 6.1 SLUB_DEBUG FZP)
 add_suite(port newest 6.1)
 add_suite(neighbours newest 6.1 SLUB_DEBUG FZP)
 add_suite(congestion 6.1 newest THREADS multi)
+# Its senders have to fill a link, which they cannot on half a CPU.
+set_tests_properties(vm_congestion_6.1 PROPERTIES PROCESSORS 2 COST 200)
 add_suite(queues newest 6.1 THREADS multi SLUB_DEBUG FZP)
 add_suite(reading 6.1 newest)
 add_suite(stress 6.1 newest THREADS multi SLUB_DEBUG FZPU)

@@ -111,6 +111,10 @@ segmenting_path()
 # shellcheck disable=SC2034
 loss_period=199
 
+# For rc_pair, where a stall of the guest must cause no resend.
+# shellcheck disable=SC2034
+ack_timeout_4_s=20
+
 # start_counting RULE...: returns once flowcount, whose PID is counting_pid, has made the rules.
 start_counting()
 {

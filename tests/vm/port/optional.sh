@@ -49,7 +49,7 @@ test_icrc_check()
 	soft_roce_pair
 	add_hwcnt
 	switch_on rx_icrc_errors
-	rc_pair rxe_far rxe_near write 10 2501
+	rc_pair rxe_far rxe_near write 10 2501 "$ack_timeout_4_s"
 	traffic roce far 3 $uc_send 0
 	read_counters port hwcnt0
 	assert_equal "${port[rx_rc_pkt]} ${port[rx_icrc_errors]}" '30 3' 'good and bad packets'

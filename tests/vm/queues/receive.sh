@@ -73,7 +73,8 @@ test_fraglist_buffers_are_split_and_freed()
 		for _ in {1..500}; do printf 'abcdefgh\n%.0s' {1..4} >/dev/udp/$near_ip/9; done 2>&-; :")
 	assert_equal "$completed $lost" "$matched 0" "completed and lost"
 	echo "figure: $matched frames, $(($(skb_count) - before)) more buffers than before"
-	(($(skb_count) - before < 100))
+	# Each CPU keeps some for its next poll.
+	(($(skb_count) - before < 250))
 }
 
 # VLAN 5, with an ECT(0) packet.

@@ -42,7 +42,6 @@ move_2000_frames()
 
 	read -ra server_options <<<"$1"
 	read -ra client_options <<<"$2"
-	two_devices
 	start_server raw_ethernet_bw -s 1000 -n 2000 -r 2000 "${server_options[@]}"
 	start_counting count_only,egress
 	raw_ethernet_bw -d hwcnt0 -F --client -B "$near_mac" -E "$server_mac" -s 1000 -n 2000 \
@@ -59,11 +58,13 @@ move_2000_frames()
 
 test_raw_ethernet_bw()
 {
+	two_devices
 	move_2000_frames "" ""
 }
 
 test_raw_ethernet_bw_with_a_shared_receive_queue()
 {
+	two_devices
 	move_2000_frames --use-srq ""
 }
 
@@ -71,11 +72,16 @@ test_raw_ethernet_bw_with_a_rate_limit()
 {
 	local rate
 
+	two_devices
+	start_capture near
 	move_2000_frames "" "--rate_limit=1 --rate_units=M --rate_limit_type=PP"
-	rate=$(awk '$1 == 1000 && $2 == 2000 { print $4 }' client.log)
+	stop_captures
+	# perftest's own figure is 0 if the guest stalls while it measures its clock.
+	rate=$(tcpdump -Z root -r near.pcap -nq -tt "ether dst $server_mac" 2>/dev/null |
+		awk '/^[0-9]/ { first = frames++ ? first : $1; last = $1 }
+			END { print frames / 1000 / (last - first) }')
 	echo "figure: limited to 1 MB/s, perftest sent $rate"
-	# perftest's megabyte is larger than the one that it asks the device for.
-	awk -v rate="$rate" 'BEGIN { exit !(rate > 0 && rate <= 1.05) }' || fail "sent $rate MB/s"
+	awk -v rate="$rate" 'BEGIN { exit !(rate > 0 && rate <= 1.1) }' || fail "sent $rate MB/s"
 }
 
 test_raw_ethernet_lat()

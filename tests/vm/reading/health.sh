@@ -23,7 +23,7 @@ test_a_flap_and_a_dead_link()
 	soft_roce_pair
 	add_hwcnt
 	hwcnt show --json >before
-	rc_pair rxe_near rxe_far write 20 2500
+	rc_pair rxe_near rxe_far write 20 2500 "$ack_timeout_4_s"
 	assert_equal "$(findings)" '0 ' 'a healthy host'
 
 	ip link set far down
