@@ -115,6 +115,18 @@ loss_period=199
 # shellcheck disable=SC2034
 ack_timeout_4_s=20
 
+# A veth receives on whichever CPU sends. So a sender that moves to another CPU can overtake its own
+# frames, as on no wire, and that draws a NAK and a resend.
+ordered_soft_roce_pair()
+{
+	local end
+
+	soft_roce_pair
+	for end in near far; do
+		echo 1 >"/sys/class/net/$end/queues/rx-0/rps_cpus"
+	done
+}
+
 # start_counting RULE...: returns once flowcount, whose PID is counting_pid, has made the rules.
 start_counting()
 {

@@ -22,7 +22,7 @@ never_time_out=0
 
 start_run()
 {
-	soft_roce_pair
+	ordered_soft_roce_pair
 	# Or else netem could lose or delay ARP.
 	ip -batch - <<-END
 		neighbour add $far_ip lladdr $far_mac dev near
@@ -93,8 +93,6 @@ test_loss_before_the_capture_point()
 	local dropped
 
 	start_run
-	# A veth receives on whichever CPU sends. That reorders frames, which would pass for loss.
-	echo 1 >/sys/class/net/far/queues/rx-0/rps_cpus
 	tc qdisc add dev near root netem loss 3%
 	rc_pair rxe_near rxe_far send 200 2500 14
 	dropped=$(tc -s -j qdisc show dev near | jq '.[0].drops')

@@ -46,7 +46,7 @@ test_a_dropping_rule_hides_nothing()
 
 test_icrc_check()
 {
-	soft_roce_pair
+	ordered_soft_roce_pair
 	add_hwcnt
 	switch_on rx_icrc_errors
 	rc_pair rxe_far rxe_near write 10 2501 "$ack_timeout_4_s"

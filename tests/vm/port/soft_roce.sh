@@ -6,7 +6,7 @@
 
 start_run()
 {
-	soft_roce_pair
+	ordered_soft_roce_pair
 	add_hwcnt
 	start_capture near
 }

@@ -14,7 +14,7 @@ test_streams_add_up_to_the_port()
 {
 	local file=/sys/class/infiniband/hwcnt0/ports/1/streams
 
-	soft_roce_pair
+	ordered_soft_roce_pair
 	add_hwcnt
 	assert_equal "$(show_streams hwcnt0)" '' 'streams of a new device'
 	pingpong ibv_ud_pingpong --iters 10 --size 500

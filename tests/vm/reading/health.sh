@@ -20,7 +20,7 @@ near_is()
 
 test_a_flap_and_a_dead_link()
 {
-	soft_roce_pair
+	ordered_soft_roce_pair
 	add_hwcnt
 	hwcnt show --json >before
 	rc_pair rxe_near rxe_far write 20 2500 "$ack_timeout_4_s"

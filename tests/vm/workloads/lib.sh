@@ -27,7 +27,7 @@ clean_up()
 start_network()
 {
 	trap clean_up EXIT
-	soft_roce_pair
+	ordered_soft_roce_pair
 	# Else both ends of a connection have one QP number, which would hide a mix-up of the two.
 	rc_pair rxe_far rxe_far write 0 0
 }
