@@ -28,7 +28,8 @@ struct hwcnt_stream_record {
 	u64 serial; /* no other stream has had it */
 	u8 peer[16]; /* IPv6 or mapped IPv4; zero for datagrams */
 	u32 qp; /* where the packets go; of sent datagrams, where they come from */
-	u32 flags; /* enum hwcnt_stream_flag */
+	u16 flags; /* enum hwcnt_stream_flag */
+	u16 link_header; /* the bytes of its first frame that are Ethernet header and tags */
 };
 
 #endif

@@ -19,6 +19,7 @@ static void convert(struct stream *stream, const struct hwcnt_stream_record *rec
 		.is_sent = record->flags & HWCNT_STREAM_SENT,
 		.is_datagram = record->flags & HWCNT_STREAM_DATAGRAM,
 		.is_reused = record->flags & HWCNT_STREAM_REUSED,
+		.link_header = record->link_header,
 		.serial = record->serial,
 		.counts = {
 			[STREAM_PACKETS] = record->counts[HWCNT_STREAM_PACKETS],

@@ -25,6 +25,7 @@ struct stream {
 	bool is_sent;
 	bool is_datagram;
 	bool is_reused; /* its PSNs have restarted, so its counts span two connections */
+	uint16_t link_header; /* of each packet's bytes, those before its IP header */
 	uint64_t serial; /* differs if the stream was evicted and made again */
 	uint64_t counts[STREAM_COUNTS];
 };

@@ -253,6 +253,10 @@ bool ledger_add_pass(struct ledger *ledger, struct owners *owners, const struct 
 	ledger->psns_move |= driver->has_live_psns;
 	if (!wire_update(&ledger->wire, pass->streams, pass->stream_count, accounts->pass == 1))
 		return false;
+	/* The shares of a count must be in its unit, or the rest would take up the difference. */
+	if (driver->omits_link_header && (counts_know(&accounts->port, DEFINITION_tx_bytes) ||
+					  counts_know(&accounts->port, DEFINITION_rx_bytes)))
+		wire_omit_link_headers(&ledger->wire);
 	/* What a device counted before it was first read may be older than this pass. */
 	uses_wire = pass->has_streams && (ledger->had_streams || accounts->pass == 1);
 	ledger->had_streams = pass->has_streams;

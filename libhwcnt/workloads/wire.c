@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <sys/param.h>
+
 #include "wire.h"
 
 struct watched_stream {
@@ -125,6 +127,15 @@ bool wire_update(struct wire *wire, const struct stream *streams, size_t count, 
 	wire_free(wire);
 	*wire = now;
 	return true;
+}
+
+void wire_omit_link_headers(struct wire *wire)
+{
+	FOR_EACH(each, wire->streams, wire->count) {
+		uint64_t headers = each->growth[STREAM_PACKETS] * each->stream.link_header;
+
+		each->growth[STREAM_BYTES] -= MIN(headers, each->growth[STREAM_BYTES]);
+	}
 }
 
 /* Returns NULL unless just one of the QP's @candidates has had packets in this pass. */

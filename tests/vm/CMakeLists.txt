@@ -67,6 +67,8 @@ add_suite(stress 6.1 newest THREADS multi SLUB_DEBUG FZPU)
 add_suite(diagnosis 6.1 newest)
 
 add_guest_test(workloads_6.1 COMMAND ${here}/workloads/start 6.1)
+# Only there does Soft-RoCE count bytes.
+add_guest_test(workload_bytes_newest COMMAND ${here}/workloads/start newest "^bytes/")
 add_guest_test(workloads_newest FULL COMMAND ${here}/workloads/start newest)
 
 add_guest_test(driver_6.12 SLUB_DEBUG FZP

@@ -101,6 +101,12 @@ lose_packets_of()
 	END
 }
 
+# counts_from_ip_header DEVICE: whether it is a Soft-RoCE that counts bytes.
+counts_from_ip_header()
+{
+	[[ -e /sys/class/infiniband/$1/ports/1/hw_counters/sent_bytes ]]
+}
+
 declare -A stat_pids
 
 # start_stat KIND...: runs "hwcnt stat --by KIND" until stop_stats, which leaves KIND.json.

@@ -46,15 +46,19 @@ test_shares_by_psns()
 		(row(.qp == ${near_qp[lossy]}) | .job == \"$lossy\" and .step == \"0\")"
 }
 
-# is_exact NAME: prints the condition that a workload has what tcpdump saw of that sender.
+# is_exact DEVICE NAME PACKETS: prints the condition that a workload has what tcpdump saw of that
+# sender.
 is_exact()
 {
-	local qp='udp[12:4] & 0xffffff' sent received
+	local qp='udp[12:4] & 0xffffff' omitted=0 sent received
 
+	! counts_from_ip_header "$1" || omitted=14
+	shift
 	read -ra sent < <(captured near "src $near_ip and udp port 4791 and $qp = ${far_qp[$1]}")
 	read -ra received < <(captured near "src $far_ip and udp port 4791 and $qp = ${near_qp[$1]}")
 	echo "(.counters.tx_packets == ${sent[0]} and .counters.rx_packets == ${received[0]} and
-		.counters.tx_bytes == ${sent[1]} and .counters.rx_bytes == ${received[1]} and
+		.counters.tx_bytes == ${sent[1]} - $omitted * ${sent[0]} and
+		.counters.rx_bytes == ${received[1]} - $omitted * ${received[0]} and
 		(.counters.retransmitted_packets // 0) == ${sent[0]} - $2 and
 		(rough(\"tx_packets\") or rough(\"rx_packets\") | not))"
 }
@@ -72,10 +76,10 @@ test_exact_shares_with_a_hwcnt_device()
 	stop_stats
 	stop_captures
 
-	of_clean=$(is_exact clean 400)
-	of_lossy=$(is_exact lossy 600)
-	of_pod=$(is_exact pod 200)
 	for device in rxe_near hwcnt0; do
+		of_clean=$(is_exact "$device" clean 400)
+		of_lossy=$(is_exact "$device" lossy 600)
+		of_pod=$(is_exact "$device" pod 200)
 		assert_port job.json "$device" "
 			(row(.job == \"$clean\") | $of_clean) and (row(.job == \"$lossy\") | $of_lossy) and
 			row(.counters.retransmitted_packets > 0).job == \"$lossy\" and
