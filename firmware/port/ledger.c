@@ -28,14 +28,6 @@ u32 fw_ledger_open(struct fw_ledger *ledger, fw_spinlock_t *lock)
 	return number;
 }
 
-static u16 link_header_of(const struct fw_packet *packet)
-{
-	const struct hwcnt_frame *frame = packet->frame;
-
-	return packet->layout.network + (frame->has_vlan ? HWCNT_VLAN_SIZE : 0) +
-	       (frame->framing == HWCNT_FRAMING_NETWORK ? HWCNT_ETHERNET_SIZE : 0);
-}
-
 void fw_account_assign(struct fw_account *account, const struct fw_packet *packet)
 {
 	const struct hwcnt_roce_packet *roce = &packet->roce;
@@ -46,8 +38,7 @@ void fw_account_assign(struct fw_account *account, const struct fw_packet *packe
 	fw_spin_assert_held(account->lock);
 	*record = (struct hwcnt_stream_record){ .serial = serial,
 						.qp = fw_account_qp(packet),
-						.flags = is_sent ? HWCNT_STREAM_SENT : 0,
-						.link_header = link_header_of(packet) };
+						.flags = is_sent ? HWCNT_STREAM_SENT : 0 };
 	if (roce->kind == HWCNT_ROCE_UD)
 		record->flags |= HWCNT_STREAM_DATAGRAM;
 	else

@@ -12,7 +12,7 @@
 
 #define FW_LEDGER_ACCOUNTS 32768
 
-/* The counts fill one cache line, which is all that most packets touch. */
+/* An untagged packet touches only the first cache line. */
 struct fw_account {
 	struct hwcnt_stream_record record;
 	fw_spinlock_t *lock; /* that guards the record; NULL until the account is opened */
@@ -42,15 +42,25 @@ static inline u32 fw_account_qp(const struct fw_packet *packet)
 	return roce->dest_qp;
 }
 
+static inline u32 fw_tag_bytes(const struct fw_packet *packet)
+{
+	const struct hwcnt_frame *frame = packet->frame;
+	u32 before_tags = frame->framing == HWCNT_FRAMING_ETHERNET ? HWCNT_ETHERNET_SIZE : 0;
+
+	return packet->layout.network - before_tags + (frame->has_vlan ? HWCNT_VLAN_SIZE : 0);
+}
+
 /* Packet path, under its lock. Counts as the port does, so that the sums agree. */
 static inline void fw_account_count(struct fw_account *account, const struct fw_packet *packet)
 {
 	const struct hwcnt_frame *frame = packet->frame;
 	u64 *counts = account->record.counts;
-	u32 events = packet->roce.events;
+	u32 events = packet->roce.events, tag_bytes = fw_tag_bytes(packet);
 
 	counts[HWCNT_STREAM_PACKETS] += frame->packets;
 	counts[HWCNT_STREAM_BYTES] += frame->bytes;
+	if (tag_bytes)
+		counts[HWCNT_STREAM_TAG_BYTES] += (u64)tag_bytes * frame->packets;
 	if (packet->roce.kind == HWCNT_ROCE_CNP)
 		counts[HWCNT_STREAM_CNPS] += frame->packets;
 	if (!events)

@@ -14,6 +14,7 @@ enum hwcnt_stream_count {
 	HWCNT_STREAM_GAPS, /* only when received */
 	HWCNT_STREAM_SEQUENCE_NAKS,
 	HWCNT_STREAM_RNR_NAKS,
+	HWCNT_STREAM_TAG_BYTES, /* those of BYTES that are VLAN tags */
 	HWCNT_STREAM_COUNTS,
 };
 
@@ -28,8 +29,7 @@ struct hwcnt_stream_record {
 	u64 serial; /* no other stream has had it */
 	u8 peer[16]; /* IPv6 or mapped IPv4; zero for datagrams */
 	u32 qp; /* where the packets go; of sent datagrams, where they come from */
-	u16 flags; /* enum hwcnt_stream_flag */
-	u16 link_header; /* the bytes of its first frame that are Ethernet header and tags */
+	u32 flags; /* enum hwcnt_stream_flag */
 };
 
 #endif

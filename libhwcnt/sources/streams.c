@@ -19,7 +19,6 @@ static void convert(struct stream *stream, const struct hwcnt_stream_record *rec
 		.is_sent = record->flags & HWCNT_STREAM_SENT,
 		.is_datagram = record->flags & HWCNT_STREAM_DATAGRAM,
 		.is_reused = record->flags & HWCNT_STREAM_REUSED,
-		.link_header = record->link_header,
 		.serial = record->serial,
 		.counts = {
 			[STREAM_PACKETS] = record->counts[HWCNT_STREAM_PACKETS],
@@ -30,6 +29,7 @@ static void convert(struct stream *stream, const struct hwcnt_stream_record *rec
 			[STREAM_GAPS] = record->counts[HWCNT_STREAM_GAPS],
 			[STREAM_SEQUENCE_NAKS] = record->counts[HWCNT_STREAM_SEQUENCE_NAKS],
 			[STREAM_RNR_NAKS] = record->counts[HWCNT_STREAM_RNR_NAKS],
+			[STREAM_TAG_BYTES] = record->counts[HWCNT_STREAM_TAG_BYTES],
 		},
 	};
 	memcpy(stream->peer, record->peer, sizeof(stream->peer));

@@ -16,6 +16,7 @@ enum stream_count {
 	STREAM_GAPS,
 	STREAM_SEQUENCE_NAKS,
 	STREAM_RNR_NAKS,
+	STREAM_TAG_BYTES,
 	STREAM_COUNTS
 };
 
@@ -25,7 +26,6 @@ struct stream {
 	bool is_sent;
 	bool is_datagram;
 	bool is_reused; /* its PSNs have restarted, so its counts span two connections */
-	uint16_t link_header; /* of each packet's bytes, those before its IP header */
 	uint64_t serial; /* differs if the stream was evicted and made again */
 	uint64_t counts[STREAM_COUNTS];
 };

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-#include <sys/param.h>
+#include <net/ethernet.h>
 
 #include "wire.h"
 
@@ -131,11 +131,18 @@ bool wire_update(struct wire *wire, const struct stream *streams, size_t count, 
 
 void wire_omit_link_headers(struct wire *wire)
 {
-	FOR_EACH(each, wire->streams, wire->count) {
-		uint64_t headers = each->growth[STREAM_PACKETS] * each->stream.link_header;
+	FOR_EACH(each, wire->streams, wire->count)
+		each->growth[STREAM_BYTES] -= each->growth[STREAM_PACKETS] * ETHER_HDR_LEN +
+					      each->growth[STREAM_TAG_BYTES];
+}
 
-		each->growth[STREAM_BYTES] -= MIN(headers, each->growth[STREAM_BYTES]);
-	}
+uint64_t wire_sent(const struct wire *wire)
+{
+	uint64_t packets = 0;
+
+	FOR_EACH(each, wire->streams, wire->count)
+		packets += each->stream.is_sent ? each->growth[STREAM_PACKETS] : 0;
+	return packets;
 }
 
 /* Returns NULL unless just one of the QP's @candidates has had packets in this pass. */

@@ -15,6 +15,8 @@ struct wire {
 bool wire_update(struct wire *wire, const struct stream *streams, size_t count, bool is_first);
 /* Takes them out of this pass's bytes. */
 void wire_omit_link_headers(struct wire *wire);
+/* The packets of this pass, whoever sent them. */
+uint64_t wire_sent(const struct wire *wire);
 /* A packet that is sent names only the peer's QP, and other peers may have the same number. */
 void wire_find_peers(const struct wire *wire, struct followed_qp *qps, size_t count);
 /* Returns whether the device has ever seen the QP. */

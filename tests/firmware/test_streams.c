@@ -127,21 +127,21 @@ static void a_stream_names_its_peer_and_qp(void **state)
 	assert_stream(3, HWCNT_STREAM_DATAGRAM, 0, 9, 3);
 }
 
-static void a_stream_knows_its_link_header(void **state)
+static void a_stream_counts_its_tags(void **state)
 {
 	struct hwcnt_frame stripped;
 	struct frame frame;
 
-	send_request(7, 0);
-	bare_play(ROCE(.vlan_tag = 5, .bth = { SEND, 0, 8 }), HWCNT_RX);
-	frame_build(&frame, ROCE(.bth = { SEND, 0, 9 }));
+	frame_build(&frame, ROCE(.bth = { UC_SEND, 0, 8 }));
 	stripped = bare_frame(frame.data, frame.length, HWCNT_RX);
+	bare_process(0, &stripped);
+	assert_int_equal(sum(HWCNT_RX, HWCNT_STREAM_TAG_BYTES), 0);
 	stripped.has_vlan = true;
 	bare_process(0, &stripped);
-	assert_int_equal(read_all(), 3);
-	assert_int_equal(records[0].link_header, 14);
-	assert_int_equal(records[1].link_header, 18);
-	assert_int_equal(records[2].link_header, 18);
+	assert_int_equal(sum(HWCNT_RX, HWCNT_STREAM_TAG_BYTES), 4);
+	bare_play(ROCE(.vlan_tag = 5, .bth = { UC_SEND, 0, 8 }), HWCNT_RX);
+	assert_int_equal(sum(HWCNT_RX, HWCNT_STREAM_TAG_BYTES), 8);
+	assert_int_equal(read_all(), 1);
 }
 
 /* Over the wrap of the PSN, with rewinds after a NAK and after a timeout. */
@@ -259,7 +259,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		BARE_TEST(the_sums_are_the_ports),
 		BARE_TEST(a_stream_names_its_peer_and_qp),
-		BARE_TEST(a_stream_knows_its_link_header),
+		BARE_TEST(a_stream_counts_its_tags),
 		BARE_TEST(every_later_copy_is_a_resend),
 		BARE_TEST(a_read_that_is_asked_for_again_from_within_is_a_resend),
 		BARE_TEST(a_restart_marks_the_stream_and_is_no_resend),

@@ -18,6 +18,7 @@ static const char *const names[STREAM_COUNTS] = {
 	[STREAM_GAPS] = "gaps",
 	[STREAM_SEQUENCE_NAKS] = "sequence_naks",
 	[STREAM_RNR_NAKS] = "rnr_naks",
+	[STREAM_TAG_BYTES] = "tag_bytes",
 };
 
 static void show(const struct stream *stream)

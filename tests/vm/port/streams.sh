@@ -36,7 +36,7 @@ test_streams_add_up_to_the_port()
 	assert_equal "$(jq -c 'select(.sent == 1 and .repeats > 0) | [.peer, .packets - .repeats]' \
 		streams)" "[\"::ffff:$far_ip\",300]" 'first copies of the writes'
 
-	assert_equal "$(wc -c <"$file")" $((96 * $(wc -l <streams))) 'size of the file'
-	assert_fails 'Invalid argument' dd if="$file" of=/dev/null bs=95
+	assert_equal "$(wc -c <"$file")" $((104 * $(wc -l <streams))) 'size of the file'
+	assert_fails 'Invalid argument' dd if="$file" of=/dev/null bs=103
 	assert_fails 'No such file' show_streams rxe_near
 }
