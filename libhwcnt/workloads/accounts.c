@@ -186,9 +186,10 @@ void account_claim_port(struct accounts *accounts, struct account *account, defi
 		{
 			struct tally *tally = find_tally(each, id);
 
-			if (!tally || !tally->waiting)
+			if (!tally || !(tally->waiting || tally->claimed))
 				continue;
 			tally->waiting = 0;
+			tally->claimed = 0;
 			if (each != account)
 				tally->share.estimated_at = accounts->pass;
 		}

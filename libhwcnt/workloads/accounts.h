@@ -81,7 +81,7 @@ void account_miss(struct accounts *accounts, struct account *account, enum defin
 		  const char *reason);
 /* It had traffic up to the last pass that it was not given. */
 void account_note_gap(const struct accounts *accounts, struct account *account);
-/* Claims all of the port's growth that nothing else has spoken for. */
+/* Claims all of the port's growth but for the counters in @spoken, and voids other claims on it. */
 void account_claim_port(struct accounts *accounts, struct account *account, definition_set spoken);
 
 /* @hides_qps if a process can have QPs that are not listed. */

@@ -24,7 +24,9 @@ struct followed_qp {
 	bool has_set; /* one that counts its packets, in this pass */
 	bool has_been_seen; /* on the wire */
 	bool has_old_stream; /* whose PSNs may make its own look repeated */
-	bool is_off_the_wire; /* its PSNs moved in the last pass, and no packet was seen */
+	bool loops_back; /* by the signs so far */
+	bool may_loop_back; /* in this pass */
+	uint32_t moves_unseen; /* passes in a row in which its PSNs moved, with no packet seen */
 };
 
 /* Whether it may have had traffic since the last pass. */

@@ -3,8 +3,11 @@
 #include <inttypes.h>
 
 #include "ledger.h"
-#include "psns.h"
+#include "loopback.h"
 #include "vendors/lookup.h"
+
+static const char looped_back[] =
+	"a QP may talk to another of its device, which the interface does not see";
 
 static bool is_same_qp(const struct listed_qp *before, const struct listed_qp *now)
 {
@@ -198,46 +201,79 @@ static struct account *sole_tenant(const struct ledger *ledger, const struct ten
 }
 
 static void claim_from_wire(struct ledger *ledger, struct followed_qp *qp,
-			    const struct psn_steps *steps, bool counts_loopback)
+			    const struct psn_steps *steps)
 {
-	bool was_off = qp->is_off_the_wire;
+	bool was_seen = wire_claim(&ledger->wire, &ledger->accounts, qp);
 
-	qp->is_off_the_wire = !wire_claim(&ledger->wire, &ledger->accounts, qp) &&
-			      (steps->sent.packets || steps->received.packets);
+	if (was_seen || !(steps->sent.packets || steps->received.packets))
+		qp->moves_unseen = 0;
 	/* Once can be by chance, since the PSNs are read later. */
-	if (!qp->is_off_the_wire || !was_off)
-		return;
-	if (counts_loopback || wire_may_hold(&ledger->wire, qp))
+	else if (qp->moves_unseen++ && wire_may_hold(&ledger->wire, qp))
 		wire_doubt(&ledger->accounts, qp->account);
-	if (!counts_loopback)
-		return;
-	account_claim(&ledger->accounts, qp->account, DEFINITION_tx_packets, steps->sent.packets, 0,
-		      true);
-	account_claim(&ledger->accounts, qp->account, DEFINITION_rx_packets,
-		      steps->received.packets, 0, true);
 }
 
-static void claim_by_qp(struct ledger *ledger, const struct pass *pass, bool uses_wire,
-			bool uses_psns)
+/* Returns those of the wire's counters that @sole has to take from the port. */
+static definition_set claim_loopback(struct ledger *ledger, const struct psn_steps *steps,
+				     struct account *sole)
+{
+	struct accounts *accounts = &ledger->accounts;
+	definition_set from_port = 0;
+	bool sole_uses_wire = false;
+
+	loopback_find(ledger->qps, steps, ledger->qp_count, &ledger->wire, accounts);
+	for (size_t i = 0; i < ledger->qp_count; i++) {
+		const struct followed_qp *qp = &ledger->qps[i];
+		definition_set unknown = wire_definitions();
+
+		sole_uses_wire |= qp->has_been_seen && qp->account == sole;
+		if (!qp->may_loop_back)
+			continue;
+		if (qp->account == sole) {
+			from_port = unknown & accounts->growth.known;
+			unknown &= ~from_port;
+		} else if (!qp->missing) {
+			unknown &= ~psns_claim(accounts, qp, &steps[i], true);
+		}
+		FOR_EACH(definition, definitions, DEFINITIONS)
+			if (unknown & definition_bit(definition))
+				account_miss(accounts, qp->account, definition_id(definition),
+					     looped_back);
+	}
+	/* A change of source loses the packets that fell between the two readings. */
+	if (from_port && sole_uses_wire)
+		wire_doubt(accounts, sole);
+	return from_port;
+}
+
+/* Returns the counters that @sole, which may be NULL, must not take from the port. */
+static definition_set claim_by_qp(struct ledger *ledger, const struct pass *pass, bool uses_wire,
+				  struct account *sole)
 {
 	struct psn_steps *steps = calloc(ledger->qp_count + 1, sizeof(*steps));
+	definition_set spoken = uses_wire ? wire_definitions() : 0;
 
-	ledger->accounts.out_of_memory |= !steps;
-	for (size_t i = 0; steps && i < ledger->qp_count; i++) {
+	if (!steps) {
+		ledger->accounts.out_of_memory = true;
+		return spoken;
+	}
+	for (size_t i = 0; i < ledger->qp_count; i++) {
 		steps[i] = psns_advance(&ledger->qps[i], &ledger->accounts.growth);
 		ledger->psns_move |= steps[i].sent.packets || steps[i].received.packets;
 	}
-	for (size_t i = 0; steps && i < ledger->qp_count; i++) {
+	for (size_t i = 0; i < ledger->qp_count; i++) {
 		struct followed_qp *qp = &ledger->qps[i];
 
 		if (!qp->account || !qp_has_worked(qp))
 			continue;
 		if (uses_wire)
-			claim_from_wire(ledger, qp, &steps[i], pass->driver != DRIVER_hwcnt);
-		else if (uses_psns && !qp->has_set && qp->missing < PASSES_OF_A_GONE_QP)
+			claim_from_wire(ledger, qp, &steps[i]);
+		else if (!sole && !qp->has_set && qp->missing < PASSES_OF_A_GONE_QP)
 			psns_claim(&ledger->accounts, qp, &steps[i], ledger->psns_move);
 	}
+	if (uses_wire && pass->driver != DRIVER_hwcnt)
+		spoken &= ~claim_loopback(ledger, steps, sole);
 	free(steps);
+	return spoken;
 }
 
 bool ledger_add_pass(struct ledger *ledger, struct owners *owners, const struct pass *pass,
@@ -247,6 +283,7 @@ bool ledger_add_pass(struct ledger *ledger, struct owners *owners, const struct 
 	const struct tenancy before = ledger->tenancy;
 	struct accounts *accounts = &ledger->accounts;
 	struct account *earlier = ledger->tenant, *sole;
+	definition_set spoken;
 	bool uses_wire;
 
 	accounts_start_pass(accounts, pass->port);
@@ -271,9 +308,9 @@ bool ledger_add_pass(struct ledger *ledger, struct owners *owners, const struct 
 	sole = pass->driver == DRIVER_hwcnt ? NULL : sole_tenant(ledger, &before, earlier);
 	sets_claim(&ledger->sets, accounts, pass->resources, pass->port_number, pass->driver,
 		   ledger->qps, ledger->qp_count, !sole);
-	claim_by_qp(ledger, pass, uses_wire, !sole);
+	spoken = claim_by_qp(ledger, pass, uses_wire, sole);
 	if (sole)
-		account_claim_port(accounts, sole, uses_wire ? wire_definitions() : 0);
+		account_claim_port(accounts, sole, spoken);
 	accounts_end_pass(accounts, driver->hides_qps);
 	return !accounts->out_of_memory && accounts_publish(accounts, workloads);
 }

@@ -40,6 +40,7 @@ static struct psn_step advance(uint32_t *furthest, uint32_t psn, const struct co
 struct psn_steps psns_advance(struct followed_qp *qp, const struct counts *growth)
 {
 	const struct listed_qp *listed = &qp->listed;
+	bool starts_sending = qp->send_psn == NO_PSN && listed->state >= QP_RTS;
 
 	if (qp->missing)
 		return (struct psn_steps){};
@@ -47,11 +48,13 @@ struct psn_steps psns_advance(struct followed_qp *qp, const struct counts *growt
 		advance(&qp->send_psn, listed->state >= QP_RTS ? listed->send_psn : NO_PSN, growth),
 		advance(&qp->receive_psn, listed->state >= QP_RTR ? listed->receive_psn : NO_PSN,
 			growth),
+		starts_sending,
 	};
 }
 
-static void claim(struct accounts *accounts, struct account *account, enum definition_id definition,
-		  const struct psn_step *step, bool are_live)
+static definition_set claim(struct accounts *accounts, struct account *account,
+			    enum definition_id definition, const struct psn_step *step,
+			    bool are_live)
 {
 	if (step->obstacle)
 		account_miss(accounts, account, definition, step->obstacle);
@@ -59,16 +62,22 @@ static void claim(struct accounts *accounts, struct account *account, enum defin
 		account_miss(accounts, account, definition, dead);
 	else
 		account_claim(accounts, account, definition, step->packets, 1, true);
+	return definition_bit(&definitions[definition]);
 }
 
-void psns_claim(struct accounts *accounts, const struct followed_qp *qp,
-		const struct psn_steps *steps, bool are_live)
+definition_set psns_claim(struct accounts *accounts, const struct followed_qp *qp,
+			  const struct psn_steps *steps, bool are_live)
 {
+	definition_set spoken = 0;
+
 	/* Where a PSN started is not known, so one reading tells nothing. */
 	if (accounts->pass == 1 || qp->listed.type == QP_RAW_PACKET)
-		return;
+		return 0;
 	if (qp->listed.send_psn != NO_PSN)
-		claim(accounts, qp->account, DEFINITION_tx_packets, &steps->sent, are_live);
+		spoken |=
+			claim(accounts, qp->account, DEFINITION_tx_packets, &steps->sent, are_live);
 	if (qp->listed.receive_psn != NO_PSN)
-		claim(accounts, qp->account, DEFINITION_rx_packets, &steps->received, are_live);
+		spoken |= claim(accounts, qp->account, DEFINITION_rx_packets, &steps->received,
+				are_live);
+	return spoken;
 }

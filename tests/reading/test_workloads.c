@@ -126,10 +126,12 @@ static void add_set(struct resources *resources, uint32_t id)
 
 static void take(void)
 {
-	bool is_hwcnt = !strcmp(world.driver, "hwcnt");
+	bool is_hwcnt = !strcmp(world.driver, "hwcnt"), is_rxe = !strcmp(world.driver, "rxe");
+	const char *tx = is_rxe ? "hw_counters/sent_pkts" : "counters/port_xmit_packets";
+	const char *rx = is_rxe ? "hw_counters/rcvd_pkts" : "counters/port_rcv_packets";
 	const struct hwcnt_reading readings[] = {
-		{ is_hwcnt ? "hw_counters/tx_pkt" : "counters/port_xmit_packets", world.tx },
-		{ is_hwcnt ? "hw_counters/rx_pkt" : "counters/port_rcv_packets", world.rx },
+		{ is_hwcnt ? "hw_counters/tx_pkt" : tx, world.tx },
+		{ is_hwcnt ? "hw_counters/rx_pkt" : rx, world.rx },
 		{ "hw_counters/" ERRORS, world.errors },
 		{ "hw_counters/local_ack_timeout_err", world.unshared_errors },
 	}, irdma[] = { { "hw_counters/ip4OutPkts", world.tx }, { "hw_counters/ip6OutPkts", 0 },
@@ -466,6 +468,64 @@ static void namesakes_are_told_apart_by_their_answers(void **state)
 	assert_figure(1, TX, "~0");
 }
 
+static void loop_back(int slot, uint32_t packets)
+{
+	world.qps[slot].send_psn += packets;
+	world.tx += packets;
+	world.rx += packets;
+}
+
+static void datagrams_that_loop_back_count_from_first_to_last(void **state)
+{
+	use_streams();
+	world.driver = "rxe";
+	world.qps[1].number = 0;
+	world.qps[0].type = QP_UD;
+	world.qps[0].state = QP_RTR;
+	take();
+	world.qps[0].state = QP_RTS;
+	loop_back(0, 7);
+	take();
+	assert_figure(0, TX, "7");
+	take();
+	loop_back(0, 5);
+	world.qps[0].number = 0;
+	take();
+	assert_figure(0, TX, "5");
+}
+
+static void the_receiver_of_such_datagrams_has_no_false_zero(void **state)
+{
+	use_streams();
+	world.driver = "rxe";
+	world.qps[0].type = world.qps[1].type = QP_UD;
+	world.qps[0].receive_psn = world.qps[1].receive_psn = NO_PSN;
+	take();
+	take();
+	assert_figure(1, "rx_bytes", "0");
+	loop_back(0, 7);
+	take();
+	assert_figure(0, TX, "~7");
+	assert_figure(1, "rx_bytes", "-");
+	assert_figure(1, "rx_packets", "-");
+}
+
+/* Two hosts often number their QPs alike, and a PSN is read later than a stream. */
+static void a_first_packet_in_flight_is_no_loopback(void **state)
+{
+	use_streams();
+	world.driver = "rxe";
+	world.qps[0].remote = world.streams[0].qp = world.qps[0].number;
+	take();
+	world.qps[0].send_psn++;
+	take();
+	world.qps[0].send_psn--;
+	send_packets(0, 3);
+	answer(0);
+	take();
+	assert_string_equal(figure(2, world.children[0], TX), "3");
+}
+
 static void another_ledger_is_not_compared(void **state)
 {
 	take();
@@ -563,6 +623,9 @@ int main(void)
 		TEST(the_limit_leaves_a_gap),
 		TEST(a_sole_workload_has_the_port),
 		TEST(namesakes_are_told_apart_by_their_answers),
+		TEST(datagrams_that_loop_back_count_from_first_to_last),
+		TEST(the_receiver_of_such_datagrams_has_no_false_zero),
+		TEST(a_first_packet_in_flight_is_no_loopback),
 		TEST(another_ledger_is_not_compared),
 		TEST(rows_add_up_and_exact_sources_end_exact),
 	};
