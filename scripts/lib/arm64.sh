@@ -11,8 +11,8 @@ arm64_toolchain=$top/cmake/arm64.cmake
 list_arm64_packages()
 {
 	printf '%s\n' "${build_packages[@]:?}" "${test_packages[@]:?}" | grep -e '-dev$'
-	printf '%s\n' '?essential' usr-is-merged "${guest_packages[@]:?}" "${guest_test_packages[@]:?}" \
-		kmod mawk tcpdump tmux tshark
+	printf '%s\n' '?essential' mount usr-is-merged "${guest_packages[@]:?}" \
+		"${guest_test_packages[@]:?}" kmod mawk tcpdump tmux tshark
 }
 
 # Given a tree's DEBIAN/shlibs and DEBIAN/symbols, dpkg-shlibdeps can tell who owns its libraries.
