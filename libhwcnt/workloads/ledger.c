@@ -217,13 +217,13 @@ static definition_set claim_loopback(struct ledger *ledger, const struct psn_ste
 				     struct account *sole)
 {
 	struct accounts *accounts = &ledger->accounts;
-	definition_set from_port = 0;
+	definition_set of_wire = wire_definitions(), from_port = 0;
 	bool sole_uses_wire = false;
 
 	loopback_find(ledger->qps, steps, ledger->qp_count, &ledger->wire, accounts);
 	for (size_t i = 0; i < ledger->qp_count; i++) {
 		const struct followed_qp *qp = &ledger->qps[i];
-		definition_set unknown = wire_definitions();
+		definition_set unknown = of_wire;
 
 		sole_uses_wire |= qp->has_been_seen && qp->account == sole;
 		if (!qp->may_loop_back)

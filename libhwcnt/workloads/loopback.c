@@ -8,13 +8,13 @@ static int compare_number(const void *number, const void *qp)
 	return (a > b) - (a < b);
 }
 
-/* Whether it and another QP of the port name each other. */
+/* Whether it and a QP of the port name each other. */
 static bool has_partner(const struct listed_qp *listed, const struct followed_qp *qps, size_t count)
 {
 	const struct followed_qp *other =
 		bsearch(&listed->remote, qps, count, sizeof(*qps), compare_number);
 
-	if (!other || listed->remote == listed->number)
+	if (!other)
 		return false;
 	/* A QP that has gone may have the number too. */
 	while (other > qps && other[-1].listed.number == listed->remote)
@@ -31,7 +31,7 @@ static bool is_candidate(const struct followed_qp *qp)
 	       qp->missing < PASSES_OF_A_GONE_QP;
 }
 
-/* No sign is enough alone: the port, the streams and the PSNs are read at different times. */
+/* The port, the streams and the PSNs are read at different times, and may differ by chance. */
 void loopback_find(struct followed_qp *qps, const struct psn_steps *steps, size_t count,
 		   const struct wire *wire, const struct accounts *accounts)
 {

@@ -18,8 +18,7 @@ struct psn_steps {
 
 /* Moves the QP's PSNs on. @growth is the port's since the last pass. */
 struct psn_steps psns_advance(struct followed_qp *qp, const struct counts *growth);
-/* @are_live if this port's PSNs are known to move at all. Returns the counters that it spoke for.
- */
+/* @are_live if this port's PSNs are known to move at all. Returns the counters spoken for. */
 definition_set psns_claim(struct accounts *accounts, const struct followed_qp *qp,
 			  const struct psn_steps *steps, bool are_live);
 

@@ -13,7 +13,7 @@ struct wire {
 
 /* Takes the device's streams as they are now. Returns false if memory runs out. */
 bool wire_update(struct wire *wire, const struct stream *streams, size_t count, bool is_first);
-/* Takes them out of this pass's bytes. */
+/* Takes Ethernet headers and tags out of this pass's bytes. */
 void wire_omit_link_headers(struct wire *wire);
 /* The packets of this pass, whoever sent them. */
 uint64_t wire_sent(const struct wire *wire);
