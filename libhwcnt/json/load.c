@@ -1,60 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Reads what save.c wrote. Keys that a later release has added are passed over. */
-#include "document.h"
+#include "load.h"
 #include "model/cables.h"
-#include "model/reader.h"
-
-struct loader {
-	struct document document;
-	struct hwcnt_reader *reader;
-	struct hwcnt_snapshot *snapshot;
-	struct hwcnt_device *device;
-};
-
-/* Both stop at the first fault, and take NULL as empty. */
-#define FOR_EACH_MEMBER(loader, member, object)                 \
-	for (struct lh_entry * (member) = first_member(object); \
-	     (member) && !(loader)->document.error; (member) = lh_entry_next(member))
-#define FOR_EACH_INDEX(loader, index, array)                                                    \
-	for (size_t(index) = 0;                                                                 \
-	     (array) && (index) < json_object_array_length(array) && !(loader)->document.error; \
-	     (index)++)
-
-static struct lh_entry *first_member(json_object *object)
-{
-	return object ? lh_table_head(json_object_get_object(object)) : NULL;
-}
-
-static json_object *member_of(struct loader *loader, json_object *object, const char *key,
-			      json_type type)
-{
-	return document_member(&loader->document, object, key, type);
-}
-
-static json_object *element_of(struct loader *loader, json_object *array, size_t index,
-			       const char *what, json_type type)
-{
-	return document_expect(&loader->document, json_object_array_get_idx(array, index), what,
-			       type);
-}
 
 static uint64_t number_of(struct loader *loader, const struct lh_entry *member)
 {
 	return document_number(&loader->document, lh_entry_v(member), lh_entry_k(member),
 			       UINT64_MAX);
-}
-
-static const char *keep_text(struct loader *loader, const char *text)
-{
-	return text ? document_check_memory(&loader->document,
-					    names_add_text(loader->reader->names, text)) :
-		      NULL;
-}
-
-static const char *text_of(struct loader *loader, json_object *object, const char *key)
-{
-	return keep_text(loader,
-			 json_object_get_string(member_of(loader, object, key, json_type_string)));
 }
 
 static void load_copy(struct loader *loader, json_object *object, const char *key, char **copy)
@@ -209,7 +161,7 @@ static void load_qp(struct loader *loader, json_object *object, struct hwcnt_por
 		document_check_memory(document, NULL);
 }
 
-static void load_port(struct loader *loader, json_object *object, size_t port_count)
+void load_port(struct loader *loader, json_object *object, size_t port_count)
 {
 	struct document *document = &loader->document;
 	json_object *number = document_require(document, object, "port", json_type_int);
@@ -256,8 +208,7 @@ static void load_port(struct loader *loader, json_object *object, size_t port_co
 	}
 }
 
-static void load_hardware(struct loader *loader, json_object *object,
-			  struct hwcnt_hardware *hardware)
+void load_hardware(struct loader *loader, json_object *object, struct hwcnt_hardware *hardware)
 {
 #define LOAD_TEXT(member) hardware->member = text_of(loader, object, #member);
 #define LOAD_NUMBER(member) \
@@ -343,89 +294,6 @@ static void load_device(struct loader *loader, json_object *object)
 			  json_object_array_length(ports));
 }
 
-static bool is_true(struct loader *loader, json_object *object, const char *key)
-{
-	return json_object_get_boolean(member_of(loader, object, key, json_type_boolean));
-}
-
-static uint64_t guid_of(struct loader *loader, json_object *object)
-{
-	const char *text = json_object_get_string(
-		document_require(&loader->document, object, "guid", json_type_string));
-	uint64_t guid = text ? strtoull(text, NULL, 16) : 0;
-
-	if (text && (!guid || strcmp(text, guid_name(guid).text) != 0))
-		document_fail(&loader->document, -EINVAL, "a \"guid\" is not 0x and 16 digits");
-	return guid;
-}
-
-static void load_node(struct loader *loader, json_object *object)
-{
-	struct document *document = &loader->document;
-	uint64_t guid = guid_of(loader, object);
-	struct hwcnt_device *device =
-		document_check_memory(document, sweep_add_node(loader->snapshot, guid));
-
-	if (!device)
-		return;
-	device->node.name = text_of(loader, object, "node") ?: keep_text(loader, device->name);
-	device->node.description = text_of(loader, object, "description") ?: "";
-	device->node.silence = text_of(loader, object, "silence");
-	device->node.is_switch = is_true(loader, object, "switch");
-	device->last_port = document_member_number(document, object, "ports", UINT8_MAX);
-	load_hardware(loader, object, &device->hardware);
-}
-
-/* @other is NULL for a link with one known end. */
-static void load_end(struct loader *loader, json_object *object, json_object *other)
-{
-	struct document *document = &loader->document;
-	struct hwcnt_device *device = sweep_find_node(loader->snapshot, guid_of(loader, object));
-	size_t count;
-
-	if (!device) {
-		document_fail(document, -EINVAL, "a link ends at none of the \"nodes\"");
-		return;
-	}
-	if (!document_member_number(document, object, "port", device->last_port))
-		document_fail(document, -EINVAL, "a link ends at no port");
-	count = device->port_count;
-	loader->device = device;
-	load_port(loader, object, 0);
-	if (device->port_count == count)
-		return;
-	device->ports[count].attachment = (struct attachment){
-		.peer_guid = other ? guid_of(loader, other) : 0,
-		.peer_port = document_member_number(document, other, "port", UINT8_MAX),
-		.lid = document_member_number(document, object, "lid", LAST_UNICAST_LID),
-		.capabilities = document_member_number(document, object, "agent", UINT64_MAX),
-		.is_origin = is_true(loader, object, "origin"),
-	};
-}
-
-static void load_fabric(struct loader *loader)
-{
-	struct document *document = &loader->document;
-	json_object *nodes = document_require(document, document->root, "nodes", json_type_array);
-	json_object *links = document_require(document, document->root, "links", json_type_array);
-
-	FOR_EACH_INDEX(loader, i, nodes)
-		load_node(loader, element_of(loader, nodes, i, "nodes", json_type_object));
-	if (!document->error)
-		snapshot_seal(loader->snapshot);
-	FOR_EACH_INDEX(loader, i, links) {
-		json_object *link = element_of(loader, links, i, "links", json_type_object);
-		json_object *ends = document_require(document, link, "ends", json_type_array);
-		size_t count = ends ? json_object_array_length(ends) : 0;
-
-		if (count < 1 || count > 2)
-			document_fail(document, -EINVAL, "a link has %zu ends", count);
-		FOR_EACH_INDEX(loader, j, ends)
-			load_end(loader, element_of(loader, ends, j, "ends", json_type_object),
-				 json_object_array_get_idx(ends, !j));
-	}
-}
-
 static void refuse_twins(struct document *document, const struct hwcnt_snapshot *snapshot)
 {
 	FOR_EACH(device, snapshot->devices, snapshot->device_count) {
@@ -470,7 +338,7 @@ static void load_snapshot(struct loader *loader)
 	is_sweep =
 		json_object_object_get(root, "links") && !json_object_object_get(root, "devices");
 	if (is_sweep)
-		load_fabric(loader);
+		load_sweep(loader);
 	else
 		devices = document_require(document, root, "devices", json_type_array);
 	FOR_EACH_INDEX(loader, i, devices)

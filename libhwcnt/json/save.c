@@ -1,47 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Writes a snapshot as JSON. docs/reading.md has the format. */
-#include <json.h>
-
-#include "model/cables.h"
-
-struct writer {
-	bool is_difference;
-	bool is_brief;
-	bool failed;
-};
-
-/* Adds @value to an object, or to an array if @key is NULL. After a failure all is NULL. */
-static json_object *add(struct writer *writer, json_object *parent, const char *key,
-			json_object *value)
-{
-	if (parent && value &&
-	    !(key ? json_object_object_add(parent, key, value) :
-		    json_object_array_add(parent, value)))
-		return value;
-	json_object_put(value);
-	writer->failed = true;
-	return NULL;
-}
-
-#define ADD(parent, key, type, ...) add(writer, parent, key, json_object_new_##type(__VA_ARGS__))
-
-static void add_text(struct writer *writer, json_object *parent, const char *key, const char *text)
-{
-	if (text)
-		ADD(parent, key, string, text);
-}
-
-static void add_null(struct writer *writer, json_object *object, const char *key)
-{
-	if (object)
-		writer->failed |= json_object_object_add(object, key, NULL) != 0;
-}
-
-static void add_known(struct writer *writer, json_object *parent, const char *key, uint32_t number)
-{
-	if (number)
-		ADD(parent, key, uint64, number);
-}
+#include "save.h"
 
 static void add_flagged(struct writer *writer, json_object *parent, const char *key,
 			const struct hwcnt_values *values, uint32_t flag)
@@ -198,12 +157,6 @@ static void add_shares(struct writer *writer, json_object *object,
 	}
 }
 
-static void add_if_true(struct writer *writer, json_object *object, const char *key, bool is_true)
-{
-	if (is_true)
-		ADD(object, key, boolean, true);
-}
-
 static void add_workloads(struct writer *writer, json_object *parent,
 			  const struct workloads *workloads)
 {
@@ -227,7 +180,7 @@ static void add_workloads(struct writer *writer, json_object *parent,
 	}
 }
 
-static void add_speed(struct writer *writer, json_object *object, const struct hwcnt_port *port)
+void add_speed(struct writer *writer, json_object *object, const struct hwcnt_port *port)
 {
 	if (port->rate_bps)
 		ADD(object, "rate_bps", uint64, port->rate_bps);
@@ -236,7 +189,7 @@ static void add_speed(struct writer *writer, json_object *object, const struct h
 	add_known(writer, object, "width", port->lanes);
 }
 
-static void add_port(struct writer *writer, json_object *object, const struct hwcnt_port *port)
+void add_port(struct writer *writer, json_object *object, const struct hwcnt_port *port)
 {
 	ADD(object, "port", uint64, port->number);
 	add_speed(writer, object, port);
@@ -254,8 +207,7 @@ static void add_port(struct writer *writer, json_object *object, const struct hw
 		add_workloads(writer, object, &port->workloads);
 }
 
-static void add_hardware(struct writer *writer, json_object *object,
-			 const struct hwcnt_hardware *hardware)
+void add_hardware(struct writer *writer, json_object *object, const struct hwcnt_hardware *hardware)
 {
 #define ADD_TEXT(member) add_text(writer, object, #member, hardware->member);
 #define ADD_NUMBER(member) add_known(writer, object, #member, hardware->member);
@@ -263,76 +215,9 @@ static void add_hardware(struct writer *writer, json_object *object,
 	add_if_true(writer, object, "virtual", hardware->is_virtual);
 }
 
-static json_object *add_node(struct writer *writer, json_object *list, const char *key,
-			     const struct hwcnt_device *device)
+static void add_header(struct writer *writer, json_object *root,
+		       const struct hwcnt_snapshot *snapshot)
 {
-	json_object *object = ADD(list, key, object);
-
-	ADD(object, "node", string, device->node.name);
-	ADD(object, "guid", string, device->name);
-	return object;
-}
-
-static void add_end(struct writer *writer, json_object *ends, const struct hwcnt_port *port)
-{
-	json_object *object = add_node(writer, ends, NULL, port->device);
-
-	add_port(writer, object, port);
-	add_known(writer, object, "lid", port->attachment.lid);
-	if (port->attachment.capabilities)
-		ADD(object, "agent", uint64, port->attachment.capabilities);
-	add_if_true(writer, object, "origin", port->attachment.is_origin);
-}
-
-static void add_stranger(struct writer *writer, json_object *silent, const struct hwcnt_port *port)
-{
-	json_object *object = ADD(silent, NULL, object), *behind;
-
-	add_null(writer, object, "node");
-	add_null(writer, object, "guid");
-	ADD(object, "reason", string, "the link is up, and nothing answers behind it");
-	behind = add_node(writer, object, "behind", port->device);
-	ADD(behind, "port", uint64, port->number);
-}
-
-static void add_fabric(struct writer *writer, json_object *root, const struct hwcnt_snapshot *sweep)
-{
-	json_object *silent = ADD(root, "silent", array), *nodes = ADD(root, "nodes", array);
-	json_object *links = ADD(root, "links", array);
-
-	FOR_EACH(device, sweep->devices, sweep->device_count) {
-		json_object *object = add_node(writer, nodes, NULL, device);
-
-		add_text(writer, object, "description", device->node.description);
-		ADD(object, "switch", boolean, device->node.is_switch);
-		ADD(object, "ports", uint64, device->last_port);
-		add_hardware(writer, object, &device->hardware);
-		add_text(writer, object, "silence", device->node.silence);
-		if (!device->node.silence)
-			continue;
-		object = add_node(writer, silent, NULL, device);
-		ADD(object, "reason", string, device->node.silence);
-	}
-	FOR_EACH_LINK(port, sweep)
-	{
-		json_object *object = ADD(links, NULL, object), *ends;
-
-		add_text(writer, object, "state", port->state);
-		add_speed(writer, object, port);
-		ends = ADD(object, "ends", array);
-		add_end(writer, ends, port);
-		if (port->peer)
-			add_end(writer, ends, port->peer);
-		else
-			add_stranger(writer, silent, port);
-	}
-}
-
-static void add_snapshot(struct writer *writer, json_object *root,
-			 const struct hwcnt_snapshot *snapshot)
-{
-	json_object *devices;
-
 	ADD(root, "schema", uint64, SNAPSHOT_SCHEMA);
 	if (snapshot->time_ns)
 		ADD(root, "time_ns", uint64, snapshot->time_ns);
@@ -342,11 +227,13 @@ static void add_snapshot(struct writer *writer, json_object *root,
 		ADD(root, "series", uint64, snapshot->series);
 	if (snapshot->is_partial)
 		ADD(root, "partial", boolean, true);
-	if (snapshot->is_sweep) {
-		add_fabric(writer, root, snapshot);
-		return;
-	}
-	devices = ADD(root, "devices", array);
+}
+
+static void add_devices(struct writer *writer, json_object *root,
+			const struct hwcnt_snapshot *snapshot)
+{
+	json_object *devices = ADD(root, "devices", array);
+
 	FOR_EACH(device, snapshot->devices, snapshot->device_count) {
 		json_object *object = ADD(devices, NULL, object), *ports;
 
@@ -368,21 +255,20 @@ int hwcnt_snapshot_save(const struct hwcnt_snapshot *snapshot, FILE *file, unsig
 {
 	struct writer writer = { .is_difference = snapshot->is_difference,
 				 .is_brief = flags & HWCNT_SAVE_BRIEF };
-	int style = JSON_C_TO_STRING_NOSLASHESCAPE;
-	const char *text = NULL;
 	json_object *root;
-	int error = -ENOMEM;
+	int error;
 
 	if (flags & ~(HWCNT_SAVE_ONE_LINE | HWCNT_SAVE_BRIEF))
 		return -EINVAL;
-	if (!(flags & HWCNT_SAVE_ONE_LINE))
-		style |= JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED;
+	writer.is_one_line = flags & HWCNT_SAVE_ONE_LINE;
 	root = json_object_new_object();
-	add_snapshot(&writer, root, snapshot);
-	if (!writer.failed)
-		text = json_object_to_json_string_ext(root, style);
-	if (text)
-		error = fprintf(file, "%s\n", text) < 0 || fflush(file) ? -errno : 0;
+	add_header(&writer, root, snapshot);
+	if (snapshot->is_sweep) {
+		error = save_sweep(&writer, root, snapshot, file);
+	} else {
+		add_devices(&writer, root, snapshot);
+		error = writer_print(&writer, root, file);
+	}
 	json_object_put(root);
 	return error;
 }

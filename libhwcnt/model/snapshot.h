@@ -3,6 +3,7 @@
 #ifndef HWCNT_SNAPSHOT_H
 #define HWCNT_SNAPSHOT_H
 
+#include "attachment.h"
 #include "shares.h"
 
 #define SNAPSHOT_SCHEMA 1
@@ -26,15 +27,6 @@ enum role {
 	ROLE_UNKNOWN,
 	ROLE_UPLINK,
 	ROLE_REPRESENTOR,
-};
-
-/* Where a port is in a fabric. */
-struct attachment {
-	uint64_t peer_guid; /* 0 if nothing has answered there */
-	uint32_t peer_port;
-	uint32_t lid;
-	uint64_t capabilities; /* of its agent, or 0 until that has been asked */
-	bool is_origin; /* the sweep was sent from it */
 };
 
 struct hwcnt_port {
