@@ -1,8 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 """The exporter, against Prometheus's own tools."""
 
+import contextlib
 import json
 import re
+import select
 import subprocess
 from pathlib import Path
 
@@ -74,8 +76,45 @@ class Export(PromtoolTest):
 
         export = ("export", "--sysfs", self.root)
         self.assert_refused("absent/a: No such file", *export, "-o", self.root / "absent/a")
+        self.assert_refused("No such file", *export, "-o", self.root / "absent/a", "-i", "1s")
         self.assert_refused("only one of --output and --listen", *export, "-o", file, "-l", "0")
         self.assert_refused("--interval goes with --output", *export, "-i", "1s")
+
+    def test_output_outlasts_a_full_disk(self):
+        self.add_port("a", driver="mlx5_core", out_of_buffer=1)
+        series = 'hwcnt_out_of_buffer_total{device="a",port="1"}'
+        disk = self.root / "disk"
+        disk.mkdir()
+        # It is full from the start, as it may be when a host boots.
+        script = 'mount -t tmpfs -o size=256k disk "$0" && fallocate -l 256k "$0/filler" && exec "$@"'
+        command = ["unshare", "-Urm", "sh", "-c", script, disk,
+                   HWCNT, "export", "--sysfs", self.root, "-o", disk / "hwcnt.prom"]
+        once = subprocess.run(command, capture_output=True, text=True, check=False)
+        self.assertEqual(once.returncode, 1)
+        self.assertIn("No space left", once.stderr)
+
+        with subprocess.Popen([*command, "-i", "5ms"], stderr=subprocess.PIPE, text=True) as writer:
+            inside = Path(f"/proc/{writer.pid}/root{disk}")
+            file = inside / "hwcnt.prom"
+
+            def has_warned():
+                with contextlib.suppress(OSError), (inside / "filler").open("ab") as filler:
+                    filler.write(bytes(1 << 18))
+                return select.select([writer.stderr], [], [], 0)[0]
+
+            try:
+                self.assertIn("No space left on device; trying again", writer.stderr.readline())
+                (inside / "filler").unlink()
+                self.assertIn("is written again", writer.stderr.readline())
+                wait_for(has_warned)
+                self.assertIn("No space left on device; trying again", writer.stderr.readline())
+                self.assertEqual(parse_metrics(file.read_text())[series], 1)
+                self.put("a/ports/1/hw_counters/out_of_buffer", 2)
+                (inside / "filler").unlink()
+                wait_for(lambda: parse_metrics(file.read_text())[series] == 2)
+            finally:
+                writer.terminate()
+        self.assertEqual(writer.returncode, 0)
 
     def test_http(self):
         exporter = Exporter(self)

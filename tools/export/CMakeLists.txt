@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 hwcnt_part(tool_export
   SOURCES clients.c export.c exposition.c fabric_metrics.c listener.c metrics.c node_exporter.c
-    passwords.c server.c settings.c sweeper.c tls.c workloads.c
+    passwords.c server.c settings.c sweeper.c textfile.c tls.c workloads.c
   USES libhwcnt tool_common tool_config tool_health tool_page tool_reading tool_survey
   LIBRARIES PkgConfig::JSON PkgConfig::HTTP PkgConfig::TLS PkgConfig::CRYPT Threads::Threads)

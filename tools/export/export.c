@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* hwcnt export: a Prometheus exporter. */
 #include <err.h>
-#include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,16 +11,16 @@
 #include "common/ticker.h"
 #include "common/worker.h"
 #include "metrics.h"
-#include "page/whole_file.h"
 #include "reading/workloads.h"
 #include "server.h"
 #include "survey/survey.h"
+#include "textfile.h"
 #include "workloads.h"
 
 #define NS_PER_MS 1000000
 
 static const char usage[] =
-	"Usage: hwcnt export [OPTION]...\n"
+	"Usage: hwcnt export [OPTION]... [DEVICE]...\n"
 	"\n"
 	"Serves the counters to Prometheus, at /metrics.\n"
 	"\n"
@@ -50,55 +49,12 @@ enum {
 	OPTION_KEY, /* plus an enum export_key; this stays the last */
 };
 
-static void print_metrics(struct exporter *exporter, bool is_first, FILE *out)
-{
-	struct scrape scrape;
-	int error = scrape_start(&scrape, exporter);
-
-	if (error)
-		errx(EXIT_FAILURE, "cannot list the RDMA devices: %s", strerror(-error));
-	if (is_first && !exporter->sweeper)
-		reading_check(exporter->reading, scrape.snapshot);
-	while (scrape_write_more(&scrape, out))
-		;
-	scrape_finish(&scrape);
-}
-
-static void save_metrics(struct exporter *exporter, bool is_first, const char *path)
-{
-	char *text;
-	size_t size;
-	FILE *out = must(open_memstream(&text, &size));
-	int error;
-
-	print_metrics(exporter, is_first, out);
-	error = ferror(out) | fclose(out) ? ENOMEM : write_whole_file(path, text, size);
-	if (error)
-		errx(EXIT_FAILURE, "--output %s: %s", text_printable(path).chars, strerror(error));
-	free(text);
-}
-
-/* An @interval_ns of 0 is once. */
-static void keep_file(struct exporter *exporter, const char *path, uint64_t interval_ns)
-{
-	struct ticker ticker = ticker_start(interval_ns);
-
-	save_metrics(exporter, true, path);
-	while (interval_ns && ticker_wait(&ticker))
-		save_metrics(exporter, false, path);
-}
-
-struct fabric_file {
-	struct exporter *exporter;
-	const char *path;
-};
-
 static uint64_t sweep_and_save(void *argument)
 {
-	const struct fabric_file *file = argument;
+	struct textfile *file = argument;
 	uint64_t due_ns = sweeper_sweep(file->exporter->sweeper);
 
-	save_metrics(file->exporter, false, file->path);
+	textfile_write(file);
 	return due_ns;
 }
 
@@ -107,7 +63,7 @@ static void export_fabric(struct exporter *exporter, const struct settings *serv
 			  const char *path, uint64_t interval_ns)
 {
 	struct sweeper *sweeper = exporter->sweeper;
-	struct fabric_file file = { exporter, path };
+	struct textfile file = { exporter, path, .interval_ns = interval_ns };
 	struct worker *worker;
 
 	sweeper->reading = exporter->reading;
@@ -129,7 +85,7 @@ static void export_fabric(struct exporter *exporter, const struct settings *serv
 		sweep_and_save(&file);
 	} else {
 		sweeper_sweep(sweeper);
-		print_metrics(exporter, false, stdout);
+		print_metrics(exporter, stdout);
 	}
 }
 
@@ -226,9 +182,9 @@ int export_main(int argc, char **argv)
 	if (exporter.sweeper)
 		export_fabric(&exporter, once || output ? NULL : &settings, output, interval_ns);
 	else if (output)
-		keep_file(&exporter, output, interval_ns);
+		textfile_keep(&(struct textfile){ &exporter, output, .interval_ns = interval_ns });
 	else if (once)
-		print_metrics(&exporter, true, stdout);
+		print_metrics(&exporter, stdout);
 	else
 		serve_metrics(&exporter, &settings);
 	if (follower)
