@@ -63,7 +63,7 @@ _hwcnt_cc()
 	set) foreign='clear|json' ;;
 	reset) foreign='preset|clear|json' ;;
 	stats) foreign=preset ;;
-	params) foreign='preset|clear|sysfs' ;;
+	params) foreign='preset|clear|sysfs|device|exclude' ;;
 	esac
 
 	if [[ $previous == -p || $previous == --preset ]]; then

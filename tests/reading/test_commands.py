@@ -161,7 +161,7 @@ class Commands(TreeTest):
         return subprocess.check_output(command, text=True).split()
 
     def test_completion(self):
-        self.assertEqual(self.complete("s"), ["show", "stat", "sample"])
+        self.assertCountEqual(self.complete("s"), ["show", "stat", "sample"])
         self.assertEqual(self.complete("watch", "--cs"), ["--csv"])
         self.assertEqual(self.complete("show", "-c", "cnp_s"), ["cnp_sent"])
         self.assertEqual(self.complete("flow", "--netdev", "lo"), ["lo"])

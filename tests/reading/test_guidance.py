@@ -5,7 +5,7 @@ import json
 import re
 import subprocess
 
-from harness import HWCNT, TOP, TreeTest
+from harness import HWCNT, TOP, TreeTest, hwcnt
 
 # Stands in for the machine's devices, and tells when bash would go on to offer files.
 COMPLETE = """
@@ -27,6 +27,35 @@ class Help(TreeTest):
             with self.subTest(words=words):
                 self.assertEqual(self.output("help", *words), self.output(*words, "--help"))
 
+    def test_commands_are_grouped_by_job(self):
+        groups = re.findall(r"(?m)^(\w.*):\n((?:  .*\n)+)", self.output("--help"))
+        groups = {heading: re.findall(r"(?m)^  (\w+)", lines) for heading, lines in groups}
+        self.assertLessEqual({"check", "fabric", "replay"}, set(groups["Find what is wrong"]))
+        self.assertIn("doctor", groups["Set up a host"])
+        self.assertLessEqual(max(map(len, groups.values())), 7)
+
+    def test_an_option_has_one_letter_everywhere(self):
+        commands = re.findall(r"(?m)^  ([a-z]+) ", self.output("--help"))
+        letters = {}
+        for words in [[command] for command in commands] + [["cc", "sim"]]:
+            options = re.findall(r"(?m)^ +(?:(-\w), )?(--[\w-]+)", self.output(*words, "--help"))
+            for letter, name in options:
+                with self.subTest(words=words, name=name):
+                    self.assertEqual(letters.setdefault(name, letter), letter)
+                    if letter:
+                        self.assertNotIn("invalid option", hwcnt(*words, letter, "-h", "-h").stderr)
+        self.assertEqual(letters["--json"], "-j")
+
+    def test_j_is_json(self):
+        self.add_port("a", out_of_buffer=1)
+        tree = "--sysfs", self.root
+        for words in (tree, ("check", "-i1ms", *tree), ("show", *tree), ("doctor", *tree),
+                      ("watch", "-n1", "-i1ms", *tree), ("diff", self.save("a"), self.save("b")),
+                      ("explain",), ("cc", "params"), ("cc", "sim", "--duration", "20ms")):
+            with self.subTest(words=words):
+                self.assertIsInstance(json.loads(hwcnt(*words, "-j").stdout), dict)
+        self.assert_refused("invalid option", "export", "-j")
+
     def test_of_no_command(self):
         for words in [], ["help"], ["--help"]:
             self.assertEqual(self.output("help", *words), self.output("--help"))
@@ -47,11 +76,11 @@ class Completion(TreeTest):
             "cc ": "show set reset stats params sim",
             "cc --json st": "stats",
             "cc show ": "card0",
-            "cc show -": "--json --sysfs",
-            "cc stats -": "--clear --json --sysfs",
-            "cc reset -": "--sysfs",
+            "cc show -": "--device --exclude --json --sysfs",
+            "cc stats -": "--clear --device --exclude --json --sysfs",
+            "cc reset -": "--device --exclude --sysfs",
             "cc set ": "card0",
-            "cc set card0 -": "--preset --sysfs",
+            "cc set card0 -": "--device --exclude --preset --sysfs",
             "cc set card0 rp_e": "rp_enable=",
             "cc set card0 rp_gd =": "",
             "cc params ": "",

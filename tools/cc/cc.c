@@ -22,7 +22,7 @@ static const char usage[] =
 	"\n"
 	"DCQCN on hwcnt devices and mlx5 cards. On a hwcnt device it starts with rp_enable (to\n"
 	"pace) and np_enable (to send CNPs), each 'on', 'off' or a mask of priorities.\n"
-	"\n" PRESET_USAGE "      --clear          with stats, start a new period\n"
+	"\n" PRESET_USAGE "      --clear          with stats, start a new period\n" DEVICE_USAGE
 	"      --sysfs DIR      use DIR in place of /sys\n" JSON_USAGE;
 
 #define NO_PRESET SIZE_MAX

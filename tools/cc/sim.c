@@ -35,7 +35,7 @@ static const char usage[] =
 	"      --unequal        all senders but one start at rp_min_rate\n"
 	"      --seed N         of the marking (1)\n"
 	"      --svg FILE       plot the rates and the queue\n"
-	"      --json           print JSON\n";
+	"  -j, --json           print JSON\n";
 
 struct request {
 	struct incast incast;
@@ -102,7 +102,7 @@ static void apply_option(struct request *request, int option)
 	case 'S':
 		request->svg = optarg;
 		break;
-	case 'J':
+	case 'j':
 		request->json = true;
 		break;
 	case 'h':
@@ -202,7 +202,7 @@ int sim_main(int argc, char **argv)
 		{ "unequal", no_argument, NULL, 'U' },
 		{ "seed", required_argument, NULL, 'R' },
 		{ "svg", required_argument, NULL, 'S' },
-		{ "json", no_argument, NULL, 'J' },
+		{ "json", no_argument, NULL, 'j' },
 		{ "help", no_argument, NULL, 'h' },
 		{},
 	};
@@ -219,7 +219,7 @@ int sim_main(int argc, char **argv)
 	static struct incast_result result;
 	int option;
 
-	while ((option = getopt_long(argc, argv, "p:n:h", options, NULL)) != -1)
+	while ((option = getopt_long(argc, argv, "p:n:jh", options, NULL)) != -1)
 		apply_option(&request, option);
 	load_preset(incast, request.preset);
 	for (int i = optind; i < argc; i++) {

@@ -21,7 +21,7 @@ static const char usage[] =
 	"      --pcap FILE      a pcap or pcapng file\n"
 	"  -i, --interval TIME  such as 250ms; the default is 1s\n"
 	"  -n, --count N        stop after N intervals\n"
-	"      --json           print a line of JSON for each report\n"
+	"  -j, --json           print a line of JSON for each report\n"
 	"\n"
 	"A rule is 'all', or words joined by commas: 'egress' for sent frames, and\n"
 	"[inner.]HEADER[.FIELD=VALUE[/MASK]].\n"
@@ -75,7 +75,7 @@ struct flow_options flow_options_parse(int argc, char **argv)
 		{ "pcap", required_argument, NULL, 'P' },
 		{ "interval", required_argument, NULL, 'i' },
 		{ "count", required_argument, NULL, 'n' },
-		{ "json", no_argument, NULL, 'J' },
+		{ "json", no_argument, NULL, 'j' },
 		{ "help", no_argument, NULL, 'h' },
 		{},
 	};
@@ -83,7 +83,7 @@ struct flow_options flow_options_parse(int argc, char **argv)
 	int option, sources = 0;
 	bool is_timed = false;
 
-	while ((option = getopt_long(argc, argv, "d:i:n:h", known, NULL)) != -1) {
+	while ((option = getopt_long(argc, argv, "d:i:n:jh", known, NULL)) != -1) {
 		sources += option == 'd' || option == 'N' || option == 'P';
 		is_timed |= option == 'i' || option == 'n';
 		switch (option) {
@@ -103,7 +103,7 @@ struct flow_options flow_options_parse(int argc, char **argv)
 		case 'n':
 			options.count = parse_count("--count", optarg);
 			break;
-		case 'J':
+		case 'j':
 			options.json = true;
 			break;
 		case 'h':

@@ -22,28 +22,35 @@
 #include "show/commands.h"
 #include "top/commands.h"
 
-static const struct command {
+struct command {
 	const char *name;
 	/* Its options start at argv[1]. Returns the exit status. */
 	int (*main)(int argc, char **argv);
 	const char *summary;
-} commands[] = {
-	{ "check", check_main, "say whether the ports are healthy, and if not, why" },
+};
+
+/* A row with no name is the heading of those that follow. */
+static const struct command commands[] = {
+	{ .summary = "Find what is wrong" },
+	{ "check", check_main, "say whether this host's ports are healthy, and if not, why" },
 	{ "fabric", fabric_main, "find the bad cables of a whole InfiniBand fabric" },
+	{ "replay", replay_main, "tell which connections of a capture lost time, and why" },
+	{ "explain", explain_main, "say what a counter or a kind of finding means" },
+	{ .summary = "Watch the counters" },
 	{ "show", show_main, "print the counters of any vendor's devices" },
 	{ "watch", watch_main, "print their rates, as a table, CSV or JSON lines" },
 	{ "top", top_main, "follow ports, errors and QPs on the whole screen" },
-	{ "stat", stat_main, "tell what changed while a program ran" },
 	{ "diff", diff_main, "tell what changed between two saved snapshots" },
-	{ "explain", explain_main, "say what a counter means and where it comes from" },
-	{ "export", export_main, "serve the counters to Prometheus" },
 	{ "sample", sample_main, "have a port count for an exact window of time" },
+	{ "export", export_main, "serve the counters and the findings to Prometheus" },
+	{ .summary = "Measure and test a program" },
+	{ "stat", stat_main, "tell what changed while a program ran" },
+	{ "flow", flow_main, "count the frames that match a rule" },
+	{ "run", run_main, "run a verbs program with an embedded device" },
+	{ .summary = "Set up a host" },
+	{ "apply", apply_main, "create and set up devices as the configuration says" },
 	{ "optional", optional_main, "list and switch optional counters" },
 	{ "cc", cc_main, "show, set and simulate congestion control" },
-	{ "flow", flow_main, "count the frames that match a rule" },
-	{ "replay", replay_main, "count the RDMA traffic of a capture" },
-	{ "run", run_main, "run a verbs program with an embedded device" },
-	{ "apply", apply_main, "create and set up devices as the configuration says" },
 	{ "doctor", doctor_main, "say why no hwcnt device shows up" },
 	{},
 };
@@ -54,12 +61,14 @@ static void print_usage(void)
 	      "       hwcnt [--json] [--sysfs DIR] [-d GLOB] [-x GLOB]\n"
 	      "       hwcnt --help | --version\n"
 	      "\n"
-	      "With no command, prints a line for each RDMA port.\n"
-	      "\n"
-	      "Commands:\n",
+	      "With no command, prints a line for each RDMA port.\n",
 	      stdout);
-	for (const struct command *command = commands; command->name; command++)
-		printf("  %-10s%s\n", command->name, command->summary);
+	for (const struct command *command = commands; command->summary; command++) {
+		if (command->name)
+			printf("  %-10s%s\n", command->name, command->summary);
+		else
+			printf("\n%s:\n", command->summary);
+	}
 	fputs("\n'hwcnt COMMAND --help' describes a command.\n", stdout);
 }
 
@@ -88,8 +97,8 @@ static int dispatch(int argc, char **argv)
 	}
 	if (argv[0][0] == '-')
 		return summary_main(argc + 1, argv - 1);
-	for (const struct command *command = commands; command->name; command++) {
-		if (!strcmp(argv[0], command->name)) {
+	for (const struct command *command = commands; command->summary; command++) {
+		if (command->name && !strcmp(argv[0], command->name)) {
 			/* getopt starts its messages with this. */
 			argv[0] = program_invocation_short_name;
 			return command->main(argc, argv);

@@ -17,7 +17,8 @@ static const char usage[] =
 	"Lists optional counters. First switches those that are named, on one port, and leaves the\n"
 	"others as they are. Switching needs CAP_NET_ADMIN.\n"
 	"\n"
-	"      --sets process|off  give each process's new QPs a counter set, for '--by'\n" JSON_USAGE;
+	"      --sets process|off  give each process's new QPs a counter set, for '--by'\n" DEVICE_USAGE
+		JSON_USAGE;
 
 struct listing {
 	const struct scope *scope;

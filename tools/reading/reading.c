@@ -120,11 +120,21 @@ static void set_sysfs(struct reading *reading, const char *root)
 	reading->sysfs = root;
 }
 
+static bool offers_json(const struct option *options)
+{
+	for (; options->name; options++)
+		if (options->val == 'j')
+			return true;
+	return false;
+}
+
 int reading_next_option(struct reading *reading, int argc, char **argv, const char *letters,
 			const struct option *options)
 {
+	struct text all_letters = text_format("%s%s", letters, offers_json(options) ? "j" : "");
+
 	for (;;) {
-		int option = getopt_long(argc, argv, letters, options, NULL);
+		int option = getopt_long(argc, argv, all_letters.chars, options, NULL);
 
 		switch (option) {
 		case 'd':
@@ -147,7 +157,7 @@ int reading_next_option(struct reading *reading, int argc, char **argv, const ch
 		case OPTION_FROM:
 			set_origins(reading, optarg);
 			break;
-		case OPTION_JSON:
+		case 'j':
 			reading->json = true;
 			break;
 		case OPTION_RAW:

@@ -28,7 +28,6 @@ struct reading {
 enum reading_option {
 	OPTION_SYSFS = 256,
 	OPTION_FROM,
-	OPTION_JSON,
 	OPTION_RAW,
 	OPTION_BY,
 	OPTION_QP_RATE,
@@ -42,7 +41,7 @@ enum reading_option {
 	{ "exclude", required_argument, NULL, 'x' }, \
 	{ "help", no_argument, NULL, 'h' }
 #define DEVICE_USAGE \
-	"  -d, --device GLOB    only these devices, or ports as in 'mlx5_*/1'\n" \
+	"  -d, --device GLOB    only these devices, ports as in 'mlx5_*/1', or an interface's port\n" \
 	"  -x, --exclude GLOB   not these devices or ports\n"
 
 #define ORIGIN_OPTIONS \
@@ -67,8 +66,9 @@ enum reading_option {
 	"      --by KIND        tell whose traffic it is, by qp, process, job, pod, unit or user\n" \
 	"      --qp-rate N      ask for at most N QPs a second; the default is 20000\n"
 
-#define JSON_OPTION { "json", no_argument, NULL, OPTION_JSON }
-#define JSON_USAGE "      --json           print JSON\n"
+/* reading_next_option() adds its letter. */
+#define JSON_OPTION { "json", no_argument, NULL, 'j' }
+#define JSON_USAGE "  -j, --json           print JSON\n"
 
 #define ALL_OPTION { "all", no_argument, NULL, 'a' }
 #define ALL_USAGE "  -a, --all            also the counters that did not change\n"

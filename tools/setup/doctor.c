@@ -32,7 +32,7 @@ static const char usage[] =
 	"warns where other RDMA programs could take a hwcnt device for a card.\n"
 	"\n"
 	"      --sysfs DIR      read DIR in place of /sys\n"
-	"      --json           print JSON\n";
+	"  -j, --json           print JSON\n";
 
 static void check_devices(struct doctor *doctor)
 {
@@ -172,7 +172,7 @@ int doctor_main(int argc, char **argv)
 	bool json = false;
 	int option;
 
-	while ((option = getopt_long(argc, argv, "h", options, NULL)) != -1) {
+	while ((option = getopt_long(argc, argv, "jh", options, NULL)) != -1) {
 		if (option == 'h')
 			return fputs(usage, stdout) < 0;
 		if (option == '?')

@@ -15,7 +15,7 @@ static const char usage[] =
 	"\n" DEVICE_USAGE COUNTER_USAGE
 	"      --qps            also QPs, their processes and their counter sets\n" BY_USAGE
 		ORIGIN_USAGE
-	"      --json           print a snapshot, which 'hwcnt diff' can read\n";
+	"  -j, --json           print a snapshot, which 'hwcnt diff' can read\n";
 
 static void add_qp(struct table *table, const struct scope *scope, const struct hwcnt_qp *qp)
 {

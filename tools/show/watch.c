@@ -21,7 +21,7 @@ static const char usage[] =
 	"  -n, --count N        stop after N intervals\n" DEVICE_USAGE COUNTER_USAGE ALL_USAGE
 		BY_USAGE ORIGIN_USAGE
 	"      --csv            print CSV, with a row for every counter\n"
-	"      --json           print a line of JSON for each interval\n";
+	"  -j, --json           print a line of JSON for each interval\n";
 
 static struct text timestamp(const struct hwcnt_snapshot *snapshot)
 {
