@@ -183,9 +183,9 @@ void hwcnt_filter_withdraw_all(struct hwcnt_device *dev);
 
 /* frame.c */
 void hwcnt_loop_back(struct hwcnt_fw_queue *sender, struct sk_buff *skb);
-enum hwcnt_verdict hwcnt_process_skb(struct hwcnt_fw *fw, struct sk_buff *skb,
-				     enum hwcnt_direction direction,
-				     struct hwcnt_treatment *treatment);
+enum hwcnt_frame_verdict hwcnt_process_skb(struct hwcnt_fw *fw, struct sk_buff *skb,
+					   enum hwcnt_direction direction,
+					   struct hwcnt_treatment *treatment);
 
 /* gid.c */
 extern const struct ib_device_ops hwcnt_gid_ops;

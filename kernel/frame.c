@@ -136,13 +136,13 @@ static const struct hwcnt_frame *hwcnt_as_on_wire(const struct hwcnt_frame *fram
  * Each datagram starts with headers of its own, such as RoCE's, which rules can tell apart. The
  * buffer still has one fate: it is dropped if any of its datagrams is.
  */
-static enum hwcnt_verdict hwcnt_process_datagrams(struct hwcnt_fw *fw, u32 lane,
-						  struct hwcnt_skb_frame *view, u32 payload)
+static enum hwcnt_frame_verdict hwcnt_process_datagrams(struct hwcnt_fw *fw, u32 lane,
+							struct hwcnt_skb_frame *view, u32 payload)
 {
 	u32 size = skb_shinfo(view->skb)->gso_size;
 	struct hwcnt_frame *frame = &view->frame;
 	u32 absent = frame->bytes - frame->length; /* on the wire, but not in the buffer */
-	enum hwcnt_verdict verdict = HWCNT_PASS;
+	enum hwcnt_frame_verdict verdict = HWCNT_PASS;
 
 	view->headers = frame->length - payload;
 	frame->linear = min(frame->linear, view->headers);
@@ -157,8 +157,8 @@ static enum hwcnt_verdict hwcnt_process_datagrams(struct hwcnt_fw *fw, u32 lane,
 	return verdict;
 }
 
-static enum hwcnt_verdict hwcnt_process_merged(struct hwcnt_fw *fw, u32 lane,
-					       struct hwcnt_skb_frame *view)
+static enum hwcnt_frame_verdict hwcnt_process_merged(struct hwcnt_fw *fw, u32 lane,
+						     struct hwcnt_skb_frame *view)
 {
 	struct hwcnt_frame *frame = &view->frame;
 	struct hwcnt_segments segments;
@@ -176,11 +176,11 @@ static enum hwcnt_verdict hwcnt_process_merged(struct hwcnt_fw *fw, u32 lane,
 }
 
 /* For a buffer that is not as it is on the wire. */
-static noinline enum hwcnt_verdict hwcnt_process_offloaded(struct hwcnt_fw *fw, u32 lane,
-							   struct hwcnt_skb_frame *view)
+static noinline enum hwcnt_frame_verdict hwcnt_process_offloaded(struct hwcnt_fw *fw, u32 lane,
+								 struct hwcnt_skb_frame *view)
 {
 	struct hwcnt_wire_copy copy;
-	enum hwcnt_verdict verdict;
+	enum hwcnt_frame_verdict verdict;
 
 	copy.packets = NULL;
 	view->copy = &copy;
@@ -192,9 +192,9 @@ static noinline enum hwcnt_verdict hwcnt_process_offloaded(struct hwcnt_fw *fw, 
 }
 
 /* Under rcu_read_lock(), with bottom halves off. */
-enum hwcnt_verdict hwcnt_process_skb(struct hwcnt_fw *fw, struct sk_buff *skb,
-				     enum hwcnt_direction direction,
-				     struct hwcnt_treatment *treatment)
+enum hwcnt_frame_verdict hwcnt_process_skb(struct hwcnt_fw *fw, struct sk_buff *skb,
+					   enum hwcnt_direction direction,
+					   struct hwcnt_treatment *treatment)
 {
 	u32 lane = smp_processor_id();
 	struct hwcnt_skb_frame view fw_uninitialized;

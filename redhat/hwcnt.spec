@@ -2,7 +2,7 @@
 %bcond_without dkms
 
 Name:           hwcnt
-Version:        0.2.0
+Version:        0.3.0
 Release:        1%{?dist}
 Summary:        Read any vendor's RDMA counters under one vocabulary
 Group:          System/Networking
@@ -169,6 +169,9 @@ dkms remove -m %{name} -v %{version} --all --rpm_safe_upgrade || :
 %endif
 
 %changelog
+* Thu Dec 31 2026 The hwcnt maintainers <maintainers@hwcnt.example> - 0.3.0-1
+- See CHANGELOG.md.
+
 * Sun Dec 27 2026 The hwcnt maintainers <maintainers@hwcnt.example> - 0.2.0-1
 - See debian/changelog in the source.
 

@@ -60,8 +60,9 @@ static bool acts_on(const u8 *priorities, const struct fw_packet *packet)
 	       packet->roce.kind < HWCNT_ROCE_CNP && fw_is_roce_v2(&packet->key.outer);
 }
 
-enum hwcnt_verdict fw_congestion_process(const struct fw_congestion *congestion,
-					 const struct fw_packet *packet, enum hwcnt_verdict verdict)
+enum hwcnt_frame_verdict fw_congestion_process(const struct fw_congestion *congestion,
+					       const struct fw_packet *packet,
+					       enum hwcnt_frame_verdict verdict)
 {
 	const struct hwcnt_frame *frame = packet->frame;
 	bool is_handled;

@@ -26,9 +26,9 @@ bool fw_congestion_is_enabled(const struct fw_congestion *congestion);
 void fw_congestion_read(const struct fw_congestion *congestion, u64 values[HWCNT_COUNTERS]);
 
 /* Packet path, for a RoCE frame that the rules gave @verdict. Returns the final one. */
-enum hwcnt_verdict fw_congestion_process(const struct fw_congestion *congestion,
-					 const struct fw_packet *packet,
-					 enum hwcnt_verdict verdict);
+enum hwcnt_frame_verdict fw_congestion_process(const struct fw_congestion *congestion,
+					       const struct fw_packet *packet,
+					       enum hwcnt_frame_verdict verdict);
 /* Packet path. */
 void fw_congestion_report_cnp(const struct fw_congestion *congestion, u32 lane, bool was_sent);
 

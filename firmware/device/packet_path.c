@@ -3,7 +3,8 @@
 #include "packet_path.h"
 #include "congestion/pacer.h"
 
-enum hwcnt_verdict hwcnt_fw_process(struct hwcnt_fw *fw, u32 lane, const struct hwcnt_frame *frame)
+enum hwcnt_frame_verdict hwcnt_fw_process(struct hwcnt_fw *fw, u32 lane,
+					  const struct hwcnt_frame *frame)
 {
 	struct fw_traversal traversal fw_uninitialized;
 

@@ -8,11 +8,12 @@
 #include "packet/roce.h"
 #include "steering/traversal.h"
 
-static fw_inline enum hwcnt_verdict fw_process(struct hwcnt_fw *fw, struct fw_traversal *traversal)
+static fw_inline enum hwcnt_frame_verdict fw_process(struct hwcnt_fw *fw,
+						     struct fw_traversal *traversal)
 {
 	struct fw_packet *packet = &traversal->packet;
 	bool is_roce = false;
-	enum hwcnt_verdict verdict;
+	enum hwcnt_frame_verdict verdict;
 
 	if (fw_port_may_count(packet)) {
 		is_roce = fw_is_roce(packet);

@@ -263,7 +263,7 @@ struct hwcnt_layout {
 
 void hwcnt_fw_locate(const struct hwcnt_frame *frame, struct hwcnt_layout *layout);
 
-enum hwcnt_verdict {
+enum hwcnt_frame_verdict {
 	HWCNT_PASS,
 	HWCNT_DROP,
 };
@@ -272,7 +272,8 @@ enum hwcnt_verdict {
  * Packet path: parses, steers and counts. The host lets one frame at a time into each @lane, and
  * makes fw_synchronize() wait for the call.
  */
-enum hwcnt_verdict hwcnt_fw_process(struct hwcnt_fw *fw, u32 lane, const struct hwcnt_frame *frame);
+enum hwcnt_frame_verdict hwcnt_fw_process(struct hwcnt_fw *fw, u32 lane,
+					  const struct hwcnt_frame *frame);
 /* Packet path. Gives other queues a multicast frame that @sender has sent, as a received one. */
 void hwcnt_fw_loop_back(struct hwcnt_fw_queue *sender, u32 lane, const struct hwcnt_frame *frame);
 /* Packet path, in lane 0. Counts nothing. Whether no ring would lose @frame if it came now. */

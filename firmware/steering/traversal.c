@@ -139,8 +139,8 @@ bool fw_apply_winner(struct fw_traversal *traversal, const struct fw_rule *winne
 	       takes_frames(winner);
 }
 
-static fw_inline enum hwcnt_verdict bypass(struct fw_traversal *traversal,
-					   const struct fw_stages *stages)
+static fw_inline enum hwcnt_frame_verdict bypass(struct fw_traversal *traversal,
+						 const struct fw_stages *stages)
 {
 	unsigned long trapping = hwcnt_load_acquire(&stages->trapping.tree.root);
 	const struct fw_rule *winner = trapping ? find_winner(traversal, trapping) : NULL;
@@ -162,7 +162,7 @@ static fw_inline const struct fw_stages *stages_of(const struct fw_traversal *tr
 	return &traversal->steering->stages[traversal->packet.frame->direction];
 }
 
-enum hwcnt_verdict fw_steer(struct fw_traversal *traversal)
+enum hwcnt_frame_verdict fw_steer(struct fw_traversal *traversal)
 {
 	const struct fw_stages *stages = stages_of(traversal);
 

@@ -34,7 +34,7 @@ static fw_inline void fw_traversal_begin(struct fw_traversal *traversal,
 }
 
 /* A traversal that has begun is given to one of these. */
-enum hwcnt_verdict fw_steer(struct fw_traversal *traversal);
+enum hwcnt_frame_verdict fw_steer(struct fw_traversal *traversal);
 /* For a multicast that @sender has sent, and other queues are to receive. */
 void fw_steer_back(struct fw_traversal *traversal, const struct hwcnt_fw_queue *sender);
 /* In lane 0. Counts nothing. Whether no ring would lose the frame if it came now. */

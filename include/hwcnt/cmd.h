@@ -60,7 +60,7 @@ enum hwcnt_opcode {
 };
 
 #define HWCNT_VERSION_MAJOR 0
-#define HWCNT_VERSION_MINOR 2
+#define HWCNT_VERSION_MINOR 3
 #define HWCNT_VERSION_PATCH 0
 
 struct hwcnt_cmd_hw_ver {

@@ -327,7 +327,7 @@ static int name_nodes(struct hwcnt_fabric *fabric, struct hwcnt_snapshot *sweep)
 		if (!node->name)
 			return -ENOMEM;
 	}
-	return 0;
+	return sweep_mark_namesakes(sweep) ? 0 : -ENOMEM;
 }
 
 static int sweep_locked(struct hwcnt_fabric *fabric, struct pass *pass, char *cause)

@@ -222,7 +222,7 @@ int hwcnt_check(const struct hwcnt_policy *policy, const struct hwcnt_snapshot *
 	error = before ? hwcnt_snapshot_diff(before, now, &check.growth) : 0;
 	if (error)
 		return error;
-	check.findings = calloc(1, sizeof(*check.findings));
+	check.findings = hwcnt_findings_new(check.policy, 0);
 	if (!check.findings) {
 		hwcnt_snapshot_free(check.growth);
 		return -ENOMEM;
@@ -236,5 +236,10 @@ int hwcnt_check(const struct hwcnt_policy *policy, const struct hwcnt_snapshot *
 
 	free(check.norms.norms);
 	hwcnt_snapshot_free(check.growth);
-	return findings_finish(check.findings, findings);
+	error = hwcnt_findings_finish(check.findings, NULL);
+	if (error)
+		hwcnt_findings_free(check.findings);
+	else
+		*findings = check.findings;
+	return error;
 }

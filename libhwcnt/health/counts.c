@@ -191,15 +191,6 @@ static double growth_of(const struct hwcnt_values *growth, const char *name)
 	return value ? (double)value->value : 0;
 }
 
-/* A moment is held to a whole window's limit, so that one stray error is no finding. */
-static double limit_within(const struct subject *subject, enum kind kind, uint64_t interval_ns)
-{
-	double windows =
-		kinds[kind].window_s ? (double)interval_ns / NS_PER_S / kinds[kind].window_s : 0;
-
-	return subject->terms.values[kind] * (windows > 1 ? windows : 1);
-}
-
 /* A fabric's agent tells why it discards. It is asked only once there is something to tell. */
 static void add_discard_reasons(struct phrase *figures, const struct subject *subject,
 				const struct hwcnt_values *growth)
@@ -231,7 +222,7 @@ static void judge_symptom(const struct subject *subject, const struct symptom *s
 			  const struct hwcnt_values *growth, uint64_t interval_ns)
 {
 	enum kind kind = symptom->diagnosis.kind;
-	double limit = limit_within(subject, kind, interval_ns), most = 0, packets;
+	double limit = terms_limit(&subject->terms, kind, interval_ns), most = 0, packets;
 	struct phrase figures = {};
 
 	for (size_t i = 0; i < MAX_NAMES && symptom->names[i]; i++) {
@@ -324,7 +315,8 @@ static void judge_other_errors(const struct subject *subject, const struct hwcnt
 
 	FOR_EACH_RAW(value, growth)
 		if (value->flags & HWCNT_VALUE_OTHER_ERROR && !value->unavailable &&
-		    (double)value->value >= limit_within(subject, KIND_other_errors, interval_ns))
+		    (double)value->value >=
+			    terms_limit(&subject->terms, KIND_other_errors, interval_ns))
 			add_growth(&figures, value);
 	if (figures.length)
 		report(subject, HWCNT_WARNING, &other, "the card counts errors: %s %s",
@@ -343,7 +335,8 @@ static void judge_constraints(const struct subject *subject, const struct hwcnt_
 		const struct hwcnt_value *value = values_find_raw(growth, names[i]);
 
 		if (value && !value->unavailable && value->value &&
-		    (double)value->value >= limit_within(subject, KIND_other_errors, interval_ns))
+		    (double)value->value >=
+			    terms_limit(&subject->terms, KIND_other_errors, interval_ns))
 			add_growth(&figures, value);
 	}
 	if (figures.length)

@@ -3,7 +3,7 @@
 #ifndef HWCNT_HEALTH_COUNTS_H
 #define HWCNT_HEALTH_COUNTS_H
 
-#include "findings.h"
+#include "subject.h"
 #include "model/values.h"
 
 /* @growth is of a difference. @interval_ns is 0 if unknown. */

@@ -4,7 +4,7 @@
 #define HWCNT_HEALTH_LINKS_H
 
 #include "cards.h"
-#include "findings.h"
+#include "subject.h"
 
 /* The best that a port has been. All zeros if it is new. */
 struct past {

@@ -3,7 +3,7 @@
 #ifndef HWCNT_HEALTH_REVIEW_H
 #define HWCNT_HEALTH_REVIEW_H
 
-#include "findings.h"
+#include "subject.h"
 #include "model/cables.h"
 
 struct review {

@@ -112,32 +112,10 @@ static void judge_end(const struct review *review, const struct hwcnt_port *end)
 		       "the earlier sweep has no counters of this port");
 }
 
-/* Both ends count the same flap. */
-static void merge_flaps(struct hwcnt_findings *findings, size_t first)
-{
-	const struct finding *seen = NULL;
-
-	for (size_t i = first; i < findings->count; i++) {
-		const struct finding *finding = &findings->findings[i];
-
-		if (finding->kind != KIND_link_flapping)
-			continue;
-		if (seen) {
-			if (finding->public.severity > seen->public.severity)
-				finding = seen;
-			findings_remove(findings, finding - findings->findings);
-			return;
-		}
-		seen = finding;
-	}
-}
-
 void judge_sweep(const struct review *review)
 {
 	FOR_EACH_LINK(end, review->now)
 	{
-		size_t first = review->findings->count;
-
 		if (is_unused(review, end)) {
 			review->findings->coverage.unused += end->peer ? 2 : 1;
 			continue;
@@ -146,7 +124,6 @@ void judge_sweep(const struct review *review)
 		judge_end(review, end);
 		if (end->peer)
 			judge_end(review, end->peer);
-		merge_flaps(review->findings, first);
 	}
 	judge_absences(review);
 	judge_congestion(review);

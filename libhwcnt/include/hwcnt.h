@@ -313,7 +313,31 @@ int hwcnt_reader_set_workloads(struct hwcnt_reader *reader, enum hwcnt_by by, un
 /* Oldest first. A snapshot that was loaded has none. */
 const struct hwcnt_workload *hwcnt_port_get_workload(const struct hwcnt_port *port, size_t index);
 
-/* Health. A policy says what is expected, and a check compares snapshots with it. */
+/* The columns ERRORS and CONGESTION of the hwcnt command. */
+
+enum hwcnt_sum_type {
+	HWCNT_SUM_ERRORS,
+	HWCNT_SUM_CONGESTION,
+};
+
+struct hwcnt_sum {
+	uint64_t value;
+	double rate; /* a second, in a difference */
+	/*
+	 * HWCNT_VALUE_APPROXIMATE, _SATURATED or _RESET if a term has that flag. For errors, also
+	 * _OTHER_ERROR or _UNKNOWN if the sum leaves such counters out.
+	 */
+	uint32_t flags;
+};
+
+/*
+ * Adds up the counters of @port, or of its @workload if that is not NULL, and counts no event
+ * twice. Returns false if there are none to add. The flags are set even then.
+ */
+bool hwcnt_port_sum(const struct hwcnt_port *port, const struct hwcnt_workload *workload,
+		    enum hwcnt_sum_type type, struct hwcnt_sum *sum);
+
+/* Findings: the verdicts on hosts, fabrics and captures. A policy says what is expected. */
 
 struct hwcnt_policy;
 struct hwcnt_findings;
@@ -335,11 +359,32 @@ struct hwcnt_kind {
 
 #define HWCNT_NO_PORT UINT32_MAX
 
+/* What a finding is about. Each names the members of struct hwcnt_finding that it uses. */
+enum hwcnt_subject {
+	HWCNT_SUBJECT_PORT, /* @device and @port. With no @device, the whole host */
+	HWCNT_SUBJECT_CABLE, /* those two, and from @node to @peer_port */
+	HWCNT_SUBJECT_CONNECTION, /* @requester and @responder. With no addresses, a whole capture
+				   */
+	HWCNT_SUBJECT_HOSTS, /* @hosts, and @device and @port where all share them */
+	HWCNT_SUBJECT_LINKS, /* @links */
+};
+
+struct hwcnt_endpoint {
+	const char *address;
+	uint32_t qp; /* 0 if unknown */
+};
+
+/* One direction of a link. Each list has the addresses of one end, up to a NULL. */
+struct hwcnt_hop {
+	const char *const *from;
+	const char *const *to;
+};
+
 struct hwcnt_finding {
 	enum hwcnt_severity severity;
 	const char *kind;
-	const char *cause; /* the likeliest: cable, switch, peer, application or host */
-	const char *text; /* what was seen, with its figures */
+	const char *cause; /* the likeliest: cable, switch, peer, application, host or unknown */
+	const char *text; /* what was seen, with its figures, and then its consequences */
 	const char *advice;
 	const char *device;
 	uint32_t port; /* or HWCNT_NO_PORT */
@@ -349,6 +394,15 @@ struct hwcnt_finding {
 	const char *peer_device;
 	const char *peer_node;
 	uint32_t peer_port;
+
+	enum hwcnt_subject subject;
+	const char *place; /* the subject in words, such as "mlx5_0/1" */
+	struct hwcnt_endpoint requester;
+	struct hwcnt_endpoint responder;
+	const char *const *hosts; /* up to a NULL */
+	const struct hwcnt_hop *links; /* up to one whose @from is NULL */
+	uint64_t instance; /* tells subjects with the same names apart, as when a QP is reused */
+	uint64_t weight; /* of findings with one severity, the heavier comes first */
 };
 
 const struct hwcnt_kind *hwcnt_kind_get(size_t index);
@@ -362,6 +416,13 @@ void hwcnt_policy_free(struct hwcnt_policy *policy);
  */
 int hwcnt_policy_set(struct hwcnt_policy *policy, const char *glob, const char *key,
 		     const char *value, char cause[HWCNT_CAUSE_SIZE]);
+
+/*
+ * What the key limit_@name allows in @interval_ns: infinity if it is off, and NaN if there is no
+ * such key. @policy is NULL for the defaults. With no @device, only what is set for "*" applies.
+ */
+double hwcnt_policy_get_limit(const struct hwcnt_policy *policy, const char *device, uint32_t port,
+			      const char *name, uint64_t interval_ns);
 
 enum hwcnt_check_flags {
 	/* The reader left devices out, so those that the policy expects need not be there. */
@@ -384,6 +445,7 @@ struct hwcnt_coverage {
 	size_t judged;
 	size_t unused; /* by design */
 	size_t unreadable; /* so that nothing can be said of them */
+	size_t unlisted; /* findings, and not ports: those that were past the limit */
 };
 
 /* Worst first. */
@@ -391,6 +453,42 @@ const struct hwcnt_finding *hwcnt_findings_get(const struct hwcnt_findings *find
 /* In ports. */
 const struct hwcnt_coverage *hwcnt_findings_get_coverage(const struct hwcnt_findings *findings);
 void hwcnt_findings_free(struct hwcnt_findings *findings);
+
+/* The exit statuses of a monitoring plugin. */
+enum hwcnt_verdict {
+	HWCNT_VERDICT_OK, /* there was something to judge, and all of it is sound */
+	HWCNT_VERDICT_WARNING,
+	HWCNT_VERDICT_CRITICAL,
+	HWCNT_VERDICT_UNKNOWN,
+};
+
+enum hwcnt_verdict hwcnt_findings_get_verdict(const struct hwcnt_findings *findings);
+/* Such as "WARNING" and "warning". */
+const char *hwcnt_verdict_name(enum hwcnt_verdict verdict);
+const char *hwcnt_severity_name(enum hwcnt_severity severity);
+
+/* One line about ports, with no line feed: the worst finding, or else the coverage. */
+int hwcnt_findings_write_summary(const struct hwcnt_findings *findings, FILE *file);
+/* The first @most, for a terminal. The same fault on several ports counts as one. */
+int hwcnt_findings_write_text(const struct hwcnt_findings *findings, FILE *file, size_t most);
+/* An array with an object for each, on one line. */
+int hwcnt_findings_write_json(const struct hwcnt_findings *findings, FILE *file);
+
+/*
+ * For a caller with evidence of its own. These three are not thread-safe. Only the @most worst are
+ * kept, or all if that is 0. @policy may be NULL, and must last until the findings are finished.
+ */
+struct hwcnt_findings *hwcnt_findings_new(const struct hwcnt_policy *policy, size_t most);
+/*
+ * Copies @finding, whose @size is sizeof(*finding), unless the policy has its kind off. A @place of
+ * NULL is worked out. Fails with -EINVAL for an unknown kind, or if a text or the subject is
+ * missing.
+ */
+int hwcnt_findings_add(struct hwcnt_findings *findings, const struct hwcnt_finding *finding,
+		       size_t size);
+/* Folds consequences into their faults, and sorts. Fails if any addition has. @coverage may be
+ * NULL. */
+int hwcnt_findings_finish(struct hwcnt_findings *findings, const struct hwcnt_coverage *coverage);
 
 /*
  * An InfiniBand fabric. A sweep of it is a snapshot with a device for each node, which is named by
@@ -440,6 +538,7 @@ struct hwcnt_node {
 	const char *description; /* which the node's owner chooses */
 	const char *silence; /* why it has no counters, or NULL if it answered */
 	bool is_switch;
+	bool has_namesake; /* in its sweep, so that only the GUID tells them apart */
 };
 
 /* Each is NULL for a host's own snapshot. They also work on a difference of sweeps. */

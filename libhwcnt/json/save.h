@@ -4,7 +4,7 @@
 #define HWCNT_JSON_SAVE_H
 
 #include "model/snapshot.h"
-#include "writer.h"
+#include "base/json_writer.h"
 
 void add_speed(struct writer *writer, json_object *object, const struct hwcnt_port *port);
 void add_port(struct writer *writer, json_object *object, const struct hwcnt_port *port);

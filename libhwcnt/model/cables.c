@@ -57,6 +57,34 @@ static void find_peer(struct hwcnt_port *port)
 	peer->peer = port;
 }
 
+static int compare_names(const void *first, const void *second)
+{
+	struct hwcnt_node *const *a = first, *const *b = second;
+
+	return strcmp((*a)->name, (*b)->name);
+}
+
+/* Switches with no management all have one description. */
+bool sweep_mark_namesakes(struct hwcnt_snapshot *sweep)
+{
+	struct hwcnt_node **nodes = calloc(sweep->device_count + 1, sizeof(struct hwcnt_node *));
+	size_t count = 0;
+
+	if (!nodes)
+		return false;
+	FOR_EACH(device, sweep->devices, sweep->device_count) {
+		device->node.has_namesake = false;
+		if (device->node.name)
+			nodes[count++] = &device->node;
+	}
+	qsort(nodes, count, sizeof(struct hwcnt_node *), compare_names);
+	for (size_t i = 1; i < count; i++)
+		if (!compare_names(&nodes[i - 1], &nodes[i]))
+			nodes[i - 1]->has_namesake = nodes[i]->has_namesake = true;
+	free(nodes);
+	return true;
+}
+
 bool cables_connect(struct hwcnt_snapshot *sweep)
 {
 	size_t ports = 0;
@@ -78,7 +106,7 @@ bool cables_connect(struct hwcnt_snapshot *sweep)
 				sweep->links[sweep->sweep.links++] = port;
 		}
 	}
-	return true;
+	return sweep_mark_namesakes(sweep);
 }
 
 const struct hwcnt_sweep *hwcnt_snapshot_get_sweep(const struct hwcnt_snapshot *snapshot)

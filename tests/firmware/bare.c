@@ -137,9 +137,9 @@ struct hwcnt_frame bare_frame(const void *data, size_t length, enum hwcnt_direct
 	};
 }
 
-enum hwcnt_verdict bare_process(u32 lane, const struct hwcnt_frame *frame)
+enum hwcnt_frame_verdict bare_process(u32 lane, const struct hwcnt_frame *frame)
 {
-	enum hwcnt_verdict verdict;
+	enum hwcnt_frame_verdict verdict;
 
 	hwcnt_fw_batch_begin();
 	verdict = hwcnt_fw_process(bare.fw, lane, frame);

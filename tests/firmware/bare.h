@@ -51,7 +51,7 @@ u32 bare_create_rule(struct hwcnt_cmd_create_rule rule);
 void bare_destroy(u16 opcode, u32 handle);
 
 struct hwcnt_frame bare_frame(const void *data, size_t length, enum hwcnt_direction direction);
-enum hwcnt_verdict bare_process(u32 lane, const struct hwcnt_frame *frame);
+enum hwcnt_frame_verdict bare_process(u32 lane, const struct hwcnt_frame *frame);
 
 #define ROCE(...) (&(const struct frame_desc){ .dst_port = ROCE_V2_PORT, __VA_ARGS__ })
 void bare_play(const struct frame_desc *desc, enum hwcnt_direction direction);

@@ -53,7 +53,7 @@ struct hwcnt_treatment paced_play(const struct frame_desc *desc, enum hwcnt_dire
 	return treatment;
 }
 
-enum hwcnt_verdict paced_receive(const void *bytes, size_t size)
+enum hwcnt_frame_verdict paced_receive(const void *bytes, size_t size)
 {
 	struct hwcnt_frame frame = bare_frame(bytes, size, HWCNT_RX);
 

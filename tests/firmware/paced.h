@@ -35,7 +35,7 @@ u32 paced_get(u32 number);
 u64 paced_statistic(u32 number);
 
 struct hwcnt_treatment paced_play(const struct frame_desc *desc, enum hwcnt_direction direction);
-enum hwcnt_verdict paced_receive(const void *bytes, size_t size);
+enum hwcnt_frame_verdict paced_receive(const void *bytes, size_t size);
 /* The CNP that PEER would send for @qp. */
 struct hwcnt_treatment paced_cnp_for(u32 qp);
 /* Makes QP known, and gives it a CNP. */

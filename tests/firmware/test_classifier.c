@@ -126,7 +126,7 @@ static bool counts(const struct hwcnt_cmd_create_rule *cmd,
 	return cmd == winner;
 }
 
-static enum hwcnt_verdict scan_list(const struct frame_desc *desc, bool sent)
+static enum hwcnt_frame_verdict scan_list(const struct frame_desc *desc, bool sent)
 {
 	const struct hwcnt_cmd_create_rule *winner = NULL;
 	union hwcnt_key key = key_of(desc);
@@ -160,7 +160,7 @@ static void assert_equals_a_list_scan(union hwcnt_key (*make_mask)(void))
 		bool growing = step / (STEPS / 4) % 2 == 0;
 		struct frame_desc desc = random_frame();
 		bool sent = random_below(2);
-		enum hwcnt_verdict verdict;
+		enum hwcnt_frame_verdict verdict;
 		struct hwcnt_frame view;
 		struct frame frame;
 

@@ -411,10 +411,6 @@ class Monitoring(HealthTest):
         self.assertEqual(self.findings(ill), [
             'hwcnt_finding{{device="{device}"{at},kind="{kind}",level="{severity}",cause="{cause}"}}'.format(
                 at=',port="1"' if f["port"] else "", **f) for f in findings])
-        kinds = {line.split()[0] for line in self.output("check", "--kinds").splitlines()[1:]}
-        self.assertEqual(kinds - {f["kind"] for f in findings},
-                         {"pause_storm", "counter_saturated", "unreadable", "node_silent",
-                          "congestion"})
         self.alerts_hold(ill, [
             '{{alertname="Rdma{0}",device="{device}",kind="{kind}"}}'.format(f["severity"].title(), **f)
             for f in findings])

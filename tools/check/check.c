@@ -22,8 +22,7 @@ static const char usage[] =
 	"\n"
 	"  -i, --interval TIME  watch the counters for so long; the default is 1s\n"
 	"      --since FILE     judge their growth since this output of 'hwcnt show --json', and\n"
-	"                       expect its devices and rates still\n"
-	"      --fail-on LEVEL  exit with 1 from 'warning' or from 'critical' on, and with 0 below\n"
+	"                       expect its devices and rates still\n" FAIL_ON_USAGE
 	"      --kinds          list the kinds of finding and their limits\n" CONFIG_USAGE
 		DEVICE_USAGE ORIGIN_USAGE JSON_USAGE;
 
@@ -38,7 +37,7 @@ struct request {
 	uint64_t interval_ns;
 	const char *since;
 	const char *config;
-	enum verdict fail_on; /* or VERDICT_HEALTHY */
+	enum hwcnt_verdict fail_on; /* or HWCNT_VERDICT_OK */
 	bool lists_kinds;
 };
 
@@ -61,60 +60,38 @@ static void list_kinds(void)
 	table_print(&table);
 }
 
-static struct text summarize(const struct hwcnt_findings *findings, enum verdict verdict)
+static void print_text(const struct hwcnt_findings *findings, enum hwcnt_verdict verdict)
 {
-	const struct hwcnt_coverage *ports = hwcnt_findings_get_coverage(findings);
-	const struct hwcnt_finding *worst = hwcnt_findings_get(findings, 0), *other;
-	size_t more = 0;
-
-	if (verdict == VERDICT_HEALTHY)
-		return text_format(
-			"%zu RDMA port%s healthy%s", ports->judged, plural(ports->judged),
-			ports->unused ? text_format(", %zu unused", ports->unused).chars : "");
-	if (verdict == VERDICT_UNKNOWN && !ports->unreadable)
-		return text_format("no RDMA port found");
-	if (verdict == VERDICT_UNKNOWN)
-		return text_format("%zu RDMA port%s cannot be judged", ports->unreadable,
-				   plural(ports->unreadable));
-	while ((other = hwcnt_findings_get(findings, more + 1)) && other->severity != HWCNT_NOTE)
-		more++;
-	return text_format("%s: %s%s", finding_place(worst).chars,
-			   text_printable(worst->text).chars,
-			   more ? text_format(" (and %zu more)", more).chars : "");
+	printf("%s: ", hwcnt_verdict_name(verdict));
+	hwcnt_findings_write_summary(findings, stdout);
+	putchar('\n');
+	hwcnt_findings_write_text(findings, stdout, SIZE_MAX);
 }
 
-static void print_text(const struct hwcnt_findings *findings, enum verdict verdict)
+static void add_summary(json_object *document, const struct hwcnt_findings *findings)
 {
-	const struct hwcnt_finding *finding;
+	char *summary = NULL;
+	size_t size;
+	FILE *stream = must(open_memstream(&summary, &size));
 
-	printf("%s: %s\n", verdict_name(verdict), summarize(findings, verdict).chars);
-	for (size_t i = 0; (finding = hwcnt_findings_get(findings, i)); i++)
-		print_finding(finding_place(finding).chars, finding,
-			      hwcnt_findings_get(findings, i + 1));
+	if (hwcnt_findings_write_summary(findings, stream) || fclose(stream))
+		errx(EXIT_FAILURE, "out of memory");
+	json_add_text(document, "summary", summary);
+	free(summary);
 }
 
-static void print_json(const struct hwcnt_findings *findings, enum verdict verdict)
+static void print_json(const struct hwcnt_findings *findings, enum hwcnt_verdict verdict)
 {
 	const struct hwcnt_coverage *coverage = hwcnt_findings_get_coverage(findings);
-	json_object *document = json_document(), *ports, *list;
-	const struct hwcnt_finding *finding;
+	json_object *document = json_document(), *ports;
 
-	json_add_text(document, "status", verdict_name(verdict));
-	json_add_text(document, "summary", summarize(findings, verdict).chars);
+	json_add_text(document, "status", hwcnt_verdict_name(verdict));
+	add_summary(document, findings);
 	ports = json_add_object(document, "ports");
 	json_add_number(ports, "judged", coverage->judged);
 	json_add_number(ports, "unused", coverage->unused);
 	json_add_number(ports, "unreadable", coverage->unreadable);
-	list = json_add_array(document, "findings");
-	for (size_t i = 0; (finding = hwcnt_findings_get(findings, i)); i++) {
-		json_object *object = json_add_finding(list, finding);
-
-		json_add_text(object, "device", finding->device);
-		if (finding->port != HWCNT_NO_PORT)
-			json_add_number(object, "port", finding->port);
-		else
-			json_add_null(object, "port");
-	}
+	json_add_findings(document, findings);
 	json_print(document, true);
 }
 
@@ -130,11 +107,11 @@ static struct hwcnt_snapshot *watch(struct reading *reading, uint64_t interval_n
 	return before;
 }
 
-static enum verdict check(struct reading *reading, const struct request *request)
+static enum hwcnt_verdict check(struct reading *reading, const struct request *request)
 {
 	struct hwcnt_findings *findings;
 	struct hwcnt_snapshot *now;
-	enum verdict verdict;
+	enum hwcnt_verdict verdict;
 	struct vigil vigil;
 
 	vigil_start(&vigil, reading, request->config, true);
@@ -143,9 +120,9 @@ static enum verdict check(struct reading *reading, const struct request *request
 					    watch(reading, request->interval_ns ?: NS_PER_SECOND));
 	now = reading_take(reading);
 	findings = vigil_judge(&vigil, now);
-	verdict = verdict_of(findings);
+	verdict = hwcnt_findings_get_verdict(findings);
 	/* A name that matches nothing is a slip, unless the findings say that it has vanished. */
-	if (verdict != VERDICT_CRITICAL && *reading->device_globs)
+	if (verdict != HWCNT_VERDICT_CRITICAL && *reading->device_globs)
 		reading_check(reading, now);
 	(reading->json ? print_json : print_text)(findings, verdict);
 
@@ -153,16 +130,6 @@ static enum verdict check(struct reading *reading, const struct request *request
 	hwcnt_snapshot_free(now);
 	vigil_finish(&vigil);
 	return verdict;
-}
-
-static enum verdict parse_level(const char *text)
-{
-	if (!strcasecmp(text, "warning"))
-		return VERDICT_WARNING;
-	if (!strcasecmp(text, "critical"))
-		return VERDICT_CRITICAL;
-	errx(EXIT_USAGE, "--fail-on: '%s' is neither warning nor critical",
-	     text_printable(text).chars);
 }
 
 static struct request parse(struct reading *reading, int argc, char **argv)
@@ -174,7 +141,7 @@ static struct request parse(struct reading *reading, int argc, char **argv)
 		CONFIG_OPTION(OPTION_CONFIG),
 		{ "interval", required_argument, NULL, 'i' },
 		{ "since", required_argument, NULL, OPTION_SINCE },
-		{ "fail-on", required_argument, NULL, OPTION_FAIL_ON },
+		FAIL_ON_OPTION(OPTION_FAIL_ON),
 		{ "kinds", no_argument, NULL, OPTION_KINDS },
 		{},
 	};
@@ -191,7 +158,7 @@ static struct request parse(struct reading *reading, int argc, char **argv)
 		else if (option == OPTION_CONFIG)
 			request.config = optarg;
 		else if (option == OPTION_FAIL_ON)
-			request.fail_on = parse_level(optarg);
+			request.fail_on = parse_fail_on(optarg);
 		else
 			request.lists_kinds = true;
 	}
@@ -203,7 +170,7 @@ static struct request parse(struct reading *reading, int argc, char **argv)
 
 int check_main(int argc, char **argv)
 {
-	enum verdict verdict = VERDICT_HEALTHY;
+	enum hwcnt_verdict verdict = HWCNT_VERDICT_OK;
 	struct request request;
 	struct reading reading;
 
@@ -216,7 +183,5 @@ int check_main(int argc, char **argv)
 		verdict = check(&reading, &request);
 	reading_finish(&reading);
 	verdict_reached();
-	if (request.fail_on && verdict != VERDICT_UNKNOWN)
-		return verdict >= request.fail_on;
-	return verdict;
+	return verdict_exit_status(verdict, request.fail_on);
 }

@@ -192,7 +192,7 @@ void write_fabric_findings(const struct hwcnt_findings *findings, FILE *out)
 				  finding->peer_port, out);
 		}
 		write_label(",kind=", finding->kind, out);
-		write_label(",level=", severity_name(finding->severity), out);
+		write_label(",level=", hwcnt_severity_name(finding->severity), out);
 		write_label(",cause=", finding->cause, out);
 		end_sample(1, out);
 	}

@@ -203,7 +203,7 @@ static void write_findings(const struct hwcnt_findings *findings, FILE *out)
 	const struct hwcnt_finding *finding, *previous = NULL;
 
 	write_own("health", "gauge", "0 if healthy, 1 for a warning, 2 if critical, 3 if unknown",
-		  verdict_of(findings), out);
+		  hwcnt_findings_get_verdict(findings), out);
 	for (size_t i = 0; (finding = hwcnt_findings_get(findings, i)); previous = finding, i++) {
 		if (previous && are_one_series(previous, finding))
 			continue;
@@ -212,7 +212,7 @@ static void write_findings(const struct hwcnt_findings *findings, FILE *out)
 		if (finding->port != HWCNT_NO_PORT)
 			fprintf(out, ",port=\"%" PRIu32 "\"", finding->port);
 		write_label(",kind=", finding->kind, out);
-		write_label(",level=", severity_name(finding->severity), out);
+		write_label(",level=", hwcnt_severity_name(finding->severity), out);
 		write_label(",cause=", finding->cause, out);
 		end_sample(1, out);
 	}

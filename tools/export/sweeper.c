@@ -18,7 +18,7 @@ struct bulletin {
 	unsigned int users;
 };
 
-static void write_health(enum verdict verdict, FILE *out)
+static void write_health(enum hwcnt_verdict verdict, FILE *out)
 {
 	write_fabric_gauge("health", "0 if healthy, 1 for a warning, 2 if critical, 3 if unknown",
 			   verdict, out);
@@ -32,7 +32,7 @@ static void write_sweep(struct sweeper *sweeper, struct hwcnt_snapshot *sweep, F
 		reading_check(sweeper->reading, sweep);
 	write_cables(sweeper->reading, sweep, sweeper->has_times, out);
 	write_fabric_findings(findings, out);
-	write_health(verdict_of(findings), out);
+	write_health(hwcnt_findings_get_verdict(findings), out);
 	hwcnt_findings_free(findings);
 	vigil_keep(sweeper->vigil, sweep);
 	*sweeper->failure = '\0';
@@ -46,7 +46,7 @@ static void write_failure(struct sweeper *sweeper, const char *cause, FILE *out)
 	if (strcmp(cause, sweeper->failure) != 0)
 		warnx("%s", text_printable(cause).chars);
 	snprintf(sweeper->failure, sizeof(sweeper->failure), "%s", cause);
-	write_health(VERDICT_UNKNOWN, out);
+	write_health(HWCNT_VERDICT_UNKNOWN, out);
 }
 
 uint64_t sweeper_sweep(void *argument)
@@ -101,7 +101,7 @@ bool bulletin_write_more(const struct bulletin *bulletin, size_t *offset, FILE *
 	size_t size;
 
 	if (!bulletin) {
-		write_health(VERDICT_UNKNOWN, out);
+		write_health(HWCNT_VERDICT_UNKNOWN, out);
 		return false;
 	}
 	size = MIN(bulletin->size - *offset, PIECE_SIZE);

@@ -12,7 +12,6 @@
 #include "health/verdict.h"
 #include "health/vigil.h"
 #include "html.h"
-#include "survey/namesakes.h"
 #include "survey/survey.h"
 #include "table.h"
 
@@ -106,22 +105,17 @@ static bool share_a_node(const struct hwcnt_snapshot *a, const struct hwcnt_snap
 
 static void print_text(const struct hwcnt_snapshot *now, const struct hwcnt_findings *findings)
 {
-	struct namesakes namesakes = namesakes_find(now);
-	const struct hwcnt_finding *finding;
-
-	printf("%s: %s\n", verdict_name(verdict_of(findings)), survey_summary(now, findings).chars);
-	for (size_t i = 0; (finding = hwcnt_findings_get(findings, i)); i++)
-		print_finding(namesakes_place(&namesakes, finding).chars, finding,
-			      hwcnt_findings_get(findings, i + 1));
-	namesakes_free(&namesakes);
+	printf("%s: %s\n", hwcnt_verdict_name(hwcnt_findings_get_verdict(findings)),
+	       survey_summary(now, findings).chars);
+	hwcnt_findings_write_text(findings, stdout, SIZE_MAX);
 }
 
-static enum verdict survey(const struct request *request)
+static enum hwcnt_verdict survey(const struct request *request)
 {
 	struct hwcnt_snapshot *saved = NULL, *first = NULL, *growth = NULL, *now;
 	const struct hwcnt_snapshot *before;
 	struct hwcnt_findings *findings;
-	enum verdict verdict;
+	enum hwcnt_verdict verdict;
 
 	if (request->since)
 		saved = start_from(request, request->since);
@@ -140,7 +134,7 @@ static enum verdict survey(const struct request *request)
 		&(struct vigil){ .policy = request->policy, .first = saved, .older = first }, now);
 	if (before)
 		growth = difference_of(before, now);
-	verdict = verdict_of(findings);
+	verdict = hwcnt_findings_get_verdict(findings);
 
 	if (request->html)
 		draw_fabric(growth ?: now, saved ?: first, findings, request->html);
@@ -202,7 +196,7 @@ int fabric_main(int argc, char **argv)
 {
 	struct request request = { .fabric = must(hwcnt_fabric_new()),
 				   .policy = must(hwcnt_policy_new()) };
-	enum verdict verdict;
+	enum hwcnt_verdict verdict;
 
 	verdict_expect();
 	reading_init(&request.reading, "hwcnt fabric", usage, argc);

@@ -42,16 +42,13 @@ static void add_figure(json_object *end, const char *key, const struct hwcnt_val
 static void add_counts(json_object *end, const struct hwcnt_port *port, bool has_rates)
 {
 	const struct scope scope = scope_of_port(port);
-	struct hwcnt_value errors;
+	struct hwcnt_sum errors;
 
 	add_figure(end, "sent", scope_find(&scope, "tx_bytes"), has_rates ? 8 : 0);
 	add_figure(end, "wait", scope_find(&scope, "tx_wait"), has_rates ? 1 : 0);
-	if (!scope_sum(&scope, SYMPTOM_ERROR, &errors))
-		return;
-	for_each_value(value, scope.values)
-		if (symptom_of(value) == SYMPTOM_ERROR)
-			errors.flags |= value->flags & AT_LEAST;
-	add_total(end, "errors", &errors);
+	if (hwcnt_port_sum(port, NULL, HWCNT_SUM_ERRORS, &errors))
+		add_total(end, "errors",
+			  &(struct hwcnt_value){ .value = errors.value, .flags = errors.flags });
 }
 
 /* @shown is NULL for a cable that has gone. */
@@ -102,7 +99,7 @@ void draw_fabric(const struct hwcnt_snapshot *shown, const struct hwcnt_snapshot
 	json_object *data = json_document(), *silent = json_add_array(data, "silent");
 	const struct hwcnt_device *device;
 
-	json_add_text(data, "status", verdict_name(verdict_of(findings)));
+	json_add_text(data, "status", hwcnt_verdict_name(hwcnt_findings_get_verdict(findings)));
 	json_add_text(data, "summary", survey_summary(shown, findings).chars);
 	json_add_number(data, "time_s", hwcnt_snapshot_get_time_ns(shown) / NS_PER_SECOND);
 	json_add_number(data, "interval_ns", hwcnt_snapshot_get_interval_ns(shown));
@@ -110,6 +107,6 @@ void draw_fabric(const struct hwcnt_snapshot *shown, const struct hwcnt_snapshot
 		if (hwcnt_device_get_node(device)->silence)
 			add_node(silent, device);
 	add_links(json_add_array(data, "links"), shown, earlier);
-	survey_add_findings(data, findings);
+	json_add_findings(data, findings);
 	page_write(path, EMBEDDED_TIERS_JS EMBEDDED_DRAWING_JS EMBEDDED_HTML_JS, data);
 }

@@ -3,16 +3,15 @@
 
 #include "common/output.h"
 #include "common/text.h"
-#include "survey/namesakes.h"
+#include "survey/survey.h"
 #include "table.h"
 
 #define AT_LEAST (HWCNT_VALUE_SATURATED | HWCNT_VALUE_RESET)
 
-static void add_name(struct table *table, const struct namesakes *namesakes,
-		     const struct hwcnt_port *end)
+static void add_name(struct table *table, const struct hwcnt_port *end)
 {
 	if (end)
-		table_add(table, "%s", namesakes_end(namesakes, end).chars);
+		table_add(table, "%s", survey_end_name(end).chars);
 	else
 		table_add(table, "?");
 }
@@ -33,24 +32,10 @@ static void add_sent(struct table *table, const struct hwcnt_port *end, bool has
 
 static void add_errors(struct table *table, const struct hwcnt_port *end)
 {
-	const struct hwcnt_value *value;
-	uint32_t flags = 0;
-	uint64_t sum = 0;
-	bool is_known = false;
+	struct hwcnt_sum sum;
 
-	for (size_t i = 0; end && (value = hwcnt_values_get(hwcnt_port_get_values(end), i)); i++) {
-		const struct hwcnt_definition *definition = hwcnt_definition_find(value->name);
-
-		if (!definition || definition->group != HWCNT_GROUP_LINK_ERRORS ||
-		    value->unavailable)
-			continue;
-		if (__builtin_add_overflow(sum, value->value, &sum))
-			sum = UINT64_MAX;
-		flags |= value->flags;
-		is_known = true;
-	}
-	if (is_known)
-		table_add(table, "%" PRIu64 "%s", sum, flags & AT_LEAST ? "+" : "");
+	if (end && hwcnt_port_sum(end, NULL, HWCNT_SUM_ERRORS, &sum))
+		table_add(table, "%" PRIu64 "%s", sum.value, sum.flags & AT_LEAST ? "+" : "");
 	else
 		table_add(table, "-");
 }
@@ -60,13 +45,12 @@ void print_cables(const struct hwcnt_snapshot *sweep, bool has_rates)
 	struct table table =
 		table_create((const char *[]){ "A", "B", "STATE", ">WIDTH", ">RATE", ">A SENT",
 					       ">B SENT", ">A ERRORS", ">B ERRORS", NULL });
-	struct namesakes namesakes = namesakes_find(sweep);
 	const struct hwcnt_port *a, *b;
 
 	for (size_t i = 0; (a = hwcnt_snapshot_get_link(sweep, i)); i++) {
 		b = hwcnt_port_get_peer(a);
-		add_name(&table, &namesakes, a);
-		add_name(&table, &namesakes, b);
+		add_name(&table, a);
+		add_name(&table, b);
 		table_add(&table, "%s", hwcnt_port_get_state(a) ?: "-");
 		if (hwcnt_port_get_rate_bps(a)) {
 			table_add(&table, "%uX", hwcnt_port_get_width(a));
@@ -81,5 +65,4 @@ void print_cables(const struct hwcnt_snapshot *sweep, bool has_rates)
 		add_errors(&table, b);
 	}
 	table_print(&table);
-	namesakes_free(&namesakes);
 }

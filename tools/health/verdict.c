@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <err.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "common/exit_status.h"
 #include "verdict.h"
 
 static bool is_expected;
@@ -14,7 +16,7 @@ static void end_as_unknown(int status, void *unused)
 		return;
 	puts("UNKNOWN: hwcnt could not do the check; its error says why");
 	fflush(stdout);
-	_exit(VERDICT_UNKNOWN);
+	_exit(HWCNT_VERDICT_UNKNOWN);
 }
 
 void verdict_expect(void)
@@ -28,58 +30,31 @@ void verdict_reached(void)
 	is_expected = fflush(stdout) || ferror(stdout);
 }
 
-enum verdict verdict_of(const struct hwcnt_findings *findings)
+enum hwcnt_verdict parse_fail_on(const char *text)
 {
-	const struct hwcnt_coverage *coverage = hwcnt_findings_get_coverage(findings);
-	const struct hwcnt_finding *worst = hwcnt_findings_get(findings, 0);
-
-	if (worst && worst->severity != HWCNT_NOTE)
-		return worst->severity == HWCNT_WARNING ? VERDICT_WARNING : VERDICT_CRITICAL;
-	if (coverage->unreadable || !(coverage->judged + coverage->unused))
-		return VERDICT_UNKNOWN;
-	return VERDICT_HEALTHY;
+	if (!strcasecmp(text, "warning"))
+		return HWCNT_VERDICT_WARNING;
+	if (!strcasecmp(text, "critical"))
+		return HWCNT_VERDICT_CRITICAL;
+	errx(EXIT_USAGE, "--fail-on: '%s' is neither warning nor critical",
+	     text_printable(text).chars);
 }
 
-const char *verdict_name(enum verdict verdict)
+int verdict_exit_status(enum hwcnt_verdict verdict, enum hwcnt_verdict fail_on)
 {
-	static const char *const names[] = { "OK", "WARNING", "CRITICAL", "UNKNOWN" };
-
-	return names[verdict];
+	if (fail_on == HWCNT_VERDICT_OK || verdict == HWCNT_VERDICT_UNKNOWN)
+		return verdict;
+	return verdict >= fail_on;
 }
 
-const char *severity_name(enum hwcnt_severity severity)
+void json_add_findings(json_object *document, const struct hwcnt_findings *findings)
 {
-	return severity == HWCNT_NOTE ? "note" : severity == HWCNT_WARNING ? "warning" : "critical";
-}
+	char *text = NULL;
+	size_t size;
+	FILE *stream = must(open_memstream(&text, &size));
 
-struct text finding_place(const struct hwcnt_finding *finding)
-{
-	if (finding->port == HWCNT_NO_PORT)
-		return text_printable(finding->device);
-	return text_printable(text_format("%s/%u", finding->device, finding->port).chars);
-}
-
-void print_finding(const char *place, const struct hwcnt_finding *finding,
-		   const struct hwcnt_finding *next)
-{
-	printf("%-8s  %s  %s: %s\n", severity_name(finding->severity), place, finding->kind,
-	       text_printable(finding->text).chars);
-	if (next && next->severity == finding->severity && !strcmp(next->advice, finding->advice))
-		return;
-	if (finding->severity == HWCNT_NOTE)
-		printf("%10s%s\n", "", finding->advice);
-	else
-		printf("%10sLikely the %s. %s\n", "", finding->cause, finding->advice);
-}
-
-json_object *json_add_finding(json_object *list, const struct hwcnt_finding *finding)
-{
-	json_object *object = json_add_object(list, NULL);
-
-	json_add_text(object, "severity", severity_name(finding->severity));
-	json_add_text(object, "kind", finding->kind);
-	json_add_text(object, "text", finding->text);
-	json_add_text(object, "cause", finding->cause);
-	json_add_text(object, "advice", finding->advice);
-	return object;
+	if (hwcnt_findings_write_json(findings, stream) || fclose(stream))
+		errx(EXIT_FAILURE, "out of memory");
+	json_add(document, "findings", json_tokener_parse(text));
+	free(text);
 }

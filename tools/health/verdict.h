@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* Prints findings, in the one way that all commands share. */
+/* What the commands that give a verdict share: its output, and its exit status. */
 #ifndef HWCNT_VERDICT_H
 #define HWCNT_VERDICT_H
 
@@ -8,29 +8,23 @@
 #include "common/output.h"
 #include "common/text.h"
 
-/* The exit statuses of a monitoring plugin. */
-enum verdict {
-	VERDICT_HEALTHY,
-	VERDICT_WARNING,
-	VERDICT_CRITICAL,
-	VERDICT_UNKNOWN,
-};
+/* clang-format off */
+#define FAIL_ON_OPTION(value) { "fail-on", required_argument, NULL, value }
+#define FAIL_ON_USAGE \
+	"      --fail-on LEVEL  exit with 1 from 'warning' or from 'critical' on, and with 0 below\n"
+/* clang-format on */
 
 /* From here until verdict_reached(), whatever ends the command with a failure ends it as unknown.
  */
 void verdict_expect(void);
 void verdict_reached(void);
-enum verdict verdict_of(const struct hwcnt_findings *findings);
-/* Such as "WARNING". */
-const char *verdict_name(enum verdict verdict);
 
-const char *severity_name(enum hwcnt_severity severity);
-/* DEVICE/PORT or DEVICE, fit for a terminal. */
-struct text finding_place(const struct hwcnt_finding *finding);
-/* The advice is left to @next, which may be NULL, if that has the same. */
-void print_finding(const char *place, const struct hwcnt_finding *finding,
-		   const struct hwcnt_finding *next);
-/* Adds an object with all but the place to @list, and returns it. */
-json_object *json_add_finding(json_object *list, const struct hwcnt_finding *finding);
+/* Exits if @text is no level. */
+enum hwcnt_verdict parse_fail_on(const char *text);
+/* @fail_on is HWCNT_VERDICT_OK if the option was not given. */
+int verdict_exit_status(enum hwcnt_verdict verdict, enum hwcnt_verdict fail_on);
+
+/* Adds "findings" to @document. */
+void json_add_findings(json_object *document, const struct hwcnt_findings *findings);
 
 #endif

@@ -79,8 +79,7 @@ static void add_row(struct table *table, const struct scope *scope, const struct
 								"-");
 	table_add(table, "%s", unit_of(value));
 	table_add(table, "%s", note_with_share(value).chars);
-	if (value->value &&
-	    (symptom_of(value) == SYMPTOM_ERROR || value->flags & HWCNT_VALUE_OTHER_ERROR))
+	if (value->value && (is_error_counter(value) || value->flags & HWCNT_VALUE_OTHER_ERROR))
 		table_highlight(table);
 }
 

@@ -12,7 +12,6 @@ bool listing_wants(const struct reading *reading, const struct hwcnt_value *valu
 const char *unit_of(const struct hwcnt_value *value);
 /* What is wrong or special about @value, or "". */
 const char *note_of(const struct hwcnt_value *value);
-#define MARKS_OF_ERRORS (HWCNT_VALUE_OTHER_ERROR | HWCNT_VALUE_UNKNOWN)
 /* Scaled, with a character for each of those @flags that qualify it. A negative one is unknown. */
 struct text marked(double number, uint32_t flags);
 /* A note, after the share of the interval if @value is a time in a difference. */

@@ -40,22 +40,6 @@ bool name_matches(const char *glob, const char *name);
 bool is_unreadable_part(const struct hwcnt_value *value);
 /* NULL for a raw value. */
 const struct hwcnt_definition *definition_of(const struct hwcnt_value *value);
-
-enum symptom {
-	SYMPTOM_NONE,
-	SYMPTOM_CONGESTION,
-	SYMPTOM_ERROR,
-};
-
-enum symptom symptom_of(const struct hwcnt_value *value);
-/*
- * Adds up the values with @symptom, leaving out those that repeat another's events. Returns false
- * if the scope has none. Either way, *@sum is flagged APPROXIMATE or SATURATED if a term is, and
- * UNKNOWN or OTHER_ERROR if the scope or its device has a raw value that is_left_out() for that
- * reason.
- */
-bool scope_sum(const struct scope *scope, enum symptom symptom, struct hwcnt_value *sum);
-/* Whether a raw value may hold trouble that no sum has. */
-bool is_left_out(const struct hwcnt_value *value);
+bool is_error_counter(const struct hwcnt_value *value);
 
 #endif

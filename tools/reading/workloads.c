@@ -93,33 +93,13 @@ struct text workload_heading(size_t figure, bool is_rate)
 	return text_format("%s%s", figures[figure].heading, is_rate ? "/s" : "");
 }
 
-/* A link's errors are nobody's, but one of the transport that is not shared out may be anybody's.
- */
-static bool may_have_more_errors(const struct scope *port, const struct scope *workload)
-{
-	for_each_value(value, port->values) {
-		const struct hwcnt_definition *definition = definition_of(value);
-
-		if (value->value && definition &&
-		    definition->group == HWCNT_GROUP_TRANSPORT_ERRORS &&
-		    !scope_find(workload, value->name))
-			return true;
-	}
-	return false;
-}
-
 static struct text sum_errors(const struct scope *port, const struct hwcnt_workload *workload,
 			      bool is_rate)
 {
-	const struct scope scope = { .device = port->device, .values = workload->values };
-	struct hwcnt_value sum, of_port;
+	struct hwcnt_sum sum;
 
-	if (!scope_sum(&scope, SYMPTOM_ERROR, &sum))
+	if (!hwcnt_port_sum(port->port, workload, HWCNT_SUM_ERRORS, &sum))
 		return text_format("-");
-	scope_sum(port, SYMPTOM_ERROR, &of_port);
-	sum.flags |= of_port.flags & (HWCNT_VALUE_UNKNOWN | HWCNT_VALUE_OTHER_ERROR);
-	if (may_have_more_errors(port, &scope))
-		sum.flags |= HWCNT_VALUE_OTHER_ERROR;
 	return marked(is_rate ? sum.rate : (double)sum.value, sum.flags);
 }
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <err.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -99,70 +100,45 @@ static const struct diagnosis pausing = {
 	"This host takes packets more slowly than they come. Check its PCIe link and its memory."
 };
 
-static int compare_findings(const void *first, const void *second)
-{
-	const struct capture_finding *a = first, *b = second;
+/* Where a finding is, and how much time it cost. */
+struct place {
+	const struct endpoint *requester; /* NULL for the whole capture */
+	const struct endpoint *responder;
+	u64 weight;
+};
 
-	if (a->finding.severity != b->finding.severity)
-		return (int)b->finding.severity - (int)a->finding.severity;
-	if (a->weight != b->weight)
-		return a->weight < b->weight ? 1 : -1;
-	return a->order < b->order ? -1 : 1;
-}
-
-static void keep_worst(struct findings *findings)
+__attribute__((format(printf, 5, 6))) static void add(struct findings *findings, struct place place,
+						      enum hwcnt_severity severity,
+						      const struct diagnosis *diagnosis,
+						      const char *format, ...)
 {
-	qsort(findings->all, findings->count, sizeof(*findings->all), compare_findings);
-	while (findings->count > MAX_FINDINGS)
-		free((char *)findings->all[--findings->count].finding.text);
-}
-
-__attribute__((format(printf, 4, 5))) static struct capture_finding *
-add(struct findings *findings, enum hwcnt_severity severity, const struct diagnosis *diagnosis,
-    const char *format, ...)
-{
-	struct capture_finding *added;
+	struct hwcnt_finding finding = { .severity = severity,
+					 .kind = diagnosis->kind,
+					 .cause = diagnosis->cause,
+					 .advice = diagnosis->advice,
+					 .subject = HWCNT_SUBJECT_CONNECTION,
+					 .instance = findings->added++,
+					 .weight = place.weight };
+	struct text text, requester, responder;
 	va_list arguments;
-	char *text;
 
-	if (findings->count == 2 * (size_t)MAX_FINDINGS)
-		keep_worst(findings);
 	va_start(arguments, format);
-	if (vasprintf(&text, format, arguments) < 0)
-		text = NULL;
+	vsnprintf(text.chars, sizeof(text.chars), format, arguments);
 	va_end(arguments);
-	added = &findings->all[findings->count++];
-	*added = (struct capture_finding){
-		.finding = { .severity = severity,
-			     .kind = diagnosis->kind,
-			     .cause = diagnosis->cause,
-			     .text = must(text),
-			     .advice = diagnosis->advice },
-		.order = findings->total++,
-	};
-	return added;
+	finding.text = text.chars;
+	if (place.requester) {
+		requester = format_address(&place.requester->address);
+		responder = format_address(&place.responder->address);
+		finding.requester = (struct hwcnt_endpoint){ requester.chars, place.requester->qp };
+		finding.responder = (struct hwcnt_endpoint){ responder.chars, place.responder->qp };
+	}
+	hwcnt_findings_add(findings->all, &finding, sizeof(finding));
 }
 
-static void place(struct capture_finding *finding, const struct endpoint *requester,
-		  const struct endpoint *responder, u64 weight)
-{
-	finding->requester = *requester;
-	finding->responder = *responder;
-	finding->has_ends = true;
-	finding->weight = weight;
-}
-
-/* As "hwcnt check" has it. */
 static bool reaches_limit(const char *name, u64 count, u64 duration_ns)
 {
-	const struct hwcnt_kind *kind;
-
-	for (size_t i = 0; (kind = hwcnt_kind_get(i)); i++)
-		if (!strcmp(kind->name, name) && kind->window_s)
-			return (double)count >= kind->limit &&
-			       (double)count >=
-				       kind->limit * (double)duration_ns / 1e9 / kind->window_s;
-	return false;
+	return (double)count >=
+	       hwcnt_policy_get_limit(NULL, NULL, HWCNT_NO_PORT, name, duration_ns);
 }
 
 static struct text describe_losses(const struct connection_counts *counts, enum rewind_cause cause)
@@ -193,13 +169,13 @@ static void judge_stall(struct findings *findings, const struct connection *conn
 	if (share >= WARNING_STALL || counts->lacks_times ||
 	    reaches_limit(stall->diagnosis.kind, counts->rewinds[cause], duration))
 		severity = share >= CRITICAL_STALL ? HWCNT_CRITICAL : HWCNT_WARNING;
-	place(add(findings, severity, &stall->diagnosis,
-		  "lost %s to %s: %s%llu %s%s, and %s%llu packet%s resent in all%s",
-		  counts->lacks_times ? "an unknown time" : lost.chars, stall->reason, about,
-		  counts->rewinds[cause], stall->rewinds, plural(counts->rewinds[cause]), about,
-		  counts->resent_packets, plural(counts->resent_packets),
-		  describe_losses(counts, cause).chars),
-	      &connection->requester, &connection->responder, ns);
+	add(findings, (struct place){ &connection->requester, &connection->responder, ns },
+	    severity, &stall->diagnosis,
+	    "lost %s to %s: %s%llu %s%s, and %s%llu packet%s resent in all%s",
+	    counts->lacks_times ? "an unknown time" : lost.chars, stall->reason, about,
+	    counts->rewinds[cause], stall->rewinds, plural(counts->rewinds[cause]), about,
+	    counts->resent_packets, plural(counts->resent_packets),
+	    describe_losses(counts, cause).chars);
 }
 
 static void judge_congestion(struct findings *findings, const struct connection *connection)
@@ -213,13 +189,13 @@ static void judge_congestion(struct findings *findings, const struct connection 
 
 	if (!marks && !cnps)
 		return;
-	place(add(findings, is_heavy ? HWCNT_WARNING : HWCNT_NOTE,
-		  connection->pairing && !cnps ? &no_cnps : &congested,
-		  "%llu %s were marked as congested, and %s", marks,
-		  is_return ? "read responses" : "packets",
-		  connection->pairing ? text_format("%llu CNPs came back", cnps).chars :
-					"its CNPs cannot be told"),
-	      &connection->requester, &connection->responder, 0);
+	add(findings, (struct place){ &connection->requester, &connection->responder, 0 },
+	    is_heavy ? HWCNT_WARNING : HWCNT_NOTE,
+	    connection->pairing && !cnps ? &no_cnps : &congested,
+	    "%llu %s were marked as congested, and %s", marks,
+	    is_return ? "read responses" : "packets",
+	    connection->pairing ? text_format("%llu CNPs came back", cnps).chars :
+				  "its CNPs cannot be told");
 }
 
 static void judge_connection(struct findings *findings, const struct connection *connection)
@@ -228,27 +204,24 @@ static void judge_connection(struct findings *findings, const struct connection 
 			      *responder = &connection->responder;
 
 	if (connection->fatal_nak)
-		place(add(findings, HWCNT_CRITICAL,
-			  connection->fatal_nak == NAK_ACCESS ? &refused_access : &refused_request,
-			  "the responder refused a request%s (NAK %#x), which ends the connection",
-			  connection->fatal_nak == NAK_ACCESS ? " for lack of access" : "",
-			  connection->fatal_nak),
-		      requester, responder, UINT64_MAX);
+		add(findings, (struct place){ requester, responder, UINT64_MAX }, HWCNT_CRITICAL,
+		    connection->fatal_nak == NAK_ACCESS ? &refused_access : &refused_request,
+		    "the responder refused a request%s (NAK %#x), which ends the connection",
+		    connection->fatal_nak == NAK_ACCESS ? " for lack of access" : "",
+		    connection->fatal_nak);
 	if (connection->pairing && connection->unanswered_retries >= HOPELESS_RETRIES)
-		place(add(findings, HWCNT_CRITICAL, &gave_up,
-			  "the responder stopped answering: %u retries in a row got nothing",
-			  connection->unanswered_retries),
-		      requester, responder, UINT64_MAX);
+		add(findings, (struct place){ requester, responder, UINT64_MAX }, HWCNT_CRITICAL,
+		    &gave_up, "the responder stopped answering: %u retries in a row got nothing",
+		    connection->unanswered_retries);
 	for (enum rewind_cause cause = 0; cause < CAUSES; cause++)
 		if (connection->counts.rewinds[cause])
 			judge_stall(findings, connection, cause);
 	judge_congestion(findings, connection);
 	if (connection->counts.reordered_packets)
-		place(add(findings, HWCNT_NOTE, &reordering,
-			  "%s%llu packets were overtaken by later ones",
-			  connection->counts.lacks_times ? "about " : "",
-			  connection->counts.reordered_packets),
-		      requester, responder, 0);
+		add(findings, (struct place){ requester, responder, 0 }, HWCNT_NOTE, &reordering,
+		    "%s%llu packets were overtaken by later ones",
+		    connection->counts.lacks_times ? "about " : "",
+		    connection->counts.reordered_packets);
 }
 
 static void judge_setup(struct findings *findings, const struct setup *setup)
@@ -259,15 +232,14 @@ static void judge_setup(struct findings *findings, const struct setup *setup)
 	unsigned int port = setup->service_id & 0xffff;
 
 	if (setup->outcome == SETUP_REJECTED)
-		place(add(findings, HWCNT_WARNING, &rejected,
-			  "the request to connect to port %u was rejected, with reason %u%s", port,
-			  setup->reject_reason, why),
-		      &setup->active, &setup->passive, 0);
+		add(findings, (struct place){ &setup->active, &setup->passive, 0 }, HWCNT_WARNING,
+		    &rejected, "the request to connect to port %u was rejected, with reason %u%s",
+		    port, setup->reject_reason, why);
 	/* A single request may just be the last thing that was captured. */
 	else if (setup->outcome == SETUP_UNANSWERED)
-		place(add(findings, setup->requests > 1 ? HWCNT_WARNING : HWCNT_NOTE, &unanswered,
-			  "%u requests to connect to port %u got no answer", setup->requests, port),
-		      &setup->active, &setup->passive, 0);
+		add(findings, (struct place){ &setup->active, &setup->passive, 0 },
+		    setup->requests > 1 ? HWCNT_WARNING : HWCNT_NOTE, &unanswered,
+		    "%u requests to connect to port %u got no answer", setup->requests, port);
 }
 
 static void judge_pauses(struct findings *findings, const struct replay_result *result)
@@ -285,7 +257,8 @@ static void judge_pauses(struct findings *findings, const struct replay_result *
 	for (size_t i = 0; (kind = hwcnt_kind_get(i)); i++)
 		if (!strcmp(kind->name, paused.kind) && 100 * share < kind->limit)
 			return;
-	add(findings, result->rate_bps && share >= CRITICAL_STALL ? HWCNT_CRITICAL : HWCNT_WARNING,
+	add(findings, (struct place){ .weight = pauses->worst.ns },
+	    result->rate_bps && share >= CRITICAL_STALL ? HWCNT_CRITICAL : HWCNT_WARNING,
 	    pauses->worst.direction == HWCNT_TX ? &pausing : &paused,
 	    "%02x:%02x:%02x:%02x:%02x:%02x paused %s for %s of %s (%.0f%%)%s", mac[0], mac[1],
 	    mac[2], mac[3], mac[4], mac[5],
@@ -293,8 +266,7 @@ static void judge_pauses(struct findings *findings, const struct replay_result *
 		    "the link" :
 		    text_format("priority %u", pauses->worst.priority).chars,
 	    format_time(pauses->worst.ns).chars, format_time(end - traffic->first_ns).chars,
-	    100 * share, result->rate_bps ? "" : ", if the link has 100 Gb/s; give its --rate")
-		->weight = pauses->worst.ns;
+	    100 * share, result->rate_bps ? "" : ", if the link has 100 Gb/s; give its --rate");
 }
 
 struct census {
@@ -306,6 +278,7 @@ struct census {
 static struct text summarize(const struct replay_result *result, const struct census *census,
 			     const struct findings *findings)
 {
+	const struct hwcnt_finding *worst_finding = hwcnt_findings_get(findings->all, 0);
 	enum rewind_cause worst = 0;
 	u64 total = 0;
 
@@ -325,7 +298,7 @@ static struct text summarize(const struct replay_result *result, const struct ce
 				   census->stalled, census->connections, format_time(total).chars,
 				   census->stalled_ns[worst] < total ? "most of it " : "",
 				   stalls[worst].reason);
-	if (findings->count && findings->all->finding.severity != HWCNT_NOTE)
+	if (worst_finding && worst_finding->severity != HWCNT_NOTE)
 		return text_format("No time was lost to resends, but not all is well.");
 	if (!census->connections && result->totals->cut_headers)
 		return text_format("The snap length is too short for a diagnosis.");
@@ -337,8 +310,7 @@ static struct text summarize(const struct replay_result *result, const struct ce
 
 struct findings findings_make(const struct replay_result *result)
 {
-	struct findings findings = { .all = must(calloc(2 * (size_t)MAX_FINDINGS,
-							sizeof(*findings.all))) };
+	struct findings findings = { .all = must(hwcnt_findings_new(NULL, MAX_FINDINGS)) };
 	struct connection connection;
 	struct census census = {};
 
@@ -357,59 +329,34 @@ struct findings findings_make(const struct replay_result *result)
 		judge_setup(&findings, analysis_setup(result->analysis, i));
 	judge_pauses(&findings, result);
 	if (census.missed_packets)
-		add(&findings, HWCNT_NOTE, &missed,
+		add(&findings, (struct place){}, HWCNT_NOTE, &missed,
 		    "the capture missed %llu packets that were acknowledged",
 		    census.missed_packets);
 	if (census.unpaired)
-		add(&findings, HWCNT_NOTE, &unpaired,
+		add(&findings, (struct place){}, HWCNT_NOTE, &unpaired,
 		    "%zu of %zu connections are unpaired, and so have no latency and no cause for a resend",
 		    census.unpaired, census.connections);
-	keep_worst(&findings);
+	if (hwcnt_findings_finish(findings.all, NULL))
+		errx(EXIT_FAILURE, "out of memory");
 	findings.summary = summarize(result, &census, &findings);
 	return findings;
 }
 
 void findings_print(const struct findings *findings, size_t most)
 {
-	size_t count = findings->count < most ? findings->count : most;
-
 	puts(findings->summary.chars);
-	for (size_t i = 0; i < count; i++) {
-		const struct capture_finding *each = &findings->all[i];
-		struct text ends = text_format("%s -> %s", format_endpoint(&each->requester).chars,
-					       format_endpoint(&each->responder).chars);
-
-		print_finding(each->has_ends ? ends.chars : "capture", &each->finding,
-			      i + 1 < count ? &each[1].finding : NULL);
-	}
-	if (findings->total > count)
-		printf("and %zu more findings\n", findings->total - count);
+	hwcnt_findings_write_text(findings->all, stdout, most);
 }
 
 void findings_add_to_json(const struct findings *findings, json_object *document)
 {
-	json_object *list;
-
 	json_add_text(document, "summary", findings->summary.chars);
-	list = json_add_array(document, "findings");
-	for (size_t i = 0; i < findings->count; i++) {
-		const struct capture_finding *each = &findings->all[i];
-		json_object *object = json_add_finding(list, &each->finding);
-
-		if (!each->has_ends) {
-			json_add_null(object, "requester");
-			json_add_null(object, "responder");
-			continue;
-		}
-		json_add_endpoint(object, "requester", &each->requester);
-		json_add_endpoint(object, "responder", &each->responder);
-	}
-	json_add_number(document, "unlisted_findings", findings->total - findings->count);
+	json_add_findings(document, findings->all);
+	json_add_number(document, "unlisted_findings",
+			hwcnt_findings_get_coverage(findings->all)->unlisted);
 }
 
 void findings_free(struct findings *findings)
 {
-	for (size_t i = 0; i < findings->count; i++)
-		free((char *)findings->all[i].finding.text);
-	free(findings->all);
+	hwcnt_findings_free(findings->all);
 }

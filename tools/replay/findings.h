@@ -11,19 +11,9 @@
 /* Only the worst are kept. */
 #define MAX_FINDINGS 1000
 
-struct capture_finding {
-	struct hwcnt_finding finding; /* its text is owned, and it has no device */
-	struct endpoint requester; /* these two only if it has_ends */
-	struct endpoint responder;
-	bool has_ends;
-	u64 weight; /* the time lost, which orders those of one severity */
-	size_t order;
-};
-
 struct findings {
-	struct capture_finding *all; /* worst first */
-	size_t count;
-	size_t total; /* with those that were not kept */
+	struct hwcnt_findings *all;
+	size_t added;
 	struct text summary;
 };
 

@@ -30,18 +30,18 @@ static void add_total(struct table *table, const struct scope *scope, const char
 
 static void add_congestion(struct table *table, const struct scope *scope)
 {
-	struct hwcnt_value sum;
+	struct hwcnt_sum sum;
 
 	table_add(table, "%s",
-		  scope_sum(scope, SYMPTOM_CONGESTION, &sum) ?
-			  marked((double)sum.value, sum.flags & ~MARKS_OF_ERRORS).chars :
+		  hwcnt_port_sum(scope->port, NULL, HWCNT_SUM_CONGESTION, &sum) ?
+			  marked((double)sum.value, sum.flags).chars :
 			  "-");
 }
 
 static void add_errors(struct table *table, const struct scope *scope)
 {
-	struct hwcnt_value sum;
-	bool has_sum = scope_sum(scope, SYMPTOM_ERROR, &sum);
+	struct hwcnt_sum sum;
+	bool has_sum = hwcnt_port_sum(scope->port, NULL, HWCNT_SUM_ERRORS, &sum);
 
 	table_add(table, "%s", marked(has_sum ? (double)sum.value : -1, sum.flags).chars);
 	if (sum.value || sum.flags & HWCNT_VALUE_OTHER_ERROR)
@@ -99,7 +99,8 @@ static void report_left_out(const struct hwcnt_snapshot *snapshot, uint32_t flag
 
 	for_each_scope(scope, snapshot)
 		for_each_value(value, scope.values)
-			if (value->flags & flag && is_left_out(value) && !count++)
+			if (value->flags & flag && (value->value || flag == HWCNT_VALUE_UNKNOWN) &&
+			    !count++)
 				first = text_format("%s %s", scope_name(&scope).chars, value->name);
 	if (count)
 		warnx("%s: %s%s; see 'hwcnt show'", what, text_printable(first.chars).chars,

@@ -6,14 +6,15 @@
 #include "health/verdict.h"
 #include "survey.h"
 
-struct text survey_finding_place(const struct hwcnt_finding *finding)
+struct text survey_end_name(const struct hwcnt_port *end)
 {
-	struct text place = text_format("%s/%u", finding->node, finding->port);
+	const struct hwcnt_device *device = hwcnt_port_get_device(end);
+	const struct hwcnt_node *node = hwcnt_device_get_node(device);
+	uint32_t port = hwcnt_port_get_number(end);
 
-	if (finding->peer_node)
-		place = text_format("%s - %s/%u", place.chars, finding->peer_node,
-				    finding->peer_port);
-	return text_printable(place.chars);
+	if (node->has_namesake)
+		return text_format("%s (%s)/%u", node->name, hwcnt_device_get_name(device), port);
+	return text_format("%s/%u", node->name, port);
 }
 
 struct text survey_summary(const struct hwcnt_snapshot *sweep,
@@ -65,29 +66,6 @@ static void add_growth(json_object *end, const struct hwcnt_port *port)
 	}
 }
 
-static void add_end(json_object *ends, const char *node, const char *guid, uint32_t port)
-{
-	json_object *end = json_add_object(ends, NULL);
-
-	json_add_text(end, "node", node);
-	json_add_text(end, "guid", guid);
-	json_add_number(end, "port", port);
-}
-
-void survey_add_findings(json_object *document, const struct hwcnt_findings *findings)
-{
-	json_object *list = json_add_array(document, "findings");
-	const struct hwcnt_finding *finding;
-
-	for (size_t i = 0; (finding = hwcnt_findings_get(findings, i)); i++) {
-		json_object *ends = json_add_array(json_add_finding(list, finding), "ends");
-
-		add_end(ends, finding->node, finding->device, finding->port);
-		if (finding->peer_node)
-			add_end(ends, finding->peer_node, finding->peer_device, finding->peer_port);
-	}
-}
-
 json_object *survey_json(const struct hwcnt_snapshot *sweep, const struct hwcnt_snapshot *growth,
 			 const struct hwcnt_findings *findings)
 {
@@ -111,8 +89,8 @@ json_object *survey_json(const struct hwcnt_snapshot *sweep, const struct hwcnt_
 	json_add_number(cost, "duration_ns", size->duration_ns);
 	json_add_number(cost, "datagrams", size->datagrams);
 	json_add(cost, "discovered", json_object_new_boolean(size->has_discovered));
-	json_add_text(document, "status", verdict_name(verdict_of(findings)));
+	json_add_text(document, "status", hwcnt_verdict_name(hwcnt_findings_get_verdict(findings)));
 	json_add_text(document, "summary", survey_summary(sweep, findings).chars);
-	survey_add_findings(document, findings);
+	json_add_findings(document, findings);
 	return document;
 }

@@ -38,10 +38,8 @@ enum survey_option {
 /* Applies one of SURVEY_OPTIONS. Returns false for any other. */
 bool survey_option(struct hwcnt_fabric *fabric, int option, const char *argument);
 
-/* Such as "leaf1/3 - host7/1", fit for a terminal. */
-struct text survey_finding_place(const struct hwcnt_finding *finding);
-/* Adds "findings" to @document. */
-void survey_add_findings(json_object *document, const struct hwcnt_findings *findings);
+/* Such as "leaf1/3", or "switch (0x0002c90300000001)/3". It is not yet fit for a terminal. */
+struct text survey_end_name(const struct hwcnt_port *end);
 /* What "hwcnt fabric --json" prints. @growth is the difference that ends at @sweep, or NULL. */
 json_object *survey_json(const struct hwcnt_snapshot *sweep, const struct hwcnt_snapshot *growth,
 			 const struct hwcnt_findings *findings);

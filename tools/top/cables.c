@@ -65,14 +65,14 @@ static struct tally *tally_of(struct cables *cables, const struct scope *scope)
 static struct figure count_errors(struct cables *cables, struct cable *cable, int end)
 {
 	struct scope scope;
-	struct hwcnt_value sum;
+	struct hwcnt_sum sum;
 	struct tally *tally;
 
 	if (!cable->ends[end])
 		return unknown;
 	scope = scope_of_port(cable->ends[end]);
 	tally = tally_of(cables, &scope);
-	if (!scope_sum(&scope, SYMPTOM_ERROR, &sum)) {
+	if (!hwcnt_port_sum(scope.port, NULL, HWCNT_SUM_ERRORS, &sum)) {
 		tally->errors.marks |= tally->errors.number < 0 ? 0 : HWCNT_VALUE_SATURATED;
 		return tally->errors;
 	}

@@ -126,7 +126,7 @@ static int draw_findings(const struct hwcnt_findings *findings, int y, int end)
 			continue;
 		move(y, 0);
 		put(y++, finding->severity == HWCNT_NOTE ? A_NORMAL : ALARMING, "%s %s %s: %s",
-		    severity_name(finding->severity), survey_finding_place(finding).chars,
+		    hwcnt_severity_name(finding->severity), text_printable(finding->place).chars,
 		    finding->kind, text_printable(finding->text).chars);
 		shown++;
 	}
@@ -145,7 +145,8 @@ static void draw(struct board *board)
 	if (*board->failure.chars) {
 		put(0, ALARMING, "The sweep failed: %s", board->failure.chars);
 	} else if (board->findings) {
-		put(0, A_BOLD, "%s: %s", verdict_name(verdict_of(board->findings)),
+		put(0, A_BOLD, "%s: %s",
+		    hwcnt_verdict_name(hwcnt_findings_get_verdict(board->findings)),
 		    board->summary.chars);
 		y = draw_findings(board->findings, 1, LINES / 3);
 		y = draw_cables("WORST", cables, cables_rank_worst(cables), y, (y + LINES) / 2 - 1);

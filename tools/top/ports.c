@@ -21,27 +21,27 @@ static double sum_of_known(double a, double b)
 	return a < 0 || b < 0 ? fmax(a, b) : a + b;
 }
 
-/* @value is NULL if the port has no such counter. */
+/* @growth is UNKNOWN if the port has no such counter. */
 static void accumulate(struct row *row, const struct row *earlier, enum column column,
-		       const struct hwcnt_value *value)
+		       double growth)
 {
-	row->numbers[column] = sum_of_known(value ? (double)value->value : UNKNOWN,
-					    earlier ? earlier->numbers[column] : UNKNOWN);
+	row->numbers[column] = sum_of_known(growth, earlier ? earlier->numbers[column] : UNKNOWN);
 	row->marks[column] |= earlier ? earlier->marks[column] : 0;
 }
 
 static void fill_trouble(struct row *row, const struct row *earlier, double seconds)
 {
-	struct hwcnt_value sum;
-	bool has_sum = scope_sum(&row->scope, SYMPTOM_CONGESTION, &sum);
+	const struct hwcnt_value *failed = scope_find(&row->scope, "requester_errors");
+	struct hwcnt_sum sum;
+	bool has_sum = hwcnt_port_sum(row->scope.port, NULL, HWCNT_SUM_CONGESTION, &sum);
 
 	row->numbers[COLUMN_CONGESTION] = has_sum ? (double)sum.value / seconds : UNKNOWN;
-	row->marks[COLUMN_CONGESTION] = sum.flags & ~MARKS_OF_ERRORS;
-	has_sum = scope_sum(&row->scope, SYMPTOM_ERROR, &sum);
+	row->marks[COLUMN_CONGESTION] = sum.flags;
+	has_sum = hwcnt_port_sum(row->scope.port, NULL, HWCNT_SUM_ERRORS, &sum);
 	row->marks[COLUMN_ERRORS] = sum.flags;
 	row->has_new_errors = sum.value;
-	accumulate(row, earlier, COLUMN_ERRORS, has_sum ? &sum : NULL);
-	accumulate(row, earlier, COLUMN_FAILED_WORK, scope_find(&row->scope, "requester_errors"));
+	accumulate(row, earlier, COLUMN_ERRORS, has_sum ? (double)sum.value : UNKNOWN);
+	accumulate(row, earlier, COLUMN_FAILED_WORK, failed ? (double)failed->value : UNKNOWN);
 	row->numbers[COLUMN_WAIT] = rate_of(row, COLUMN_WAIT, "tx_wait");
 	row->numbers[COLUMN_ADAPTIVE] = rate_of(row, COLUMN_ADAPTIVE, "adaptive_retransmits");
 }

@@ -139,8 +139,8 @@ static int draw_findings(const struct hwcnt_findings *findings, int y)
 			continue;
 		move(y, 0);
 		put(y++, finding->severity == HWCNT_NOTE ? A_NORMAL : ALARMING, "%s %s %s: %s",
-		    severity_name(finding->severity), finding_place(finding).chars, finding->kind,
-		    text_printable(finding->text).chars);
+		    hwcnt_severity_name(finding->severity), text_printable(finding->place).chars,
+		    finding->kind, text_printable(finding->text).chars);
 	}
 	if (count > MAX_FINDINGS && y < LINES - 1) {
 		move(y, 0);
@@ -170,8 +170,7 @@ static void draw_counter(struct pane *pane, const struct hwcnt_value *value)
 	const char *unit = has_rate ? unit_of(value) : "";
 	const struct text note = note_with_share(value);
 
-	put(next_line(pane),
-	    value->value && symptom_of(value) == SYMPTOM_ERROR ? ALARMING : A_NORMAL,
+	put(next_line(pane), value->value && is_error_counter(value) ? ALARMING : A_NORMAL,
 	    "%-44s %10s %s%s%s", text_printable(value->name).chars,
 	    has_rate			     ? text_scaled(value->rate).chars :
 	    value->flags & HWCNT_VALUE_GAUGE ? text_scaled((double)value->value).chars :

@@ -71,7 +71,7 @@ struct hwcnt_frame embedded_whole_frame(const void *data, u32 length,
 bool embedded_count_sent(struct embedded_device *device, const struct iovec *bytes)
 {
 	struct hwcnt_frame frame = embedded_whole_frame(bytes->iov_base, bytes->iov_len, HWCNT_TX);
-	enum hwcnt_verdict verdict;
+	enum hwcnt_frame_verdict verdict;
 
 	embedded_enter_lane(device);
 	verdict = hwcnt_fw_process(device->fw, EMBEDDED_LANE, &frame);

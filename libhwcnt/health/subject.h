@@ -1,24 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* Collects findings. If memory runs out, that is noted and the check goes on. */
-#ifndef HWCNT_HEALTH_FINDINGS_H
-#define HWCNT_HEALTH_FINDINGS_H
+/* The port, device or cable that is being judged, and how a finding about it is reported. */
+#ifndef HWCNT_HEALTH_SUBJECT_H
+#define HWCNT_HEALTH_SUBJECT_H
 
+#include "findings/findings.h"
 #include "model/snapshot.h"
-#include "policy.h"
 
-struct finding {
-	struct hwcnt_finding public; /* its text and its names are owned */
-	enum kind kind;
-};
-
-struct hwcnt_findings {
-	struct finding *findings;
-	size_t count;
-	struct hwcnt_coverage coverage;
-	bool out_of_memory;
-};
-
-/* What is being judged. */
 struct subject {
 	struct hwcnt_findings *findings;
 	const char *device;
@@ -43,8 +30,9 @@ struct subject subject_at(struct hwcnt_findings *findings, const struct hwcnt_po
 void report(const struct subject *subject, enum hwcnt_severity severity,
 	    const struct diagnosis *diagnosis, const char *format, ...)
 	__attribute__((format(printf, 4, 5)));
-void findings_remove(struct hwcnt_findings *findings, size_t index);
-/* Sorts them, and hands them over or frees them. Returns 0 or -ENOMEM. */
-int findings_finish(struct hwcnt_findings *findings, struct hwcnt_findings **result);
+/* The same, for a finding that explains @consequences beyond those of its kind. */
+void report_explaining(const struct subject *subject, enum hwcnt_severity severity,
+		       const struct diagnosis *diagnosis, kind_set consequences, const char *format,
+		       ...) __attribute__((format(printf, 5, 6)));
 
 #endif

@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /* Builds JSON objects, and remembers whether memory ran out. */
-#ifndef HWCNT_JSON_WRITER_H
-#define HWCNT_JSON_WRITER_H
+#ifndef HWCNT_BASE_JSON_WRITER_H
+#define HWCNT_BASE_JSON_WRITER_H
 
 #include <stdio.h>
 
 #include <json.h>
 
-#include "base/util.h"
+#include "util.h"
 
 struct writer {
 	bool is_difference;

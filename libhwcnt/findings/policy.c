@@ -6,6 +6,7 @@
 #include "policy.h"
 
 #define LIMIT_PREFIX "limit_"
+#define DEFAULT_ECN_MARKED_PERCENT 5
 
 static const struct expectation {
 	const char *key;
@@ -36,17 +37,24 @@ void hwcnt_policy_free(struct hwcnt_policy *policy)
 	free(policy);
 }
 
+/* Returns POLICY_KEYS for an unknown name. */
+static unsigned int find_limit(const char *name)
+{
+	enum kind kind = kind_by_name(name);
+
+	if (kind < KINDS)
+		return kind;
+	return strcasecmp(name, "ecn_marked") ? POLICY_KEYS : LIMIT_ECN_MARKED;
+}
+
 static unsigned int find_key(const char *name)
 {
-	bool is_limit = !strncasecmp(name, LIMIT_PREFIX, strlen(LIMIT_PREFIX));
-	unsigned int key;
-
-	for (key = 0; key < POLICY_KEYS; key++)
-		if (key < KINDS ?
-			    is_limit && !strcasecmp(name + strlen(LIMIT_PREFIX), kinds[key].name) :
-			    !strcasecmp(name, expectations[key].key))
-			break;
-	return key;
+	if (!strncasecmp(name, LIMIT_PREFIX, strlen(LIMIT_PREFIX)))
+		return find_limit(name + strlen(LIMIT_PREFIX));
+	for (unsigned int key = 0; key < POLICY_KEYS; key++)
+		if (expectations[key].key && !strcasecmp(name, expectations[key].key))
+			return key;
+	return POLICY_KEYS;
 }
 
 /* Above 0. strtod() would want the locale's decimal point. */
@@ -63,7 +71,21 @@ static bool parse_amount(const char *text, const char *units, double *amount)
 	       !fnmatch(units, text + strspn(text, " \t"), FNM_EXTMATCH | FNM_CASEFOLD);
 }
 
-/* Returns NULL, or what @text should have been. */
+/* These two return NULL, or what @text should have been. */
+static const char *parse_limit(unsigned int key, const char *text, double *value)
+{
+	bool is_percent = key == KIND_pause_storm || key == LIMIT_ECN_MARKED;
+
+	*value = LIMIT_OFF;
+	if (!strcasecmp(text, "off"))
+		return NULL;
+	if (key < KINDS && !kinds[key].limit)
+		return "off, which is all that this takes";
+	if (!parse_amount(text, is_percent ? "?(%)" : "", value))
+		return "off or a number above 0";
+	return NULL;
+}
+
 static const char *parse_value(unsigned int key, const char *text, double *value)
 {
 	const struct expectation *expectation = &expectations[key];
@@ -72,16 +94,8 @@ static const char *parse_value(unsigned int key, const char *text, double *value
 		*value = strcasecmp(text, "up") ? USE_UNUSED : USE_UP;
 		return *value == USE_UP || !strcasecmp(text, "unused") ? NULL : "up or unused";
 	}
-	if (key < KINDS) {
-		*value = LIMIT_OFF;
-		if (!strcasecmp(text, "off"))
-			return NULL;
-		if (!kinds[key].limit)
-			return "off, which is all that this takes";
-		return parse_amount(text, key == KIND_pause_storm ? "?(%)" : "", value) ?
-			       NULL :
-			       "off or a number above 0";
-	}
+	if (key < KINDS || key == LIMIT_ECN_MARKED)
+		return parse_limit(key, text, value);
 	text += key == EXPECT_PCIE_WIDTH && tolower((unsigned char)*text) == 'x';
 	if (!parse_amount(text, expectation->units, value) ||
 	    (expectation->scale == 1 && *value != (double)(uint64_t)*value) || *value > 1e6)
@@ -128,12 +142,34 @@ bool policy_entry_matches(const struct policy_entry *entry, const char *device, 
 
 struct terms policy_terms(const struct hwcnt_policy *policy, const char *device, uint32_t port)
 {
-	struct terms terms = {};
+	struct terms terms = { .values[LIMIT_ECN_MARKED] = DEFAULT_ECN_MARKED_PERCENT };
 
 	for (enum kind kind = 0; kind < KINDS; kind++)
 		terms.values[kind] = kinds[kind].limit;
+	if (!policy)
+		return terms;
 	FOR_EACH(entry, policy->entries, policy->count)
 		if (policy_entry_matches(entry, device, port))
 			terms.values[entry->key] = entry->value;
 	return terms;
+}
+
+double terms_limit(const struct terms *terms, enum kind kind, uint64_t interval_ns)
+{
+	uint64_t window_ns = kinds[kind].window_s * NS_PER_S;
+
+	if (!window_ns || interval_ns <= window_ns)
+		return terms->values[kind];
+	return terms->values[kind] * (double)interval_ns / (double)window_ns;
+}
+
+double hwcnt_policy_get_limit(const struct hwcnt_policy *policy, const char *device, uint32_t port,
+			      const char *name, uint64_t interval_ns)
+{
+	const struct terms terms = policy_terms(policy, device ? device : "", port);
+	unsigned int key = find_limit(name);
+
+	if (key == POLICY_KEYS)
+		return NAN;
+	return key < KINDS ? terms_limit(&terms, key, interval_ns) : terms.values[key];
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /* What the user expects of each port, and the thresholds for it. */
-#ifndef HWCNT_HEALTH_POLICY_H
-#define HWCNT_HEALTH_POLICY_H
+#ifndef HWCNT_FINDINGS_POLICY_H
+#define HWCNT_FINDINGS_POLICY_H
 
 #include <math.h>
 
@@ -21,6 +21,7 @@ enum policy_key {
 	EXPECT_WIDTH,
 	EXPECT_PCIE_WIDTH,
 	EXPECT_PCIE_SPEED, /* as in struct hwcnt_hardware */
+	LIMIT_ECN_MARKED, /* in percent. The limit of congestion itself is in ticks */
 	POLICY_KEYS,
 };
 
@@ -42,8 +43,10 @@ struct terms {
 	double values[POLICY_KEYS];
 };
 
-/* @port may be HWCNT_NO_PORT. */
+/* @port may be HWCNT_NO_PORT, and @policy NULL for the defaults. */
 bool policy_entry_matches(const struct policy_entry *entry, const char *device, uint32_t port);
 struct terms policy_terms(const struct hwcnt_policy *policy, const char *device, uint32_t port);
+/* How many events in @interval_ns make a finding. A moment is held to a whole window's limit. */
+double terms_limit(const struct terms *terms, enum kind kind, uint64_t interval_ns);
 
 #endif

@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/*
+ * The kinds of finding, and their limits: X(name, limit, unit, seconds, description). A fault comes
+ * before the faults that it causes, since this is the order of findings of one severity.
+ */
+#ifndef HWCNT_FINDINGS_KINDS_H
+#define HWCNT_FINDINGS_KINDS_H
+
+#include <hwcnt.h>
+
+/* clang-format off */
+#define KIND_LIST(X) \
+	X(device_missing, 0, NULL, 0, "A card has no RDMA device, or a device or port has gone") \
+	X(device_failed, 1, "events", 0, "A card did not answer its driver, or failed inside") \
+	X(port_down, 0, NULL, 0, "A port that is meant to be in use is not active") \
+	X(bond_degraded, 0, NULL, 0, "A member of a port's bond has no link, or has left") \
+	X(link_narrow, 0, NULL, 0, "A link has fewer lanes than it should") \
+	X(link_slow, 0, NULL, 0, "A link is slower than it should be") \
+	X(link_flapping, 1, "times", 0, "The link went down") \
+	X(pcie_degraded, 0, NULL, 0, "A PCIe link between a card and the CPU is below its maximum") \
+	X(link_retraining, 3, "events", 300, "The link recovered from errors, or had too many") \
+	X(symbol_errors, 10, "errors", 300, "The lanes had errors that were not corrected") \
+	X(crc_errors, 1, "packets", 600, "Packets arrived damaged") \
+	X(icrc_errors, 1, "packets", 0, "Packets were damaged where no link's CRC covers them") \
+	X(buffer_overruns, 1, "events", 0, "The receive buffer overflowed in spite of flow control") \
+	X(pause_storm, 10, "percent", 0, "A priority was paused for much of the time") \
+	X(discards, 20, "packets", 60, "The port dropped packets") \
+	X(setup_failed, 0, NULL, 0, "A connection could not be set up") \
+	X(access_errors, 1, "QPs", 0, "A request was refused for its key or range, which ends its QP") \
+	X(connections_failed, 1, "QPs", 0, "QPs gave up, or were ended by an error") \
+	X(receiver_not_ready, 20, "packets", 60, "Messages found no receive posted") \
+	X(resends, 10, "events", 60, "Packets were lost or reordered, and sent again") \
+	X(timeouts, 5, "events", 60, "Acknowledgements did not come in time") \
+	X(cnp_missing, 0, NULL, 0, "Congestion marks got no congestion notification") \
+	X(cnp_ignored, 10, "packets", 60, "Congestion notifications slowed nothing") \
+	X(other_errors, 10, "events", 60, "An error counter that has no common name grew") \
+	X(counter_saturated, 0, NULL, 0, "An error counter is stuck at its maximum") \
+	X(unknown_counter, 0, NULL, 0, "A counter of unknown meaning grew") \
+	X(unreadable, 0, NULL, 0, "Error counters could not be read or compared") \
+	X(node_silent, 0, NULL, 0, "A node of the fabric has a link, and does not answer") \
+	X(congestion, 10000000, "ticks", 1, "A port holds up traffic, or many packets have ECN marks") \
+	X(reordering, 0, NULL, 0, "Packets were overtaken by later ones") \
+	X(capture_loss, 0, NULL, 0, "A capture lacks packets that the network delivered") \
+	X(unpaired, 0, NULL, 0, "A capture does not show which responses belong to a connection")
+/* clang-format on */
+
+#define KIND_ENUMERATOR(name, ...) KIND_##name,
+enum kind {
+	KIND_LIST(KIND_ENUMERATOR) KINDS
+};
+
+typedef uint64_t kind_set;
+_Static_assert(KINDS <= 8 * sizeof(kind_set), "a set has a bit for each kind");
+#define KIND_BIT(name) ((kind_set)1 << KIND_##name)
+
+extern const struct hwcnt_kind kinds[KINDS];
+
+/* Ignores case. Returns KINDS for an unknown name. */
+enum kind kind_by_name(const char *name);
+
+#endif
