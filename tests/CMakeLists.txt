@@ -26,6 +26,6 @@ function(add_python_test name)
     ENVIRONMENT "${environment}" SKIP_REGULAR_EXPRESSION "OK \\(skipped" TIMEOUT 300)
 endfunction()
 
-foreach(dir support firmware verbs captures embedded reading faults fabric fuzz layout release vm)
+foreach(dir support firmware verbs captures embedded reading faults fabric verdicts fuzz layout release vm)
   add_subdirectory(${dir})
 endforeach()
