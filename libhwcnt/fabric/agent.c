@@ -2,7 +2,8 @@
 #include "agent.h"
 
 #define TRIES 2
-#define OPTIONAL_STEPS (BIT(STEP_SUM) | BIT(STEP_DISCARDS) | BIT(STEP_FEC_MODE) | BIT(STEP_FEC))
+#define OPTIONAL_STEPS \
+	(BIT(STEP_SUM) | BIT(STEP_DISCARDS) | BIT(STEP_FEC_MODE) | BIT(STEP_FEC) | BIT(STEP_FDR10))
 
 static const char no_answer[] = "it does not answer";
 
@@ -58,11 +59,15 @@ static bool is_needed(const struct agent *agent)
 	case STEP_DISCARDS:
 		return readings_have_discards(&agent->readings[agent->position]);
 	case STEP_FEC_MODE:
-		return capabilities & HAS_RS_FEC_COUNTERS;
+		return capabilities & HAS_RS_FEC_COUNTERS &&
+		       agent->ports[agent->position].attachment.has_extended_info;
 	case STEP_FEC:
 		return agent->uses_rs_fec;
 	case STEP_LINK:
 		return should_check_link(agent);
+	case STEP_FDR10:
+		return linked_port(agent) &&
+		       may_hide_fdr10(&agent->link, device_of(agent)->hardware.model);
 	default:
 		return true;
 	}
@@ -78,8 +83,10 @@ static void advance(struct agent *agent)
 				++agent->position < agent->port_count ? STEP_EXTENDED : STEP_LINK;
 			if (agent->step == STEP_LINK)
 				agent->position = 0;
-		} else if (agent->step == STEP_LINK &&
+		} else if (agent->step == STEP_FDR10 &&
 			   agent->position < device_of(agent)->last_port) {
+			agent->link = (struct port_info){};
+			agent->step = STEP_LINK;
 			agent->position++;
 		} else {
 			agent->step = agent->step == STEP_IDENTITY ? STEP_DONE : agent->step + 1;
@@ -96,7 +103,7 @@ static void give_up(struct agent *agent, const char *silence)
 void agent_start(struct agent *agent)
 {
 	if (!agent->ports->attachment.lid)
-		give_up(agent, "it has no LID");
+		give_up(agent, "it tells of no LID");
 	else if (!is_needed(agent))
 		advance(agent);
 }
@@ -110,30 +117,45 @@ void agent_follow_up(struct agent *agent)
 	if (!agent->is_following_up)
 		return;
 	agent->step = STEP_LINK;
+	agent->link = (struct port_info){};
 	agent->position = 0;
 	advance(agent);
 }
 
-struct query agent_query(const struct agent *agent)
+bool agent_search_by(struct agent *agent, const struct route *route)
+{
+	struct route *known = &agent->task.route;
+
+	if (agent->silence != no_answer ||
+	    (route->hops == known->hops && !memcmp(route->ports, known->ports, route->hops)))
+		return false;
+	*known = *route;
+	agent->step = STEP_SEARCH;
+	return true;
+}
+
+static struct query agent_query(const struct agent *agent)
 {
 	static const struct query queries[STEP_DONE] = {
-		[STEP_CAPABILITIES] = { CLASS_PERFORMANCE, .attribute = PM_CLASS_PORT_INFO },
-		[STEP_SUM] = { CLASS_PERFORMANCE, PM_COUNTERS, .port = ALL_PORTS },
-		[STEP_EXTENDED] = { CLASS_PERFORMANCE, .attribute = PM_COUNTERS_EXTENDED },
-		[STEP_COUNTERS] = { CLASS_PERFORMANCE, .attribute = PM_COUNTERS },
-		[STEP_DISCARDS] = { CLASS_PERFORMANCE, .attribute = PM_DISCARD_DETAILS },
-		[STEP_FEC_MODE] = { CLASS_SUBNET, .attribute = SM_PORT_INFO_EXTENDED },
-		[STEP_FEC] = { CLASS_PERFORMANCE, .attribute = PM_EXTENDED_SPEEDS },
-		[STEP_LINK] = { CLASS_SUBNET, .attribute = SM_PORT_INFO },
-		[STEP_IDENTITY] = { CLASS_SUBNET, .attribute = SM_NODE_INFO },
-		[STEP_SEARCH] = { CLASS_DIRECTED, .attribute = SM_PORT_INFO },
+		[STEP_CAPABILITIES] = { IB_PERFORMANCE_CLASS, .attribute = CLASS_PORT_INFO },
+		[STEP_SUM] = { IB_PERFORMANCE_CLASS, IB_GSI_PORT_COUNTERS, .port = ALL_PORTS },
+		[STEP_EXTENDED] = { IB_PERFORMANCE_CLASS, .attribute = IB_GSI_PORT_COUNTERS_EXT },
+		[STEP_COUNTERS] = { IB_PERFORMANCE_CLASS, .attribute = IB_GSI_PORT_COUNTERS },
+		[STEP_DISCARDS] = { IB_PERFORMANCE_CLASS,
+				    .attribute = IB_GSI_PORT_XMIT_DISCARD_DETAILS },
+		[STEP_FEC_MODE] = { IB_SMI_CLASS, .attribute = IB_ATTR_PORT_INFO_EXT },
+		[STEP_FEC] = { IB_PERFORMANCE_CLASS, .attribute = IB_GSI_PORT_EXT_SPEEDS_COUNTERS },
+		[STEP_LINK] = { IB_SMI_CLASS, .attribute = IB_ATTR_PORT_INFO },
+		[STEP_FDR10] = { IB_SMI_CLASS, .attribute = IB_ATTR_MLNX_EXT_PORT_INFO },
+		[STEP_IDENTITY] = { IB_SMI_CLASS, .attribute = IB_ATTR_NODE_INFO },
+		[STEP_SEARCH] = { IB_SMI_DIRECT_CLASS, .attribute = IB_ATTR_PORT_INFO },
 	};
 	struct query query = queries[agent->step];
 
 	query.lid = agent->ports->attachment.lid;
 	if (agent->step >= STEP_EXTENDED && agent->step <= STEP_FEC)
 		query.port = agent->ports[agent->position].number;
-	else if (agent->step == STEP_LINK)
+	else if (agent->step == STEP_LINK || agent->step == STEP_FDR10)
 		query.port = agent->position;
 	else if (agent->step == STEP_SEARCH && !device_of(agent)->node.is_switch)
 		query.port = agent->ports->number;
@@ -145,7 +167,7 @@ static void take_sum(struct agent *agent, const uint8_t *data)
 {
 	struct readings sum = {};
 
-	readings_parse(&sum, PM_COUNTERS, capabilities_of(agent), data);
+	readings_parse(&sum, IB_GSI_PORT_COUNTERS, capabilities_of(agent), data);
 	if (!readings_are_zero(&sum))
 		return;
 	FOR_EACH(readings, agent->readings, agent->port_count)
@@ -153,20 +175,20 @@ static void take_sum(struct agent *agent, const uint8_t *data)
 	agent->skipped |= BIT(STEP_COUNTERS);
 }
 
-static bool is_same_link(const struct hwcnt_port *port, struct link_info info)
+static bool is_same_link(const struct hwcnt_port *port, struct port_info info)
 {
 	if (!port)
 		return !info.is_up;
 	return port->state && !strcmp(port->state, info.state) && port->lanes == info.lanes &&
-	       port->rate_bps == info.rate_bps;
+	       port->rate_bps == port_info_rate_bps(&info);
 }
 
 static bool is_same_node(const struct agent *agent, const uint8_t *data)
 {
 	const struct hwcnt_node *node = &device_of(agent)->node;
 
-	return parse_node_guid(data) == node->guid &&
-	       (node->is_switch || parse_arrival_port(data) == agent->ports->number);
+	return get_field64(data, IB_NODE_GUID_F) == node->guid &&
+	       (node->is_switch || get_field(data, IB_NODE_LOCAL_PORT_F) == agent->ports->number);
 }
 
 static void take_data(struct agent *agent, const uint8_t *data, uint64_t now_ns)
@@ -183,7 +205,12 @@ static void take_data(struct agent *agent, const uint8_t *data, uint64_t now_ns)
 		agent->uses_rs_fec = parse_uses_rs_fec(data);
 		break;
 	case STEP_LINK:
-		agent->has_changed |= !is_same_link(linked_port(agent), parse_port_info(data));
+		agent->link = parse_port_info(data);
+		agent->has_changed |= !is_same_link(linked_port(agent), agent->link);
+		break;
+	case STEP_FDR10:
+		parse_fdr10(&agent->link, data);
+		agent->has_changed |= agent->link.speed != linked_port(agent)->attachment.speed;
 		break;
 	case STEP_IDENTITY:
 		if (is_same_node(agent, data))
@@ -200,28 +227,46 @@ static void take_data(struct agent *agent, const uint8_t *data, uint64_t now_ns)
 	}
 }
 
-void agent_take(struct agent *agent, enum reply reply, const uint8_t *data, uint64_t now_ns)
+static unsigned int tries_of(const struct agent *agent)
 {
+	return agent_query(agent).class == IB_PERFORMANCE_CLASS ? TRIES : SUBNET_TRIES;
+}
+
+static void take(struct task *task, enum reply reply, const uint8_t *data, uint64_t now_ns)
+{
+	struct agent *agent = (struct agent *)task;
+
 	if (agent->step == STEP_SEARCH) {
 		agent->has_changed |= reply == REPLY_GOOD &&
 				      parse_port_info(data).lid != agent->ports->attachment.lid;
 		/* A switch that has hung silences the sound nodes whose LIDs are routed through it.
 		 */
 		if (reply == REPLY_GOOD && agent->silence == no_answer)
-			agent->silence =
-				"it answers only by a directed route, so its agent or the way to its LID has failed";
+			agent->silence = SILENCE_UNROUTED;
 		agent->step = STEP_DONE;
 	} else if (reply == REPLY_GOOD) {
 		take_data(agent, data, now_ns);
 		advance(agent);
-	} else if (reply == REPLY_LOST && ++agent->losses < TRIES) {
+	} else if (is_worth_repeating(reply) && ++agent->losses < tries_of(agent)) {
 		return;
 	} else if (OPTIONAL_STEPS & BIT(agent->step)) {
 		/* A refusal may be for this port alone, and costs no time. */
-		if (reply == REPLY_LOST)
+		if (is_worth_repeating(reply))
 			agent->skipped |= BIT(agent->step);
 		advance(agent);
 	} else {
-		give_up(agent, reply == REPLY_LOST ? no_answer : "it refuses a query");
+		give_up(agent, is_worth_repeating(reply) ? no_answer : "it refuses a query");
 	}
 }
+
+static bool ask(const struct task *task, struct query *query)
+{
+	const struct agent *agent = (const struct agent *)task;
+
+	if (agent->step == STEP_DONE)
+		return false;
+	*query = agent_query(agent);
+	return true;
+}
+
+const struct task_kind agent_kind = { sizeof(struct agent), SUBNET_WINDOW, ask, take };

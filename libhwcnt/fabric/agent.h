@@ -6,8 +6,10 @@
 #ifndef HWCNT_FABRIC_AGENT_H
 #define HWCNT_FABRIC_AGENT_H
 
+#include "mad/port_info.h"
 #include "model/cables.h"
 #include "readings.h"
+#include "rounds.h"
 
 enum step {
 	STEP_CAPABILITIES,
@@ -20,6 +22,7 @@ enum step {
 	STEP_FEC,
 	/* For each port's number, linked or not. */
 	STEP_LINK,
+	STEP_FDR10,
 	STEP_IDENTITY,
 	/* After two losses: whether the node is there, and at which LID. */
 	STEP_SEARCH,
@@ -27,10 +30,10 @@ enum step {
 };
 
 struct agent {
+	struct task task;
 	struct hwcnt_port *ports; /* of the sweep */
 	struct readings *readings; /* for each of those */
 	size_t port_count;
-	struct route route;
 	bool has_route;
 	bool checks_links;
 	bool is_following_up;
@@ -40,14 +43,9 @@ struct agent {
 	unsigned int losses;
 	unsigned int skipped; /* a bit for each step */
 	bool uses_rs_fec;
+	struct port_info link; /* at @position */
 	const char *silence;
 	bool has_changed; /* so that the topology is out of date */
-
-	/* For rounds.c alone. */
-	struct query query;
-	uint64_t sent_ns;
-	struct agent **list;
-	struct agent *prev, *next;
 };
 
 void agent_start(struct agent *agent);
@@ -56,8 +54,9 @@ void agent_start(struct agent *agent);
  * its own, which tells a switch that has gone from one that has hung.
  */
 void agent_follow_up(struct agent *agent);
-/* Until STEP_DONE. The query has no id yet. */
-struct query agent_query(const struct agent *agent);
-void agent_take(struct agent *agent, enum reply reply, const uint8_t *data, uint64_t now_ns);
+/* Has an agent that did not answer look again, if @route is a new one. Returns whether it is. */
+bool agent_search_by(struct agent *agent, const struct route *route);
+
+extern const struct task_kind agent_kind;
 
 #endif

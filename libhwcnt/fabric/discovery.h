@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* Has libibnetdisc walk the fabric. */
+/* Walks the fabric by directed routes. */
 #ifndef HWCNT_FABRIC_DISCOVERY_H
 #define HWCNT_FABRIC_DISCOVERY_H
 
-#include "transport.h"
+#include "mad/transport.h"
+#include "model/snapshot.h"
 
-/* As discover() of struct transport_ops, once the transport's port has been chosen. */
+/* Adds the nodes and their linked ports to @topology. Returns 0 or a negative errno. */
 int discover_fabric(struct transport *transport, struct hwcnt_snapshot *topology, char *cause);
 
 #endif

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* A fabric's settings, and the course of a sweep. */
 #include "fabric.h"
-#include "rounds.h"
+#include "agent.h"
+#include "discovery.h"
 #include "topology.h"
 
 #define MAX_TIMEOUT_MS 60000
@@ -168,7 +169,8 @@ int hwcnt_fabric_set_topology(struct hwcnt_fabric *fabric, const struct hwcnt_sn
 		keep_topology(fabric, topology);
 		fabric->downs = downs;
 		/* Only a discovery can tell whether a stranger has begun to answer. */
-		fabric->is_stale = topology_has_strangers(topology) || !topology->sweep.links;
+		fabric->is_stale = topology_has_strangers(topology) || !topology->sweep.links ||
+				   topology_lacks_modes(topology);
 	} else {
 		free(downs);
 	}
@@ -179,9 +181,7 @@ int hwcnt_fabric_set_topology(struct hwcnt_fabric *fabric, const struct hwcnt_sn
 static int discover(struct hwcnt_fabric *fabric, char *cause)
 {
 	struct hwcnt_snapshot *topology = snapshot_new(fabric->names);
-	int error = topology ?
-			    fabric->transport.ops->discover(&fabric->transport, topology, cause) :
-			    -ENOMEM;
+	int error = topology ? discover_fabric(&fabric->transport, topology, cause) : -ENOMEM;
 
 	fabric->is_stale = true;
 	if (!error)
@@ -226,7 +226,8 @@ static int make_agents(struct pass *pass, bool checks_links)
 			agent->port_count = each;
 			agent->readings = readings;
 			agent->checks_links = checks_links;
-			agent->has_route = topology_route(entries, agent->ports, &agent->route);
+			agent->has_route =
+				topology_route(entries, agent->ports, &agent->task.route);
 			agent_start(agent);
 			readings += each;
 		}
@@ -243,26 +244,46 @@ static void end_pass(struct pass *pass)
 	*pass = (struct pass){};
 }
 
-static void mark_silent(struct pass *pass)
+static int run_agents(struct transport *transport, struct pass *pass, uint64_t *datagrams)
 {
+	int error = run_tasks(transport, &agent_kind, pass->agents, pass->agent_count, datagrams);
+
 	FOR_EACH(agent, pass->agents, pass->agent_count)
 		if (agent->silence)
 			pass->sweep->devices[node_index(agent->ports->device)].node.silence =
 				agent->silence;
+	return error;
+}
+
+/* A node may be silent only because its directed route passes a switch that has hung. */
+static int search_by_other_routes(struct pass *pass, bool *has_searches)
+{
+	const struct hwcnt_port **entries = topology_find_entries(pass->sweep);
+	struct route route;
+
+	if (!entries)
+		return -ENOMEM;
+	*has_searches = false;
+	FOR_EACH(agent, pass->agents, pass->agent_count)
+		if (agent->silence && topology_route(entries, agent->ports, &route))
+			*has_searches |= agent_search_by(agent, &route);
+	free(entries);
+	return 0;
 }
 
 static int ask_agents(struct transport *transport, struct pass *pass, uint64_t *datagrams)
 {
-	int error = poll_agents(transport, pass->agents, pass->agent_count, datagrams);
+	bool has_searches = true;
+	int error = 0;
 
+	while (has_searches && !error)
+		error = run_agents(transport, pass, datagrams) ?:
+				search_by_other_routes(pass, &has_searches);
 	if (error)
 		return error;
-	mark_silent(pass);
 	FOR_EACH(agent, pass->agents, pass->agent_count)
 		agent_follow_up(agent);
-	error = poll_agents(transport, pass->agents, pass->agent_count, datagrams);
-	mark_silent(pass);
-	return error;
+	return run_agents(transport, pass, datagrams);
 }
 
 /* What an agent gave is worth nothing until it has shown whose it is. */
@@ -294,15 +315,13 @@ static int run_pass(struct hwcnt_fabric *fabric, struct pass *pass, struct hwcnt
 
 	pass->sweep = topology_copy(fabric->topology, fabric->names);
 	error = pass->sweep ? make_agents(pass, !cost->has_discovered) : -ENOMEM;
-	if (!error && pass->agent_count > MAX_AGENTS)
+	if (!error && pass->agent_count > MAX_TASKS)
 		error = FAIL(cause, -E2BIG, "the topology has more ports than a subnet has LIDs");
-	error = error ?: transport->ops->open(transport, cause);
 	if (error)
 		return error;
 	pass->sweep->time_ns = clock_ns(CLOCK_REALTIME);
 	pass->sweep->read_ns = now_ns(fabric);
 	error = ask_agents(transport, pass, &cost->datagrams);
-	transport->ops->close(transport);
 	if (error)
 		return FAIL(cause, error, "%s/%u: %s", transport->device, transport->port,
 			    strerrordesc_np(-error));
@@ -353,6 +372,18 @@ static int sweep_locked(struct hwcnt_fabric *fabric, struct pass *pass, char *ca
 	return fabric->downs ? name_nodes(fabric, pass->sweep) : -ENOMEM;
 }
 
+static int open_and_sweep(struct hwcnt_fabric *fabric, struct pass *pass, char *cause)
+{
+	struct transport *transport = &fabric->transport;
+	int error = transport->ops->open(transport, cause);
+
+	if (error)
+		return error == -ENOENT ? -ENODEV : error;
+	error = sweep_locked(fabric, pass, cause);
+	transport->ops->close(transport);
+	return error;
+}
+
 int hwcnt_fabric_sweep(struct hwcnt_fabric *fabric, struct hwcnt_snapshot **sweep,
 		       char cause[HWCNT_CAUSE_SIZE])
 {
@@ -360,7 +391,7 @@ int hwcnt_fabric_sweep(struct hwcnt_fabric *fabric, struct hwcnt_snapshot **swee
 	int error;
 
 	pthread_mutex_lock(&fabric->lock);
-	error = sweep_locked(fabric, &pass, cause);
+	error = open_and_sweep(fabric, &pass, cause);
 	pthread_mutex_unlock(&fabric->lock);
 	if (!error) {
 		*sweep = pass.sweep;

@@ -4,6 +4,7 @@
 
 #include <pthread.h>
 
+#include "model/snapshot.h"
 #include "name_map.h"
 
 struct hwcnt_fabric {

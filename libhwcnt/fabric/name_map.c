@@ -4,7 +4,10 @@
 #include "name_map.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
-#define BLANKS " \t\r\n"
+#define BLANKS " \t"
+/* A subnet has under 50,000 LIDs, and this gives each a line of over 300 bytes. */
+#define MAX_MIB 16
+#define MAX_SIZE ((size_t)MAX_MIB << 20)
 
 static int compare_guids(const void *first, const void *second)
 {
@@ -70,23 +73,50 @@ static int sort(struct name_map *map, char *cause)
 	return 0;
 }
 
+/* Returns the text with a NUL after it, which the caller frees. */
+static int read_all(FILE *file, char **text, char *cause)
+{
+	size_t length;
+
+	/* Only the pages that are written take memory. */
+	*text = malloc(MAX_SIZE + 1);
+	if (!*text)
+		return FAIL(cause, -ENOMEM, "out of memory");
+	length = fread(*text, 1, MAX_SIZE + 1, file);
+	if (ferror(file))
+		return FAIL(cause, -EIO, "%s", strerrordesc_np(errno));
+	if (length > MAX_SIZE)
+		return FAIL(cause, -EFBIG, "larger than %d MiB", MAX_MIB);
+	if (memchr(*text, '\0', length))
+		return FAIL(cause, -EINVAL, "it has NUL bytes, as UTF-16 does; save it as UTF-8");
+	(*text)[length] = '\0';
+	return 0;
+}
+
+/* Ends the line in place, at LF, CR LF or CR. Returns the next. */
+static char *cut_line(char *line)
+{
+	char *end = line + strcspn(line, "\r\n"), *next = end;
+
+	if (*next == '\r')
+		next++;
+	if (*next == '\n')
+		next++;
+	*end = '\0';
+	return next;
+}
+
 int name_map_read(struct name_map *map, struct names *names, FILE *file, char *cause)
 {
 	struct name_map result = {};
-	size_t size = 0, line = 0;
-	char *text = NULL;
-	ssize_t length;
-	int error = 0;
+	size_t number = 0;
+	char *text, *next;
+	int error = read_all(file, &text, cause);
 
-	while (!error && (length = getline(&text, &size, file)) >= 0) {
-		if (memchr(text, '\0', length))
-			error = FAIL(cause, -EINVAL,
-				     "it has NUL bytes, as UTF-16 does; save it as UTF-8");
-		else
-			error = read_line(&result, names, text, ++line, cause);
+	for (char *line = text; !error && *line; line = next) {
+		next = cut_line(line);
+		error = read_line(&result, names, line, ++number, cause);
 	}
-	if (!error && !feof(file))
-		error = FAIL(cause, -EIO, "%s", strerrordesc_np(errno));
 	free(text);
 	error = error ?: sort(&result, cause);
 	free(error ? result.entries : map->entries);

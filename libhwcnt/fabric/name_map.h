@@ -3,7 +3,8 @@
 #ifndef HWCNT_FABRIC_NAME_MAP_H
 #define HWCNT_FABRIC_NAME_MAP_H
 
-#include "transport.h"
+#include "mad/transport.h"
+#include "model/names.h"
 
 struct mapped_name {
 	uint64_t guid;

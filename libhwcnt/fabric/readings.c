@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "readings.h"
 
-/* Where a counter is, in bits. A width or an offset of 0 means that it is not there. */
+/* An attribute or a set of capabilities that is 0 means that the counter is not there. */
 struct counter {
 	const char *raw;
-	enum performance_attribute attribute;
-	uint16_t offset;
+	uint16_t attribute;
+	enum MAD_FIELDS field;
 	uint8_t bits;
-	uint16_t extended_offset;
+	enum MAD_FIELDS extended_field;
 	uint64_t extended_with; /* any of these capabilities */
 	uint64_t needs;
 };
@@ -15,44 +15,47 @@ struct counter {
 #define ANY_EXTENDED (HAS_EXTENDED | HAS_EXTENDED_TRAFFIC_ONLY)
 
 /* clang-format off */
-#define ERROR(file, offset, bits, byte, needs) \
-	{ PMA_COUNTERS "/" file, PM_COUNTERS, offset, bits, 8 * (byte), HAS_EXTENDED_ERRORS, needs }
-#define TRAFFIC(file, offset, byte) \
-	{ PMA_COUNTERS "/" file, PM_COUNTERS, offset, 32, 8 * (byte), ANY_EXTENDED, 0 }
-#define BY_KIND(file, byte) { PMA_COUNTERS "/" file, 0, 0, 0, 8 * (byte), HAS_EXTENDED, 0 }
-#define DETAIL(file, attribute, offset, bits) \
-	{ PMA_COUNTERS "/" file, attribute, offset, bits, 0, 0, 0 }
+#define BOTH(file, field, bits, extended_with, needs) \
+	{ PMA_COUNTERS "/" file, IB_GSI_PORT_COUNTERS, IB_PC_##field##_F, bits, \
+	  IB_PC_EXT_##field##_F, extended_with, needs }
+#define ERROR(file, field, bits) BOTH(file, field, bits, HAS_EXTENDED_ERRORS, 0)
+#define TRAFFIC(file, field) BOTH(file, field, 32, ANY_EXTENDED, 0)
+#define BY_KIND(file, field) { PMA_COUNTERS "/" file, 0, IB_NO_FIELD, 0, field, HAS_EXTENDED, 0 }
+#define DETAIL(file, attribute, field, bits) \
+	{ PMA_COUNTERS "/" file, attribute, field, bits, IB_NO_FIELD, 0, 0 }
+#define DISCARD(file, field) DETAIL(file, IB_GSI_PORT_XMIT_DISCARD_DETAILS, field, 16)
+#define FEC(file, field) DETAIL(file, IB_GSI_PORT_EXT_SPEEDS_COUNTERS, field, 32)
 
 #define DISCARDS 0
 /* The names are those of sysfs, where it has the counter. */
 static const struct counter counters[] = {
-	[DISCARDS] = ERROR("port_xmit_discards", 112, 16, 120, 0),
-	ERROR("symbol_error", 32, 16, 72, 0),
-	ERROR("link_error_recovery", 48, 8, 80, 0),
-	ERROR("link_downed", 56, 8, 88, 0),
-	ERROR("port_rcv_errors", 64, 16, 96, 0),
-	ERROR("port_rcv_remote_physical_errors", 80, 16, 104, 0),
-	ERROR("port_rcv_switch_relay_errors", 96, 16, 112, 0),
-	ERROR("port_xmit_constraint_errors", 128, 8, 128, 0),
-	ERROR("port_rcv_constraint_errors", 136, 8, 136, 0),
-	ERROR("local_link_integrity_errors", 152, 4, 144, 0),
-	ERROR("excessive_buffer_overrun_errors", 156, 4, 152, 0),
-	ERROR("VL15_dropped", 176, 16, 160, 0),
-	ERROR("port_xmit_wait", 320, 32, 168, HAS_XMIT_WAIT),
-	TRAFFIC("port_xmit_data", 192, 8),
-	TRAFFIC("port_rcv_data", 224, 16),
-	TRAFFIC("port_xmit_packets", 256, 24),
-	TRAFFIC("port_rcv_packets", 288, 32),
-	BY_KIND("unicast_xmit_packets", 40),
-	BY_KIND("unicast_rcv_packets", 48),
-	BY_KIND("multicast_xmit_packets", 56),
-	BY_KIND("multicast_rcv_packets", 64),
-	DETAIL("port_inactive_discards", PM_DISCARD_DETAILS, 32, 16),
-	DETAIL("port_neighbor_mtu_discards", PM_DISCARD_DETAILS, 48, 16),
-	DETAIL("port_sw_lifetime_limit_discards", PM_DISCARD_DETAILS, 64, 16),
-	DETAIL("port_sw_hoq_lifetime_limit_discards", PM_DISCARD_DETAILS, 80, 16),
-	DETAIL("port_fec_correctable_blocks", PM_EXTENDED_SPEEDS, 1120, 32),
-	DETAIL("port_fec_uncorrectable_blocks", PM_EXTENDED_SPEEDS, 1152, 32),
+	[DISCARDS] = ERROR("port_xmit_discards", XMT_DISCARDS, 16),
+	ERROR("symbol_error", ERR_SYM, 16),
+	ERROR("link_error_recovery", LINK_RECOVERS, 8),
+	ERROR("link_downed", LINK_DOWNED, 8),
+	ERROR("port_rcv_errors", ERR_RCV, 16),
+	ERROR("port_rcv_remote_physical_errors", ERR_PHYSRCV, 16),
+	ERROR("port_rcv_switch_relay_errors", ERR_SWITCH_REL, 16),
+	ERROR("port_xmit_constraint_errors", ERR_XMTCONSTR, 8),
+	ERROR("port_rcv_constraint_errors", ERR_RCVCONSTR, 8),
+	ERROR("local_link_integrity_errors", ERR_LOCALINTEG, 4),
+	ERROR("excessive_buffer_overrun_errors", ERR_EXCESS_OVR, 4),
+	ERROR("VL15_dropped", VL15_DROPPED, 16),
+	BOTH("port_xmit_wait", XMT_WAIT, 32, HAS_EXTENDED_ERRORS, HAS_XMIT_WAIT),
+	TRAFFIC("port_xmit_data", XMT_BYTES),
+	TRAFFIC("port_rcv_data", RCV_BYTES),
+	TRAFFIC("port_xmit_packets", XMT_PKTS),
+	TRAFFIC("port_rcv_packets", RCV_PKTS),
+	BY_KIND("unicast_xmit_packets", IB_PC_EXT_XMT_UPKTS_F),
+	BY_KIND("unicast_rcv_packets", IB_PC_EXT_RCV_UPKTS_F),
+	BY_KIND("multicast_xmit_packets", IB_PC_EXT_XMT_MPKTS_F),
+	BY_KIND("multicast_rcv_packets", IB_PC_EXT_RCV_MPKTS_F),
+	DISCARD("port_inactive_discards", IB_PC_XMT_INACT_DISC_F),
+	DISCARD("port_neighbor_mtu_discards", IB_PC_XMT_NEIGH_MTU_DISC_F),
+	DISCARD("port_sw_lifetime_limit_discards", IB_PC_XMT_SW_LIFE_DISC_F),
+	DISCARD("port_sw_hoq_lifetime_limit_discards", IB_PC_XMT_SW_HOL_DISC_F),
+	FEC("port_fec_correctable_blocks", IB_PESC_PORT_FEC_CORR_BLOCK_CTR_F),
+	FEC("port_fec_uncorrectable_blocks", IB_PESC_PORT_FEC_UNCORR_BLOCK_CTR_F),
 };
 /* clang-format on */
 
@@ -65,15 +68,16 @@ bool has_extended_traffic(uint64_t capabilities)
 
 uint64_t parse_capabilities(const uint8_t *data)
 {
-	uint64_t mask = get_bits(data, 16, 16) | get_bits(data, 32, 32) >> 5 << 16;
+	uint64_t mask = get_field(data, IB_CPI_CAPMASK_F) |
+			(uint64_t)get_field(data, IB_CPI_CAPMASK2_F) << 16;
 
 	if (!has_extended_traffic(mask))
 		mask &= ~HAS_EXTENDED_ERRORS;
 	return mask | CAPABILITIES_KNOWN;
 }
 
-void readings_parse(struct readings *readings, enum performance_attribute attribute,
-		    uint64_t capabilities, const uint8_t *data)
+void readings_parse(struct readings *readings, uint16_t attribute, uint64_t capabilities,
+		    const uint8_t *data)
 {
 	for (unsigned int i = 0; i < COUNTERS; i++) {
 		const struct counter *counter = &counters[i];
@@ -81,11 +85,13 @@ void readings_parse(struct readings *readings, enum performance_attribute attrib
 		unsigned int bits = is_wide ? 64 : counter->bits;
 
 		/* A narrow counter never stands in for its wide twin: they are reset apart. */
-		if (attribute != (is_wide ? PM_COUNTERS_EXTENDED : counter->attribute) || !bits ||
+		if (attribute != (is_wide ? IB_GSI_PORT_COUNTERS_EXT : counter->attribute) ||
 		    counter->needs & ~capabilities)
 			continue;
-		readings->values[i] =
-			get_bits(data, is_wide ? counter->extended_offset : counter->offset, bits);
+		if (is_wide)
+			readings->values[i] = get_field64(data, counter->extended_field);
+		else
+			readings->values[i] = get_field(data, counter->field);
 		readings->present |= BIT(i);
 		if (readings->values[i] == UINT64_MAX >> (64 - bits))
 			readings->saturated |= BIT(i);

@@ -3,7 +3,7 @@
 #ifndef HWCNT_FABRIC_READINGS_H
 #define HWCNT_FABRIC_READINGS_H
 
-#include "datagram.h"
+#include "mad/datagram.h"
 #include "model/values.h"
 
 /* CapabilityMask, with CapabilityMask2 above it. These are saved with a sweep. */
@@ -25,8 +25,8 @@ struct readings {
 
 uint64_t parse_capabilities(const uint8_t *data);
 bool has_extended_traffic(uint64_t capabilities);
-void readings_parse(struct readings *readings, enum performance_attribute attribute,
-		    uint64_t capabilities, const uint8_t *data);
+void readings_parse(struct readings *readings, uint16_t attribute, uint64_t capabilities,
+		    const uint8_t *data);
 bool readings_are_zero(const struct readings *readings);
 bool readings_have_discards(const struct readings *readings);
 /* Gives the empty @values the raw counters and the common ones. Returns 0 or -ENOMEM. */

@@ -1,24 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <sys/param.h>
 #include <utlist.h>
 
 #include "rounds.h"
 
-/* These share a lane with the subnet manager's own, which has no flow control. */
-#define SUBNET_WINDOW 8
 /* A query gives its place up after this part of its timeout, so that the silent delay no other. */
 #define PATIENCE_DIVISOR 50
+#define SUBNET_PATIENCE_DIVISOR 10
 
 /* Each list is in the order of sending. */
 struct lane {
-	struct agent *ready;
-	struct agent *flying;
-	struct agent *overdue;
+	struct task *ready;
+	struct task *flying;
+	struct task *overdue;
 	unsigned int room;
+	uint64_t patience_ns;
 };
 
 struct poll {
 	struct transport *transport;
-	struct agent *agents;
+	const struct task_kind *kind;
+	char *tasks;
 	size_t count;
 	size_t unfinished;
 	uint64_t datagrams;
@@ -26,32 +28,40 @@ struct poll {
 	struct lane lanes[2];
 };
 
-static struct lane *lane_of(struct poll *poll, const struct agent *agent)
+static struct task *task_at(const struct poll *poll, size_t index)
 {
-	return &poll->lanes[agent->query.class != CLASS_PERFORMANCE];
+	return (struct task *)(poll->tasks + index * poll->kind->size);
+}
+
+static size_t index_of(const struct poll *poll, const struct task *task)
+{
+	return ((const char *)task - poll->tasks) / poll->kind->size;
+}
+
+static struct lane *lane_of(struct poll *poll, const struct task *task)
+{
+	return &poll->lanes[task->query.class != IB_PERFORMANCE_CLASS];
 }
 
 /* @list may be NULL. */
-static void move(struct poll *poll, struct agent *agent, struct agent **list)
+static void move(struct poll *poll, struct task *task, struct task **list)
 {
-	struct lane *lane = lane_of(poll, agent);
+	struct lane *lane = lane_of(poll, task);
 
-	lane->room += (agent->list == &lane->flying) - (list == &lane->flying);
-	if (agent->list)
-		DL_DELETE(*agent->list, agent); // NOLINT(clang-analyzer-core.NullDereference)
-	agent->list = list;
+	lane->room += (task->list == &lane->flying) - (list == &lane->flying);
+	if (task->list)
+		DL_DELETE(*task->list, task); // NOLINT(clang-analyzer-core.NullDereference)
+	task->list = list;
 	if (list)
-		DL_APPEND(*list, agent);
+		DL_APPEND(*list, task);
 }
 
-static void enqueue(struct poll *poll, struct agent *agent)
+static void enqueue(struct poll *poll, struct task *task)
 {
-	if (agent->step == STEP_DONE) {
+	if (poll->kind->ask(task, &task->query))
+		move(poll, task, &lane_of(poll, task)->ready);
+	else
 		poll->unfinished--;
-		return;
-	}
-	agent->query = agent_query(agent);
-	move(poll, agent, &lane_of(poll, agent)->ready);
 }
 
 static uint64_t now_ns(const struct poll *poll)
@@ -59,11 +69,11 @@ static uint64_t now_ns(const struct poll *poll)
 	return poll->transport->ops->now_ns(poll->transport);
 }
 
-static void conclude(struct poll *poll, struct agent *agent, enum reply reply, const uint8_t *data)
+static void conclude(struct poll *poll, struct task *task, enum reply reply, const uint8_t *data)
 {
-	move(poll, agent, NULL);
-	agent_take(agent, reply, data, now_ns(poll));
-	enqueue(poll, agent);
+	move(poll, task, NULL);
+	poll->kind->take(task, reply, data, now_ns(poll));
+	enqueue(poll, task);
 }
 
 static int fill(struct poll *poll, struct lane *lane)
@@ -73,23 +83,23 @@ static int fill(struct poll *poll, struct lane *lane)
 	int error = 0;
 
 	while (lane->ready && lane->room && !error) {
-		struct agent *agent = lane->ready;
+		struct task *task = lane->ready;
 
-		agent->query.id = (uint32_t)++transport->sequence << 16 | (agent - poll->agents);
-		agent->sent_ns = now_ns(poll);
-		datagram_encode(&datagram, &agent->query, transport->mkey, &agent->route);
-		move(poll, agent, &lane->flying);
-		error = transport->ops->send(transport, agent->query.class, &datagram);
+		task->query.id = (uint32_t)++transport->sequence << 16 | index_of(poll, task);
+		task->sent_ns = now_ns(poll);
+		datagram_encode(&datagram, &task->query, transport->mkey, &task->route);
+		move(poll, task, &lane->flying);
+		error = transport->ops->send(transport, &datagram);
 		poll->datagrams++;
 	}
 	return error;
 }
 
-static uint64_t time_left(const struct agent *agent, uint64_t allowed_ns, uint64_t now)
+static uint64_t time_left(const struct task *task, uint64_t allowed_ns, uint64_t now)
 {
-	if (!agent)
+	if (!task)
 		return UINT64_MAX;
-	return agent->sent_ns + allowed_ns > now ? agent->sent_ns + allowed_ns - now : 0;
+	return task->sent_ns + allowed_ns > now ? task->sent_ns + allowed_ns - now : 0;
 }
 
 static uint64_t next_wait(const struct poll *poll)
@@ -97,7 +107,7 @@ static uint64_t next_wait(const struct poll *poll)
 	uint64_t now = now_ns(poll), wait = UINT64_MAX;
 
 	FOR_EACH(lane, poll->lanes, ARRAY_SIZE(poll->lanes)) {
-		uint64_t slow = time_left(lane->flying, poll->timeout_ns / PATIENCE_DIVISOR, now);
+		uint64_t slow = time_left(lane->flying, lane->patience_ns, now);
 		uint64_t lost = time_left(lane->overdue, poll->timeout_ns, now);
 
 		wait = slow < wait ? slow : wait;
@@ -110,7 +120,7 @@ static void expire(struct poll *poll, struct lane *lane)
 {
 	uint64_t now = now_ns(poll);
 
-	while (lane->flying && !time_left(lane->flying, poll->timeout_ns / PATIENCE_DIVISOR, now))
+	while (lane->flying && !time_left(lane->flying, lane->patience_ns, now))
 		move(poll, lane->flying, &lane->overdue);
 	while (lane->overdue && !time_left(lane->overdue, poll->timeout_ns, now))
 		conclude(poll, lane->overdue, REPLY_LOST, NULL);
@@ -118,18 +128,18 @@ static void expire(struct poll *poll, struct lane *lane)
 
 static void deliver(struct poll *poll, const struct datagram *datagram)
 {
-	size_t index = datagram_id(datagram) % MAX_AGENTS;
-	struct agent *agent;
+	size_t index = datagram_id(datagram) % MAX_TASKS;
+	struct task *task;
 	enum reply reply;
 
 	if (index >= poll->count)
 		return;
-	agent = &poll->agents[index];
-	if (!agent->list || agent->list == &lane_of(poll, agent)->ready)
+	task = task_at(poll, index);
+	if (!task->list || task->list == &lane_of(poll, task)->ready)
 		return;
-	reply = datagram_match(datagram, &agent->query);
-	if (reply != REPLY_FOREIGN)
-		conclude(poll, agent, reply, datagram->mad + MAD_DATA);
+	reply = datagram_match(datagram, &task->query);
+	if (reply != REPLY_FOREIGN && reply != REPLY_OTHER_PORT)
+		conclude(poll, task, reply, datagram->mad + MAD_DATA);
 }
 
 static int turn(struct poll *poll)
@@ -150,23 +160,26 @@ static int turn(struct poll *poll)
 	return 0;
 }
 
-int poll_agents(struct transport *transport, struct agent *agents, size_t count,
-		uint64_t *datagrams)
+int run_tasks(struct transport *transport, const struct task_kind *kind, void *tasks, size_t count,
+	      uint64_t *datagrams)
 {
+	uint64_t timeout_ns = transport->timeout_ms * NS_PER_MS;
 	struct poll poll = {
 		.transport = transport,
-		.agents = agents,
+		.kind = kind,
+		.tasks = tasks,
 		.count = count,
 		.unfinished = count,
-		.timeout_ns = transport->timeout_ms * NS_PER_MS,
-		.lanes[0].room = transport->window,
-		.lanes[1].room =
-			transport->window < SUBNET_WINDOW ? transport->window : SUBNET_WINDOW,
+		.timeout_ns = timeout_ns,
+		.lanes[0] = { .room = transport->window,
+			      .patience_ns = timeout_ns / PATIENCE_DIVISOR },
+		.lanes[1] = { .room = MIN(transport->window, kind->subnet_window),
+			      .patience_ns = timeout_ns / SUBNET_PATIENCE_DIVISOR },
 	};
 	int error = 0;
 
-	FOR_EACH(agent, agents, count)
-		enqueue(&poll, agent);
+	for (size_t i = 0; i < count; i++)
+		enqueue(&poll, task_at(&poll, i));
 	while (poll.unfinished && !error)
 		error = turn(&poll);
 	*datagrams += poll.datagrams;

@@ -69,6 +69,7 @@ static bool recall(struct hwcnt_snapshot *topology, const struct hwcnt_port *nea
 	recalled.state = port->state;
 	recalled.lanes = port->lanes;
 	recalled.rate_bps = port->rate_bps;
+	recalled.attachment.speed = port->attachment.speed;
 	if (!sweep_find_node(topology, guid)) {
 		if (!copy_node(topology, far->device))
 			return false;
@@ -103,6 +104,14 @@ bool topology_has_strangers(const struct hwcnt_snapshot *topology)
 	return false;
 }
 
+bool topology_lacks_modes(const struct hwcnt_snapshot *topology)
+{
+	FOR_EACH_LINK(port, topology)
+	if (port->attachment.supported)
+		return false;
+	return true;
+}
+
 const struct hwcnt_port **topology_find_entries(const struct hwcnt_snapshot *topology)
 {
 	size_t count = topology->device_count, queued = 0;
@@ -121,6 +130,8 @@ const struct hwcnt_port **topology_find_entries(const struct hwcnt_snapshot *top
 	for (size_t i = 0; i < queued; i++) {
 		const struct hwcnt_device *device = queue[i]->device;
 
+		if (device->node.silence && !is_unrouted(device))
+			continue;
 		FOR_EACH(port, device->ports, device->port_count) {
 			const struct hwcnt_port *peer = port->peer;
 

@@ -3,7 +3,7 @@
 #ifndef HWCNT_FABRIC_TOPOLOGY_H
 #define HWCNT_FABRIC_TOPOLOGY_H
 
-#include "datagram.h"
+#include "mad/datagram.h"
 #include "model/cables.h"
 
 /* Its texts belong to @names, whoever holds those of @sweep. Returns NULL if memory runs out. */
@@ -13,12 +13,14 @@ struct hwcnt_snapshot *topology_copy(const struct hwcnt_snapshot *sweep, struct 
  * had there, so that it can be named and asked. Both have the same names. Returns 0 or -ENOMEM.
  */
 int topology_recall_silent(struct hwcnt_snapshot *topology, const struct hwcnt_snapshot *earlier);
+/* Whether no port tells what it supports, as in a sweep that release 0.2 saved. */
+bool topology_lacks_modes(const struct hwcnt_snapshot *topology);
 /* Whether a link has an end that is not known. */
 bool topology_has_strangers(const struct hwcnt_snapshot *topology);
 
 /*
  * For each node, the port by which a shortest way from the origin enters it, or NULL. The caller
- * frees the array. Returns NULL if memory runs out.
+ * frees the array. No way passes a node that does not answer. Returns NULL if memory runs out.
  */
 const struct hwcnt_port **topology_find_entries(const struct hwcnt_snapshot *topology);
 /* Returns false if there is no way to @port's agent. */

@@ -31,8 +31,14 @@ static void load_node(struct loader *loader, json_object *object)
 	load_hardware(loader, object, &device->hardware);
 }
 
+static const char *word_of(struct loader *loader, json_object *object, const char *key)
+{
+	return json_object_get_string(member_of(loader, object, key, json_type_string)) ?: "";
+}
+
 /* @other is NULL for a link with one known end. */
-static void load_end(struct loader *loader, json_object *object, json_object *other)
+static void load_end(struct loader *loader, json_object *object, json_object *other,
+		     enum speed speed)
 {
 	struct document *document = &loader->document;
 	struct hwcnt_device *device = sweep_find_node(loader->snapshot, guid_of(loader, object));
@@ -54,6 +60,10 @@ static void load_end(struct loader *loader, json_object *object, json_object *ot
 		.peer_port = document_member_number(document, other, "port", UINT8_MAX),
 		.lid = document_member_number(document, object, "lid", LAST_UNICAST_LID),
 		.capabilities = document_member_number(document, object, "agent", UINT64_MAX),
+		.speed = speed,
+		.supported = modes_from_text(word_of(loader, object, "supported")),
+		.enabled = modes_from_text(word_of(loader, object, "enabled")),
+		.has_extended_info = is_true(loader, object, "extended_info"),
 		.is_origin = is_true(loader, object, "origin"),
 	};
 }
@@ -77,6 +87,7 @@ void load_sweep(struct loader *loader)
 			document_fail(document, -EINVAL, "a link has %zu ends", count);
 		FOR_EACH_INDEX(loader, j, ends)
 			load_end(loader, element_of(loader, ends, j, "ends", json_type_object),
-				 json_object_array_get_idx(ends, !j));
+				 json_object_array_get_idx(ends, !j),
+				 speed_of_name(word_of(loader, link, "speed")));
 	}
 }

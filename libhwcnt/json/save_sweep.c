@@ -13,6 +13,15 @@ static json_object *add_node(struct writer *writer, json_object *list, const cha
 	return object;
 }
 
+static void add_modes(struct writer *writer, json_object *object, const char *key, uint32_t modes)
+{
+	char text[MODES_TEXT_SIZE];
+
+	modes_to_text(modes, text);
+	if (modes)
+		ADD(object, key, string, text);
+}
+
 static void add_end(struct writer *writer, json_object *ends, const struct hwcnt_port *port)
 {
 	json_object *object = add_node(writer, ends, NULL, port->device);
@@ -21,6 +30,9 @@ static void add_end(struct writer *writer, json_object *ends, const struct hwcnt
 	add_known(writer, object, "lid", port->attachment.lid);
 	if (port->attachment.capabilities)
 		ADD(object, "agent", uint64, port->attachment.capabilities);
+	add_modes(writer, object, "supported", port->attachment.supported);
+	add_modes(writer, object, "enabled", port->attachment.enabled);
+	add_if_true(writer, object, "extended_info", port->attachment.has_extended_info);
 	add_if_true(writer, object, "origin", port->attachment.is_origin);
 }
 
@@ -59,6 +71,7 @@ static void add_fabric(struct writer *writer, json_object *root, const struct hw
 
 		add_text(writer, object, "state", port->state);
 		add_speed(writer, object, port);
+		add_text(writer, object, "speed", lane_speeds[port->attachment.speed].name);
 		ends = ADD(object, "ends", array);
 		add_end(writer, ends, port);
 		if (port->peer)

@@ -2,8 +2,7 @@
 #ifndef HWCNT_MODEL_ATTACHMENT_H
 #define HWCNT_MODEL_ATTACHMENT_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "speeds.h"
 
 /* Where a port is in a fabric. */
 struct attachment {
@@ -11,6 +10,11 @@ struct attachment {
 	uint32_t peer_port;
 	uint32_t lid;
 	uint64_t capabilities; /* of its agent, or 0 until that has been asked */
+	/* Release 0.2 saved none of these four. */
+	enum speed speed;
+	uint32_t supported; /* widths and speeds, or 0 if they are not known */
+	uint32_t enabled;
+	bool has_extended_info; /* it answers PortInfoExtended */
 	bool is_origin; /* the sweep was sent from it */
 };
 

@@ -11,6 +11,10 @@
 	for (const struct hwcnt_port *const *port##_at = (sweep_)->links, *(port); \
 	     ((port) = *port##_at); port##_at++)
 
+/* The silence of a node that is alive, and whose counters cannot be reached. */
+#define SILENCE_UNROUTED \
+	"it answers only by a directed route, so its agent or the way to its LID has failed"
+
 struct guid_name {
 	char text[sizeof("0x0123456789abcdef")];
 };
@@ -28,6 +32,11 @@ bool cables_connect(struct hwcnt_snapshot *sweep);
 bool sweep_mark_namesakes(struct hwcnt_snapshot *sweep);
 /* Whether the list of links has the cable by this end. */
 bool is_first_end(const struct hwcnt_port *port);
+
+static inline bool is_unrouted(const struct hwcnt_device *device)
+{
+	return device->node.silence && !strcmp(device->node.silence, SILENCE_UNROUTED);
+}
 
 static inline size_t node_index(const struct hwcnt_device *device)
 {

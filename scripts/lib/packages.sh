@@ -5,7 +5,7 @@
 build_packages=(cmake gcc libc6-dev libibverbs-dev libpcap-dev ninja-build pkg-config
 	libibmad-dev libibumad-dev libjson-c-dev libsmartcols-dev uthash-dev zlib1g-dev
 	libinih-dev libmicrohttpd-dev libncurses-dev libnl-3-dev librdmacm-dev libunistring-dev
-	libarchive-dev libcrypt-dev libgnutls28-dev libibnetdisc-dev)
+	libarchive-dev libcrypt-dev libgnutls28-dev)
 module_packages=(gcc-12 kmod libelf1 make xz-utils)
 arm64_packages=(gcc-aarch64-linux-gnu)
 # What any guest runs, and what the host needs besides to boot one.

@@ -2,7 +2,8 @@
 add_executable(test_sweep test_sweep.c mock.c)
 target_include_directories(test_sweep PRIVATE ../faults)
 target_link_libraries(test_sweep PRIVATE hwcnt_objects test_failing PkgConfig::CMOCKA
-  lib_base_headers lib_vocabulary_headers lib_vendors_headers lib_model_headers lib_fabric_headers)
+  lib_base_headers lib_vocabulary_headers lib_vendors_headers lib_model_headers lib_mad_headers
+  lib_fabric_headers)
 add_test(NAME fabric.sweep COMMAND test_sweep)
 
 add_python_test(fabric.command test_command)

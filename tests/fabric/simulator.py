@@ -74,7 +74,6 @@ class Simulator:
         # The preload comes ahead of the sanitizer's library.
         env["ASAN_OPTIONS"] = ":".join([env.get("ASAN_OPTIONS", ""), "verify_asan_link_order=0",
                                         f"suppressions={HERE}/asan.supp"])
-        env["LSAN_OPTIONS"] = f"suppressions={HERE}/lsan.supp:print_suppressions=0"
         return subprocess.Popen(
             ["nsenter", f"--target={self.simulator.pid}", "--user", "--net",
              "--preserve-credentials", "env", f"LD_PRELOAD={preload}", *map(str, command)],

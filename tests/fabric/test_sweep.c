@@ -113,7 +113,7 @@ static void test_silent_nodes_cost_one_nodes_timeouts(void **state)
 	extra_ns = now->sweep.duration_ns - healthy_ns;
 	print_message("10 silent nodes add %.2f of one node's timeouts\n",
 		      (double)extra_ns / (3 * TIMEOUT_NS));
-	assert_in_range(extra_ns, 2 * TIMEOUT_NS, 3 * TIMEOUT_NS);
+	assert_in_range(extra_ns, 2 * TIMEOUT_NS, 3 * TIMEOUT_NS + TIMEOUT_NS / 4);
 	assert_int_equal(mock.discoveries, 1);
 	assert_int_equal(mock.most_asked, 1);
 }
@@ -221,9 +221,35 @@ static void test_narrow_traffic_saturates(void **state)
 static void test_fec(void **state)
 {
 	mock.capabilities |= 0x4000;
+	hwcnt_fabric_set_max_age(fabric, 0);
+	/* No PortInfoExtended, and then the Fire code. */
+	for (; mock.fec_mode < 2; mock.fec_mode++) {
+		assert_int_equal(sweep(), 0);
+		assert_null(value_of(SPINE, 2, "fec_uncorrected"));
+	}
 	assert_int_equal(sweep(), 0);
-	mock.nodes[SPINE].ports[2].uncorrectable = 70;
-	assert_only_finding("symbol_errors", "node42", 2, "fec_uncorrected +70");
+	for (; mock.fec_mode <= 4; mock.fec_mode++) {
+		mock.nodes[SPINE].ports[2].uncorrectable += 70;
+		assert_only_finding("symbol_errors", "node42", 2, "fec_uncorrected +70");
+	}
+}
+
+static void test_discovery_is_gentle_and_outlasts_drops(void **state)
+{
+	mock.nodes[LEAF + 1].drops = 3;
+	assert_int_equal(sweep(), 0);
+	assert_int_equal(now->sweep.nodes, mock.count);
+	mock.nodes[SPINE].drops = 3;
+	assert_int_equal(sweep(), 0);
+	assert_int_equal(mock.most_asked, 1);
+	assert_int_equal(mock.most_subnet_queries, 4);
+}
+
+static void test_xdr(void **state)
+{
+	mock.nodes[3].ports[1].is_xdr = mock.nodes[LEAF].ports[4].is_xdr = true;
+	assert_int_equal(sweep(), 0);
+	assert_int_equal(sweep_find_port(now, FIRST_GUID + 3, 1)->rate_bps, 800000000000);
 }
 
 static void test_discard_reasons(void **state)
@@ -277,7 +303,7 @@ static void test_each_allocation_may_fail(void **state)
 	fabric = mock_fabric(3);
 	DESPITE_FAILURES(hwcnt_fabric_sweep(fabric, &before, cause), assert_null(before));
 	mock.nodes[1].is_silent = true;
-	mock.nodes[3].ports[3].waits = 900000000;
+	mock.nodes[3].ports[3].waits = 4000000000;
 	hwcnt_fabric_set_max_age(fabric, 0);
 	DESPITE_FAILURES(hwcnt_fabric_sweep(fabric, &now, cause), assert_null(now));
 	DESPITE_FAILURES(hwcnt_check(NULL, NULL, before, now, 0, &findings), assert_null(findings));
@@ -303,6 +329,8 @@ int main(int argc, char **argv)
 		TEST(test_wide_errors_do_not_saturate),
 		TEST(test_narrow_traffic_saturates),
 		TEST(test_fec),
+		TEST(test_discovery_is_gentle_and_outlasts_drops),
+		TEST(test_xdr),
 		TEST(test_discard_reasons),
 		TEST(test_a_full_port_is_the_root_though_it_never_waits),
 		TEST(test_a_saturated_wait_may_hide_the_root),

@@ -24,7 +24,7 @@ add_fuzz_target(flow_text hwcnt_flow_text)
 add_fuzz_target(frame test_paced hwcnt_capture hwcnt_capture_headers)
 add_fuzz_target(mad test_paced)
 add_fuzz_target(replies hwcnt_objects lib_base_headers lib_vocabulary_headers lib_vendors_headers
-  lib_model_headers lib_fabric_headers)
+  lib_model_headers lib_mad_headers lib_fabric_headers)
 add_fuzz_target(snapshot hwcnt_objects)
 add_fuzz_target(sysfs hwcnt_objects test_tree)
 add_fuzz_target(traffic hwcnt_capture hwcnt_capture_headers capture_connections capture_traffic

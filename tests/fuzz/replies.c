@@ -1,69 +1,77 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* A switch's agent is given any replies, and what it makes of them is judged. */
-#include "fabric/agent.h"
+/* Two sweeps get any replies, in their discovery too, and what they make of them is judged. */
+#include "fabric/fabric.h"
 #include "target.h"
 
-#define PORTS 3
+#define MAX_REQUESTS 1024
 
-static struct hwcnt_snapshot *make_switch(void)
+static const uint8_t *input;
+static size_t input_size;
+static struct datagram requests[MAX_REQUESTS];
+static size_t sent, answered;
+static uint64_t time_ns;
+
+static int send_datagram(struct transport *transport, const struct datagram *request)
 {
-	/* Learning the names again would take most of each run. */
-	static struct names *names;
-	struct hwcnt_snapshot *sweep;
-	struct hwcnt_device *device;
-
-	names = names ?: names_new();
-	sweep = snapshot_new(names);
-	device = sweep_add_node(sweep, 1);
-	device->node.name = "switch";
-	device->node.is_switch = true;
-	device->last_port = PORTS + 1;
-	for (uint32_t number = 1; number <= PORTS; number++)
-		device_add_port(device, number)->attachment.lid = 1;
-	snapshot_seal(sweep);
-	REQUIRE(cables_connect(sweep));
-	return sweep;
+	REQUIRE(request->mad[3] == 1 && sent - answered < MAX_REQUESTS);
+	requests[sent++ % MAX_REQUESTS] = *request;
+	return 0;
 }
 
-/* The first byte is how many of the rest are taken, and the second where they go. */
-static void reply(struct agent *agent, const uint8_t **data, size_t *size)
+/* Of the input, the first byte is how many of the rest are taken, and the second where they go. */
+static int receive_datagram(struct transport *transport, struct datagram *datagram,
+			    uint64_t wait_ns)
 {
-	const struct query query = agent_query(agent);
-	struct datagram datagram;
 	uint8_t patch[2];
-	enum reply kind;
 
-	datagram_encode(&datagram, &query, 0, &agent->route);
-	REQUIRE(datagram.mad[3] == 1);
-	datagram.mad[3] = 0x81;
-	consume(patch, sizeof(patch), data, size);
-	consume(datagram.mad + patch[1], patch[0] % (MAD_SIZE - patch[1] + 1), data, size);
-	datagram.is_returned = patch[0] == UINT8_MAX;
-	kind = datagram_match(&datagram, &query);
-	if (kind != REPLY_FOREIGN)
-		agent_take(agent, kind, datagram.mad + MAD_DATA, 1);
+	if (answered == sent) {
+		time_ns += wait_ns;
+		return -ETIMEDOUT;
+	}
+	*datagram = requests[answered++ % MAX_REQUESTS];
+	datagram->mad[3] = 0x81;
+	consume(patch, sizeof(patch), &input, &input_size);
+	consume(datagram->mad + patch[1], patch[0] % (IB_MAD_SIZE - patch[1] + 1), &input,
+		&input_size);
+	datagram->is_returned = patch[0] == UINT8_MAX;
+	return 0;
+}
+
+static int open_port(struct transport *transport, char *cause)
+{
+	sent = answered = 0;
+	return 0;
+}
+
+static void close_port(struct transport *transport)
+{
+}
+
+static uint64_t now_ns(struct transport *transport)
+{
+	return time_ns;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	struct hwcnt_snapshot *sweep = make_switch();
-	struct readings readings[PORTS] = {};
-	struct agent agent = { .ports = sweep->devices->ports,
-			       .readings = readings,
-			       .port_count = PORTS,
-			       .has_route = true,
-			       .checks_links = true };
+	static const struct transport_ops ops = { open_port, close_port, send_datagram,
+						  receive_datagram, now_ns };
+	struct hwcnt_snapshot *before = NULL, *after = NULL;
+	struct hwcnt_fabric *fabric = hwcnt_fabric_new();
 	struct hwcnt_findings *findings;
+	char cause[HWCNT_CAUSE_SIZE];
 
-	agent_start(&agent);
-	while (agent.step != STEP_DONE)
-		reply(&agent, &data, &size);
-	for (size_t i = 0; i < PORTS; i++) {
-		REQUIRE(!(readings[i].saturated & ~readings[i].present));
-		REQUIRE(!readings_to_values(&readings[i], sweep->names, &agent.ports[i].values));
+	input = data;
+	input_size = size;
+	fabric->transport.ops = &ops;
+	if (!hwcnt_fabric_sweep(fabric, &before, cause)) {
+		hwcnt_fabric_sweep(fabric, &after, cause);
+		REQUIRE(!hwcnt_check(NULL, NULL, after ? before : NULL, after ?: before, 0,
+				     &findings));
+		hwcnt_findings_free(findings);
 	}
-	REQUIRE(!hwcnt_check(NULL, NULL, NULL, sweep, 0, &findings));
-	hwcnt_findings_free(findings);
-	hwcnt_snapshot_free(sweep);
+	hwcnt_snapshot_free(before);
+	hwcnt_snapshot_free(after);
+	hwcnt_fabric_free(fabric);
 	return 0;
 }

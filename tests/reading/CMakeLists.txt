@@ -42,7 +42,8 @@ set_property(TEST reading.newer_library APPEND PROPERTY
 add_executable(test_sample test_sample.c)
 target_link_libraries(test_sample PRIVATE hwcnt_objects PkgConfig::CMOCKA libhwcnt_headers)
 foreach(call open umad_get_port umad_release_port umad_open_port umad_close_port
-    umad_register umad_send umad_recv)
+    umad_register umad_unregister umad_send umad_recv poll umad_get_ca_device_list
+    umad_free_ca_device_list umad_get_ca umad_release_ca)
   target_link_options(test_sample PRIVATE LINKER:--wrap=${call})
 endforeach()
 add_test(NAME reading.sample COMMAND test_sample)
