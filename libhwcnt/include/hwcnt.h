@@ -194,6 +194,8 @@ const char *hwcnt_port_get_state(const struct hwcnt_port *port);
 const char *hwcnt_port_get_physical_state(const struct hwcnt_port *port);
 const char *hwcnt_port_get_link_layer(const struct hwcnt_port *port);
 const char *hwcnt_port_get_netdev(const struct hwcnt_port *port);
+/* Whether @name is the port's interface, a member of its bond, or an interface on top of it. */
+bool hwcnt_port_has_netdev(const struct hwcnt_port *port, const char *name);
 const struct hwcnt_values *hwcnt_port_get_values(const struct hwcnt_port *port);
 
 /* Values. */

@@ -9,7 +9,7 @@ import signal
 import subprocess
 from pathlib import Path
 
-from harness import HWCNT, TOP, TreeTest, hwcnt, wait_for
+from harness import HWCNT, TOP, Exporter, TreeTest, hwcnt, wait_for
 
 ODD_NAME = '=a"b,\\c\n\x1b[2J%s é'
 
@@ -39,6 +39,51 @@ class Commands(TreeTest):
         self.assertIn(
             ["a/2", "counters/port_rcv_data", "250"], self.rows(self.read("show", "--raw"))
         )
+
+    def add_interfaces(self):
+        """eth1 and eth2 on "a", bond0 on "b", and ib1 on the second port of "c"."""
+        for port, netdev in ("a/ports/1", "eth1"), ("a/ports/2", "eth2"), ("b/ports/1", "bond0"):
+            self.put(f"{port}/gid_attrs/ndevs/0", netdev)
+        self.put("../net/bond0/bonding/slaves", "eth3 eth44")
+        self.put("../net/eth2.100/lower_eth2", Path("."))
+        for port in 1, 2:
+            self.add_port("c", port, out_of_buffer=0)
+            self.put(f"c/ports/{port}/link_layer", "InfiniBand")
+        self.put("../net/ib1/device/infiniband/c", Path("."))
+        self.put("../net/ib1/dev_port", 1)
+
+    def ports(self, text):
+        return [f"{device['name']}/{port['port']}"
+                for device in json.loads(text)["devices"] for port in device["ports"]]
+
+    def test_an_interface_names_its_port(self):
+        self.add_interfaces()
+        for words, ports in {
+            "eth1": "a/1", "-d eth2": "a/2", "eth2.100": "a/2", "bond0": "b/1", "eth44": "b/1",
+            "ib1": "c/2", "eth1 b": "a/1 b/1", "-x eth1 -x eth3 -x c": "a/2",
+        }.items():
+            with self.subTest(words):
+                shown = self.output("show", "-j", *words.split(), "--sysfs", self.root)
+                self.assertEqual(self.ports(shown), ports.split())
+        self.assert_refused("matches 'eth4'", "show", "--sysfs", self.root, "eth4")
+        self.assertEqual(self.ports(self.read("watch", "-jn1", "-i1ms", "eth2")), ["a/2"])
+        self.assertEqual(self.ports(self.read("stat", "-jo/dev/stdout", "-deth2", "true")), ["a/2"])
+        self.assertRegex(self.read("export", "--once", "eth3"), r'(?s)up{device="b".*hwcnt_devices 1')
+        self.assertEqual(Exporter(self, "eth3").scrape()["hwcnt_devices"], 1)
+        # A device's own name comes first.
+        self.add_port("eth1")
+        self.assertEqual(self.ports(self.read("show", "-j", "eth1")), ["eth1/1"])
+
+    def test_an_interface_names_its_port_in_a_saved_snapshot(self):
+        self.add_interfaces()
+        saved = self.save("saved")
+        difference = self.output("diff", "-jd", "eth3", "-", saved, input=saved.read_text())
+        self.assertEqual(self.ports(difference), ["b/1"])
+
+        check = "check", "--sysfs", self.root, "--since", saved
+        (self.devices / "b").rename(self.root / "b")
+        self.assertRegex(hwcnt(*check, "eth3").stdout, "^CRITICAL: b")
+        self.assertRegex(hwcnt(*check, "eth2").stdout, "^OK: 1 RDMA port")
 
     def test_mistakes_are_named(self):
         show = "show", "--sysfs", self.root

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 hwcnt_part(tool_flow SOURCES flow.c options.c
-  USES tool_common tool_launch)
+  USES libhwcnt tool_common tool_launch tool_reading)
 
 # A program of its own, so that the command needs neither libibverbs nor the provider.
 hwcnt_part(tool_flow_count SOURCES count.c options.c

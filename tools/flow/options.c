@@ -16,7 +16,7 @@ static const char usage[] =
 	"prints the totals so far at each interval, until it is interrupted. All rules, of\n"
 	"which there can then be 1500, start together and are read together.\n"
 	"\n"
-	"  -d, --device DEVICE  a hwcnt device; the default is the first (needs CAP_NET_RAW)\n"
+	"  -d, --device DEVICE  a hwcnt device or its interface; by default the first (needs CAP_NET_RAW)\n"
 	"      --netdev IF      any interface, with no kernel module (needs CAP_NET_RAW)\n"
 	"      --pcap FILE      a pcap or pcapng file\n"
 	"  -i, --interval TIME  such as 250ms; the default is 1s\n"

@@ -13,6 +13,7 @@
 #include "common/exit_status.h"
 #include "common/output.h"
 #include "reading.h"
+#include "saved.h"
 #include "scope.h"
 
 static void check(int error, const char *what)
@@ -31,6 +32,7 @@ void reading_init(struct reading *reading, const char *command, const char *usag
 		.counter_globs = must(calloc(argc + 1, sizeof(char *))),
 		.origins = HWCNT_FROM_NETLINK | HWCNT_FROM_SYSFS | HWCNT_FROM_ETHTOOL,
 	};
+	netdevs_init(&reading->netdevs, reading->reader, argc);
 }
 
 void reading_finish(struct reading *reading)
@@ -38,25 +40,28 @@ void reading_finish(struct reading *reading)
 	hwcnt_reader_free(reading->reader);
 	free(reading->device_globs);
 	free(reading->counter_globs);
+	netdevs_finish(&reading->netdevs);
 }
 
-static void append(const char **list, const char *glob)
+static const char **append(const char **list, const char *glob)
 {
 	while (*list)
 		list++;
 	*list = glob;
+	return list;
 }
 
 void reading_select_device(struct reading *reading, const char *glob)
 {
 	check(hwcnt_reader_select_device(reading->reader, glob), text_printable(glob).chars);
-	append(reading->device_globs, glob);
+	netdevs_add(&reading->netdevs, glob, append(reading->device_globs, glob));
 }
 
 void reading_select_devices(struct reading *reading, int argc, char **argv)
 {
 	for (int i = optind; i < argc; i++)
 		reading_select_device(reading, argv[i]);
+	netdevs_look_up_here(&reading->netdevs, reading->sysfs);
 }
 
 void reading_check_fabric(const struct reading *reading, bool is_fabric, bool has_survey_option)
@@ -134,14 +139,18 @@ int reading_next_option(struct reading *reading, int argc, char **argv, const ch
 	struct text all_letters = text_format("%s%s", letters, offers_json(options) ? "j" : "");
 
 	for (;;) {
-		int option = getopt_long(argc, argv, all_letters.chars, options, NULL);
+		int index = -1;
+		int option = getopt_long(argc, argv, all_letters.chars, options, &index);
 
+		if (index >= 0 && !strcmp(options[index].name, "via"))
+			optarg = look_up_port(optarg, &reading->via);
 		switch (option) {
 		case 'd':
 			reading_select_device(reading, optarg);
 			break;
 		case 'x':
 			check(hwcnt_reader_exclude_device(reading->reader, optarg), "--exclude");
+			netdevs_add(&reading->netdevs, optarg, NULL);
 			reading->excludes = true;
 			break;
 		case 'c':
@@ -190,31 +199,23 @@ struct hwcnt_snapshot *reading_take(struct reading *reading)
 {
 	struct hwcnt_snapshot *snapshot;
 
+	netdevs_look_up_here(&reading->netdevs, reading->sysfs);
+	netdevs_close(&reading->netdevs);
 	check(hwcnt_reader_take(reading->reader, &snapshot), "cannot list the RDMA devices");
 	return snapshot;
 }
 
 struct hwcnt_snapshot *reading_load(const struct reading *reading, const char *path)
 {
-	FILE *file = strcmp(path, "-") != 0 ? fopen(path, "re") : stdin;
-	struct hwcnt_snapshot *snapshot;
-	char cause[HWCNT_CAUSE_SIZE];
-
-	if (!file)
-		err(EXIT_FAILURE, "%s", text_printable(path).chars);
-	if (hwcnt_reader_load(reading->reader, file, &snapshot, cause))
-		errx(EXIT_FAILURE, "%s: %s", text_printable(path).chars,
-		     text_printable(cause).chars);
-	if (file != stdin)
-		fclose(file);
-	return snapshot;
+	return load_saved(reading->reader, &reading->netdevs, path);
 }
 
 static bool has_device(const struct hwcnt_snapshot *snapshot, const char *glob)
 {
 	for_each_scope(scope, snapshot)
 		if (!fnmatch(glob, scope_name(&scope).chars, 0) ||
-		    !fnmatch(glob, hwcnt_device_get_name(scope.device), 0))
+		    !fnmatch(glob, hwcnt_device_get_name(scope.device), 0) ||
+		    (scope.port && hwcnt_port_has_netdev(scope.port, glob)))
 			return true;
 	return false;
 }

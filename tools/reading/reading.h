@@ -8,6 +8,7 @@
 #include <hwcnt.h>
 
 #include "common/text.h"
+#include "netdevs.h"
 
 struct reading {
 	struct hwcnt_reader *reader;
@@ -17,6 +18,8 @@ struct reading {
 	/* The globs that must match something, each list ended by NULL. */
 	const char **device_globs;
 	const char **counter_globs;
+	struct netdevs netdevs;
+	struct text via;
 	unsigned int origins;
 	enum hwcnt_by by; /* or 0 */
 	bool excludes;
@@ -82,7 +85,8 @@ void reading_finish(struct reading *reading);
 int reading_next_option(struct reading *reading, int argc, char **argv, const char *letters,
 			const struct option *options);
 void reading_select_device(struct reading *reading, const char *glob);
-/* Takes the arguments after the options as globs for devices. */
+/* Takes the arguments after the options as globs for devices, and looks up this host's interfaces.
+ */
 void reading_select_devices(struct reading *reading, int argc, char **argv);
 /* For a command with --fabric: refuses the options that are for the other of its two modes. */
 void reading_check_fabric(const struct reading *reading, bool is_fabric, bool has_survey_option);

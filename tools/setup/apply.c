@@ -16,6 +16,7 @@
 #include "host.h"
 #include "port_settings.h"
 #include "rdma_cm.h"
+#include "reading/netdevs.h"
 #include "reading/scope.h"
 
 static const char usage[] =

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "check_neighbours.h"
-#include "host.h"
+#include "reading/netdevs.h"
 #include "reading/scope.h"
 
 #define WITHOUT_AGENT \

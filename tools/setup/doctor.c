@@ -20,8 +20,8 @@
 #include "common/exit_status.h"
 #include "common/output.h"
 #include "config/config.h"
-#include "host.h"
 #include "hwcnt_verbs_release.h"
+#include "reading/netdevs.h"
 #include "reading/scope.h"
 
 static const char usage[] =

@@ -51,6 +51,15 @@ test_apply()
 		hwcnt apply <(echo $'[device sec*]\noptional_counters=x')
 }
 
+test_an_interface_names_its_port()
+{
+	soft_roce_pair
+	add_hwcnt
+	assert_equal "$(hwcnt show -j near | jq -r '.devices[].name' | xargs)" 'hwcnt0 rxe_near' 'on near'
+	assert_match "$(hwcnt check -i 1ms far)" '^OK: 1 RDMA port'
+	hwcnt flow -j --device=near -i 1ms -n 1 all | jq -e .rules
+}
+
 # problems PREFIX...
 problems()
 {
