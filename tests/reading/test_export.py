@@ -137,7 +137,10 @@ class Export(PromtoolTest):
 
     def test_alerts_and_dashboard_ask_for_metrics_that_exist(self):
         self.add_every_counter()
-        exported = set(re.findall(r"^hwcnt_\w+", self.read("export", "--once"), re.MULTILINE))
+        text = self.read("export", "-o", "/dev/stdout")
+        exported = set(re.findall(r"^hwcnt_\w+", text, re.MULTILINE))
+        # test_alerts.py has a file that is written again and again.
+        exported.add("hwcnt_output_interval_seconds")
         # No tree holds ethtool's counters.
         for definition in json.loads(self.output("explain", "--json", "ethtool/*"))["counters"]:
             exported.add(f"hwcnt_{definition['name']}_total")

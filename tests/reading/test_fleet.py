@@ -135,7 +135,7 @@ class Fleet(TreeTest):
         faulty = list(hosts)[42]
         self.devices = hosts[faulty]
         self.put("card/ports/1/hw_counters/req_transport_retries_exceeded", 2)
-        wait_for(lambda: self.query('ALERTS{alertname="RdmaRetriesExceeded",alertstate="firing"}'))
+        wait_for(lambda: self.query('ALERTS{kind="connections_failed"}'))
         wait_for(lambda: self.query("count(count_over_time(hwcnt_health[1h]) > 1) == 100"))
         self.assertEqual(self.hosts_of("ALERTS"), {faulty})
 
