@@ -148,7 +148,7 @@ class Export(PromtoolTest):
         exported |= {name.replace("hwcnt_", "hwcnt_workload_") for name in exported}
         # Those of a fabric are tested on a simulated one.
         for file in (TOP / "monitoring").glob("*.*"):
-            asked = set(re.findall(r"hwcnt_(?!fabric_)\w+", file.read_text()))
+            asked = set(re.findall(r"hwcnt_(?!fabric_)\w+\b(?!\.\+)", file.read_text()))
             self.assertEqual(asked - exported, set())
 
         panels = json.loads((TOP / "monitoring/dashboard.json").read_text())["panels"]

@@ -6,6 +6,7 @@ import http.server
 import itertools
 import json
 import shutil
+import string
 import subprocess
 import sys
 import threading
@@ -18,24 +19,30 @@ sys.path.append(str(TOP / "tests/fabric"))
 from simulator import Simulator
 from topology import fat_tree
 
+DASHBOARD = json.loads((TOP / "monitoring/dashboard.json").read_text())
 HOSTS = 100
 CARD = ("np_cnp_sent np_ecn_marked_roce_packets rp_cnp_handled rp_cnp_ignored out_of_sequence "
         "packet_seq_err local_ack_timeout_err rnr_nak_retry_err out_of_buffer "
         "req_transport_retries_exceeded rx_icrc_encapsulated").split()
 PMA = ("port_rcv_data port_xmit_data port_rcv_packets port_xmit_packets port_rcv_errors "
        "port_xmit_discards symbol_error link_downed").split()
+ETHTOOL = ["fec_corrected_bits", "fec_uncorrected"] + [
+    f"{way}_pfc_{kind}prio{priority}" for way in ("rx", "tx") for kind in ("", "time_") for priority in (3, 6)]
 
 
 class Workloads(http.server.BaseHTTPRequestHandler):
-    """Stands in for "hwcnt export --by job", since a sysfs tree has no QPs."""
+    """Stands in for "hwcnt export --by job" on mlx5, since a sysfs tree has no QPs and no ethtool."""
 
     counts = itertools.count()
 
     def lines(self):
         count = next(self.counts)
-        return [f'hwcnt_workload_{name}_total{{device="card",port="1",{owner}}} {count}\n'
-                for name in ("tx_packets", "tx_bytes", "retransmitted_packets")
-                for owner in ('slurm_job="4711"', 'unattributed="true"')]
+        port = 'device="card",port="1"'
+        lines = [f"hwcnt_workload_{name}_total{{{port},{owner}}} {count}\n"
+                 for name in ("tx_packets", "tx_bytes", "seq_nak_received", "ack_timeouts")
+                 for owner in ('slurm_job="4711"', 'slurm_job="4712"', 'unattributed="true"')]
+        lines += [f"hwcnt_{name}_total{{{port}}} {count}\n" for name in ETHTOOL]
+        return [*lines, f"hwcnt_port_rate_bytes_per_second{{{port}}} 12500000000\n"]
 
     def do_GET(self):
         self.send_response(200)
@@ -45,6 +52,12 @@ class Workloads(http.server.BaseHTTPRequestHandler):
 
     def log_message(self, *arguments):
         pass
+
+
+def choose(target, **choices):
+    """Fills in the dashboard's variables, as Grafana does."""
+    every = {variable["name"]: variable.get("allValue") for variable in DASHBOARD["templating"]["list"]}
+    return string.Template(target["expr"]).substitute(every | choices, __rate_interval="5m")
 
 
 class Fleet(TreeTest):
@@ -125,6 +138,10 @@ class Fleet(TreeTest):
     def hosts_of(self, expression):
         return {series["metric"]["instance"] for series in self.query(expression)}
 
+    def assert_labels(self, expression, label, values):
+        found = wait_for(lambda: self.query(expression))
+        self.assertEqual({series["metric"].get(label) for series in found}, values)
+
     def test_a_fleet(self):
         self.fill(1)
         hosts, job = self.start_fleet()
@@ -148,12 +165,17 @@ class Fleet(TreeTest):
         wait_for(lambda: self.query("rate(hwcnt_fabric_tx_wait_total[5m]) > 0"))
         wait_for(lambda: self.query("hwcnt_port_up == 0"))
         wait_for(lambda: self.query("rate(hwcnt_workload_tx_packets_total[5m])"))
-        for panel in json.loads((TOP / "monitoring/dashboard.json").read_text())["panels"]:
+        for panel in DASHBOARD["panels"]:
             for target in panel["targets"]:
-                expression = target["expr"].replace("$__rate_interval", "5m")
-                expression = expression.replace("$instance", ".*").replace("$device", ".*")
+                expression = choose(target)
                 # A scrape that a busy machine makes late leaves its series stale until the next.
                 with self.subTest(expression):
                     wait_for(lambda: self.query(expression))
                     if panel["title"].startswith(("Worst ports", "Findings")):
                         wait_for(lambda: self.hosts_of(expression) == {faulty})
+                    others = self.query(choose(target, job="another"))
+                    self.assertEqual([series for series in others if series["metric"]], [])
+                    if "jobs" in panel["title"]:
+                        self.assert_labels(choose(target, slurm_job="4712"), "slurm_job", {"4712"})
+                    if panel["title"] == "Time paused":
+                        self.assert_labels(choose(target, job="workloads"), "priority", {"3", "6"})
