@@ -195,6 +195,16 @@ class Commands(TreeTest):
         expected = "any mlx5 mlx4 hns bnxt_re irdma efa erdma ionic mana hfi1 rxe hwcnt"
         self.assertCountEqual(drivers, expected.split())
 
+    def test_explain_takes_each_kind_of_finding(self):
+        rows = [line.split() for line in self.output("check", "--kinds").splitlines()[1:]]
+        self.assertIn("port_down", [row[0] for row in rows])
+        for name, *words in rows:
+            kind, = json.loads(self.output("explain", "-j", name))["kinds"]
+            self.assertTrue(" ".join(words).endswith(kind["description"]))
+            self.assertIn(f"{name}, as a kind of finding: {kind['description']}", self.output("explain", name))
+        self.assertRegex(self.output("explain", "symbol_errors"),
+                         r"(?s)^symbol_errors: .*from \d+ errors in \d+ s. The key limit_symbol_errors")
+
     def test_the_example(self):
         output = subprocess.check_output([Path(HWCNT).with_name("rates"), self.root], text=True)
         self.assertEqual(output, "a/1: 0.000 Gb/s\na/2: 0.000 Gb/s\nb/1: 0.000 Gb/s\n")

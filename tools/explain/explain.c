@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* hwcnt explain: what a counter means, and where it comes from. */
+/* hwcnt explain: what a counter means and where it comes from, or what a finding means. */
 #include <err.h>
 #include <fnmatch.h>
 #include <stdlib.h>
@@ -13,10 +13,11 @@
 #include "reading/scope.h"
 
 static const char usage[] =
-	"Usage: hwcnt explain [--json] [COUNTER]...\n"
+	"Usage: hwcnt explain [--json] [COUNTER | KIND]...\n"
 	"\n"
 	"Says what a counter means, and which of each driver's counters it comes from. COUNTER is\n"
 	"a common name, a raw name or a glob. With none, lists the common names.\n"
+	"KIND is a kind of finding, such as port_down; 'hwcnt check --kinds' lists those.\n"
 	"\n" JSON_USAGE;
 
 static const char *const groups[] = {
@@ -109,7 +110,7 @@ static bool definition_matches(const char *glob, const struct hwcnt_definition *
 	return false;
 }
 
-/* @document is NULL for text. Each returns how many counters @glob matched. */
+/* @document is NULL for text. Each returns how many names @glob matched. */
 
 static size_t explain_definitions(const char *glob, json_object *document)
 {
@@ -190,6 +191,48 @@ static size_t explain_vendors_counters(const char *glob, json_object *document)
 	return count;
 }
 
+static void print_kind(const struct hwcnt_kind *kind)
+{
+	printf("%s, as a kind of finding: %s\n", kind->name, kind->description);
+	if (kind->unit) {
+		printf("  It is found from %.15g %s", kind->limit, kind->unit);
+		if (kind->window_s)
+			printf(" in %u s", kind->window_s);
+		printf(". The key limit_%s of hwcnt.conf(5) changes that.\n", kind->name);
+	}
+}
+
+static void add_kind(json_object *list, const struct hwcnt_kind *kind)
+{
+	json_object *object = json_add_object(list, NULL);
+
+	json_add_text(object, "name", kind->name);
+	json_add_text(object, "description", kind->description);
+	if (kind->unit) {
+		json_add(object, "limit", json_object_new_double(kind->limit));
+		json_add_text(object, "unit", kind->unit);
+	}
+	if (kind->window_s)
+		json_add_number(object, "window_s", kind->window_s);
+}
+
+static size_t explain_kinds(const char *glob, json_object *document)
+{
+	const struct hwcnt_kind *kind;
+	size_t count = 0;
+
+	for (size_t i = 0; (kind = hwcnt_kind_get(i)); i++) {
+		if (fnmatch(glob, kind->name, 0))
+			continue;
+		count++;
+		if (document)
+			add_kind(json_object_object_get(document, "kinds"), kind);
+		else
+			print_kind(kind);
+	}
+	return count;
+}
+
 int explain_main(int argc, char **argv)
 {
 	static const struct option options[] = { JSON_OPTION,
@@ -204,6 +247,7 @@ int explain_main(int argc, char **argv)
 		document = json_document();
 		json_add_array(document, "counters");
 		json_add_array(document, "raw");
+		json_add_array(document, "kinds");
 	}
 	reading_finish(&reading);
 
@@ -216,9 +260,10 @@ int explain_main(int argc, char **argv)
 
 		count += explain_own_counters(argv[i], document);
 		count += explain_vendors_counters(argv[i], document);
+		count += explain_kinds(argv[i], document);
 		if (!count)
 			errx(EXIT_FAILURE,
-			     "'%s' is neither a common name nor a raw one that is explained; see 'hwcnt explain'",
+			     "'%s' is neither a common name, nor a raw one that is explained, nor a kind of finding; see 'hwcnt explain' and 'hwcnt check --kinds'",
 			     text_printable(argv[i]).chars);
 	}
 	if (document)
