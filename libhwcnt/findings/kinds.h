@@ -41,7 +41,9 @@
 	X(congestion, 10000000, "ticks", 1, "A port holds up traffic, or many packets have ECN marks") \
 	X(reordering, 0, NULL, 0, "Packets were overtaken by later ones") \
 	X(capture_loss, 0, NULL, 0, "A capture lacks packets that the network delivered") \
-	X(unpaired, 0, NULL, 0, "A capture does not show which responses belong to a connection")
+	X(unpaired, 0, NULL, 0, "A capture does not show which responses belong to a connection") \
+	X(device_unusable, 0, NULL, 0, "Something that a program needs for a hwcnt device is missing") \
+	X(mistaken_for_card, 0, NULL, 0, "Other RDMA programs could take a hwcnt device for a card")
 /* clang-format on */
 
 #define KIND_ENUMERATOR(name, ...) KIND_##name,

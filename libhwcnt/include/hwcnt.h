@@ -456,6 +456,31 @@ const struct hwcnt_finding *hwcnt_findings_get(const struct hwcnt_findings *find
 const struct hwcnt_coverage *hwcnt_findings_get_coverage(const struct hwcnt_findings *findings);
 void hwcnt_findings_free(struct hwcnt_findings *findings);
 
+/* A device as libibverbs lists it. */
+struct hwcnt_verbs_device {
+	const char *name;
+	bool opens; /* only a hwcnt device needs to be tried */
+	bool has_linkable_provider; /* as libmlx5.so.1 is */
+};
+
+/* What libhwcnt cannot find out itself, since it reads no configuration and uses no libibverbs. */
+struct hwcnt_setup {
+	bool is_device_configured;
+	bool is_config_wrong;
+	const char *verbs_error; /* why libibverbs cannot be loaded, or NULL */
+	const char *verbs_release; /* in words */
+	const char *wanted_releases; /* of rdma-core, or NULL if the provider works with this one */
+	const struct hwcnt_verbs_device *verbs_devices; /* in libibverbs' order */
+	size_t verbs_device_count;
+	/* If not NULL, it gets each check: named by @place, and as a note if it has passed. */
+	void (*visit)(const struct hwcnt_finding *check, void *argument);
+	void *argument;
+};
+
+/* Finds why a verbs program cannot use a hwcnt device. @size is sizeof(*setup). */
+int hwcnt_check_setup(const struct hwcnt_snapshot *now, const struct hwcnt_setup *setup,
+		      size_t size, struct hwcnt_findings **findings);
+
 /* The exit statuses of a monitoring plugin. */
 enum hwcnt_verdict {
 	HWCNT_VERDICT_OK, /* there was something to judge, and all of it is sound */

@@ -133,6 +133,31 @@ class Doctor(TreeTest):
         (self.root / "module/hwcnt").mkdir(parents=True)
         self.assertFalse({"module", "secure-boot"} & set(self.problems()))
 
+    def test_a_host_of_cards_needs_no_hwcnt_device(self):
+        self.add_port("mlx5_0", driver="mlx5_core")
+        self.assertEqual(self.problems(), {})
+        self.assertRegex(self.read("doctor"), "^ok .*'hwcnt check'.*\n$")
+
+        (self.root / "conf").write_text("[interface eth0]\n")
+        result = hwcnt("doctor", "--sysfs", self.root, "--config", self.root / "conf")
+        self.assertEqual(result.returncode, 1)
+        self.assertRegex(result.stdout, "(?m)^critical .* device_unusable: ")
+
+    def test_a_warning_leaves_the_status_alone(self):
+        self.add_port("hwcnt0")
+        self.put("hwcnt0/hca_type", "hwcnt")
+        self.put("../infiniband_mad/umad0/ibdev", "hwcnt0")
+        for module in "hwcnt", "rdma_cm":
+            (self.root / "module" / module).mkdir(parents=True)
+        report = json.loads(self.output("doctor", "-j", "--sysfs", self.root,
+                                        env=os.environ | {"RDMAV_DRIVERS": "hwcnt"}))
+        finding, = report["findings"]
+        self.assertEqual(report["checks"][-1], {"check": "agent", "ok": True, "warning": True,
+                                                "finding": finding["text"], "remedy": finding["advice"]})
+
+    def test_a_mistyped_tree_is_refused(self):
+        self.assert_refused("root of the tree", "doctor", "--sysfs", self.devices)
+
     def test_an_unknown_libibverbs(self):
         self.assertNotIn("abi", self.problems())
         subprocess.run([TOP / "tests/release/unknown_verbs.sh", self.root], check=True)

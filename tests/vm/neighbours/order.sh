@@ -141,7 +141,7 @@ test_doctor_warns_of_programs_that_link_a_provider()
 
 	LC_ALL=C sed 's/libresolv\.so\.2\x00/librxe.so.1\x00\x00\x00\x00/' \
 		/lib/"$(uname -m)"-*/libresolv.so.2 >librxe.so.1
-	assert_match "$(LD_PRELOAD=$PWD/librxe.so.1 hwcnt doctor)" 'WARNING order +a program that links librxe'
+	assert_match "$(LD_PRELOAD=$PWD/librxe.so.1 hwcnt doctor)" 'warning +order .*a program that links librxe'
 }
 
 # The core would take such a name for a format.
