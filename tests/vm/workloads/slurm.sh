@@ -177,3 +177,20 @@ test_the_epilog_adds_a_summary()
 	assert_equal "$(grep -c "job $large" small.log)" 0 "lines about the other job"
 	is_empty /run/hwcnt-slurm
 }
+
+# There is no scontrol here, so the name can come only from the variables.
+test_the_epilog_takes_the_name_that_slurm_gives()
+{
+	local name
+
+	for name in "$PWD/job-7.out" job-%j.out; do
+		mkdir -p /run/hwcnt-slurm/7
+		echo '{"devices": [{"name": "card", "ports": [{"port": 1,
+			"workloads": [{"job": "7", "counters": {"tx_packets": 5}}]}]}]}' >/run/hwcnt-slurm/7/report
+		: >job-7.out
+		SLURM_JOB_ID=7 SLURMD_NODENAME=node SLURM_JOB_UID=0 SLURM_JOB_GID=0 \
+			SLURM_JOB_STDOUT=$name SLURM_JOB_WORK_DIR=$PWD \
+			"${BASH_SOURCE[0]%/*}/../../../monitoring/slurm/epilog"
+		assert_equal "$(<job-7.out)" 'hwcnt: job 7 on node card/1: tx_packets=5' "with $name"
+	done
+}
