@@ -34,6 +34,7 @@ int hwcnt_port_switch_process_sets(const struct hwcnt_port *port, bool on)
 	error = port->device->index == NO_INDEX ? -ENODEV : netlink_open(&socket);
 	if (error)
 		return error;
+	/* Until the last QP with a set of an earlier mode has ended, the kernel gives EBUSY. */
 	error = set_mode(socket, port, mask, on);
 	if (error == -EINVAL && on)
 		error = set_mode(socket, port, mask, false);

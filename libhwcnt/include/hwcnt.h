@@ -307,6 +307,7 @@ struct hwcnt_workload {
 	bool is_unattributed;
 	uint32_t left_out; /* QPs and open devices whose workloads are past the limit */
 	const char *failure; /* why the QPs could not be read */
+	uint64_t read_within_ns; /* or a PSN may wrap unseen; 0 if there is no hurry */
 };
 
 /* Shares each port's counters out among at most @limit workloads at a time. 0 is no limit. */

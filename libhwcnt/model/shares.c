@@ -65,9 +65,23 @@ bool row_add_share(struct workload_row *row, const struct share *share, bool is_
 		value->unavailable = share->reason;
 	else
 		value->value = value->reading = share->total;
-	if (share->estimated_at || share->missed_at)
+	if (share->estimated_at || share->missed_at || share->imbalance)
 		value->flags |= HWCNT_VALUE_APPROXIMATE;
 	return true;
+}
+
+uint64_t psns_of_reads(uint64_t claimed, uint64_t counted, uint64_t opposite, uint64_t lead)
+{
+	if (claimed <= counted + lead || opposite < (claimed - counted) / 2)
+		return 0;
+	return claimed - counted;
+}
+
+const char *spoilt_by_reads(uint64_t estimate, uint64_t reads)
+{
+	if (!estimate || estimate > 2 * reads)
+		return NULL;
+	return "the PSNs have moved more than the port has counted, as they do under RDMA READ";
 }
 
 struct attributed {
@@ -75,12 +89,17 @@ struct attributed {
 	uint32_t flags[DEFINITIONS];
 };
 
-static uint64_t total_in(const struct workload_row *row, enum definition_id definition)
+/* @row may be NULL. */
+static const struct share *share_in(const struct workload_row *row, enum definition_id definition)
 {
+	static const struct share none;
+
+	if (!row)
+		return &none;
 	FOR_EACH(share, row->shares, row->values.count)
 		if (share->definition == definition)
-			return share->total;
-	return 0;
+			return share;
+	return &none;
 }
 
 /* @earlier is NULL if the workload has come since. */
@@ -90,6 +109,7 @@ static bool diff_row(const struct workload_row *earlier, uint32_t earlier_pass,
 {
 	row->workload.has_ended = later->workload.has_ended;
 	FOR_EACH(share, later->shares, later->values.count) {
+		const struct share *start = share_in(earlier, share->definition);
 		struct hwcnt_value *value =
 			values_add_common(&row->values, definitions[share->definition].name);
 
@@ -100,9 +120,10 @@ static bool diff_row(const struct workload_row *earlier, uint32_t earlier_pass,
 			value->unavailable = share->reason;
 			continue;
 		}
-		value->value = share->total - (earlier ? total_in(earlier, share->definition) : 0);
+		value->value = share->total - start->total;
 		value->reading = value->value;
-		value->flags = share->estimated_at > earlier_pass ? HWCNT_VALUE_APPROXIMATE : 0;
+		if (share->estimated_at > earlier_pass || share->imbalance != start->imbalance)
+			value->flags = HWCNT_VALUE_APPROXIMATE;
 		attributed->sums[share->definition] += value->value;
 		attributed->flags[share->definition] |= value->flags;
 	}
@@ -112,7 +133,7 @@ static bool diff_row(const struct workload_row *earlier, uint32_t earlier_pass,
 static bool has_stood_still(const struct workload_row *earlier, const struct workload_row *later)
 {
 	FOR_EACH(share, later->shares, later->values.count)
-		if (share->total != total_in(earlier, share->definition))
+		if (share->total != share_in(earlier, share->definition)->total)
 			return false;
 	return true;
 }
@@ -137,6 +158,34 @@ static bool diff_rows(const struct workloads *before, const struct workloads *af
 			return false;
 	}
 	return true;
+}
+
+/* Reads that were too few to show in any one pass may show over the interval. */
+static void leave_out_reads(struct workloads *difference, const struct hwcnt_values *port,
+			    enum definition_id definition, enum definition_id opposite,
+			    struct attributed *attributed)
+{
+	const char *name = definitions[definition].name;
+	const struct hwcnt_value *counted = hwcnt_values_find(port, name);
+	const struct hwcnt_value *back = hwcnt_values_find(port, definitions[opposite].name);
+	uint64_t reads;
+
+	if (!counted || counted->unavailable || !back)
+		return;
+	reads = psns_of_reads(attributed->sums[definition], counted->value, back->value,
+			      counted->value / 16);
+	FOR_EACH(row, difference->rows, difference->count) {
+		FOR_EACH(value, row->values.values, row->values.count) {
+			const char *reason = spoilt_by_reads(value->value, reads);
+
+			if (!reason || !(value->flags & HWCNT_VALUE_APPROXIMATE) ||
+			    strcmp(value->name, name) != 0)
+				continue;
+			attributed->sums[definition] -= value->value;
+			value->value = value->reading = value->flags = 0;
+			value->unavailable = reason;
+		}
+	}
 }
 
 static bool add_remainder(struct workloads *difference, const struct hwcnt_values *port,
@@ -176,6 +225,10 @@ bool workloads_diff(const struct workloads *before, const struct workloads *afte
 	if (before && before->pass && before->ledger == after->ledger &&
 	    before->pass <= after->pass && !diff_rows(before, after, difference, &attributed))
 		return false;
+	leave_out_reads(difference, port, DEFINITION_tx_packets, DEFINITION_rx_packets,
+			&attributed);
+	leave_out_reads(difference, port, DEFINITION_rx_packets, DEFINITION_tx_packets,
+			&attributed);
 	if (!add_remainder(difference, port, &attributed))
 		return false;
 	difference->rows[difference->count - 1].workload = after->rows[after->count - 1].workload;

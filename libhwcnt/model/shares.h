@@ -26,6 +26,11 @@ struct share {
 	const char *reason; /* for that */
 	const char *part_of; /* as in the port's value */
 	uint64_t total;
+	/*
+	 * The running difference between two counts that must agree for @total to be exact. They
+	 * are read at different times, so it is judged over a whole interval, and not pass by pass.
+	 */
+	uint64_t imbalance;
 };
 
 struct workload_row {
@@ -52,6 +57,14 @@ struct workload_row *workloads_add(struct workloads *workloads, struct identity 
 				   uint64_t id);
 /* Shares come in the vocabulary's order. The value is unavailable if @is_missing. */
 bool row_add_share(struct workload_row *row, const struct share *share, bool is_missing);
+/*
+ * An RDMA READ takes a PSN for each packet that comes back. Returns how many of the @claimed
+ * packets of one direction seem to be those. The port has counted @counted, and @opposite the other
+ * way. PSNs are read after the port, and so may be @lead ahead of it.
+ */
+uint64_t psns_of_reads(uint64_t claimed, uint64_t counted, uint64_t opposite, uint64_t lead);
+/* Nothing shows whose those are. Returns why @estimate must then be left out, or NULL. */
+const char *spoilt_by_reads(uint64_t estimate, uint64_t reads);
 /* @before is NULL unless it is of the same port and reader. @port has the port's growth. */
 bool workloads_diff(const struct workloads *before, const struct workloads *after,
 		    const struct hwcnt_values *port, uint64_t interval_ns,

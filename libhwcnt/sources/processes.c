@@ -12,6 +12,8 @@
 #define FIELD_THREADS 20
 #define FIELD_START 22
 
+#define OVERFLOW_UID 65534
+
 bool proc_is_ours(void)
 {
 	char text[4096];
@@ -25,6 +27,15 @@ bool proc_is_ours(void)
 		return false;
 	memset(text, 0, 16);
 	return readlink("/proc/self", text, 15) > 0 && strtol(text, NULL, 10) == getpid();
+}
+
+bool uid_is_real(uint32_t uid)
+{
+	char map[64];
+
+	/* The initial namespace maps all 2^32 - 1 uids. A kernel with no other has no map. */
+	return uid != OVERFLOW_UID || !process_read_file(getpid(), "uid_map", map, sizeof(map)) ||
+	       strstr(map, " 4294967295");
 }
 
 bool process_read_file(uint32_t pid, const char *name, char *text, size_t size)

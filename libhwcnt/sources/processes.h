@@ -19,6 +19,8 @@ struct process {
 
 /* The kernel numbers processes as our PID namespace does, and /proc may be another's. */
 bool proc_is_ours(void);
+/* A user namespace shows each user that it does not map as "nobody". */
+bool uid_is_real(uint32_t uid);
 /* Returns false if @thread has ended, or is hidden. */
 bool process_read(uint32_t thread, struct process *process);
 bool process_lives(uint32_t pid, uint64_t start);

@@ -9,6 +9,13 @@ static const char *const types[] = {
 };
 static const char *const states[] = { "RESET", "INIT", "RTR", "RTS", "SQD", "SQE", "ERR" };
 
+static const char *name_type(uint8_t type)
+{
+	if (type == QP_DRIVER)
+		return "DRIVER";
+	return type < ARRAY_SIZE(types) ? types[type] : "unknown";
+}
+
 static void add_qps(struct scan *scan, const struct resources *resources, struct hwcnt_port *port)
 {
 	bool sees_processes = proc_is_ours(), is_known = false;
@@ -20,7 +27,7 @@ static void add_qps(struct scan *scan, const struct resources *resources, struct
 			.number = listed->number,
 			.pid = listed->thread,
 			.owner = listed->module,
-			.type = listed->type < ARRAY_SIZE(types) ? types[listed->type] : "unknown",
+			.type = name_type(listed->type),
 			.state = listed->state < ARRAY_SIZE(states) ? states[listed->state] :
 								      "unknown",
 			.counter_set = listed->set == NO_SET ? NULL : &port->values,

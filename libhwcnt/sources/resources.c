@@ -9,6 +9,9 @@
 /* An entry that fits no buffer makes the kernel send empty tables for ever. */
 #define MAX_EMPTY_TABLES 4
 
+/* From Linux 6.10. Without it, the kernel leaves out the QPs whose type is the driver's own. */
+#define ATTR_DRIVER_DETAILS 97
+
 struct dump {
 	struct scan *scan;
 	struct nl_sock *socket;
@@ -36,9 +39,14 @@ static uint32_t port_in(struct nlattr **entry)
 
 static void add_qp(struct dump *dump, struct nlattr **entry)
 {
-	struct listed_qp *qp = scan_check_memory(
-		dump->scan, APPEND(dump->resources->qps, dump->resources->qp_count));
+	uint8_t type = entry[ATTR(RES_TYPE)] ? nla_get_u8(entry[ATTR(RES_TYPE)]) : QP_DRIVER;
+	struct listed_qp *qp;
 
+	dump->scan->reader->pace.asked++;
+	/* mlx5 registers memory through such a QP, which sends nothing. */
+	if (type == QP_DRIVER && entry[ATTR(RES_KERN_NAME)])
+		return;
+	qp = scan_check_memory(dump->scan, APPEND(dump->resources->qps, dump->resources->qp_count));
 	if (!qp)
 		return;
 	*qp = (struct listed_qp){
@@ -50,14 +58,16 @@ static void add_qp(struct dump *dump, struct nlattr **entry)
 		.send_psn = number_or(entry[ATTR(RES_SQ_PSN)], NO_PSN),
 		.receive_psn = number_or(entry[ATTR(RES_RQ_PSN)], NO_PSN),
 		.set = NO_SET,
-		.type = entry[ATTR(RES_TYPE)] ? nla_get_u8(entry[ATTR(RES_TYPE)]) : UINT8_MAX,
+		.type = type,
 		.state = entry[ATTR(RES_STATE)] ? nla_get_u8(entry[ATTR(RES_STATE)]) : UINT8_MAX,
 	};
+	/* These have PSNs that need not count their packets. */
+	if (qp->type == QP_RAW_PACKET || qp->type == QP_DRIVER)
+		qp->send_psn = qp->receive_psn = NO_PSN;
 	if (entry[ATTR(RES_KERN_NAME)])
 		qp->module = scan_check_memory(
 			dump->scan, names_add_text(dump->scan->reader->names,
 						   nla_get_string(entry[ATTR(RES_KERN_NAME)])));
-	dump->scan->reader->pace.asked++;
 }
 
 /* Both kinds of element start with their number. */
@@ -204,6 +214,8 @@ static int read_table(struct dump *dump, int command, int table,
 
 	if (request && command == RDMA_NLDEV_CMD_STAT_GET)
 		nla_put_u32(request, ATTR(STAT_RES), ATTR(RES_QP));
+	if (request && command == RDMA_NLDEV_CMD_RES_QP_GET)
+		nla_put_u8(request, ATTR_DRIVER_DETAILS, 1);
 	dump->table = table;
 	dump->add = add;
 	dump->empty_tables = 0;

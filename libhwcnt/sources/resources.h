@@ -13,6 +13,7 @@ enum qp_type {
 	QP_UC,
 	QP_UD,
 	QP_RAW_PACKET = 8,
+	QP_DRIVER = 255, /* such as EFA's SRD and mlx5's DC initiator */
 };
 
 enum qp_state {

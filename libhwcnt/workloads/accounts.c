@@ -13,11 +13,12 @@
 #define PLAUSIBLE_LEAD 1024
 
 static const char no_source[] = "the port is shared, and has no such count for each QP";
-static const char reads_reason[] =
-	"the PSNs have moved more than the port has counted, as they do under RDMA READ";
 
 #define FOR_EACH_ACCOUNT(each, accounts) \
 	for (struct account * (each) = (accounts)->table; each; (each) = (each)->hh.next)
+#define FOR_EACH_TALLY(account, each, accounts) \
+	FOR_EACH_ACCOUNT(account, accounts)     \
+		FOR_EACH(each, (account)->tallies, (account)->tally_count)
 
 void accounts_start_pass(struct accounts *accounts, const struct hwcnt_values *port)
 {
@@ -87,7 +88,9 @@ struct account *accounts_open(struct accounts *accounts, const struct owner *own
 	account->present_at = accounts->pass;
 	account->pid = owner->pid;
 	account->start = owner->start;
-	if (!account->cgroup && owner->cgroup) {
+	/* A pod that is made again under its name has another cgroup. */
+	if (owner->cgroup && (!account->cgroup || strcmp(account->cgroup, owner->cgroup) != 0)) {
+		free(account->cgroup);
 		account->cgroup = strdup(owner->cgroup);
 		accounts->out_of_memory |= !account->cgroup;
 	}
@@ -106,6 +109,7 @@ static void miss(const struct accounts *accounts, struct tally *tally, const cha
 	tally->share.reason = reason;
 	tally->missed_ns = accounts->now_ns;
 	tally->claimed = 0;
+	tally->from_psns = 0;
 }
 
 static struct tally *find_tally(const struct account *account, enum definition_id definition)
@@ -148,20 +152,38 @@ void account_claim(struct accounts *accounts, struct account *account,
 	tally->qps += qps;
 	if (tally->share.missed_at != accounts->pass)
 		tally->claimed += amount;
-	tally->claims_estimate |= is_estimate && amount;
 	if (is_estimate)
 		tally->share.estimated_at = accounts->pass;
 }
 
-void account_miss(struct accounts *accounts, struct account *account, enum definition_id definition,
-		  const char *reason)
+void account_estimate(struct accounts *accounts, struct account *account,
+		      enum definition_id definition, uint64_t packets)
 {
 	struct tally *tally = make_tally(accounts, account, definition);
 
-	if (!tally)
-		return;
-	tally->qps++;
-	miss(accounts, tally, reason);
+	account_claim(accounts, account, definition, 0, 1, true);
+	if (tally && tally->share.missed_at != accounts->pass)
+		tally->from_psns += packets;
+}
+
+void account_miss(struct accounts *accounts, struct account *account, definition_set counters,
+		  const char *reason)
+{
+	FOR_EACH_IN(id, counters) {
+		struct tally *tally = make_tally(accounts, account, id);
+
+		if (tally) {
+			tally->qps++;
+			miss(accounts, tally, reason);
+		}
+	}
+}
+
+void account_balance(struct account *account, definition_set counters, uint64_t imbalance)
+{
+	FOR_EACH(tally, account->tallies, account->tally_count)
+		if (counters & definition_bit(&definitions[tally->share.definition]))
+			tally->share.imbalance += imbalance;
 }
 
 void account_note_gap(const struct accounts *accounts, struct account *account)
@@ -170,32 +192,6 @@ void account_note_gap(const struct accounts *accounts, struct account *account)
 	FOR_EACH(tally, account->tallies, account->tally_count) {
 		tally->share.missed_at = account->working_at;
 		tally->share.reason = no_source;
-	}
-}
-
-void account_claim_port(struct accounts *accounts, struct account *account, definition_set spoken)
-{
-	const struct counts *growth = &accounts->growth;
-
-	FOR_EACH(definition, definitions, DEFINITIONS) {
-		enum definition_id id = definition_id(definition);
-
-		if (!counts_know(growth, id) || spoken & definition_bit(definition))
-			continue;
-		FOR_EACH_ACCOUNT(each, accounts)
-		{
-			struct tally *tally = find_tally(each, id);
-
-			if (!tally || !(tally->waiting || tally->claimed))
-				continue;
-			tally->waiting = 0;
-			tally->claimed = 0;
-			if (each != account)
-				tally->share.estimated_at = accounts->pass;
-		}
-		account_claim(accounts, account, id, growth->values[id],
-			      MAX(account->working_qps, 1),
-			      growth->approximate & definition_bit(definition));
 	}
 }
 
@@ -221,8 +217,9 @@ struct pot {
 	uint64_t left;
 	uint64_t waiting;
 	uint64_t claimed;
+	uint64_t from_psns;
+	uint64_t reads; /* among those */
 	bool has_estimates;
-	bool is_implausible;
 };
 
 /* Takes a fair part of what is left, out of *@wanted by all who have not yet had theirs. */
@@ -237,40 +234,32 @@ static uint64_t draw(uint64_t *left, uint64_t *wanted, uint64_t claim)
 	return part;
 }
 
-/* A read takes a PSN for each packet that comes back, so the claims of one way hold the other's. */
-static bool looks_like_reads(const struct accounts *accounts, const struct pot *pot,
-			     enum definition_id definition, enum definition_id opposite)
+static void find_reads(const struct counts *growth, struct pot *pots, enum definition_id definition,
+		       enum definition_id opposite)
 {
-	uint64_t growth = accounts->growth.values[definition];
+	uint64_t counted = growth->values[definition];
 
-	return pot->has_estimates && counts_know(&accounts->growth, definition) &&
-	       pot->claimed > growth + growth / 4 + PLAUSIBLE_LEAD &&
-	       accounts->growth.values[opposite] >= (pot->claimed - growth) / 2;
+	pots[definition].reads =
+		psns_of_reads(pots[definition].from_psns, counted, growth->values[opposite],
+			      counted / 4 + PLAUSIBLE_LEAD);
 }
 
 static void fill_pots(const struct accounts *accounts, struct pot pots[DEFINITIONS])
 {
-	for (int id = 0; id < DEFINITIONS; id++)
-		pots[id] = (struct pot){ .left = counts_know(&accounts->growth, id) ?
-							 accounts->growth.values[id] :
-							 UINT64_MAX };
-	FOR_EACH_ACCOUNT(account, accounts)
-	{
-		FOR_EACH(tally, account->tallies, account->tally_count) {
-			struct pot *pot = &pots[tally->share.definition];
+	const struct counts *growth = &accounts->growth;
 
-			pot->waiting += tally->waiting;
-			pot->claimed += tally->claimed;
-			pot->has_estimates |= tally->share.estimated_at == accounts->pass ||
-					      (tally->waiting && tally->waits_for_estimate);
-		}
+	for (int id = 0; id < DEFINITIONS; id++)
+		pots[id] = (struct pot){ .left = counts_know(growth, id) ? growth->values[id] :
+									   UINT64_MAX };
+	FOR_EACH_TALLY(account, tally, accounts) {
+		struct pot *pot = &pots[tally->share.definition];
+
+		pot->waiting += tally->waiting;
+		pot->claimed += tally->claimed;
+		pot->from_psns += tally->from_psns;
 	}
-	pots[DEFINITION_tx_packets].is_implausible =
-		looks_like_reads(accounts, &pots[DEFINITION_tx_packets], DEFINITION_tx_packets,
-				 DEFINITION_rx_packets);
-	pots[DEFINITION_rx_packets].is_implausible =
-		looks_like_reads(accounts, &pots[DEFINITION_rx_packets], DEFINITION_rx_packets,
-				 DEFINITION_tx_packets);
+	find_reads(growth, pots, DEFINITION_tx_packets, DEFINITION_rx_packets);
+	find_reads(growth, pots, DEFINITION_rx_packets, DEFINITION_tx_packets);
 }
 
 static void pay_what_waits(const struct accounts *accounts, struct tally *tally, struct pot *pot)
@@ -278,48 +267,58 @@ static void pay_what_waits(const struct accounts *accounts, struct tally *tally,
 	uint64_t part = draw(&pot->left, &pot->waiting, tally->waiting);
 
 	tally->share.total += part;
-	if (part < tally->waiting || (part && tally->waits_for_estimate))
+	if (part < tally->waiting || (part && tally->share.estimated_at == accounts->pass - 1))
 		tally->share.estimated_at = accounts->pass;
-	if (pot->is_implausible && tally->claimed && tally->share.estimated_at == accounts->pass) {
-		pot->claimed -= tally->claimed;
-		miss(accounts, tally, reads_reason);
-	}
 }
 
-static void share_out(struct accounts *accounts)
+static void pay(const struct accounts *accounts, struct tally *tally, struct pot *pot)
+{
+	const char *reason = spoilt_by_reads(tally->from_psns, pot->reads);
+	uint64_t part = draw(&pot->left, &pot->claimed, tally->claimed);
+
+	tally->waiting = tally->claimed - part;
+	if (reason) {
+		pot->from_psns -= tally->from_psns;
+		miss(accounts, tally, reason);
+	}
+	tally->share.total += part + tally->from_psns;
+	tally->claimed = 0;
+	tally->from_psns = 0;
+	pot->has_estimates |= tally->share.estimated_at == accounts->pass || tally->share.imbalance;
+}
+
+static void pay_the_rest(struct accounts *accounts, enum definition_id id, struct pot *pot)
+{
+	struct share *rest = &accounts->unattributed[id];
+	uint64_t given = pot->from_psns + accounts->psns_ahead[id];
+
+	accounts->psns_ahead[id] = given > pot->left ? MIN(given - pot->left, pot->from_psns) : 0;
+	pot->left -= MIN(given, pot->left);
+	rest->definition = id;
+	if (counts_know(&accounts->growth, id))
+		rest->total += pot->left;
+	if (!counts_know(&accounts->growth, id) || pot->has_estimates ||
+	    accounts->growth.approximate & definition_bit(&definitions[id]))
+		rest->estimated_at = accounts->pass;
+}
+
+static void share_out(struct accounts *accounts, definition_set explained)
 {
 	struct pot pots[DEFINITIONS];
 
 	fill_pots(accounts, pots);
-	FOR_EACH_ACCOUNT(account, accounts)
-	FOR_EACH(tally, account->tallies, account->tally_count)
+	FOR_EACH_TALLY(account, tally, accounts)
 		pay_what_waits(accounts, tally, &pots[tally->share.definition]);
-	FOR_EACH_ACCOUNT(account, accounts)
-	{
-		FOR_EACH(tally, account->tallies, account->tally_count) {
-			struct pot *pot = &pots[tally->share.definition];
-			uint64_t part = draw(&pot->left, &pot->claimed, tally->claimed);
+	FOR_EACH_TALLY(account, tally, accounts)
+		pay(accounts, tally, &pots[tally->share.definition]);
+	for (int id = 0; id < DEFINITIONS; id++)
+		pay_the_rest(accounts, id, &pots[id]);
+	FOR_EACH_TALLY(account, tally, accounts) {
+		enum definition_id id = tally->share.definition;
 
-			tally->share.total += part;
-			tally->waiting = tally->claimed - part;
-			tally->waits_for_estimate = tally->claims_estimate;
-			tally->claims_estimate = false;
-			tally->claimed = 0;
-		}
-	}
-	for (int id = 0; id < DEFINITIONS; id++) {
-		struct share *rest = &accounts->unattributed[id];
-
-		rest->definition = id;
-		if (!counts_know(&accounts->growth, id)) {
-			/* The total will lack what the port has counted meanwhile. */
-			rest->estimated_at = accounts->pass;
-			continue;
-		}
-		rest->total += pots[id].left;
-		if (pots[id].has_estimates ||
-		    accounts->growth.approximate & definition_bit(&definitions[id]))
-			rest->estimated_at = accounts->pass;
+		if (pots[id].left && !(explained & definition_bit(&definitions[id])) &&
+		    (!account->ended_at || account->ended_at == accounts->pass))
+			tally->share.estimated_at = accounts->pass;
 	}
 }
 
@@ -338,32 +337,32 @@ static void free_account(struct account *account)
 	free(account);
 }
 
-void accounts_end_pass(struct accounts *accounts, bool hides_qps)
+void accounts_end_pass(struct accounts *accounts, bool hides_qps, definition_set explained)
 {
 	struct account *account, *next;
 
+	FOR_EACH_ACCOUNT(each, accounts) {
+		find_gaps(accounts, each, hides_qps);
+		if (!each->ended_at && !goes_on(accounts, each)) {
+			each->ended_at = accounts->pass;
+			accounts->present--;
+		}
+	}
+	share_out(accounts, explained);
 	HASH_ITER(hh, accounts->table, account, next) {
 		if (account->ended_at && !account->references && !accounts->keeps_ended &&
 		    accounts->pass > account->ended_at + PASSES_AFTER_END) {
 			HASH_DEL(accounts->table, account); // NOLINT(clang-analyzer-unix.Malloc)
 			free_account(account);
-			continue;
-		}
-		find_gaps(accounts, account, hides_qps);
-		if (!account->ended_at && !goes_on(accounts, account)) {
-			account->ended_at = accounts->pass;
-			accounts->present--;
 		}
 	}
-	share_out(accounts);
 }
 
 bool accounts_publish(const struct accounts *accounts, struct workloads *workloads)
 {
 	struct workload_row *row;
 
-	FOR_EACH_ACCOUNT(account, accounts)
-	{
+	FOR_EACH_ACCOUNT(account, accounts) {
 		row = workloads_add(workloads, account->identity, account->id);
 		if (!row)
 			return false;

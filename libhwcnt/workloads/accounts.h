@@ -2,7 +2,7 @@
 /*
  * What each workload of one port has been given. In a pass the sources make claims, and then the
  * port's growth is shared out among those. QPs are read after the port, and so may be ahead of it:
- * a claim that cannot be met waits for one more pass.
+ * a claim that cannot be met waits for one more pass. An estimate from PSNs is given as it is.
  */
 #ifndef HWCNT_WORKLOADS_ACCOUNTS_H
 #define HWCNT_WORKLOADS_ACCOUNTS_H
@@ -13,10 +13,9 @@ struct tally {
 	struct share share;
 	uint64_t claimed; /* in this pass */
 	uint64_t waiting; /* since the one before */
+	uint64_t from_psns; /* in this pass */
 	uint64_t missed_ns;
 	uint32_t qps; /* that it covers in this pass */
-	bool claims_estimate;
-	bool waits_for_estimate;
 };
 
 struct account {
@@ -50,6 +49,7 @@ struct accounts {
 	const struct selection *selection;
 	size_t limit; /* or 0 */
 	bool keeps_ended;
+	bool is_by_qp;
 
 	struct account *table; /* oldest first */
 	size_t present;
@@ -62,7 +62,13 @@ struct accounts {
 	struct counts port; /* as last read */
 	struct counts growth;
 	struct share unattributed[DEFINITIONS];
+	uint64_t psns_ahead[DEFINITIONS]; /* of the port, after the last pass */
 };
+
+#define FOR_EACH_IN(id, set)                          \
+	for (int(id) = 0; (id) < DEFINITIONS; (id)++) \
+		if ((set)&definition_bit(&definitions[id]))
+#define BIT_OF(name) definition_bit(&definitions[DEFINITION_##name])
 
 static inline bool counts_know(const struct counts *counts, enum definition_id definition)
 {
@@ -77,15 +83,21 @@ struct account *accounts_open(struct accounts *accounts, const struct owner *own
 /* Each speaks for @qps of the account's working QPs. */
 void account_claim(struct accounts *accounts, struct account *account,
 		   enum definition_id definition, uint64_t amount, uint32_t qps, bool is_estimate);
-void account_miss(struct accounts *accounts, struct account *account, enum definition_id definition,
+/* For one QP. */
+void account_estimate(struct accounts *accounts, struct account *account,
+		      enum definition_id definition, uint64_t packets);
+void account_miss(struct accounts *accounts, struct account *account, definition_set counters,
 		  const char *reason);
+/* Marks what it is given of @counters over any interval in which @imbalance does not sum to 0. */
+void account_balance(struct account *account, definition_set counters, uint64_t imbalance);
 /* It had traffic up to the last pass that it was not given. */
 void account_note_gap(const struct accounts *accounts, struct account *account);
-/* Claims all of the port's growth but for the counters in @spoken, and voids other claims on it. */
-void account_claim_port(struct accounts *accounts, struct account *account, definition_set spoken);
 
-/* @hides_qps if a process can have QPs that are not listed. */
-void accounts_end_pass(struct accounts *accounts, bool hides_qps);
+/*
+ * @hides_qps if a process can have QPs that are not listed. What nobody has claimed may be of such
+ * a QP, or of one that came and went, and so anybody's, except in the counters @explained.
+ */
+void accounts_end_pass(struct accounts *accounts, bool hides_qps, definition_set explained);
 /* Returns false if memory runs out. */
 bool accounts_publish(const struct accounts *accounts, struct workloads *workloads);
 void accounts_free(struct accounts *accounts);

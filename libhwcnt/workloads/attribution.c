@@ -7,8 +7,9 @@
 #define POD_LOGS "/var/log/pods"
 
 struct port_ledger {
-	uint64_t key[2]; /* the id of the device, and the number of the port */
-	UT_hash_handle hh;
+	struct port_ledger *next;
+	uint64_t device_id;
+	uint32_t port_number;
 	bool is_current;
 	struct ledger ledger;
 };
@@ -16,32 +17,25 @@ struct port_ledger {
 struct attribution {
 	struct reader_stage stage;
 	struct owners owners;
-	size_t limit;
-	bool keeps_ended;
+	struct accounts blank; /* that a new port starts with */
 	struct port_ledger *ports;
 };
 
 static struct ledger *find_ledger(struct attribution *attribution, const struct scan *scan,
 				  const struct hwcnt_port *port)
 {
-	const uint64_t key[] = { scan->device->id, port->number };
-	struct port_ledger *entry;
+	struct port_ledger *entry = attribution->ports;
 
-	// NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): it hashes by bytes
-	HASH_FIND(hh, attribution->ports, key, sizeof(key), entry);
+	while (entry &&
+	       (entry->device_id != scan->device->id || entry->port_number != port->number))
+		entry = entry->next;
 	if (!entry) {
-		entry = calloc(1, sizeof(*entry));
+		entry = malloc(sizeof(*entry));
 		if (!entry)
 			return NULL;
-		memcpy(entry->key, key, sizeof(key));
-		entry->ledger.accounts.selection = &scan->reader->selection;
-		entry->ledger.accounts.limit = attribution->limit;
-		entry->ledger.accounts.keeps_ended = attribution->keeps_ended;
-		HASH_ADD(hh, attribution->ports, key, sizeof(entry->key), entry);
-		if (!entry->hh.tbl) {
-			free(entry);
-			return NULL;
-		}
+		*entry = (struct port_ledger){ attribution->ports, scan->device->id, port->number,
+					       .ledger.accounts = attribution->blank };
+		attribution->ports = entry;
 	}
 	entry->is_current = true;
 	return &entry->ledger;
@@ -50,15 +44,13 @@ static struct ledger *find_ledger(struct attribution *attribution, const struct 
 /* Frees those that find_ledger() has not given out since the last call. */
 static void sweep_ledgers(struct attribution *attribution)
 {
-	struct port_ledger *entry, *next;
-
-	// NOLINTNEXTLINE(clang-analyzer-unix.Malloc)
-	HASH_ITER(hh, attribution->ports, entry, next) {
+	for (struct port_ledger **link = &attribution->ports, *entry; (entry = *link);) {
 		if (entry->is_current) {
 			entry->is_current = false;
+			link = &entry->next;
 			continue;
 		}
-		HASH_DEL(attribution->ports, entry); // NOLINT(clang-analyzer-unix.Malloc)
+		*link = entry->next;
 		ledger_free(&entry->ledger);
 		free(entry);
 	}
@@ -94,7 +86,7 @@ static const char *read_resources(struct attribution *attribution, struct scan *
 static void attribute_device(struct attribution *attribution, struct scan *scan)
 {
 	struct hwcnt_device *device = scan->device;
-	struct pass pass = { .driver = device->driver };
+	struct pass pass = { .driver = device->driver, .read_ns = scan->snapshot->read_ns };
 	struct resources resources = {};
 	struct stream *streams = NULL;
 	struct neighbours neighbours;
@@ -118,6 +110,7 @@ static void attribute_device(struct attribution *attribution, struct scan *scan)
 
 		pass.port = &port->values;
 		pass.port_number = port->number;
+		pass.rate_bps = port->rate_bps;
 		if (reason)
 			attribute_nothing(scan, port, reason);
 		else if (!scan->out_of_memory)
@@ -167,7 +160,8 @@ int hwcnt_reader_set_workloads(struct hwcnt_reader *reader, enum hwcnt_by by, un
 		return -ENOMEM;
 	attribution->stage = (struct reader_stage){ attribute, free_attribution };
 	attribution->owners = (struct owners){ .by = by, .pod_logs = POD_LOGS };
-	attribution->limit = limit;
-	attribution->keeps_ended = flags & HWCNT_KEEP_ENDED;
+	attribution->blank.selection = &reader->selection;
+	attribution->blank.limit = limit;
+	attribution->blank.keeps_ended = flags & HWCNT_KEEP_ENDED;
 	return reader_set_stage(reader, &attribution->stage);
 }

@@ -1,13 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <arpa/inet.h>
 #include <inttypes.h>
+#include <sys/param.h>
 
 #include "ledger.h"
-#include "loopback.h"
 #include "vendors/lookup.h"
 
+#define ALL_COUNTERS (~(definition_set)0)
+
 static const char looped_back[] =
-	"a QP may talk to another of its device, which the interface does not see";
+	"the hwcnt device has not seen all that the port sent, as when QPs talk within one device";
 
 static bool is_same_qp(const struct listed_qp *before, const struct listed_qp *now)
 {
@@ -42,18 +44,12 @@ static void keep_gone(struct ledger *ledger, struct followed_qp *qp)
 		set_account(qp, NULL);
 }
 
-static void update(struct followed_qp *qp, const struct listed_qp *listed)
+/* Management datagrams are nobody's. mlx5 sends those of QP 1 through UD QPs of its own. */
+static bool is_for_management(const struct listed_qp *qp)
 {
-	const struct listed_qp before = qp->listed;
-
-	qp->listed = *listed;
-	if (before.has_peer) {
-		qp->listed.has_peer = true;
-		memcpy(qp->listed.peer, before.peer, sizeof(before.peer));
-	}
+	return qp->type <= QP_GSI || (qp->module && !strcmp(qp->module, "mlx5_ib"));
 }
 
-/* Management datagrams are nobody's. */
 static void follow_qps(struct ledger *ledger, const struct pass *pass)
 {
 	struct followed_qp *before = ledger->qps;
@@ -66,7 +62,7 @@ static void follow_qps(struct ledger *ledger, const struct pass *pass)
 					  .receive_psn = NO_PSN,
 					  .earlier_set = NO_SET };
 
-		if (listed->port != pass->port_number || listed->type <= QP_GSI)
+		if (listed->port != pass->port_number || is_for_management(listed))
 			continue;
 		for (; at < count && before[at].listed.number <= listed->number; at++) {
 			if (before[at].listed.number == listed->number && !before[at].missing &&
@@ -76,7 +72,13 @@ static void follow_qps(struct ledger *ledger, const struct pass *pass)
 				keep_gone(ledger, &before[at]);
 		}
 		qp.serial = qp.serial ?: ++ledger->last_serial;
-		update(&qp, listed);
+		if (qp.listed.state != listed->state)
+			qp.changed_at = ledger->accounts.pass;
+		if (qp.listed.has_peer) {
+			listed->has_peer = true;
+			memcpy(listed->peer, qp.listed.peer, sizeof(listed->peer));
+		}
+		qp.listed = *listed;
 		keep(ledger, &qp);
 	}
 	for (; at < count; at++)
@@ -156,15 +158,14 @@ static void assign(struct ledger *ledger, struct owners *owners, struct followed
 
 static void add_tenant(struct ledger *ledger, struct account *account)
 {
-	ledger->tenancy.is_shared |= !account || (ledger->tenant && ledger->tenant != account);
+	ledger->is_shared |= !account || (ledger->tenant && ledger->tenant != account);
 	ledger->tenant = account;
 }
 
 static void find_accounts(struct ledger *ledger, struct owners *owners,
 			  const struct resources *resources)
 {
-	ledger->tenancy = (struct tenancy){ .is_shared = !resources->knows_contexts ||
-							 owners->by == HWCNT_BY_QP };
+	ledger->is_shared = !resources->knows_contexts || owners->by == HWCNT_BY_QP;
 	ledger->tenant = NULL;
 	FOR_EACH(qp, ledger->qps, ledger->qp_count) {
 		if (!qp->missing) {
@@ -185,108 +186,125 @@ static void find_accounts(struct ledger *ledger, struct owners *owners,
 					   accounts_open(&ledger->accounts, owner) :
 					   NULL);
 	}
-	ledger->tenancy.account = ledger->tenant ? ledger->tenant->id : 0;
 }
 
-/* Returns the workload that alone had the device at both ends of the interval, or at either. */
-static struct account *sole_tenant(const struct ledger *ledger, const struct tenancy *before,
-				   struct account *earlier)
+static bool is_at_work(const struct followed_qp *qp)
 {
-	const struct tenancy *now = &ledger->tenancy;
-
-	if (ledger->accounts.pass == 1 || before->is_shared || now->is_shared ||
-	    (before->account && now->account && before->account != now->account))
-		return NULL;
-	return ledger->tenant ?: earlier;
+	return qp->account && qp_has_worked(qp);
 }
 
-static void claim_from_wire(struct ledger *ledger, struct followed_qp *qp,
-			    const struct psn_steps *steps)
+/* Whether its PSNs show that it has had no traffic since it was found. */
+static bool is_still(const struct ledger *ledger, const struct followed_qp *qp)
 {
-	bool was_seen = wire_claim(&ledger->wire, &ledger->accounts, qp);
-
-	if (was_seen || !(steps->sent.packets || steps->received.packets))
-		qp->moves_unseen = 0;
-	/* Once can be by chance, since the PSNs are read later. */
-	else if (qp->moves_unseen++ && wire_may_hold(&ledger->wire, qp))
-		wire_doubt(&ledger->accounts, qp->account);
+	return ledger->psns_move && qp->receive_psn != NO_PSN && !qp->has_moved && !qp->missing &&
+	       qp->changed_at != ledger->accounts.pass;
 }
 
-/* Returns those of the wire's counters that @sole has to take from the port. */
-static definition_set claim_loopback(struct ledger *ledger, const struct psn_steps *steps,
-				     struct account *sole)
+/*
+ * Others may have come and gone since the last pass, and the port also counts management and IPoIB.
+ * So a direction is exact only if the workload's PSNs account for each of its packets.
+ */
+static void claim_as_sole(struct ledger *ledger, struct account *sole, definition_set spoken,
+			  bool hides_qps)
+{
+	const definition_set tx = BIT_OF(tx_packets) | BIT_OF(tx_bytes);
+	const definition_set rx = BIT_OF(rx_packets) | BIT_OF(rx_bytes);
+	struct accounts *accounts = &ledger->accounts;
+	const struct counts *growth = &accounts->growth;
+	uint64_t port_sent = growth->values[DEFINITION_tx_packets], sent = 0;
+	uint64_t port_received = growth->values[DEFINITION_rx_packets], received = 0;
+	definition_set sure = 0;
+	bool is_idle = !hides_qps;
+
+	FOR_EACH(qp, ledger->qps, ledger->qp_count) {
+		if (qp->account != sole || !qp_has_worked(qp))
+			continue;
+		sent += qp->sent.packets;
+		received += qp->received.packets;
+		is_idle &= is_still(ledger, qp);
+	}
+	/* A counter set knows better. */
+	FOR_EACH(tally, sole->tallies, sole->tally_count)
+		if (tally->qps)
+			spoken |= definition_bit(&definitions[tally->share.definition]);
+	if (!is_idle && counts_know(growth, DEFINITION_tx_packets) &&
+	    counts_know(growth, DEFINITION_rx_packets))
+		sure = tx | rx;
+	/* Errors are its own if it sent every packet, and no more came back than it could draw. */
+	if (sure && sent && port_sent == sent && port_received <= sent + received)
+		sure = ALL_COUNTERS;
+	sure &= ~growth->approximate;
+	FOR_EACH_IN(id, growth->known & ~spoken)
+		account_claim(accounts, sole, id, is_idle ? 0 : growth->values[id],
+			      MAX(sole->working_qps, 1),
+			      growth->values[id] && !(sure & definition_bit(&definitions[id])));
+	account_balance(sole, tx & ~spoken, port_sent - sent);
+	account_balance(sole, rx & ~spoken, port_received - received);
+}
+
+/* Whether the port has sent packets that are in no stream. Streams are read later, and may lead. */
+static bool has_bypassed_wire(struct ledger *ledger)
+{
+	const struct counts *growth = &ledger->accounts.growth;
+	uint64_t on_wire = ledger->wire_lead + wire_total(&ledger->wire, true, STREAM_PACKETS);
+	uint64_t sent = growth->values[DEFINITION_tx_packets];
+
+	ledger->wire_lead = on_wire - MIN(sent, on_wire);
+	return sent > on_wire || !counts_know(growth, DEFINITION_tx_packets);
+}
+
+/* Returns the counters in which nobody has had more than the streams of known QPs. */
+static definition_set claim_from_wire(struct ledger *ledger, const struct pass *pass)
 {
 	struct accounts *accounts = &ledger->accounts;
-	definition_set of_wire = wire_definitions(), from_port = 0;
-	bool sole_uses_wire = false;
+	const struct counts *growth = &accounts->growth;
+	const definition_set of_wire = wire_definitions();
+	struct wire *wire = &ledger->wire;
+	uint64_t unseen_packets =
+		growth->values[DEFINITION_tx_packets] - wire_total(wire, true, STREAM_PACKETS);
+	uint64_t unseen_bytes =
+		growth->values[DEFINITION_rx_bytes] - wire_total(wire, false, STREAM_BYTES);
+	bool has_strays = !wire_claim(wire, accounts, ledger->qps, ledger->qp_count);
+	bool bypassed = has_bypassed_wire(ledger), has_loopback = false;
 
-	loopback_find(ledger->qps, steps, ledger->qp_count, &ledger->wire, accounts);
-	for (size_t i = 0; i < ledger->qp_count; i++) {
-		const struct followed_qp *qp = &ledger->qps[i];
-		definition_set unknown = of_wire;
-
-		sole_uses_wire |= qp->has_been_seen && qp->account == sole;
-		if (!qp->may_loop_back)
+	FOR_EACH(qp, ledger->qps, ledger->qp_count) {
+		if (!is_at_work(qp))
 			continue;
-		if (qp->account == sole) {
-			from_port = unknown & accounts->growth.known;
-			unknown &= ~from_port;
-		} else if (!qp->missing) {
-			unknown &= ~psns_claim(accounts, qp, &steps[i], true);
-		}
-		FOR_EACH(definition, definitions, DEFINITIONS)
-			if (unknown & definition_bit(definition))
-				account_miss(accounts, qp->account, definition_id(definition),
-					     looped_back);
-	}
-	/* A change of source loses the packets that fell between the two readings. */
-	if (from_port && sole_uses_wire)
-		wire_doubt(accounts, sole);
-	return from_port;
-}
-
-/* Returns the counters that @sole, which may be NULL, must not take from the port. */
-static definition_set claim_by_qp(struct ledger *ledger, const struct pass *pass, bool uses_wire,
-				  struct account *sole)
-{
-	struct psn_steps *steps = calloc(ledger->qp_count + 1, sizeof(*steps));
-	definition_set spoken = uses_wire ? wire_definitions() : 0;
-
-	if (!steps) {
-		ledger->accounts.out_of_memory = true;
-		return spoken;
-	}
-	for (size_t i = 0; i < ledger->qp_count; i++) {
-		steps[i] = psns_advance(&ledger->qps[i], &ledger->accounts.growth);
-		ledger->psns_move |= steps[i].sent.packets || steps[i].received.packets;
-	}
-	for (size_t i = 0; i < ledger->qp_count; i++) {
-		struct followed_qp *qp = &ledger->qps[i];
-
-		if (!qp->account || !qp_has_worked(qp))
+		/* In totals, a stream may be younger than its QP, or have been an earlier one's. */
+		if (accounts->pass == 1 && (unseen_packets || has_strays))
+			FOR_EACH_IN(id, of_wire)
+				account_claim(accounts, qp->account, id, 0, 0, true);
+		if (pass->driver == DRIVER_hwcnt)
 			continue;
-		if (uses_wire)
-			claim_from_wire(ledger, qp, &steps[i]);
-		else if (!sole && !qp->has_set && qp->missing < PASSES_OF_A_GONE_QP)
-			psns_claim(&ledger->accounts, qp, &steps[i], ledger->psns_move);
+		/* Only a UD QP can use the wire and also talk within its device. */
+		if (qp->listed.type == QP_UD)
+			account_balance(qp->account, of_wire, unseen_packets);
+		/* A stream's bytes include the padding of a short frame, and the port's do not. */
+		if (counts_know(growth, DEFINITION_rx_bytes))
+			account_balance(qp->account, BIT_OF(rx_bytes), unseen_bytes);
+		/* Packets for the same device skip the interface, whichever QP sends them. */
+		if (!bypassed || qp->has_been_seen || qp->missing >= PASSES_OF_A_GONE_QP ||
+		    (qp->changed_at == 1 && is_still(ledger, qp)))
+			continue;
+		has_loopback = true;
+		account_miss(accounts, qp->account, of_wire & ~psns_claim(accounts, qp, true),
+			     looped_back);
+		qp->sent = qp->received = (struct psn_step){};
 	}
-	if (uses_wire && pass->driver != DRIVER_hwcnt)
-		spoken &= ~claim_loopback(ledger, steps, sole);
-	free(steps);
-	return spoken;
+	return has_strays || (bypassed && !has_loopback) ? 0 : of_wire;
 }
 
 bool ledger_add_pass(struct ledger *ledger, struct owners *owners, const struct pass *pass,
 		     struct workloads *workloads)
 {
 	const struct driver *driver = drivers[pass->driver];
-	const struct tenancy before = ledger->tenancy;
 	struct accounts *accounts = &ledger->accounts;
-	struct account *earlier = ledger->tenant, *sole;
-	definition_set spoken;
-	bool uses_wire;
+	struct account *earlier = ledger->tenant, *sole = NULL;
+	bool was_shared = ledger->is_shared || !accounts->pass, uses_wire;
+	definition_set explained = 0;
 
 	accounts_start_pass(accounts, pass->port);
+	accounts->is_by_qp = owners->by == HWCNT_BY_QP;
 	ledger->psns_move |= driver->has_live_psns;
 	if (!wire_update(&ledger->wire, pass->streams, pass->stream_count, accounts->pass == 1))
 		return false;
@@ -299,20 +317,41 @@ bool ledger_add_pass(struct ledger *ledger, struct owners *owners, const struct 
 	ledger->had_streams = pass->has_streams;
 
 	follow_qps(ledger, pass);
+	FOR_EACH(qp, ledger->qps, ledger->qp_count) {
+		psns_advance(qp, &accounts->growth);
+		ledger->psns_move |= qp->sent.packets || qp->received.packets;
+	}
 	wire_find_peers(&ledger->wire, ledger->qps, ledger->qp_count);
 	find_accounts(ledger, owners, pass->resources);
 	if (accounts->out_of_memory)
 		return false;
 
 	/* A hwcnt device counts all on its interface, whoever has it or its neighbour open. */
-	sole = pass->driver == DRIVER_hwcnt ? NULL : sole_tenant(ledger, &before, earlier);
+	if (pass->driver != DRIVER_hwcnt && !was_shared && !ledger->is_shared &&
+	    (!earlier || !ledger->tenant || earlier == ledger->tenant))
+		sole = ledger->tenant ?: earlier;
 	sets_claim(&ledger->sets, accounts, pass->resources, pass->port_number, pass->driver,
-		   ledger->qps, ledger->qp_count, !sole);
-	spoken = claim_by_qp(ledger, pass, uses_wire, sole);
+		   ledger->qps, ledger->qp_count);
+	if (uses_wire)
+		explained = claim_from_wire(ledger, pass);
 	if (sole)
-		account_claim_port(accounts, sole, spoken);
-	accounts_end_pass(accounts, driver->hides_qps);
-	return !accounts->out_of_memory && accounts_publish(accounts, workloads);
+		claim_as_sole(ledger, sole, uses_wire ? wire_definitions() : 0, driver->hides_qps);
+	FOR_EACH(qp, ledger->qps, ledger->qp_count) {
+		if (!uses_wire && !sole && is_at_work(qp) && !qp->has_set &&
+		    qp->missing < PASSES_OF_A_GONE_QP)
+			psns_claim(accounts, qp, ledger->psns_move);
+		/* The port may show only in the next pass that its packets have skipped the wire.
+		 */
+		if (!uses_wire || qp->has_been_seen)
+			qp->sent = qp->received = (struct psn_step){};
+	}
+	accounts_end_pass(accounts, driver->hides_qps,
+			  accounts->is_by_qp ? ALL_COUNTERS : explained);
+	if (accounts->out_of_memory || !accounts_publish(accounts, workloads))
+		return false;
+	workloads->rows[workloads->count - 1].workload.read_within_ns =
+		psns_pace(&ledger->pace, accounts, pass->rate_bps, pass->read_ns);
+	return true;
 }
 
 void ledger_free(struct ledger *ledger)

@@ -3,14 +3,9 @@
 #ifndef HWCNT_WORKLOADS_LEDGER_H
 #define HWCNT_WORKLOADS_LEDGER_H
 
+#include "psns.h"
 #include "sets.h"
 #include "wire.h"
-
-/* Who has a device open. */
-struct tenancy {
-	uint64_t account; /* the id of the only one, or 0 if there is none */
-	bool is_shared; /* or held by a stranger */
-};
 
 struct ledger {
 	struct accounts accounts;
@@ -20,9 +15,11 @@ struct ledger {
 	struct known_sets sets;
 	struct wire wire;
 	bool had_streams;
+	uint64_t wire_lead; /* the packets sent that the streams have, and the port not yet */
+	struct psn_pace pace;
 	bool psns_move;
-	struct tenancy tenancy;
-	struct account *tenant;
+	struct account *tenant; /* one that has the device open, or NULL */
+	bool is_shared; /* with another, or with a process that is in no workload */
 };
 
 /* What has been read of a port, in this order. */
@@ -34,6 +31,8 @@ struct pass {
 	struct resources *resources;
 	uint32_t port_number; /* that the QPs have */
 	enum driver_id driver; /* of the port */
+	uint64_t rate_bps;
+	uint64_t read_ns;
 };
 
 /* Returns false if memory runs out, and the ledger can then only be freed. */

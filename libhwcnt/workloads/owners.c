@@ -169,14 +169,25 @@ static bool describe(struct owners *owners, const struct process *process, struc
 		name_pod(owners, groups.pod.name, pod, &workload);
 	if (!workload.user)
 		return false;
+	if (!uid_is_real(process->uid))
+		workload.user = NULL;
+	if (!workload.user && owners->by == HWCNT_BY_USER)
+		return true;
 
 	group = narrow(owners->by, &groups, &workload);
 	if ((group && !*group->name) || (workload.is_program && !descends_from_us(*process)))
 		return true;
+	/* By the labels, since a pod or a job that is made again has them under another id. */
 	if (workload.pid)
 		snprintf(key, sizeof(key), "%u %" PRIu64, process->pid, process->start);
+	else if (workload.pod)
+		snprintf(key, sizeof(key), "%s/%s", workload.pod_namespace ?: "", workload.pod);
 	else
-		snprintf(key, sizeof(key), "%s", group ? group->name : workload.user ?: "program");
+		snprintf(key, sizeof(key), "%s",
+			 workload.job	       ?:
+				 workload.unit ?:
+				 workload.user ?:
+						 "program");
 	owner->pid = process->pid;
 	owner->start = process->start;
 	owner->key = strdup(key);

@@ -5,21 +5,17 @@
 
 #include "followed.h"
 
-struct psn_step {
-	uint32_t packets;
-	const char *obstacle; /* NULL if @packets is known */
+struct psn_pace {
+	uint64_t read_ns;
+	uint64_t peak_rate; /* packets a second, since the port last had no workload */
 };
 
-struct psn_steps {
-	struct psn_step sent;
-	struct psn_step received;
-	bool starts_sending; /* so what it has sent until now is in no step */
-};
-
-/* Moves the QP's PSNs on. @growth is the port's since the last pass. */
-struct psn_steps psns_advance(struct followed_qp *qp, const struct counts *growth);
+/* Adds to the QP's steps. @growth is the port's since the last pass. */
+void psns_advance(struct followed_qp *qp, const struct counts *growth);
 /* @are_live if this port's PSNs are known to move at all. Returns the counters spoken for. */
-definition_set psns_claim(struct accounts *accounts, const struct followed_qp *qp,
-			  const struct psn_steps *steps, bool are_live);
+definition_set psns_claim(struct accounts *accounts, const struct followed_qp *qp, bool are_live);
+/* Returns how soon the next pass must come for no PSN to wrap, or 0 if there is no hurry. */
+uint64_t psns_pace(struct psn_pace *pace, const struct accounts *accounts, uint64_t rate_bps,
+		   uint64_t read_ns);
 
 #endif

@@ -7,7 +7,7 @@ struct known_set {
 	struct account *account; /* in this pass, or NULL if its QPs are of several */
 	uint32_t qps;
 	uint32_t working_qps;
-	bool was_shared; /* so that its growth is not all of @account */
+	bool was_shared; /* or may be another set, so that its growth is not all of @account */
 	bool has_kept_a_qp; /* since the last pass. If not, it may be another with the same id */
 };
 
@@ -45,24 +45,11 @@ static bool grow(const struct hwcnt_values *before, const struct hwcnt_values *n
 	return true;
 }
 
-static bool has_fallen(const struct hwcnt_values *before, const struct hwcnt_values *now)
-{
-	FOR_EACH_RAW(value, now) {
-		const struct hwcnt_value *earlier = values_find_raw(before, value->name);
-
-		if (earlier && value->reading < earlier->reading)
-			return true;
-	}
-	return false;
-}
-
 static void claim(struct accounts *accounts, const struct known_set *earlier,
 		  const struct known_set *now, enum driver_id driver, bool is_estimate)
 {
 	struct hwcnt_values growth;
 
-	if (is_estimate && has_fallen(&earlier->set.values, &now->set.values))
-		earlier = NULL;
 	if (!grow(earlier ? &earlier->set.values : NULL, &now->set.values, driver, &growth)) {
 		accounts->out_of_memory = true;
 		return;
@@ -97,7 +84,8 @@ static void find_members(const struct known_sets *before, const struct known_set
 	FOR_EACH(set, now->sets, now->count) {
 		const struct known_set *earlier = find_set(before, set->set.id);
 
-		set->was_shared = set->has_kept_a_qp && earlier && earlier->account != set->account;
+		set->was_shared =
+			earlier && (!set->has_kept_a_qp || earlier->account != set->account);
 	}
 	FOR_EACH(qp, qps, qp_count) {
 		struct known_set *set = find_set(now, qp->listed.set);
@@ -118,8 +106,9 @@ static void claim_all(struct accounts *accounts, const struct known_sets *before
 	FOR_EACH(set, now->sets, now->count) {
 		const struct known_set *earlier = find_set(before, set->set.id);
 
+		/* A QP's set also counts the other QPs of its thread that came and went. */
 		if (set->account && !set->was_shared)
-			claim(accounts, earlier, set, driver, earlier && !set->has_kept_a_qp);
+			claim(accounts, earlier, set, driver, accounts->is_by_qp);
 	}
 	/* One that has gone took its last counts along. Its QPs still hold their account. */
 	FOR_EACH(set, before->sets, before->count) {
@@ -131,8 +120,7 @@ static void claim_all(struct accounts *accounts, const struct known_sets *before
 }
 
 void sets_claim(struct known_sets *known, struct accounts *accounts, struct resources *resources,
-		uint32_t port, enum driver_id driver, struct followed_qp *qps, size_t qp_count,
-		bool may_claim)
+		uint32_t port, enum driver_id driver, struct followed_qp *qps, size_t qp_count)
 {
 	struct known_sets now = {};
 
@@ -148,8 +136,7 @@ void sets_claim(struct known_sets *known, struct accounts *accounts, struct reso
 	if (now.count)
 		qsort(now.sets, now.count, sizeof(*now.sets), compare_ids);
 	find_members(known, &now, qps, qp_count);
-	if (may_claim)
-		claim_all(accounts, known, &now, driver);
+	claim_all(accounts, known, &now, driver);
 	sets_free(known);
 	*known = now;
 }

@@ -12,8 +12,7 @@ struct known_sets {
 
 /* Takes the values of @port's sets out of @resources. They must have their common names. */
 void sets_claim(struct known_sets *known, struct accounts *accounts, struct resources *resources,
-		uint32_t port, enum driver_id driver, struct followed_qp *qps, size_t qp_count,
-		bool may_claim);
+		uint32_t port, enum driver_id driver, struct followed_qp *qps, size_t qp_count);
 void sets_free(struct known_sets *known);
 
 #endif

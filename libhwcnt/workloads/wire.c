@@ -3,10 +3,13 @@
 
 #include "wire.h"
 
+#define MANAGEMENT_QP 1
+
 struct watched_stream {
 	struct stream stream;
 	uint64_t growth[STREAM_COUNTS]; /* in this pass */
 	bool is_doubtful;
+	bool has_qp;
 	struct account *taker; /* in this pass, or NULL */
 };
 
@@ -136,13 +139,14 @@ void wire_omit_link_headers(struct wire *wire)
 					      each->growth[STREAM_TAG_BYTES];
 }
 
-uint64_t wire_sent(const struct wire *wire)
+uint64_t wire_total(const struct wire *wire, bool is_sent, enum stream_count count)
 {
-	uint64_t packets = 0;
+	uint64_t total = 0;
 
 	FOR_EACH(each, wire->streams, wire->count)
-		packets += each->stream.is_sent ? each->growth[STREAM_PACKETS] : 0;
-	return packets;
+		if (each->stream.is_sent == is_sent)
+			total += each->growth[count];
+	return total;
 }
 
 /* Returns NULL unless just one of the QP's @candidates has had packets in this pass. */
@@ -182,7 +186,7 @@ void wire_find_peers(const struct wire *wire, struct followed_qp *qps, size_t co
 				 listed->type == QP_RC);
 		if (!peer) {
 			peer = only_peer(wire, listed, streams_of(wire, listed, true, NULL), false);
-			if (!peer || has_namesake(qp, qps, count))
+			if (!peer || !qp->has_moved || has_namesake(qp, qps, count))
 				continue;
 		}
 		memcpy(listed->peer, peer, sizeof(listed->peer));
@@ -208,6 +212,10 @@ static bool take_way(struct wire *wire, struct accounts *accounts, struct follow
 	bool is_sure = listed->has_peer || listed->type == QP_UD, is_estimate = false;
 	uint64_t growth[STREAM_COUNTS] = {};
 
+	FOR_EACH(each, own.streams, own.count)
+		each->has_qp = true;
+	if (!qp->account)
+		return false;
 	FOR_EACH(each, own.streams, own.count) {
 		if (!each->growth[STREAM_PACKETS] || each->taker == qp->account)
 			continue;
@@ -215,9 +223,12 @@ static bool take_way(struct wire *wire, struct accounts *accounts, struct follow
 		if (is_sure && each->taker)
 			claim_way(accounts, each->taker, is_sent, (uint64_t[STREAM_COUNTS]){}, 0,
 				  true);
-		/* Until a QP has had an answer, what goes to its peer's number is most likely not
-		 * its own. */
-		is_estimate |= each->is_doubtful || (is_sure ? each->taker != NULL : !is_sent);
+		/* Until a QP has had an answer, what goes to its peer's number may be another's. */
+		if (is_sure)
+			is_estimate |= each->is_doubtful || each->taker;
+		else
+			is_estimate |=
+				!is_sent || qp->has_moved || qp->changed_at == accounts->pass;
 		if (!is_sure || each->taker)
 			continue;
 		each->taker = qp->account;
@@ -238,28 +249,19 @@ static bool take_way(struct wire *wire, struct accounts *accounts, struct follow
 	return is_sure && growth[STREAM_PACKETS];
 }
 
-bool wire_claim(struct wire *wire, struct accounts *accounts, struct followed_qp *qp)
+bool wire_claim(struct wire *wire, struct accounts *accounts, struct followed_qp *qps, size_t count)
 {
-	bool has_sent = take_way(wire, accounts, qp, true);
-
-	qp->has_been_seen |= take_way(wire, accounts, qp, false) || has_sent;
-	return qp->has_been_seen;
-}
-
-bool wire_may_hold(const struct wire *wire, const struct followed_qp *qp)
-{
-	const struct wire candidates = streams_of(wire, &qp->listed, true, NULL);
-
-	FOR_EACH(each, candidates.streams, candidates.count)
-		if (!qp->listed.has_peer && each->growth[STREAM_PACKETS] && !each->taker)
-			return true;
-	return false;
-}
-
-void wire_doubt(struct accounts *accounts, struct account *account)
-{
-	FOR_EACH(meaning, meanings, ARRAY_SIZE(meanings))
-		account_claim(accounts, account, meaning->definition, 0, 0, true);
+	FOR_EACH(qp, qps, count) {
+		if (!qp_has_worked(qp))
+			continue;
+		qp->has_been_seen |= take_way(wire, accounts, qp, true);
+		qp->has_been_seen |= take_way(wire, accounts, qp, false);
+	}
+	FOR_EACH(each, wire->streams, wire->count)
+		if (each->growth[STREAM_PACKETS] && !each->has_qp &&
+		    each->stream.qp > MANAGEMENT_QP)
+			return false;
+	return true;
 }
 
 void wire_free(struct wire *wire)

@@ -59,3 +59,10 @@ target_link_libraries(test_workloads PRIVATE hwcnt_objects PkgConfig::CMOCKA Pkg
   lib_sources_headers lib_workloads_headers
   tool_reading tool_reading_headers tool_common tool_common_headers)
 add_test(NAME reading.workloads COMMAND test_workloads)
+
+add_executable(test_resources test_resources.c)
+target_link_libraries(test_resources PRIVATE hwcnt_objects PkgConfig::CMOCKA PkgConfig::NETLINK
+  lib_base_headers lib_vocabulary_headers lib_vendors_headers lib_model_headers
+  lib_sources_headers)
+target_link_options(test_resources PRIVATE LINKER:--wrap=netlink_open,--wrap=netlink_call)
+add_test(NAME reading.resources COMMAND test_resources)

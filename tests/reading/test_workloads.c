@@ -31,6 +31,9 @@ static struct world {
 	pid_t children[CHILDREN];
 
 	uint64_t tx, rx, errors, unshared_errors;
+	uint64_t rx_bytes; /* of Soft-RoCE, which counts none if this is 0 */
+	uint64_t rate_bps;
+	pid_t holder; /* has the device open, whatever QPs it has */
 	struct listed_qp qps[CHILDREN]; /* those with a number are listed */
 	uint64_t set_errors[CHILDREN]; /* by id */
 	struct stream streams[2 * CHILDREN];
@@ -134,15 +137,19 @@ static void take(void)
 		{ is_hwcnt ? "hw_counters/rx_pkt" : rx, world.rx },
 		{ "hw_counters/" ERRORS, world.errors },
 		{ "hw_counters/local_ack_timeout_err", world.unshared_errors },
+		{ "hw_counters/rcvd_bytes", world.rx_bytes },
 	}, irdma[] = { { "hw_counters/ip4OutPkts", world.tx }, { "hw_counters/ip6OutPkts", 0 },
 		{ "hw_counters/ip4InPkts", world.rx }, { "hw_counters/ip6InPkts", 0 } };
-	struct hwcnt_snapshot *snapshot = strcmp(world.driver, "irdma") != 0 ?
-						  make(readings, ARRAY_SIZE(readings)) :
-						  make(irdma, ARRAY_SIZE(irdma));
+	struct hwcnt_snapshot *snapshot =
+		strcmp(world.driver, "irdma") != 0 ?
+			make(readings, ARRAY_SIZE(readings) - !world.rx_bytes) :
+			make(irdma, ARRAY_SIZE(irdma));
 	struct resources resources = { .knows_contexts = true };
-	const struct pass pass = { &port_of(snapshot)->values, world.streams, world.stream_count,
-				   world.stream_count != 0,    &resources,    1,
-				   snapshot->devices->driver };
+	const struct pass pass = {
+		&port_of(snapshot)->values, world.streams,  world.stream_count,
+		world.stream_count != 0,    &resources,	    1,
+		snapshot->devices->driver,  world.rate_bps, (world.passes + 1) * NS_PER_S
+	};
 	unsigned int sets = 0;
 
 	FOR_EACH(qp, world.qps, CHILDREN) {
@@ -151,6 +158,9 @@ static void take(void)
 		*APPEND(resources.qps, resources.qp_count) = *qp;
 		sets |= qp->set == NO_SET ? 0 : 1u << qp->set;
 	}
+	if (world.holder)
+		*APPEND(resources.contexts, resources.context_count) =
+			(struct listed_holder){ .thread = world.holder };
 	for (uint32_t id = 0; id < CHILDREN; id++)
 		if (sets & 1u << id)
 			add_set(&resources, id);
@@ -393,7 +403,7 @@ static void numbers_are_used_again(void **state)
 	take();
 	assert_figure(0, TX, "~0");
 	assert_figure(2, TX, "~0");
-	assert_figure(2, ERRORS, "~3");
+	assert_figure(2, ERRORS, "-");
 }
 
 static void a_process_ends_and_its_pid_is_used_again(void **state)
@@ -437,7 +447,7 @@ static void a_sole_workload_has_the_port(void **state)
 {
 	add_qp(1, 0);
 	take();
-	world.tx += 30;
+	send_packets(0, 30);
 	world.errors += 2;
 	take();
 	assert_figure(0, TX, "30");
@@ -445,6 +455,163 @@ static void a_sole_workload_has_the_port(void **state)
 	add_qp(2, 2);
 	take();
 	assert_string_equal(figure(2, world.children[0], ERRORS), "-");
+}
+
+static void be_alone(const char *driver)
+{
+	world.driver = driver;
+	world.qps[1].number = 0;
+	world.holder = world.children[0];
+}
+
+static void an_idle_process_gets_nothing_of_those_who_came_and_went(void **state)
+{
+	be_alone("rxe");
+	for (int has_qp = 1; has_qp >= 0; has_qp--) {
+		for (int i = 0; i < 3; i++)
+			take();
+		assert_figure(0, TX, "0");
+		world.tx += 400;
+		take();
+		assert_figure(0, TX, "~0");
+		assert_string_equal(figure(1, REST, TX), "~400");
+		world.qps[0].number = 0;
+	}
+}
+
+static void a_sole_workload_is_exact_as_far_as_its_psns_go(void **state)
+{
+	be_alone("mlx5");
+	take();
+	/* The port is read first, and lags. */
+	send_packets(0, 200);
+	world.tx -= 50;
+	take();
+	world.tx += 50;
+	world.rx += 100;
+	take();
+	assert_string_equal(figure(2, world.children[0], TX), "200");
+	assert_string_equal(figure(2, world.children[0], "rx_packets"), "~100");
+
+	send_packets(0, 200);
+	world.tx += 1;
+	world.errors += 3;
+	take();
+	assert_figure(0, TX, "~201");
+	assert_figure(0, ERRORS, "~3");
+
+	world.qps[0].receive_psn += 70;
+	world.rx += 70;
+	take();
+	assert_figure(0, "rx_packets", "70");
+}
+
+static void the_management_qps_of_mlx5_share_nothing(void **state)
+{
+	be_alone("mlx5");
+	world.qps[1] = (struct listed_qp){ .number = 18,
+					   .port = 1,
+					   .module = "mlx5_ib",
+					   .set = NO_SET,
+					   .type = QP_UD,
+					   .state = QP_RTS };
+	take();
+	send_packets(0, 1000);
+	world.errors += 5;
+	take();
+	assert_figure(0, TX, "1000");
+	assert_figure(0, ERRORS, "5");
+
+	/* Through DEVX, or else IPoIB's. */
+	world.qps[0].number = 0;
+	take();
+	world.tx += 1000;
+	take();
+	assert_figure(0, TX, "~1000");
+
+	world.qps[1].module = "nvme_rdma";
+	take();
+	world.tx += 1000;
+	take();
+	assert_figure(0, TX, "~0");
+}
+
+static void a_writer_is_not_scaled_for_a_reader(void **state)
+{
+	take();
+	/* The second time, there are enough to show in the totals. */
+	for (uint32_t scale = 1; scale <= 1000; scale *= 1000) {
+		send_packets(0, 400 * scale);
+		world.qps[1].send_psn += 200 * scale;
+		world.tx += 50 * (uint64_t)scale;
+		world.rx += 400 * (uint64_t)scale;
+		take();
+		assert_figure(0, TX, scale == 1 ? "~400" : "~400000");
+		assert_figure(1, TX, "-");
+		assert_string_equal(figure(1, REST, TX), scale == 1 ? "~50" : "~50000");
+	}
+	assert_non_null(find(world.snapshots[2], world.children[1], TX)->unavailable);
+}
+
+static uint64_t read_within_ms(void)
+{
+	const struct workloads *workloads = &port_of(world.snapshots[world.passes - 1])->workloads;
+
+	return workloads->rows[workloads->count - 1].workload.read_within_ns / 1000000;
+}
+
+static void a_fast_port_asks_to_be_read_before_a_psn_wraps(void **state)
+{
+	world.rate_bps = 400000000000;
+	take();
+	assert_int_equal(read_within_ms(), 343);
+	world.tx += 2 * (uint64_t)PSNS;
+	world.rx += 2 * (uint64_t)PSNS;
+	take();
+	take();
+	assert_int_equal(read_within_ms(), 125);
+	world.qps[0].number = world.qps[1].number = 0;
+	end_child(0);
+	end_child(1);
+	take();
+	assert_int_equal(read_within_ms(), 0);
+}
+
+static void what_no_set_has_counted_may_be_anybodys(void **state)
+{
+	world.qps[0].set = 0;
+	take();
+	count_errors(0, 7);
+	world.errors += 2;
+	take();
+	assert_figure(0, ERRORS, "~7");
+}
+
+static void a_sole_workload_keeps_its_set(void **state)
+{
+	be_alone("mlx5");
+	world.qps[0].set = 0;
+	take();
+	count_errors(0, 7);
+	world.tx += 100;
+	take();
+	assert_figure(0, ERRORS, "7");
+	assert_figure(0, TX, "~100");
+}
+
+static void a_stream_of_no_known_qp_may_be_anybodys(void **state)
+{
+	use_streams();
+	take();
+	send_packets(0, 10);
+	answer(0);
+	answer(1);
+	take();
+	assert_figure(0, TX, "10");
+	send_packets(0, 10);
+	send_packets(2, 5);
+	take();
+	assert_figure(0, TX, "~10");
 }
 
 static void namesakes_are_told_apart_by_their_answers(void **state)
@@ -475,7 +642,7 @@ static void loop_back(int slot, uint32_t packets)
 	world.rx += packets;
 }
 
-static void datagrams_that_loop_back_count_from_first_to_last(void **state)
+static void datagrams_that_loop_back_have_no_bytes_from_first_to_last(void **state)
 {
 	use_streams();
 	world.driver = "rxe";
@@ -486,12 +653,24 @@ static void datagrams_that_loop_back_count_from_first_to_last(void **state)
 	world.qps[0].state = QP_RTS;
 	loop_back(0, 7);
 	take();
-	assert_figure(0, TX, "7");
+	assert_figure(0, "tx_bytes", "-");
 	take();
 	loop_back(0, 5);
 	world.qps[0].number = 0;
 	take();
-	assert_figure(0, TX, "5");
+	assert_figure(0, "tx_bytes", "-");
+	assert_string_equal(figure(3, REST, TX), "~12");
+}
+
+static void an_idle_qp_does_not_take_the_stream_of_a_namesake_that_has_gone(void **state)
+{
+	use_streams();
+	world.qps[1].number = 0;
+	take();
+	send_packets(2, 50);
+	answer(2);
+	take();
+	assert_figure(0, TX, "~0");
 }
 
 static void the_receiver_of_such_datagrams_has_no_false_zero(void **state)
@@ -508,6 +687,69 @@ static void the_receiver_of_such_datagrams_has_no_false_zero(void **state)
 	assert_figure(0, TX, "~7");
 	assert_figure(1, "rx_bytes", "-");
 	assert_figure(1, "rx_packets", "-");
+}
+
+static void datagrams_on_the_wire_and_inside_are_marked(void **state)
+{
+	use_streams();
+	world.driver = "rxe";
+	world.qps[0].type = QP_UD;
+	world.qps[0].receive_psn = NO_PSN;
+	world.streams[0] = (struct stream){ .qp = 17, .is_sent = true, .is_datagram = true };
+	take();
+	send_packets(0, 10);
+	take();
+	assert_figure(0, TX, "10");
+	send_packets(0, 10);
+	loop_back(0, 7);
+	take();
+	assert_figure(0, TX, "~10");
+}
+
+static void a_burst_on_a_qp_that_is_its_own_peer(void **state)
+{
+	use_streams();
+	world.driver = "rxe";
+	world.qps[0].remote = world.qps[0].number;
+	take();
+	loop_back(0, 7);
+	take();
+	assert_figure(0, TX, "~7");
+	assert_figure(0, "tx_bytes", "-");
+	assert_figure(1, "tx_bytes", "0");
+}
+
+static void totals_are_marked_unless_the_streams_have_all(void **state)
+{
+	for (int earlier = 0; earlier < 2; earlier++) {
+		use_streams();
+		world.driver = "rxe";
+		send_packets(0, 10);
+		answer(0);
+		world.tx += earlier;
+		take();
+		assert_int_equal(find(world.snapshots[0], world.children[0], TX)->value, 10);
+		assert_int_equal(find(world.snapshots[0], world.children[0], TX)->flags,
+				 earlier ? HWCNT_VALUE_APPROXIMATE : 0);
+		tear_down(state);
+		set_up(state);
+	}
+}
+
+/* An empty send has 44 bytes from its IP header on, and Ethernet pads its frame to 60. */
+static void padding_marks_the_bytes_received(void **state)
+{
+	use_streams();
+	world.driver = "rxe";
+	world.rx_bytes = 1;
+	take();
+	for (int frame = 58; frame <= 60; frame += 2) {
+		answer(0);
+		world.streams[CHILDREN].counts[STREAM_BYTES] += frame;
+		world.rx_bytes += 44;
+		take();
+		assert_figure(0, "rx_bytes", frame == 58 ? "44" : "~44");
+	}
 }
 
 /* Two hosts often number their QPs alike, and a PSN is read later than a stream. */
@@ -539,7 +781,7 @@ static void another_ledger_is_not_compared(void **state)
 	assert_string_equal(figure(2, world.children[0], TX), "-");
 }
 
-static void assert_sound(int first, int last)
+static void assert_sound(int first, int last, bool is_exact)
 {
 	struct hwcnt_snapshot *difference = diff(first, last);
 	const struct hwcnt_port *port = port_of(difference);
@@ -549,10 +791,11 @@ static void assert_sound(int first, int last)
 		const struct hwcnt_value *value = hwcnt_values_find(&row->values, TX);
 
 		/* A total that fell would show as a vast difference. */
-		assert_true(!value || value->value <= whole);
+		assert_true(!value || value->value < 1u << 30);
 		sum += value ? value->value : 0;
 	}
-	assert_int_equal(sum, whole);
+	/* An estimate is not cut to fit a port that lags. */
+	assert_true(is_exact ? sum == whole : sum >= whole);
 	hwcnt_snapshot_free(difference);
 }
 
@@ -586,8 +829,8 @@ static void play(unsigned int seed, bool is_exact)
 	}
 	take();
 	for (int last = 1; last < MAX_PASSES; last++) {
-		assert_sound(last - 1, last);
-		assert_sound(rand_r(&seed) % last, last);
+		assert_sound(last - 1, last, is_exact);
+		assert_sound(rand_r(&seed) % last, last, is_exact);
 	}
 	for (int i = 0; is_exact && i < CHILDREN; i++) {
 		char text[32];
@@ -622,8 +865,21 @@ int main(void)
 		TEST(a_process_ends_and_its_pid_is_used_again),
 		TEST(the_limit_leaves_a_gap),
 		TEST(a_sole_workload_has_the_port),
+		TEST(an_idle_process_gets_nothing_of_those_who_came_and_went),
+		TEST(a_sole_workload_is_exact_as_far_as_its_psns_go),
+		TEST(the_management_qps_of_mlx5_share_nothing),
+		TEST(a_writer_is_not_scaled_for_a_reader),
+		TEST(a_fast_port_asks_to_be_read_before_a_psn_wraps),
+		TEST(what_no_set_has_counted_may_be_anybodys),
+		TEST(a_sole_workload_keeps_its_set),
+		TEST(a_stream_of_no_known_qp_may_be_anybodys),
+		TEST(datagrams_on_the_wire_and_inside_are_marked),
+		TEST(a_burst_on_a_qp_that_is_its_own_peer),
+		TEST(totals_are_marked_unless_the_streams_have_all),
+		TEST(padding_marks_the_bytes_received),
 		TEST(namesakes_are_told_apart_by_their_answers),
-		TEST(datagrams_that_loop_back_count_from_first_to_last),
+		TEST(datagrams_that_loop_back_have_no_bytes_from_first_to_last),
+		TEST(an_idle_qp_does_not_take_the_stream_of_a_namesake_that_has_gone),
 		TEST(the_receiver_of_such_datagrams_has_no_false_zero),
 		TEST(a_first_packet_in_flight_is_no_loopback),
 		TEST(another_ledger_is_not_compared),

@@ -47,11 +47,26 @@ void workloads_start(struct reading *reading, unsigned int flags, size_t limit)
 		errx(EXIT_FAILURE, "--by: %s", strerror(-error));
 }
 
+uint64_t shorten_pause(const struct hwcnt_snapshot *snapshot, uint64_t pause_ns)
+{
+	for_each_scope(scope, snapshot) {
+		const struct hwcnt_workload *workload;
+
+		for (size_t i = 0;
+		     scope.port && (workload = hwcnt_port_get_workload(scope.port, i)); i++)
+			if (workload->read_within_ns)
+				pause_ns = MIN(pause_ns, workload->read_within_ns);
+	}
+	return pause_ns;
+}
+
 uint64_t take_in_passing(struct reading *reading, uint64_t pause_ns)
 {
 	uint64_t start = monotonic_ns(), spent;
+	struct hwcnt_snapshot *snapshot = reading_take(reading);
 
-	hwcnt_snapshot_free(reading_take(reading));
+	pause_ns = shorten_pause(snapshot, pause_ns);
+	hwcnt_snapshot_free(snapshot);
 	spent = monotonic_ns() - start;
 	return start + spent + MAX(pause_ns, MIN(9 * spent, NS_PER_SECOND));
 }
@@ -217,9 +232,10 @@ struct text qp_pid(const struct hwcnt_qp *qp)
 
 struct text sets_failure(int error)
 {
-	return text_format("cannot switch the counter sets: %s",
-			   error == -EPERM	? "that needs CAP_NET_ADMIN" :
-			   error == -EBUSY	? "some exist; end the programs that have them" :
-			   error == -EOPNOTSUPP ? "its driver has none" :
-						  strerror(-error));
+	return text_format(
+		"cannot switch the counter sets: %s",
+		error == -EPERM	     ? "that needs CAP_NET_ADMIN" :
+		error == -EBUSY	     ? "the kernel refuses while a QP has one; end those programs" :
+		error == -EOPNOTSUPP ? "its driver has none" :
+				       strerror(-error));
 }

@@ -17,6 +17,8 @@ void workloads_start(struct reading *reading, unsigned int flags, size_t limit);
  * after @pause_ns, or later if that keeps this to a tenth of the time.
  */
 uint64_t take_in_passing(struct reading *reading, uint64_t pause_ns);
+/* Returns @pause_ns, or less if the QPs of a fast port have to be read sooner after @snapshot. */
+uint64_t shorten_pause(const struct hwcnt_snapshot *snapshot, uint64_t pause_ns);
 
 struct text workload_name(const struct hwcnt_workload *workload);
 struct text workload_heading(size_t figure, bool is_rate);

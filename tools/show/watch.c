@@ -86,6 +86,21 @@ static void print_interval(const struct reading *reading, const struct hwcnt_sna
 	}
 }
 
+/* Waits for the next tick, and meanwhile reads a fast port as often as --by needs. */
+static bool await_tick(struct reading *reading, struct ticker *ticker,
+		       const struct hwcnt_snapshot *latest)
+{
+	struct ticker between = { .interval_ns = shorten_pause(latest, ticker->interval_ns),
+				  .due_ns = ticker->due_ns };
+
+	while (monotonic_ns() + between.interval_ns < ticker->due_ns + ticker->interval_ns) {
+		if (!ticker_wait(&between))
+			return false;
+		hwcnt_snapshot_free(reading_take(reading));
+	}
+	return ticker_wait(ticker);
+}
+
 static void watch(struct reading *reading, uint64_t interval_ns, uint64_t count, bool csv)
 {
 	struct ticker ticker = ticker_start(interval_ns);
@@ -93,7 +108,7 @@ static void watch(struct reading *reading, uint64_t interval_ns, uint64_t count,
 
 	if (csv)
 		puts("time,device,port,counter,change,rate,unit,note");
-	while (count-- && !fflush(stdout) && ticker_wait(&ticker)) {
+	while (count-- && !fflush(stdout) && await_tick(reading, &ticker, before)) {
 		struct hwcnt_snapshot *after = reading_take(reading);
 		struct hwcnt_snapshot *difference = difference_of(before, after);
 

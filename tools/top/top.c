@@ -103,6 +103,18 @@ static bool interact_until(struct view *view, uint64_t due_ns)
 	return true;
 }
 
+/* The same, and meanwhile reads a fast port as often as --by needs. */
+static bool read_until(struct view *view, struct reading *reading, uint64_t pause_ns,
+		       uint64_t due_ns)
+{
+	while (monotonic_ns() + pause_ns < due_ns) {
+		if (!interact_until(view, monotonic_ns() + pause_ns))
+			return false;
+		hwcnt_snapshot_free(reading_take(reading));
+	}
+	return interact_until(view, due_ns);
+}
+
 static void follow(struct reading *reading, struct vigil *vigil, struct hwcnt_snapshot **latest,
 		   uint64_t interval_ns)
 {
@@ -120,7 +132,7 @@ static void follow(struct reading *reading, struct vigil *vigil, struct hwcnt_sn
 		vigil_keep(vigil, before);
 		hwcnt_findings_free(view.findings);
 		view.findings = vigil_judge(vigil, *latest);
-	} while (interact_until(&view, due_ns));
+	} while (read_until(&view, reading, shorten_pause(*latest, interval_ns), due_ns));
 	hwcnt_findings_free(view.findings);
 	ports_free(&view.ports);
 }

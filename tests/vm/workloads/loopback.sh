@@ -18,7 +18,7 @@ start_inside()
 	await_senders inside
 }
 
-test_a_sole_workload_has_the_port()
+test_a_sole_workload_has_an_estimate()
 {
 	local pid
 
@@ -27,8 +27,8 @@ test_a_sole_workload_has_the_port()
 	send inside
 	stop_stats
 	assert_port process.json rxe_near "
-		.counters as \$port | row(.pid == $pid) | (rough(\"tx_packets\") | not) and
-		.counters.tx_packets == 15 and .counters.tx_bytes == \$port.tx_bytes"
+		row(.pid == $pid) | rough(\"tx_packets\") and .counters.tx_packets == 10 and
+		.counters.tx_bytes == null"
 
 	hwcnt show --by process --json >totals.json
 	assert_port totals.json rxe_near "

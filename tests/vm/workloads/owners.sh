@@ -21,6 +21,77 @@ test_a_sole_workload_has_all_of_the_port()
 		(rough(\"tx_packets\") | not)"
 }
 
+# find_busy_reading FILE
+find_busy_reading()
+{
+	jq -es 'map(select(any(.devices[].ports[0].counters.tx_packets; . > 0)))[0]' readings >"$1"
+}
+
+# watch_once KIND COMMAND...: runs COMMAND between two readings, and leaves KIND.json.
+watch_once()
+{
+	local watcher
+
+	hwcnt watch --by "$1" --all --json --interval 50ms >readings &
+	watcher=$!
+	wait_for test -s readings
+	# It must not stop in the midst of a reading.
+	until kill -STOP "$watcher" && wait_for file_has "/proc/$watcher/status" stopped &&
+		[[ $(ls -l "/proc/$watcher/fd") != *infiniband* ]]; do
+		kill -CONT "$watcher"
+		sleep 0.01
+	done
+	"${@:2}"
+	# The core keeps what it has read for 10 ms.
+	sleep 0.02
+	kill -CONT "$watcher"
+	wait_for find_busy_reading "$1.json"
+	kill "$watcher"
+}
+
+test_an_idle_process_gets_nothing_of_one_that_came_and_went()
+{
+	local pid
+
+	start_network
+	sh -c "$(sender idle 0)" &
+	pid=$!
+	await_senders idle
+	watch_once process rc_pair rxe_near rxe_far write 100 2048 0
+	assert_port process.json rxe_near "
+		(row(.pid == $pid) | .counters.tx_packets == 0 and rough(\"tx_packets\")) and
+		row(.unattributed).counters.tx_packets == 200"
+}
+
+test_a_writer_is_not_scaled_for_a_reader()
+{
+	local command writer reader
+
+	start_network
+	sh -c "$(sender writer 400)" &
+	writer=$!
+	command=$(sender reader 100)
+	sh -c "${command/write 50 2048/read 50 4096}" &
+	reader=$!
+	await_senders writer reader
+	watch_once process send writer reader
+	assert_port process.json rxe_near "
+		row(.pid == $writer).counters.tx_packets == 400 and
+		row(.pid == $reader).counters.tx_packets == null and adds_up(\"tx_packets\")"
+}
+
+test_totals_of_a_qp_older_than_the_hwcnt_device_are_marked()
+{
+	start_network
+	sh -c "$(sender old 100)" &
+	await_senders old
+	send old
+	add_hwcnt
+	hwcnt show --by qp --json >qp.json
+	assert_port qp.json rxe_near "
+		row(.qp == ${near_qp[old]}) | .counters.tx_packets == null or rough(\"tx_packets\")"
+}
+
 test_a_pid_namespace_misleads_nobody()
 {
 	local proc
