@@ -45,6 +45,7 @@ spec:
         - name: hwcnt
           image: hwcnt
           imagePullPolicy: IfNotPresent
+          # Any other --by has a "user" label, from the image's /etc/passwd: mount the host's then.
           args: ["export", "--listen=[$(NODE_IP)]:9877", "--by=pod"]
           env:
             - name: NODE_IP
