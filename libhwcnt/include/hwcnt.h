@@ -551,6 +551,13 @@ int hwcnt_fabric_set_topology(struct hwcnt_fabric *fabric, const struct hwcnt_sn
 int hwcnt_fabric_sweep(struct hwcnt_fabric *fabric, struct hwcnt_snapshot **sweep,
 		       char cause[HWCNT_CAUSE_SIZE]);
 
+/*
+ * Saves @sweep as hwcnt_snapshot_save() does with HWCNT_SAVE_BRIEF. Unless they are NULL, it adds
+ * the figures of the difference @growth, and the members of the JSON object @more.
+ */
+int hwcnt_sweep_save(const struct hwcnt_snapshot *sweep, const struct hwcnt_snapshot *growth,
+		     const char *more, FILE *file);
+
 /* What a sweep took. Only @nodes and @links are saved. */
 struct hwcnt_sweep {
 	size_t nodes;

@@ -28,14 +28,15 @@ static const char usage[] =
 	"      --topology FILE  take only the topology from such a file, to spare a discovery\n"
 	"  -a, --all            also print a row for every cable\n"
 	"      --html FILE      also draw the fabric, as a web page that needs no other file\n"
-	"      --config FILE    expectations and limits, by the nodes' names\n" SURVEY_USAGE
-		JSON_USAGE;
+	"      --config FILE    expectations and limits, by the nodes' names\n" FAIL_ON_USAGE
+		SURVEY_USAGE JSON_USAGE;
 
 enum {
 	OPTION_SINCE = OPTION_OF_COMMAND,
 	OPTION_TOPOLOGY,
 	OPTION_CONFIG,
 	OPTION_HTML,
+	OPTION_FAIL_ON,
 };
 
 struct request {
@@ -46,9 +47,10 @@ struct request {
 	const char *since;
 	const char *topology;
 	const char *html;
+	enum hwcnt_verdict fail_on;
 };
 
-/* libibnetdisc writes a line of its own for each silent node, and has no switch for that. */
+/* libibumad and ibsim's stand-in for it write warnings of their own, with no switch for that. */
 static struct hwcnt_snapshot *sweep(struct hwcnt_fabric *fabric)
 {
 	int kept = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0), nowhere, error;
@@ -139,7 +141,7 @@ static enum hwcnt_verdict survey(const struct request *request)
 	if (request->html)
 		draw_fabric(growth ?: now, saved ?: first, findings, request->html);
 	if (request->reading.json)
-		json_print(survey_json(now, growth, findings), true);
+		survey_print_json(now, growth, findings);
 	else
 		print_text(now, findings);
 	if (request->reading.all && !request->reading.json) {
@@ -162,6 +164,7 @@ static void parse(struct request *request, int argc, char **argv)
 		JSON_OPTION,
 		ALL_OPTION,
 		CONFIG_OPTION(OPTION_CONFIG),
+		FAIL_ON_OPTION(OPTION_FAIL_ON),
 		{ "interval", required_argument, NULL, 'i' },
 		{ "since", required_argument, NULL, OPTION_SINCE },
 		{ "topology", required_argument, NULL, OPTION_TOPOLOGY },
@@ -180,6 +183,8 @@ static void parse(struct request *request, int argc, char **argv)
 				parse_duration_ns("--interval", optarg, SHORTEST_INTERVAL_NS);
 		else if (option == OPTION_SINCE)
 			request->since = optarg;
+		else if (option == OPTION_FAIL_ON)
+			request->fail_on = parse_fail_on(optarg);
 		else if (option == OPTION_HTML)
 			request->html = optarg;
 		else if (option == OPTION_TOPOLOGY)
@@ -206,5 +211,5 @@ int fabric_main(int argc, char **argv)
 	hwcnt_policy_free(request.policy);
 	hwcnt_fabric_free(request.fabric);
 	verdict_reached();
-	return verdict;
+	return verdict_exit_status(verdict, request.fail_on);
 }

@@ -41,8 +41,8 @@ bool survey_option(struct hwcnt_fabric *fabric, int option, const char *argument
 /* Such as "leaf1/3", or "switch (0x0002c90300000001)/3". It is not yet fit for a terminal. */
 struct text survey_end_name(const struct hwcnt_port *end);
 /* What "hwcnt fabric --json" prints. @growth is the difference that ends at @sweep, or NULL. */
-json_object *survey_json(const struct hwcnt_snapshot *sweep, const struct hwcnt_snapshot *growth,
-			 const struct hwcnt_findings *findings);
+void survey_print_json(const struct hwcnt_snapshot *sweep, const struct hwcnt_snapshot *growth,
+		       const struct hwcnt_findings *findings);
 /* The line after the verdict's name. */
 struct text survey_summary(const struct hwcnt_snapshot *sweep,
 			   const struct hwcnt_findings *findings);
