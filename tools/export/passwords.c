@@ -15,6 +15,9 @@
 #include "stamp.h"
 
 #define DIGEST_SIZE 32
+/* Each line costs a slow hash, so a file that is meant for this is far smaller. */
+#define MAX_KIB 64
+#define MAX_SIZE ((size_t)MAX_KIB << 10)
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 /* A hash is slow by design. Wrong passwords get half a second at once, and then a tenth of the
  * time. */
@@ -95,31 +98,52 @@ static const char *add_user(struct passwords *passwords, char *line)
 	return NULL;
 }
 
+/* Returns the text, which the caller frees, or NULL after a warning. */
+static char *read_text(const char *path)
+{
+	FILE *file = fopen(path, "re");
+	char *text = must(calloc(MAX_SIZE + 2, 1));
+	size_t length = file ? fread(text, 1, MAX_SIZE + 1, file) : 0;
+	bool is_sound = false;
+
+	if (!file || ferror(file))
+		warn("%s", text_printable(path).chars);
+	else if (length > MAX_SIZE)
+		warnx("%s: larger than %d KiB", text_printable(path).chars, MAX_KIB);
+	else if (strlen(text) != length)
+		warnx("%s: it has NUL bytes, as UTF-16 does; save it as UTF-8",
+		      text_printable(path).chars);
+	else
+		is_sound = true;
+	if (file)
+		fclose(file);
+	if (is_sound)
+		return text;
+	free(text);
+	return NULL;
+}
+
 /* A failure leaves no user, since the change may have been meant to remove one. */
 static bool read_users(struct passwords *passwords)
 {
 	struct text path = text_printable(passwords->path);
-	FILE *file = fopen(passwords->path, "re");
+	char *text = read_text(passwords->path), *rest;
 	const char *fault = NULL;
-	char line[1024];
 	int number = 0;
 
 	forget_users(passwords);
-	if (!file) {
-		warn("%s", path.chars);
+	if (!text)
 		return false;
-	}
-	while (!fault && fgets(line, sizeof(line), file))
-		fault = add_user(passwords, line + (number++ ? 0 : strspn(line, BYTE_ORDER_MARK)));
-	if (fault)
+	rest = text + strspn(text, BYTE_ORDER_MARK);
+	for (; rest && !fault; number++)
+		fault = add_user(passwords, strsep(&rest, strchr(rest, '\n') ? "\n" : "\r"));
+	if (fault) {
 		warnx("%s:%d: %s", path.chars, number, fault);
-	else if (ferror(file))
-		warn("%s", path.chars);
-	else if (!passwords->users)
-		warnx("%s has no user", path.chars);
-	if (fault || ferror(file))
 		forget_users(passwords);
-	fclose(file);
+	} else if (!passwords->users) {
+		warnx("%s has no user", path.chars);
+	}
+	free(text);
 	return passwords->users;
 }
 

@@ -17,6 +17,7 @@
 
 #define KEY_WAIT_MS 100
 #define FIGURES_WIDTH 44
+#define GUID_DIGITS 6
 #define MIN_END_WIDTH 12
 #define MAX_END_WIDTH 40
 
@@ -32,7 +33,6 @@ struct board {
 	struct text summary;
 	struct text failure;
 	bool is_new;
-	bool is_smudged; /* libibnetdisc prints what it cannot reach */
 };
 
 static uint64_t sweep_again(void *argument)
@@ -53,9 +53,24 @@ static uint64_t sweep_again(void *argument)
 		board->summary = survey_summary(board->latest, board->findings);
 	}
 	board->is_new = true;
-	board->is_smudged |= error || hwcnt_snapshot_get_sweep(board->latest)->has_discovered;
 	pthread_mutex_unlock(&board->lock);
 	return due_ns;
+}
+
+/* Switches of one name differ in the last digits of their GUIDs, which stay if the rest cannot. */
+static struct text end_suffix(const struct hwcnt_port *port, size_t width)
+{
+	const struct hwcnt_device *device = hwcnt_port_get_device(port);
+	const struct hwcnt_node *node = hwcnt_device_get_node(device);
+	const char *guid = hwcnt_device_get_name(device);
+	struct text whole = text_format(" (%s)/%u", guid, hwcnt_port_get_number(port));
+
+	if (!node->has_namesake)
+		return text_format("/%u", hwcnt_port_get_number(port));
+	if (strlen(whole.chars) + MIN(strlen(node->name), GUID_DIGITS) <= width)
+		return whole;
+	return text_format("..%s/%u", guid + strlen(guid) - GUID_DIGITS,
+			   hwcnt_port_get_number(port));
 }
 
 /* A long name loses its end, and never the port's number. */
@@ -66,7 +81,7 @@ static void draw_end(int y, int x, int width, const struct hwcnt_port *port)
 
 	if (port) {
 		name = text_printable(hwcnt_device_get_node(hwcnt_port_get_device(port))->name);
-		number = text_format("/%u", hwcnt_port_get_number(port));
+		number = end_suffix(port, width);
 	}
 	length = MIN(strlen(name.chars), width - strlen(number.chars));
 	while (length && (name.chars[length] & 0xc0) == 0x80)
@@ -157,8 +172,7 @@ static void draw(struct board *board)
 	move(LINES - 1, 0);
 	put(LINES - 1, A_DIM,
 	    "q quit   ERRORS are since the start   ! new   > at least   - unknown");
-	clearok(stdscr, board->is_smudged);
-	board->is_new = board->is_smudged = false;
+	board->is_new = false;
 }
 
 void follow_fabric(struct hwcnt_fabric *fabric, struct vigil *vigil, uint64_t interval_ns)
