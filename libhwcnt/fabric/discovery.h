@@ -6,7 +6,7 @@
 #include "mad/transport.h"
 #include "model/snapshot.h"
 
-/* Adds the nodes and their linked ports to @topology. Returns 0 or a negative errno. */
+/* Adds the nodes and their linked ports to @topology. @transport is open. */
 int discover_fabric(struct transport *transport, struct hwcnt_snapshot *topology, char *cause);
 
 #endif

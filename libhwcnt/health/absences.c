@@ -8,6 +8,25 @@ static const struct diagnosis silent = {
 static const struct diagnosis silent_switch = {
 	KIND_node_silent, "switch", "See whether it has hung, and look in the subnet manager's log."
 };
+static const struct diagnosis unnamed = {
+	KIND_node_silent, "unknown",
+	"See what is at the other end: whether it has hung or is starting, and whether it demands an M_Key."
+};
+static const struct diagnosis unrouted = {
+	KIND_node_silent, "unknown",
+	"Follow the way to its LID with ibtracert, and look in the subnet manager's log."
+};
+static const struct diagnosis cut_off = {
+	KIND_port_down, "unknown",
+	"See whether that node is off or restarting. If it runs, check the cable at both ends, and that both ports are enabled."
+};
+static const struct diagnosis host_off = {
+	KIND_device_missing, "host",
+	"See whether the host is off or restarting, and whether its driver is loaded."
+};
+static const struct diagnosis replaced = {
+	KIND_device_missing, "host", "If the adapter or the host was replaced, save a new sweep."
+};
 static const struct diagnosis unplugged = {
 	KIND_port_down, "cable",
 	"Check the cable at both ends, that both ports are enabled, and that both nodes have power."
@@ -29,6 +48,12 @@ struct search {
 	const struct hwcnt_device **queue;
 };
 
+/* Nodes that answer only by a directed route. A switch that has hung leaves many so. */
+struct detours {
+	struct cable_list nodes;
+	bool are_explained;
+};
+
 static const struct hwcnt_device *node_in(const struct hwcnt_snapshot *sweep,
 					  const struct hwcnt_device *device)
 {
@@ -39,7 +64,7 @@ static bool is_silent(const struct review *review, const struct hwcnt_device *de
 {
 	const struct hwcnt_device *now = node_in(review->now, device);
 
-	return now && now->node.silence;
+	return now && now->node.silence && !awaits_manager(now) && !is_unrouted(now);
 }
 
 static bool is_gone(const struct review *review, const struct hwcnt_device *device)
@@ -95,26 +120,87 @@ static size_t count_hidden(const struct review *review, const struct hwcnt_devic
 	return count;
 }
 
-static void report_silent(const struct review *review, const struct island *island)
+/* The first finding about a switch takes them in. */
+static void add_detours(char *text, size_t size, struct detours *detours)
+{
+	size_t length = strlen(text);
+
+	if (!detours->nodes.count || detours->are_explained)
+		return;
+	snprintf(text + length, size - length,
+		 "; nodes that now answer only by a directed route: %zu", detours->nodes.count);
+	detours->are_explained = true;
+}
+
+static void report_silent(const struct review *review, const struct island *island,
+			  struct detours *detours)
 {
 	const struct hwcnt_node *node = &island->shore->device->node;
 	const struct subject subject = review_subject(review, island->shore);
-	const struct diagnosis *diagnosis = node->is_switch ? &silent_switch : &silent;
-	enum hwcnt_severity severity =
-		node->is_switch && review->before ? HWCNT_CRITICAL : HWCNT_WARNING;
 	size_t hidden = count_hidden(review, island->shore->device);
+	char more[192] = "";
 
-	if (island->nodes == 1 && hidden)
-		report(&subject, severity, diagnosis,
-		       "%s is silent: %s; its cables to nodes that are now out of sight: %zu",
-		       node->name, node->silence, hidden);
-	else if (island->nodes == 1)
-		report(&subject, severity, diagnosis, "%s is silent: %s", node->name,
-		       node->silence);
-	else
-		report(&subject, severity, diagnosis,
-		       "%s is silent: %s; silent nodes that are joined to it: %zu", node->name,
-		       node->silence, island->nodes - 1);
+	if (island->nodes > 1)
+		snprintf(more, sizeof(more), "; silent nodes that are joined to it: %zu",
+			 island->nodes - 1);
+	else if (hidden)
+		snprintf(more, sizeof(more), "; its cables to nodes that are now out of sight: %zu",
+			 hidden);
+	if (node->is_switch)
+		add_detours(more, sizeof(more), detours);
+	report(&subject, node->is_switch && review->before ? HWCNT_CRITICAL : HWCNT_WARNING,
+	       node->is_switch ? &silent_switch : &silent, "%s is silent: %s%s", node->name,
+	       node->silence, more);
+}
+
+/* rdma-ndd describes an adapter as "HOST DEVICE", and MLNX_OFED as "HOST HCA-1". */
+static bool share_a_host(const struct hwcnt_device *a, const struct hwcnt_device *b)
+{
+	const char *first = a->node.description, *second = b->node.description;
+	size_t length = strcspn(first, " ") + 1;
+
+	return first[length - 1] && !strncmp(first, second, length) && strcmp(first, second) != 0 &&
+	       !a->node.is_switch && !b->node.is_switch &&
+	       extended_glob_matches("@(HCA-|mlx|ib|qib)*([! ])", first + length);
+}
+
+/* A host that is off and a cable that is out look the same, unless the host has other adapters. */
+static void report_gone_adapter(const struct review *review, const struct island *island)
+{
+	const struct hwcnt_device *device = island->shore->device;
+	const struct hwcnt_port *port = port_in(review->now, island->shore->peer);
+	const struct subject subject = review_subject(review, island->shore->peer);
+	size_t adapters = 1, gone = 1;
+	bool is_first = true;
+
+	if (port && port->peer && !port->peer->device->node.is_switch &&
+	    !node_in(device->snapshot, port->peer->device)) {
+		report(&subject, HWCNT_NOTE, &replaced,
+		       "%s has gone, and a new adapter, %s, is in its place", device->node.name,
+		       port->peer->device->node.name);
+		return;
+	}
+	FOR_EACH(other, device->snapshot->devices, device->snapshot->device_count) {
+		if (!share_a_host(device, other))
+			continue;
+		adapters++;
+		gone += is_gone(review, other);
+		is_first &= other > device;
+	}
+	if (gone < adapters)
+		report(&subject, HWCNT_CRITICAL, &cut_off,
+		       "the link has gone, and that cuts %s off, while its host runs",
+		       device->node.name);
+	else if (adapters > 1 && is_first)
+		report(&subject, HWCNT_WARNING, &host_off,
+		       "%s has gone, as have all %zu adapters of its host", device->node.name,
+		       adapters);
+	else if (adapters == 1 && island->cables > 1)
+		report(&subject, HWCNT_WARNING, &host_off, "%s has gone, with all its %zu cables",
+		       device->node.name, island->cables);
+	else if (adapters == 1)
+		report(&subject, HWCNT_WARNING, &cut_off, "the link has gone, and that cuts %s off",
+		       device->node.name);
 }
 
 static void report_gone(const struct review *review, const struct island *island)
@@ -123,21 +209,23 @@ static void report_gone(const struct review *review, const struct island *island
 	const struct subject subject =
 		review_subject(review, island->cables == 1 ? island->shore->peer : island->shore);
 
-	if (island->cables > 1)
+	if (!node->is_switch && island->nodes == 1)
+		report_gone_adapter(review, island);
+	else if (island->cables > 1)
 		report(&subject, HWCNT_CRITICAL, &vanished,
 		       "%s has gone, with %zu cables to the rest; other nodes that went with it: %zu",
 		       node->name, island->cables, island->nodes - 1);
 	else if (island->nodes > 1)
-		report(&subject, HWCNT_CRITICAL, &unplugged,
+		report(&subject, HWCNT_CRITICAL, &cut_off,
 		       "the link has gone, and that cuts off %zu nodes", island->nodes);
 	else
-		report(&subject, HWCNT_CRITICAL, &unplugged,
+		report(&subject, HWCNT_CRITICAL, &cut_off,
 		       "the link has gone, and that cuts %s off", node->name);
 }
 
-/* An island counts only if it has a node that @reported lacks. */
+/* An island counts only if it has a node that @reported lacks. Only silent ones have @detours. */
 static void find_islands(const struct review *review, const struct hwcnt_snapshot *sweep,
-			 const struct hwcnt_snapshot *reported)
+			 const struct hwcnt_snapshot *reported, struct detours *detours)
 {
 	const struct search search = {
 		.review = review,
@@ -155,8 +243,10 @@ static void find_islands(const struct review *review, const struct hwcnt_snapsho
 		    (reported && node_in(reported, device)))
 			continue;
 		island = explore(&search, device);
-		if (island.shore)
-			(sweep == review->now ? report_silent : report_gone)(review, &island);
+		if (island.shore && detours)
+			report_silent(review, &island, detours);
+		else if (island.shore)
+			report_gone(review, &island);
 	}
 	free(search.is_seen);
 	free(search.queue);
@@ -174,7 +264,7 @@ static bool has_cable(const struct hwcnt_snapshot *sweep, const struct hwcnt_por
 static void find_gone(const struct review *review, const struct hwcnt_snapshot *earlier,
 		      const struct hwcnt_snapshot *reported)
 {
-	find_islands(review, earlier, reported);
+	find_islands(review, earlier, reported, NULL);
 	FOR_EACH_LINK(end, earlier)
 	{
 		struct subject subject;
@@ -193,40 +283,64 @@ static void find_gone(const struct review *review, const struct hwcnt_snapshot *
 }
 
 /* Nothing tells which of these links lead to one switch, so they are one finding. */
-static void find_strangers(const struct review *review)
+static void find_strangers(const struct review *review, struct detours *detours)
 {
-	const struct hwcnt_port *first = NULL;
+	struct cable_list links = {};
 	struct subject subject;
-	char others[160] = "";
-	size_t count = 0, length = 0;
+	char more[96] = "";
 
 	FOR_EACH_LINK(end, review->now)
-	{
-		if (end->peer || is_unused(review, end))
-			continue;
-		if (!count++)
-			first = end;
-		else if (length + strlen(end->device->node.name) + sizeof(", 255/") <
-			 sizeof(others))
-			length += sprintf(others + length, "%s%s/%u", length ? ", " : "",
-					  end->device->node.name, end->number);
-	}
-	if (!first)
+	if (!end->peer && !is_unused(review, end))
+		cable_list_add(&links, end);
+	if (!links.count)
 		return;
-	subject = review_subject(review, first);
-	if (count == 1)
-		report(&subject, HWCNT_WARNING, &silent,
+	subject = review_subject(review, links.first);
+	if (links.count == 1) {
+		report(&subject, HWCNT_WARNING, &unnamed,
 		       "the link is up, and nothing answers behind it");
+		return;
+	}
+	add_detours(more, sizeof(more), detours);
+	report(&subject, HWCNT_WARNING, &unnamed,
+	       "%zu links are up with nothing answering behind them; among the others: %s%s",
+	       links.count, links.others, more);
+}
+
+/* The switches come first, since one of those is likelier to be at fault. */
+static struct detours find_detours(const struct review *review)
+{
+	struct detours detours = {};
+
+	for (int is_switch = 1; is_switch >= 0; is_switch--)
+		FOR_EACH(device, review->now->devices, review->now->device_count)
+			if (device->node.is_switch == is_switch && is_unrouted(device) &&
+			    device->port_count && !is_unused(review, device->ports))
+				cable_list_add(&detours.nodes, device->ports);
+	return detours;
+}
+
+static void report_detours(const struct review *review, const struct cable_list *nodes)
+{
+	const struct subject subject = review_subject(review, nodes->first);
+	const struct hwcnt_node *node = &nodes->first->device->node;
+
+	if (nodes->count == 1)
+		report(&subject, HWCNT_WARNING, &unrouted, "%s is silent: %s", node->name,
+		       node->silence);
 	else
-		report(&subject, HWCNT_WARNING, &silent,
-		       "%zu links are up with nothing answering behind them; among the others: %s",
-		       count, others);
+		report(&subject, HWCNT_WARNING, &unrouted,
+		       "%s is silent: %s; %zu nodes are so, and among the others: %s", node->name,
+		       node->silence, nodes->count, nodes->others);
 }
 
 void judge_absences(const struct review *review)
 {
-	find_islands(review, review->now, NULL);
-	find_strangers(review);
+	struct detours detours = find_detours(review);
+
+	find_islands(review, review->now, NULL, &detours);
+	find_strangers(review, &detours);
+	if (detours.nodes.count && !detours.are_explained)
+		report_detours(review, &detours.nodes);
 	if (review->baseline && review->baseline != review->now)
 		find_gone(review, review->baseline, NULL);
 	if (review->before && review->before != review->baseline && review->before != review->now)

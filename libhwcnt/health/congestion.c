@@ -10,20 +10,27 @@
 
 static const struct diagnosis slow_receiver = {
 	KIND_congestion, "host",
-	"The adapter at the other end takes packets too slowly, or too many send to it. "
-	"Check its PCIe link, and the program's pattern of traffic."
+	"The adapter at the other end takes packets too slowly. Check its PCIe link, and the load on its memory."
+};
+static const struct diagnosis incast = {
+	KIND_congestion, "application",
+	"More is sent to this adapter than its link can carry. Check the program's pattern of traffic."
+};
+static const struct diagnosis unexplained = {
+	KIND_congestion, "unknown",
+	"Sweep again with --interval, and look at the ports by which traffic leaves the next switch."
 };
 static const struct diagnosis hot_link = {
 	KIND_congestion, "switch",
 	"More is routed this way than can pass. Check the balance of the routes, and the links beside this."
 };
 static const struct diagnosis loop = {
-	KIND_congestion, "switch",
+	KIND_congestion, "unknown",
 	"Check the routing for a credit loop, and for congestion in both directions."
 };
 
 static const struct diagnosis stuck = {
-	KIND_counter_saturated, "switch",
+	KIND_counter_saturated, "unknown",
 	"Reset PortXmitWait at those ports with 'perfquery -R', and sweep again."
 };
 
@@ -147,12 +154,21 @@ static size_t mark_tree(const struct congestion *congestion, struct blocked *roo
 	return victims;
 }
 
+/* A port that is full lacks capacity. One that waits and is not full gets too few credits. */
+static const struct diagnosis *diagnose(const struct blocked *root)
+{
+	const struct hwcnt_port *peer = root->port->peer;
+	bool feeds_adapter = peer && !peer->device->node.is_switch;
+
+	if (root->share >= FULL_SHARE)
+		return feeds_adapter ? &incast : &hot_link;
+	return feeds_adapter ? &slow_receiver : &unexplained;
+}
+
 static void report_root(const struct congestion *congestion, struct blocked *root, bool is_loop)
 {
 	const struct subject subject = review_subject(congestion->review, root->port);
-	const struct hwcnt_port *peer = root->port->peer;
-	const struct diagnosis *diagnosis =
-		peer && !peer->device->node.is_switch ? &slow_receiver : &hot_link;
+	const struct diagnosis *diagnosis = diagnose(root);
 	/* Every port that has ever been busy has a total. */
 	bool is_total = !congestion->review->growth;
 	size_t victims = mark_tree(congestion, root);

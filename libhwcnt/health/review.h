@@ -3,8 +3,9 @@
 #ifndef HWCNT_HEALTH_REVIEW_H
 #define HWCNT_HEALTH_REVIEW_H
 
-#include "subject.h"
+#include "cards.h"
 #include "model/cables.h"
+#include "subject.h"
 
 struct review {
 	struct hwcnt_findings *findings;
@@ -23,6 +24,38 @@ static inline const struct hwcnt_port *port_in(const struct hwcnt_snapshot *swee
 		sweep ? hwcnt_snapshot_find_device(sweep, port->device->name) : NULL;
 
 	return device ? hwcnt_device_find_port(device, port->number) : NULL;
+}
+
+static inline bool are_one_model(const struct hwcnt_device *a, const struct hwcnt_device *b)
+{
+	return !strcmp(a->hardware.model ?: "", b->hardware.model ?: "");
+}
+
+/* Its links are up, and the subnet manager has not given it a LID. */
+static inline bool awaits_manager(const struct hwcnt_device *device)
+{
+	FOR_EACH(port, device->ports, device->port_count)
+		if (port_is_active(port) || port->attachment.lid)
+			return false;
+	return true;
+}
+
+/* Cables that share one finding. That is about the first, and names as many others as fit. */
+struct cable_list {
+	const struct hwcnt_port *first;
+	size_t count;
+	char others[160];
+};
+
+static inline void cable_list_add(struct cable_list *list, const struct hwcnt_port *end)
+{
+	size_t length = strlen(list->others);
+
+	if (!list->count++)
+		list->first = end;
+	else if (length + strlen(end->device->node.name) + sizeof(", 255/") < sizeof(list->others))
+		snprintf(list->others + length, sizeof(list->others) - length, "%s%s/%u",
+			 length ? ", " : "", end->device->node.name, end->number);
 }
 
 static inline struct subject review_subject(const struct review *review,

@@ -5,10 +5,12 @@ import json
 import os
 import re
 import subprocess
+import time
 import unittest
+from pathlib import Path
 
 from simulator import Simulator
-from topology import fat_tree
+from topology import fat_tree, fdr10_pair
 
 HWCNT = os.environ["HWCNT"]
 ERRORS = {
@@ -113,6 +115,43 @@ class Fabric(unittest.TestCase):
         self.assertIn(("node_silent", "leaf5/2"), found(fresh))
         self.assertEqual([node["behind"]["node"] for node in fresh["silent"]], ["leaf5"])
 
+    def test_discovery_equals_ibnetdiscovers(self):
+        tree = fat_tree(40)
+        tree.sizes["host3"], tree.sizes["core0"] = 2, 11
+        tree.join("host3", 2, "core0", "4xEDR")
+        tree.join("core0", 11, "core0", "4xEDR")
+        self.start(tree)
+        theirs = re.findall(r"(?m)^\w+ +(\d+) +(\d+) .* - \w+ +(\d+) +(\d+) .*\( '(\w+)' - '(\w+)' \)",
+                            self.fabric.run("ibnetdiscover", "--ports").stdout)
+        ours = [tuple(map(str, (a["lid"], a["port"], b["lid"], b["port"], a["node"], b["node"])))
+                for link in self.sweep()["links"] for a, b in (link["ends"], link["ends"][::-1])]
+        self.assertEqual(len(ours), len(tree.rates))
+        self.assertCountEqual(ours, theirs)
+
+    def test_a_sweep_of_release_0_2(self):
+        """That release did not tell FDR10 from QDR. It saw 100 symbol errors at leaf0/5."""
+        old = json.loads((Path(__file__).parent / "sweep-0.2.json").read_text())
+        self.start(fdr10_pair())
+        self.write("old", json.dumps({**old, "time_ns": time.time_ns()}).encode())
+        self.fabric.set("leaf0", 5, SymbolErrorCounter=103)
+        for place in ends(old):
+            self.fabric.set(*place, "PortCountersExtended", PortXmitData=1 << 30, PortRcvData=1 << 30)
+        for options in (), ("--topology", "old"):
+            sweep = self.sweep("--since", "old", *options)
+            self.assertEqual(sweep["findings"], [])
+            self.assertEqual(ends(sweep)["leaf0", 5]["growth"]["symbol_errors"], 3)
+            self.assertEqual(sorted(link["speed"] for link in sweep["links"]), 4 * ["FDR10"] + 2 * ["QDR"])
+        self.fabric.rewire('Unlink "leaf0"[8]')
+        self.assertEqual(found(self.sweep("--since", "old", status=2)),
+                         [("port_down", "leaf0/8", "leaf1/5")])
+
+    def test_fail_on(self):
+        self.start()
+        self.fabric.set("leaf1", 1, SymbolErrorCounter=77)
+        for level, status in ("warning", 1), ("critical", 0):
+            result = self.run_hwcnt("-j", "--fail-on", level)
+            self.assertEqual((result.returncode, json.loads(result.stdout)["status"]), (status, "WARNING"))
+
     def test_a_dead_switch_is_one_finding(self):
         self.start()
         self.sweep(save="a")
@@ -191,7 +230,8 @@ class Fabric(unittest.TestCase):
         known = ends(self.sweep(save="a"))
         leaf, host = known["leaf0", 1]["guid"], known["host0", 1]["guid"]
         for text in (f'{leaf} "rack #1"\n{host} "\x1b[2J"\n',
-                     f'\ufeff# names\r\n\r\n\t{leaf.upper()}\t"rack #1" # top\r\n{host}\t\x1b[2J'):
+                     f'\ufeff# names\r\n\r\n\t{leaf.upper()}\t"rack #1" # top\r\n{host}\t\x1b[2J',
+                     f'# names\r{leaf} "rack #1"\r{host} \x1b[2J\r'):
             names = self.write("map", text.encode())
             self.assertIn(("rack #1", 1), ends(self.sweep("--node-name-map", names)))
             self.assertRegex(self.run_hwcnt("-a", "--node-name-map", names).stdout,
@@ -211,6 +251,7 @@ class Fabric(unittest.TestCase):
             result = self.run_hwcnt(option, self.write("bad", content))
             self.assertEqual(result.returncode, 3)
             self.assertIn(cause, result.stderr)
+        self.assertIn("larger than 16 MiB", self.run_hwcnt("--node-name-map", "/dev/zero").stderr)
         self.assertIn("no such InfiniBand port", self.run_hwcnt("--via", "nosuch/1").stderr)
         (self.fabric.directory / "class").mkdir()
         mixed = subprocess.run([HWCNT, "check", "--sysfs", ".", "--since", "a"], text=True,

@@ -69,6 +69,16 @@ class Page(InBrowser, ViewTest):
                               ".dispatchEvent(new Event('click'))")
         self.assertEqual(len(self.column("End A")), 8)
 
+    def test_every_column_shows_with_long_names(self):
+        self.start_fabric()
+        self.fabric.set("host5", 1, SymbolErrorCounter=500, PortXmitConstraintErrors=50)
+        options = self.rename("host5", "MF0;ib-leaf-row12-rack07.cluster.example:MQM8700/U1")
+        self.browser.call("Emulation.setDeviceMetricsOverride", width=1400, height=900,
+                          deviceScaleFactor=1, mobile=False)
+        self.open(*options)
+        self.assertEqual(self.browser.evaluate(
+            "{ const box = document.querySelector('#cables .scrolls'); box.scrollWidth - box.clientWidth }"), 0)
+
     def test_a_name_stays_text_and_a_stranger_shows(self):
         self.start_fabric()
         options = self.rename("host5", MARKUP)

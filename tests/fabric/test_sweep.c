@@ -113,7 +113,7 @@ static void test_silent_nodes_cost_one_nodes_timeouts(void **state)
 	extra_ns = now->sweep.duration_ns - healthy_ns;
 	print_message("10 silent nodes add %.2f of one node's timeouts\n",
 		      (double)extra_ns / (3 * TIMEOUT_NS));
-	assert_in_range(extra_ns, 2 * TIMEOUT_NS, 3 * TIMEOUT_NS + TIMEOUT_NS / 4);
+	assert_in_range(extra_ns, 2 * TIMEOUT_NS, 3 * TIMEOUT_NS);
 	assert_int_equal(mock.discoveries, 1);
 	assert_int_equal(mock.most_asked, 1);
 }
@@ -177,7 +177,7 @@ static void test_lids_that_move(void **state)
 static void test_cables_that_change_places(void **state)
 {
 	assert_int_equal(sweep(), 0);
-	mock.nodes[LEAF].ports[9].downs = 1;
+	mock.nodes[LEAF].ports[9].downs = mock.nodes[8].ports[1].downs = 1;
 	assert_only_finding("link_flapping", "node40", 9, "+1");
 	assert_int_equal(mock.discoveries, 1);
 	for (uint8_t port = 2; port <= 3; port++) {
@@ -243,6 +243,161 @@ static void test_discovery_is_gentle_and_outlasts_drops(void **state)
 	assert_int_equal(sweep(), 0);
 	assert_int_equal(mock.most_asked, 1);
 	assert_int_equal(mock.most_subnet_queries, 4);
+}
+
+static void assert_cause(enum hwcnt_severity severity, const char *expected)
+{
+	assert_int_equal(hwcnt_findings_get(findings, 0)->severity, severity);
+	assert_string_equal(hwcnt_findings_get(findings, 0)->cause, expected);
+}
+
+static void set_active(struct mock_port *port, uint8_t width, uint8_t speed)
+{
+	port->active = mock_far_end(port)->active = (struct mock_modes){ width, speed };
+}
+
+/* With no earlier sweep to compare. */
+static void forget(void)
+{
+	hwcnt_snapshot_free(now);
+	now = NULL;
+	hwcnt_fabric_set_max_age(fabric, 0);
+}
+
+static void test_a_link_is_held_to_what_both_ends_offer(void **state)
+{
+	struct mock_port *port = &mock.nodes[LEAF].ports[4], *adapter = mock_far_end(port);
+
+	set_active(port, X2, EDR);
+	assert_only_finding("link_narrow", "node40", 4, "2X at 50 Gb/s, and both ends enable 4X");
+	assert_cause(HWCNT_WARNING, "cable");
+	/* A split port. */
+	port->supported.width = X1 | X2;
+	forget();
+	assert_int_equal(sweep(), 0);
+
+	port->supported.width |= X4;
+	set_active(port, X4, FDR);
+	forget();
+	assert_only_finding("link_slow", "node40", 4, "(FDR), and both ends enable 100 Gb/s (EDR)");
+	assert_cause(HWCNT_WARNING, "cable");
+	port->enabled.speed = FDR;
+	forget();
+	assert_only_finding("link_slow", "node40", 4, "its twins have");
+	assert_cause(HWCNT_WARNING, "switch");
+	/* An older adapter with the same device id. */
+	port->enabled.speed |= EDR;
+	adapter->supported.speed = FDR;
+	forget();
+	assert_int_equal(sweep(), 0);
+}
+
+static void test_a_fault_that_all_cables_share_is_one_finding(void **state)
+{
+	for (size_t i = 0; i < HOSTS; i++)
+		set_active(&mock.nodes[i].ports[1], X1, EDR);
+	assert_only_finding("link_narrow", "node40", 1, "40 cables are so");
+	assert_cause(HWCNT_WARNING, "unknown");
+}
+
+static void test_adapters_of_half_the_rate(void **state)
+{
+	for (size_t i = 0; i < HOSTS; i++) {
+		struct mock_port *port = &mock.nodes[i].ports[1], *far = mock_far_end(port);
+
+		port->supported.speed = port->enabled.speed = FDR | EDR | HDR;
+		far->supported = far->enabled = port->enabled;
+	}
+	assert_only_finding("link_slow", "node40", 1, "40 cables are so");
+	assert_cause(HWCNT_NOTE, "unknown");
+}
+
+static void test_a_fall_from_fdr10_is_seen_with_a_known_topology(void **state)
+{
+	struct mock_port *port = &mock.nodes[LEAF].ports[HOSTS_A_LEAF + 1],
+			 *far = mock_far_end(port);
+
+	mock.nodes[LEAF].model = mock.nodes[SPINE].model = 0xc738;
+	set_active(port, X4, 0);
+	port->supported.speed = far->supported.speed = 0;
+	port->is_fdr10 = far->is_fdr10 = true;
+	assert_int_equal(sweep() + sweep(), 0);
+	assert_int_equal(mock.discoveries, 1);
+	port->is_fdr10 = far->is_fdr10 = false;
+	assert_only_finding("link_slow", "node40", HOSTS_A_LEAF + 1,
+			    "(QDR), and had 40 Gb/s (FDR10)");
+}
+
+static void test_a_restart_shows_though_the_counts_have_passed_their_old_values(void **state)
+{
+	struct mock_port *port = &mock.nodes[LEAF].ports[4], *adapter = mock_far_end(port);
+
+	port->words_sent = adapter->words_received = 1000000;
+	assert_int_equal(sweep(), 0);
+	port->words_sent += 5000000;
+	adapter->words_received = 4900000;
+	port->downs = 1;
+	assert_only_finding("link_flapping", "node40", 4, "as when node3 restarts");
+	assert_cause(HWCNT_NOTE, "unknown");
+	port->words_sent += 5000000;
+	adapter->words_received += 4900000;
+	port->downs++;
+	assert_only_finding("link_flapping", "node40", 4, "the other end does not show it");
+	assert_cause(HWCNT_WARNING, "unknown");
+}
+
+static void test_a_host_with_several_adapters(void **state)
+{
+	mock.nodes[5].description = "gpu1 mlx5_0";
+	mock.nodes[25].description = "gpu1 mlx5_1";
+	assert_int_equal(sweep(), 0);
+	mock_unplug(&mock.nodes[5].ports[1]);
+	assert_only_finding("port_down", "node40", 6, "while its host runs");
+	assert_cause(HWCNT_CRITICAL, "unknown");
+	mock_join(&mock.nodes[5], 1, &mock.nodes[LEAF], 6);
+	sweep();
+	mock_unplug(&mock.nodes[5].ports[1]);
+	mock_unplug(&mock.nodes[25].ports[1]);
+	assert_only_finding("device_missing", "node40", 6, "all 2 adapters of its host");
+	assert_cause(HWCNT_WARNING, "host");
+}
+
+static void test_a_new_adapter_in_an_old_ones_place(void **state)
+{
+	assert_int_equal(sweep(), 0);
+	mock_unplug(&mock.nodes[5].ports[1]);
+	mock_join(mock_add(false), 1, &mock.nodes[LEAF], 6);
+	hwcnt_fabric_set_max_age(fabric, 0);
+	sweep();
+	assert_int_equal(hwcnt_findings_get_verdict(findings), HWCNT_VERDICT_OK);
+	assert_string_equal(hwcnt_findings_get(findings, 0)->kind, "device_missing");
+}
+
+static void test_links_that_await_the_manager_are_one_finding(void **state)
+{
+	for (size_t i = 3; i < 6; i++) {
+		mock.nodes[i].lid = 0;
+		mock.nodes[i].ports[1].is_initializing = true;
+		mock.nodes[LEAF].ports[i + 1].is_initializing = true;
+	}
+	assert_only_finding("port_down", "node40", 4, "3 links are not active");
+}
+
+/* The directed routes of the first sweep pass it, and so do the routes to some LIDs. */
+static void test_a_hung_spine_is_one_finding(void **state)
+{
+	struct mock_node *second = mock_add(true);
+
+	for (uint8_t i = 0; i < 2; i++)
+		mock_join(&mock.nodes[LEAF + i], HOSTS_A_LEAF + 2, second, i + 1);
+	assert_int_equal(sweep(), 0);
+	mock.nodes[SPINE].is_silent = true;
+	for (size_t i = HOSTS_A_LEAF; i < HOSTS; i += 2)
+		mock.nodes[i].is_unrouted = true;
+	assert_only_finding("node_silent", "node42", 1, "only by a directed route: 10");
+	assert_int_equal(mock.discoveries, 1);
+	forget();
+	assert_only_finding("node_silent", "node42", 1, "only by a directed route: 10");
 }
 
 static void test_xdr(void **state)
@@ -330,6 +485,15 @@ int main(int argc, char **argv)
 		TEST(test_narrow_traffic_saturates),
 		TEST(test_fec),
 		TEST(test_discovery_is_gentle_and_outlasts_drops),
+		TEST(test_a_link_is_held_to_what_both_ends_offer),
+		TEST(test_a_fault_that_all_cables_share_is_one_finding),
+		TEST(test_adapters_of_half_the_rate),
+		TEST(test_a_fall_from_fdr10_is_seen_with_a_known_topology),
+		TEST(test_a_restart_shows_though_the_counts_have_passed_their_old_values),
+		TEST(test_a_host_with_several_adapters),
+		TEST(test_a_new_adapter_in_an_old_ones_place),
+		TEST(test_links_that_await_the_manager_are_one_finding),
+		TEST(test_a_hung_spine_is_one_finding),
 		TEST(test_xdr),
 		TEST(test_discard_reasons),
 		TEST(test_a_full_port_is_the_root_though_it_never_waits),

@@ -35,6 +35,9 @@ class Top(ViewTest):
         self.start_fabric()
         self.fabric.set("leaf1", 2, SymbolErrorCounter=100)
         options = map(str, self.rename("host5", "\x1b[2Jfive"))
+        with (self.directory / "names").open("a") as names:
+            print(*(f"{self.guid_of(spine)} unmanaged switch" for spine in ("spine0", "spine1")),
+                  sep="\n", file=names)
         command = shlex.join([HWCNT, "top", "--fabric", "-i", "100ms", "--config", "/dev/null",
                               *options])
         script = f"LD_PRELOAD=$PRELOAD LC_ALL=C.UTF-8 {command}; echo status $?; exec sleep 600"
@@ -49,6 +52,9 @@ class Top(ViewTest):
             "leaf2", 3, "PortCountersExtended", PortXmitData=next(words)))
         self.expect(r"^WORST.*\nleaf1/2 +\\x1b\[2Jfive/1 .* 600!?$")
         self.expect(r"^(warning|critical) leaf1/2 - \\x1b\[2Jfive/1 ")
+
+        self.fabric.set("spine1", 1, PortRcvErrors=1)
+        self.expect(rf"^leaf0/6 +unmanag\.\.{self.guid_of('spine1')[-6:]}/1 .* 1!?$")
 
         # Someone else's reset takes nothing from the errors that were seen.
         self.fabric.set("leaf1", 2, SymbolErrorCounter=5)
@@ -98,6 +104,17 @@ class Export(ViewTest):
         self.assertEqual(texts[0], texts[1])
         self.assertTrue(texts[0].endswith("\nhwcnt_fabric_sweep_age_seconds"))
         self.assertLess(float(ages[0]), float(ages[1]))
+
+    def test_changes_leave_no_agent_behind(self):
+        """ibsim has room for 32 agents. Only the counters have times, and so can linger."""
+        self.start_fabric()
+        text = self.serve("-i", "20ms")
+        self.assertEqual([line for line in text.splitlines()
+                          if re.search(r"} \S+ \d+$", line) and "_total{" not in line], [])
+        for _ in range(10):
+            for command, links in ("Unlink", 31), ("ReLink", 32):
+                self.fabric.rewire(f'{command} "leaf3"[1]')
+                self.scrape_until(f"^hwcnt_fabric_links {links}$")
 
     def test_series_outlast_new_lids_and_a_stuck_counter_leaves(self):
         self.start_fabric()
@@ -159,6 +176,7 @@ class Commands(ViewTest):
             ("export --fabric --once -c absent", "matches 'absent'"),
             ("export --fabric --by job", "--by is for a host's ports"),
             ("export --once --timeout 1s", "go with --fabric"),
+            ("export --fabric --password-file /dev/zero", "larger than 64 KiB"),
             ("top --fabric mlx5_0", "--via names the port"),
             ("fabric --html absent/page.html", "cannot write absent/page.html"),
         ):

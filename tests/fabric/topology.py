@@ -11,6 +11,7 @@ class Topology:
         self.sizes = {}
         self.cables = {}
         self.rates = {}
+        self.models = {}  # device ids, by node
 
     def add(self, kind, count, ports):
         names = [f"{kind}{number}" for number in range(count)]
@@ -29,14 +30,44 @@ class Topology:
         """`rate` is like 4xEDR."""
         self.rates[node, port] = self.rates[self.cables[node][port]] = rate
 
+    def unplug(self, node, port):
+        peer, far = self.cables[node].pop(port)
+        del self.cables[peer][far]
+
     def __str__(self):
         lines = []
         for node, size in self.sizes.items():
+            lines.append(f"devid={self.models.get(node, 0):#x}")
             lines.append(f'{"Hca" if node.startswith("host") else "Switch"} {size} "{node}"')
             lines += [f'[{port}] "{peer}"[{far}] # lid 0 {self.rates[node, port]}'
                       for port, (peer, far) in sorted(self.cables[node].items())]
             lines.append("")
         return "\n".join(lines) + "\n"
+
+
+def leaves_and_spines(shapes, spines=2, rate="4xEDR"):
+    """Each shape is a leaf's hosts and uplinks. The uplinks start at port 17."""
+    tree = Topology()
+    adapters = iter(tree.add("host", sum(hosts for hosts, _ in shapes), 1))
+    leaves, upper = tree.add("leaf", len(shapes), 32), tree.add("spine", spines, 36)
+    for leaf, (hosts, uplinks) in zip(leaves, shapes):
+        for _ in range(hosts):
+            tree.join(next(adapters), 1, leaf, rate)
+        for n in range(uplinks):
+            tree.join(leaf, 17 + n, upper[n % spines], rate)
+    return tree
+
+
+def fdr10_pair():
+    """Two SwitchX with a host each, and four cables between them at ports 5 to 8."""
+    tree = Topology()
+    adapters, leaves = tree.add("host", 2, 1), tree.add("leaf", 2, 8)
+    tree.models = {**dict.fromkeys(adapters, 0x1003), **dict.fromkeys(leaves, 0xc738)}
+    for host, leaf in zip(adapters, leaves):
+        tree.join(host, 1, leaf, "4xQDR")
+    for port in range(5, 9):
+        tree.join("leaf0", port, "leaf1", "4xFDR10")
+    return tree
 
 
 def fat_tree(hosts, radix=8, host_rate="4xEDR", trunk_rate="4xEDR"):

@@ -25,9 +25,12 @@ class ViewTest(unittest.TestCase):
             time.sleep(0.02)
         return seen
 
-    def rename(self, node, name):
-        """Returns the options that give `node` another name."""
+    def guid_of(self, node):
         lines = self.fabric.run("ibnetdiscover", "--list").stdout.splitlines()
         guid, = (line.split()[2] for line in lines if line.endswith(f'"{node}"'))
-        (self.directory / "names").write_text(f'{guid} "{name}"\n')
+        return guid
+
+    def rename(self, node, name):
+        """Returns the options that give `node` another name."""
+        (self.directory / "names").write_text(f'{self.guid_of(node)} "{name}"\n')
         return "--node-name-map", self.directory / "names"

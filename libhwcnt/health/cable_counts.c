@@ -1,0 +1,338 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/*
+ * A cable that flaps is counted at both ends. A node that restarts takes its links down too, but
+ * loses its own counters, so that only the other ends keep the count.
+ */
+#include <inttypes.h>
+
+#include "cable_counts.h"
+#include "counts.h"
+
+/* A host's link goes down a few times at each start: for its firmware, and for its driver. */
+#define MOST_DOWNS_OF_RESTARTS 9
+#define MOST_DOWNS_OF_ALL_RESTARTS 99
+
+/* What the end that stays up may count each time that the link goes down. */
+static const struct {
+	const char *name;
+	double most;
+} leftovers[] = {
+	{ "link_downs", 1 },
+	{ "link_recoveries", INFINITY },
+	{ "link_integrity_errors", INFINITY },
+	{ "tx_discards", INFINITY },
+	{ "symbol_errors", 1000 },
+	{ "fec_uncorrected", 1000 },
+	{ "rx_errors", 5 },
+};
+
+static const struct diagnosis restart = {
+	KIND_link_flapping, "unknown",
+	"That is sound after a restart. If there was none, 'hwcnt fabric --interval' shows whether it goes on."
+};
+static const struct diagnosis one_sided = {
+	KIND_link_flapping, "unknown",
+	"See in both nodes' logs whether a port was reset or disabled. If not, reseat or replace the cable."
+};
+static const struct diagnosis many_leftovers = {
+	KIND_symbol_errors, "unknown",
+	"See with 'hwcnt fabric --interval' whether they grow while the link is up. If so, replace the cable."
+};
+static const struct diagnosis incomparable = {
+	KIND_unreadable, "unknown", "Save a new sweep, to have their growth judged from then on."
+};
+
+struct side {
+	const struct hwcnt_port *end;
+	const struct hwcnt_port *earlier; /* NULL unless that has counters */
+	bool has_count;
+	bool is_cleared; /* since the earlier sweep */
+	uint64_t downs; /* since the earlier sweep, or else in all */
+};
+
+/* The links that went down as a node restarted. */
+struct restart {
+	const struct hwcnt_port *witness; /* the end that counted most */
+	uint64_t downs;
+	size_t links;
+};
+
+struct tally {
+	const struct review *review;
+	struct restart
+		*restarts; /* for each node that is a switch, and then one for all adapters */
+	struct cable_list new_ports;
+};
+
+static uint64_t count_of(const struct hwcnt_port *port, const char *name)
+{
+	const struct hwcnt_value *value = port ? hwcnt_values_find(&port->values, name) : NULL;
+
+	return value && !value->unavailable ? value->value : 0;
+}
+
+static bool has_fallen(const struct side *side, const char *name)
+{
+	return count_of(side->end, name) < count_of(side->earlier, name);
+}
+
+static struct side read_side(const struct review *review, const struct hwcnt_port *end)
+{
+	struct side side = { .end = end };
+
+	if (!end)
+		return side;
+	side.earlier = port_in(review->before, end);
+	if (side.earlier && !side.earlier->values.count)
+		side.earlier = NULL;
+	side.has_count = hwcnt_values_find(&end->values, "link_downs");
+	side.downs = count_of(end, "link_downs");
+	if (side.earlier && !has_fallen(&side, "link_downs"))
+		side.downs -= count_of(side.earlier, "link_downs");
+	return side;
+}
+
+/* A count that started afresh may have passed its old value, but it is short of the sender's. */
+static bool lacks_its_past(const struct side *receiver, const struct side *sender)
+{
+	uint64_t past = count_of(receiver->earlier, "rx_bytes");
+	uint64_t sent = count_of(sender->end, "tx_bytes") - count_of(sender->earlier, "tx_bytes");
+	const struct hwcnt_value *received = hwcnt_values_find(&receiver->end->values, "rx_bytes");
+
+	return past && received && !(received->flags & HWCNT_VALUE_SATURATED) && sender->earlier &&
+	       !has_fallen(sender, "tx_bytes") && received->value - past < sent &&
+	       sent - (received->value - past) > past / 2;
+}
+
+static void find_clearing(struct side *side, const struct side *other)
+{
+	if (!side->has_count || !side->earlier)
+		return;
+	side->is_cleared = has_fallen(side, "link_downs") || has_fallen(side, "tx_bytes") ||
+			   has_fallen(side, "rx_bytes") || lacks_its_past(side, other);
+	/* Someone may have cleared only the traffic, so that the other end has the last word. */
+	if (side->is_cleared && other->downs)
+		side->downs = count_of(side->end, "link_downs");
+}
+
+/* All the links of a switch go down with it. */
+static bool has_stayed_up(const struct review *review, const struct hwcnt_device *device)
+{
+	size_t steady = 0;
+
+	if (!device->node.is_switch)
+		return false;
+	FOR_EACH(port, device->ports, device->port_count) {
+		const struct side far = read_side(review, port->peer);
+
+		steady += far.has_count && !far.downs && !read_side(review, port).downs;
+	}
+	return 2 * steady > device->port_count;
+}
+
+/* @witness counted the link going down, and @other did not. */
+static bool is_restart(const struct review *review, const struct side *witness,
+		       const struct side *other)
+{
+	if (witness->downs > (review->growth ? MOST_DOWNS_OF_RESTARTS : MOST_DOWNS_OF_ALL_RESTARTS))
+		return false;
+	if (!other->has_count)
+		return true;
+	return (other->is_cleared || !other->earlier) && !has_stayed_up(review, other->end->device);
+}
+
+static const char *period_of(const struct review *review)
+{
+	return review->growth ? "since the earlier sweep" : "since the last reset";
+}
+
+/* Returns false if memory runs out. The caller frees @copy's array. */
+static bool copy_values(struct hwcnt_values *copy, const struct hwcnt_values *values)
+{
+	*copy = *values;
+	copy->values = calloc(values->count + 1, sizeof(*values->values));
+	if (copy->values)
+		memcpy(copy->values, values->values, values->count * sizeof(*values->values));
+	return copy->values;
+}
+
+static void leave_out(struct hwcnt_values *values, const char *name)
+{
+	FOR_EACH_COMMON(value, values)
+		if (!strcmp(value->name, name))
+			*value = (struct hwcnt_value){ .name = value->name };
+}
+
+/* Takes out of @counts what @downs restarts of the other end may have left there. */
+static void leave_restarts_out(const struct review *review, const struct subject *subject,
+			       struct hwcnt_values *counts, uint64_t downs)
+{
+	FOR_EACH(leftover, leftovers, ARRAY_SIZE(leftovers)) {
+		const struct hwcnt_value *value = hwcnt_values_find(counts, leftover->name);
+
+		if (value && (double)value->value > leftover->most * (double)downs) {
+			/* No more than a packet or two can be cut short. */
+			if (!strcmp(leftover->name, "rx_errors"))
+				continue;
+			report(subject, HWCNT_WARNING, &many_leftovers,
+			       "the lanes have more errors than a restart of the other end explains: %s +%" PRIu64
+			       "%s %s",
+			       value->name, value->value,
+			       value->flags & HWCNT_VALUE_SATURATED ? " or more" : "",
+			       period_of(review));
+		}
+		leave_out(counts, leftover->name);
+	}
+}
+
+enum reading {
+	AS_COUNTED,
+	WITHOUT_DOWNS,
+	WITHOUT_RESTARTS,
+};
+
+static void judge_end(struct tally *tally, const struct side *side, enum reading reading,
+		      bool has_restarted)
+{
+	const struct review *review = tally->review;
+	const struct hwcnt_port *end = side->end, *growth = port_in(review->growth, end);
+	struct subject subject = review_subject(review, end);
+	/* All that a node has counted since it restarted is new. */
+	const struct hwcnt_values *counts =
+		growth && !has_restarted ? &growth->values : &end->values;
+	struct hwcnt_values copy = {};
+
+	if (!end->values.count) {
+		review->findings->coverage.unreadable++;
+		return;
+	}
+	review->findings->coverage.judged++;
+	if (growth && !side->earlier) {
+		judge_saturation(&subject, &end->values);
+		cable_list_add(&tally->new_ports, end);
+		return;
+	}
+	if (reading != AS_COUNTED) {
+		if (!copy_values(&copy, counts)) {
+			review->findings->out_of_memory = true;
+			return;
+		}
+		if (reading == WITHOUT_RESTARTS)
+			leave_restarts_out(review, &subject, &copy, side->downs);
+		leave_out(&copy, "link_downs");
+		counts = &copy;
+	}
+	judge_saturation(&subject, growth ? &end->values : counts);
+	subject.is_total = !growth;
+	judge_growth(&subject, counts, growth ? review->growth->interval_ns : 0);
+	free(copy.values);
+}
+
+static void note_restart(struct tally *tally, const struct side *witness)
+{
+	const struct hwcnt_device *device = witness->end->peer->device;
+	struct restart *known =
+		&tally->restarts[device->node.is_switch ? node_index(device) :
+							  device->snapshot->device_count];
+
+	known->links++;
+	if (witness->downs > known->downs) {
+		known->downs = witness->downs;
+		known->witness = witness->end;
+	}
+}
+
+static void judge_one_sided(struct tally *tally, const struct side *witness,
+			    const struct side *other)
+{
+	const struct review *review = tally->review;
+	struct subject subject = review_subject(review, witness->end);
+	bool has_restarted = is_restart(review, witness, other);
+
+	/* A node that cannot be read has a finding of its own. */
+	if (has_restarted && other->has_count)
+		note_restart(tally, witness);
+	else if (!has_restarted &&
+		 (double)witness->downs >= terms_limit(&subject.terms, KIND_link_flapping, 0))
+		report(&subject, HWCNT_WARNING, &one_sided,
+		       "the link went down, and the other end does not show it: link_downs +%" PRIu64
+		       " %s",
+		       witness->downs, period_of(review));
+	judge_end(tally, witness, has_restarted ? WITHOUT_RESTARTS : WITHOUT_DOWNS, false);
+	if (other->end)
+		judge_end(tally, other, WITHOUT_DOWNS, has_restarted && other->is_cleared);
+}
+
+static void judge_cable(struct tally *tally, const struct hwcnt_port *end)
+{
+	const struct review *review = tally->review;
+	struct side a = read_side(review, end), b = read_side(review, end->peer);
+	bool may_include_restarts;
+
+	if (a.downs || b.downs) {
+		find_clearing(&a, &b);
+		find_clearing(&b, &a);
+	}
+	/* The total of a port that the earlier sweep lacks may be of any age. */
+	if (review->growth && !a.earlier && (!b.earlier || !b.downs))
+		a.downs = 0;
+	if (review->growth && !b.earlier && (!a.earlier || !a.downs))
+		b.downs = 0;
+	if (a.downs && !b.downs) {
+		judge_one_sided(tally, &a, &b);
+		return;
+	}
+	if (b.downs && !a.downs) {
+		judge_one_sided(tally, &b, &a);
+		return;
+	}
+	/* What one end has counted beyond the other is then no flap. */
+	may_include_restarts = !review->growth || a.is_cleared || b.is_cleared;
+	judge_end(tally, &a, may_include_restarts && a.downs > b.downs ? WITHOUT_DOWNS : AS_COUNTED,
+		  a.downs && a.is_cleared);
+	if (b.end)
+		judge_end(tally, &b,
+			  may_include_restarts && b.downs > a.downs ? WITHOUT_DOWNS : AS_COUNTED,
+			  b.downs && b.is_cleared);
+}
+
+static void report_restart(const struct review *review, const struct restart *known)
+{
+	const struct subject subject = review_subject(review, known->witness);
+	const struct hwcnt_node *node = &known->witness->peer->device->node;
+
+	report(&subject, HWCNT_NOTE, &restart,
+	       "the link went down and only this end counted it, as when %s restarts: link_downs +%" PRIu64
+	       " %s; such links %s: %zu",
+	       node->name, known->downs, period_of(review),
+	       node->is_switch ? "of that switch" : "of adapters", known->links);
+}
+
+void judge_cable_counts(const struct review *review)
+{
+	size_t count = review->now->device_count + 1;
+	struct tally tally = { review, .restarts = calloc(count, sizeof(struct restart)) };
+
+	if (!tally.restarts) {
+		review->findings->out_of_memory = true;
+		return;
+	}
+	FOR_EACH_LINK(end, review->now)
+	{
+		if (is_unused(review, end))
+			review->findings->coverage.unused += end->peer ? 2 : 1;
+		else
+			judge_cable(&tally, end);
+	}
+	FOR_EACH(known, tally.restarts, count)
+		if (known->links)
+			report_restart(review, known);
+	if (tally.new_ports.count) {
+		const struct subject subject = review_subject(review, tally.new_ports.first);
+
+		report(&subject, HWCNT_NOTE, &incomparable,
+		       "the earlier sweep has no counters of this port; such ports: %zu",
+		       tally.new_ports.count);
+	}
+	free(tally.restarts);
+}

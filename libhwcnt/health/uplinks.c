@@ -1,0 +1,172 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include "uplinks.h"
+#include "tiers.h"
+
+#define PORT_NUMBERS 256
+
+static const struct diagnosis missing = {
+	KIND_port_down, "unknown",
+	"See whether this port has a cable, and is enabled. "
+	"If it is meant to be empty, say 'expect = unused' for it in the file of --config."
+};
+
+struct shape {
+	unsigned int uplinks, downlinks;
+	size_t seen_from; /* the index, plus 1, of the last switch that had it as a twin */
+};
+
+struct survey {
+	const struct review *review;
+	const unsigned int *tiers;
+	struct shape *shapes; /* for each node */
+	const struct hwcnt_device **twins;
+	size_t twin_count;
+};
+
+/* What most twins have. */
+struct custom {
+	unsigned int uplinks, downlinks;
+	size_t followers;
+	size_t users[PORT_NUMBERS]; /* the followers that have an uplink at each port */
+};
+
+static bool is_uplink(const struct survey *survey, const struct hwcnt_port *port)
+{
+	return port->peer && survey->tiers[node_index(port->peer->device)] >
+				     survey->tiers[node_index(port->device)];
+}
+
+/* The switches of its model and tier that share a switch above with it. */
+static void find_twins(struct survey *survey, const struct hwcnt_device *device)
+{
+	size_t own = node_index(device);
+
+	survey->twin_count = 0;
+	survey->shapes[own].seen_from = own + 1;
+	FOR_EACH(uplink, device->ports, device->port_count) {
+		if (!is_uplink(survey, uplink))
+			continue;
+		FOR_EACH(port, uplink->peer->device->ports, uplink->peer->device->port_count) {
+			const struct hwcnt_device *twin = port->peer ? port->peer->device : device;
+			size_t index = node_index(twin);
+
+			if (survey->shapes[index].seen_from == own + 1 ||
+			    survey->tiers[index] != survey->tiers[own] ||
+			    !are_one_model(twin, device))
+				continue;
+			survey->shapes[index].seen_from = own + 1;
+			survey->twins[survey->twin_count++] = twin;
+		}
+	}
+}
+
+/* Returns false unless over half of the twins, and two at least, have one number of uplinks. */
+static bool find_custom(const struct survey *survey, struct custom *custom)
+{
+	size_t votes[PORT_NUMBERS] = {};
+
+	FOR_EACH(twin, survey->twins, survey->twin_count) {
+		unsigned int uplinks = survey->shapes[node_index(*twin)].uplinks;
+
+		if (++votes[uplinks] > custom->followers) {
+			custom->followers = votes[uplinks];
+			custom->uplinks = uplinks;
+		}
+	}
+	FOR_EACH(twin, survey->twins, survey->twin_count) {
+		const struct shape *shape = &survey->shapes[node_index(*twin)];
+
+		if (shape->uplinks != custom->uplinks)
+			continue;
+		if (shape->downlinks > custom->downlinks)
+			custom->downlinks = shape->downlinks;
+		FOR_EACH(port, (*twin)->ports, (*twin)->port_count)
+			custom->users[port->number] += is_uplink(survey, port);
+	}
+	return custom->followers >= 2 && 2 * custom->followers > survey->twin_count;
+}
+
+/* A switch that is built smaller has far fewer uplinks, or as few as its downlinks need. */
+static bool is_by_design(const struct survey *survey, const struct hwcnt_device *device,
+			 const struct custom *custom)
+{
+	const struct shape *own = &survey->shapes[node_index(device)];
+	unsigned int lack = custom->uplinks - own->uplinks;
+	unsigned int load = own->downlinks * custom->uplinks,
+		     room = custom->downlinks * own->uplinks;
+
+	if (lack == 1 && own->downlinks == custom->downlinks &&
+	    custom->followers == survey->twin_count &&
+	    survey->tiers[node_index(device)] == LEAF_TIER)
+		return false;
+	if (load > room)
+		return 4 * lack > custom->uplinks;
+	return load == room || 8 * lack > custom->uplinks;
+}
+
+/* A cable that an earlier sweep has is reported as gone, with both its ends. */
+static bool is_accounted_for(const struct review *review, const struct hwcnt_port *empty)
+{
+	return port_in(review->baseline, empty) || port_in(review->before, empty) ||
+	       is_unused(review, empty);
+}
+
+static void judge_switch(struct survey *survey, const struct hwcnt_device *device)
+{
+	unsigned int uplinks = survey->shapes[node_index(device)].uplinks, lack;
+	struct hwcnt_port first = { .device = device };
+	struct custom custom = {};
+	struct subject subject;
+
+	find_twins(survey, device);
+	if (!find_custom(survey, &custom) || uplinks >= custom.uplinks ||
+	    is_by_design(survey, device, &custom))
+		return;
+	lack = custom.uplinks - uplinks;
+	for (uint32_t number = device->last_port; number && lack; number--) {
+		const struct hwcnt_port empty = { .device = device, .number = number };
+
+		if (2 * custom.users[number] <= custom.followers ||
+		    hwcnt_device_find_port(device, number))
+			continue;
+		if (is_accounted_for(survey->review, &empty))
+			lack--;
+		else
+			first = empty;
+	}
+	if (!lack || !first.number)
+		return;
+	subject = review_subject(survey->review, &first);
+	report(&subject, HWCNT_WARNING, &missing,
+	       "the port has no link, so that the switch has %u of the %u uplinks that %zu switches like it have",
+	       uplinks, custom.uplinks, custom.followers);
+}
+
+void judge_uplinks(const struct review *review, const unsigned int *tiers)
+{
+	const struct hwcnt_snapshot *sweep = review->now;
+	struct survey survey = {
+		.review = review,
+		.tiers = tiers,
+		.shapes = calloc(sweep->device_count + 1, sizeof(struct shape)),
+		.twins = calloc(sweep->device_count + 1, sizeof(const struct hwcnt_device *)),
+	};
+
+	if (survey.shapes && survey.twins) {
+		FOR_EACH_PORT(port, sweep) {
+			struct shape *shape = &survey.shapes[node_index(port->device)];
+
+			if (is_uplink(&survey, port))
+				shape->uplinks++;
+			else if (port->peer)
+				shape->downlinks++;
+		}
+		FOR_EACH(device, sweep->devices, sweep->device_count)
+			if (tiers[node_index(device)] && !device->node.silence)
+				judge_switch(&survey, device);
+	} else {
+		review->findings->out_of_memory = true;
+	}
+	free(survey.shapes);
+	free(survey.twins);
+}

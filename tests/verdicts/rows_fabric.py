@@ -1,0 +1,172 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+"""Verdicts on fabrics that ibsim simulates. tests/fabric/test_sweep.c has those that need a mock."""
+
+import json
+import sys
+from pathlib import Path
+
+from table import HWCNT, Row
+
+sys.path.append(str(Path(__file__).resolve().parents[1] / "fabric"))
+from simulator import Simulator  # noqa: E402
+from topology import Topology, fat_tree, fdr10_pair, leaves_and_spines  # noqa: E402
+
+CABLE = ("leaf1", 2), ("host5", 1)
+TRUNK = ("leaf1", 5), ("spine0", 3)
+TRAFFIC = ("PortXmitData", "PortRcvData", "PortXmitPkts", "PortRcvPkts")
+
+
+def sweep(fabric, *options):
+    result = fabric.run(HWCNT, "fabric", "--json", *options)
+    assert result.stdout.startswith("{"), result.stderr
+    return result.stdout
+
+
+def once(*steps, tree=None):
+    """Each step takes the simulator."""
+    def build(_):
+        with Simulator(tree or fat_tree(16)) as fabric:
+            for step in steps:
+                step(fabric)
+            return json.loads(sweep(fabric))["findings"]
+    return build
+
+
+def since(*steps, first=lambda fabric: None):
+    def build(directory):
+        with Simulator(fat_tree(16)) as fabric:
+            first(fabric)
+            (directory / "saved").write_text(sweep(fabric))
+            for step in steps:
+                step(fabric)
+            return json.loads(sweep(fabric, "--since", directory / "saved"))["findings"]
+    return build
+
+
+def count(*places, **counters):
+    return lambda fabric: [fabric.set(*place, **counters) for place in places]
+
+
+def console(*lines):
+    return lambda fabric: fabric.console(*lines)
+
+
+def rewire(*lines):
+    return lambda fabric: fabric.rewire(*lines)
+
+
+def carry(*nodes):
+    """Gives the cables of these nodes a past."""
+    def step(fabric):
+        for node in nodes:
+            for port, far in fabric.topology.cables[node].items():
+                for place in (node, port), far:
+                    fabric.set(*place, "PortCountersExtended", **dict.fromkeys(TRAFFIC, 1 << 40))
+    return step
+
+
+def restart(*nodes, **leftovers):
+    def step(fabric):
+        for node in nodes:
+            for port, far in fabric.topology.cables[node].items():
+                fabric.set(node, port, "PortCountersExtended", **dict.fromkeys(TRAFFIC, 0))
+                fabric.set(*far, **{"LinkDownedCounter": 1, "SymbolErrorCounter": 120, **leftovers,
+                                    "PortXmitDiscards": 3000, "LinkErrorRecoveryCounter": 4})
+    return step
+
+
+def with_rates(tree, rate, *places):
+    for place in places:
+        tree.set_rate(*place, rate)
+    return tree
+
+
+def without(tree, node, port):
+    tree.unplug(node, port)
+    return tree
+
+
+def mixed_generations():
+    """An older leaf with its hosts, and an older host on a new leaf."""
+    tree = fat_tree(16, host_rate="4xHDR", trunk_rate="4xHDR")
+    tree.models = {"leaf3": 0xcb20, "host5": 0x1013}
+    return with_rates(tree, "4xEDR", ("host5", 1), *(("leaf3", port) for port in range(1, 9)))
+
+
+def back_to_back():
+    tree = Topology()
+    first, second = tree.add("host", 2, 1)
+    tree.join(first, 1, second, "4xEDR")
+    return tree
+
+
+def hang(node):
+    return console(f'Error "{node}" 100')
+
+
+HOSTS = [f"host{number}" for number in range(1, 16)]
+WAITING = ("leaf3", 2), ("spine0", 8), ("leaf1", 5)
+
+ROWS = [
+    Row("a cable flaps once, beside hosts that rebooted", "link_flapping", "warning", "cable",
+        once(restart(*HOSTS[8:]), count(*CABLE, LinkDownedCounter=1)), once(restart(*HOSTS))),
+    Row("a cable flaps once between sweeps", "link_flapping", "warning", "cable",
+        since(count(*CABLE, LinkDownedCounter=1), first=carry("host5")),
+        since(rewire('Unlink "host5"'), rewire('ReLink "host5"'), restart("host5"),
+              first=carry("host5"))),
+    Row("a cable flaps after its host's reboot", "link_flapping", "warning", "cable",
+        since(restart("host5", LinkDownedCounter=2), count(CABLE[1], LinkDownedCounter=1),
+              first=carry("host5")),
+        since(restart("leaf1"), first=carry("leaf1")), says=r"link_downs \+1"),
+    Row("one end of a trunk counts a flap", "link_flapping", "warning", "unknown",
+        once(count(TRUNK[0], LinkDownedCounter=1)), once(restart("spine0"))),
+    Row("a bad cable has flaps and errors at both ends", "link_flapping", "critical", "cable",
+        since(count(*TRUNK, LinkDownedCounter=4, SymbolErrorCounter=900, PortRcvErrors=40,
+                    LinkErrorRecoveryCounter=9, PortXmitDiscards=500)),
+        since(first=count(*TRUNK, LinkDownedCounter=4, SymbolErrorCounter=900)),
+        says="symbol_errors.*rx_errors"),
+    Row("a cable damages packets, and its host rebooted", "crc_errors", "warning", "cable",
+        once(restart("host5", PortRcvErrors=26)), once(restart("host5", PortRcvErrors=1))),
+    Row("a cable has symbol errors", "symbol_errors", "warning", "cable",
+        once(count(CABLE[0], SymbolErrorCounter=77)), once(count(CABLE[0], SymbolErrorCounter=2))),
+    Row("a cable has more symbol errors than a reboot leaves", "symbol_errors", "warning", "unknown",
+        once(restart("host5", SymbolErrorCounter=40000)), once(tree=back_to_back())),
+    Row("a cable retrains", "link_retraining", "warning", "cable",
+        once(count(CABLE[0], LinkErrorRecoveryCounter=20)),
+        once(count(CABLE[0], LinkErrorRecoveryCounter=1))),
+    Row("a link has one lane", "link_narrow", "warning", "unknown",
+        once(tree=with_rates(fat_tree(16), "1xEDR", CABLE[0])),
+        once(tree=with_rates(fat_tree(16, host_rate="4xHDR"), "2xHDR", CABLE[0]))),
+    Row("every link has one lane", "link_narrow", "warning", "unknown",
+        once(tree=fat_tree(16, host_rate="1xEDR", trunk_rate="1xEDR")),
+        once(tree=fat_tree(16, host_rate="2xHDR", trunk_rate="4xHDR")), says="32 cables"),
+    Row("a trunk is slower than its twins", "link_slow", "warning", "unknown",
+        once(tree=with_rates(fat_tree(16), "4xFDR", TRUNK[0])), once(tree=mixed_generations())),
+    Row("a trunk is QDR among FDR10", "link_slow", "warning", "unknown",
+        once(tree=with_rates(fdr10_pair(), "4xQDR", ("leaf0", 8))), once(tree=fdr10_pair()),
+        says="QDR.*FDR10"),
+    Row("a leaf lacks one of 16 uplinks", "port_down", "warning", "unknown",
+        once(tree=without(leaves_and_spines(4 * [(16, 16)]), "leaf2", 20)),
+        once(tree=leaves_and_spines(4 * [(8, 8)] + [(4, 4), (7, 7), (8, 4)])),
+        says='15 of the 16.*"leaf2".*"port": 20'),
+    Row("a trunk has gone", "port_down", "critical", "cable",
+        since(rewire('Unlink "leaf1"[5]')), once(tree=leaves_and_spines([(6, 0)], spines=0))),
+    Row("a host is off, or its cable is out", "port_down", "warning", "unknown",
+        since(rewire('Unlink "host5"')),
+        since(rewire('ReLink "host5"'), restart("host5"), first=rewire('Unlink "host5"'))),
+    Row("a switch is off", "device_missing", "critical", "switch",
+        since(rewire('Unlink "leaf3"')), once(rewire('Unlink "spine1"'))),
+    Row("a spine has hung", "node_silent", "critical", "switch",
+        since(hang("spine1")), since(), says="spine1 is silent.*directed route"),
+    Row("a spine has hung, and no sweep names it", "node_silent", "warning", "unknown",
+        once(hang("spine1")), once(), says="8 links"),
+    Row("an adapter takes packets slowly", "congestion", "warning", "host",
+        since(count(*WAITING, PortXmitWait=4000000000)), once(count(*WAITING, PortXmitWait=4000000000))),
+    Row("a switch's port discards", "discards", "warning", "switch",
+        since(count(CABLE[0], PortXmitDiscards=5000)), since(count(CABLE[0], PortXmitDiscards=2))),
+    Row("a host uses a partition that it is not in", "other_errors", "warning", "switch",
+        since(count(CABLE[0], PortRcvConstraintErrors=50)),
+        since(count(CABLE[0], PortRcvSwitchRelayErrors=900, PortRcvRemotePhysicalErrors=50))),
+    Row("a cable is new", "unreadable", "note", "unknown",
+        since(rewire('ReLink "host5"'), first=rewire('Unlink "host5"')), since()),
+]
