@@ -1,10 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "cards.h"
-
-bool port_is_active(const struct hwcnt_port *port)
-{
-	return port->state && starts_with(port->state, "ACTIVE");
-}
+#include "model/identity.h"
 
 /* In switchdev mode, each port but the uplink stands for a function, and has no cable. */
 bool port_is_virtual(const struct hwcnt_port *port)
@@ -34,8 +30,7 @@ static bool are_alike(const char *a, const char *b)
 /* A software device has the rate of whatever interface it is on. */
 static bool is_card(const struct hwcnt_device *device)
 {
-	return !device->hardware.is_virtual && device->driver != DRIVER_hwcnt &&
-	       device->driver != DRIVER_rxe;
+	return !device->hardware.is_virtual && !device_is_software(device);
 }
 
 static bool are_twins(const struct hwcnt_port *a, const struct hwcnt_port *b)
@@ -53,58 +48,92 @@ bool are_on_one_card(const struct hwcnt_device *a, const struct hwcnt_device *b)
 	const struct hwcnt_hardware *first = &a->hardware, *second = &b->hardware;
 
 	if (first->pci_address && second->pci_address)
-		return !strncmp(first->pci_address, second->pci_address,
-				strcspn(first->pci_address, ".") + 1);
+		return are_one_pci_device(first->pci_address, second->pci_address);
 	return a == b || (first->system_guid && are_alike(first->system_guid, second->system_guid));
 }
 
-static uint64_t measure(const struct hwcnt_port *port, bool by_width)
+static const char *pci_function(const struct hwcnt_device *device)
 {
-	return by_width ? port->lanes : port->rate_bps;
+	const char *address = device->hardware.pci_address;
+
+	return address ? strchr(address, '.') : NULL;
 }
 
-/* Goes through the distinct values, from the highest down. */
-static uint64_t commonest(const struct hwcnt_port *port, bool by_width)
+/* The second ports of all cards often lead to another network than the first. */
+static bool have_one_position(const struct hwcnt_port *a, const struct hwcnt_port *b)
 {
-	uint64_t best = 0, ceiling = UINT64_MAX;
-	size_t best_count = 0;
+	return a->number == b->number &&
+	       are_alike(pci_function(a->device), pci_function(b->device));
+}
+
+static bool is_peer(const struct norm *norm, const struct hwcnt_port *other)
+{
+	return port_is_active(other) && !port_is_virtual(other) &&
+	       are_twins(norm->example, other) &&
+	       (norm->is_of_other_positions || have_one_position(norm->example, other));
+}
+
+/* Finds the commonest rate, by going through the distinct ones from the highest down. */
+static size_t find_commonest(struct norm *norm)
+{
+	uint64_t ceiling = UINT64_MAX;
+	size_t most = 0, peers = 0;
 
 	while (ceiling) {
 		uint64_t highest = 0;
+		uint32_t width = 0;
 		size_t count = 0;
 
-		FOR_EACH_PORT(other, port->device->snapshot) {
-			uint64_t value = measure(other, by_width);
-
-			if (value >= ceiling || value < highest || !port_is_active(other) ||
-			    !are_twins(port, other))
+		FOR_EACH_PORT(other, norm->example->device->snapshot) {
+			if (other->rate_bps >= ceiling || other->rate_bps < highest ||
+			    !is_peer(norm, other))
 				continue;
-			count = value == highest ? count + 1 : 1;
-			highest = value;
+			if (other->rate_bps > highest)
+				count = width = 0;
+			highest = other->rate_bps;
+			count++;
+			if (other->lanes > width)
+				width = other->lanes;
 		}
-		if (highest && count > best_count) {
-			best = highest;
-			best_count = count;
+		peers += count;
+		if (highest && count > most) {
+			most = count;
+			norm->rate_bps = highest;
+			norm->width = width;
+			norm->tied_rate_bps = 0;
+		} else if (count == most && count > 1) {
+			norm->tied_rate_bps = highest;
 		}
 		ceiling = highest;
 	}
-	return best;
+	return peers;
 }
 
 struct norm find_norm(struct norms *known, const struct hwcnt_port *port)
 {
-	struct norm norm, *kept;
+	struct norm norm = { .example = port }, *kept;
 
-	if (!is_card(port->device))
+	if (!is_card(port->device) || port_is_virtual(port))
 		return (struct norm){};
 	FOR_EACH(each, known->norms, known->count)
-		if (are_twins(each->example, port))
+		if (are_twins(each->example, port) && have_one_position(each->example, port))
 			return *each;
-	norm = (struct norm){ port, commonest(port, false), commonest(port, true) };
+	if (find_commonest(&norm) < 2) {
+		norm.is_of_other_positions = true;
+		find_commonest(&norm);
+	}
 	kept = APPEND(known->norms, known->count);
 	if (kept)
 		*kept = norm;
 	return norm;
+}
+
+bool card_has_active_port(const struct hwcnt_device *device)
+{
+	FOR_EACH_PORT(other, device->snapshot)
+		if (port_is_active(other) && are_on_one_card(device, other->device))
+			return true;
+	return false;
 }
 
 /* Of the twins of @port on its card. Sets whether it is the first of them. */

@@ -11,6 +11,8 @@ struct norm {
 	const struct hwcnt_port *example;
 	uint64_t rate_bps;
 	uint32_t width;
+	uint64_t tied_rate_bps; /* a lower rate that as many have, and more than one; or 0 */
+	bool is_of_other_positions; /* no twin is the same port of another card */
 };
 
 struct norms {
@@ -22,13 +24,13 @@ struct norms {
 	FOR_EACH(port##_device, (snapshot)->devices, (snapshot)->device_count) \
 		FOR_EACH(port, port##_device->ports, port##_device->port_count)
 
-bool port_is_active(const struct hwcnt_port *port);
 bool port_is_virtual(const struct hwcnt_port *port);
 /* Whether a deadline has left it open how many ports there are, or how many are active. */
 bool has_unread_ports(const struct hwcnt_snapshot *snapshot);
 bool are_on_one_card(const struct hwcnt_device *a, const struct hwcnt_device *b);
 /* All zeros for a port that is no card's. The caller frees @known->norms. */
 struct norm find_norm(struct norms *known, const struct hwcnt_port *port);
+bool card_has_active_port(const struct hwcnt_device *device);
 /* Whether most cards of its kind have more active ports than @port's card has. */
 bool card_lacks_ports(const struct hwcnt_port *port);
 

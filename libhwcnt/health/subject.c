@@ -9,7 +9,31 @@ struct subject subject_of(struct hwcnt_findings *findings, const struct hwcnt_po
 			  const char *device, uint32_t port)
 {
 	return (struct subject){ findings, device, port,
-				 .terms = policy_terms(policy, device, port) };
+				 .terms = policy_terms(policy, device, port), .links = 1 };
+}
+
+static enum network network_of(const struct hwcnt_device *device, const struct hwcnt_port *port)
+{
+	if (drivers[device->driver]->is_of_cloud)
+		return NETWORK_CLOUD;
+	if (device_is_software(device))
+		return NETWORK_SOFTWARE;
+	if (port && port_is_infiniband(port))
+		return NETWORK_INFINIBAND;
+	return NETWORK_ETHERNET;
+}
+
+struct subject subject_on(struct hwcnt_findings *findings, const struct hwcnt_policy *policy,
+			  const struct hwcnt_device *device, const struct hwcnt_port *port)
+{
+	struct subject subject =
+		subject_of(findings, policy, device->name, port ? port->number : HWCNT_NO_PORT);
+
+	subject.driver = device->driver;
+	subject.network = network_of(device, port);
+	if (port && port->interface_count)
+		subject.links = port->interface_count;
+	return subject;
 }
 
 struct subject subject_at(struct hwcnt_findings *findings, const struct hwcnt_policy *policy,
@@ -19,6 +43,7 @@ struct subject subject_at(struct hwcnt_findings *findings, const struct hwcnt_po
 
 	subject.device = end->device->name;
 	subject.end = end;
+	subject.network = NETWORK_INFINIBAND;
 	return subject;
 }
 

@@ -6,12 +6,25 @@
 #include "findings/findings.h"
 #include "model/snapshot.h"
 
+/* What advice makes sense. */
+enum network {
+	NETWORK_ETHERNET,
+	NETWORK_INFINIBAND,
+	NETWORK_SOFTWARE, /* Soft-RoCE, and hwcnt's own device */
+	NETWORK_CLOUD,
+	NETWORKS,
+};
+
 struct subject {
 	struct hwcnt_findings *findings;
 	const char *device;
 	uint32_t port;
 	struct terms terms;
 	const struct hwcnt_port *end; /* in a fabric, or NULL */
+	enum driver_id driver;
+	enum network network;
+	unsigned int links; /* the members of its bond, or 1 */
+	unsigned int downs_of_restart; /* so many link downs are explained already */
 	bool is_total; /* and not growth, so that the errors may be of long ago */
 };
 
@@ -23,6 +36,9 @@ struct diagnosis {
 
 struct subject subject_of(struct hwcnt_findings *findings, const struct hwcnt_policy *policy,
 			  const char *device, uint32_t port);
+/* Of a host. @port is NULL for the device itself. */
+struct subject subject_on(struct hwcnt_findings *findings, const struct hwcnt_policy *policy,
+			  const struct hwcnt_device *device, const struct hwcnt_port *port);
 /* One end of a cable. The policy goes by its node's name. */
 struct subject subject_at(struct hwcnt_findings *findings, const struct hwcnt_policy *policy,
 			  const struct hwcnt_port *end);

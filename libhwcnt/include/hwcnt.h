@@ -145,6 +145,22 @@ int hwcnt_snapshot_save(const struct hwcnt_snapshot *snapshot, FILE *file, unsig
 int hwcnt_snapshot_diff(const struct hwcnt_snapshot *before, const struct hwcnt_snapshot *after,
 			struct hwcnt_snapshot **difference);
 
+/* What a difference holds beside its counters, such as a "rate" of "400 Gb/s" and then "100 Gb/s".
+ */
+struct hwcnt_change {
+	const char *device; /* NULL for the host */
+	uint32_t port; /* or HWCNT_NO_PORT */
+	const char *name;
+	const char *before;
+	const char *after;
+};
+
+const struct hwcnt_change *hwcnt_snapshot_get_change(const struct hwcnt_snapshot *difference,
+						     size_t index);
+
+/* The host's name, and the kernel's identifier of its boot. Each is NULL if unknown. */
+const char *hwcnt_snapshot_get_host(const struct hwcnt_snapshot *snapshot);
+const char *hwcnt_snapshot_get_boot_id(const struct hwcnt_snapshot *snapshot);
 /* Since the epoch, or 0 if unknown. */
 uint64_t hwcnt_snapshot_get_time_ns(const struct hwcnt_snapshot *snapshot);
 /* The time that a difference spans, or 0. */
@@ -179,6 +195,18 @@ struct hwcnt_hardware {
 	/* The most that the other end of that link offers. */
 	uint32_t slot_width;
 	uint32_t slot_speed;
+	const char *node_guid;
+	/*
+	 * The same for the link above a PCIe switch between the card and the CPU. Of several, it is
+	 * the narrowest of those that are below their maximum, or else of all.
+	 */
+	const char *bridge_address; /* of the switch's upstream port */
+	uint32_t bridge_width;
+	uint32_t bridge_speed;
+	uint32_t max_bridge_width;
+	uint32_t max_bridge_speed;
+	uint32_t bridge_slot_width;
+	uint32_t bridge_slot_speed;
 };
 
 const struct hwcnt_hardware *hwcnt_device_get_hardware(const struct hwcnt_device *device);
@@ -228,6 +256,11 @@ enum hwcnt_value_flags {
 	HWCNT_VALUE_OTHER_ERROR = 1 << 12,
 	/* Raw, and 0 because the driver does not fill it. No common name takes its value. */
 	HWCNT_VALUE_UNFILLED = 1 << 13,
+	/*
+	 * In a difference, with HWCNT_VALUE_RESET: it did not fall, but counters that are reset
+	 * with it did. It has grown by @value, or else by @reading.
+	 */
+	HWCNT_VALUE_IN_DOUBT = 1 << 14,
 };
 
 struct hwcnt_value {
@@ -430,6 +463,8 @@ double hwcnt_policy_get_limit(const struct hwcnt_policy *policy, const char *dev
 enum hwcnt_check_flags {
 	/* The reader left devices out, so those that the policy expects need not be there. */
 	HWCNT_CHECK_SELECTION = 1 << 0,
+	/* Also judge a host's growth since the baseline. */
+	HWCNT_CHECK_SINCE_BASELINE = 1 << 1,
 };
 
 /*
@@ -443,6 +478,21 @@ enum hwcnt_check_flags {
 int hwcnt_check(const struct hwcnt_policy *policy, const struct hwcnt_snapshot *baseline,
 		const struct hwcnt_snapshot *before, const struct hwcnt_snapshot *now,
 		unsigned int flags, struct hwcnt_findings **findings);
+
+/*
+ * Judges one reader's snapshots, or one fabric's sweeps, as they come. It expects every device and
+ * link that it has seen, at its best rate, and judges the growth of the last 5 to 10 minutes.
+ */
+struct hwcnt_monitor;
+
+/* @policy may be NULL, and must outlast the monitor. Returns NULL if memory runs out. */
+struct hwcnt_monitor *hwcnt_monitor_new(const struct hwcnt_policy *policy, unsigned int flags);
+void hwcnt_monitor_free(struct hwcnt_monitor *monitor);
+/* Takes @snapshot over, also if it fails. No other call may use the monitor meanwhile. */
+int hwcnt_monitor_keep(struct hwcnt_monitor *monitor, struct hwcnt_snapshot *snapshot);
+/* @now is later than all that were kept. Fails as hwcnt_check() does. */
+int hwcnt_monitor_check(const struct hwcnt_monitor *monitor, const struct hwcnt_snapshot *now,
+			struct hwcnt_findings **findings);
 
 struct hwcnt_coverage {
 	size_t judged;

@@ -2,6 +2,7 @@
 /* Reads what save.c wrote. Keys that a later release has added are passed over. */
 #include "load.h"
 #include "model/cables.h"
+#include "model/changes.h"
 
 static uint64_t number_of(struct loader *loader, const struct lh_entry *member)
 {
@@ -82,6 +83,13 @@ static void load_raw(struct loader *loader, json_object *object, struct hwcnt_va
 		if (value)
 			value->resets = number_of(loader, member);
 	}
+	FOR_EACH_MEMBER(loader, member, member_of(loader, object, "at_most", json_type_object)) {
+		value = values_find_raw(values, lh_entry_k(member));
+		if (!value)
+			continue;
+		value->reading = number_of(loader, member);
+		value->flags |= HWCNT_VALUE_IN_DOUBT;
+	}
 	load_flags(loader, object, "saturated", values, HWCNT_VALUE_SATURATED);
 	load_flags(loader, object, "reset", values, HWCNT_VALUE_RESET);
 }
@@ -161,12 +169,29 @@ static void load_qp(struct loader *loader, json_object *object, struct hwcnt_por
 		document_check_memory(document, NULL);
 }
 
+static void load_interface(struct loader *loader, json_object *object, struct hwcnt_port *port)
+{
+	struct document *document = &loader->document;
+	const char *state = text_of(loader, object, "state");
+	struct interface *interface =
+		document_check_memory(document, APPEND(port->interfaces, port->interface_count));
+
+	if (!interface || !document_require(document, object, "name", json_type_string))
+		return;
+	interface->name = text_of(loader, object, "name");
+	interface->rate_bps = document_member_number(document, object, "rate_bps", UINT64_MAX);
+	for (enum interface_state each = 0; state && each < INTERFACE_STATES; each++)
+		if (!strcmp(state, interface_states[each]))
+			interface->state = each;
+}
+
 void load_port(struct loader *loader, json_object *object, size_t port_count)
 {
 	struct document *document = &loader->document;
 	json_object *number = document_require(document, object, "port", json_type_int);
 	json_object *qps = member_of(loader, object, "qps", json_type_array);
 	json_object *sets = member_of(loader, object, "counter_sets", json_type_array);
+	json_object *interfaces = member_of(loader, object, "interfaces", json_type_array);
 	json_object *uplink = member_of(loader, object, "uplink", json_type_boolean);
 	uint32_t port_number = document_number(document, number, "port", UINT32_MAX);
 	struct hwcnt_device *device = loader->device;
@@ -187,6 +212,10 @@ void load_port(struct loader *loader, json_object *object, size_t port_count)
 	port->link_layer = text_of(loader, object, "link_layer");
 	load_copy(loader, object, "netdev", &port->netdev);
 	load_copy(loader, object, "bond_members", &port->bond_members);
+	FOR_EACH_INDEX(loader, i, interfaces)
+		load_interface(loader,
+			       element_of(loader, interfaces, i, "interfaces", json_type_object),
+			       port);
 	if (uplink)
 		port->role = json_object_get_boolean(uplink) ? ROLE_UPLINK : ROLE_REPRESENTOR;
 	place = port_place(device, port);
@@ -294,6 +323,57 @@ static void load_device(struct loader *loader, json_object *object)
 			  json_object_array_length(ports));
 }
 
+static const char *required_text(struct loader *loader, json_object *object, const char *key)
+{
+	document_require(&loader->document, object, key, json_type_string);
+	return text_of(loader, object, key);
+}
+
+static void load_idle_functions(struct loader *loader, json_object *list)
+{
+	struct hwcnt_snapshot *snapshot = loader->snapshot;
+
+	FOR_EACH_INDEX(loader, i, list) {
+		json_object *object =
+			element_of(loader, list, i, "idle_functions", json_type_object);
+		const struct idle_function function = {
+			.pci_address = required_text(loader, object, "pci_address"),
+			.pci_id = required_text(loader, object, "pci_id"),
+			.driver = text_of(loader, object, "driver"),
+			.is_infiniband = is_true(loader, object, "infiniband"),
+			.has_working_twin = is_true(loader, object, "working_twin"),
+			.has_working_sibling = is_true(loader, object, "working_sibling"),
+		};
+		struct idle_function *slot;
+
+		if (loader->document.error ||
+		    !selection_has_device(&loader->reader->selection, function.pci_address))
+			continue;
+		slot = document_check_memory(
+			&loader->document, APPEND(snapshot->idle_functions, snapshot->idle_count));
+		if (slot)
+			*slot = function;
+	}
+}
+
+static void load_changes(struct loader *loader, json_object *list)
+{
+	FOR_EACH_INDEX(loader, i, list) {
+		json_object *object = element_of(loader, list, i, "changes", json_type_object);
+		struct hwcnt_change change = { .device = text_of(loader, object, "device"),
+					       .port = HWCNT_NO_PORT,
+					       .name = required_text(loader, object, "name"),
+					       .before = text_of(loader, object, "before"),
+					       .after = text_of(loader, object, "after") };
+
+		if (json_object_object_get(object, "port"))
+			change.port = document_member_number(&loader->document, object, "port",
+							     UINT32_MAX);
+		if (!loader->document.error && !changes_add(loader->snapshot, &change))
+			document_check_memory(&loader->document, NULL);
+	}
+}
+
 static void refuse_twins(struct document *document, const struct hwcnt_snapshot *snapshot)
 {
 	FOR_EACH(device, snapshot->devices, snapshot->device_count) {
@@ -329,12 +409,16 @@ static void load_snapshot(struct loader *loader)
 		document_fail(document, -EPROTONOSUPPORT,
 			      "its schema is %d, and this release reads %d", schema,
 			      SNAPSHOT_SCHEMA);
+	snapshot->host = text_of(loader, root, "host");
+	snapshot->boot_id = text_of(loader, root, "boot_id");
 	snapshot->time_ns = load_time(document);
 	snapshot->series = document_member_number(document, root, "series", UINT64_MAX);
 	snapshot->interval_ns = document_member_number(document, root, "interval_ns", UINT64_MAX);
 	snapshot->is_difference = json_object_object_get(root, "interval_ns");
 	snapshot->is_partial =
 		json_object_get_boolean(member_of(loader, root, "partial", json_type_boolean));
+	load_idle_functions(loader, member_of(loader, root, "idle_functions", json_type_array));
+	load_changes(loader, member_of(loader, root, "changes", json_type_array));
 	is_sweep =
 		json_object_object_get(root, "links") && !json_object_object_get(root, "devices");
 	if (is_sweep)

@@ -52,13 +52,15 @@ static void add_raw_as_ordered(struct writer *writer, json_object *parent,
 	FOR_EACH_RAW(value, values) {
 		if (value->unavailable)
 			ADD(unavailable, value->name, string, value->unavailable);
+		else if (value->flags & HWCNT_VALUE_IN_DOUBT)
+			ADD(raw, value->name, uint64, value->value);
 		else
 			ADD(raw, value->name, uint64, value->reading);
 		if (value->resets && !resets)
 			resets = ADD(parent, "resets", object);
 		if (value->resets)
 			ADD(resets, value->name, uint64, value->resets);
-		if (value->value == value->reading)
+		if (value->value == value->reading || value->flags & HWCNT_VALUE_IN_DOUBT)
 			continue;
 		if (!extended)
 			extended = ADD(parent, "extended", object);
@@ -85,6 +87,20 @@ static void add_raw_in_device_order(struct writer *writer, json_object *parent,
 	free(copy.values);
 }
 
+static void add_upper_bounds(struct writer *writer, json_object *parent,
+			     const struct hwcnt_values *values)
+{
+	json_object *bounds = NULL;
+
+	FOR_EACH(value, values->values, values->count) {
+		if (!(value->flags & HWCNT_VALUE_IN_DOUBT) || value->unavailable)
+			continue;
+		if (!bounds)
+			bounds = ADD(parent, "at_most", object);
+		ADD(bounds, value->name, uint64, value->reading);
+	}
+}
+
 static void add_raw(struct writer *writer, json_object *parent, const struct hwcnt_values *values)
 {
 	if (writer->is_brief) {
@@ -93,8 +109,10 @@ static void add_raw(struct writer *writer, json_object *parent, const struct hwc
 	} else {
 		add_raw_as_ordered(writer, parent, values);
 	}
-	if (writer->is_difference)
+	if (writer->is_difference) {
 		add_rates(writer, parent, values);
+		add_upper_bounds(writer, parent, values);
+	}
 }
 
 static void add_values(struct writer *writer, json_object *parent,
@@ -189,6 +207,21 @@ void add_speed(struct writer *writer, json_object *object, const struct hwcnt_po
 	add_known(writer, object, "width", port->lanes);
 }
 
+static void add_interfaces(struct writer *writer, json_object *parent,
+			   const struct hwcnt_port *port)
+{
+	json_object *list = ADD(parent, "interfaces", array);
+
+	FOR_EACH(interface, port->interfaces, port->interface_count) {
+		json_object *object = ADD(list, NULL, object);
+
+		add_text(writer, object, "name", interface->name);
+		add_text(writer, object, "state", interface_states[interface->state]);
+		if (interface->rate_bps)
+			ADD(object, "rate_bps", uint64, interface->rate_bps);
+	}
+}
+
 void add_port(struct writer *writer, json_object *object, const struct hwcnt_port *port)
 {
 	ADD(object, "port", uint64, port->number);
@@ -198,6 +231,8 @@ void add_port(struct writer *writer, json_object *object, const struct hwcnt_por
 	add_text(writer, object, "link_layer", port->link_layer);
 	add_text(writer, object, "netdev", port->netdev);
 	add_text(writer, object, "bond_members", port->bond_members);
+	if (port->interface_count)
+		add_interfaces(writer, object, port);
 	if (device_is_switch(port->device))
 		ADD(object, "uplink", boolean, port_place(port->device, port) == ON_UPLINK);
 	add_values(writer, object, &port->values);
@@ -215,10 +250,47 @@ void add_hardware(struct writer *writer, json_object *object, const struct hwcnt
 	add_if_true(writer, object, "virtual", hardware->is_virtual);
 }
 
+static void add_idle_functions(struct writer *writer, json_object *root,
+			       const struct hwcnt_snapshot *snapshot)
+{
+	json_object *list = ADD(root, "idle_functions", array);
+
+	FOR_EACH(function, snapshot->idle_functions, snapshot->idle_count) {
+		json_object *object = ADD(list, NULL, object);
+
+		add_text(writer, object, "pci_address", function->pci_address);
+		add_text(writer, object, "pci_id", function->pci_id);
+		add_text(writer, object, "driver", function->driver);
+		add_if_true(writer, object, "infiniband", function->is_infiniband);
+		add_if_true(writer, object, "working_twin", function->has_working_twin);
+		add_if_true(writer, object, "working_sibling", function->has_working_sibling);
+	}
+}
+
+static void add_changes(struct writer *writer, json_object *root,
+			const struct hwcnt_snapshot *difference)
+{
+	json_object *list = ADD(root, "changes", array);
+
+	FOR_EACH(each, difference->changes, difference->change_count) {
+		const struct hwcnt_change *change = &each->public;
+		json_object *object = ADD(list, NULL, object);
+
+		add_text(writer, object, "device", change->device);
+		if (change->port != HWCNT_NO_PORT)
+			ADD(object, "port", uint64, change->port);
+		add_text(writer, object, "name", change->name);
+		add_text(writer, object, "before", change->before);
+		add_text(writer, object, "after", change->after);
+	}
+}
+
 static void add_header(struct writer *writer, json_object *root,
 		       const struct hwcnt_snapshot *snapshot)
 {
 	ADD(root, "schema", uint64, SNAPSHOT_SCHEMA);
+	add_text(writer, root, "host", snapshot->host);
+	add_text(writer, root, "boot_id", snapshot->boot_id);
 	if (snapshot->time_ns)
 		ADD(root, "time_ns", uint64, snapshot->time_ns);
 	if (snapshot->is_difference)
@@ -227,6 +299,10 @@ static void add_header(struct writer *writer, json_object *root,
 		ADD(root, "series", uint64, snapshot->series);
 	if (snapshot->is_partial)
 		ADD(root, "partial", boolean, true);
+	if (snapshot->idle_count)
+		add_idle_functions(writer, root, snapshot);
+	if (snapshot->change_count)
+		add_changes(writer, root, snapshot);
 }
 
 static void add_devices(struct writer *writer, json_object *root,

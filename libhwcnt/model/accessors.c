@@ -96,3 +96,13 @@ const struct hwcnt_workload *hwcnt_port_get_workload(const struct hwcnt_port *po
 {
 	return index < port->workloads.count ? &port->workloads.rows[index].workload : NULL;
 }
+
+const char *hwcnt_snapshot_get_host(const struct hwcnt_snapshot *snapshot)
+{
+	return snapshot->host;
+}
+
+const char *hwcnt_snapshot_get_boot_id(const struct hwcnt_snapshot *snapshot)
+{
+	return snapshot->boot_id;
+}

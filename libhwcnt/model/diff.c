@@ -1,14 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* The difference of two snapshots. */
 #include "cables.h"
+#include "changes.h"
 #include "growth.h"
+#include "identity.h"
 
 struct comparison {
 	enum driver_id driver;
 	bool same_series;
-	bool has_other_driver;
+	bool has_rebooted;
+	const char *mismatch; /* why nothing of this device can be compared, or NULL */
 	bool has_other_interfaces;
 	uint64_t interval_ns;
+	uint64_t rate_bps; /* or 0 */
 	const struct hwcnt_values *shared; /* of the difference */
 };
 
@@ -16,14 +20,20 @@ struct comparison {
 static const char *obstacle(const struct comparison *comparison, const struct hwcnt_value *value,
 			    const struct hwcnt_value *before)
 {
-	if (comparison->has_other_driver)
-		return "the earlier snapshot has another driver's device under this name";
+	if (comparison->mismatch)
+		return comparison->mismatch;
 	if (!before || before->unavailable)
 		return "the earlier snapshot lacks it";
 	if (comparison->has_other_interfaces && value->flags & HWCNT_VALUE_RAW &&
 	    name_of(value->name)->traits.is_of_interface)
 		return "the earlier snapshot has it from other interfaces";
 	return NULL;
+}
+
+/* A card that keeps its power keeps the counters of its physical port. */
+static bool may_outlast_reboot(const struct hwcnt_value *value)
+{
+	return !starts_with(value->name, HW_COUNTERS) && !starts_with(value->name, NET_COUNTERS);
 }
 
 /* @value comes as a copy of the later one. */
@@ -35,6 +45,10 @@ static void subtract(const struct comparison *comparison, struct hwcnt_value *va
 	value->unavailable = obstacle(comparison, value, before);
 	if (!before || value->unavailable) {
 		value->value = 0;
+	} else if (comparison->has_rebooted &&
+		   (value->reading < before->reading || !may_outlast_reboot(value))) {
+		value->flags |= HWCNT_VALUE_RESET;
+		value->value = value->reading;
 	} else if (comparison->same_series && value->resets != before->resets) {
 		value->flags |= HWCNT_VALUE_RESET;
 	} else if (comparison->same_series && value->value >= before->value) {
@@ -58,6 +72,61 @@ static bool has_restarted(const struct comparison *comparison, const struct hwcn
 			return true;
 	}
 	return false;
+}
+
+/* The counters that one command or one restart resets together. */
+enum reset_group {
+	GROUP_PMA,
+	GROUP_HW_COUNTERS,
+	GROUP_ETHTOOL,
+	GROUP_OTHER,
+	RESET_GROUPS,
+};
+
+static enum reset_group group_of(const struct hwcnt_value *value)
+{
+	/* LEGACY_COUNTERS starts with this too. */
+	if (starts_with(value->name, PMA_COUNTERS))
+		return GROUP_PMA;
+	if (starts_with(value->name, HW_COUNTERS))
+		return GROUP_HW_COUNTERS;
+	if (starts_with(value->name, ETHTOOL_COUNTERS))
+		return GROUP_ETHTOOL;
+	return GROUP_OTHER;
+}
+
+/* No counter grows by more than one for each bit that its link carries. */
+static bool could_reach(const struct comparison *comparison, uint64_t reading)
+{
+	return !comparison->rate_bps || !comparison->interval_ns ||
+	       (double)reading <=
+		       (double)comparison->rate_bps * (double)comparison->interval_ns / NS_PER_S;
+}
+
+/*
+ * A counter that was reset and has since passed its old reading does not fall. So when one falls,
+ * each of its group has grown by its difference, or else by all that it now reads.
+ */
+static void doubt_companions(const struct comparison *comparison, const struct hwcnt_values *after,
+			     struct hwcnt_values *difference)
+{
+	bool was_reset[RESET_GROUPS] = {}, is_any_reset = false;
+
+	FOR_EACH_RAW(value, difference)
+		if (value->flags & HWCNT_VALUE_RESET && !value->unavailable)
+			is_any_reset = was_reset[group_of(value)] = true;
+	if (!is_any_reset && !comparison->has_rebooted)
+		return;
+	FOR_EACH_RAW(value, difference) {
+		uint64_t reading = after->values[value - difference->values].reading;
+
+		if (value->unavailable || value->flags & (HWCNT_VALUE_RESET | HWCNT_VALUE_GAUGE) ||
+		    !(comparison->has_rebooted || was_reset[group_of(value)]) ||
+		    reading <= value->value || !could_reach(comparison, reading))
+			continue;
+		value->flags |= HWCNT_VALUE_RESET | HWCNT_VALUE_IN_DOUBT;
+		value->reading = reading;
+	}
 }
 
 /* A common value follows from its sources' differences, since each may have wrapped by itself. */
@@ -88,6 +157,7 @@ static bool diff_values(const struct comparison *comparison, const struct hwcnt_
 
 	FOR_EACH_RAW(value, difference)
 		subtract(comparison, value, values_find_raw(before, value->name), restarted);
+	doubt_companions(comparison, after, difference);
 	FOR_EACH_COMMON(value, difference)
 		diff_common(comparison, before, difference, value);
 	values_set_rates(difference, comparison->interval_ns);
@@ -107,6 +177,7 @@ static bool diff_port(struct comparison comparison, const struct hwcnt_port *bef
 	/* On a large host, ports are read at times that differ from the snapshot's. */
 	if (before && before->read_ns && after->read_ns > before->read_ns)
 		comparison.interval_ns = after->read_ns - before->read_ns;
+	comparison.rate_bps = after->rate_bps;
 	/* Within a series, the reader has followed each interface by itself. */
 	comparison.has_other_interfaces = before && !comparison.same_series &&
 					  strcmp(interfaces_of(before), interfaces_of(after)) != 0;
@@ -134,34 +205,43 @@ static bool diff_port(struct comparison comparison, const struct hwcnt_port *bef
 	return true;
 }
 
-static const struct hwcnt_device *find_earlier(const struct hwcnt_snapshot *before,
-					       const struct hwcnt_device *later, bool same_series)
+static const char *find_mismatch(const struct hwcnt_snapshot *before,
+				 const struct hwcnt_device *earlier,
+				 const struct hwcnt_device *later)
 {
-	const struct hwcnt_device *namesake = hwcnt_snapshot_find_device(before, later->name);
-
-	if (!same_series || !later->id ||
-	    (namesake && (!namesake->id || namesake->id == later->id)))
-		return namesake;
-	FOR_EACH(device, before->devices, before->device_count)
-		if (device->id == later->id)
-			return device;
+	if (!earlier && hwcnt_snapshot_find_device(before, later->name))
+		return "the earlier snapshot has another host's or another card's device under this name";
+	if (!earlier)
+		return NULL;
+	if (earlier->driver != later->driver && earlier->driver != DRIVER_UNKNOWN &&
+	    later->driver != DRIVER_UNKNOWN)
+		return "the earlier snapshot has another driver's device under this name";
 	return NULL;
+}
+
+/* A driver that has started again has made a new device, which the reader follows from nothing. */
+static bool is_one_series(const struct hwcnt_device *earlier, const struct hwcnt_device *later)
+{
+	return earlier && earlier->snapshot->series &&
+	       earlier->snapshot->series == later->snapshot->series &&
+	       (!earlier->id || !later->id || earlier->id == later->id);
 }
 
 static bool diff_device(const struct hwcnt_snapshot *before, const struct hwcnt_device *later,
 			struct hwcnt_snapshot *difference)
 {
+	const struct hwcnt_device *earlier = find_same_device(before, later);
 	struct comparison comparison = {
 		.driver = later->driver,
-		.same_series = before->series && before->series == later->snapshot->series,
+		.same_series = is_one_series(earlier, later),
+		.has_rebooted = has_rebooted(before, later->snapshot),
+		.mismatch = find_mismatch(before, earlier, later),
 		.interval_ns = difference->interval_ns,
 	};
-	const struct hwcnt_device *earlier = find_earlier(before, later, comparison.same_series);
 	struct hwcnt_device *device = snapshot_copy_device(difference, later);
 
-	comparison.has_other_driver = earlier && earlier->driver != later->driver &&
-				      earlier->driver != DRIVER_UNKNOWN &&
-				      later->driver != DRIVER_UNKNOWN;
+	if (earlier && !comparison.mismatch && !changes_add_of_device(difference, earlier, later))
+		return false;
 	if (!device || !diff_values(&comparison, earlier ? &earlier->values : NULL, &later->values,
 				    &device->values))
 		return false;
@@ -199,7 +279,16 @@ int hwcnt_snapshot_diff(const struct hwcnt_snapshot *before, const struct hwcnt_
 	result->is_partial = before->is_partial || after->is_partial;
 	result->sysfs = after->sysfs;
 	result->is_of_this_host = after->is_of_this_host;
+	result->host = after->host;
+	result->boot_id = after->boot_id;
 
+	if (!changes_add(result, &(struct hwcnt_change){ NULL, HWCNT_NO_PORT, "host", before->host,
+							 after->host }) ||
+	    !changes_add(result, &(struct hwcnt_change){ NULL, HWCNT_NO_PORT, "boot_id",
+							 before->boot_id, after->boot_id })) {
+		hwcnt_snapshot_free(result);
+		return -ENOMEM;
+	}
 	FOR_EACH(device, after->devices, after->device_count) {
 		if (!diff_device(before, device, result)) {
 			hwcnt_snapshot_free(result);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "snapshot.h"
 
+const char *const interface_states[INTERFACE_STATES] = { "unknown", "up", "no_link", "disabled" };
+
 struct hwcnt_snapshot *snapshot_new(struct names *names)
 {
 	struct hwcnt_snapshot *snapshot = calloc(1, sizeof(*snapshot));
@@ -88,6 +90,21 @@ struct counter_set *port_find_set(const struct hwcnt_port *port, uint32_t id)
 	return NULL;
 }
 
+bool port_is_active(const struct hwcnt_port *port)
+{
+	return port->state && starts_with(port->state, "ACTIVE");
+}
+
+bool port_is_infiniband(const struct hwcnt_port *port)
+{
+	return port->link_layer && !strcmp(port->link_layer, "InfiniBand");
+}
+
+bool device_is_software(const struct hwcnt_device *device)
+{
+	return device->driver == DRIVER_hwcnt || device->driver == DRIVER_rxe;
+}
+
 bool device_is_switch(const struct hwcnt_device *device)
 {
 	if (!drivers[device->driver]->has_representors || device->last_port <= 1)
@@ -173,6 +190,7 @@ static void free_port(struct hwcnt_port *port)
 	free(port->sets);
 	workloads_free(&port->workloads);
 	free(port->bond_members);
+	free(port->interfaces);
 	free(port->values.values);
 	free(port->netdev);
 }
@@ -188,6 +206,10 @@ void hwcnt_snapshot_free(struct hwcnt_snapshot *snapshot)
 		free(device->values.values);
 		free(device->name);
 	}
+	FOR_EACH(change, snapshot->changes, snapshot->change_count)
+		free(change->texts);
+	free(snapshot->changes);
+	free(snapshot->idle_functions);
 	free(snapshot->devices);
 	free(snapshot->links);
 	names_release(snapshot->names);

@@ -14,7 +14,9 @@
 #define HARDWARE_MEMBERS(TEXT, NUMBER) \
 	TEXT(firmware) TEXT(board) TEXT(model) TEXT(system_guid) TEXT(pci_address) \
 	NUMBER(pcie_width) NUMBER(pcie_speed) NUMBER(max_pcie_width) NUMBER(max_pcie_speed) \
-	NUMBER(slot_width) NUMBER(slot_speed)
+	NUMBER(slot_width) NUMBER(slot_speed) TEXT(node_guid) TEXT(bridge_address) \
+	NUMBER(bridge_width) NUMBER(bridge_speed) NUMBER(max_bridge_width) NUMBER(max_bridge_speed) \
+	NUMBER(bridge_slot_width) NUMBER(bridge_slot_speed)
 /* clang-format on */
 
 struct counter_set {
@@ -29,6 +31,38 @@ enum role {
 	ROLE_REPRESENTOR,
 };
 
+enum interface_state {
+	INTERFACE_UNKNOWN,
+	INTERFACE_UP,
+	INTERFACE_NO_LINK,
+	INTERFACE_DISABLED, /* someone has set it down */
+	INTERFACE_STATES,
+};
+
+extern const char *const interface_states[INTERFACE_STATES];
+
+/* A member of a port's bond, or the interface of a port that is not active. */
+struct interface {
+	const char *name;
+	enum interface_state state;
+	uint64_t rate_bps; /* or 0 */
+};
+
+/* A PCI function that looks like an RDMA card's, and has no RDMA device. */
+struct idle_function {
+	const char *pci_address;
+	const char *pci_id;
+	const char *driver; /* or NULL */
+	bool is_infiniband;
+	bool has_working_twin; /* a function with the same ID has a device */
+	bool has_working_sibling; /* so has another function of this card */
+};
+
+struct owned_change {
+	struct hwcnt_change public;
+	char *texts; /* owned; @public points into it */
+};
+
 struct hwcnt_port {
 	const struct hwcnt_device *device;
 	uint32_t number;
@@ -41,6 +75,8 @@ struct hwcnt_port {
 	const char *link_layer;
 	char *netdev; /* owned */
 	char *bond_members; /* owned; their names in order, with spaces between, or NULL */
+	struct interface *interfaces;
+	size_t interface_count;
 	struct hwcnt_values values;
 	struct hwcnt_qp *qps; /* their owners are owned */
 	size_t qp_count;
@@ -71,6 +107,9 @@ struct hwcnt_snapshot {
 	struct names *names;
 	const char *sysfs; /* its root, or NULL if the snapshot was not taken here */
 	uint64_t series; /* the same for all that one reader takes */
+	const char *host; /* these two may be NULL */
+	const char *boot_id;
+	uint64_t boot_time_ns; /* 0 unless the snapshot is of this host */
 	uint64_t time_ns;
 	uint64_t read_ns;
 	uint64_t interval_ns;
@@ -79,6 +118,10 @@ struct hwcnt_snapshot {
 	bool is_of_this_host;
 	struct hwcnt_device *devices;
 	size_t device_count;
+	struct idle_function *idle_functions;
+	size_t idle_count;
+	struct owned_change *changes;
+	size_t change_count;
 	bool is_sweep;
 	struct hwcnt_sweep sweep;
 	const struct hwcnt_port **links;
@@ -97,6 +140,10 @@ bool port_add_qp(struct hwcnt_port *port, const struct hwcnt_qp *qp);
 
 struct counter_set *port_find_set(const struct hwcnt_port *port, uint32_t id);
 
+bool port_is_active(const struct hwcnt_port *port);
+bool port_is_infiniband(const struct hwcnt_port *port);
+/* Whether it is made on an interface, and is no card. */
+bool device_is_software(const struct hwcnt_device *device);
 /* Whether its ports stand for other functions, as in switchdev mode. */
 bool device_is_switch(const struct hwcnt_device *device);
 /* Some drivers keep a port's counters on the device itself. Returns NULL if not this port's. */

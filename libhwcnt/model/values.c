@@ -3,7 +3,8 @@
 #include "mapping.h"
 
 #define NO_RATE (HWCNT_VALUE_GAUGE | HWCNT_VALUE_SATURATED | HWCNT_VALUE_RESET)
-#define INHERITED_FLAGS (HWCNT_VALUE_SATURATED | HWCNT_VALUE_RESET | HWCNT_VALUE_UNFILLED)
+#define INHERITED_FLAGS \
+	(HWCNT_VALUE_SATURATED | HWCNT_VALUE_RESET | HWCNT_VALUE_IN_DOUBT | HWCNT_VALUE_UNFILLED)
 
 struct hwcnt_value *values_add_common(struct hwcnt_values *values, const char *name)
 {
@@ -99,6 +100,14 @@ const struct hwcnt_value *hwcnt_values_find(const struct hwcnt_values *values, c
 		if (!strcmp(value->name, name))
 			return value;
 	return values_find_raw(values, name);
+}
+
+const struct hwcnt_value *values_find_grown(const struct hwcnt_values *growth, const char *name)
+{
+	FOR_EACH_COMMON(value, growth)
+		if (value->value && !value->unavailable && !strcmp(value->name, name))
+			return value;
+	return NULL;
 }
 
 /* The raw values that a common one can come from. */

@@ -33,6 +33,13 @@ void values_seal(struct hwcnt_values *values);
 /* Gives the spare room back. Nothing can be added afterwards. */
 void values_trim(struct hwcnt_values *values);
 struct hwcnt_value *values_find_raw(const struct hwcnt_values *values, const char *name);
+/* A common name's value in a difference. NULL unless it has grown. */
+const struct hwcnt_value *values_find_grown(const struct hwcnt_values *growth, const char *name);
+
+static inline uint64_t value_upper_bound(const struct hwcnt_value *value)
+{
+	return value->flags & HWCNT_VALUE_IN_DOUBT ? value->reading : value->value;
+}
 
 /*
  * Works @definition out from the raw @values, or from those of @device, which may be NULL. Returns

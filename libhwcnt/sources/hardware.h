@@ -5,6 +5,8 @@
 
 #include "scan.h"
 
+/* Its name and its boot, whatever the origins. */
+void hardware_read_host(struct scan *scan);
 void hardware_read_device(struct scan *scan, int device_fd);
 void hardware_read_port(struct scan *scan, int port_fd, struct hwcnt_port *port);
 

@@ -149,6 +149,51 @@ static enum role read_role(const struct scan *scan, const char *netdev)
 	return extended_glob_matches("p+([0-9])", text) ? ROLE_UPLINK : ROLE_REPRESENTOR;
 }
 
+static bool read_net_file(const struct scan *scan, const char *netdev, const char *file,
+			  char text[TEXT_FILE_SIZE])
+{
+	char path[PATH_MAX];
+
+	return !read_text_file(AT_FDCWD, net_path(scan, netdev, file, path), text);
+}
+
+/* The carrier of an interface that was set down cannot be read. */
+static enum interface_state read_state(const struct scan *scan, const char *netdev)
+{
+	char text[TEXT_FILE_SIZE];
+
+	if (read_net_file(scan, netdev, "flags", text) && !(strtoul(text, NULL, 16) & IFF_UP))
+		return INTERFACE_DISABLED;
+	if (read_net_file(scan, netdev, "bonding_slave/mii_status", text) && !strcmp(text, "down"))
+		return INTERFACE_NO_LINK;
+	if (read_net_file(scan, netdev, "carrier", text))
+		return strcmp(text, "0") ? INTERFACE_UP : INTERFACE_NO_LINK;
+	return INTERFACE_UNKNOWN;
+}
+
+static void read_links(struct scan *scan, const struct members *members, struct hwcnt_port *port)
+{
+	FOR_EACH(member, members->members, members->count) {
+		struct interface *interface =
+			scan_check_memory(scan, APPEND(port->interfaces, port->interface_count));
+		char text[TEXT_FILE_SIZE];
+		uint64_t mbps;
+
+		if (!interface)
+			return;
+		interface->name = scan_keep_text(scan, member->name);
+		if (!interface->name) {
+			port->interface_count--;
+			continue;
+		}
+		interface->state = read_state(scan, member->name);
+		if (interface->state == INTERFACE_UP && members->count > 1 &&
+		    read_net_file(scan, member->name, "speed", text) &&
+		    parse_decimal(text, &mbps) && mbps < UINT32_MAX)
+			interface->rate_bps = mbps * 1000000;
+	}
+}
+
 void interfaces_read(const struct scope *scope, struct hwcnt_port *port)
 {
 	struct scan *scan = scope->scan;
@@ -167,5 +212,9 @@ void interfaces_read(const struct scope *scope, struct hwcnt_port *port)
 		read_statistics(scope, &members, is_ethernet || !port->link_layer);
 	if (is_ethernet)
 		read_carrier(scope, &members);
+	/* An active port with one interface has nothing to learn from it. */
+	if (scan->reader->origins & HWCNT_FROM_HARDWARE && is_ethernet &&
+	    (port->bond_members || !port_is_active(port)))
+		read_links(scan, &members, port);
 	members_free(&members);
 }

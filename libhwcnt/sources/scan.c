@@ -3,6 +3,9 @@
 
 #include "scan.h"
 
+/* Functions that come and go for ever must not fill the memory with their names. */
+#define MAX_TEXTS 65536
+
 const char deadline_reason[] = "not read before the deadline";
 
 const char *const port_states[PORT_STATES + 1] = { "DOWN",   "INIT",	     "ARMED",
@@ -12,6 +15,15 @@ void *scan_check_memory(struct scan *scan, const void *memory)
 {
 	scan->out_of_memory |= !memory;
 	return (void *)memory;
+}
+
+const char *scan_keep_text(struct scan *scan, const char *text)
+{
+	struct names *names = scan->reader->names;
+
+	if (!*text || HASH_COUNT(names->texts) >= MAX_TEXTS)
+		return NULL;
+	return scan_check_memory(scan, names_add_text(names, text));
 }
 
 bool scan_is_late(struct scan *scan)

@@ -52,6 +52,8 @@ extern const char deadline_reason[];
 
 /* Returns @memory, and makes the scan fail if that is NULL. */
 void *scan_check_memory(struct scan *scan, const void *memory);
+/* A copy that lasts as long as the snapshot. NULL if @text is empty or cannot be kept. */
+const char *scan_keep_text(struct scan *scan, const char *text);
 bool scan_is_late(struct scan *scan);
 
 /* Returns NULL if the device is not selected. */

@@ -5,8 +5,10 @@
 #include <unistd.h>
 
 #include "device.h"
+#include "hardware.h"
 #include "netlink.h"
 #include "nldev.h"
+#include "pci.h"
 #include "sysfs.h"
 
 /* Keeps inodes apart from netlink's indexes. */
@@ -88,9 +90,12 @@ static int take(struct scan *scan)
 				  scan_check_memory(scan, names_add_text(snapshot->names,
 									 scan->reader->sysfs)) :
 				  "/sys";
+	hardware_read_host(scan);
 	error = list_devices(scan);
 	if (!error)
 		read_devices(scan);
+	if (!error && !scan->out_of_memory && scan->reader->origins & HWCNT_FROM_HARDWARE)
+		pci_find_idle_functions(scan);
 	if (!error && !scan->out_of_memory && scan->reader->stage)
 		scan->reader->stage->run(scan->reader->stage, scan);
 

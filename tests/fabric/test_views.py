@@ -58,7 +58,7 @@ class Top(ViewTest):
 
         # Someone else's reset takes nothing from the errors that were seen.
         self.fabric.set("leaf1", 2, SymbolErrorCounter=5)
-        self.expect(r"^leaf1/2 .* 605!?$")
+        self.expect(r"^leaf1/2 .* >605!?$")
         subprocess.run(self.tmux("send-keys", "q"), check=True)
         self.expect("^status 0")
 

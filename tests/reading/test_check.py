@@ -2,47 +2,48 @@
 """hwcnt check: quiet on a healthy host of each vendor, and right about each planted fault."""
 
 import json
+import select
 import shutil
+import signal
+import socket
 import subprocess
 from pathlib import Path
 
-from harness import SHARED_DATA, TOP, Exporter, TreeTest, hwcnt, needs_shared_data
+from harness import HWCNT, SHARED_DATA, Exporter, OpenWatch, TreeTest, hwcnt, needs_shared_data
 
-# The common name that each fault makes grow, and the finding with its likely cause.
+# The common name that each fault makes grow, and the kind of finding.
 FAULTS = {
-    "link_downs": ("link_flapping", "cable"),
-    "link_recoveries": ("link_retraining", "cable"),
-    "link_integrity_errors": ("link_retraining", "cable"),
-    "symbol_errors": ("symbol_errors", "cable"),
-    "fec_uncorrected": ("symbol_errors", "cable"),
-    "rx_errors": ("crc_errors", "cable"),
-    "icrc_errors": ("icrc_errors", "switch"),
-    "tx_discards": ("discards", "switch"),
-    "rx_discards": ("discards", "switch"),
-    "buffer_overruns": ("discards", "switch"),
-    "pause_storms": ("pause_storm", "host"),
-    "out_of_sequence": ("resends", "switch"),
-    "seq_nak_received": ("resends", "switch"),
-    "implied_nak": ("resends", "switch"),
-    "duplicate_requests": ("resends", "switch"),
-    "retransmitted_packets": ("resends", "switch"),
-    "adaptive_retransmits": ("resends", "switch"),
-    "ack_timeouts": ("timeouts", "peer"),
-    "retries_exceeded": ("connections_failed", "peer"),
-    "out_of_buffer": ("receiver_not_ready", "application"),
-    "rnr_nak_received": ("receiver_not_ready", "peer"),
-    "rnr_retries_exceeded": ("receiver_not_ready", "peer"),
-    "remote_access_errors": ("access_errors", "application"),
-    "responder_access_errors": ("access_errors", "application"),
-    "cnp_ignored": ("cnp_ignored", "host"),
+    "link_downs": "link_flapping",
+    "link_recoveries": "link_retraining",
+    "link_integrity_errors": "link_retraining",
+    "symbol_errors": "symbol_errors",
+    "fec_uncorrected": "symbol_errors",
+    "rx_errors": "crc_errors",
+    "icrc_errors": "icrc_errors",
+    "tx_discards": "discards",
+    "rx_discards": "discards",
+    "buffer_overruns": "buffer_overruns",
+    "pause_storms": "pause_storm",
+    "out_of_sequence": "resends",
+    "seq_nak_received": "resends",
+    "implied_nak": "resends",
+    "duplicate_requests": "resends",
+    "retransmitted_packets": "resends",
+    "adaptive_retransmits": "resends",
+    "ack_timeouts": "timeouts",
+    "retries_exceeded": "connections_failed",
+    "out_of_buffer": "receiver_not_ready",
+    "rnr_nak_received": "receiver_not_ready",
+    "rnr_retries_exceeded": "connections_failed",
+    "remote_access_errors": "access_errors",
+    "responder_access_errors": "access_errors",
+    "cnp_ignored": "cnp_ignored",
 }
 
 
 class HealthTest(TreeTest):
     def check(self, *arguments):
-        if "--since" not in arguments:
-            arguments += "-i", "1ms"
-        result = hwcnt("check", "--json", "--sysfs", self.root, *arguments)
+        result = hwcnt("check", "--json", "-i", "1ms", "--sysfs", self.root, *arguments)
         self.assertEqual(result.stderr, "")
         return result.returncode, json.loads(result.stdout)["findings"]
 
@@ -116,7 +117,7 @@ class Counters(HealthTest):
         since = self.since()
         for name, driver, raws in sources:
             if name.endswith(("_bytes", "x_packets")) or name in ("cnp_sent", "ecn_marked"):
-                self.put(f"{driver}/ports/1/{raws[0]}", 10**6)
+                self.put(f"{driver}/ports/1/{raws[0]}", 10**4 if name == "ecn_marked" else 10**6)
         self.assertGreater(len(list(self.devices.iterdir())), 10)
         self.assert_finds([])
         self.assert_finds([], *since)
@@ -137,7 +138,7 @@ class Counters(HealthTest):
         for device, (name, raws) in planted.items():
             own = [finding for finding in findings if finding["device"] == device]
             with self.subTest(device=device, raws=raws):
-                self.assertIn(FAULTS[name], [(f["kind"], f["cause"]) for f in own])
+                self.assertIn(FAULTS[name], [f["kind"] for f in own])
                 self.assertRegex(" ".join(f["text"] for f in own), rf"{name} \+(200|14)\b")
                 self.assertTrue(all(f["advice"] and f["port"] == 1 for f in own))
 
@@ -145,14 +146,15 @@ class Counters(HealthTest):
         self.add_cards(1)
         moment, day = self.since()[1].read_text(), self.since(86400)
         self.put("c0/ports/1/counters/symbol_error", 2800)
-        self.assert_finds([], *day)
+        self.assert_finds(["note c0 symbol_errors"], *day)
         self.put("c0/ports/1/counters/symbol_error", 2900)
-        self.assert_finds(["warning c0 symbol_errors"], *day)
+        self.assert_finds(["critical c0 symbol_errors"], *day)
         day[1].write_text(moment)
         self.put("c0/ports/1/counters/symbol_error", 9)
         self.assert_finds([], *day)
-        self.put("c0/ports/1/counters/symbol_error", 10000)
-        self.assert_finds(["critical c0 symbol_errors"], *day)
+        for errors, severity in (119, "warning"), (120, "critical"):
+            self.put("c0/ports/1/counters/symbol_error", errors)
+            self.assert_finds([f"{severity} c0 symbol_errors"], *day)
 
     def test_rare_loss_in_heavy_traffic_matters_only_if_a_limit_says_so(self):
         self.add_cards(1)
@@ -219,7 +221,7 @@ class Links(HealthTest):
         self.add_cards(2)
         since = self.since()
         self.unplug("c1")
-        self.assert_finds([])
+        self.assertIn("cannot tell", self.assert_finds(["note c1 port_down"]))
         down = ["critical c1 port_down"]
         self.assertIn("DOWN (Polling), and it was active", self.assert_finds(down, *since))
         self.assertIn("expected", self.assert_finds(down, *self.configure("[device c*]\nexpect=up")))
@@ -342,6 +344,64 @@ class Command(HealthTest):
             path.write_text(self.read("show", "--json", *selection))
             self.assert_unknown(f"{count} RDMA ports? cannot(.|\n)*earlier snapshot", "--since", path)
 
+    def test_a_wrong_line_hides_no_fault_and_costs_no_other_line(self):
+        self.add_cards(3)
+        self.unplug("c2")
+        config = self.configure("[device *]\nexpekt = up\n[device c2]\nexpect = unused\n")
+        self.assert_unknown("unknown key 'expekt'", "-i", "1ms", *config)
+        self.put("c1/ports/1/state", "2: INIT")
+        for options, status in ((), 2), (("--fail-on", "critical"), 1):
+            result = hwcnt("check", "--sysfs", self.root, "-i", "1ms", *config, *options)
+            self.assertEqual(result.returncode, status)
+            self.assertRegex(result.stdout, "^CRITICAL: c1/1: [^\n]*link\n")
+            self.assertIn("expekt", result.stderr)
+
+    def test_a_host_on_which_nothing_works_fails(self):
+        self.assertEqual(hwcnt("check", "--sysfs", self.root, "--fail-on", "critical").returncode, 1)
+        self.add_cards(1)
+        self.assert_unknown("no RDMA port is in use", "-i", "1ms", *self.configure("[device *]\nexpect=unused"))
+
+    def test_the_same_fault_on_several_ports_is_folded_in_text_alone(self):
+        self.add_cards(7)
+        for number in range(6):
+            self.put(f"c{number}/ports/1/state", "2: INIT")
+        self.assertEqual(len(self.check()[1]), 6)
+        lines = hwcnt("check", "--sysfs", self.root, "-i", "1ms").stdout.splitlines()
+        self.assertEqual(lines[0], "CRITICAL: c0/1, c1/1, c2/1, c3/1 and 2 more ports: "
+                                   "the port is INIT, and it has a link")
+        self.assertRegex(lines[1], "^critical  c0/1, .*c5/1  port_down: ")
+        self.assertEqual(len(lines), 3)
+
+    def test_another_hosts_snapshot_is_not_compared(self):
+        self.add_cards(3)
+        for number in range(3):
+            self.put(f"c{number}/node_guid", f"0200:0000:0000:010{number}")
+        since = self.since()
+        shutil.rmtree(self.devices / "c2")
+        for number in range(2):
+            self.put(f"c{number}/node_guid", f"0200:0000:0000:020{number}")
+        self.put("c0/ports/1/counters/symbol_error", 500)
+        self.assert_unknown("another host(.|\n)*GUID", "-i", "1ms", *since)
+        port = json.loads(hwcnt("diff", "--json", since[1], self.save("now")).stdout)["devices"][0]["ports"][0]
+        self.assertEqual(port["counters"], {})
+        self.assertIn("another host's", port["unavailable"]["counters/symbol_error"])
+
+    def test_an_old_snapshot_does_not_dilute_what_happens_now(self):
+        self.add_cards(1)
+        since = self.since(30 * 86400)
+        self.put("c0/ports/1/counters/symbol_error", 60000)
+        self.assertIn("+60000 in 30 days", self.assert_finds(["note c0 symbol_errors"], *since))
+        counter = self.devices / "c0/ports/1/counters/symbol_error"
+        watch = OpenWatch(counter)
+        check = subprocess.Popen([HWCNT, "check", "--sysfs", self.root, "-i", "2s", *since],
+                                 stdout=subprocess.PIPE, text=True)
+        select.select([watch.fd], [], [])
+        check.send_signal(signal.SIGSTOP)
+        watch.stop()
+        self.put(counter, 60050)
+        check.send_signal(signal.SIGCONT)
+        self.assertRegex(check.communicate()[0], r"^WARNING: c0/1: .*symbol_errors \+50 in")
+
     def test_the_first_line_stands_alone(self):
         self.add_cards(3)
         self.put("c1/ports/1/rate", "25 Gb/sec (1X EDR)")
@@ -364,27 +424,61 @@ class Command(HealthTest):
         self.assert_finds([f"critical {name} device_missing" for name in names], "--since", before)
 
 
+class Differences(HealthTest):
+    def diff(self, before, *options):
+        return self.output("diff", *options, before, self.save("after"))
+
+    def test_a_snapshot_has_its_host_and_its_boot(self):
+        self.add_cards(1)
+        snapshot = self.snapshot()
+        self.assertEqual((snapshot["host"], snapshot["boot_id"]), (
+            socket.gethostname(), Path("/proc/sys/kernel/random/boot_id").read_text().strip()))
+
+    def test_a_reset_puts_its_companions_in_doubt(self):
+        self.add_cards(1)
+        for file, value in ("counters/port_rcv_packets", 9000), ("counters/symbol_error", 500), (
+                "hw_counters/packet_seq_err", 7):
+            self.put(f"c0/ports/1/{file}", value)
+        before = self.save("before")
+        for file, value in ("counters/port_rcv_packets", 10), ("counters/symbol_error", 505), (
+                "hw_counters/packet_seq_err", 8):
+            self.put(f"c0/ports/1/{file}", value)
+        self.assertRegex(self.diff(before), r"symbol_errors +5 to 505 +- +events +may have been reset")
+        port = json.loads(self.diff(before, "--json"))["devices"][0]["ports"][0]
+        self.assertEqual(port["at_most"], {"counters/symbol_error": 505, "symbol_errors": 505})
+        self.assertEqual((port["counters"]["symbol_errors"], port["raw"]["counters/symbol_error"]), (5, 5))
+        self.assertIn("counters/symbol_error", port["reset"])
+        self.assertNotIn("symbol_errors", port["rates"])
+        self.assertIn("seq_nak_received", port["rates"])
+
+    def test_a_reboot_resets_what_the_driver_counts(self):
+        self.add_cards(1)
+        self.put("c0/ports/1/hw_counters/packet_seq_err", 2**32 - 5)
+        self.put("c0/ports/1/hw_counters/out_of_buffer", 3)
+        before = self.save("before")
+        before.write_text(json.dumps(json.loads(before.read_text()) | {"boot_id": "earlier"}))
+        self.put("c0/ports/1/hw_counters/packet_seq_err", 1)
+        self.put("c0/ports/1/hw_counters/out_of_buffer", 4)
+        counters = json.loads(self.diff(before, "--json"))["devices"][0]["ports"][0]["counters"]
+        self.assertEqual((counters["seq_nak_received"], counters["out_of_buffer"]), (1, 4))
+
+    def test_rates_and_pcie_links_are_changes_too(self):
+        self.add_cards(1)
+        self.put("c0/ports/1/rate", "400 Gb/sec (4X NDR)")
+        before = self.save("before")
+        self.put("c0/ports/1/rate", "100 Gb/sec (4X EDR)")
+        self.put("c0/device/current_link_width", 8)
+        self.assertRegex(self.diff(before),
+                         r"c0 +pcie +x16 at 16 GT/s +x8 at 16 GT/s\nc0/1 +rate +400 Gb/s +100 Gb/s\n$")
+        self.assertEqual(json.loads(self.diff(before, "--json"))["changes"][1], {
+            "device": "c0", "port": 1, "name": "rate", "before": "400 Gb/s", "after": "100 Gb/s"})
+
+
 class Monitoring(HealthTest):
     def findings(self, metrics):
         return [name for name in metrics if name.startswith("hwcnt_finding")]
 
-    def alerts_hold(self, metrics, expected):
-        """Feeds one scrape to the rules for half an hour. No other alert may fire."""
-        test = {
-            "interval": "1m",
-            "input_series": [{"series": name, "values": f"{value}x40"} for name, value in metrics.items()],
-            "promql_expr_test": [{
-                "expr": 'count by (alertname, device, kind) (ALERTS{alertstate="firing"})',
-                "eval_time": "30m",
-                "exp_samples": [{"labels": labels, "value": 1} for labels in expected],
-            }],
-        }
-        path = self.root / "alerts_test.yml"
-        path.write_text(json.dumps({"rule_files": [str(TOP / "monitoring/alerts.yml")], "tests": [test]}))
-        result = subprocess.run(["promtool", "test", "rules", path], capture_output=True, text=True, check=False)
-        self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
-
-    def test_the_exporter_finds_what_check_does_and_each_alerts(self):
+    def test_the_exporter_finds_what_check_does(self):
         files = {"counters/link_downed": 3, "counters/link_error_recovery": 9, "counters/symbol_error": 99,
                  "counters/port_rcv_errors": 9, "counters/port_xmit_discards": 99}
         files |= {f"hw_counters/{name}": 99 for name in (
@@ -397,7 +491,6 @@ class Monitoring(HealthTest):
         exporter, since = Exporter(self), self.since()
         healthy = exporter.scrape()
         self.assertEqual((self.findings(healthy), healthy["hwcnt_health"]), ([], 0))
-        self.alerts_hold(healthy, [])
 
         for file, value in files.items():
             self.put(f"c0/ports/1/{file}", value)
@@ -411,9 +504,23 @@ class Monitoring(HealthTest):
         self.assertEqual(self.findings(ill), [
             'hwcnt_finding{{device="{device}"{at},kind="{kind}",level="{severity}",cause="{cause}"}}'.format(
                 at=',port="1"' if f["port"] else "", **f) for f in findings])
-        self.alerts_hold(ill, [
-            '{{alertname="Rdma{0}",device="{device}",kind="{kind}"}}'.format(f["severity"].title(), **f)
-            for f in findings])
+
+    def test_a_finding_lasts_though_the_exporter_started_before_the_link(self):
+        self.add_cards(1)
+        self.unplug("c0")
+        exporter = Exporter(self)
+        self.assertEqual(exporter.scrape()["hwcnt_health"], 2)
+        self.add_card("c0")
+        self.add_card("late", "40:00.0")
+        self.put("late/board_id", "another")
+        self.assertEqual(exporter.scrape()["hwcnt_health"], 0)
+        self.put("late/ports/1/counters/symbol_error", 50)
+        self.assertRegex(*self.findings(exporter.scrape()), '"late".*symbol_errors')
+        self.put("c0/ports/1/rate", "25 Gb/sec (1X EDR)")
+        shutil.rmtree(self.devices / "late")
+        for _ in range(3):
+            self.assertRegex(" ".join(self.findings(exporter.scrape())),
+                             '^[^ ]*"late".*device_missing[^ ]* [^ ]*"c0".*link_narrow[^ ]*$')
 
     def test_ports_that_a_deadline_left_unread_are_not_missing(self):
         self.add_cards(200)

@@ -20,7 +20,7 @@ HEADERS = "libhwcnt/include/hwcnt.h", "providers/hwcnt/include/infiniband/hwcntd
                                             "stream"))
 # The library owns these, or is told their size, so members may be added to their ends.
 GROWING = re.compile(r"hwcnt_(definition|source|value|qp|cc_(parameter|statistic|flow)|cmd_(caps|counters))$"
-                     r"|hwcnt_(explanation|hardware|kind|finding|coverage|workload|node|sweep)$|hwcntdv_(device_attr|cc_stats)$")
+                     r"|hwcnt_(explanation|hardware|kind|finding|coverage|workload|node|sweep|change)$|hwcntdv_(device_attr|cc_stats)$")
 # These count something that grows.
 VARYING = re.compile(r"HWCNT_(VERSION_|COUNTERS$|FIELDS$|LAYERS$|FRAME_KEY_WORDS$|EVERY_|CC_EVERY_|CC_\w+_COUNT$|CC_FAULTS$)")
 # These never pass from one binary to another.

@@ -21,7 +21,7 @@ static const char usage[] =
 	"they are, 1 for a warning, 2 for something critical, and 3 if it cannot tell.\n"
 	"\n"
 	"  -i, --interval TIME  watch the counters for so long; the default is 1s\n"
-	"      --since FILE     judge their growth since this output of 'hwcnt show --json', and\n"
+	"      --since FILE     also judge their growth since this output of 'hwcnt show --json', and\n"
 	"                       expect its devices and rates still\n" FAIL_ON_USAGE
 	"      --kinds          list the kinds of finding and their limits\n" CONFIG_USAGE
 		DEVICE_USAGE ORIGIN_USAGE JSON_USAGE;
@@ -60,38 +60,45 @@ static void list_kinds(void)
 	table_print(&table);
 }
 
-static void print_text(const struct hwcnt_findings *findings, enum hwcnt_verdict verdict)
-{
-	printf("%s: ", hwcnt_verdict_name(verdict));
-	hwcnt_findings_write_summary(findings, stdout);
-	putchar('\n');
-	hwcnt_findings_write_text(findings, stdout, SIZE_MAX);
-}
+struct result {
+	struct hwcnt_findings *findings;
+	enum hwcnt_verdict verdict;
+	char *summary;
+};
 
-static void add_summary(json_object *document, const struct hwcnt_findings *findings)
+/* A wrong line may have been an expectation, so no fault is not enough for OK. */
+static void conclude(struct result *result, bool is_config_right)
 {
-	char *summary = NULL;
 	size_t size;
-	FILE *stream = must(open_memstream(&summary, &size));
+	FILE *stream = must(open_memstream(&result->summary, &size));
 
-	if (hwcnt_findings_write_summary(findings, stream) || fclose(stream))
+	result->verdict = hwcnt_findings_get_verdict(result->findings);
+	if (result->verdict == HWCNT_VERDICT_OK && !is_config_right) {
+		result->verdict = HWCNT_VERDICT_UNKNOWN;
+		fputs("the configuration has an error; without it, ", stream);
+	}
+	if (hwcnt_findings_write_summary(result->findings, stream) || fclose(stream))
 		errx(EXIT_FAILURE, "out of memory");
-	json_add_text(document, "summary", summary);
-	free(summary);
 }
 
-static void print_json(const struct hwcnt_findings *findings, enum hwcnt_verdict verdict)
+static void print_text(const struct result *result)
 {
-	const struct hwcnt_coverage *coverage = hwcnt_findings_get_coverage(findings);
+	printf("%s: %s\n", hwcnt_verdict_name(result->verdict), result->summary);
+	hwcnt_findings_write_text(result->findings, stdout, SIZE_MAX);
+}
+
+static void print_json(const struct result *result)
+{
+	const struct hwcnt_coverage *coverage = hwcnt_findings_get_coverage(result->findings);
 	json_object *document = json_document(), *ports;
 
-	json_add_text(document, "status", hwcnt_verdict_name(verdict));
-	add_summary(document, findings);
+	json_add_text(document, "status", hwcnt_verdict_name(result->verdict));
+	json_add_text(document, "summary", result->summary);
 	ports = json_add_object(document, "ports");
 	json_add_number(ports, "judged", coverage->judged);
 	json_add_number(ports, "unused", coverage->unused);
 	json_add_number(ports, "unreadable", coverage->unreadable);
-	json_add_findings(document, findings);
+	json_add_findings(document, result->findings);
 	json_print(document, true);
 }
 
@@ -107,29 +114,48 @@ static struct hwcnt_snapshot *watch(struct reading *reading, uint64_t interval_n
 	return before;
 }
 
-static enum hwcnt_verdict check(struct reading *reading, const struct request *request)
+/* A scheduler runs this only on hosts that should have RDMA, so one with no port has failed. */
+static int exit_status(const struct result *result, enum hwcnt_verdict fail_on)
 {
-	struct hwcnt_findings *findings;
-	struct hwcnt_snapshot *now;
-	enum hwcnt_verdict verdict;
+	const struct hwcnt_coverage *ports = hwcnt_findings_get_coverage(result->findings);
+
+	if (fail_on && !ports->judged && !ports->unreadable && !ports->unused)
+		return EXIT_FAILURE;
+	return verdict_exit_status(result->verdict, fail_on);
+}
+
+static int check(struct reading *reading, const struct request *request)
+{
+	struct hwcnt_snapshot *saved = NULL, *before, *now;
+	struct result result = {};
 	struct vigil vigil;
+	bool is_config_right = vigil_start(&vigil, reading, request->config);
+	int status;
 
-	vigil_start(&vigil, reading, request->config, true);
 	hwcnt_reader_set_deadline(reading->reader, DEADLINE_MS);
-	vigil_keep(&vigil, request->since ? reading_load(reading, request->since) :
-					    watch(reading, request->interval_ns ?: NS_PER_SECOND));
+	if (request->since)
+		saved = reading_load(reading, request->since);
+	before = watch(reading, request->interval_ns ?: NS_PER_SECOND);
 	now = reading_take(reading);
-	findings = vigil_judge(&vigil, now);
-	verdict = hwcnt_findings_get_verdict(findings);
+	require_judged(hwcnt_check(vigil.policy, saved, before, now,
+				   vigil.flags | HWCNT_CHECK_SINCE_BASELINE, &result.findings));
+	conclude(&result, is_config_right);
 	/* A name that matches nothing is a slip, unless the findings say that it has vanished. */
-	if (verdict != HWCNT_VERDICT_CRITICAL && *reading->device_globs)
+	if (result.verdict != HWCNT_VERDICT_CRITICAL && *reading->device_globs)
 		reading_check(reading, now);
-	(reading->json ? print_json : print_text)(findings, verdict);
+	if (reading->json)
+		print_json(&result);
+	else
+		print_text(&result);
+	status = exit_status(&result, request->fail_on);
 
-	hwcnt_findings_free(findings);
+	free(result.summary);
+	hwcnt_findings_free(result.findings);
 	hwcnt_snapshot_free(now);
+	hwcnt_snapshot_free(before);
+	hwcnt_snapshot_free(saved);
 	vigil_finish(&vigil);
-	return verdict;
+	return status;
 }
 
 static struct request parse(struct reading *reading, int argc, char **argv)
@@ -162,15 +188,13 @@ static struct request parse(struct reading *reading, int argc, char **argv)
 		else
 			request.lists_kinds = true;
 	}
-	if (request.since && request.interval_ns)
-		errx(EXIT_USAGE, "give only one of --since and --interval");
 	reading_select_devices(reading, argc, argv);
 	return request;
 }
 
 int check_main(int argc, char **argv)
 {
-	enum hwcnt_verdict verdict = HWCNT_VERDICT_OK;
+	int status = EXIT_SUCCESS;
 	struct request request;
 	struct reading reading;
 
@@ -180,8 +204,8 @@ int check_main(int argc, char **argv)
 	if (request.lists_kinds)
 		list_kinds();
 	else
-		verdict = check(&reading, &request);
+		status = check(&reading, &request);
 	reading_finish(&reading);
 	verdict_reached();
-	return verdict_exit_status(verdict, request.fail_on);
+	return status;
 }

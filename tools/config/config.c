@@ -2,6 +2,7 @@
 #include <ctype.h>
 #include <err.h>
 #include <errno.h>
+#include <fnmatch.h>
 #include <net/if.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -126,6 +127,12 @@ static bool is_name(const char *name, size_t longest, const char *forbidden)
 	       strspn(name, ".") != strlen(name);
 }
 
+/* A card that has no RDMA device goes by this. */
+static bool is_pci_address(const char *name)
+{
+	return !fnmatch("+([[:xdigit:]]):+([[:xdigit:]?*]):+([[:xdigit:]?*.])", name, FNM_EXTMATCH);
+}
+
 /* Takes off a pair of quotes that enclose all of @text. */
 static struct text unquote(const char *text)
 {
@@ -155,7 +162,7 @@ static void open_section(struct parser *parser, const char *header)
 	}
 	section.name = unquote(section.name.chars);
 	section.is_interface = !strcasecmp(kind, "interface");
-	if (!section.is_export &&
+	if (!section.is_export && (section.is_interface || !is_pci_address(section.name.chars)) &&
 	    !is_name(section.name.chars, section.is_interface ? IF_NAMESIZE - 1 : MAX_HEADER,
 		     section.is_interface ? "/:*?,[\"'" : ":,[\"'")) {
 		fault(parser, "'%s' cannot be the name of %s", section.name.chars,
@@ -258,6 +265,8 @@ static bool set_policy_key(struct parser *parser, const char *key, const char *v
 		fault(parser, "%s belongs under [device GLOB]", key);
 	else if (error)
 		fault(parser, "%s", cause);
+	if (parser->current->is_interface || error)
+		return true;
 	DL_FOREACH(parser->current->policy_keys, entry)
 		if (!strcasecmp(entry->key, key))
 			claim(parser, key, &entry->line);
@@ -357,7 +366,7 @@ static int take_key(void *argument, const char *header, const char *key, const c
 	return true;
 }
 
-bool config_read_export(FILE *file, const char *path, struct section **sections,
+bool config_read_partly(FILE *file, const char *path, struct section **sections,
 			bool *may_have_export)
 {
 	struct parser parser = { .file = file, .path = path };
@@ -371,9 +380,7 @@ bool config_read_export(FILE *file, const char *path, struct section **sections,
 		parser.line = (wrong_line + 1) / 2;
 		fault(&parser, NEITHER);
 	}
-	if (parser.faults)
-		config_free(parser.sections);
-	*sections = parser.faults ? NULL : parser.sections;
+	*sections = parser.sections;
 	*may_have_export = parser.mentions_export || !feof(file);
 	return !parser.faults;
 }
@@ -382,7 +389,11 @@ bool config_read(FILE *file, const char *path, struct section **sections)
 {
 	bool may_have_export;
 
-	return config_read_export(file, path, sections, &may_have_export);
+	if (config_read_partly(file, path, sections, &may_have_export))
+		return true;
+	config_free(*sections);
+	*sections = NULL;
+	return false;
 }
 
 void config_fill_policy(const struct section *sections, struct hwcnt_policy *policy)

@@ -58,8 +58,11 @@ struct section {
 
 /* Reports each fault with its line. After any, it returns false and no section. */
 bool config_read(FILE *file, const char *path, struct section **sections);
-/* The same. Even after a fault, it tells whether the file may have been meant for the exporter. */
-bool config_read_export(FILE *file, const char *path, struct section **sections,
+/*
+ * The same, but after a fault it gives the lines that are right, and tells whether the file may
+ * have been meant for the exporter.
+ */
+bool config_read_partly(FILE *file, const char *path, struct section **sections,
 			bool *may_have_export);
 void config_fill_policy(const struct section *sections, struct hwcnt_policy *policy);
 void config_print(const struct section *sections);

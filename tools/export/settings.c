@@ -19,7 +19,7 @@ static struct section *read_sections(const char *given)
 	if (!file && errno == ENOENT && !given)
 		return NULL;
 	if (file) {
-		is_sound = config_read_export(file, path, &sections, &may_have_export);
+		is_sound = config_read_partly(file, path, &sections, &may_have_export);
 		fclose(file);
 	} else {
 		warn("%s", text_printable(path).chars);
@@ -27,7 +27,7 @@ static struct section *read_sections(const char *given)
 	if (!is_sound && (given || may_have_export))
 		exit(EXIT_FAILURE);
 	if (!is_sound)
-		warnx("findings go by the defaults, and the exporter by its options alone");
+		warnx("findings go by the lines that are right, and the exporter by its options alone");
 	return sections;
 }
 

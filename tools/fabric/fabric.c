@@ -132,8 +132,7 @@ static enum hwcnt_verdict survey(const struct request *request)
 		errx(EXIT_FAILURE, "%s has no node of this fabric; --via chooses another port",
 		     text_printable(request->since).chars);
 	before = first ?: saved;
-	findings = vigil_judge(
-		&(struct vigil){ .policy = request->policy, .first = saved, .older = first }, now);
+	require_judged(hwcnt_check(request->policy, saved, before, now, 0, &findings));
 	if (before)
 		growth = difference_of(before, now);
 	verdict = hwcnt_findings_get_verdict(findings);

@@ -5,17 +5,14 @@
 #include <string.h>
 
 #include "common/output.h"
-#include "common/ticker.h"
 #include "config/config.h"
 #include "vigil.h"
-
-#define WINDOW_NS (300 * NS_PER_SECOND)
 
 bool read_policy(struct hwcnt_policy *policy, const char *path, bool may_be_absent)
 {
 	FILE *file = fopen(path, "re");
 	struct section *sections;
-	bool is_sound;
+	bool is_sound, may_have_export;
 
 	if (!file && errno == ENOENT && may_be_absent)
 		return true;
@@ -23,7 +20,7 @@ bool read_policy(struct hwcnt_policy *policy, const char *path, bool may_be_abse
 		warn("%s", text_printable(path).chars);
 		return false;
 	}
-	is_sound = config_read(file, path, &sections);
+	is_sound = config_read_partly(file, path, &sections, &may_have_export);
 	fclose(file);
 	config_fill_policy(sections, policy);
 	config_free(sections);
@@ -36,44 +33,21 @@ void vigil_start_with(struct vigil *vigil, struct reading *reading, const struct
 		.policy = must(hwcnt_policy_new()),
 		.flags = *reading->device_globs || reading->excludes ? HWCNT_CHECK_SELECTION : 0,
 	};
+	vigil->monitor = must(hwcnt_monitor_new(vigil->policy, vigil->flags));
 	reading_add_origin(reading, HWCNT_FROM_HARDWARE);
 	config_fill_policy(sections, vigil->policy);
 }
 
-void vigil_start(struct vigil *vigil, struct reading *reading, const char *path, bool is_strict)
+bool vigil_start(struct vigil *vigil, struct reading *reading, const char *path)
 {
 	vigil_start_with(vigil, reading, NULL);
-	if ((!path && reading->sysfs) || read_policy(vigil->policy, path ?: CONFIG_PATH, !path))
-		return;
-	if (path || is_strict)
-		exit(EXIT_FAILURE);
-	warnx("findings go by the defaults");
+	if (path)
+		return read_policy(vigil->policy, path, false);
+	return reading->sysfs || read_policy(vigil->policy, CONFIG_PATH, true);
 }
 
-void vigil_keep(struct vigil *vigil, struct hwcnt_snapshot *snapshot)
+void require_judged(int error)
 {
-	uint64_t now_ns = monotonic_ns();
-
-	if (vigil->first && now_ns - vigil->newer_ns < WINDOW_NS) {
-		hwcnt_snapshot_free(snapshot);
-		return;
-	}
-	vigil->newer_ns = now_ns;
-	if (!vigil->first) {
-		vigil->first = snapshot;
-		return;
-	}
-	hwcnt_snapshot_free(vigil->older);
-	vigil->older = vigil->newer;
-	vigil->newer = snapshot;
-}
-
-struct hwcnt_findings *vigil_judge(const struct vigil *vigil, const struct hwcnt_snapshot *now)
-{
-	struct hwcnt_findings *findings;
-	int error = hwcnt_check(vigil->policy, vigil->first, vigil->older ?: vigil->first, now,
-				vigil->flags, &findings);
-
 	if (error == -ERANGE)
 		errx(EXIT_FAILURE, "the earlier snapshot has a later time than this host's clock");
 	if (error == -EINVAL)
@@ -83,13 +57,23 @@ struct hwcnt_findings *vigil_judge(const struct vigil *vigil, const struct hwcnt
 		errx(EXIT_FAILURE, "a fabric's sweep and a host's snapshot cannot be compared");
 	if (error)
 		errx(EXIT_FAILURE, "cannot judge the ports: %s", strerror(-error));
+}
+
+void vigil_keep(struct vigil *vigil, struct hwcnt_snapshot *snapshot)
+{
+	require_judged(hwcnt_monitor_keep(vigil->monitor, snapshot));
+}
+
+struct hwcnt_findings *vigil_judge(const struct vigil *vigil, const struct hwcnt_snapshot *now)
+{
+	struct hwcnt_findings *findings = NULL;
+
+	require_judged(hwcnt_monitor_check(vigil->monitor, now, &findings));
 	return findings;
 }
 
 void vigil_finish(struct vigil *vigil)
 {
-	hwcnt_snapshot_free(vigil->first);
-	hwcnt_snapshot_free(vigil->older);
-	hwcnt_snapshot_free(vigil->newer);
+	hwcnt_monitor_free(vigil->monitor);
 	hwcnt_policy_free(vigil->policy);
 }

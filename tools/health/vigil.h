@@ -12,24 +12,22 @@
 
 struct section;
 
-/* The first snapshot says what is expected. Growth counts from one that is 5 to 10 minutes old. */
 struct vigil {
 	struct hwcnt_policy *policy;
-	unsigned int flags;
-	struct hwcnt_snapshot *first;
-	struct hwcnt_snapshot *older; /* these two are NULL until there is a later one */
-	struct hwcnt_snapshot *newer;
-	uint64_t newer_ns;
+	unsigned int flags; /* for hwcnt_check() */
+	struct hwcnt_monitor *monitor;
 };
 
-/* Adds a configuration's expectations to @policy. Reports each fault, and then returns false. */
+/* Adds a configuration's right lines to @policy. Reports each wrong one, and then returns false. */
 bool read_policy(struct hwcnt_policy *policy, const char *path, bool may_be_absent);
+/* Exits with the cause if @error, which is of hwcnt_check(), is not 0. */
+void require_judged(int error);
 
 /*
  * Before @reading has taken a snapshot. Without @path it reads the host's own configuration, if
- * there is one and this host is being read. Faults in that leave the defaults, unless @is_strict.
+ * there is one and this host is being read. Returns as read_policy() does.
  */
-void vigil_start(struct vigil *vigil, struct reading *reading, const char *path, bool is_strict);
+bool vigil_start(struct vigil *vigil, struct reading *reading, const char *path);
 /* The same, for a caller that has read the configuration itself. */
 void vigil_start_with(struct vigil *vigil, struct reading *reading, const struct section *sections);
 /* Takes @snapshot over, once the caller has done with it. */

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <inttypes.h>
 #include <string.h>
 
 #include "common/output.h"
@@ -34,6 +35,8 @@ const char *note_of(const struct hwcnt_value *value)
 		return "never filled";
 	if (value->flags & HWCNT_VALUE_SATURATED)
 		return is_approximate ? "saturated, approximate" : "saturated";
+	if (value->flags & HWCNT_VALUE_IN_DOUBT)
+		return "may have been reset";
 	if (value->flags & HWCNT_VALUE_RESET)
 		return is_approximate ? "since a reset, approximate" : "since a reset";
 	if (value->flags & HWCNT_VALUE_GAUGE)
@@ -55,11 +58,11 @@ struct text note_with_share(const struct hwcnt_value *value)
 
 struct text marked(double number, uint32_t flags)
 {
-	struct text text = text_format("%s%s%s%s%s", flags & HWCNT_VALUE_SATURATED ? ">" : "",
-				       flags & HWCNT_VALUE_APPROXIMATE && number >= 0 ? "~" : "",
-				       number >= 0 ? text_scaled(number).chars : "",
-				       flags & HWCNT_VALUE_OTHER_ERROR ? "+" : "",
-				       flags & HWCNT_VALUE_UNKNOWN ? "?" : "");
+	struct text text = text_format(
+		"%s%s%s%s%s", flags & (HWCNT_VALUE_SATURATED | HWCNT_VALUE_RESET) ? ">" : "",
+		flags & HWCNT_VALUE_APPROXIMATE && number >= 0 ? "~" : "",
+		number >= 0 ? text_scaled(number).chars : "",
+		flags & HWCNT_VALUE_OTHER_ERROR ? "+" : "", flags & HWCNT_VALUE_UNKNOWN ? "?" : "");
 
 	return *text.chars ? text : text_format("-");
 }
@@ -71,6 +74,8 @@ static void add_row(struct table *table, const struct scope *scope, const struct
 	table_add(table, "%s", value->name);
 	if (value->unavailable)
 		table_add(table, "unavailable");
+	else if (value->flags & HWCNT_VALUE_IN_DOUBT)
+		table_add(table, "%" PRIu64 " to %" PRIu64, value->value, value->reading);
 	else
 		table_add_number(table, value->value);
 	if (with_rate)
@@ -102,18 +107,50 @@ static bool is_news(const struct hwcnt_value *value)
 	       (value->value && !(value->flags & HWCNT_VALUE_GAUGE));
 }
 
+static struct text change_place(const struct hwcnt_snapshot *difference,
+				const struct hwcnt_change *change)
+{
+	struct scope scope = {};
+
+	if (change->device)
+		scope.device = hwcnt_snapshot_find_device(difference, change->device);
+	if (!scope.device)
+		return text_format("host");
+	scope.port = hwcnt_device_find_port(scope.device, change->port);
+	return scope_name(&scope);
+}
+
+static void list_other_changes(const struct hwcnt_snapshot *difference, FILE *stream)
+{
+	struct table table =
+		table_create((const char *[]){ "PORT", "CHANGED", "FROM", "TO", NULL });
+	const struct hwcnt_change *change;
+
+	for (size_t i = 0; (change = hwcnt_snapshot_get_change(difference, i)); i++) {
+		table_add(&table, "%s", change_place(difference, change).chars);
+		table_add(&table, "%s", change->name);
+		table_add(&table, "%s", change->before);
+		table_add(&table, "%s", change->after);
+	}
+	table_print_to(&table, stream);
+}
+
 void list_changes(const struct reading *reading, const struct hwcnt_snapshot *difference,
 		  FILE *stream)
 {
 	struct table table = table_create((const char *[]){ "PORT", "COUNTER", ">CHANGE",
 							    ">PER SECOND", "UNIT", "NOTE", NULL });
+	bool has_other_changes = hwcnt_snapshot_get_change(difference, 0);
 	bool all = reading->all || *reading->counter_globs;
 
 	for_each_scope(scope, difference)
 		for_each_value(value, scope.values)
 			if (listing_wants(reading, value) && (all || is_news(value)))
 				add_row(&table, &scope, value, true);
-	if (!table.cells)
+	list_other_changes(difference, stream);
+	if (table.cells && has_other_changes)
+		putc('\n', stream);
+	if (!table.cells && !has_other_changes)
 		fputs("No counter changed.\n", stream);
 	table_print_to(&table, stream);
 }

@@ -28,11 +28,15 @@ struct scope scope_of_port(const struct hwcnt_port *port)
 
 struct text scope_name(const struct scope *scope)
 {
+	const struct hwcnt_node *node = hwcnt_device_get_node(scope->device);
 	const char *device = hwcnt_device_get_name(scope->device);
+	struct text name = text_format("%s", node ? node->name : device);
 
+	if (node && node->has_namesake)
+		name = text_format("%s (%s)", node->name, device);
 	if (!scope->port)
-		return text_format("%s", device);
-	return text_format("%s/%u", device, hwcnt_port_get_number(scope->port));
+		return name;
+	return text_format("%s/%u", name.chars, hwcnt_port_get_number(scope->port));
 }
 
 const struct hwcnt_value *scope_find(const struct scope *scope, const char *name)

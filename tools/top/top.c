@@ -175,7 +175,8 @@ int top_main(int argc, char **argv)
 	if (!reading.by)
 		reading_add_origin(&reading, HWCNT_FROM_QPS);
 	workloads_start(&reading, 0, 0);
-	vigil_start(&vigil, &reading, config, false);
+	if (!vigil_start(&vigil, &reading, config) && config)
+		exit(EXIT_FAILURE);
 
 	if (is_fabric) {
 		follow_fabric(fabric, &vigil, interval_ns ?: 5 * NS_PER_SECOND);

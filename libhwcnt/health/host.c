@@ -1,0 +1,212 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include "host.h"
+#include "counts.h"
+#include "links.h"
+#include "missing.h"
+#include "model/identity.h"
+#include "pcie.h"
+#include "states.h"
+
+/* A boot takes a link down when the driver starts, and again when the link is configured. */
+#define DOWNS_OF_BOOT 2
+
+static const struct diagnosis no_state = {
+	KIND_unreadable, "host", "Run 'hwcnt show', and look for errors in the kernel's log."
+};
+
+static const struct diagnosis other_host = {
+	KIND_unreadable, "host", "Save a snapshot on this host, with 'hwcnt show --json'."
+};
+
+struct walk {
+	const struct host_check *check;
+	struct norms norms;
+	bool blames_all_cards;
+	bool blames_all_ports;
+};
+
+static struct past past_of(const struct host_check *check, const struct hwcnt_port *port)
+{
+	const struct hwcnt_port *earlier[] = { find_same_port(check->baseline, port),
+					       find_same_port(check->before, port) };
+	struct past past = {};
+
+	for (size_t i = 0; i < ARRAY_SIZE(earlier); i++)
+		if (earlier[i] && port_is_active(earlier[i]) &&
+		    earlier[i]->rate_bps >= past.rate_bps)
+			past = (struct past){ true, earlier[i]->rate_bps, earlier[i]->lanes };
+	return past;
+}
+
+static bool is_down(const struct hwcnt_port *port)
+{
+	return port->state && !port_is_active(port);
+}
+
+static bool is_of_card(const struct hwcnt_port *port)
+{
+	return !port_is_virtual(port) && !device_is_software(port->device);
+}
+
+/*
+ * A host on which nothing works is never healthy. If no port that is down has a reason of its own
+ * to be up, all of them are blamed. A software device cannot stand in for a card.
+ */
+static void decide_last_resort(struct walk *walk)
+{
+	const struct host_check *check = walk->check;
+	bool has_card = false, is_card_accounted_for = false, is_any_accounted_for = false;
+
+	if (has_unread_ports(check->now))
+		return;
+	FOR_EACH_PORT(port, check->now) {
+		const struct terms terms =
+			policy_terms(check->policy, port->device->name, port->number);
+		bool is_accounted_for;
+
+		if (terms.values[EXPECT_USE] == USE_UNUSED)
+			continue;
+		is_accounted_for =
+			!is_down(port) ||
+			why_it_should_be_up(&terms, port, past_of(check, port).was_active);
+		has_card |= is_of_card(port);
+		is_any_accounted_for |= is_accounted_for;
+		is_card_accounted_for |= is_accounted_for && !device_is_software(port->device);
+		if (is_card_accounted_for)
+			return;
+	}
+	walk->blames_all_cards = has_card;
+	walk->blames_all_ports = !has_card && !is_any_accounted_for;
+}
+
+/* Returns false if the port is taken to be unused. */
+static bool judge_down(const struct walk *walk, const struct subject *subject,
+		       const struct hwcnt_port *port)
+{
+	const char *reason =
+		why_it_should_be_up(&subject->terms, port, past_of(walk->check, port).was_active);
+
+	if (!reason && (walk->blames_all_ports || (walk->blames_all_cards && is_of_card(port))))
+		reason = "no other port is active";
+	if (reason)
+		report_down(subject, port, reason);
+	else
+		note_unused(subject, port);
+	return reason;
+}
+
+static void judge_active(struct walk *walk, const struct subject *subject,
+			 const struct hwcnt_port *port)
+{
+	const struct host_check *check = walk->check;
+	const struct norm norm = find_norm(&walk->norms, port);
+	const struct past past = past_of(check, port);
+
+	judge_rate(subject, port, &past, &norm);
+	judge_bond(subject, port,
+		   find_same_port(check->baseline ? check->baseline : check->before, port));
+}
+
+static bool has_fallen(const struct hwcnt_port *growth, const char *name)
+{
+	const struct hwcnt_value *value = hwcnt_values_find(&growth->values, name);
+
+	return value && value->flags & HWCNT_VALUE_RESET && !(value->flags & HWCNT_VALUE_IN_DOUBT);
+}
+
+/* Returns false if the span can say nothing of the port, and never will. */
+static bool judge_span(struct subject subject, const struct span *span,
+		       const struct hwcnt_port *port, bool is_visible)
+{
+	const struct hwcnt_snapshot *now = port->device->snapshot;
+	const struct hwcnt_port *growth = find_same_port(span->growth, port);
+
+	if (!growth)
+		return true;
+	if (has_rebooted(span->start, now))
+		subject.downs_of_restart = DOWNS_OF_BOOT * subject.links;
+	else if (has_fallen(growth, "rx_packets") || has_fallen(growth, "tx_packets"))
+		subject.downs_of_restart = subject.links;
+	judge_growth(&subject, &growth->values, span->growth->interval_ns);
+	/* A running reader soon has a new port's past, but a saved snapshot never will. */
+	if (!is_visible || span->start->series == now->series || port_is_virtual(port))
+		return true;
+	return judge_comparison(&subject, &port->values, &growth->values);
+}
+
+/* Returns whether the port is in use. */
+static bool judge_port(struct walk *walk, const struct hwcnt_port *port)
+{
+	const struct host_check *check = walk->check;
+	const struct subject subject =
+		subject_on(check->findings, check->policy, port->device, port);
+	struct hwcnt_coverage *coverage = &check->findings->coverage;
+	bool is_visible;
+
+	if (subject.terms.values[EXPECT_USE] == USE_UNUSED ||
+	    (is_down(port) && !judge_down(walk, &subject, port))) {
+		coverage->unused++;
+		return false;
+	}
+	if (port_is_active(port))
+		judge_active(walk, &subject, port);
+	is_visible = judge_visibility(&subject, &port->values);
+	FOR_EACH(span, &check->spans[0], SPANS) {
+		if (span->start && !span->growth) {
+			report(&subject, HWCNT_NOTE, &other_host,
+			       "the earlier snapshot is of another host or other cards: no GUID is the same");
+			is_visible = false;
+		}
+		is_visible &= judge_span(subject, span, port, is_visible);
+	}
+	if (is_visible && !port->state)
+		report(&subject, HWCNT_NOTE, &no_state, "the port's state cannot be read");
+	if (is_visible && port->state)
+		coverage->judged++;
+	else
+		coverage->unreadable++;
+	return true;
+}
+
+/* Returns whether any of its ports is in use. */
+static bool judge_device(struct walk *walk, const struct subject *subject,
+			 const struct hwcnt_device *device)
+{
+	const struct host_check *check = walk->check;
+	bool is_used = false;
+
+	FOR_EACH(port, device->ports, device->port_count)
+		is_used |= judge_port(walk, port);
+	if (!device->port_count && !device->has_more_ports &&
+	    !judge_visibility(subject, &device->values))
+		check->findings->coverage.unreadable++;
+	FOR_EACH(span, &check->spans[0], SPANS) {
+		const struct hwcnt_device *growth =
+			span->growth ? find_same_device(span->growth, device) : NULL;
+
+		if (is_used && growth)
+			judge_raw_growth(subject, &growth->values, span->growth->interval_ns);
+	}
+	return is_used;
+}
+
+void judge_host(const struct host_check *check)
+{
+	const struct hwcnt_device *previous = NULL;
+	struct walk walk = { .check = check };
+
+	decide_last_resort(&walk);
+	FOR_EACH(device, check->now->devices, check->now->device_count) {
+		const struct subject subject =
+			subject_on(check->findings, check->policy, device, NULL);
+
+		/* The functions of a card share its link, which only a physical one shows. */
+		if (!judge_device(&walk, &subject, device) || device->hardware.is_virtual)
+			continue;
+		if (!previous || !are_on_one_card(previous, device))
+			judge_pcie(&subject, device);
+		previous = device;
+	}
+	free(walk.norms.norms);
+	judge_missing(check);
+}

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* The snapshots of a host that one check compares. */
+#ifndef HWCNT_HEALTH_HOST_CHECK_H
+#define HWCNT_HEALTH_HOST_CHECK_H
+
+#include "subject.h"
+
+#define SPANS 2
+
+/* The time from an earlier snapshot until now. */
+struct span {
+	const struct hwcnt_snapshot *start; /* NULL if the span is not used */
+	struct hwcnt_snapshot *growth;
+};
+
+struct host_check {
+	struct hwcnt_findings *findings;
+	const struct hwcnt_policy *policy;
+	/* What they have is expected still. Each may be NULL. */
+	const struct hwcnt_snapshot *baseline;
+	const struct hwcnt_snapshot *before;
+	const struct hwcnt_snapshot *now;
+	struct span spans[SPANS];
+	bool is_selection;
+};
+
+#endif

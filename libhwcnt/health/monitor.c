@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* Judges one reader's snapshots, or one fabric's sweeps, as they come. */
+#include "baseline.h"
+#include "check.h"
+#include "model/identity.h"
+
+#define WINDOW_NS (300 * NS_PER_S)
+
+struct hwcnt_monitor {
+	const struct hwcnt_policy *policy;
+	unsigned int flags;
+	struct hwcnt_snapshot *baseline;
+	/* Growth counts from @older, which @newer replaces when it is WINDOW_NS old. */
+	struct hwcnt_snapshot *older;
+	struct hwcnt_snapshot *newer; /* NULL while @older is younger than that */
+};
+
+struct hwcnt_monitor *hwcnt_monitor_new(const struct hwcnt_policy *policy, unsigned int flags)
+{
+	struct hwcnt_monitor *monitor = calloc(1, sizeof(*monitor));
+
+	if (monitor) {
+		monitor->policy = policy;
+		monitor->flags = flags & HWCNT_CHECK_SELECTION;
+	}
+	return monitor;
+}
+
+void hwcnt_monitor_free(struct hwcnt_monitor *monitor)
+{
+	if (!monitor)
+		return;
+	hwcnt_snapshot_free(monitor->baseline);
+	hwcnt_snapshot_free(monitor->older);
+	hwcnt_snapshot_free(monitor->newer);
+	free(monitor);
+}
+
+static bool is_window_over(const struct hwcnt_snapshot *start, const struct hwcnt_snapshot *end)
+{
+	if (start->read_ns && end->read_ns)
+		return end->read_ns >= start->read_ns + WINDOW_NS;
+	return end->time_ns >= start->time_ns + WINDOW_NS;
+}
+
+/* Whether @now has a card whose growth cannot be told from @start, as soon after a boot. */
+static bool has_new_card(const struct hwcnt_snapshot *start, const struct hwcnt_snapshot *now)
+{
+	if (now->is_sweep)
+		return false;
+	FOR_EACH(device, now->devices, now->device_count)
+		if (!device->hardware.is_virtual && !find_same_device(start, device))
+			return true;
+	return false;
+}
+
+static int raise_baseline(struct hwcnt_monitor *monitor, const struct hwcnt_snapshot *snapshot)
+{
+	struct hwcnt_snapshot *raised;
+
+	if (monitor->baseline && !baseline_is_surpassed(monitor->baseline, snapshot))
+		return 0;
+	raised = baseline_raise(monitor->baseline, snapshot);
+	if (!raised)
+		return -ENOMEM;
+	hwcnt_snapshot_free(monitor->baseline);
+	monitor->baseline = raised;
+	return 0;
+}
+
+int hwcnt_monitor_keep(struct hwcnt_monitor *monitor, struct hwcnt_snapshot *snapshot)
+{
+	const struct hwcnt_snapshot *latest = monitor->newer ? monitor->newer : monitor->older;
+	int error;
+
+	if (snapshot->is_difference)
+		error = -EINVAL;
+	else if (latest && latest->is_sweep != snapshot->is_sweep)
+		error = -EXDEV;
+	else
+		error = raise_baseline(monitor, snapshot);
+
+	if (!error && !latest) {
+		monitor->older = snapshot;
+	} else if (!error && is_window_over(latest, snapshot)) {
+		if (monitor->newer) {
+			hwcnt_snapshot_free(monitor->older);
+			monitor->older = monitor->newer;
+		}
+		monitor->newer = snapshot;
+	} else if (!error && has_new_card(latest, snapshot)) {
+		hwcnt_snapshot_free(monitor->newer);
+		monitor->newer = snapshot;
+	} else {
+		hwcnt_snapshot_free(snapshot);
+	}
+	return error;
+}
+
+int hwcnt_monitor_check(const struct hwcnt_monitor *monitor, const struct hwcnt_snapshot *now,
+			struct hwcnt_findings **findings)
+{
+	const struct hwcnt_snapshot *starts[SPANS] = { monitor->older };
+
+	if (monitor->newer && has_new_card(monitor->older, now))
+		starts[1] = monitor->newer;
+	return check_since(monitor->policy, monitor->baseline, starts, now, monitor->flags,
+			   findings);
+}
