@@ -111,7 +111,7 @@ _hwcnt()
 	--:*) wanted=programs ;;
 	*:-*:*) wanted=options ;;
 	*:fabric) wanted=options ;;
-	*:explain) wanted=counters ;;
+	*:explain) wanted=names ;;
 	*:show | *:check | *:watch | *:top | *:sample | *:optional) wanted=devices ;;
 	*) wanted=files ;;
 	esac
@@ -127,6 +127,7 @@ _hwcnt()
 	options) _hwcnt_offer_options '' < <("$hwcnt" "$command" --help 2>/dev/null) ;;
 	kinds) _hwcnt_offer qp process job pod unit user ;;
 	counters) _hwcnt_offer_lines < <("$hwcnt" explain | sed '1d; s/ .*//') ;;
+	names) _hwcnt_offer_lines < <({ "$hwcnt" explain && "$hwcnt" check --kinds; } | grep -o '^[a-z][a-z0-9_]*') ;;
 	devices) _hwcnt_offer_entries /sys/class/infiniband ;;
 	interfaces) _hwcnt_offer_entries /sys/class/net ;;
 	cc) _hwcnt_cc "$@" ;;

@@ -12,7 +12,7 @@ DAY = 24 * 60
 
 
 class Course(TreeTest):
-    """A host with four cards, whose second ports were never cabled, scraped once a minute."""
+    """A host with four cards, and a fifth with a port that was never cabled, scraped once a minute."""
 
     def setUp(self):
         super().setUp()
@@ -24,9 +24,10 @@ class Course(TreeTest):
                                "symbol_error": 0, "port_xmit_discards": 0})
             self.put(f"{card}/ports/1/link_layer", "InfiniBand")
             self.set_link(card, True)
-            self.add_port(card, 2, pma={"port_rcv_packets": 0})
-            self.put(f"{card}/ports/2/state", "1: DOWN")
-            self.put(f"{card}/ports/2/phys_state", "2: Polling")
+        for port in 1, 2:
+            self.add_port("storage", port, driver="bnxt_en")
+        self.put("storage/ports/2/state", "1: DOWN")
+        self.put("storage/ports/2/phys_state", "2: Polling")
         self.minutes = []
         self.restart()
 
@@ -65,7 +66,7 @@ class Course(TreeTest):
             yield {"series": f'{metric}{{job="any",instance="gpu7",{labels or "}"}',
                    "values": " ".join(values)}
 
-    def assert_alerts(self, count, *moments):
+    def assert_alerts(self, count, *moments, kind=None):
         """So many fire, each in one stretch. A moment is (minute, alert, its labels, its summary)."""
         end = len(self.minutes) - 1
         starts = f"({FIRING} unless {FIRING} offset 1m)[{end}m:1m]"
@@ -81,6 +82,10 @@ class Course(TreeTest):
                                  "exp_annotations": {"summary": summary}}] if summary else []}
                 for minute, alert, labels, summary in moments],
         }
+        if kind:
+            test["promql_expr_test"].append({
+                "expr": f"group by (kind) (max_over_time({FIRING}[{end}m]))", "eval_time": f"{end}m",
+                "exp_samples": [{"labels": f'{{kind="{kind}"}}', "value": 1}]})
         file = self.root / "test.json"
         file.write_text(json.dumps({"rule_files": [str(TOP / "monitoring/alerts.yml")], "tests": [test]}))
         result = subprocess.run(["promtool", "test", "rules", file], capture_output=True, text=True,
@@ -103,7 +108,7 @@ def dead(minute, is_firing=True):
 
 
 class Ports(Course):
-    def test_a_healthy_host_with_unused_ports_is_quiet(self):
+    def test_a_healthy_host_with_an_unused_port_is_quiet(self):
         self.stay(90)
         self.assert_alerts(0)
 
@@ -181,6 +186,32 @@ class Ports(Course):
         self.stay(20)
         self.assert_alerts(1)
 
+    def test_one_qp_fails(self):
+        self.stay(5)
+        self.count("mlx5_1", req_transport_retries_exceeded=1, local_ack_timeout_err=7)
+        self.stay(5)
+        self.restart()
+        self.stay(20)
+        self.assert_alerts(1, kind="connections_failed")
+
+    def test_ecn_marks(self):
+        self.add_port("roce", driver="mlx5_core", np_ecn_marked_roce_packets=0, pma={"port_rcv_packets": 1})
+        self.restart()
+        self.stay(5)
+        self.count("roce", np_ecn_marked_roce_packets=8_000_000, port_rcv_packets=10_000_000)
+        self.stay(20)
+        self.assert_alerts(1, kind="congestion")
+
+    def test_a_pause_storm(self):
+        # Of all drivers, only hwcnt has its pause frames in sysfs.
+        self.add_port("soft", rx_pfc_prio3=0)
+        self.put("soft/hca_type", "hwcnt")
+        self.restart()
+        self.stay(5)
+        self.count("soft", rx_pfc_prio3=10_000_000)
+        self.stay(20)
+        self.assert_alerts(1, kind="pause_storm")
+
     def test_no_device_is_left(self):
         self.stay(5)
         self.lose_link("mlx5_0")
@@ -191,7 +222,7 @@ class Ports(Course):
         self.restart()
         self.stay(60)
         self.assert_alerts(1, critical(15, "device_missing", "gpu7 has device_missing on mlx5_0, mlx5_1, "
-                                       "mlx5_2, mlx5_3. Likely cause: host"),
+                                       "mlx5_2, mlx5_3, storage. Likely cause: host"),
                            critical(75, "device_missing", "gpu7 has device_missing: no RDMA device is left"))
 
     def test_no_counter_is_judged_again(self):

@@ -219,4 +219,5 @@ class Commands(TreeTest):
         self.assertCountEqual(self.complete("s"), ["show", "stat", "sample"])
         self.assertEqual(self.complete("watch", "--cs"), ["--csv"])
         self.assertEqual(self.complete("show", "-c", "cnp_s"), ["cnp_sent"])
+        self.assertEqual(self.complete("explain", "port_d"), ["port_down"])
         self.assertEqual(self.complete("flow", "--netdev", "lo"), ["lo"])

@@ -107,6 +107,11 @@ class Apply(TreeTest):
         self.assert_refused("No such file", "apply", self.root / "absent")
         self.assert_refused("directory", "apply", self.root)
 
+    def test_config_and_sysfs_are_as_in_other_commands(self):
+        self.assertEqual(self.apply(CLEAN, "--check", "--config").stdout, CLEAN)
+        self.assert_refused("name one file", "apply", "--check", "--config", os.devnull, os.devnull)
+        self.assert_refused("root of the tree", "apply", "--check", "--sysfs", self.devices, os.devnull)
+
     def test_a_card_gets_its_parameters(self):
         held = self.add_card()
         content = "[interface absent]\n[device MLX5_*]\nrp_ai_rate = 7\npreset = mlx5\n"

@@ -8,16 +8,12 @@
 #include "netdevs.h"
 #include "scope.h"
 
-/* One card that is slow to answer must not hide the others. */
-#define LISTING_DEADLINE_MS 10000
-
 struct hwcnt_snapshot *list_devices(const char *sysfs)
 {
 	struct hwcnt_reader *reader = must(hwcnt_reader_new());
 	int error = sysfs ? hwcnt_reader_set_sysfs(reader, sysfs) : 0;
 	struct hwcnt_snapshot *snapshot = NULL;
 
-	hwcnt_reader_set_deadline(reader, LISTING_DEADLINE_MS);
 	if (!error)
 		error = hwcnt_reader_select_counter(reader, "");
 	if (!error)

@@ -3,7 +3,6 @@
 #include <err.h>
 #include <errno.h>
 #include <fnmatch.h>
-#include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -17,6 +16,7 @@
 #include "port_settings.h"
 #include "rdma_cm.h"
 #include "reading/netdevs.h"
+#include "reading/reading.h"
 #include "reading/scope.h"
 
 static const char usage[] =
@@ -26,8 +26,15 @@ static const char usage[] =
 	"parameters. The default is " CONFIG_PATH "; see hwcnt.conf(5). It can be repeated.\n"
 	"\n"
 	"      --check          only validate FILE, and print it as it is understood\n"
+	"      --config FILE    the same as naming FILE\n"
 	"      --only NAME      only for this interface or RDMA device, or its path in sysfs\n"
 	"      --sysfs DIR      use DIR in place of /sys, and create no device\n";
+
+enum {
+	OPTION_CHECK = OPTION_OF_COMMAND,
+	OPTION_CONFIG,
+	OPTION_ONLY,
+};
 
 struct request {
 	const char *path;
@@ -177,36 +184,33 @@ static int apply(const struct request *request, bool only_checks)
 int apply_main(int argc, char **argv)
 {
 	static const struct option options[] = {
-		{ "check", no_argument, NULL, 'c' },
-		{ "only", required_argument, NULL, 'o' },
-		{ "sysfs", required_argument, NULL, 's' },
+		{ "check", no_argument, NULL, OPTION_CHECK },
+		{ "config", required_argument, NULL, OPTION_CONFIG },
+		{ "only", required_argument, NULL, OPTION_ONLY },
+		{ "sysfs", required_argument, NULL, OPTION_SYSFS },
 		{ "help", no_argument, NULL, 'h' },
 		{},
 	};
 	struct request request = { .path = CONFIG_PATH };
+	int option, status, files = 0;
 	bool only_checks = false;
-	int option, status;
+	struct reading reading;
 	FILE *file;
 
-	while ((option = getopt_long(argc, argv, "h", options, NULL)) != -1) {
-		switch (option) {
-		case 'c':
+	reading_init(&reading, "hwcnt apply", usage, argc);
+	while ((option = reading_next_option(&reading, argc, argv, "h", options)) != -1) {
+		if (option == OPTION_CHECK) {
 			only_checks = true;
-			break;
-		case 'o':
+		} else if (option == OPTION_ONLY) {
 			request.only = basename(optarg);
-			break;
-		case 's':
-			request.sysfs = optarg;
-			break;
-		case 'h':
-			fputs(usage, stdout);
-			return EXIT_SUCCESS;
-		default:
-			errx(EXIT_USAGE, "see 'hwcnt apply --help'");
+		} else {
+			request.path = optarg;
+			files++;
 		}
 	}
-	if (argc - optind > 1)
+	request.sysfs = reading.sysfs;
+	reading_finish(&reading);
+	if (files + argc - optind > 1)
 		errx(EXIT_USAGE, "name one file");
 	if (optind < argc)
 		request.path = argv[optind];

@@ -21,7 +21,7 @@ start_slurm_with_checks()
 	END
 	chmod +x program
 	: >conf
-	start_slurm "HealthCheckProgram=$PWD/program" HealthCheckInterval=1
+	start_slurm "HealthCheckProgram=$PWD/program" HealthCheckInterval=2
 	declare -p PATH LD_LIBRARY_PATH SLURM_CONF >environment
 	wait_for node_is 'idle none'
 }
