@@ -46,6 +46,20 @@ def opcode_of(kind, index, count):
     return only if count == 1 else first if index == 0 else last if index == count - 1 else middle
 
 
+def mad(attribute, fields, is_request=True):
+    body = bytearray(256)
+    body[1] = 7
+    struct.pack_into("!H", body, 16, attribute)
+    for offset, value in fields.items():
+        body[24 + offset:24 + offset + len(value)] = value
+    return Packet(UD_SEND, 0, 256, struct.pack("!II", 0x80010000, 1), is_request, body=bytes(body))
+
+
+def connect_request(number, qp):
+    return mad(0x10, {0: bytes([0, 0, 0, number]), 8: struct.pack("!Q", 0x01061144),
+                      32: qp.to_bytes(3, "big"), 50: b"\x30"})
+
+
 def frame(packet, ends, identity):
     """Returns its first bytes and its length."""
     addresses = ends.requester + ends.responder if packet.is_request else ends.responder + ends.requester

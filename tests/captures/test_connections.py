@@ -4,13 +4,12 @@
 import json
 import os
 import random
-import struct
 import subprocess
 from dataclasses import replace
 
 from harness import CaptureTest
 from rc_model import (ACKNOWLEDGE, CNP, MS, SEQ_NAK, TIMEOUT, UD_SEND, US, Connection, Ends, Packet,
-                      pcap)
+                      connect_request, mad, pcap)
 
 SEEDS = range(int(os.environ.get("HWCNT_SEEDS", 12)))
 
@@ -314,32 +313,19 @@ class Limit(DiagnosisTest):
         self.assertEqual([got["cnps"] for got in report["connections"]], [1])
 
 
-def mad(attribute, fields, is_request=True):
-    body = bytearray(256)
-    body[1] = 7
-    struct.pack_into("!H", body, 16, attribute)
-    for offset, value in fields.items():
-        body[24 + offset:24 + offset + len(value)] = value
-    return Packet(UD_SEND, 0, 256, struct.pack("!II", 0x80010000, 1), is_request, body=bytes(body))
-
-
 class Verdict(DiagnosisTest):
     def findings(self, sightings, **format):
         return [(f["severity"], f["kind"]) for f in self.report(sightings, **format)["findings"]]
-
-    def request(self, number, qp):
-        return mad(0x10, {0: bytes([0, 0, 0, number]), 8: struct.pack("!Q", 0x01061144),
-                          32: qp.to_bytes(3, "big"), 50: b"\x30"})
 
     def test_set_ups(self):
         management, sightings = Ends(1, 1), []
         for number in 1, 2:
             reply = mad(0x13, {0: b"peer", 4: bytes([0, 0, 0, number]), 12: bytes([0, 0, 30 - number])}, False)
-            sightings += [(0, self.request(number, 10 + number), management), (1, reply, management)]
+            sightings += [(0, connect_request(number, 10 + number), management), (1, reply, management)]
             sightings += Connection(1, [("read", 4096)], Ends(10 + number, 30 - number), start=US).taps["requester"]
         rejection = mad(0x12, {4: bytes([0, 0, 0, 3]), 10: b"\0\x08"}, False)
-        sightings += [(2, self.request(3, 13), management), (3, rejection, management)]
-        sightings += [(time * MS, self.request(4, 14), management) for time in range(3)]
+        sightings += [(2, connect_request(3, 13), management), (3, rejection, management)]
+        sightings += [(time * MS, connect_request(4, 14), management) for time in range(3)]
         report = self.report(sightings, snap_length=160)
         self.assertEqual([(got["requester"]["qp"], got["responder"]["qp"], got["pairing"], got["setup"])
                           for got in report["connections"]],
@@ -366,6 +352,15 @@ class Verdict(DiagnosisTest):
         got = self.only_connection(marked + cnps)
         self.assertEqual((got["ce_marks"], got["cnps"]), (20, 2))
         self.assertEqual(self.findings(marked + cnps), [("warning", "congestion")])
+
+    def test_the_limits_are_those_of_the_configuration(self):
+        marked = [(time, replace(packet, is_marked=packet.is_request and packet.psn % 2), ends)
+                  for time, packet, ends in Connection(1, [("write", 4096)] * 10).taps["responder"]]
+        for line, expected in ("limit_ecn_marked = 50%", ["warning"]), ("limit_ecn_marked = 51", ["note"]), (
+                "limit_cnp_ignored = 999", ["warning"]), ("limit_cnp_missing = off", []):
+            config = self.write("hwcnt.conf", f"[device *]\n{line}\n".encode())
+            findings = json.loads(self.run_replay(marked, "--json", "--config", config))["findings"]
+            self.assertEqual([f["severity"] for f in findings], expected, line)
 
     def test_the_worst_comes_first_and_can_be_chosen(self):
         sightings = []

@@ -66,3 +66,7 @@ target_link_libraries(test_resources PRIVATE hwcnt_objects PkgConfig::CMOCKA Pkg
   lib_sources_headers)
 target_link_options(test_resources PRIVATE LINKER:--wrap=netlink_open,--wrap=netlink_call)
 add_test(NAME reading.resources COMMAND test_resources)
+
+add_executable(test_findings test_findings.c)
+target_link_libraries(test_findings PRIVATE libhwcnt PkgConfig::CMOCKA)
+add_test(NAME reading.findings COMMAND test_findings)

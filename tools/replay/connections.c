@@ -110,7 +110,7 @@ static bool are_resends_in_doubt(const struct connection_counts *counts)
 static void add_marks(json_object *object, const struct replay_result *result,
 		      const struct connection_counts *counts)
 {
-	bool may_be_copies = result->traffic->possible_copies && counts->resent_packets;
+	bool may_be_copies = result->evidence.traffic->possible_copies && counts->resent_packets;
 	bool is_in_doubt = are_resends_in_doubt(counts);
 	const struct {
 		const char *key;
@@ -228,7 +228,7 @@ void print_connections(const struct replay_result *result, size_t most)
 	struct connection connection;
 	size_t count = 0;
 
-	for_each_connection(result, index, &connection) {
+	for_each_connection(&result->evidence, index, &connection) {
 		if (count++ == most)
 			break;
 		add_row(&table, &connection);
@@ -238,7 +238,7 @@ void print_connections(const struct replay_result *result, size_t most)
 	table_print(&table);
 	if (count > most)
 		printf("and %zu more; --qp selects one, and --all lists all\n",
-		       result->totals->connections - most);
+		       result->evidence.totals->connections - most);
 }
 
 __attribute__((format(printf, 2, 3))) static void print_line(const char *label, const char *format,
@@ -277,9 +277,10 @@ static void print_operations(const struct connection_counts *counts)
 	}
 }
 
-static struct text format_span(const struct connection *connection, u64 ns)
+static struct phrase format_span(const struct connection *connection, u64 ns)
 {
-	return connection->counts.lacks_times ? text_format("an unknown time") : format_time(ns);
+	return connection->counts.lacks_times ? (struct phrase){ "an unknown time" } :
+						format_time(ns);
 }
 
 void print_connection(const struct connection *connection)

@@ -138,7 +138,7 @@ void play_files(char **paths, size_t count, struct watch *watch, struct traffic 
 		} else {
 			traffic_add_unknown(traffic, file->next.link_type);
 		}
-		result->untimed += file->next.is_untimed;
+		result->evidence.untimed += file->next.is_untimed;
 		file->frames++;
 		if (++result->frames % FRAMES_PER_PROGRESS == 0 && !watch->interval_ns)
 			progress_show(merge.position, merge.has_pipe ? 0 : merge.size,

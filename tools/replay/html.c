@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "connections.h"
 #include "embedded_files.h"
-#include "findings.h"
 #include "html.h"
 #include "page/page.h"
 #include "remarks.h"
@@ -31,7 +30,7 @@ static void add_caveats(json_object *data, const struct replay_result *result)
 	if (result->truncated)
 		json_add_text(caveats, NULL,
 			      "The capture is truncated. Only its whole frames are counted.");
-	if (result->totals->unlisted_packets || result->totals->unlisted_setups)
+	if (result->evidence.totals->unlisted_packets || result->evidence.totals->unlisted_setups)
 		json_add_text(
 			caveats, NULL,
 			text_format("Only the first %d QPs are followed.", ANALYSIS_LIMIT).chars);
@@ -62,9 +61,9 @@ static void add_timeline(json_object *data, const struct timeline *timeline)
 static void add_trace(json_object *row, const struct replay_result *result, size_t index)
 {
 	json_object *trace = json_add_object(row, "trace"), *marks[TRACE_MARKS];
-	u64 start_ns = result->totals->timeline.start_ns;
+	u64 start_ns = result->evidence.totals->timeline.start_ns;
 	const struct trace_point *points;
-	size_t count = analysis_trace(result->analysis, index, &points);
+	size_t count = analysis_trace(result->evidence.analysis, index, &points);
 
 	for (int mark = 0; mark < TRACE_MARKS; mark++)
 		marks[mark] = json_add_array(trace, mark_names[mark]);
@@ -82,12 +81,12 @@ static void add_connections(json_object *data, const struct replay_result *resul
 	struct connection connection;
 	size_t count = 0;
 
-	for_each_connection(result, index, &connection) {
+	for_each_connection(&result->evidence, index, &connection) {
 		if (count < MOST_ROWS) {
 			json_object *row =
 				json_add(rows, NULL, connection_as_json(result, &connection));
 
-			if (count < MOST_TRACES && has_steady_clock(result))
+			if (count < MOST_TRACES && has_steady_clock(&result->evidence))
 				add_trace(row, result, index);
 		}
 		count++;
@@ -97,18 +96,15 @@ static void add_connections(json_object *data, const struct replay_result *resul
 
 void report_as_html(const struct replay_result *result, const char *title, const char *path)
 {
-	struct findings findings;
 	json_object *data = json_document();
 
 	json_add_text(data, "title", title);
 	json_add_number(data, "frames", result->frames);
 	add_caveats(data, result);
 	remarks_tell(result, add_remark, json_add_array(data, "remarks"));
-	findings = findings_make(result);
-	findings_add_to_json(&findings, data);
-	findings_free(&findings);
-	if (has_steady_clock(result))
-		add_timeline(data, &result->totals->timeline);
+	json_add_diagnosis(data, &result->diagnosis);
+	if (has_steady_clock(&result->evidence))
+		add_timeline(data, &result->evidence.totals->timeline);
 	else
 		json_add_null(data, "timeline");
 	add_connections(data, result);

@@ -101,22 +101,22 @@ static void tell_quanta(const struct pause_totals *pauses, remark_taker *say, vo
 
 void remarks_tell(const struct replay_result *result, remark_taker *say, void *argument)
 {
-	const struct traffic_totals *traffic = result->traffic;
+	const struct traffic_totals *traffic = result->evidence.traffic;
 	const struct iwarp_totals *iwarp = &traffic->iwarp;
 	const struct {
 		u64 count;
 		const char *text;
 	} remarks[] = {
-		{ result->totals->unlisted_packets,
+		{ result->evidence.totals->unlisted_packets,
 		  "are of QPs beyond the limit, and are in no row and no diagnosis" },
-		{ result->totals->unlisted_setups,
+		{ result->evidence.totals->unlisted_setups,
 		  "requests to connect are beyond the limit, and are not followed" },
-		{ result->totals->cut_headers,
+		{ result->evidence.totals->cut_headers,
 		  "end within their RDMA headers; capture with a larger snap length" },
-		{ result->untimed, "have no time, so no connection is diagnosed" },
+		{ result->evidence.untimed, "have no time, so no connection is diagnosed" },
 		{ traffic->clock_jumps,
 		  "jumps of the clock leave no timeline, no verdict on pauses, and no times for a connection that spans one" },
-		{ traffic->clock_jumps ? 0 : result->totals->untimed_connections,
+		{ traffic->clock_jumps ? 0 : result->evidence.totals->untimed_connections,
 		  "connections have requests that go back in time, and so have no times. There is no timeline, and no verdict on pauses" },
 		{ traffic->copies,
 		  "are copies of packets that were captured twice, and are left out" },
@@ -140,7 +140,7 @@ void remarks_tell(const struct replay_result *result, remark_taker *say, void *a
 			    text_format("%llu %s", remarks[i].count, remarks[i].text).chars);
 	if (result->has_overflowed)
 		say(argument, "Frames came faster than they could be read, and some were missed");
-	if (traffic->pauses.frames && !result->rate_bps)
+	if (traffic->pauses.frames && !result->evidence.rate_bps)
 		tell_quanta(&traffic->pauses, say, argument);
 	if (traffic->others > result->frames / 2)
 		tell_census(traffic, say, argument);
@@ -158,12 +158,12 @@ void remarks_print(const struct replay_result *result)
 
 static void add_pauses(const struct replay_result *result, json_object *object)
 {
-	const struct pause_totals *pauses = &result->traffic->pauses;
+	const struct pause_totals *pauses = &result->evidence.traffic->pauses;
 	json_object *quanta;
 
 	json_add_number(object, "frames", pauses->frames);
-	if (result->rate_bps)
-		json_add_number(object, "rate_bps", result->rate_bps);
+	if (result->evidence.rate_bps)
+		json_add_number(object, "rate_bps", result->evidence.rate_bps);
 	else
 		json_add_null(object, "rate_bps");
 	quanta = json_add_object(object, "quanta");
@@ -199,14 +199,14 @@ static void add_iwarp(const struct iwarp_totals *iwarp, json_object *object)
 
 void remarks_add_to_json(const struct replay_result *result, json_object *document)
 {
-	const struct traffic_totals *traffic = result->traffic;
+	const struct traffic_totals *traffic = result->evidence.traffic;
 	json_object *object = json_add_object(document, "capture"), *list;
 
 	json_add_number(object, "rdma_frames", traffic->rdma_frames);
 	json_add_number(object, "unwrapped", traffic->unwrapped);
 	json_add_number(object, "cut", traffic->cut);
-	json_add_number(object, "cut_headers", result->totals->cut_headers);
-	json_add_number(object, "untimed", result->untimed);
+	json_add_number(object, "cut_headers", result->evidence.totals->cut_headers);
+	json_add_number(object, "untimed", result->evidence.untimed);
 	json_add_number(object, "clock_jumps", traffic->clock_jumps);
 	json_add_number(object, "copies", traffic->copies);
 	json_add_number(object, "possible_copies", traffic->possible_copies);

@@ -11,6 +11,8 @@
 #include "common/exit_status.h"
 #include "common/output.h"
 #include "common/ticker.h"
+#include "config/config.h"
+#include "health/vigil.h"
 #include "html.h"
 #include "local.h"
 #include "report.h"
@@ -33,12 +35,16 @@ static const char usage[] =
 	"  --qp [ADDRESS/]QP    tell all about the connections that have this end\n"
 	"  -a, --all            list every finding, connection and QP, and not only the worst\n"
 	"  --html FILE          also write a page with the findings, a timeline and plots\n"
+	"  --config FILE        take the limits under [device *] from FILE, and not from\n"
+	"                       " CONFIG_PATH "\n"
 	"  -j, --json           print JSON, with the counters that are 0 too; with an interval,\n"
 	"                       a line for each report\n";
 
 struct replay {
 	const char *interface;
 	const char *html;
+	const char *config;
+	struct hwcnt_policy *policy;
 	bool json;
 	struct local_addresses local;
 	bool has_sent;
@@ -70,12 +76,12 @@ static void settle(struct replay *replay, bool is_last)
 	u64 *values = result->port.values;
 
 	check(traffic_settle(replay->traffic, is_last, &traffic));
-	result->traffic = traffic;
+	result->evidence.traffic = traffic;
 	result->port = traffic->port;
-	result->analysis = replay->analysis;
-	result->totals = must((void *)analysis_settle(replay->analysis));
-	values[HWCNT_COUNTER_out_of_sequence] = result->totals->gaps;
-	values[HWCNT_COUNTER_duplicate_request] = result->totals->duplicates;
+	result->evidence.analysis = replay->analysis;
+	result->evidence.totals = must((void *)analysis_settle(replay->analysis));
+	values[HWCNT_COUNTER_out_of_sequence] = result->evidence.totals->gaps;
+	values[HWCNT_COUNTER_duplicate_request] = result->evidence.totals->duplicates;
 	/* Neither samples nor iWARP show a sequence of PSNs. */
 	if (!traffic->roce_packets && traffic->rdma_frames)
 		values[HWCNT_COUNTER_out_of_sequence] = values[HWCNT_COUNTER_duplicate_request] =
@@ -84,6 +90,8 @@ static void settle(struct replay *replay, bool is_last)
 		warnx("--icrc checks only RoCE, and this capture holds native InfiniBand");
 		result->checked_icrc = false;
 	}
+	hwcnt_findings_free(result->diagnosis.findings);
+	check(diagnose(&result->evidence, replay->policy, &result->diagnosis));
 }
 
 static void print_report(const struct replay *replay)
@@ -113,11 +121,12 @@ static void report_at_end(struct replay *replay, const char *title)
 	settle(replay, true);
 	if (replay->local.count && !replay->has_sent)
 		warnx("no frame is from a --local address, so all count as received");
-	if (result->totals->unlisted_packets || result->totals->unlisted_setups) {
+	if (result->evidence.totals->unlisted_packets || result->evidence.totals->unlisted_setups) {
 		warnx("only the first %d QPs are followed; the port's counters include the rest, but for their gaps and duplicates",
 		      ANALYSIS_LIMIT);
 	}
-	if (result->choice.qp && !next_connection(result, &(size_t){ 0 }, &(struct connection){}))
+	if (result->choice.qp &&
+	    !next_connection(&result->evidence, &(size_t){ 0 }, &(struct connection){}))
 		errx(EXIT_FAILURE, "no connection has the QP %u at that end", result->choice.qp);
 	if (replay->html)
 		report_as_html(result, title, replay->html);
@@ -152,6 +161,7 @@ static void parse_options(struct replay *replay, int argc, char **argv)
 		{ "qp", required_argument, NULL, 'q' },
 		{ "all", no_argument, NULL, 'a' },
 		{ "html", required_argument, NULL, 'H' },
+		{ "config", required_argument, NULL, 'C' },
 		{ "json", no_argument, NULL, 'j' },
 		{ "help", no_argument, NULL, 'h' },
 		{},
@@ -174,16 +184,21 @@ static void parse_options(struct replay *replay, int argc, char **argv)
 			replay->interface = optarg;
 			break;
 		case 'r':
-			replay->result.rate_bps = parse_rate(optarg);
+			replay->result.evidence.rate_bps = parse_rate(optarg);
 			break;
 		case 'q':
 			replay->result.choice = choice_parse(optarg);
+			replay->result.evidence.is_chosen = is_chosen;
+			replay->result.evidence.choice = &replay->result.choice;
 			break;
 		case 'a':
 			replay->result.lists_all = true;
 			break;
 		case 'H':
 			replay->html = optarg;
+			break;
+		case 'C':
+			replay->config = optarg;
 			break;
 		case 'j':
 			replay->json = true;
@@ -229,12 +244,16 @@ int replay_main(int argc, char **argv)
 	struct replay replay = { .watch = { .report = report_so_far, .argument = &replay } };
 
 	parse_options(&replay, argc, argv);
+	replay.policy = must(hwcnt_policy_new());
+	if (!read_policy(replay.policy, replay.config ?: CONFIG_PATH, !replay.config) &&
+	    replay.config)
+		exit(EXIT_FAILURE);
 	if (replay.html)
 		refuse_to_replace(replay.html, argv + optind, argc - optind);
 	replay.analysis = must(analysis_new(replay.html));
 	check(traffic_new(&(struct traffic_options){ .analysis = replay.analysis,
 						     .checks_icrc = replay.result.checked_icrc,
-						     .rate_bps = replay.result.rate_bps,
+						     .rate_bps = replay.result.evidence.rate_bps,
 						     .is_sent = replay.local.count ? is_sent : NULL,
 						     .argument = &replay },
 			  &replay.traffic));
@@ -244,6 +263,8 @@ int replay_main(int argc, char **argv)
 		play_files(argv + optind, argc - optind, &replay.watch, replay.traffic,
 			   &replay.result);
 	report_at_end(&replay, name_input(&replay, argv + optind, argc - optind).chars);
+	hwcnt_findings_free(replay.result.diagnosis.findings);
+	hwcnt_policy_free(replay.policy);
 	traffic_free(replay.traffic);
 	analysis_free(replay.analysis);
 	free(replay.local.addresses);

@@ -10,7 +10,6 @@
 #include "common/output.h"
 #include "common/text.h"
 #include "connections.h"
-#include "findings.h"
 #include "remarks.h"
 #include "report.h"
 
@@ -64,9 +63,10 @@ static struct hwcnt_snapshot *snapshot_of(const struct replay_result *result)
 			(struct hwcnt_reading){ names[count].chars, result->port.values[counter] };
 		count++;
 	}
-	for (u32 i = 0; result->rate_bps && i < HWCNT_DIRECTIONS * PAUSE_CLASSES; i++, count++) {
+	for (u32 i = 0; result->evidence.rate_bps && i < HWCNT_DIRECTIONS * PAUSE_CLASSES;
+	     i++, count++) {
 		u32 direction = i / PAUSE_CLASSES, priority = i % PAUSE_CLASSES;
-		u64 ns = result->traffic->pauses.ns[direction][priority];
+		u64 ns = result->evidence.traffic->pauses.ns[direction][priority];
 
 		names[count] = text_format("hw_counters/%s",
 					   pause_name(direction, priority, "_time").chars);
@@ -86,17 +86,18 @@ static bool is_named(const char *name, const char *pattern)
 /* For what the input lacked. libhwcnt knows what the counters themselves lack. */
 static bool is_approximate(const struct replay_result *result, const char *name)
 {
-	const struct traffic_totals *traffic = result->traffic;
+	const struct traffic_totals *traffic = result->evidence.traffic;
 
 	if (traffic->samples || result->has_overflowed || traffic->possible_copies ||
-	    (!has_steady_clock(result) && traffic->copies))
+	    (!has_steady_clock(&result->evidence) && traffic->copies))
 		return true;
-	if (result->totals->cut_headers && !is_named(name, "?x_@(packets|bytes|pause*|pfc*)"))
+	if (result->evidence.totals->cut_headers &&
+	    !is_named(name, "?x_@(packets|bytes|pause*|pfc*)"))
 		return true;
 	if (is_named(name, SEQUENCE_COUNTERS))
-		return result->totals->unlisted_packets || traffic->mirror_losses;
+		return result->evidence.totals->unlisted_packets || traffic->mirror_losses;
 	if (is_named(name, "?x_@(pause|pfc)_time*"))
-		return traffic->pauses.has_untimed || !has_steady_clock(result);
+		return traffic->pauses.has_untimed || !has_steady_clock(&result->evidence);
 	return traffic->iwarp.breaks && is_named(name, "?x_@(packets|bytes|*_requests)");
 }
 
@@ -104,7 +105,8 @@ static bool is_approximate(const struct replay_result *result, const char *name)
 static bool is_worth_showing(const struct replay_result *result, const struct hwcnt_value *value)
 {
 	/* To leave these out would say that there were none. */
-	bool is_in_doubt = (result->totals->unlisted_packets || result->totals->cut_headers) &&
+	bool is_in_doubt = (result->evidence.totals->unlisted_packets ||
+			    result->evidence.totals->cut_headers) &&
 			   is_named(value->name, SEQUENCE_COUNTERS);
 
 	return (value->value || is_in_doubt) && !(value->flags & HWCNT_VALUE_SOURCE) &&
@@ -148,8 +150,8 @@ static void print_qps(const struct replay_result *result, size_t most)
 			headings[count++] = column->heading;
 	table = table_create(headings);
 
-	for (size_t i = 0; i < result->totals->rows && i < most; i++) {
-		const struct qp_row *row = analysis_row(result->analysis, i);
+	for (size_t i = 0; i < result->evidence.totals->rows && i < most; i++) {
+		const struct qp_row *row = analysis_row(result->evidence.analysis, i);
 
 		table_add(&table, "%s", format_address(&row->source).chars);
 		table_add(&table, "%s", format_address(&row->destination).chars);
@@ -164,27 +166,28 @@ static void print_qps(const struct replay_result *result, size_t most)
 	if (table.cells)
 		putchar('\n');
 	table_print(&table);
-	if (result->totals->rows > most)
-		printf("and %zu more\n", result->totals->rows - most);
+	if (result->evidence.totals->rows > most)
+		printf("and %zu more\n", result->evidence.totals->rows - most);
 }
 
 void report_as_tables(const struct replay_result *result)
 {
 	size_t most = result->lists_all ? SIZE_MAX : FEW_ROWS;
-	struct findings findings = findings_make(result);
 	struct connection connection;
 
-	findings_print(&findings, result->lists_all || result->choice.qp ? SIZE_MAX : FEW_FINDINGS);
-	findings_free(&findings);
+	puts(result->diagnosis.summary.chars);
+	hwcnt_findings_write_text(result->diagnosis.findings, stdout,
+				  result->lists_all || result->choice.qp ? SIZE_MAX : FEW_FINDINGS);
 	if (result->choice.qp) {
-		for_each_connection(result, index, &connection)
+		for_each_connection(&result->evidence, index, &connection)
 			print_connection(&connection);
 		remarks_print(result);
 		return;
 	}
 	print_connections(result, most);
 	printf("\n%llu frame%s, of which %llu %s RDMA\n", result->frames, plural(result->frames),
-	       result->traffic->rdma_frames, result->traffic->rdma_frames == 1 ? "is" : "are");
+	       result->evidence.traffic->rdma_frames,
+	       result->evidence.traffic->rdma_frames == 1 ? "is" : "are");
 	remarks_print(result);
 	print_counters(result);
 	print_qps(result, most);
@@ -247,9 +250,8 @@ static json_object *counters_as_json(const struct replay_result *result)
 
 void report_as_json(const struct replay_result *result, bool indent)
 {
-	const struct analysis_totals *totals = result->totals;
+	const struct analysis_totals *totals = result->evidence.totals;
 	json_object *document = counters_as_json(result);
-	struct findings findings = findings_make(result);
 	struct connection connection;
 	size_t count = 0;
 
@@ -257,21 +259,22 @@ void report_as_json(const struct replay_result *result, bool indent)
 	json_add(document, "truncated", json_object_new_boolean(result->truncated));
 	json_add_number(document, "unlisted_packets", totals->unlisted_packets);
 	remarks_add_to_json(result, document);
-	findings_add_to_json(&findings, document);
-	findings_free(&findings);
+	json_add_diagnosis(document, &result->diagnosis);
 	json_begin(document, indent);
 
 	json_begin_list("connections", indent);
-	for_each_connection(result, index, &connection)
+	for_each_connection(&result->evidence, index, &connection)
 		json_print_element(connection_as_json(result, &connection), !count++, indent);
 	json_end_list(indent);
 	json_begin_list("setups", indent);
 	for (size_t i = 0; i < totals->setups; i++)
-		json_print_element(setup_as_json(analysis_setup(result->analysis, i)), !i, indent);
+		json_print_element(setup_as_json(analysis_setup(result->evidence.analysis, i)), !i,
+				   indent);
 	json_end_list(indent);
 	json_begin_list("qps", indent);
 	for (size_t i = 0; i < totals->rows; i++)
-		json_print_element(row_as_json(analysis_row(result->analysis, i)), !i, indent);
+		json_print_element(row_as_json(analysis_row(result->evidence.analysis, i)), !i,
+				   indent);
 	json_end_list(indent);
 	json_end(indent);
 }

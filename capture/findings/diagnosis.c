@@ -1,26 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-#include <err.h>
+#include <errno.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "connections.h"
-#include "findings.h"
-#include "health/verdict.h"
+#include "phrase.h"
 
 /* Shares of a connection's time. */
 #define WARNING_STALL 0.01
 #define CRITICAL_STALL 0.5
 /* A QP has at most seven retries, and so has failed or is about to. */
 #define HOPELESS_RETRIES 7
-#define CONGESTED_SHARE 0.05
+/* A few marks on a short connection are no congestion. */
+#define FEWEST_MARKS 10
 #define REJECT_NO_LISTENER 8
 #define REJECT_CONSUMER 28
 #define NAK_ACCESS 0x62
 /* A few pauses fill a very short capture, and are no storm. */
 #define SHORTEST_STORM_NS 1000000
 
-struct diagnosis {
+struct remedy {
 	const char *kind;
 	const char *cause;
 	const char *advice;
@@ -30,7 +29,7 @@ struct diagnosis {
 	"Look for drops and CRC errors on that part of the path, and check PFC and ECN for RDMA's priority."
 
 static const struct stall {
-	struct diagnosis diagnosis;
+	struct remedy remedy;
 	const char *reason;
 	const char *rewinds;
 } stalls[CAUSES] = {
@@ -52,52 +51,58 @@ static const struct stall {
 				"rewind" },
 };
 
-static const struct diagnosis gave_up = {
+static const struct remedy gave_up = {
 	"connections_failed", "peer",
 	"Check that the responder's process and QP still exist, and that its link is up."
 };
-static const struct diagnosis refused_access = {
+static const struct remedy refused_access = {
 	"access_errors", "application",
 	"Check the program's keys, ranges and access flags, and when it frees its regions."
 };
-static const struct diagnosis refused_request = {
+static const struct remedy refused_request = {
 	"connections_failed", "application",
 	"Check the sizes of the responder's receives, its QP's access flags and max_dest_rd_atomic, and its completions."
 };
-static const struct diagnosis rejected = {
+static const struct remedy rejected = {
 	"setup_failed", "application",
 	"Check that the server listens on that address and port, and why it would refuse."
 };
-static const struct diagnosis unanswered = {
+static const struct remedy unanswered = {
 	"setup_failed", "peer",
 	"Check that the server's RDMA device has that address, and that UDP port 4791 is open both ways."
 };
-static const struct diagnosis congested = {
+static const struct remedy congested = {
 	"congestion", "switch", "A queue on the path is full. Find who else sends to this receiver."
 };
-static const struct diagnosis no_cnps = {
+static const struct remedy no_cnps = {
 	"cnp_missing", "peer",
 	"Turn the notification point on at the receiver of the marks; see 'hwcnt cc show'."
 };
-static const struct diagnosis reordering = {
+static const struct remedy reordering = {
 	"reordering", "switch",
 	"That is normal under adaptive routing. Otherwise make the switches and bonds keep a flow to one path."
 };
-static const struct diagnosis missed = {
+static const struct remedy missed = {
 	"capture_loss", "host",
 	"The network delivered them. Capture with a larger buffer or a shorter snap length."
 };
-static const struct diagnosis unpaired = {
+static const struct remedy unpaired = {
 	"unpaired", "host", "Capture both directions, and start before the connections do."
 };
 
-static const struct diagnosis paused = {
+static const struct remedy paused = {
 	"pause_storm", "switch",
 	"Follow the pauses from switch to switch, to the receiver that is slow. Have ECN mark packets before PFC pauses them."
 };
-static const struct diagnosis pausing = {
+static const struct remedy pausing = {
 	"pause_storm", "host",
 	"This host takes packets more slowly than they come. Check its PCIe link and its memory."
+};
+
+struct findings {
+	struct hwcnt_findings *all;
+	const struct hwcnt_policy *policy;
+	size_t added;
 };
 
 /* Where a finding is, and how much time it cost. */
@@ -109,17 +114,17 @@ struct place {
 
 __attribute__((format(printf, 5, 6))) static void add(struct findings *findings, struct place place,
 						      enum hwcnt_severity severity,
-						      const struct diagnosis *diagnosis,
+						      const struct remedy *remedy,
 						      const char *format, ...)
 {
 	struct hwcnt_finding finding = { .severity = severity,
-					 .kind = diagnosis->kind,
-					 .cause = diagnosis->cause,
-					 .advice = diagnosis->advice,
+					 .kind = remedy->kind,
+					 .cause = remedy->cause,
+					 .advice = remedy->advice,
 					 .subject = HWCNT_SUBJECT_CONNECTION,
 					 .instance = findings->added++,
 					 .weight = place.weight };
-	struct text text, requester, responder;
+	struct phrase text, requester, responder;
 	va_list arguments;
 
 	va_start(arguments, format);
@@ -135,22 +140,27 @@ __attribute__((format(printf, 5, 6))) static void add(struct findings *findings,
 	hwcnt_findings_add(findings->all, &finding, sizeof(finding));
 }
 
-static bool reaches_limit(const char *name, u64 count, u64 duration_ns)
+static double limit_of(const struct findings *findings, const char *name, u64 duration_ns)
 {
-	return (double)count >=
-	       hwcnt_policy_get_limit(NULL, NULL, HWCNT_NO_PORT, name, duration_ns);
+	return hwcnt_policy_get_limit(findings->policy, NULL, HWCNT_NO_PORT, name, duration_ns);
 }
 
-static struct text describe_losses(const struct connection_counts *counts, enum rewind_cause cause)
+static const char *plural(u64 count)
+{
+	return count == 1 ? "" : "s";
+}
+
+static struct phrase describe_losses(const struct connection_counts *counts,
+				     enum rewind_cause cause)
 {
 	if (cause == CAUSE_RNR_NAK || cause == CAUSE_UNEXPLAINED ||
 	    !(counts->lost_before + counts->lost_after))
-		return text_format("%s", "");
+		return phrase_format("%s", "");
 	if (!counts->lost_before || !counts->lost_after)
-		return text_format("; the loss is %s the capture point",
-				   counts->lost_before ? "before" : "after");
-	return text_format("; %llu losses are before the capture point, and %llu after",
-			   counts->lost_before, counts->lost_after);
+		return phrase_format("; the loss is %s the capture point",
+				     counts->lost_before ? "before" : "after");
+	return phrase_format("; %llu losses are before the capture point, and %llu after",
+			     counts->lost_before, counts->lost_after);
 }
 
 static void judge_stall(struct findings *findings, const struct connection *connection,
@@ -162,15 +172,15 @@ static void judge_stall(struct findings *findings, const struct connection *conn
 	double share = duration ? (double)ns / (double)duration : 0;
 	enum hwcnt_severity severity = HWCNT_NOTE;
 	const char *about = counts->lacks_times ? "about " : "";
-	struct text lost =
-		text_format("%s%s of %s (%.0f%%)", counts->lacks_stall ? "at least " : "",
-			    format_time(ns).chars, format_time(duration).chars, 100 * share);
+	struct phrase lost =
+		phrase_format("%s%s of %s (%.0f%%)", counts->lacks_stall ? "at least " : "",
+			      format_time(ns).chars, format_time(duration).chars, 100 * share);
 
 	if (share >= WARNING_STALL || counts->lacks_times ||
-	    reaches_limit(stall->diagnosis.kind, counts->rewinds[cause], duration))
+	    (double)counts->rewinds[cause] >= limit_of(findings, stall->remedy.kind, duration))
 		severity = share >= CRITICAL_STALL ? HWCNT_CRITICAL : HWCNT_WARNING;
 	add(findings, (struct place){ &connection->requester, &connection->responder, ns },
-	    severity, &stall->diagnosis,
+	    severity, &stall->remedy,
 	    "lost %s to %s: %s%llu %s%s, and %s%llu packet%s resent in all%s",
 	    counts->lacks_times ? "an unknown time" : lost.chars, stall->reason, about,
 	    counts->rewinds[cause], stall->rewinds, plural(counts->rewinds[cause]), about,
@@ -184,8 +194,9 @@ static void judge_congestion(struct findings *findings, const struct connection 
 			 connection->counts.operations[OPERATION_READ].messages;
 	u64 marks = is_return ? connection->return_ce_marks : connection->ce_marks;
 	u64 cnps = is_return ? connection->return_cnps : connection->cnps;
-	bool is_heavy = (double)marks >= CONGESTED_SHARE * (double)connection->counts.packets &&
-			reaches_limit("cnp_ignored", marks, 0);
+	bool is_heavy = marks >= FEWEST_MARKS &&
+			100 * (double)marks >= limit_of(findings, "ecn_marked", 0) *
+						       (double)connection->counts.packets;
 
 	if (!marks && !cnps)
 		return;
@@ -194,7 +205,7 @@ static void judge_congestion(struct findings *findings, const struct connection 
 	    connection->pairing && !cnps ? &no_cnps : &congested,
 	    "%llu %s were marked as congested, and %s", marks,
 	    is_return ? "read responses" : "packets",
-	    connection->pairing ? text_format("%llu CNPs came back", cnps).chars :
+	    connection->pairing ? phrase_format("%llu CNPs came back", cnps).chars :
 				  "its CNPs cannot be told");
 }
 
@@ -242,31 +253,29 @@ static void judge_setup(struct findings *findings, const struct setup *setup)
 		    "%u requests to connect to port %u got no answer", setup->requests, port);
 }
 
-static void judge_pauses(struct findings *findings, const struct replay_result *result)
+static void judge_pauses(struct findings *findings, const struct evidence *evidence)
 {
-	const struct traffic_totals *traffic = result->traffic;
+	const struct traffic_totals *traffic = evidence->traffic;
 	const struct pause_totals *pauses = &traffic->pauses;
 	u64 end = pauses->end_ns > traffic->last_ns ? pauses->end_ns : traffic->last_ns;
 	const u8 *mac = pauses->worst.sender;
-	const struct hwcnt_kind *kind;
 	double share;
 
-	if (pauses->worst.ns < SHORTEST_STORM_NS || !has_steady_clock(result))
+	if (pauses->worst.ns < SHORTEST_STORM_NS || !has_steady_clock(evidence))
 		return;
 	share = (double)pauses->worst.ns / (double)(end - traffic->first_ns);
-	for (size_t i = 0; (kind = hwcnt_kind_get(i)); i++)
-		if (!strcmp(kind->name, paused.kind) && 100 * share < kind->limit)
-			return;
+	if (100 * share < limit_of(findings, paused.kind, 0))
+		return;
 	add(findings, (struct place){ .weight = pauses->worst.ns },
-	    result->rate_bps && share >= CRITICAL_STALL ? HWCNT_CRITICAL : HWCNT_WARNING,
+	    evidence->rate_bps && share >= CRITICAL_STALL ? HWCNT_CRITICAL : HWCNT_WARNING,
 	    pauses->worst.direction == HWCNT_TX ? &pausing : &paused,
 	    "%02x:%02x:%02x:%02x:%02x:%02x paused %s for %s of %s (%.0f%%)%s", mac[0], mac[1],
 	    mac[2], mac[3], mac[4], mac[5],
 	    pauses->worst.priority == PAUSE_OF_LINK ?
 		    "the link" :
-		    text_format("priority %u", pauses->worst.priority).chars,
+		    phrase_format("priority %u", pauses->worst.priority).chars,
 	    format_time(pauses->worst.ns).chars, format_time(end - traffic->first_ns).chars,
-	    100 * share, result->rate_bps ? "" : ", if the link has 100 Gb/s; give its --rate");
+	    100 * share, evidence->rate_bps ? "" : ", if the link has 100 Gb/s; give its --rate");
 }
 
 struct census {
@@ -275,8 +284,8 @@ struct census {
 	u64 stalled_ns[CAUSES];
 };
 
-static struct text summarize(const struct replay_result *result, const struct census *census,
-			     const struct findings *findings)
+static struct phrase summarize(const struct evidence *evidence, const struct census *census,
+			       const struct findings *findings)
 {
 	const struct hwcnt_finding *worst_finding = hwcnt_findings_get(findings->all, 0);
 	enum rewind_cause worst = 0;
@@ -287,34 +296,52 @@ static struct text summarize(const struct replay_result *result, const struct ce
 		if (census->stalled_ns[cause] > census->stalled_ns[worst])
 			worst = cause;
 	}
-	if (result->untimed)
-		return text_format("The capture lacks the times that a diagnosis needs.");
+	if (evidence->untimed)
+		return phrase_format("The capture lacks the times that a diagnosis needs.");
 	if (census->stalled_untimed)
-		return text_format(
+		return phrase_format(
 			"%zu of %zu connections lost time, but the capture's clock jumps and hides how much.",
 			census->stalled + census->stalled_untimed, census->connections);
 	if (total)
-		return text_format("%zu of %zu connections lost %s in all, %sto %s.",
-				   census->stalled, census->connections, format_time(total).chars,
-				   census->stalled_ns[worst] < total ? "most of it " : "",
-				   stalls[worst].reason);
+		return phrase_format("%zu of %zu connections lost %s in all, %sto %s.",
+				     census->stalled, census->connections, format_time(total).chars,
+				     census->stalled_ns[worst] < total ? "most of it " : "",
+				     stalls[worst].reason);
 	if (worst_finding && worst_finding->severity != HWCNT_NOTE)
-		return text_format("No time was lost to resends, but not all is well.");
-	if (!census->connections && result->totals->cut_headers)
-		return text_format("The snap length is too short for a diagnosis.");
+		return phrase_format("No time was lost to resends, but not all is well.");
+	if (!census->connections && evidence->totals->cut_headers)
+		return phrase_format("The snap length is too short for a diagnosis.");
 	if (!census->connections)
-		return text_format("No reliable connection was seen.");
-	return text_format("No time was lost to resends, on %zu connection%s.", census->connections,
-			   plural(census->connections));
+		return phrase_format("No reliable connection was seen.");
+	return phrase_format("No time was lost to resends, on %zu connection%s.",
+			     census->connections, plural(census->connections));
 }
 
-struct findings findings_make(const struct replay_result *result)
+bool next_connection(const struct evidence *evidence, size_t *index, struct connection *connection)
 {
-	struct findings findings = { .all = must(hwcnt_findings_new(NULL, MAX_FINDINGS)) };
+	/* Every cause and latency rests on the times. */
+	if (evidence->untimed)
+		return false;
+	for (; *index < evidence->totals->connections; ++*index) {
+		analysis_connection(evidence->analysis, *index, connection);
+		if (!evidence->is_chosen || evidence->is_chosen(evidence->choice, connection))
+			return true;
+	}
+	return false;
+}
+
+int diagnose(const struct evidence *evidence, const struct hwcnt_policy *policy,
+	     struct diagnosis *diagnosis)
+{
+	struct findings findings = { .all = hwcnt_findings_new(policy, MAX_FINDINGS),
+				     .policy = policy };
 	struct connection connection;
 	struct census census = {};
 
-	for_each_connection(result, index, &connection) {
+	diagnosis->findings = findings.all;
+	if (!findings.all)
+		return -ENOMEM;
+	for_each_connection(evidence, index, &connection) {
 		judge_connection(&findings, &connection);
 		census.connections++;
 		census.stalled += connection.stalled_ns != 0;
@@ -325,9 +352,9 @@ struct findings findings_make(const struct replay_result *result)
 		for (enum rewind_cause cause = 0; cause < CAUSES; cause++)
 			census.stalled_ns[cause] += connection.counts.stalled_ns[cause];
 	}
-	for (size_t i = 0; i < result->totals->setups && !result->choice.qp; i++)
-		judge_setup(&findings, analysis_setup(result->analysis, i));
-	judge_pauses(&findings, result);
+	for (size_t i = 0; i < evidence->totals->setups && !evidence->is_chosen; i++)
+		judge_setup(&findings, analysis_setup(evidence->analysis, i));
+	judge_pauses(&findings, evidence);
 	if (census.missed_packets)
 		add(&findings, (struct place){}, HWCNT_NOTE, &missed,
 		    "the capture missed %llu packets that were acknowledged",
@@ -337,26 +364,7 @@ struct findings findings_make(const struct replay_result *result)
 		    "%zu of %zu connections are unpaired, and so have no latency and no cause for a resend",
 		    census.unpaired, census.connections);
 	if (hwcnt_findings_finish(findings.all, NULL))
-		errx(EXIT_FAILURE, "out of memory");
-	findings.summary = summarize(result, &census, &findings);
-	return findings;
-}
-
-void findings_print(const struct findings *findings, size_t most)
-{
-	puts(findings->summary.chars);
-	hwcnt_findings_write_text(findings->all, stdout, most);
-}
-
-void findings_add_to_json(const struct findings *findings, json_object *document)
-{
-	json_add_text(document, "summary", findings->summary.chars);
-	json_add_findings(document, findings->all);
-	json_add_number(document, "unlisted_findings",
-			hwcnt_findings_get_coverage(findings->all)->unlisted);
-}
-
-void findings_free(struct findings *findings)
-{
-	hwcnt_findings_free(findings->all);
+		return -ENOMEM;
+	diagnosis->summary = summarize(evidence, &census, &findings);
+	return 0;
 }
