@@ -108,26 +108,34 @@ static void find_clearing(struct side *side, const struct side *other)
 {
 	if (!side->has_count || !side->earlier)
 		return;
-	side->is_cleared = has_fallen(side, "link_downs") || has_fallen(side, "tx_bytes") ||
-			   has_fallen(side, "rx_bytes") || lacks_its_past(side, other);
+	side->is_cleared = lacks_its_past(side, other);
+	FOR_EACH_COMMON(value, &side->end->values)
+		side->is_cleared |= !value->unavailable && has_fallen(side, value->name);
 	/* Someone may have cleared only the traffic, so that the other end has the last word. */
 	if (side->is_cleared && other->downs)
 		side->downs = count_of(side->end, "link_downs");
 }
 
-/* All the links of a switch go down with it. */
-static bool has_stayed_up(const struct review *review, const struct hwcnt_device *device)
+/*
+ * All the links of a switch go down with it. Only those that are like @end's can tell, since a
+ * rack's hosts may lose power with their switch, and then neither end has a count.
+ */
+static bool has_stayed_up(const struct review *review, const struct hwcnt_port *end)
 {
-	size_t steady = 0;
+	size_t alike = 0, steady = 0;
 
-	if (!device->node.is_switch)
+	if (!end->device->node.is_switch)
 		return false;
-	FOR_EACH(port, device->ports, device->port_count) {
+	FOR_EACH(port, end->device->ports, end->device->port_count) {
 		const struct side far = read_side(review, port->peer);
 
-		steady += far.has_count && !far.downs && !read_side(review, port).downs;
+		if (!far.has_count ||
+		    far.end->device->node.is_switch != end->peer->device->node.is_switch)
+			continue;
+		alike++;
+		steady += !far.downs && !read_side(review, port).downs;
 	}
-	return 2 * steady > device->port_count;
+	return 2 * steady > alike;
 }
 
 /* @witness counted the link going down, and @other did not. */
@@ -138,7 +146,7 @@ static bool is_restart(const struct review *review, const struct side *witness,
 		return false;
 	if (!other->has_count)
 		return true;
-	return (other->is_cleared || !other->earlier) && !has_stayed_up(review, other->end->device);
+	return (other->is_cleared || !other->earlier) && !has_stayed_up(review, other->end);
 }
 
 static const char *period_of(const struct review *review)

@@ -182,12 +182,12 @@ static bool is_outdone_at(const struct hwcnt_port *end, const struct twins *twin
 static bool falls_short_of_past(const struct review *review, const struct hwcnt_port *end,
 				struct shortfall *shortfall)
 {
-	const struct hwcnt_port *past[] = { port_in(review->baseline, end),
-					    port_in(review->before, end) };
+	const struct hwcnt_port *past[2] = { port_in(review->baseline, end),
+					     port_in(review->before, end) };
 
 	shortfall->standard = shortfall->actual;
 	shortfall->whose = "had";
-	FOR_EACH(earlier, past, ARRAY_SIZE(past))
+	FOR_EACH(earlier, past, 2)
 		if (*earlier && (*earlier)->attachment.peer_guid == end->attachment.peer_guid &&
 		    data_bps(least_mode(*earlier)) > data_bps(shortfall->standard))
 			shortfall->standard = least_mode(*earlier);

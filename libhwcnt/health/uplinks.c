@@ -99,7 +99,7 @@ static bool is_by_design(const struct survey *survey, const struct hwcnt_device 
 	    custom->followers == survey->twin_count &&
 	    survey->tiers[node_index(device)] == LEAF_TIER)
 		return false;
-	if (load > room)
+	if (load > room && own->downlinks <= custom->downlinks)
 		return 4 * lack > custom->uplinks;
 	return load == room || 8 * lack > custom->uplinks;
 }

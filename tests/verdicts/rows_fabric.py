@@ -105,6 +105,7 @@ def hang(node):
 
 
 HOSTS = [f"host{number}" for number in range(1, 16)]
+RACKS = leaves_and_spines(3 * [(8, 2)])
 WAITING = ("leaf3", 2), ("spine0", 8), ("leaf1", 5)
 
 ROWS = [
@@ -120,6 +121,12 @@ ROWS = [
         since(restart("leaf1"), first=carry("leaf1")), says=r"link_downs \+1"),
     Row("one end of a trunk counts a flap", "link_flapping", "warning", "unknown",
         once(count(TRUNK[0], LinkDownedCounter=1)), once(restart("spine0"))),
+    Row("a leaf lacks one of 4 uplinks", "port_down", "warning", "unknown",
+        once(tree=without(fat_tree(16), "leaf2", 6)),
+        once(tree=leaves_and_spines(4 * [(4, 4)] + [(6, 3), (2, 3)]))),
+    Row("a trunk flaps once, and a rack lost power", "link_flapping", "warning", "cable",
+        once(count(("leaf0", 17), ("spine0", 1), LinkDownedCounter=1), tree=RACKS),
+        once(count(("spine0", 2), ("spine1", 2), LinkDownedCounter=1), tree=RACKS)),
     Row("a bad cable has flaps and errors at both ends", "link_flapping", "critical", "cable",
         since(count(*TRUNK, LinkDownedCounter=4, SymbolErrorCounter=900, PortRcvErrors=40,
                     LinkErrorRecoveryCounter=9, PortXmitDiscards=500)),
