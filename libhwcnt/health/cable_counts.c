@@ -271,11 +271,21 @@ static void judge_one_sided(struct tally *tally, const struct side *witness,
 		judge_end(tally, other, WITHOUT_DOWNS, has_restarted && other->is_cleared);
 }
 
+/* Where both ends have counted downs, those that only @side has may be the other's restarts. */
+static enum reading reading_of(const struct review *review, const struct side *side,
+			       const struct side *other)
+{
+	if (side->downs <= other->downs)
+		return AS_COUNTED;
+	if (other->is_cleared)
+		return WITHOUT_RESTARTS;
+	return review->growth ? AS_COUNTED : WITHOUT_DOWNS;
+}
+
 static void judge_cable(struct tally *tally, const struct hwcnt_port *end)
 {
 	const struct review *review = tally->review;
 	struct side a = read_side(review, end), b = read_side(review, end->peer);
-	bool may_include_restarts;
 
 	if (a.downs || b.downs) {
 		find_clearing(&a, &b);
@@ -294,14 +304,9 @@ static void judge_cable(struct tally *tally, const struct hwcnt_port *end)
 		judge_one_sided(tally, &b, &a);
 		return;
 	}
-	/* What one end has counted beyond the other is then no flap. */
-	may_include_restarts = !review->growth || a.is_cleared || b.is_cleared;
-	judge_end(tally, &a, may_include_restarts && a.downs > b.downs ? WITHOUT_DOWNS : AS_COUNTED,
-		  a.downs && a.is_cleared);
+	judge_end(tally, &a, reading_of(review, &a, &b), a.downs && a.is_cleared);
 	if (b.end)
-		judge_end(tally, &b,
-			  may_include_restarts && b.downs > a.downs ? WITHOUT_DOWNS : AS_COUNTED,
-			  b.downs && b.is_cleared);
+		judge_end(tally, &b, reading_of(review, &b, &a), b.downs && b.is_cleared);
 }
 
 static void report_restart(const struct review *review, const struct restart *known)

@@ -174,6 +174,11 @@ ROWS = [
     Row("a host uses a partition that it is not in", "other_errors", "warning", "switch",
         since(count(CABLE[0], PortRcvConstraintErrors=50)),
         since(count(CABLE[0], PortRcvSwitchRelayErrors=900, PortRcvRemotePhysicalErrors=50))),
+    Row("a switch's buffer overruns", "buffer_overruns", "critical", "unknown",
+        since(count(CABLE[0], ExcessiveBufferOverrunErrors=2)), since(count(CABLE[0], VL15Dropped=90))),
+    Row("a switch's counter is stuck", "counter_saturated", "warning", "unknown",
+        since(first=count(CABLE[0], SymbolErrorCounter=65535)),
+        since(first=count(CABLE[0], SymbolErrorCounter=65000))),
     Row("a cable is new", "unreadable", "note", "unknown",
         since(rewire('ReLink "host5"'), first=rewire('Unlink "host5"')), since()),
 ]
