@@ -25,7 +25,7 @@ class Course(TreeTest):
             self.put(f"{card}/ports/1/link_layer", "InfiniBand")
             self.set_link(card, True)
         for port in 1, 2:
-            self.add_port("storage", port, driver="bnxt_en")
+            self.add_port("storage", port, driver="bnxt_en", pma={"symbol_error": 0})
         self.put("storage/ports/2/state", "1: DOWN")
         self.put("storage/ports/2/phys_state", "2: Polling")
         self.minutes = []

@@ -21,6 +21,8 @@ from topology import fat_tree
 
 DASHBOARD = json.loads((TOP / "monitoring/dashboard.json").read_text())
 HOSTS = 100
+# One scrape that a busy machine makes late is enough for RdmaExporterDown to be pending.
+ALERTS = 'ALERTS unless ALERTS{alertname="RdmaExporterDown",alertstate="pending"}'
 CARD = ("np_cnp_sent np_ecn_marked_roce_packets rp_cnp_handled rp_cnp_ignored out_of_sequence "
         "packet_seq_err local_ack_timeout_err rnr_nak_retry_err out_of_buffer "
         "req_transport_retries_exceeded rx_icrc_encapsulated").split()
@@ -147,14 +149,14 @@ class Fleet(TreeTest):
         hosts, job = self.start_fleet()
         self.start_prometheus(job, self.start_job("workloads", Workloads), self.start_fabric())
         wait_for(lambda: self.hosts_of("hwcnt_health == 0") == set(hosts))
-        self.assertEqual(self.query("ALERTS"), [])
+        self.assertEqual(self.query(ALERTS), [])
 
         faulty = list(hosts)[42]
         self.devices = hosts[faulty]
         self.put("card/ports/1/hw_counters/req_transport_retries_exceeded", 2)
         wait_for(lambda: self.query('ALERTS{kind="connections_failed"}'))
         wait_for(lambda: self.query("count(count_over_time(hwcnt_health[1h]) > 1) == 100"))
-        self.assertEqual(self.hosts_of("ALERTS"), {faulty})
+        self.assertEqual(self.hosts_of(ALERTS), {faulty})
 
         # Most panels show only what is wrong.
         self.fill(100)

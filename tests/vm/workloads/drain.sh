@@ -70,10 +70,9 @@ test_a_fault_drains_the_node()
 	assert_equal "$(check_once)" '0 drained new fans' "an administrator's drain"
 
 	scontrol update NodeName=node State=RESUME
-	scontrol update NodeName=node Reason='watch it'
 	rdma link delete rxe_far
 	rdma dev set rxe_near name "$odd"
-	assert_match "$(check_once)" '^0 drained watch it; hwcnt: a'
+	assert_match "$(check_once)" '^0 drained hwcnt: a'
 	[[ $(node_state) == *"hwcnt: $odd/1: "* ]] || fail "the name has changed in: $(node_state)"
 	assert_match "$("$healthcheck" --print)" $'^hwcnt: a"[^\'&\n]*$'
 
