@@ -67,6 +67,7 @@ add_subdirectory(kernel)
 add_subdirectory(kernel-boot)
 add_subdirectory(man)
 install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
 pkg_check_modules(CMOCKA IMPORTED_TARGET cmocka)
 # A cached OFF would keep the tests out after cmocka is installed.

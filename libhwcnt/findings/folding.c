@@ -96,7 +96,9 @@ static bool absorbs(const struct finding *fault, const struct finding *other)
 	const struct hwcnt_finding *a = &fault->public, *b = &other->public;
 	bool is_same_port = a->subject != HWCNT_SUBJECT_PORT || a->port == b->port;
 
-	if (fault->kind == other->kind && is_same_port && !strcmp(a->cause, b->cause))
+	/* Only a link's downs are one fault whatever their causes seem to be. */
+	if (fault->kind == other->kind && is_same_port &&
+	    (fault->kind == KIND_link_flapping || !strcmp(a->cause, b->cause)))
 		return true;
 	if (a->severity == HWCNT_NOTE || !(fault->explains & (kind_set)1 << other->kind))
 		return false;

@@ -113,6 +113,21 @@ static void add_device(struct builder *builder, const struct hwcnt_device *origi
 			add_port(builder, device, port);
 }
 
+/* If another card has taken its name, a card goes by its PCI address. */
+static void add_absent(struct builder *builder, const struct hwcnt_device *old,
+		       const struct hwcnt_snapshot *snapshot)
+{
+	const struct hwcnt_device *namesake = hwcnt_snapshot_find_device(snapshot, old->name);
+	const char *address = old->hardware.pci_address;
+	struct hwcnt_device renamed = *old;
+
+	if (namesake && (!address || are_on_one_card(old, namesake)))
+		return;
+	if (namesake)
+		renamed.name = (char *)address;
+	add_device(builder, &renamed, NULL);
+}
+
 struct hwcnt_snapshot *baseline_raise(const struct hwcnt_snapshot *baseline,
 				      const struct hwcnt_snapshot *snapshot)
 {
@@ -130,9 +145,8 @@ struct hwcnt_snapshot *baseline_raise(const struct hwcnt_snapshot *baseline,
 	for (size_t i = 0; baseline && i < baseline->device_count; i++) {
 		const struct hwcnt_device *old = &baseline->devices[i];
 
-		if (!find_same_device(snapshot, old) &&
-		    !hwcnt_snapshot_find_device(snapshot, old->name))
-			add_device(&builder, old, NULL);
+		if (!find_same_device(snapshot, old))
+			add_absent(&builder, old, snapshot);
 	}
 	if (!builder.has_failed)
 		snapshot_seal(builder.baseline);

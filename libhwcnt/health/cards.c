@@ -152,11 +152,26 @@ static size_t count_active_on_card(const struct hwcnt_port *port, bool *is_first
 	return active;
 }
 
+static bool is_usually_active(const struct hwcnt_port *port)
+{
+	size_t twins = 0, active = 0;
+
+	FOR_EACH_PORT(other, port->device->snapshot) {
+		if (other == port || !are_twins(port, other) || !have_one_position(port, other))
+			continue;
+		twins++;
+		active += port_is_active(other);
+	}
+	return 2 * active > twins;
+}
+
 bool card_lacks_ports(const struct hwcnt_port *port)
 {
 	size_t cards = 0, better = 0, active;
 	bool is_first;
 
+	if (!is_usually_active(port))
+		return false;
 	active = count_active_on_card(port, &is_first);
 	FOR_EACH_PORT(other, port->device->snapshot) {
 		bool has_more;

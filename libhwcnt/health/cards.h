@@ -31,7 +31,7 @@ bool are_on_one_card(const struct hwcnt_device *a, const struct hwcnt_device *b)
 /* All zeros for a port that is no card's. The caller frees @known->norms. */
 struct norm find_norm(struct norms *known, const struct hwcnt_port *port);
 bool card_has_active_port(const struct hwcnt_device *device);
-/* Whether most cards of its kind have more active ports than @port's card has. */
+/* Whether most cards of its kind have this port active, and more active ports than its card. */
 bool card_lacks_ports(const struct hwcnt_port *port);
 
 #endif

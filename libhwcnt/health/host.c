@@ -21,6 +21,8 @@ static const struct diagnosis other_host = {
 struct walk {
 	const struct host_check *check;
 	struct norms norms;
+	const struct hwcnt_device **degraded; /* one for each card whose PCIe link has a finding */
+	size_t degraded_count;
 	bool blames_all_cards;
 	bool blames_all_ports;
 };
@@ -85,14 +87,18 @@ static bool judge_down(const struct walk *walk, const struct subject *subject,
 {
 	const char *reason =
 		why_it_should_be_up(&subject->terms, port, past_of(walk->check, port).was_active);
+	bool is_last_resort =
+		walk->blames_all_ports || (walk->blames_all_cards && is_of_card(port));
 
-	if (!reason && (walk->blames_all_ports || (walk->blames_all_cards && is_of_card(port))))
-		reason = "no other port is active";
 	if (reason)
 		report_down(subject, port, reason);
+	else if (is_last_resort && walk->check->is_selection)
+		report_selected_down(subject, port);
+	else if (is_last_resort)
+		report_down(subject, port, "no other port is active");
 	else
 		note_unused(subject, port);
-	return reason;
+	return reason || is_last_resort;
 }
 
 static void judge_active(struct walk *walk, const struct subject *subject,
@@ -107,11 +113,20 @@ static void judge_active(struct walk *walk, const struct subject *subject,
 		   find_same_port(check->baseline ? check->baseline : check->before, port));
 }
 
-static bool has_fallen(const struct hwcnt_port *growth, const char *name)
+static bool has_fallen(const struct hwcnt_value *value)
 {
-	const struct hwcnt_value *value = hwcnt_values_find(&growth->values, name);
-
 	return value && value->flags & HWCNT_VALUE_RESET && !(value->flags & HWCNT_VALUE_IN_DOUBT);
+}
+
+/* Anyone can clear the PMA, but only the driver's start clears its own counters. */
+static bool has_driver_restarted(const struct hwcnt_snapshot *start,
+				 const struct hwcnt_port *growth)
+{
+	FOR_EACH_RAW(value, &growth->values)
+		if (has_fallen(value) && starts_with(value->name, HW_COUNTERS))
+			return true;
+	/* An old snapshot cannot rule a reboot out. */
+	return !start->boot_id && has_fallen(hwcnt_values_find(&growth->values, "rx_packets"));
 }
 
 /* Returns false if the span can say nothing of the port, and never will. */
@@ -125,7 +140,7 @@ static bool judge_span(struct subject subject, const struct span *span,
 		return true;
 	if (has_rebooted(span->start, now))
 		subject.downs_of_restart = DOWNS_OF_BOOT * subject.links;
-	else if (has_fallen(growth, "rx_packets") || has_fallen(growth, "tx_packets"))
+	else if (has_driver_restarted(span->start, growth))
 		subject.downs_of_restart = subject.links;
 	judge_growth(&subject, &growth->values, span->growth->interval_ns);
 	/* A running reader soon has a new port's past, but a saved snapshot never will. */
@@ -190,9 +205,28 @@ static bool judge_device(struct walk *walk, const struct subject *subject,
 	return is_used;
 }
 
+/* The functions of a card share its link, which only a physical one shows. */
+static void judge_card(struct walk *walk, const struct subject *subject,
+		       const struct hwcnt_device *device)
+{
+	size_t earlier_findings = subject->findings->count;
+	const struct hwcnt_device **slot;
+
+	for (size_t i = 0; i < walk->degraded_count; i++)
+		if (are_on_one_card(walk->degraded[i], device))
+			return;
+	judge_pcie(subject, device);
+	if (subject->findings->count == earlier_findings)
+		return;
+	slot = append_element((void **)&walk->degraded, &walk->degraded_count, sizeof(void *));
+	if (slot)
+		*slot = device;
+	else
+		subject->findings->out_of_memory = true;
+}
+
 void judge_host(const struct host_check *check)
 {
-	const struct hwcnt_device *previous = NULL;
 	struct walk walk = { .check = check };
 
 	decide_last_resort(&walk);
@@ -200,13 +234,10 @@ void judge_host(const struct host_check *check)
 		const struct subject subject =
 			subject_on(check->findings, check->policy, device, NULL);
 
-		/* The functions of a card share its link, which only a physical one shows. */
-		if (!judge_device(&walk, &subject, device) || device->hardware.is_virtual)
-			continue;
-		if (!previous || !are_on_one_card(previous, device))
-			judge_pcie(&subject, device);
-		previous = device;
+		if (judge_device(&walk, &subject, device) && !device->hardware.is_virtual)
+			judge_card(&walk, &subject, device);
 	}
 	free(walk.norms.norms);
+	free(walk.degraded);
 	judge_missing(check);
 }

@@ -5,7 +5,7 @@
 
 #include "subject.h"
 
-#define SPANS 2
+#define SPANS 16
 
 /* The time from an earlier snapshot until now. */
 struct span {

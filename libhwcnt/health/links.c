@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "links.h"
 
+#define DDR_LANE_BPS 5000000000ull
+
 static const struct diagnosis narrow = {
 	KIND_link_narrow, "cable",
 	"A lane has failed, unless the cable is a split one. Reseat the cable, or replace it."
@@ -24,6 +26,16 @@ static bool may_be_meant(const struct hwcnt_port *port, const struct norm *norm)
 		return false;
 	return port->rate_bps == norm->tied_rate_bps ||
 	       (norm->is_of_other_positions && !port_is_infiniband(port));
+}
+
+/* A link that cannot train falls back to one slow lane. */
+static bool is_lone_lane(const struct subject *subject, const struct hwcnt_port *port,
+			 const struct norm *norm)
+{
+	const double *terms = subject->terms.values;
+
+	return port_is_infiniband(port) && port->lanes == 1 && norm->example &&
+	       norm->is_of_other_positions && !terms[EXPECT_RATE] && !terms[EXPECT_WIDTH];
 }
 
 /* What the user has stated stands in place of the past and of the twins. */
@@ -62,4 +74,8 @@ void judge_rate(const struct subject *subject, const struct hwcnt_port *port,
 	else if (is_slow)
 		report(subject, speed.severity, &slow, "the link runs at %g Gb/s, and %s %g Gb/s",
 		       rate / 1e9, speed.whose, speed.value / 1e9);
+	else if (is_lone_lane(subject, port, norm))
+		report(subject, port->rate_bps <= DDR_LANE_BPS ? HWCNT_WARNING : HWCNT_NOTE,
+		       &narrow, "the link is 1X at %g Gb/s, and has no twin to compare with",
+		       rate / 1e9);
 }

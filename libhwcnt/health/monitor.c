@@ -10,9 +10,12 @@ struct hwcnt_monitor {
 	const struct hwcnt_policy *policy;
 	unsigned int flags;
 	struct hwcnt_snapshot *baseline;
-	/* Growth counts from @older, which @newer replaces when it is WINDOW_NS old. */
-	struct hwcnt_snapshot *older;
-	struct hwcnt_snapshot *newer; /* NULL while @older is younger than that */
+	/*
+	 * Oldest first. Growth counts from the first, which goes when the second is WINDOW_NS old.
+	 * One that is the first to have a card is kept too, as the start of that card's growth.
+	 */
+	struct hwcnt_snapshot *kept[SPANS];
+	size_t count;
 };
 
 struct hwcnt_monitor *hwcnt_monitor_new(const struct hwcnt_policy *policy, unsigned int flags)
@@ -31,8 +34,8 @@ void hwcnt_monitor_free(struct hwcnt_monitor *monitor)
 	if (!monitor)
 		return;
 	hwcnt_snapshot_free(monitor->baseline);
-	hwcnt_snapshot_free(monitor->older);
-	hwcnt_snapshot_free(monitor->newer);
+	for (size_t i = 0; i < monitor->count; i++)
+		hwcnt_snapshot_free(monitor->kept[i]);
 	free(monitor);
 }
 
@@ -68,9 +71,19 @@ static int raise_baseline(struct hwcnt_monitor *monitor, const struct hwcnt_snap
 	return 0;
 }
 
+static void drop_oldest(struct hwcnt_monitor *monitor)
+{
+	hwcnt_snapshot_free(monitor->kept[0]);
+	monitor->count--;
+	for (size_t i = 0; i < monitor->count; i++)
+		monitor->kept[i] = monitor->kept[i + 1];
+}
+
 int hwcnt_monitor_keep(struct hwcnt_monitor *monitor, struct hwcnt_snapshot *snapshot)
 {
-	const struct hwcnt_snapshot *latest = monitor->newer ? monitor->newer : monitor->older;
+	const struct hwcnt_snapshot *latest =
+		monitor->count ? monitor->kept[monitor->count - 1] : NULL;
+	bool is_wanted;
 	int error;
 
 	if (snapshot->is_difference)
@@ -79,31 +92,29 @@ int hwcnt_monitor_keep(struct hwcnt_monitor *monitor, struct hwcnt_snapshot *sna
 		error = -EXDEV;
 	else
 		error = raise_baseline(monitor, snapshot);
-
-	if (!error && !latest) {
-		monitor->older = snapshot;
-	} else if (!error && is_window_over(latest, snapshot)) {
-		if (monitor->newer) {
-			hwcnt_snapshot_free(monitor->older);
-			monitor->older = monitor->newer;
-		}
-		monitor->newer = snapshot;
-	} else if (!error && has_new_card(latest, snapshot)) {
-		hwcnt_snapshot_free(monitor->newer);
-		monitor->newer = snapshot;
-	} else {
+	if (error) {
 		hwcnt_snapshot_free(snapshot);
+		return error;
 	}
-	return error;
+
+	is_wanted = !latest || is_window_over(latest, snapshot) || has_new_card(latest, snapshot);
+	while (monitor->count > 1 && is_window_over(monitor->kept[1], snapshot))
+		drop_oldest(monitor);
+	if (is_wanted && monitor->count < SPANS)
+		monitor->kept[monitor->count++] = snapshot;
+	else
+		hwcnt_snapshot_free(snapshot);
+	return 0;
 }
 
 int hwcnt_monitor_check(const struct hwcnt_monitor *monitor, const struct hwcnt_snapshot *now,
 			struct hwcnt_findings **findings)
 {
-	const struct hwcnt_snapshot *starts[SPANS] = { monitor->older };
+	const struct hwcnt_snapshot *starts[SPANS] = {};
 
-	if (monitor->newer && has_new_card(monitor->older, now))
-		starts[1] = monitor->newer;
+	for (size_t i = 0; i < monitor->count; i++)
+		if (!i || has_new_card(monitor->kept[i - 1], monitor->kept[i]))
+			starts[i] = monitor->kept[i];
 	return check_since(monitor->policy, monitor->baseline, starts, now, monitor->flags,
 			   findings);
 }

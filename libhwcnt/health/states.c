@@ -14,8 +14,8 @@ static const struct diagnosis interface_disabled = {
 };
 static const struct diagnosis port_disabled = {
 	KIND_port_down, "host",
-	"The port is disabled, by a command or by a card that refuses its transceiver. Look in the "
-	"kernel's log, and enable it with 'ip link' or 'ibportstate'. " IF_UNUSED
+	"A command has disabled the port, or the card finds no transceiver that it accepts. Check that "
+	"the cable is seated, look in the kernel's log, and try 'ip link' or 'ibportstate'. " IF_UNUSED
 };
 static const struct diagnosis no_manager = {
 	KIND_port_down, "switch",
@@ -28,6 +28,10 @@ static const struct diagnosis follows_other = {
 };
 static const struct diagnosis not_activated = {
 	KIND_port_down, "host", "The link is up. Look for the driver's errors in the kernel's log."
+};
+static const struct diagnosis selected_down = {
+	KIND_port_down, "unknown",
+	"Nothing shows that it was ever in use. If it should be, check its cable."
 };
 static const struct diagnosis never_used = {
 	KIND_port_down, "unknown",
@@ -130,6 +134,12 @@ void report_down(const struct subject *subject, const struct hwcnt_port *port, c
 	else
 		report(subject, HWCNT_CRITICAL, diagnosis, "the port is %s, and %s", port->state,
 		       reason);
+}
+
+void report_selected_down(const struct subject *subject, const struct hwcnt_port *port)
+{
+	report(subject, HWCNT_CRITICAL, &selected_down,
+	       "the port is %s, and no other port that was selected is active", port->state);
 }
 
 /* A card's spare port is too common to mention, but a whole card that is unused is rare. */

@@ -9,6 +9,8 @@
 const char *why_it_should_be_up(const struct terms *terms, const struct hwcnt_port *port,
 				bool was_active);
 void report_down(const struct subject *subject, const struct hwcnt_port *port, const char *reason);
+/* For one that the caller has asked about, when none of those is active. */
+void report_selected_down(const struct subject *subject, const struct hwcnt_port *port);
 /* For a port that nothing says should be up. */
 void note_unused(const struct subject *subject, const struct hwcnt_port *port);
 /* @earlier is the port when it had the most members, or NULL. */

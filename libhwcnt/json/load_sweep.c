@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Reads what save_sweep.c wrote. */
-#include "load.h"
+#include "load_sweep.h"
+#include "load_port.h"
 #include "model/cables.h"
 
 static uint64_t guid_of(struct loader *loader, json_object *object)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Writes a sweep as JSON. docs/fabric.md has the format. */
 #include "model/cables.h"
-#include "save.h"
+#include "save_sweep.h"
 
 static void add_name(struct writer *writer, json_object *object, const struct hwcnt_device *device)
 {

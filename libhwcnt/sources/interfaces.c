@@ -174,11 +174,15 @@ static enum interface_state read_state(const struct scan *scan, const char *netd
 static void read_links(struct scan *scan, const struct members *members, struct hwcnt_port *port)
 {
 	FOR_EACH(member, members->members, members->count) {
-		struct interface *interface =
-			scan_check_memory(scan, APPEND(port->interfaces, port->interface_count));
+		struct interface *interface;
 		char text[TEXT_FILE_SIZE];
 		uint64_t mbps;
 
+		/* Its own port tells of its link. */
+		if (port->bond_members && has_own_device(scan, member->name))
+			continue;
+		interface =
+			scan_check_memory(scan, APPEND(port->interfaces, port->interface_count));
 		if (!interface)
 			return;
 		interface->name = scan_keep_text(scan, member->name);

@@ -256,7 +256,7 @@ static void add_if_idle(struct scan *scan, const struct function *function,
 			other->has_device && are_one_pci_device(other->address, function->address);
 	}
 	/* Over a bond, one function of a card has the device for all. */
-	if (*function->driver && idle.has_working_sibling)
+	if (*function->driver && idle.has_working_sibling && !function->is_infiniband)
 		return;
 	if (!idle.has_working_twin && !function->is_infiniband &&
 	    (*function->driver || !is_rdma_pci_id(function->id)))

@@ -356,6 +356,12 @@ class Command(HealthTest):
             self.assertRegex(result.stdout, "^CRITICAL: c1/1: [^\n]*link\n")
             self.assertIn("expekt", result.stderr)
 
+    def test_a_snapshot_from_the_future_hides_no_fault(self):
+        self.add_cards(2)
+        since = self.since(-3600)
+        self.unplug("c1")
+        self.assertEqual(hwcnt("check", "--sysfs", self.root, "-i", "1ms", *since).returncode, 2)
+
     def test_a_host_on_which_nothing_works_fails(self):
         self.assertEqual(hwcnt("check", "--sysfs", self.root, "--fail-on", "critical").returncode, 1)
         self.add_cards(1)
@@ -515,12 +521,23 @@ class Monitoring(HealthTest):
         self.put("late/board_id", "another")
         self.assertEqual(exporter.scrape()["hwcnt_health"], 0)
         self.put("late/ports/1/counters/symbol_error", 50)
-        self.assertRegex(*self.findings(exporter.scrape()), '"late".*symbol_errors')
+        self.add_card("later", "41:00.0")
+        for _ in range(3):
+            self.assertRegex(*self.findings(exporter.scrape()), '"late".*symbol_errors')
         self.put("c0/ports/1/rate", "25 Gb/sec (1X EDR)")
         shutil.rmtree(self.devices / "late")
         for _ in range(3):
             self.assertRegex(" ".join(self.findings(exporter.scrape())),
                              '^[^ ]*"late".*device_missing[^ ]* [^ ]*"c0".*link_narrow[^ ]*$')
+
+    def test_a_dead_card_stays_missing_when_another_takes_its_name(self):
+        self.add_cards(2)
+        exporter = Exporter(self)
+        self.assertEqual(exporter.scrape()["hwcnt_health"], 0)
+        shutil.rmtree(self.devices / "c0")
+        (self.devices / "c1").rename(self.devices / "c0")
+        exporter.scrape()
+        self.assertRegex(" ".join(self.findings(exporter.scrape())), '"0000:10:00.0".*device_missing')
 
     def test_ports_that_a_deadline_left_unread_are_not_missing(self):
         self.add_cards(200)

@@ -51,6 +51,18 @@ def second_ports(host, *rates):
         host.add_card(f"second{slot}", slot, 1, **ROCE).set(f"second{slot}", rate=f"{rate} Gb/sec (1X EDR)")
 
 
+def spare_ports(host):
+    for slot in range(4):
+        host.add_spare(f"spare{slot}", slot)
+
+
+def bond_across_cards(host):
+    for name, member in ("c0", "eth0"), ("c1", "eth1"):
+        host.interface(member).set(name, **{"gid_attrs/ndevs/0": "bond0"})
+        (host.root / "class/net" / member / "device").symlink_to(host.devices[name].parents[1])
+    return host.interface("bond0", **{"bonding/slaves": "eth0 eth1"})
+
+
 def paused(microseconds):
     """Only a hwcnt device has these in sysfs."""
     def change(host):
@@ -96,7 +108,9 @@ CARDS = [
     row("an InfiniBand card whose RDMA driver failed", "critical device_missing host",
         lambda host: host.add_function(5),
         lambda host: host.put(host.add_function(5), {"infiniband/.in another namespace": ""})),
-    row("a dead card where four are expected", "critical device_missing host",
+    row("the second function of an InfiniBand card has no device", "warning device_missing host",
+        lambda host: host.add_function(0, 1), lambda host: host.add_function(0, 1, pci_class="0x020000")),
+    row("a dead card where two are expected", "critical device_missing host",
         lambda host: host.configure("[device c*]\nexpect_ports = 2").add_function(5, driver=None),
         lambda host: host.configure("[device 0000:63:00.0]\nexpect = unused").add_function(5, driver=None)),
     row("an unbound virtual function is no card", "critical device_missing host",
@@ -116,6 +130,9 @@ CARDS = [
     row("a card's PCIe link at half its width", "warning pcie_degraded host",
         lambda host: host.put(host.devices["c0"] / "device", pcie(width=8)),
         lambda host: host.put(host.devices["c0"] / "device", pcie(width=8, max_width=8))),
+    row("one narrow link for two functions whose names are far apart", "warning pcie_degraded host",
+        both(lambda host: host.add_card("z", 0, 1, **ROCE), bridge(1, width=4)),
+        lambda host: host.add_card("z", 0, 1, **ROCE), cards=2),
     row("a PCIe switch's uplink at half speed", "warning pcie_degraded host",
         both(bridge(0, speed=16), bridge(1, speed=16)),
         both(bridge(0, width=1, speed=2.5), bridge(1, width=1, speed=2.5, max_width=1, max_speed=2.5)),
@@ -135,6 +152,8 @@ LINKS = [
         lambda host: host.add_spare("spare", 0).save(), "link_downs.*retries_exceeded"),
     row("a dead port beside a spare one", "critical port_down cable",
         lambda host: host.add_spare("spare", 0).unplug("c0"), lambda host: host.add_spare("spare", 0), '"c0"'),
+    row("a dead port on a host whose cards all have a spare one", "critical port_down cable",
+        both(spare_ports, lambda host: host.unplug("c2")), spare_ports, '"c2"', cards=4),
     row("a port that is down where two are expected", "critical port_down cable",
         lambda host: host.configure("[device c*]\nexpect_ports = 2").unplug("c1"),
         lambda host: host.configure("[device c*]\nexpect_ports = 2").add_spare("c_spare", 0), cards=2),
@@ -159,6 +178,9 @@ LINKS = [
     row("a bond's member with no link", "warning bond_degraded cable",
         lambda host: bond(host).save().interface("eth1", carrier=0, carrier_down_count=2),
         lambda host: bond(host).interface("eth1", **{"bonding_slave/state": "backup"}), "eth1", **ROCE),
+    row("a member with a port of its own", "critical port_down cable",
+        lambda host: bond_across_cards(host).unplug("c1").interface("eth1", carrier=0), bond_across_cards,
+        cards=2, driver="bnxt_en", **ROCE),
     row("a bond's member that was set down", "warning bond_degraded host",
         lambda host: bond(host).interface("eth0", flags="0x1002"),
         lambda host: bond(host).interface("eth7", flags="0x1002"), "eth0", **ROCE),
@@ -172,6 +194,8 @@ LINKS = [
     row("a failed lane, and the flap on the way", "warning link_narrow cable",
         both(grown(link_downed=1), slowed("c0", "100 Gb/sec (1X NDR)")),
         both(*(slowed(f"c{number}", "200 Gb/sec (2X NDR)") for number in (0, 1))), cards=4),
+    row("the only link has fallen back to one lane", "warning link_narrow cable",
+        slowed("c0", "2.5 Gb/sec (1X SDR)"), slowed("c0", "100 Gb/sec (2X HDR)")),
     row("a link below its twins", "warning link_slow cable",
         slowed("c2", "200 Gb/sec (4X HDR)"),
         lambda host: host.add_card("storage", 5, board="B").set("storage", rate="200 Gb/sec (4X HDR)"), cards=4),
@@ -183,6 +207,9 @@ LINKS = [
     row("a link that flaps, and its errors", "critical link_flapping cable",
         grown(link_downed=4, link_error_recovery=9, port_rcv_errors=30, packet_seq_err=400),
         lambda host: host.count(link_downed=1).save(HOUR, boot_id="earlier").count(link_downed=2, port_rcv_packets=9)),
+    row("a flap after the counters were cleared", "warning link_flapping unknown",
+        lambda host: host.count(packet_seq_err=3).save().count(port_rcv_packets=9, link_downed=1),
+        lambda host: host.count(packet_seq_err=3).save().count(port_rcv_packets=9, link_downed=1, packet_seq_err=0)),
     row("flaps since a reboot", "critical link_flapping cable",
         lambda host: host.save(HOUR, boot_id="earlier").interface("eth_c0", carrier_down_count=7),
         lambda host: host.save(HOUR, boot_id="earlier"), **ROCE),

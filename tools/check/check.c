@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* hwcnt check: whether this host's RDMA ports are healthy. */
 #include <err.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -66,16 +67,16 @@ struct result {
 	char *summary;
 };
 
-/* A wrong line may have been an expectation, so no fault is not enough for OK. */
-static void conclude(struct result *result, bool is_config_right)
+/* With a @doubt, something was left unjudged, and so no fault is not enough for OK. */
+static void conclude(struct result *result, const char *doubt)
 {
 	size_t size;
 	FILE *stream = must(open_memstream(&result->summary, &size));
 
 	result->verdict = hwcnt_findings_get_verdict(result->findings);
-	if (result->verdict == HWCNT_VERDICT_OK && !is_config_right) {
+	if (result->verdict == HWCNT_VERDICT_OK && doubt) {
 		result->verdict = HWCNT_VERDICT_UNKNOWN;
-		fputs("the configuration has an error; without it, ", stream);
+		fprintf(stream, "%s; without it, ", doubt);
 	}
 	if (hwcnt_findings_write_summary(result->findings, stream) || fclose(stream))
 		errx(EXIT_FAILURE, "out of memory");
@@ -129,17 +130,27 @@ static int check(struct reading *reading, const struct request *request)
 	struct hwcnt_snapshot *saved = NULL, *before, *now;
 	struct result result = {};
 	struct vigil vigil;
-	bool is_config_right = vigil_start(&vigil, reading, request->config);
-	int status;
+	const char *doubt = NULL;
+	int status, error;
 
+	if (!vigil_start(&vigil, reading, request->config))
+		doubt = "the configuration has an error";
 	hwcnt_reader_set_deadline(reading->reader, DEADLINE_MS);
 	if (request->since)
 		saved = reading_load(reading, request->since);
 	before = watch(reading, request->interval_ns ?: NS_PER_SECOND);
 	now = reading_take(reading);
-	require_judged(hwcnt_check(vigil.policy, saved, before, now,
-				   vigil.flags | HWCNT_CHECK_SINCE_BASELINE, &result.findings));
-	conclude(&result, is_config_right);
+	error = hwcnt_check(vigil.policy, saved, before, now,
+			    vigil.flags | HWCNT_CHECK_SINCE_BASELINE, &result.findings);
+	/* A clock that was set back must not hide what is wrong now. */
+	if (error == -ERANGE) {
+		doubt = "the earlier snapshot has a later time than this host's clock";
+		warnx("%s, so its counters are not compared", doubt);
+		error = hwcnt_check(vigil.policy, saved, before, now, vigil.flags,
+				    &result.findings);
+	}
+	require_judged(error);
+	conclude(&result, doubt);
 	/* A name that matches nothing is a slip, unless the findings say that it has vanished. */
 	if (result.verdict != HWCNT_VERDICT_CRITICAL && *reading->device_globs)
 		reading_check(reading, now);

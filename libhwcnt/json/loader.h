@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /* What reading the JSON of a host and that of a sweep share. */
-#ifndef HWCNT_JSON_LOAD_H
-#define HWCNT_JSON_LOAD_H
+#ifndef HWCNT_JSON_LOADER_H
+#define HWCNT_JSON_LOADER_H
 
 #include "document.h"
 #include "model/reader.h"
+#include "model/snapshot.h"
 
 struct loader {
 	struct document document;
@@ -57,12 +58,5 @@ static inline bool is_true(struct loader *loader, json_object *object, const cha
 {
 	return json_object_get_boolean(member_of(loader, object, key, json_type_boolean));
 }
-
-/* Adds a port to the loader's device, unless it is not selected. */
-void load_port(struct loader *loader, json_object *object, size_t port_count);
-void load_hardware(struct loader *loader, json_object *object, struct hwcnt_hardware *hardware);
-
-/* Adds the nodes and their ports. */
-void load_sweep(struct loader *loader);
 
 #endif
