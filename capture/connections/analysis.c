@@ -186,13 +186,13 @@ static void count_in_row(struct qp_row *row, const struct hwcnt_frame *frame,
 }
 
 void analysis_add(struct analysis *analysis, const struct hwcnt_frame *frame,
-		  const struct hwcnt_roce_packet *packet)
+		  const struct hwcnt_roce_packet *packet, const struct capture_point *point)
 {
 	const struct stream_key key = { packet->source, packet->destination, packet->dest_qp,
 					packet->kind };
 	struct stream *stream;
 
-	if (packet->kind == HWCNT_ROCE_MALFORMED)
+	if (packet->kind == HWCNT_ROCE_MALFORMED || point->is_copy)
 		return;
 	if (!packet->has_bth) {
 		analysis->totals.cut_headers++;

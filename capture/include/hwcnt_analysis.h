@@ -184,9 +184,23 @@ struct analysis_totals {
 struct analysis *analysis_new(bool with_traces);
 void analysis_free(struct analysis *analysis);
 
-/* Takes what the firmware's observe_roce gives, for a frame that is in one piece. */
+/* Where a packet was captured. */
+struct capture_point {
+	u32 file; /* its number among the inputs */
+	u32 clock; /* the times of files with one number here can be compared */
+	/* These three are of a packet's first sighting, also in its copies. */
+	u32 vni; /* of the innermost VXLAN or Geneve tunnel, or 0 */
+	u16 vlan_tci; /* of the innermost tag */
+	bool has_vlan;
+	u8 lane; /* files that were captured at the same time have different ones */
+	bool is_copy; /* of a packet that another lane has shown already */
+	bool is_covered; /* another lane with this clock was capturing then */
+};
+
+/* Takes a frame that is in one piece, as the firmware reads it. Copies within a lane are left out.
+ */
 void analysis_add(struct analysis *analysis, const struct hwcnt_frame *frame,
-		  const struct hwcnt_roce_packet *packet);
+		  const struct hwcnt_roce_packet *packet, const struct capture_point *point);
 void analysis_add_pause(struct analysis *analysis, u64 time_ns);
 /* The capture's clock has jumped since the last frame. */
 void analysis_add_clock_jump(struct analysis *analysis);

@@ -49,7 +49,7 @@ static void observe(void *host, const struct hwcnt_frame *frame,
 		memcpy(&routed.destination, traffic->final_destination, sizeof(routed.destination));
 		packet = &routed;
 	}
-	analysis_add(traffic->options.analysis, frame, packet);
+	analysis_add(traffic->options.analysis, frame, packet, &(struct capture_point){});
 }
 
 static void read_port(struct traffic *traffic)

@@ -53,6 +53,7 @@ struct hwcnt_roce_packet {
 	u32 events; /* a bit for each enum hwcnt_roce_event */
 	u8 kind; /* enum hwcnt_roce_kind */
 	u8 role; /* enum hwcnt_roce_role */
+	u8 traffic_class; /* DSCP and ECN, or 0 with neither IP nor a GRH */
 
 	bool has_bth; /* without it, all below is 0 */
 	u8 opcode;

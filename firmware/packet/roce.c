@@ -111,6 +111,7 @@ static enum finding find_in_udp(struct fw_packet *packet)
 	}
 	if ((key->tos & FW_ECN_MASK) == FW_ECN_CE)
 		roce->events = EVENT(CE);
+	roce->traffic_class = key->tos;
 	roce->source_port = key->src_port;
 
 	udp = fw_frame_bytes(frame, offset, FW_UDP_SIZE, buffer);
@@ -134,6 +135,7 @@ static enum finding find_in_grh(struct fw_packet *packet, u32 offset)
 		return missing(packet->frame, offset, FW_GRH_SIZE);
 	__builtin_memcpy(&roce->source, grh + 8, sizeof(roce->source));
 	__builtin_memcpy(&roce->destination, grh + 24, sizeof(roce->destination));
+	roce->traffic_class = fw_be16(grh) >> 4;
 	roce->bth = offset + FW_GRH_SIZE;
 	roce->length = fw_be16(grh + 4);
 	return grh[0] >> 4 == 6 && grh[6] == GRH_NEXT_BTH ? FOUND : MALFORMED;
