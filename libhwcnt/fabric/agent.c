@@ -40,6 +40,12 @@ static bool should_check_link(const struct agent *agent)
 	return !port || is_first_end(port);
 }
 
+static bool may_count_fec(const struct agent *agent)
+{
+	return capabilities_of(agent) & HAS_RS_FEC_COUNTERS &&
+	       agent->ports[agent->position].attachment.has_extended_info;
+}
+
 static bool is_needed(const struct agent *agent)
 {
 	uint64_t capabilities = capabilities_of(agent);
@@ -59,8 +65,7 @@ static bool is_needed(const struct agent *agent)
 	case STEP_DISCARDS:
 		return readings_have_discards(&agent->readings[agent->position]);
 	case STEP_FEC_MODE:
-		return capabilities & HAS_RS_FEC_COUNTERS &&
-		       agent->ports[agent->position].attachment.has_extended_info;
+		return may_count_fec(agent);
 	case STEP_FEC:
 		return agent->uses_rs_fec;
 	case STEP_LINK:
@@ -73,11 +78,22 @@ static bool is_needed(const struct agent *agent)
 	}
 }
 
+/* Once a query has been lost, the ports that follow are not asked either. */
+static bool has_missed_fec(const struct agent *agent)
+{
+	if (agent->skipped & BIT(STEP_FEC_MODE))
+		return may_count_fec(agent);
+	return agent->skipped & BIT(STEP_FEC) && agent->uses_rs_fec;
+}
+
 static void advance(struct agent *agent)
 {
 	agent->losses = 0;
 	do {
 		if (agent->step == STEP_FEC) {
+			if (has_missed_fec(agent))
+				readings_lose(&agent->readings[agent->position],
+					      IB_GSI_PORT_EXT_SPEEDS_COUNTERS);
 			agent->uses_rs_fec = false;
 			agent->step =
 				++agent->position < agent->port_count ? STEP_EXTENDED : STEP_LINK;

@@ -54,6 +54,7 @@ struct discovery {
 	struct transport *transport;
 	void *by_guid; /* a tree of tsearch() */
 	struct node *nodes;
+	size_t node_count;
 	struct node *origin;
 	uint8_t origin_port;
 	struct visit *visits;
@@ -197,6 +198,9 @@ static int take_answer(struct discovery *discovery, const struct probe *probe)
 		return 0;
 	if (!known && port > get_field(probe->node_info, IB_NODE_NPORTS_F))
 		return 0;
+	/* Else a node that makes up a GUID for each answer would use all memory. */
+	if (!known && ++discovery->node_count > LAST_UNICAST_LID)
+		return -E2BIG;
 	node = known ? *known : add_found(discovery, probe->node_info);
 	if (!node)
 		return -ENOMEM;
@@ -337,7 +341,9 @@ int discover_fabric(struct transport *transport, struct hwcnt_snapshot *topology
 	own->tries_left = SUBNET_TRIES;
 	while (discovery.probe_count && !error)
 		error = run_round(&discovery);
-	if (error)
+	if (error == -E2BIG)
+		error = FAIL(cause, error, "more nodes answer than a subnet has LIDs");
+	else if (error)
 		error = FAIL(cause, error, "%s/%u: %s", transport->device, transport->port,
 			     strerrordesc_np(-error));
 	else if (!has_started(&discovery))

@@ -98,6 +98,13 @@ void readings_parse(struct readings *readings, uint16_t attribute, uint64_t capa
 	}
 }
 
+void readings_lose(struct readings *readings, uint16_t attribute)
+{
+	for (unsigned int i = 0; i < COUNTERS; i++)
+		if (counters[i].attribute == attribute)
+			readings->lost |= BIT(i);
+}
+
 bool readings_are_zero(const struct readings *readings)
 {
 	FOR_EACH(value, readings->values, COUNTERS)
@@ -121,13 +128,15 @@ int readings_to_values(const struct readings *readings, struct names *names,
 		const struct name *name;
 		struct hwcnt_value *value;
 
-		if (!(readings->present & BIT(i)))
+		if (!((readings->present | readings->lost) & BIT(i)))
 			continue;
 		name = names_add_raw(names, &everything, counters[i].raw);
 		value = name ? values_add_raw(values, name) : NULL;
 		if (!value)
 			return -ENOMEM;
 		value->value = value->reading = readings->values[i];
+		if (readings->lost & BIT(i))
+			value->unavailable = "the query was not answered";
 		if (readings->saturated & BIT(i))
 			value->flags |= HWCNT_VALUE_SATURATED;
 	}

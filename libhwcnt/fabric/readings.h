@@ -21,12 +21,15 @@ struct readings {
 	uint64_t values[COUNTERS];
 	uint32_t present; /* a bit for each */
 	uint32_t saturated;
+	uint32_t lost;
 };
 
 uint64_t parse_capabilities(const uint8_t *data);
 bool has_extended_traffic(uint64_t capabilities);
 void readings_parse(struct readings *readings, uint16_t attribute, uint64_t capabilities,
 		    const uint8_t *data);
+/* The counters of @attribute may exist, and could not be read. */
+void readings_lose(struct readings *readings, uint16_t attribute);
 bool readings_are_zero(const struct readings *readings);
 bool readings_have_discards(const struct readings *readings);
 /* Gives the empty @values the raw counters and the common ones. Returns 0 or -ENOMEM. */

@@ -1,12 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "absences.h"
 
+/* A node counts as silent once so many subnet queries in a row are lost. */
+#define FEWEST_LOSSES 4
+
 static const struct diagnosis silent = {
 	KIND_node_silent, "host",
 	"See whether it has hung or is starting, and whether the subnet demands an M_Key."
 };
 static const struct diagnosis silent_switch = {
 	KIND_node_silent, "switch", "See whether it has hung, and look in the subnet manager's log."
+};
+static const struct diagnosis maybe_lost = {
+	KIND_node_silent, "unknown",
+	"This cable damages packets, so the queries may have been lost on it. Reseat or disable it, and sweep again."
 };
 static const struct diagnosis unnamed = {
 	KIND_node_silent, "unknown",
@@ -30,6 +37,10 @@ static const struct diagnosis replaced = {
 static const struct diagnosis unplugged = {
 	KIND_port_down, "cable",
 	"Check the cable at both ends, that both ports are enabled, and that both nodes have power."
+};
+static const struct diagnosis recabled = {
+	KIND_port_down, "unknown",
+	"If the cables were moved on purpose, save a new sweep. If not, put them back."
 };
 static const struct diagnosis vanished = { KIND_device_missing, "switch",
 					   "Check its power, and then its cables." };
@@ -132,27 +143,6 @@ static void add_detours(char *text, size_t size, struct detours *detours)
 	detours->are_explained = true;
 }
 
-static void report_silent(const struct review *review, const struct island *island,
-			  struct detours *detours)
-{
-	const struct hwcnt_node *node = &island->shore->device->node;
-	const struct subject subject = review_subject(review, island->shore);
-	size_t hidden = count_hidden(review, island->shore->device);
-	char more[192] = "";
-
-	if (island->nodes > 1)
-		snprintf(more, sizeof(more), "; silent nodes that are joined to it: %zu",
-			 island->nodes - 1);
-	else if (hidden)
-		snprintf(more, sizeof(more), "; its cables to nodes that are now out of sight: %zu",
-			 hidden);
-	if (node->is_switch)
-		add_detours(more, sizeof(more), detours);
-	report(&subject, node->is_switch && review->before ? HWCNT_CRITICAL : HWCNT_WARNING,
-	       node->is_switch ? &silent_switch : &silent, "%s is silent: %s%s", node->name,
-	       node->silence, more);
-}
-
 /* rdma-ndd describes an adapter as "HOST DEVICE", and MLNX_OFED as "HOST HCA-1". */
 static bool share_a_host(const struct hwcnt_device *a, const struct hwcnt_device *b)
 {
@@ -162,6 +152,91 @@ static bool share_a_host(const struct hwcnt_device *a, const struct hwcnt_device
 	return first[length - 1] && !strncmp(first, second, length) && strcmp(first, second) != 0 &&
 	       !a->node.is_switch && !b->node.is_switch &&
 	       extended_glob_matches("@(HCA-|mlx|ib|qib)*([! ])", first + length);
+}
+
+/* Whether it is silent though a switch beside it answers, so that it is an island by itself. */
+static bool is_silent_alone(const struct review *review, const struct hwcnt_device *device)
+{
+	FOR_EACH(port, device->ports, device->port_count)
+		if (!port->peer || is_silent(review, port->peer->device) || is_unused(review, port))
+			return false;
+	return is_silent(review, device);
+}
+
+/* Of the adapters of @device's host. Returns 0 unless @device is the first of them. */
+static size_t count_silent_adapters(const struct review *review, const struct hwcnt_device *device)
+{
+	size_t count = 1;
+
+	if (!is_silent_alone(review, device))
+		return count;
+	FOR_EACH(other, review->now->devices, review->now->device_count) {
+		if (!other->node.silence || !share_a_host(device, other) ||
+		    !is_silent_alone(review, other))
+			continue;
+		if (other < device)
+			return 0;
+		count++;
+	}
+	return count;
+}
+
+static bool damages_packets(const struct review *review, const struct hwcnt_port *end)
+{
+	const struct hwcnt_port *counted = port_in(review->growth ?: review->now, end);
+	const struct hwcnt_value *errors =
+		counted ? hwcnt_values_find(&counted->values, "rx_errors") : NULL;
+
+	return errors && !errors->unavailable && errors->value >= FEWEST_LOSSES;
+}
+
+/* The end that counts damaged packets, on a cable from @device to a switch. Or NULL. */
+static const struct hwcnt_port *find_lossy_cable(const struct review *review,
+						 const struct hwcnt_device *device)
+{
+	FOR_EACH(port, device->ports, device->port_count) {
+		if (!port->peer || !port->peer->device->node.is_switch || is_unused(review, port))
+			continue;
+		if (damages_packets(review, port->peer))
+			return port->peer;
+		if (damages_packets(review, port))
+			return port;
+	}
+	return NULL;
+}
+
+static void report_silent(const struct review *review, const struct island *island,
+			  struct detours *detours)
+{
+	const struct hwcnt_device *device = island->shore->device;
+	const struct hwcnt_node *node = &device->node;
+	const struct hwcnt_port *lossy = find_lossy_cable(review, device);
+	const struct diagnosis *diagnosis = node->is_switch ? &silent_switch : &silent;
+	size_t hidden = count_hidden(review, device);
+	size_t adapters = count_silent_adapters(review, device);
+	struct subject subject;
+	char more[192] = "";
+
+	if (!adapters)
+		return;
+	/* One cable does not silence several adapters. */
+	if (adapters > 1)
+		lossy = NULL;
+	if (lossy)
+		diagnosis = &maybe_lost;
+	subject = review_subject(review, lossy ?: island->shore);
+	if (adapters > 1)
+		snprintf(more, sizeof(more), "; silent adapters of its host: %zu", adapters);
+	else if (island->nodes > 1)
+		snprintf(more, sizeof(more), "; silent nodes that are joined to it: %zu",
+			 island->nodes - 1);
+	else if (hidden)
+		snprintf(more, sizeof(more), "; its cables to nodes that are now out of sight: %zu",
+			 hidden);
+	if (node->is_switch)
+		add_detours(more, sizeof(more), detours);
+	report(&subject, node->is_switch && review->before ? HWCNT_CRITICAL : HWCNT_WARNING,
+	       diagnosis, "%s is silent: %s%s", node->name, node->silence, more);
 }
 
 /* A host that is off and a cable that is out look the same, unless the host has other adapters. */
@@ -264,22 +339,33 @@ static bool has_cable(const struct hwcnt_snapshot *sweep, const struct hwcnt_por
 static void find_gone(const struct review *review, const struct hwcnt_snapshot *earlier,
 		      const struct hwcnt_snapshot *reported)
 {
+	struct cable_list moved = {};
+	struct subject subject;
+
 	find_islands(review, earlier, reported, NULL);
 	FOR_EACH_LINK(end, earlier)
 	{
-		struct subject subject;
-
 		if (!end->peer || has_cable(review->now, end) || has_cable(reported, end) ||
 		    is_gone(review, end->device) || is_gone(review, end->peer->device) ||
 		    is_obscured(review, end) || is_obscured(review, end->peer) ||
 		    is_unused(review, end))
 			continue;
 		subject = review_subject(review, end);
-		report(&subject, HWCNT_CRITICAL, &unplugged, "the link has gone%s",
-		       port_in(review->now, end) || port_in(review->now, end->peer) ?
-			       ", and one of its ports now leads elsewhere" :
-			       "");
+		if (port_in(review->now, end) || port_in(review->now, end->peer))
+			cable_list_add(&moved, end);
+		else
+			report(&subject, HWCNT_CRITICAL, &unplugged, "the link has gone");
 	}
+	if (!moved.count)
+		return;
+	subject = review_subject(review, moved.first);
+	if (moved.count == 1)
+		report(&subject, HWCNT_WARNING, &recabled,
+		       "the link has gone, and one of its ports now leads elsewhere");
+	else
+		report(&subject, HWCNT_WARNING, &recabled,
+		       "the link has gone, and one of its ports now leads elsewhere; %zu cables are so, and among the others: %s",
+		       moved.count, moved.others);
 }
 
 /* Nothing tells which of these links lead to one switch, so they are one finding. */

@@ -4,6 +4,7 @@
  * loses its own counters, so that only the other ends keep the count.
  */
 #include <inttypes.h>
+#include <sys/param.h>
 
 #include "cable_counts.h"
 #include "counts.h"
@@ -11,6 +12,8 @@
 /* A host's link goes down a few times at each start: for its firmware, and for its driver. */
 #define MOST_DOWNS_OF_RESTARTS 9
 #define MOST_DOWNS_OF_ALL_RESTARTS 99
+/* So many cables of one switch do not flap alike by chance. */
+#define FEWEST_SHARING 4
 
 /* What the end that stays up may count each time that the link goes down. */
 static const struct {
@@ -33,6 +36,14 @@ static const struct diagnosis restart = {
 static const struct diagnosis one_sided = {
 	KIND_link_flapping, "unknown",
 	"See in both nodes' logs whether a port was reset or disabled. If not, reseat or replace the cable."
+};
+static const struct diagnosis all_at_once = {
+	KIND_link_flapping, "unknown",
+	"So many cables do not fail together. See in the switch's log whether it or its ports were reset."
+};
+static const struct diagnosis fec_unread = {
+	KIND_unreadable, "unknown",
+	"Sweep again, or save a new sweep. If that recurs, try a longer --timeout."
 };
 static const struct diagnosis many_leftovers = {
 	KIND_symbol_errors, "unknown",
@@ -57,11 +68,19 @@ struct restart {
 	size_t links;
 };
 
+/* The flaps that most of a switch's cables have in common. */
+struct shared_flaps {
+	uint64_t flaps; /* or 0 */
+	struct cable_list cables;
+};
+
 struct tally {
 	const struct review *review;
 	struct restart
 		*restarts; /* for each node that is a switch, and then one for all adapters */
+	struct shared_flaps *shared; /* for each node */
 	struct cable_list new_ports;
+	struct cable_list without_fec;
 };
 
 static uint64_t count_of(const struct hwcnt_port *port, const char *name)
@@ -199,6 +218,13 @@ enum reading {
 	WITHOUT_RESTARTS,
 };
 
+static bool lacks_fec(const struct hwcnt_values *values)
+{
+	const struct hwcnt_value *value = hwcnt_values_find(values, "fec_uncorrected");
+
+	return value && value->unavailable;
+}
+
 static void judge_end(struct tally *tally, const struct side *side, enum reading reading,
 		      bool has_restarted)
 {
@@ -220,6 +246,8 @@ static void judge_end(struct tally *tally, const struct side *side, enum reading
 		cable_list_add(&tally->new_ports, end);
 		return;
 	}
+	if (lacks_fec(&end->values) || lacks_fec(counts))
+		cable_list_add(&tally->without_fec, end);
 	if (reading != AS_COUNTED) {
 		if (!copy_values(&copy, counts)) {
 			review->findings->out_of_memory = true;
@@ -282,6 +310,46 @@ static enum reading reading_of(const struct review *review, const struct side *s
 	return review->growth ? AS_COUNTED : WITHOUT_DOWNS;
 }
 
+/* The downs that both ends have counted. */
+static uint64_t flaps_of(const struct review *review, const struct hwcnt_port *end)
+{
+	const struct side a = read_side(review, end), b = read_side(review, end->peer);
+
+	if (review->growth && (!a.earlier || !b.earlier))
+		return 0;
+	return MIN(a.downs, b.downs);
+}
+
+static uint64_t find_shared_flaps(const struct review *review, const struct hwcnt_device *device)
+{
+	uint64_t fewest = UINT64_MAX;
+	size_t cables = 0;
+
+	if (!device->node.is_switch)
+		return 0;
+	FOR_EACH(port, device->ports, device->port_count) {
+		uint64_t flaps = flaps_of(review, port);
+
+		if (flaps && flaps < fewest) {
+			fewest = flaps;
+			cables = 0;
+		}
+		cables += flaps == fewest;
+	}
+	return cables >= FEWEST_SHARING && 2 * cables > device->port_count ? fewest : 0;
+}
+
+/* Returns whether the cable has flapped just as most of those of @end's switch have. */
+static bool share_flaps(struct tally *tally, const struct hwcnt_port *end)
+{
+	struct shared_flaps *shared = &tally->shared[node_index(end->device)];
+
+	if (!shared->flaps || shared->flaps != flaps_of(tally->review, end))
+		return false;
+	cable_list_add(&shared->cables, end);
+	return true;
+}
+
 static void judge_cable(struct tally *tally, const struct hwcnt_port *end)
 {
 	const struct review *review = tally->review;
@@ -304,6 +372,11 @@ static void judge_cable(struct tally *tally, const struct hwcnt_port *end)
 		judge_one_sided(tally, &b, &a);
 		return;
 	}
+	if (a.downs && (share_flaps(tally, a.end) || share_flaps(tally, b.end))) {
+		judge_end(tally, &a, WITHOUT_RESTARTS, a.is_cleared);
+		judge_end(tally, &b, WITHOUT_RESTARTS, b.is_cleared);
+		return;
+	}
 	judge_end(tally, &a, reading_of(review, &a, &b), a.downs && a.is_cleared);
 	if (b.end)
 		judge_end(tally, &b, reading_of(review, &b, &a), b.downs && b.is_cleared);
@@ -321,15 +394,44 @@ static void report_restart(const struct review *review, const struct restart *kn
 	       node->is_switch ? "of that switch" : "of adapters", known->links);
 }
 
+static void report_shared_flaps(const struct review *review, const struct shared_flaps *shared)
+{
+	const struct subject subject = review_subject(review, shared->cables.first);
+
+	if ((double)shared->flaps < subject.terms.values[KIND_link_flapping])
+		return;
+	report(&subject, review->growth ? HWCNT_CRITICAL : HWCNT_WARNING, &all_at_once,
+	       "most links of %s went down, and both ends counted it: link_downs +%" PRIu64
+	       " %s; such links: %zu",
+	       shared->cables.first->device->node.name, shared->flaps, period_of(review),
+	       shared->cables.count);
+}
+
+static void note_ports(const struct review *review, const struct cable_list *ports,
+		       const struct diagnosis *diagnosis, const char *text)
+{
+	struct subject subject;
+
+	if (!ports->count)
+		return;
+	subject = review_subject(review, ports->first);
+	report(&subject, HWCNT_NOTE, diagnosis, "%s; such ports: %zu", text, ports->count);
+}
+
 void judge_cable_counts(const struct review *review)
 {
 	size_t count = review->now->device_count + 1;
-	struct tally tally = { review, .restarts = calloc(count, sizeof(struct restart)) };
+	struct tally tally = { review, .restarts = calloc(count, sizeof(struct restart)),
+			       .shared = calloc(count, sizeof(struct shared_flaps)) };
 
-	if (!tally.restarts) {
+	if (!tally.restarts || !tally.shared) {
 		review->findings->out_of_memory = true;
+		free(tally.restarts);
+		free(tally.shared);
 		return;
 	}
+	FOR_EACH(device, review->now->devices, review->now->device_count)
+		tally.shared[node_index(device)].flaps = find_shared_flaps(review, device);
 	FOR_EACH_LINK(end, review->now)
 	{
 		if (is_unused(review, end))
@@ -340,12 +442,13 @@ void judge_cable_counts(const struct review *review)
 	FOR_EACH(known, tally.restarts, count)
 		if (known->links)
 			report_restart(review, known);
-	if (tally.new_ports.count) {
-		const struct subject subject = review_subject(review, tally.new_ports.first);
-
-		report(&subject, HWCNT_NOTE, &incomparable,
-		       "the earlier sweep has no counters of this port; such ports: %zu",
-		       tally.new_ports.count);
-	}
+	FOR_EACH(shared, tally.shared, count)
+		if (shared->cables.count)
+			report_shared_flaps(review, shared);
+	note_ports(review, &tally.new_ports, &incomparable,
+		   "the earlier sweep has no counters of this port");
+	note_ports(review, &tally.without_fec, &fec_unread,
+		   "a sweep lacks the FEC counters of this port, so that errors may go unseen");
+	free(tally.shared);
 	free(tally.restarts);
 }

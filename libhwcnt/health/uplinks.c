@@ -104,6 +104,25 @@ static bool is_by_design(const struct survey *survey, const struct hwcnt_device 
 	return load == room || 8 * lack > custom->uplinks;
 }
 
+/* Whether a twin has its uplinks at just the same ports. */
+static bool has_double(const struct survey *survey, const struct hwcnt_device *device)
+{
+	unsigned int uplinks = survey->shapes[node_index(device)].uplinks;
+
+	FOR_EACH(twin, survey->twins, survey->twin_count) {
+		bool is_same = survey->shapes[node_index(*twin)].uplinks == uplinks;
+
+		FOR_EACH(port, (*twin)->ports, (*twin)->port_count) {
+			const struct hwcnt_port *own = hwcnt_device_find_port(device, port->number);
+
+			is_same &= !is_uplink(survey, port) || (own && is_uplink(survey, own));
+		}
+		if (is_same)
+			return true;
+	}
+	return false;
+}
+
 /* A cable that an earlier sweep has is reported as gone, with both its ends. */
 static bool is_accounted_for(const struct review *review, const struct hwcnt_port *empty)
 {
@@ -115,6 +134,7 @@ static void judge_switch(struct survey *survey, const struct hwcnt_device *devic
 {
 	unsigned int uplinks = survey->shapes[node_index(device)].uplinks, lack;
 	struct hwcnt_port first = { .device = device };
+	enum hwcnt_severity severity = HWCNT_WARNING;
 	struct custom custom = {};
 	struct subject subject;
 
@@ -123,6 +143,9 @@ static void judge_switch(struct survey *survey, const struct hwcnt_device *devic
 	    is_by_design(survey, device, &custom))
 		return;
 	lack = custom.uplinks - uplinks;
+	/* Two switches that lack the same several cables are likely to be built so. */
+	if (lack > 1 && has_double(survey, device))
+		severity = HWCNT_NOTE;
 	for (uint32_t number = device->last_port; number && lack; number--) {
 		const struct hwcnt_port empty = { .device = device, .number = number };
 
@@ -137,7 +160,7 @@ static void judge_switch(struct survey *survey, const struct hwcnt_device *devic
 	if (!lack || !first.number)
 		return;
 	subject = review_subject(survey->review, &first);
-	report(&subject, HWCNT_WARNING, &missing,
+	report(&subject, severity, &missing,
 	       "the port has no link, so that the switch has %u of the %u uplinks that %zu switches like it have",
 	       uplinks, custom.uplinks, custom.followers);
 }

@@ -21,6 +21,7 @@ static struct pending {
 } pending[MAX_PENDING];
 static size_t pending_count;
 static unsigned int replies;
+static uint64_t last_invented = FIRST_GUID + MAX_NODES;
 
 static uint64_t guid_of(const struct mock_node *node)
 {
@@ -83,6 +84,10 @@ static void answer_subnet(const struct mock_node *node, uint8_t arrival, uint8_t
 		mad_set_field(data, 0, IB_NODE_TYPE_F,
 			      node->is_switch ? IB_NODE_SWITCH : IB_NODE_CA);
 		mad_set_field(data, 0, IB_NODE_NPORTS_F, node->is_switch ? MAX_PORTS - 1 : 1);
+		if (mock.invents_switches && node->is_switch) {
+			mad_set_field64(data, 0, IB_NODE_GUID_F, ++last_invented);
+			mad_set_field(data, 0, IB_NODE_NPORTS_F, 5);
+		}
 		mad_set_field(data, 0, IB_NODE_DEVID_F, node->model);
 		mad_set_field(data, 0, IB_NODE_LOCAL_PORT_F, arrival);
 		break;
@@ -186,7 +191,7 @@ static int send_datagram(struct transport *transport, const struct datagram *req
 	assert_int_equal(reply.mad[3], IB_MAD_METHOD_GET);
 	mock.discoveries += class == IB_SMI_DIRECT_CLASS && node == mock.nodes &&
 			    get_field(request->mad, IB_MAD_ATTRID_F) == IB_ATTR_NODE_INFO;
-	if (!node || node->is_silent)
+	if (!node || node->is_silent || node->ignored == get_field(request->mad, IB_MAD_ATTRID_F))
 		return 0;
 	if (class != IB_PERFORMANCE_CLASS && node->drops) {
 		node->drops--;

@@ -48,6 +48,7 @@ struct mock_node {
 	bool is_switch;
 	bool is_silent; /* and passes no directed route on */
 	unsigned int drops; /* so many of its next subnet queries */
+	uint16_t ignored; /* an attribute for which it never answers */
 	bool is_unrouted; /* only a directed route reaches it */
 	unsigned int asked; /* queries that are still unanswered */
 	struct mock_port ports[MAX_PORTS];
@@ -59,6 +60,7 @@ extern struct mock {
 	uint16_t capabilities;
 	bool has_wide_errors;
 	uint16_t fec_mode; /* with 0, no port has PortInfoExtended */
+	bool invents_switches; /* each answer of a switch has a new GUID, and 5 ports */
 	bool is_noisy; /* forgeries precede each reply, and a copy follows it */
 	unsigned int late_every; /* so many replies, one comes after its timeout */
 	uint64_t now_ns;

@@ -179,8 +179,8 @@ class Fabric(unittest.TestCase):
         saved = json.dumps(self.sweep(save="a"))
         self.fabric.rewire('Unlink "leaf2"[1]', 'Unlink "leaf2"[2]',
                            'Link "leaf2"[1] "host9"[1]', 'Link "leaf2"[2] "host8"[1]')
-        self.assertEqual(found(self.sweep("--since", "a", status=2)),
-                         [("port_down", "leaf2/1", "host8/1"), ("port_down", "leaf2/2", "host9/1")])
+        self.assertEqual(found(self.sweep("--since", "a", status=1)),
+                         [("port_down", "leaf2/1", "host8/1")])
         result = self.run_hwcnt("--since", self.write("b", saved.replace('"0x0', '"0x1').encode()))
         self.assertEqual(result.returncode, 3)
         self.assertIn("no node of this fabric", result.stderr)

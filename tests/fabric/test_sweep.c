@@ -227,11 +227,44 @@ static void test_fec(void **state)
 		assert_int_equal(sweep(), 0);
 		assert_null(value_of(SPINE, 2, "fec_uncorrected"));
 	}
-	assert_int_equal(sweep(), 0);
+	assert_only_finding("unreadable", "node40", 1, "FEC");
 	for (; mock.fec_mode <= 4; mock.fec_mode++) {
 		mock.nodes[SPINE].ports[2].uncorrectable += 70;
 		assert_only_finding("symbol_errors", "node42", 2, "fec_uncorrected +70");
 	}
+}
+
+static void test_a_lost_fec_query_is_noted(void **state)
+{
+	static const uint16_t attributes[] = { IB_ATTR_PORT_INFO_EXT,
+					       IB_GSI_PORT_EXT_SPEEDS_COUNTERS };
+
+	mock.capabilities |= 0x4000;
+	mock.fec_mode = 4;
+	FOR_EACH(attribute, attributes, ARRAY_SIZE(attributes)) {
+		mock.nodes[SPINE].ignored = *attribute;
+		assert_only_finding("unreadable", "node42", 1, "unseen; such ports: 2");
+		assert_non_null(value_of(SPINE, 2, "fec_uncorrected")->unavailable);
+		/* Now it is the earlier sweep that lacks them. */
+		mock.nodes[SPINE].ignored = 0;
+		assert_only_finding("unreadable", "node42", 1, "FEC");
+		assert_int_equal(sweep(), 0);
+	}
+}
+
+static void test_a_lossy_cable_may_be_why_a_switch_is_silent(void **state)
+{
+	const struct hwcnt_finding *finding;
+
+	assert_int_equal(sweep(), 0);
+	mock.nodes[LEAF + 1].is_silent = true;
+	mock.nodes[SPINE].ports[2].receive_errors = 40;
+	assert_int_equal(sweep(), 2);
+	finding = hwcnt_findings_get(findings, 0);
+	assert_string_equal(finding->kind, "node_silent");
+	assert_string_equal(finding->cause, "unknown");
+	assert_string_equal(finding->node, "node42");
+	assert_string_equal(hwcnt_findings_get(findings, 1)->kind, "crc_errors");
 }
 
 static void test_discovery_is_gentle_and_outlasts_drops(void **state)
@@ -243,6 +276,23 @@ static void test_discovery_is_gentle_and_outlasts_drops(void **state)
 	assert_int_equal(sweep(), 0);
 	assert_int_equal(mock.most_asked, 1);
 	assert_int_equal(mock.most_subnet_queries, 4);
+}
+
+static void test_discovery_ends_though_a_node_makes_up_guids(void **state)
+{
+	struct mock_node *host, *liar;
+	struct hwcnt_snapshot *none;
+
+	hwcnt_fabric_free(fabric);
+	fabric = mock_empty_fabric();
+	host = mock_add(false);
+	liar = mock_add(true);
+	mock_join(host, 1, liar, 1);
+	mock_join(liar, 2, liar, 3);
+	mock_join(liar, 4, liar, 5);
+	mock.invents_switches = true;
+	assert_int_equal(hwcnt_fabric_sweep(fabric, &none, cause), -E2BIG);
+	assert_string_equal(cause, "more nodes answer than a subnet has LIDs");
 }
 
 static void assert_cause(enum hwcnt_severity severity, const char *expected)
@@ -484,6 +534,9 @@ int main(int argc, char **argv)
 		TEST(test_wide_errors_do_not_saturate),
 		TEST(test_narrow_traffic_saturates),
 		TEST(test_fec),
+		TEST(test_discovery_ends_though_a_node_makes_up_guids),
+		TEST(test_a_lost_fec_query_is_noted),
+		TEST(test_a_lossy_cable_may_be_why_a_switch_is_silent),
 		TEST(test_discovery_is_gentle_and_outlasts_drops),
 		TEST(test_a_link_is_held_to_what_both_ends_offer),
 		TEST(test_a_fault_that_all_cables_share_is_one_finding),

@@ -34,6 +34,14 @@ class Topology:
         peer, far = self.cables[node].pop(port)
         del self.cables[peer][far]
 
+    def rename(self, names):
+        def new(node):
+            return names.get(node, node)
+        self.sizes = {new(node): size for node, size in self.sizes.items()}
+        self.rates = {(new(node), port): rate for (node, port), rate in self.rates.items()}
+        self.cables = {new(node): {port: (new(peer), far) for port, (peer, far) in ports.items()}
+                       for node, ports in self.cables.items()}
+
     def __str__(self):
         lines = []
         for node, size in self.sizes.items():

@@ -32,9 +32,9 @@ def once(*steps, tree=None):
     return build
 
 
-def since(*steps, first=lambda fabric: None):
+def since(*steps, first=lambda fabric: None, tree=None):
     def build(directory):
-        with Simulator(fat_tree(16)) as fabric:
+        with Simulator(tree or fat_tree(16)) as fabric:
             first(fabric)
             (directory / "saved").write_text(sweep(fabric))
             for step in steps:
@@ -100,11 +100,25 @@ def back_to_back():
     return tree
 
 
+def with_a_host_of_three():
+    tree = fat_tree(16)
+    tree.rename(dict(zip(["host5", "host9", "host13"], ADAPTERS)))
+    return tree
+
+
+def flap_all(node):
+    def step(fabric):
+        for port, far in fabric.topology.cables[node].items():
+            count((node, port), far, LinkDownedCounter=1, SymbolErrorCounter=120)(fabric)
+    return step
+
+
 def hang(node):
     return console(f'Error "{node}" 100')
 
 
 HOSTS = [f"host{number}" for number in range(1, 16)]
+ADAPTERS = [f"host5 mlx5_{number}" for number in range(3)]
 RACKS = leaves_and_spines(3 * [(8, 2)])
 WAITING = ("leaf3", 2), ("spine0", 8), ("leaf1", 5)
 
@@ -156,11 +170,23 @@ ROWS = [
         once(tree=without(leaves_and_spines(4 * [(16, 16)]), "leaf2", 20)),
         once(tree=leaves_and_spines(4 * [(8, 8)] + [(4, 4), (7, 7), (8, 4)])),
         says='15 of the 16.*"leaf2".*"port": 20'),
+    Row("a leaf lacks two of 8 uplinks", "port_down", "warning", "unknown",
+        once(tree=leaves_and_spines(4 * [(16, 8)] + [(16, 6)])),
+        once(tree=leaves_and_spines(3 * [(16, 8)] + 2 * [(16, 6)])), says="6 of the 8"),
     Row("a trunk has gone", "port_down", "critical", "cable",
         since(rewire('Unlink "leaf1"[5]')), once(tree=leaves_and_spines([(6, 0)], spines=0))),
     Row("a host is off, or its cable is out", "port_down", "warning", "unknown",
         since(rewire('Unlink "host5"')),
         since(rewire('ReLink "host5"'), restart("host5"), first=rewire('Unlink "host5"'))),
+    Row("two cables have changed places", "port_down", "warning", "unknown",
+        since(rewire('Unlink "leaf1"[5]', 'Unlink "leaf1"[6]', 'Link "leaf1"[5] "spine1"[3]',
+                     'Link "leaf1"[6] "spine0"[3]'), tree=fat_tree(16, trunk_rate="4xQDR")),
+        since(rewire('Unlink "leaf1"[5]'), rewire('ReLink "leaf1"[5]')), says="2 cables"),
+    Row("all links of a switch flap", "link_flapping", "critical", "unknown",
+        since(flap_all("leaf1")), since(first=flap_all("leaf1")), says="leaf1.*such links: 8"),
+    Row("a host with three adapters has hung", "node_silent", "warning", "host",
+        since(*map(hang, ADAPTERS), tree=with_a_host_of_three()),
+        since(tree=with_a_host_of_three()), says="adapters of its host: 3"),
     Row("a switch is off", "device_missing", "critical", "switch",
         since(rewire('Unlink "leaf3"')), once(rewire('Unlink "spine1"'))),
     Row("a spine has hung", "node_silent", "critical", "switch",
