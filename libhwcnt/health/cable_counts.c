@@ -50,7 +50,8 @@ static const struct diagnosis many_leftovers = {
 	"See with 'hwcnt fabric --interval' whether they grow while the link is up. If so, replace the cable."
 };
 static const struct diagnosis incomparable = {
-	KIND_unreadable, "unknown", "Save a new sweep, to have their growth judged from then on."
+	KIND_unreadable, "unknown",
+	"Run 'hwcnt fabric' without --since to judge their totals. Save a new sweep, to have their growth judged."
 };
 
 struct side {
