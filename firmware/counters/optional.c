@@ -11,9 +11,9 @@ static const struct definition {
 	bool marked;
 } definitions[FW_OPTIONALS] = {
 	{ .counter = HWCNT_COUNTER_cc_rx_ce_pkts, .marked = true },
-	{ .counter = HWCNT_COUNTER_cc_rx_cnp_pkts, .opcode = FW_OPCODE_CNP },
+	{ .counter = HWCNT_COUNTER_cc_rx_cnp_pkts, .opcode = HWCNT_OPCODE_CNP },
 	{ .counter = HWCNT_COUNTER_cc_tx_cnp_pkts,
-	  .opcode = FW_OPCODE_CNP,
+	  .opcode = HWCNT_OPCODE_CNP,
 	  .flags = HWCNT_RULE_EGRESS },
 	{ .counter = HWCNT_COUNTER_rx_icrc_errors, .flags = FW_RULE_WRONG_ICRC },
 };

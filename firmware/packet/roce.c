@@ -10,67 +10,7 @@ enum link_next_header {
 	LRH_GRH = 3,
 };
 
-enum extension_size {
-	IMMEDIATE = 4, /* or the key to invalidate */
-	AETH = 4,
-	FETH = 4,
-	XRCETH = 4,
-	DETH = 8,
-	ATOMIC_ACK = 8,
-	RETH = 16,
-	ATOMIC_ETH = 28,
-};
-
-enum operation_flag {
-	RESPONSE = 1 << 0,
-	FULL = 1 << 1, /* a packet that is not the last, and so fills the path MTU */
-	ACKNOWLEDGE = 1 << 2,
-};
-
 #define EVENT(name) (1u << HWCNT_EVENT_##name)
-
-/* By the low five bits of the opcode. */
-static const struct operation {
-	u8 headers;
-	u8 flags;
-	u8 events;
-} operations[32] = {
-	[0x00] = { 0, FULL, 0 }, /* send: first, middle, last, only */
-	[0x01] = { 0, FULL, 0 },
-	[0x03] = { IMMEDIATE, 0, 0 },
-	[0x05] = { IMMEDIATE, 0, 0 },
-	[0x06] = { RETH, FULL, EVENT(WRITE) }, /* write: first, middle, last, only */
-	[0x07] = { 0, FULL, 0 },
-	[0x09] = { IMMEDIATE, 0, 0 },
-	[0x0a] = { RETH, 0, EVENT(WRITE) },
-	[0x0b] = { RETH + IMMEDIATE, 0, EVENT(WRITE) },
-	[0x0c] = { RETH, 0, EVENT(READ) },
-	[0x0d] = { AETH, RESPONSE | FULL, 0 }, /* read response: first, middle, last, only */
-	[0x0e] = { 0, RESPONSE | FULL, 0 },
-	[0x0f] = { AETH, RESPONSE, 0 },
-	[0x10] = { AETH, RESPONSE, 0 },
-	[0x11] = { AETH, RESPONSE | ACKNOWLEDGE, 0 },
-	[0x12] = { AETH + ATOMIC_ACK, RESPONSE, 0 },
-	[0x13] = { ATOMIC_ETH, 0, EVENT(ATOMIC) },
-	[0x14] = { ATOMIC_ETH, 0, EVENT(ATOMIC) },
-	[0x16] = { IMMEDIATE, 0, 0 }, /* send with invalidate: last, only */
-	[0x17] = { IMMEDIATE, 0, 0 },
-	[0x1c] = { FETH + RETH, 0, 0 }, /* flush */
-	[0x1d] = { RETH, 0, EVENT(ATOMIC) }, /* atomic write */
-};
-
-/* By the top three bits. */
-static const struct transport {
-	u32 operations; /* a bit for each that is valid */
-	u8 kind;
-	u8 request_headers;
-	bool reliable;
-} transports[8] = {
-	{ 0x30dfffff, HWCNT_ROCE_RC, 0, true },	    { 0x00000fff, HWCNT_ROCE_UC, 0, false },
-	{ 0x003fffff, HWCNT_ROCE_OTHER, 0, false }, { 0x00000030, HWCNT_ROCE_UD, DETH, false },
-	{ 0x00000003, HWCNT_ROCE_CNP, 0, false },   { 0x30dfffff, HWCNT_ROCE_XRC, XRCETH, true },
-	{ 0xffffffff, HWCNT_ROCE_OTHER, 0, false }, { 0xffffffff, HWCNT_ROCE_OTHER, 0, false },
-};
 
 enum finding {
 	FOUND,
@@ -175,36 +115,38 @@ static void read_syndrome(struct hwcnt_roce_packet *roce, u8 syndrome)
 		roce->events |= EVENT(ACCESS_NAK);
 }
 
-/* The few fields that matter beyond the BTH. Each is the last word of its header. */
-static void read_extensions(struct fw_packet *packet, const struct operation *operation,
-			    u32 headers)
+static const u8 *word_at(const struct fw_packet *packet, u32 offset, u8 buffer[4])
+{
+	return fw_frame_bytes(packet->frame, packet->roce.bth + offset, 4, buffer);
+}
+
+/* The few fields beyond the BTH that the counters need. */
+static void read_extensions(struct fw_packet *packet, const struct hwcnt_bth_opcode *opcode)
 {
 	struct hwcnt_roce_packet *roce = &packet->roce;
-	bool datagram = roce->kind == HWCNT_ROCE_UD;
 	const u8 *word;
 	u8 buffer[4];
 
-	if (!datagram && !(operation->flags & ACKNOWLEDGE) && !(operation->events & EVENT(READ)))
-		return;
-	word = fw_frame_bytes(packet->frame,
-			      roce->bth + FW_BTH_SIZE + (datagram ? DETH : headers) - 4, 4, buffer);
-	if (!word && operation->events & EVENT(READ))
-		roce->read_length = HWCNT_UNKNOWN_READ_LENGTH;
-	else if (word && datagram)
-		roce->source_qp = fw_be32(word) & 0xffffff;
-	else if (word && operation->flags & ACKNOWLEDGE)
-		read_syndrome(roce, word[0]);
-	else if (word)
-		roce->read_length = fw_be32(word);
+	if (opcode->operation == HWCNT_OPERATION_ACKNOWLEDGE) {
+		word = word_at(packet, opcode->offsets[HWCNT_AETH], buffer);
+		if (word)
+			read_syndrome(roce, word[0]);
+	} else if (opcode->events & EVENT(READ)) {
+		word = word_at(packet, opcode->offsets[HWCNT_RETH] + HWCNT_RETH_LENGTH, buffer);
+		roce->read_length = word ? fw_be32(word) : HWCNT_UNKNOWN_READ_LENGTH;
+	} else if (opcode->offsets[HWCNT_DETH]) {
+		word = word_at(packet, opcode->offsets[HWCNT_DETH] + HWCNT_DETH_SOURCE_QP, buffer);
+		if (word)
+			roce->source_qp = fw_be32(word) & 0xffffff;
+	}
 }
 
 static enum finding read_transport(struct fw_packet *packet)
 {
 	struct hwcnt_roce_packet *roce = &packet->roce;
-	const struct operation *operation;
-	const struct transport *transport;
+	const struct hwcnt_bth_opcode *opcode;
 	u8 buffer[FW_BTH_SIZE];
-	u32 headers, overhead;
+	u32 overhead;
 	const u8 *bth;
 
 	if (roce->length < FW_BTH_SIZE + FW_ICRC_SIZE ||
@@ -218,29 +160,25 @@ static enum finding read_transport(struct fw_packet *packet)
 	roce->opcode = bth[0];
 	roce->dest_qp = fw_be32(bth + 4) & 0xffffff;
 	roce->psn = fw_be32(bth + 8) & 0xffffff;
-	transport = &transports[bth[0] >> 5];
-	operation = &operations[bth[0] & 0x1f];
-	if (bth[1] & 0xf || !(transport->operations >> (bth[0] & 0x1f) & 1))
+	opcode = &hwcnt_opcodes[bth[0]];
+	if (bth[1] & 0xf || !opcode->headers)
 		return MALFORMED;
-	roce->kind = transport->kind;
+	roce->kind = opcode->transport;
 	if (roce->kind == HWCNT_ROCE_CNP || roce->kind == HWCNT_ROCE_OTHER)
 		return FOUND;
 
-	headers =
-		operation->headers + (operation->flags & RESPONSE ? 0 : transport->request_headers);
-	overhead = FW_BTH_SIZE + headers + (bth[1] >> 4 & 3) + FW_ICRC_SIZE;
+	overhead = opcode->headers + (bth[1] >> 4 & 3) + FW_ICRC_SIZE;
 	if (roce->length < overhead)
 		return MALFORMED;
-	if (transport->reliable)
-		roce->role = operation->flags & RESPONSE ? HWCNT_ROLE_RESPONSE : HWCNT_ROLE_REQUEST;
-	roce->headers = FW_BTH_SIZE + headers;
+	roce->role = opcode->role;
+	roce->headers = opcode->headers;
 	roce->payload = roce->length - overhead;
-	if (operation->flags & FULL && roce->payload <= HWCNT_MAX_PATH_MTU)
+	if (opcode->place <= HWCNT_PLACE_MIDDLE && roce->payload <= HWCNT_MAX_PATH_MTU)
 		roce->path_mtu = roce->payload;
-	roce->events |= operation->events;
+	roce->events |= opcode->events;
 	if (roce->dest_qp == MULTICAST_QP)
 		roce->events |= EVENT(MULTICAST);
-	read_extensions(packet, operation, headers);
+	read_extensions(packet, opcode);
 	return FOUND;
 }
 

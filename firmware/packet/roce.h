@@ -3,10 +3,10 @@
 #ifndef FW_ROCE_H
 #define FW_ROCE_H
 
+#include "hwcnt_opcode.h"
 #include "packet.h"
 #include "wire.h"
 
-#define FW_OPCODE_CNP 0x81
 #define FW_ECN_MASK 3
 #define FW_ECN_ECT0 2
 #define FW_ECN_CE 3
