@@ -315,8 +315,12 @@ static void share_out(struct accounts *accounts, definition_set explained)
 		pay_the_rest(accounts, id, &pots[id]);
 	FOR_EACH_TALLY(account, tally, accounts) {
 		enum definition_id id = tally->share.definition;
+		/* Another's estimate may hold what this one did between the readings. */
+		bool may_be_in_estimate = account->present_at != accounts->pass &&
+					  pots[id].has_estimates && accounts->growth.values[id];
 
-		if (pots[id].left && !(explained & definition_bit(&definitions[id])) &&
+		if ((pots[id].left || may_be_in_estimate) &&
+		    !(explained & definition_bit(&definitions[id])) &&
 		    (!account->ended_at || account->ended_at == accounts->pass))
 			tally->share.estimated_at = accounts->pass;
 	}

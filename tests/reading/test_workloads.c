@@ -587,6 +587,26 @@ static void what_no_set_has_counted_may_be_anybodys(void **state)
 	assert_figure(0, ERRORS, "~7");
 }
 
+static void what_a_sole_workload_gets_may_be_an_absent_ones(void **state)
+{
+	take();
+	send_packets(1, 10);
+	take();
+	world.qps[1].number = 0;
+	for (int i = 0; i < 3; i++)
+		take();
+	send_packets(0, 100);
+	take();
+	assert_figure(0, TX, "100");
+	assert_figure(1, TX, "0");
+	/* The second opens the device and closes it again. */
+	send_packets(0, 100);
+	world.tx += 50;
+	take();
+	assert_figure(0, TX, "~150");
+	assert_figure(1, TX, "~0");
+}
+
 static void a_sole_workload_keeps_its_set(void **state)
 {
 	be_alone("mlx5");
@@ -871,6 +891,7 @@ int main(void)
 		TEST(a_writer_is_not_scaled_for_a_reader),
 		TEST(a_fast_port_asks_to_be_read_before_a_psn_wraps),
 		TEST(what_no_set_has_counted_may_be_anybodys),
+		TEST(what_a_sole_workload_gets_may_be_an_absent_ones),
 		TEST(a_sole_workload_keeps_its_set),
 		TEST(a_stream_of_no_known_qp_may_be_anybodys),
 		TEST(datagrams_on_the_wire_and_inside_are_marked),
