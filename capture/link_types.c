@@ -9,25 +9,13 @@
 
 #include "hwcnt_capture.h"
 
-#define ERF_TYPE_INFINIBAND 21
-#define ERF_EXTENDED 0x80 /* in the type of a header that another follows */
-#define ERF_EXTENSION_SIZE 8
 #define LRH_SIZE 8
-
-struct erf_header {
-	u64 time;
-	u8 type;
-	u8 flags;
-	u16 record_length;
-	u16 losses;
-	u16 wire_length;
-};
 
 bool capture_knows_link_type(int link_type)
 {
 	return link_type == DLT_EN10MB || link_type == DLT_LINUX_SLL ||
 	       link_type == DLT_LINUX_SLL2 || link_type == DLT_RAW || link_type == DLT_IPV4 ||
-	       link_type == DLT_IPV6 || link_type == DLT_ERF || link_type == DLT_INFINIBAND;
+	       link_type == DLT_IPV6 || link_type == DLT_INFINIBAND;
 }
 
 /* Takes off a header that was not on the wire. Returns false if it was not captured whole. */
@@ -79,24 +67,6 @@ static void describe_infiniband(struct hwcnt_frame *frame)
 			MIN(frame->length, 4u * ((frame->data[4] & 7) << 8 | frame->data[5]));
 }
 
-/* A record of another type than InfiniBand becomes a frame with no content. */
-static void describe_erf(struct hwcnt_frame *frame)
-{
-	u8 extension[ERF_EXTENSION_SIZE];
-	struct erf_header header = {};
-	bool whole = pull(frame, &header, sizeof(header)), is_infiniband;
-
-	extension[0] = header.type;
-	while (whole && extension[0] & ERF_EXTENDED)
-		whole = pull(frame, extension, sizeof(extension));
-	frame->length = ntohs(header.wire_length);
-	is_infiniband = whole && (header.type & ~ERF_EXTENDED) == ERF_TYPE_INFINIBAND;
-	frame->captured = is_infiniband ? MIN(frame->captured, frame->length) : 0;
-	describe_infiniband(frame);
-	if (!is_infiniband)
-		frame->framing = HWCNT_FRAMING_NETWORK;
-}
-
 static const struct hwcnt_frame *withhold(const struct hwcnt_frame *frame, u32 index)
 {
 	return NULL;
@@ -128,13 +98,8 @@ void capture_frame(struct hwcnt_frame *frame, const struct capture_record *recor
 	frame->time_ns = record->time_ns;
 
 	/* No QP gets a part of a frame as if it were the whole. */
-	if (record->captured < record->length || link_type == DLT_ERF ||
-	    link_type == DLT_INFINIBAND)
+	if (record->captured < record->length || link_type == DLT_INFINIBAND)
 		frame->as_on_wire = withhold;
-	if (link_type == DLT_ERF) {
-		describe_erf(frame);
-		return;
-	}
 	if (link_type == DLT_INFINIBAND) {
 		describe_infiniband(frame);
 		return;

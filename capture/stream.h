@@ -7,7 +7,6 @@
 
 struct stream {
 	struct capture_input input;
-	struct unpacker *unpacker; /* or NULL */
 	u8 *buffer;
 	size_t size, start, end;
 	bool input_has_ended;
@@ -24,8 +23,8 @@ static inline const u8 *stream_peek(struct stream *stream, size_t size)
 						     stream_refill(stream, size);
 }
 
-/* From here on, the bytes are what the unread ones expand to. */
-bool stream_unpack(struct stream *stream);
+/* Ends @stream for the reason that ended the one that it is made from. */
+void stream_inherit(struct stream *stream, const struct stream *from);
 /* Returns false. */
 bool stream_fail(struct stream *stream, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));

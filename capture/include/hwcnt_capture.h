@@ -19,6 +19,7 @@ struct capture_input {
 	void *cookie;
 };
 
+/* A frame, without an FCS that the file tells of, and without the header of ERF. */
 struct capture_record {
 	const u8 *data; /* lasts until the next record is read */
 	u32 captured;
@@ -47,7 +48,7 @@ enum capture_status capture_next(struct capture *capture, struct capture_record 
 /* The cause of CAPTURE_FAILED. */
 const char *capture_error(const struct capture *capture);
 
-/* A pcapng file may have others beside these. */
+/* A pcapng file may have others beside these. DLT_ERF is a record of a type that is not read. */
 bool capture_knows_link_type(int link_type);
 /* Describes one received packet. @frame points into the record's data. */
 void capture_frame(struct hwcnt_frame *frame, const struct capture_record *record);
