@@ -28,7 +28,10 @@ endif()
 add_executable(bench_snapshot snapshot.c)
 target_link_libraries(bench_snapshot PRIVATE bench_timing libhwcnt)
 
-foreach(name firewall hooks receive replay)
+add_executable(bench_replay replay.c)
+target_link_libraries(bench_replay PRIVATE bench_timing hwcnt_firmware PkgConfig::PCAP)
+
+foreach(name firewall hooks receive)
   add_executable(bench_${name} ${name}.c contest.c flood.c)
   target_link_libraries(bench_${name} PRIVATE bench_timing PkgConfig::PCAP Threads::Threads)
 endforeach()

@@ -2,8 +2,8 @@
 /*
  * bench_replay HWCNT DIRECTORY
  *
- * "hwcnt replay" of a 1 GB capture in DIRECTORY, beside a loop that only reads it and beside
- * tshark.
+ * "hwcnt replay" of a million frames in DIRECTORY, whole and cut, beside tcpdump, which only counts
+ * them.
  */
 #include <err.h>
 #include <stdio.h>
@@ -14,132 +14,179 @@
 
 #include <pcap/pcap.h>
 
-#include "frame.h"
+#include "hwcnt_headers.h"
 #include "timing.h"
 
+#define FILE_NAME "replay.pcap"
+#define FRAMES 1000000
+#define HOSTS 16
 #define CONNECTIONS 256
-#define PACKETS_PER_MESSAGE 8
-#define DATA_FRAME_SIZE 1082
-#define ACK_FRAME_SIZE 62
-#define GIGABYTE 1000000000L
+#define SENDING_AT_ONCE 8
+#define PATH_MTU 1024
+#define LONGEST_MESSAGE 15 /* packets */
+#define NS_PER_FRAME 400
+#define NS_PER_SECOND 1000000000
+#define WHOLE 65535
+#define CUT 128
+#define ACK_SYNDROME 0x1f
 
-enum {
-	SEND_FIRST = 0x00,
-	SEND_MIDDLE = 0x01,
-	SEND_LAST = 0x02,
-	ACKNOWLEDGE = 0x11,
+struct connection {
+	u32 psn, msn;
+	u32 packets, sent; /* of its present message */
+	u16 ip_ids[2];
 };
 
-static void dump(pcap_dumper_t *dumper, const struct frame_desc *desc)
-{
-	struct frame frame;
+struct writer {
+	pcap_dumper_t *dumper;
+	u32 snap_length;
+	u32 frames;
+	struct connection connections[CONNECTIONS];
+};
 
-	frame_build(&frame, desc);
-	pcap_dump((u_char *)dumper,
-		  &(struct pcap_pkthdr){ .caplen = frame.length, .len = frame.length }, frame.data);
+static union hwcnt_address address_of(u8 host)
+{
+	return (union hwcnt_address){ .bytes = { [10] = 0xff, 0xff, 10, 0, 0, host } };
 }
 
-/* RC sends at a path MTU of 1024, each with its ACK. Returns how many frames that took. */
-static size_t write_capture(const char *path, long bytes)
+static void dump(struct writer *writer, u32 index, struct hwcnt_headers headers, u32 payload)
 {
-	pcap_t *pcap = pcap_open_dead(DLT_EN10MB, 65535);
-	pcap_dumper_t *dumper = pcap_dump_open(pcap, path);
-	uint32_t message;
+	static u8 frame[HWCNT_MAX_HEADERS_SIZE + PATH_MTU + HWCNT_MAX_TRAILER_SIZE];
+	const bool is_response = hwcnt_opcodes[headers.opcode].is_response;
+	const u8 hosts[2] = { 1 + index % HOSTS, 100 };
+	const struct hwcnt_route route = {
+		.src_mac = { 2, [5] = hosts[is_response] },
+		.dst_mac = { 2, [5] = hosts[!is_response] },
+		.source = address_of(hosts[is_response]),
+		.destination = address_of(hosts[!is_response]),
+		.traffic_class = 0x6a,
+		.hop_limit = 64,
+		.ip_id = ++writer->connections[index].ip_ids[is_response],
+		.source_port = 0xc000 + index,
+	};
+	const u64 ns = (u64)writer->frames++ * NS_PER_FRAME;
+	struct pcap_pkthdr record = { .ts = { 1700000000 + (time_t)(ns / NS_PER_SECOND),
+					      (suseconds_t)(ns % NS_PER_SECOND) } };
+	struct hwcnt_packet_layout layout;
 
-	if (!dumper)
-		errx(1, "%s", pcap_geterr(pcap));
-	for (message = 0; pcap_dump_ftell(dumper) < bytes; message++) {
-		uint32_t qp = 17 + message % CONNECTIONS,
-			 psn = (qp << 14) + message / CONNECTIONS * PACKETS_PER_MESSAGE;
-		struct frame_desc data = { .length = DATA_FRAME_SIZE,
-					   .src_ip = 1,
-					   .dst_ip = 2,
-					   .dst_port = ROCE_V2_PORT,
-					   .bth.dest_qp = qp };
-		struct frame_desc ack = { .length = ACK_FRAME_SIZE,
-					  .src_ip = 2,
-					  .dst_ip = 1,
-					  .dst_port = ROCE_V2_PORT,
-					  .bth = { .opcode = ACKNOWLEDGE, .dest_qp = qp } };
+	headers.pkey = 0xffff;
+	headers.dest_qp = (is_response ? 0x100 : 0x1000) + index;
+	hwcnt_packet_write(frame, &route, &headers, payload, &layout);
+	hwcnt_packet_pad(frame, &layout);
+	hwcnt_packet_put_icrc(frame, &layout);
+	record.len = layout.end;
+	record.caplen = layout.end < writer->snap_length ? layout.end : writer->snap_length;
+	pcap_dump((u_char *)writer->dumper, &record, frame);
+}
 
-		for (int i = 0; i < PACKETS_PER_MESSAGE; i++) {
-			data.bth.opcode = i == PACKETS_PER_MESSAGE - 1 ? SEND_LAST : SEND_MIDDLE;
-			if (!i)
-				data.bth.opcode = SEND_FIRST;
-			data.bth.psn = ack.bth.psn = psn + i;
-			dump(dumper, &data);
-		}
-		dump(dumper, &ack);
+static enum hwcnt_place next_place(const struct connection *connection)
+{
+	if (connection->sent + 1 < connection->packets)
+		return connection->sent ? HWCNT_PLACE_MIDDLE : HWCNT_PLACE_FIRST;
+	return connection->sent ? HWCNT_PLACE_LAST : HWCNT_PLACE_ONLY;
+}
+
+/* Writes the next packet of a message, or at last its ACK. Returns whether that was it. */
+static bool advance(struct writer *writer, u32 index)
+{
+	struct connection *connection = &writer->connections[index];
+	struct hwcnt_headers headers = { .psn = connection->psn };
+
+	if (!connection->packets)
+		connection->packets = 1 + random() % LONGEST_MESSAGE;
+	if (connection->sent == connection->packets) {
+		headers.opcode = hwcnt_opcode_find(HWCNT_ROCE_RC, HWCNT_OPERATION_ACKNOWLEDGE,
+						   HWCNT_PLACE_ONLY, true, HWCNT_EXTENSIONS);
+		headers.psn--;
+		headers.syndrome = ACK_SYNDROME;
+		headers.msn = ++connection->msn;
+		dump(writer, index, headers, 0);
+		connection->packets = connection->sent = 0;
+		return true;
 	}
-	pcap_dump_close(dumper);
-	pcap_close(pcap);
-	return (size_t)message * (PACKETS_PER_MESSAGE + 1);
+	headers.opcode = hwcnt_opcode_find(HWCNT_ROCE_RC,
+					   index % 3 ? HWCNT_OPERATION_WRITE : HWCNT_OPERATION_SEND,
+					   next_place(connection), false, HWCNT_EXTENSIONS);
+	headers.dma_length = connection->packets * PATH_MTU;
+	headers.ack_request = ++connection->sent == connection->packets;
+	dump(writer, index, headers, PATH_MTU);
+	connection->psn++;
+	return false;
 }
 
-static void count_packet(u_char *count, const struct pcap_pkthdr *header, const u_char *data)
+/* RC sends and writes from several hosts to one. A few connections take turns at any time. */
+static void write_capture(u32 frames, u32 snap_length)
 {
-	++*(size_t *)count;
-}
+	pcap_t *pcap = pcap_open_dead_with_tstamp_precision(DLT_EN10MB, (int)snap_length,
+							    PCAP_TSTAMP_PRECISION_NANO);
+	struct writer writer = { .dumper = pcap_dump_open(pcap, FILE_NAME),
+				 .snap_length = snap_length };
+	u32 sending[SENDING_AT_ONCE];
 
-static double time_bare_loop(const char *path, size_t frames)
-{
-	double start = timing_now_ns();
-	char error[PCAP_ERRBUF_SIZE];
-	pcap_t *pcap = pcap_open_offline(path, error);
-	size_t count = 0;
+	if (!writer.dumper)
+		errx(1, "%s", pcap_geterr(pcap));
+	srandom(1);
+	for (u32 i = 0; i < CONNECTIONS; i++)
+		writer.connections[i].psn = random();
+	for (u32 i = 0; i < SENDING_AT_ONCE; i++)
+		sending[i] = i;
+	while (writer.frames < frames) {
+		u32 *index = &sending[random() % SENDING_AT_ONCE];
 
-	if (!pcap || pcap_loop(pcap, -1, count_packet, (u_char *)&count) || count != frames)
-		errx(1, "cannot read %s", path);
+		if (advance(&writer, *index))
+			*index = (*index + SENDING_AT_ONCE) % CONNECTIONS;
+	}
+	pcap_dump_close(writer.dumper);
 	pcap_close(pcap);
-	return (timing_now_ns() - start) / (double)frames;
 }
 
-/* The script gets the capture, its frames and the command as $1, $2 and $3. */
-static double time_script(const char *script, const char *path, size_t frames, const char *hwcnt,
-			  long *kilobytes)
+/* For each frame. The script gets the capture, its frames and the command as $1, $2 and $3. */
+static double time_script(const char *script, u32 frames, const char *hwcnt, long *kilobytes)
 {
 	double start = timing_now_ns();
 	struct rusage usage;
 	char count[32];
 	int status;
 
-	snprintf(count, sizeof(count), "%zu", frames);
+	snprintf(count, sizeof(count), "%u", frames);
 	if (!fork())
-		_exit(execlp("sh", "sh", "-c", script, "sh", path, count, hwcnt, NULL));
+		_exit(execlp("sh", "sh", "-c", script, "sh", FILE_NAME, count, hwcnt, NULL));
 	if (wait3(&status, 0, &usage) < 0 || status)
 		errx(1, "failed, or miscounted: %s", script);
 	*kilobytes = usage.ru_maxrss;
-	return (timing_now_ns() - start) / (double)frames;
+	return (timing_now_ns() - start) / frames;
+}
+
+static const char replay[] = "\"$3\" replay \"$1\" | grep -E \"rx_rc_pkt +$2\\b\" >/dev/null";
+static const char tcpdump[] = "tcpdump --count -r \"$1\" 2>&1 | grep \"^$2 packets\" >/dev/null";
+
+/* Ours may take @most times as long. Returns our peak memory. */
+static long compare(const char *work, const char *hwcnt, u32 snap_length, double most)
+{
+	double ours[TIMING_SAMPLES], theirs[TIMING_SAMPLES];
+	long our_kb, their_kb;
+
+	write_capture(FRAMES, snap_length);
+	for (int i = 0; i < TIMING_SAMPLES; i++) {
+		ours[i] = time_script(replay, FRAMES, hwcnt, &our_kb);
+		theirs[i] = time_script(tcpdump, FRAMES, hwcnt, &their_kb);
+	}
+	timing_compare(work, ours, "tcpdump --count", theirs, 1 / most);
+	return our_kb;
 }
 
 int main(int argc, char **argv)
 {
-	static const char replay[] =
-		"\"$3\" replay \"$1\" | grep -E \"rx_rc_pkt +$2\\b\" >/dev/null";
-	static const char tshark[] =
-		"tshark -nq -r \"$1\" -z io,phs 2>&1 | grep -E \"infiniband +frames:$2 \" >/dev/null";
-	double ours[TIMING_SAMPLES], bare[TIMING_SAMPLES], slow[TIMING_SAMPLES];
-	long small_kb, large_kb, tshark_kb;
-	size_t frames;
+	long half_kb, whole_kb;
 
 	if (argc != 3 || chdir(argv[2]))
 		errx(2, "name the command and a directory");
 	/* Enough to fill what each connection remembers of its requests. */
-	frames = write_capture("replay.pcap", GIGABYTE / 10 * 4);
-	time_script(replay, "replay.pcap", frames, argv[1], &small_kb);
-	frames = write_capture("replay.pcap", GIGABYTE);
-	for (int i = 0; i < TIMING_SAMPLES; i++) {
-		ours[i] = time_script(replay, "replay.pcap", frames, argv[1], &large_kb);
-		bare[i] = time_bare_loop("replay.pcap", frames);
-		/* One run of it takes longer than all the others. */
-		slow[i] = i ? slow[0] :
-			      time_script(tshark, "replay.pcap", frames, argv[1], &tshark_kb);
-	}
-	unlink("replay.pcap");
-	timing_compare("replay of 1 GB, for each frame", ours, "a bare libpcap loop", bare,
-		       1 / 1.5);
-	timing_compare("the same", ours, "tshark -z io,phs, once", slow, 50);
-	printf("peak memory: %ld KiB for 400 MB, %ld KiB for 1 GB; tshark %ld KiB\n", small_kb,
-	       large_kb, tshark_kb);
-	return timing_status() || large_kb > small_kb * 11 / 10;
+	write_capture(FRAMES / 2, WHOLE);
+	time_script(replay, FRAMES / 2, argv[1], &half_kb);
+	whole_kb = compare("replay of whole frames, for each", argv[1], WHOLE, 0.8);
+	compare("replay of frames cut at 128 bytes", argv[1], CUT, 1.5);
+	unlink(FILE_NAME);
+	printf("peak memory: %ld KiB for a million frames, %ld KiB for half of them\n", whole_kb,
+	       half_kb);
+	return timing_status() || whole_kb > half_kb * 11 / 10;
 }
