@@ -18,6 +18,7 @@ function(add_python_test name)
     HWCNT=$<TARGET_FILE:hwcnt>
     FLOWCOUNT=$<TARGET_FILE:flowcount>
     RAWQP=$<TARGET_FILE:rawqp>
+    TEST_HEADERS=$<TARGET_FILE:test_headers>
     WRITE_CNPS=$<TARGET_FILE:write_cnps>
     COUNT_FLOWS=$<TARGET_FILE:count_flows>
     COUNT_ROCE=$<TARGET_FILE:count_roce>

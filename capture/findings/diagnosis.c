@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "iwarp.h"
 #include "phrase.h"
 
 /* Shares of a connection's time. */
@@ -354,6 +355,8 @@ int diagnose(const struct evidence *evidence, const struct hwcnt_policy *policy,
 	}
 	for (size_t i = 0; i < evidence->totals->setups && !evidence->is_chosen; i++)
 		judge_setup(&findings, analysis_setup(evidence->analysis, i));
+	if (!evidence->is_chosen)
+		judge_iwarp(findings.all, &evidence->traffic->iwarp, &findings.added);
 	judge_pauses(&findings, evidence);
 	if (census.missed_packets)
 		add(&findings, (struct place){}, HWCNT_NOTE, &missed,

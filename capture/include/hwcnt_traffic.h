@@ -76,6 +76,19 @@ enum rdmap_opcode {
 	RDMAP_ATOMIC_RESPONSE = 11,
 };
 
+#define IWARP_FAILURES 128
+
+/* The connections between two ends that were rejected, or terminated for one reason. */
+struct iwarp_failure {
+	union hwcnt_address initiator, responder;
+	u64 connections;
+	u16 port; /* the responder's */
+	bool is_rejected; /* by MPA's reply. Otherwise there was a Terminate message */
+	bool is_by_responder;
+	bool has_reason; /* the three below were captured */
+	u8 layer, type, code;
+};
+
 struct iwarp_totals {
 	struct {
 		u64 units;
@@ -85,6 +98,9 @@ struct iwarp_totals {
 	u64 streams; /* two to a connection */
 	u64 repeated_segments;
 	u64 breaks; /* places where units may have been missed */
+	u32 failure_count;
+	struct iwarp_failure failures[IWARP_FAILURES];
+	u64 unlisted_rejects, unlisted_terminates; /* connections for which that had no room */
 };
 
 struct traffic_totals {

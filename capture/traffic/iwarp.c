@@ -16,7 +16,9 @@
 #define TCP_ACK 0x10
 #define HANDSHAKE_SIZE 20
 #define HANDSHAKE_KEY_SIZE 16
+#define HANDSHAKE_REPLY "MPA ID Rep Frame"
 #define WANTS_MARKERS 0x80
+#define REJECTS 0x20
 
 /* A segment that came before an earlier one. */
 struct held {
@@ -33,7 +35,10 @@ struct tcp_key {
 struct tcp_stream {
 	struct tcp_stream *next;
 	struct tcp_key key;
+	u8 address_size;
 	bool is_open;
+	bool is_responder; /* it sent the handshake's reply */
+	bool has_failed;
 	bool wants_markers; /* in what it receives */
 	u32 base; /* the sequence number of offset 0 */
 	u64 taken; /* the offset up to which all was read, or given up */
@@ -66,6 +71,71 @@ static struct tcp_stream **find(struct iwarp *iwarp, const struct tcp_key *key)
 	return link;
 }
 
+static union hwcnt_address address_of(const u8 *bytes, u8 size)
+{
+	union hwcnt_address address = { .bytes = { [10] = 0xff, 0xff } };
+
+	memcpy(address.bytes + sizeof(address) - size, bytes, size);
+	return address;
+}
+
+static bool is_same_failure(const struct iwarp_failure *a, const struct iwarp_failure *b)
+{
+	return !memcmp(&a->initiator, &b->initiator, sizeof(a->initiator)) &&
+	       !memcmp(&a->responder, &b->responder, sizeof(a->responder)) && a->port == b->port &&
+	       a->is_rejected == b->is_rejected && a->is_by_responder == b->is_by_responder &&
+	       a->has_reason == b->has_reason && a->layer == b->layer && a->type == b->type &&
+	       a->code == b->code;
+}
+
+static void list_failure(struct iwarp_totals *totals, const struct iwarp_failure *failure)
+{
+	u32 i = 0;
+
+	while (i < totals->failure_count && !is_same_failure(&totals->failures[i], failure))
+		i++;
+	if (i == IWARP_FAILURES) {
+		totals->unlisted_rejects += failure->is_rejected;
+		totals->unlisted_terminates += !failure->is_rejected;
+		return;
+	}
+	if (i == totals->failure_count)
+		totals->failures[totals->failure_count++] = *failure;
+	totals->failures[i].connections++;
+}
+
+/* A connection fails once, though each end may send a Terminate message. */
+static void fail(struct iwarp *iwarp, struct tcp_stream *stream, bool is_rejected)
+{
+	const struct tcp_key *key = &stream->key;
+	struct tcp_key back = { .source_port = key->destination_port,
+				.destination_port = key->source_port };
+	const struct tcp_key *from_initiator = stream->is_responder ? &back : key;
+	struct iwarp_failure failure = { .is_rejected = is_rejected,
+					 .is_by_responder = stream->is_responder };
+	struct tcp_stream *opposite;
+
+	if (stream->has_failed)
+		return;
+	memcpy(back.source, key->destination, sizeof(back.source));
+	memcpy(back.destination, key->source, sizeof(back.destination));
+	opposite = *find(iwarp, &back);
+	stream->has_failed = true;
+	if (opposite)
+		opposite->has_failed = true;
+
+	failure.initiator = address_of(from_initiator->source, stream->address_size);
+	failure.responder = address_of(from_initiator->destination, stream->address_size);
+	failure.port = from_initiator->destination_port;
+	if (stream->mpa.reason_have == sizeof(stream->mpa.reason)) {
+		failure.has_reason = true;
+		failure.layer = stream->mpa.reason[0] >> 4;
+		failure.type = stream->mpa.reason[0] & 0xf;
+		failure.code = stream->mpa.reason[1];
+	}
+	list_failure(iwarp->totals, &failure);
+}
+
 static void take(struct iwarp *iwarp, struct tcp_stream *stream, struct segment segment)
 {
 	u64 old = stream->taken - MIN(stream->taken, segment.offset);
@@ -82,6 +152,8 @@ static void take(struct iwarp *iwarp, struct tcp_stream *stream, struct segment 
 	segment.captured -= MIN(old, segment.captured);
 	mpa_read(&stream->mpa, iwarp->totals, &segment);
 	stream->taken = segment.offset + segment.length;
+	if (mpa_has_terminated(&stream->mpa, stream->taken))
+		fail(iwarp, stream, false);
 }
 
 /* Takes the held segments that are next, or that start by @offset. */
@@ -152,11 +224,11 @@ static bool is_handshake(const struct segment *segment)
 {
 	return segment->captured >= HANDSHAKE_SIZE &&
 	       (!memcmp(segment->data, "MPA ID Req Frame", HANDSHAKE_KEY_SIZE) ||
-		!memcmp(segment->data, "MPA ID Rep Frame", HANDSHAKE_KEY_SIZE));
+		!memcmp(segment->data, HANDSHAKE_REPLY, HANDSHAKE_KEY_SIZE));
 }
 
 static void open_stream(struct iwarp *iwarp, struct tcp_stream **link, const struct tcp_key *key,
-			u32 sequence, const u8 *handshake)
+			u8 address_size, u32 sequence, const u8 *handshake)
 {
 	struct tcp_stream *stream = *link;
 	u32 base = sequence + HANDSHAKE_SIZE + be16_at(handshake + 18);
@@ -177,10 +249,15 @@ static void open_stream(struct iwarp *iwarp, struct tcp_stream **link, const str
 	take_held(iwarp, stream, UINT64_MAX);
 	*stream = (struct tcp_stream){ .next = stream->next,
 				       .key = *key,
+				       .address_size = address_size,
 				       .is_open = true,
+				       .is_responder = !memcmp(handshake, HANDSHAKE_REPLY,
+							       HANDSHAKE_KEY_SIZE),
 				       .wants_markers = handshake[16] & WANTS_MARKERS,
 				       .base = base };
 	iwarp->totals->streams++;
+	if (stream->is_responder && handshake[16] & REJECTS)
+		fail(iwarp, stream, true);
 }
 
 bool iwarp_add(struct iwarp *iwarp, const struct hwcnt_frame *frame, const struct view *view)
@@ -211,7 +288,7 @@ bool iwarp_add(struct iwarp *iwarp, const struct hwcnt_frame *frame, const struc
 	key = key_of(view, tcp, false);
 	link = find(iwarp, &key);
 	if (is_handshake(&segment))
-		open_stream(iwarp, link, &key, be32_at(tcp + 4), segment.data);
+		open_stream(iwarp, link, &key, view->address_size, be32_at(tcp + 4), segment.data);
 	stream = *link;
 	/* The ports are in use again, perhaps by another protocol. */
 	if (stream && tcp[13] & TCP_SYN && stream->taken)

@@ -12,6 +12,8 @@
 #define DDP_LAST 0x40
 #define TAGGED_HEADER 14
 #define UNTAGGED_HEADER 18
+#define QUEUE_NUMBER 8 /* its offset in an untagged unit */
+#define TERMINATE_QUEUE 2
 
 static u64 with_markers(const struct mpa *mpa, u64 offset)
 {
@@ -24,6 +26,39 @@ static u64 without_markers(const struct mpa *mpa, u64 offset)
 	return offset - (mpa->has_markers ? MARKER_SIZE * (offset / MARKER_PERIOD) +
 						    MIN(offset % MARKER_PERIOD, MARKER_SIZE) :
 					    0);
+}
+
+/* Returns -1 unless the segment has it, and that far was captured. */
+static int byte_at(const struct mpa *mpa, const struct segment *segment, u64 offset)
+{
+	u64 at = with_markers(mpa, offset) - segment->offset;
+
+	return at < segment->captured ? segment->data[at] : -1;
+}
+
+static bool is_terminate(const struct mpa *mpa)
+{
+	return (mpa->header[3] & 0xf) == RDMAP_TERMINATE;
+}
+
+static bool is_for_terminate_queue(const struct mpa *mpa, const struct segment *segment)
+{
+	for (u32 i = 0; i < sizeof(u32); i++)
+		if (byte_at(mpa, segment, mpa->unit + QUEUE_NUMBER + i) !=
+		    (i == sizeof(u32) - 1 ? TERMINATE_QUEUE : 0))
+			return false;
+	return true;
+}
+
+static void read_reason(struct mpa *mpa, const struct segment *segment)
+{
+	while (mpa->reason_offset && mpa->reason_have < sizeof(mpa->reason)) {
+		int byte = byte_at(mpa, segment, mpa->reason_offset + mpa->reason_have);
+
+		if (byte < 0)
+			return;
+		mpa->reason[mpa->reason_have++] = byte;
+	}
 }
 
 /* Both versions are at most 1, nothing reserved is set, and the opcode fits the buffer model. */
@@ -49,6 +84,7 @@ static void lose(struct mpa *mpa, struct iwarp_totals *totals)
 void mpa_read(struct mpa *mpa, struct iwarp_totals *totals, const struct segment *segment)
 {
 	totals->ways[mpa->direction].bytes += segment->frame_bytes;
+	read_reason(mpa, segment);
 	/* The caller has counted this break, with the gap. */
 	if (with_markers(mpa, mpa->unit + mpa->have) < segment->offset)
 		mpa->is_lost = true;
@@ -71,6 +107,13 @@ void mpa_read(struct mpa *mpa, struct iwarp_totals *totals, const struct segment
 			continue;
 		if (!is_unit(mpa))
 			break;
+		/* After a break these bytes may be payload, which must not pass for a failure. */
+		if (is_terminate(mpa) && mpa->is_lost && !is_for_terminate_queue(mpa, segment))
+			break;
+		if (is_terminate(mpa) && !mpa->reason_offset) {
+			mpa->reason_offset = mpa->unit + LENGTH_SIZE + UNTAGGED_HEADER;
+			read_reason(mpa, segment);
+		}
 		totals->ways[mpa->direction].units++;
 		if (mpa->header[2] & DDP_LAST)
 			totals->ways[mpa->direction].messages[mpa->header[3] & 0xf]++;
@@ -79,4 +122,10 @@ void mpa_read(struct mpa *mpa, struct iwarp_totals *totals, const struct segment
 		mpa->is_lost = false;
 	}
 	lose(mpa, totals);
+}
+
+bool mpa_has_terminated(const struct mpa *mpa, u64 offset)
+{
+	return mpa->reason_offset &&
+	       with_markers(mpa, mpa->reason_offset + sizeof(mpa->reason) - 1) < offset;
 }

@@ -21,9 +21,14 @@ struct mpa {
 	u8 direction;
 	bool has_markers;
 	bool is_lost;
+	u64 reason_offset; /* in the first Terminate message, or 0 before it */
+	u8 reason[2];
+	u8 reason_have;
 };
 
 /* Takes the segments in their order. Bytes may be missing between them. */
 void mpa_read(struct mpa *mpa, struct iwarp_totals *totals, const struct segment *segment);
+/* Whether a Terminate message came, and its reason, captured or not, is before @offset. */
+bool mpa_has_terminated(const struct mpa *mpa, u64 offset);
 
 #endif

@@ -4,13 +4,14 @@ target_include_directories(test_bare PUBLIC .)
 target_link_libraries(test_bare PUBLIC hwcnt_firmware hwcnt_firmware_internals test_support
   PkgConfig::CMOCKA)
 
-foreach(name classifier trees commands platform pma port rule_forms streams together)
+foreach(name classifier trees commands headers platform pma port rule_forms streams together)
   add_executable(test_${name} test_${name}.c)
   target_link_libraries(test_${name} PRIVATE test_bare)
   add_test(NAME firmware.${name} COMMAND test_${name})
 endforeach()
 set_tests_properties(firmware.platform PROPERTIES TIMEOUT 60)
 target_link_options(test_together PRIVATE LINKER:--wrap=fw_run_between_frames)
+target_link_libraries(test_headers PRIVATE PkgConfig::PCAP)
 target_link_libraries(test_pma PRIVATE PkgConfig::IBMAD)
 
 add_library(test_paced OBJECT paced.c virtual_time.c)
