@@ -129,9 +129,50 @@ int traffic_new(const struct traffic_options *options, struct traffic **created)
 int traffic_settle(struct traffic *traffic, bool is_last, const struct traffic_totals **settled);
 void traffic_free(struct traffic *traffic);
 
-/* @frame is in one piece, and is changed. @vantage tells the places of capture apart. */
-void traffic_add(struct traffic *traffic, struct hwcnt_frame *frame, u64 vantage);
+/* The file or interface that frames come from. All zeros do for the only one. */
+struct traffic_source {
+	u32 file, clock, lane; /* these four are as in struct capture_point */
+	bool is_covered;
+	u64 shared_lanes; /* lane_bit() of each that is known to see the same packets */
+	u64 longest_delay_ns; /* between any such lanes */
+};
+
+static inline u64 lane_bit(u32 lane)
+{
+	return 1ull << lane % 64;
+}
+
+/* @frame is in one piece, and is changed. @vantage tells a source's places of capture apart. */
+void traffic_add(struct traffic *traffic, struct hwcnt_frame *frame, u64 vantage,
+		 const struct traffic_source *source);
 /* For a record that capture_frame() cannot describe. */
 void traffic_add_unknown(struct traffic *traffic, int link_type);
+
+/* What tells packets with equal headers apart, unless a snap length has cut it. */
+struct packet_tail {
+	u32 word; /* that follows the BTH */
+	u32 icrc; /* or 0 if it was not captured */
+	bool has_word;
+};
+
+static inline bool tails_agree(const struct packet_tail *a, const struct packet_tail *b)
+{
+	return (!a->has_word || !b->has_word || a->word == b->word) &&
+	       (!a->icrc || !b->icrc || a->icrc == b->icrc);
+}
+
+struct packet_identity {
+	u64 hash; /* of what no hop changes and no snap length cuts; the same on every run */
+	struct packet_tail tail;
+	u32 hosts; /* a hash of the two addresses, in either order */
+	u32 place; /* a hash of what hops change */
+	u16 ip_id;
+	u8 ttl;
+	bool is_upward; /* tells the two directions between those hosts apart */
+	bool is_tcp;
+};
+
+/* Returns false unless @frame, which is changed, holds RoCE or TCP. */
+bool traffic_identify(struct hwcnt_frame *frame, u64 vantage, struct packet_identity *identity);
 
 #endif

@@ -5,15 +5,20 @@
  * place, only an IP ID that changes, or a time too short for any timer, proves a copy.
  */
 #include <stdlib.h>
-#include <sys/param.h>
+#include <sys/random.h>
 
-#include "bytes.h"
 #include "copies.h"
+#include "hwcnt_opcode.h"
+#include "identity.h"
+#include "recent.h"
 
-#define BUCKETS 2048
-#define WAYS 4
-#define SLOTS 4096
+#define FEWEST_PACKETS 8192
+#define MOST_PACKETS (1 << 21)
+#define SLOTS 8192
 #define PLACES 4
+#define LANES 4
+/* Of one key, which differ in their networks or their tails. */
+#define MOST_NAMESAKES 32
 
 /* The shortest timeout is 8.192 us, and the shortest wait after an RNR NAK 10 us. */
 #define BELOW_ANY_TIMER_NS 7000
@@ -22,47 +27,58 @@
 #define NEW_PLACE_NS 500000
 #define KNOWN_PLACE_NS 1000000000
 
-#define OPCODE_ACK 0x11
 #define SYNDROME_NAK 0x20
+#define VLAN_ID 0xfff
+
+struct place {
+	struct network network;
+	u32 id;
+	u32 time_ns; /* the low bits, of its latest sighting */
+	u8 ttl;
+	u8 lane;
+	u8 sightings;
+};
 
 struct packet {
-	u64 key;
+	struct recent_item item;
 	u64 time_ns;
 	u64 serial;
-	u32 icrc; /* or 0 if it was not captured */
-	u16 places[PLACES];
-	u8 sightings[PLACES];
+	struct packet_tail tail;
 	u8 sent;
 	u8 twins; /* copies from the same place, since it was last sent */
+	u8 place_count;
+	struct place places[PLACES];
 };
 
 /* The packets from one address to one QP. */
 struct stream {
-	u64 key;
-	u64 latest_packet;
+	struct recent_item item;
 	u16 ip_id;
 	bool id_changes;
+	u64 latest_packets[LANES];
 };
 
-struct bucket {
-	u32 tags[WAYS];
-	u32 oldest;
+/* The latest between two hosts. */
+struct nak {
+	struct recent_item item;
+	u64 serial;
 };
 
 struct copies {
+	struct seed seed;
 	u64 serial;
-	u8 request_twins; /* of the latest request */
-	struct bucket buckets[BUCKETS];
-	struct packet packets[BUCKETS][WAYS];
-	struct stream streams[SLOTS];
-	u64 latest_naks[SLOTS]; /* their serials, by the pair of hosts */
-	u64 known_places[SLOTS];
+	u64 forgotten_ns; /* the time of the latest packet that went before its copy was due */
+	u8 request_twins[LANES]; /* of the latest request */
+	struct recent packets, streams, naks, known_places;
 };
 
 struct sight {
+	const struct traffic_source *source;
 	struct stream *stream;
+	struct place place;
+	struct packet_tail tail;
+	u64 time_ns;
 	u64 age_ns;
-	u16 place;
 	bool follows_nak;
 	bool is_request;
 	bool has_own_id;
@@ -70,157 +86,312 @@ struct sight {
 
 struct copies *copies_new(void)
 {
-	return calloc(1, sizeof(struct copies));
+	struct copies *copies = calloc(1, sizeof(*copies));
+
+	if (copies && getrandom(&copies->seed, sizeof(copies->seed), 0) == sizeof(copies->seed) &&
+	    recent_init(&copies->packets, FEWEST_PACKETS, sizeof(struct packet)) &&
+	    recent_init(&copies->streams, SLOTS, sizeof(struct stream)) &&
+	    recent_init(&copies->naks, SLOTS, sizeof(struct nak)) &&
+	    recent_init(&copies->known_places, SLOTS, sizeof(struct recent_item)))
+		return copies;
+	copies_free(copies);
+	return NULL;
 }
 
-static u64 hash_address(const u8 *address, u8 size)
+void copies_free(struct copies *copies)
 {
-	if (size == 16)
-		return mix(mix(0, be64_at(address)), be64_at(address + 8));
-	return mix(0, size == 4 ? be32_at(address) : be16_at(address));
+	if (!copies)
+		return;
+	recent_release(&copies->packets);
+	recent_release(&copies->streams);
+	recent_release(&copies->naks);
+	recent_release(&copies->known_places);
+	free(copies);
 }
 
 /* Equal acknowledgements and CNPs can follow each other at any pace. */
 static bool is_request(u8 opcode)
 {
-	return opcode >> 5 != 4 && ((opcode & 0x1f) < 0x0d || (opcode & 0x1f) > 0x12);
+	return hwcnt_opcodes[opcode].transport != HWCNT_ROCE_CNP &&
+	       !hwcnt_opcodes[opcode].is_response;
 }
 
 static bool is_twin(const struct copies *copies, const struct packet *packet,
-		    const struct sight *sight)
+		    const struct place *place, const struct sight *sight)
 {
+	u32 since_ns = sight->place.time_ns - place->time_ns, lane = place->lane % LANES;
+
 	if (sight->follows_nak || !packet->time_ns)
 		return false;
+	since_ns = MIN(since_ns, -since_ns);
 	if (sight->has_own_id)
-		return sight->age_ns < SAME_ID_NS;
-	return sight->age_ns < BELOW_ANY_TIMER_NS && sight->stream->latest_packet == packet->key &&
-	       (sight->is_request || packet->twins < copies->request_twins);
+		return since_ns < SAME_ID_NS;
+	return since_ns < BELOW_ANY_TIMER_NS &&
+	       sight->stream->latest_packets[lane] == packet->item.key &&
+	       (sight->is_request ||
+		packet->twins < copies->request_twins[lane] * packet->place_count);
 }
 
-static bool learn_place(struct copies *copies, const struct sight *sight, u16 place, bool is_prompt)
+static bool learn_place(struct copies *copies, const struct sight *sight, u32 place, bool is_prompt)
 {
-	u64 key = mix(sight->stream->key, place), *known = &copies->known_places[key % SLOTS];
+	u64 key = hash_pair(&copies->seed, sight->stream->item.key, place);
 
+	if (recent_find(&copies->known_places, key, NULL))
+		return true;
 	if (is_prompt)
-		*known = key;
-	return *known == key;
+		recent_add(&copies->known_places, key);
+	return is_prompt;
+}
+
+/* Whether a lane that sees the same packets has shown this one more often than @place has. */
+static bool is_awaited(const struct packet *packet, const struct place *place,
+		       const struct sight *sight)
+{
+	const struct traffic_source *source = sight->source;
+
+	/* Once the other lane has ended, it cannot show a resend. */
+	if (!source->is_covered && sight->age_ns > source->longest_delay_ns)
+		return false;
+	for (const struct place *each = packet->places; each < packet->places + packet->place_count;
+	     each++)
+		if (each->sightings > place->sightings &&
+		    source->shared_lanes & lane_bit(each->lane))
+			return true;
+	return false;
+}
+
+static bool lane_has_shown(const struct packet *packet, const struct place *place)
+{
+	for (const struct place *each = packet->places; each < packet->places + packet->place_count;
+	     each++)
+		if (each->lane == place->lane && each->sightings > place->sightings)
+			return true;
+	return false;
+}
+
+static enum sighting judge_elsewhere(struct copies *copies, const struct packet *packet,
+				     const struct place *place, const struct sight *sight)
+{
+	bool is_prompt = !sight->follows_nak && (sight->age_ns < NEW_PLACE_NS || sight->has_own_id);
+
+	if (!is_awaited(packet, place, sight)) {
+		learn_place(copies, sight, packet->places[0].id, is_prompt);
+		if (!learn_place(copies, sight, place->id, is_prompt))
+			return sight->follows_nak ? SIGHTING_NEW : SIGHTING_DOUBTFUL;
+	}
+	return lane_has_shown(packet, place) ? SIGHTING_COPY : SIGHTING_OTHER_LANE;
+}
+
+static struct place *find_place(struct packet *packet, const struct sight *sight)
+{
+	struct place *place = packet->places;
+
+	for (; place < packet->places + packet->place_count; place++)
+		if (place->id == sight->place.id)
+			return place;
+	if (packet->place_count < PLACES)
+		packet->place_count++;
+	place = &packet->places[packet->place_count - 1];
+	*place = sight->place;
+	return place;
 }
 
 static enum sighting judge_again(struct copies *copies, struct packet *packet,
 				 const struct sight *sight)
 {
-	bool is_prompt = !sight->follows_nak && (sight->age_ns < NEW_PLACE_NS || sight->has_own_id);
-	u32 i = 0;
+	struct place *place = find_place(packet, sight);
+	enum sighting sighting = SIGHTING_NEW;
 
-	while (i < PLACES - 1 && packet->sightings[i] && packet->places[i] != sight->place)
-		i++;
-	if (packet->places[i] != sight->place)
-		packet->sightings[i] = 0;
-	packet->places[i] = sight->place;
-
-	if (packet->sightings[i] < packet->sent) {
-		packet->sightings[i]++;
-		learn_place(copies, sight, packet->places[0], is_prompt);
-		if (learn_place(copies, sight, sight->place, is_prompt))
-			return SIGHTING_COPY;
-		return sight->follows_nak ? SIGHTING_NEW : SIGHTING_DOUBTFUL;
-	}
-	if (is_twin(copies, packet, sight)) {
+	if (place->sightings < packet->sent) {
+		sighting = judge_elsewhere(copies, packet, place, sight);
+		place->sightings++;
+	} else if (is_twin(copies, packet, place, sight)) {
 		packet->twins += packet->twins < UINT8_MAX;
 		if (sight->is_request)
-			copies->request_twins = packet->twins;
+			copies->request_twins[place->lane % LANES] = packet->twins;
 		return SIGHTING_COPY;
+	} else {
+		/* Only the differences matter, so this keeps them within a byte. */
+		if (packet->sent == UINT8_MAX)
+			for (u32 each = 0; each < packet->place_count; each++)
+				packet->places[each].sightings -=
+					packet->places[each].sightings > 1;
+		else
+			packet->sent++;
+		place->sightings = packet->sent;
 	}
-	/* Only the differences matter, so this keeps them within a byte. */
-	if (packet->sent == UINT8_MAX)
-		for (u32 each = 0; each < PLACES; each++)
-			packet->sightings[each] -= packet->sightings[each] > 1;
-	else
-		packet->sent++;
-	packet->sightings[i] = packet->sent;
-	return SIGHTING_NEW;
+	place->time_ns = sight->place.time_ns;
+	return sighting;
 }
 
-static struct packet *find(struct copies *copies, u64 key, bool *is_found)
+static bool differ(u32 a, u32 b)
 {
-	struct bucket *bucket = &copies->buckets[key % BUCKETS];
-	struct packet *packets = copies->packets[key % BUCKETS];
-	u32 way;
+	return a && b && a != b;
+}
 
-	for (way = 0; way < WAYS; way++) {
-		*is_found = bucket->tags[way] == key >> 32 && packets[way].key == key;
-		if (*is_found)
-			return &packets[way];
+/* Ports add and strip tags and tunnels. A router changes them, and the TTL too. */
+static bool are_tenants(const struct place *a, const struct place *b)
+{
+	return a->ttl == b->ttl &&
+	       (differ(a->network.vni, b->network.vni) ||
+		differ(a->network.vlan_tci & VLAN_ID, b->network.vlan_tci & VLAN_ID));
+}
+
+enum likeness {
+	LIKENESS_NONE,
+	LIKENESS_POSSIBLE,
+	LIKENESS_NETWORK,
+	LIKENESS_PLACE,
+};
+
+static enum likeness compare(const struct packet *packet, const struct sight *sight)
+{
+	const struct place *seen = &sight->place;
+	enum likeness likeness = LIKENESS_POSSIBLE;
+
+	if (!tails_agree(&packet->tail, &sight->tail) ||
+	    distance(sight->time_ns, packet->time_ns) >=
+		    MAX(KNOWN_PLACE_NS, sight->source->longest_delay_ns))
+		return LIKENESS_NONE;
+	for (const struct place *each = packet->places; each < packet->places + packet->place_count;
+	     each++) {
+		if (are_tenants(each, seen))
+			return LIKENESS_NONE;
+		if (each->id == seen->id)
+			likeness = LIKENESS_PLACE;
+		else if (each->network.vni == seen->network.vni &&
+			 !((each->network.vlan_tci ^ seen->network.vlan_tci) & VLAN_ID))
+			likeness = MAX(likeness, LIKENESS_NETWORK);
 	}
-	way = bucket->oldest++ % WAYS;
-	bucket->tags[way] = key >> 32;
-	return &packets[way];
+	return likeness;
+}
+
+/* Of equally likely ones it is the oldest, since packets keep their order. */
+static struct packet *find_packet(struct copies *copies, u64 key, const struct sight *sight)
+{
+	struct packet *each = recent_find(&copies->packets, key, NULL), *found = NULL;
+	enum likeness best = LIKENESS_POSSIBLE;
+
+	for (u32 i = 0; each && i < MOST_NAMESAKES; i++) {
+		enum likeness likeness = compare(each, sight);
+
+		if (likeness >= best) {
+			best = likeness;
+			found = each;
+		}
+		each = recent_find(&copies->packets, key, &each->item);
+	}
+	return found;
+}
+
+/* The table grows until it holds the packets that are on their way from one lane to another. */
+static struct packet *add_packet(struct copies *copies, u64 key, const struct sight *sight)
+{
+	struct recent *table = &copies->packets;
+	const struct packet *oldest = (void *)recent_at(table, table->serial);
+
+	if (sight->source->longest_delay_ns && oldest->item.key &&
+	    distance(sight->time_ns, oldest->time_ns) < sight->source->longest_delay_ns &&
+	    (table->capacity == MOST_PACKETS || !recent_double(table)) && oldest->place_count == 1)
+		copies->forgotten_ns = oldest->time_ns;
+	return recent_add(table, key);
+}
+
+/* A packet that was sent again is remembered as long as a new one. */
+static struct packet *renew(struct copies *copies, struct packet *packet, const struct sight *sight)
+{
+	struct packet kept = *packet;
+
+	packet->item.key = 0;
+	packet = add_packet(copies, kept.item.key, sight);
+	kept.item = packet->item;
+	*packet = kept;
+	return packet;
 }
 
 static struct stream *follow_stream(struct copies *copies, u64 key, u16 ip_id)
 {
-	struct stream *stream = &copies->streams[key % SLOTS];
+	struct stream *stream = recent_find(&copies->streams, key, NULL);
 
-	if (stream->key != key)
-		*stream = (struct stream){ .key = key, .ip_id = ip_id };
+	if (!stream) {
+		stream = recent_add(&copies->streams, key);
+		*stream = (struct stream){ .item = stream->item, .ip_id = ip_id };
+	}
 	stream->id_changes |= stream->ip_id != ip_id;
 	stream->ip_id = ip_id;
 	return stream;
 }
 
-enum sighting copies_judge(struct copies *copies, const struct hwcnt_frame *frame,
-			   const struct view *view)
+static void note_nak(struct copies *copies, u64 hosts)
 {
-	u64 source, destination, key, *latest_nak;
+	struct nak *nak = recent_find(&copies->naks, hosts, NULL);
+
+	if (!nak)
+		nak = recent_add(&copies->naks, hosts);
+	nak->serial = copies->serial;
+}
+
+enum sighting copies_judge(struct copies *copies, const struct hwcnt_frame *frame,
+			   struct view *view, const struct traffic_source *source)
+{
+	const struct seed *seed = &copies->seed;
 	enum sighting sighting = SIGHTING_NEW;
+	u32 lane = source->lane % LANES;
+	u64 from, to, hosts, key;
 	struct packet *packet;
 	struct sight sight;
-	u32 word, icrc;
-	bool is_found;
 	const u8 *bth;
 
-	if (!view->address_size || view->payload + BTH_SIZE > MIN(frame->captured, view->end))
+	if (!has_identity(frame, view))
 		return SIGHTING_NEW;
 	bth = frame->data + view->payload;
-	word = view->payload + BTH_SIZE + 4 <= frame->captured ? be32_at(bth + BTH_SIZE) : 0;
-	icrc = view->end <= frame->captured ? be32_at(frame->data + view->end - 4) : 0;
-	source = hash_address(view->source, view->address_size);
-	destination = hash_address(view->destination, view->address_size);
-	latest_nak = &copies->latest_naks[(source ^ destination) % SLOTS];
+	from = hash_address(seed, view->source, view->address_size);
+	to = hash_address(seed, view->destination, view->address_size);
+	hosts = hash_pair(seed, MIN(from, to), MAX(from, to));
+	key = hash_pair(seed, hosts, qp_of(bth) << 2 | (from < to) << 1 | frame->direction);
 
-	key = mix(source + 3 * destination, (be32_at(bth + 4) & 0xffffff) << 1 | frame->direction);
-	sight = (struct sight){ .stream = follow_stream(copies, key, view->ip_id),
-				.place = view->vantage,
-				.is_request = is_request(bth[0]) };
-	key = mix(mix(key, (u64)be32_at(bth) << 32 | be32_at(bth + 8)),
-		  (u64)word << 32 | (u32)view->ip_id << 16 | (u16)(view->end - view->payload));
+	sight.source = source;
+	sight.stream = follow_stream(copies, key, view->ip_id);
+	sight.place = (struct place){ view->network, view->vantage, frame->time_ns,
+				      view->ttl,     source->lane,  0 };
+	sight.tail = tail_of(frame, view);
+	sight.time_ns = frame->time_ns;
+	sight.is_request = is_request(bth[0]);
+	key = hash_packet(seed, key, bth, view);
 
-	packet = find(copies, key, &is_found);
-	if (is_found) {
+	packet = find_packet(copies, key, &sight);
+	if (packet) {
+		const struct nak *nak = recent_find(&copies->naks, hosts, NULL);
+
 		sight.age_ns = distance(frame->time_ns, packet->time_ns);
-		sight.follows_nak = *latest_nak > packet->serial;
+		sight.follows_nak = nak && nak->serial > packet->serial;
 		sight.has_own_id = view->ip_id && sight.stream->id_changes;
-		is_found = sight.age_ns < KNOWN_PLACE_NS &&
-			   (!icrc || !packet->icrc || icrc == packet->icrc);
-	}
-	if (is_found)
 		sighting = judge_again(copies, packet, &sight);
-	else
-		*packet = (struct packet){ .key = key,
-					   .icrc = icrc,
-					   .places = { sight.place },
-					   .sightings = { 1 },
-					   .sent = 1 };
-	sight.stream->latest_packet = key;
-	if (sighting == SIGHTING_COPY)
+	}
+	sight.stream->latest_packets[lane] = key;
+	if (sighting == SIGHTING_COPY || sighting == SIGHTING_OTHER_LANE) {
+		view->network = packet->places[0].network;
 		return sighting;
+	}
 
+	if (packet) {
+		packet = renew(copies, packet, &sight);
+	} else {
+		if (copies->forgotten_ns &&
+		    distance(frame->time_ns, copies->forgotten_ns) < source->longest_delay_ns)
+			sighting = SIGHTING_DOUBTFUL;
+		packet = add_packet(copies, key, &sight);
+		packet->tail = sight.tail;
+		packet->places[0] = sight.place;
+		packet->place_count = packet->places[0].sightings = packet->sent = 1;
+	}
 	packet->time_ns = frame->time_ns;
 	packet->serial = ++copies->serial;
 	packet->twins = 0;
 	if (sight.is_request)
-		copies->request_twins = 0;
-	if ((bth[0] & 0x1f) == OPCODE_ACK && word >> 24 >= SYNDROME_NAK)
-		*latest_nak = copies->serial;
+		copies->request_twins[lane] = 0;
+	if (hwcnt_opcodes[bth[0]].operation == HWCNT_OPERATION_ACKNOWLEDGE &&
+	    sight.tail.word >> 24 >= SYNDROME_NAK)
+		note_nak(copies, hosts);
 	return sighting;
 }

@@ -9,14 +9,17 @@
 enum sighting {
 	SIGHTING_NEW,
 	SIGHTING_COPY,
+	SIGHTING_OTHER_LANE, /* a copy, and the first in its lane */
 	SIGHTING_DOUBTFUL,
 };
 
 struct copies;
 
-/* For free(). */
+/* Returns NULL, with errno set, if it fails. */
 struct copies *copies_new(void);
+void copies_free(struct copies *copies);
+/* For a copy, @view gets the network of the first sighting. */
 enum sighting copies_judge(struct copies *copies, const struct hwcnt_frame *frame,
-			   const struct view *view);
+			   struct view *view, const struct traffic_source *source);
 
 #endif

@@ -18,6 +18,8 @@ struct traffic {
 	struct traffic_options options;
 	struct traffic_totals totals;
 	struct hwcnt_fw *fw;
+	struct hwcnt_fw *parser; /* of copies, whose counts nobody reads; made for the first */
+	struct capture_point point; /* of the frame that the firmware has */
 	int error;
 	u64 previous_ns;
 	const u8 *final_destination; /* of the frame that the firmware has */
@@ -49,7 +51,17 @@ static void observe(void *host, const struct hwcnt_frame *frame,
 		memcpy(&routed.destination, traffic->final_destination, sizeof(routed.destination));
 		packet = &routed;
 	}
-	analysis_add(traffic->options.analysis, frame, packet, &(struct capture_point){});
+	analysis_add(traffic->options.analysis, frame, packet, &traffic->point);
+}
+
+static int create_firmware(struct traffic *traffic, struct hwcnt_fw **fw)
+{
+	static const struct hwcnt_fw_host_ops ops = { .observe_roce = observe };
+	const struct hwcnt_fw_config config = {
+		.ops = &ops, .host = traffic, .lanes = 1, .host_follows_psns = true
+	};
+
+	return hwcnt_fw_create(&config, fw);
 }
 
 static void read_port(struct traffic *traffic)
@@ -136,14 +148,39 @@ static bool restore_length(struct traffic *traffic, struct hwcnt_frame *frame,
 	return true;
 }
 
-static void add_roce(struct traffic *traffic, struct hwcnt_frame *frame, const struct view *view)
+static void show_copy(struct traffic *traffic, struct hwcnt_frame *frame)
+{
+	if (!traffic->parser && !traffic->error) {
+		hwcnt_fw_batch_end();
+		traffic->error = create_firmware(traffic, &traffic->parser);
+		hwcnt_fw_batch_begin();
+	}
+	if (traffic->error)
+		return;
+	set_direction(traffic, frame);
+	hwcnt_fw_process(traffic->parser, 0, frame);
+}
+
+static void add_roce(struct traffic *traffic, struct hwcnt_frame *frame, struct view *view,
+		     const struct traffic_source *source)
 {
 	struct traffic_totals *totals = &traffic->totals;
 	bool is_cut = restore_length(traffic, frame, view);
-	enum sighting sighting = copies_judge(traffic->copies, frame, view);
+	enum sighting sighting = copies_judge(traffic->copies, frame, view, source);
 
+	traffic->final_destination = view->final_destination;
+	traffic->point = (struct capture_point){ .file = source->file,
+						 .clock = source->clock,
+						 .vni = view->network.vni,
+						 .vlan_tci = view->network.vlan_tci,
+						 .has_vlan = view->network.has_vlan,
+						 .lane = source->lane,
+						 .is_copy = sighting == SIGHTING_OTHER_LANE,
+						 .is_covered = source->is_covered };
 	totals->rdma_frames++;
-	if (sighting == SIGHTING_COPY) {
+	if (sighting == SIGHTING_OTHER_LANE)
+		show_copy(traffic, frame);
+	if (sighting == SIGHTING_COPY || sighting == SIGHTING_OTHER_LANE) {
 		totals->copies++;
 		return;
 	}
@@ -152,7 +189,6 @@ static void add_roce(struct traffic *traffic, struct hwcnt_frame *frame, const s
 	totals->cut += is_cut;
 	totals->unwrapped += view->depth != 0;
 	totals->has_infiniband |= frame->framing == HWCNT_FRAMING_INFINIBAND;
-	traffic->final_destination = view->final_destination;
 	count_on_port(traffic, frame, 1);
 }
 
@@ -217,15 +253,16 @@ static void note_time(struct traffic *traffic, u64 time_ns)
 	totals->last_ns = MAX(totals->last_ns, time_ns);
 }
 
-void traffic_add(struct traffic *traffic, struct hwcnt_frame *frame, u64 vantage)
+void traffic_add(struct traffic *traffic, struct hwcnt_frame *frame, u64 vantage,
+		 const struct traffic_source *source)
 {
 	struct traffic_totals *totals = &traffic->totals;
 	struct view view;
 
-	unwrap(frame, vantage, &traffic->mirrors, &view);
+	unwrap(frame, vantage ^ (u64)source->lane << 20, &traffic->mirrors, &view);
 	note_time(traffic, frame->time_ns);
 	if (view.content == CONTENT_ROCE)
-		add_roce(traffic, frame, &view);
+		add_roce(traffic, frame, &view, source);
 	else if (view.content == CONTENT_TCP)
 		add_tcp(traffic, frame, &view);
 	else if (view.content == CONTENT_PAUSE)
@@ -281,11 +318,7 @@ int traffic_settle(struct traffic *traffic, bool is_last, const struct traffic_t
 
 static int start_port(struct traffic *traffic)
 {
-	static const struct hwcnt_fw_host_ops ops = { .observe_roce = observe };
-	const struct hwcnt_fw_config config = {
-		.ops = &ops, .host = traffic, .lanes = 1, .host_follows_psns = true
-	};
-	int error = hwcnt_fw_create(&config, &traffic->fw);
+	int error = create_firmware(traffic, &traffic->fw);
 
 	if (error)
 		return error;
@@ -311,9 +344,9 @@ int traffic_new(const struct traffic_options *options, struct traffic **created)
 	traffic->pauses.rate_bps = options->rate_bps ?: ASSUMED_RATE_BPS;
 	traffic->iwarp.totals = &traffic->totals.iwarp;
 	traffic->copies = copies_new();
-	error = traffic->copies ? start_port(traffic) : -ENOMEM;
+	error = traffic->copies ? start_port(traffic) : -errno;
 	if (error) {
-		free(traffic->copies);
+		copies_free(traffic->copies);
 		free(traffic);
 		return error;
 	}
@@ -327,7 +360,9 @@ void traffic_free(struct traffic *traffic)
 {
 	hwcnt_fw_batch_end();
 	hwcnt_fw_destroy(traffic->fw);
+	if (traffic->parser)
+		hwcnt_fw_destroy(traffic->parser);
 	iwarp_release(&traffic->iwarp);
-	free(traffic->copies);
+	copies_free(traffic->copies);
 	free(traffic);
 }

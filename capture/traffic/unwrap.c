@@ -133,6 +133,8 @@ static u16 enter(struct walk *walk, u16 type)
 	frame->src_mac = NULL;
 	view->final_destination = NULL;
 	view->ip_id = 0;
+	view->network.has_vlan = false;
+	view->network.vlan_tci = 0;
 	return type;
 }
 
@@ -247,6 +249,7 @@ static u16 read_udp(struct walk *walk)
 	header = take(walk, 8);
 	if (!header)
 		return TYPE_NONE;
+	walk->view->network.vni = be32_at(header + 4) >> 8;
 	if (port == PORT_GENEVE) {
 		walk->at += (header[0] & 0x3f) * 4;
 		return enter(walk, be16_at(header + 2));
@@ -293,6 +296,7 @@ static u16 read_ipv4(struct walk *walk)
 	view->destination = header + 16;
 	view->address_size = 4;
 	view->ip_id = be16_at(header + 4);
+	view->ttl = header[8];
 	note_place(walk, header[8]);
 	limit(walk, be16_at(header + 2));
 	walk->at += (header[0] & 0xf) * 4;
@@ -309,6 +313,7 @@ static const u8 *take_ipv6_header(struct walk *walk)
 	walk->view->source = header + 8;
 	walk->view->destination = header + 24;
 	walk->view->address_size = 16;
+	walk->view->ttl = header[7];
 	note_place(walk, header[7]);
 	limit(walk, be16_at(header + 4));
 	return header;
@@ -412,6 +417,8 @@ static u16 step(struct walk *walk, u16 type)
 		header = take(walk, 4);
 		if (!header)
 			return TYPE_NONE;
+		walk->view->network.has_vlan = true;
+		walk->view->network.vlan_tci = be16_at(header);
 		note_place(walk, be16_at(header));
 		return type_at(walk, header + 2);
 	case TYPE_VN_TAG:
@@ -452,6 +459,8 @@ void unwrap(struct hwcnt_frame *frame, u64 vantage, struct mirrors *mirrors, str
 	u16 type = frame->framing == HWCNT_FRAMING_ETHERNET ? TYPE_BRIDGED : frame->ether_type;
 
 	*view = (struct view){ .other = OTHER_CUT, .vantage = vantage };
+	if (frame->has_vlan)
+		view->network = (struct network){ .vlan_tci = frame->vlan_tci, .has_vlan = true };
 	if (frame->framing == HWCNT_FRAMING_INFINIBAND) {
 		read_infiniband(&walk);
 		return;

@@ -17,6 +17,13 @@ enum content {
 	CONTENT_SFLOW,
 };
 
+/* The innermost of each. */
+struct network {
+	u32 vni;
+	u16 vlan_tci;
+	bool has_vlan;
+};
+
 /* Offsets are from the data of the innermost frame. */
 struct view {
 	enum content content;
@@ -28,7 +35,9 @@ struct view {
 	const u8 *final_destination; /* of a segment route, or NULL */
 	u8 address_size; /* 0 without them */
 	u8 depth;
+	u8 ttl;
 	u16 ip_id;
+	struct network network;
 	u64 vantage; /* hashes all that changes along a packet's path, and not from packet to packet
 		      */
 

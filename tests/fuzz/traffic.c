@@ -44,7 +44,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		record.time_ns += (1ull << header[1] % 40) * (header[1] & 0x80 ? -1 : 1);
 		capture_frame(&frame, &record);
 		frame.direction = header[0] >> 3 & 1;
-		traffic_add(traffic, &frame, header[0] >> 4 & 7);
+		traffic_add(traffic, &frame, header[0] >> 4 & 1,
+			    &(struct traffic_source){ .lane = header[0] >> 5 & 3,
+						      .is_covered = header[1] & 0x40,
+						      .shared_lanes = 3,
+						      .longest_delay_ns = 1000000 });
 		free(bytes);
 		frames++;
 		if (header[0] & 0x80)

@@ -133,8 +133,9 @@ void play_files(char **paths, size_t count, struct watch *watch, struct traffic 
 				file->lane = lane;
 		if (capture_knows_link_type(file->next.link_type)) {
 			capture_frame(&frame, &file->next);
-			traffic_add(traffic, &frame,
-				    capture_vantage(&file->next) ^ (u64)file->lane << 20);
+			traffic_add(traffic, &frame, capture_vantage(&file->next),
+				    &(struct traffic_source){ .file = file - merge.files,
+							      .lane = file->lane });
 		} else {
 			traffic_add_unknown(traffic, file->next.link_type);
 		}

@@ -23,7 +23,7 @@ static void take(void *argument, struct hwcnt_frame *frame)
 	if (listener->is_loopback && frame->direction == HWCNT_TX)
 		return;
 	listener->result->frames++;
-	traffic_add(listener->traffic, frame, frame->vlan_tci);
+	traffic_add(listener->traffic, frame, frame->vlan_tci, &(struct traffic_source){});
 }
 
 static bool is_loopback(const struct tap *tap, unsigned int index)
