@@ -16,6 +16,10 @@ file(GLOB sources CONFIGURE_DEPENDS traffic/*.c)
 hwcnt_part(capture_traffic FOLDER traffic SOURCES ${sources}
   USES hwcnt_contract hwcnt_fw hwcnt_fw_user hwcnt_capture)
 
+file(GLOB sources CONFIGURE_DEPENDS clocks/*.c)
+hwcnt_part(capture_clocks FOLDER clocks SOURCES ${sources}
+  USES hwcnt_contract hwcnt_fw hwcnt_capture)
+
 file(GLOB sources CONFIGURE_DEPENDS findings/*.c)
 hwcnt_part(capture_findings FOLDER findings SOURCES ${sources}
   USES hwcnt_contract hwcnt_fw hwcnt_capture libhwcnt)

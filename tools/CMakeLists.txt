@@ -12,7 +12,7 @@ endforeach()
 add_executable(hwcnt)
 target_link_libraries(hwcnt PRIVATE tool_main ${subcommand_parts} tool_common tool_reading
   tool_config tool_health tool_survey tool_launch tool_page hwcnt_capture capture_connections
-  capture_findings capture_traffic hwcnt_firmware provider_layouts libhwcnt)
+  capture_clocks capture_findings capture_traffic hwcnt_firmware provider_layouts libhwcnt)
 add_dependencies(hwcnt hwcnt-embedded hwcnt-flow)
 set_target_properties(hwcnt PROPERTIES INSTALL_RPATH $ORIGIN/${libdir})
 install(TARGETS hwcnt)

@@ -7,112 +7,284 @@
 #include <unistd.h>
 
 #include "common/output.h"
-#include "hwcnt_capture.h"
 #include "progress.h"
 #include "sources.h"
 
 #define FRAMES_PER_PROGRESS 65536
-#define NO_LANE (-1)
+/* Well below the usual limit of 1,024. Further files are opened anew for each read. */
+#define MOST_OPEN 128
+/* Less than a pcap file's header: what a writer leaves that was stopped as it rotated. */
+#define STUB_SIZE 24
+
+struct file {
+	struct merge *merge;
+	const char *path;
+	struct file_clock *clock;
+	int fd; /* or -1 */
+	bool is_regular;
+	bool is_stub;
+	off_t start, offset, size; /* of a regular file */
+	struct capture *capture; /* while it is being read */
+	struct capture_record next;
+	u64 frames;
+};
+
+struct turn {
+	u64 time_ns;
+	struct file *file;
+};
 
 struct merge {
 	struct file *files;
 	size_t count;
+	struct turn *heap; /* the earliest first. A file is opened when its turn first comes */
+	size_t waiting;
+	u32 *capturing; /* how many files, by their clock */
+	u32 open;
 	struct watch *watch;
 	struct replay_result *result;
-	u64 size, position; /* of all files */
+	u64 size, position; /* of all that is to be read */
 	bool has_pipe;
+	bool is_surveying;
 };
 
-struct file {
-	struct merge *merge;
-	struct text name;
-	int fd;
-	bool is_watched;
-	struct capture *capture; /* NULL after its last record */
-	struct capture_record next;
-	u64 frames;
-	/* Files that overlap in time are from different places, and the parts of a rotation not. */
-	int lane;
-};
+static bool is_stdin(const struct file *file)
+{
+	return !strcmp(file->path, "-");
+}
+
+static struct text name_of(const struct file *file)
+{
+	return text_printable(is_stdin(file) ? "standard input" : file->path);
+}
+
+static void open_descriptor(struct file *file)
+{
+	file->fd = is_stdin(file) ? STDIN_FILENO : open(file->path, O_RDONLY | O_CLOEXEC);
+	if (file->fd < 0)
+		err(EXIT_FAILURE, "%s", name_of(file).chars);
+	file->merge->open++;
+}
+
+static void close_descriptor(void *cookie)
+{
+	struct file *file = cookie;
+
+	if (file->fd < 0)
+		return;
+	if (!is_stdin(file))
+		close(file->fd);
+	file->fd = -1;
+	file->merge->open--;
+}
 
 static ssize_t read_file(void *cookie, void *buffer, size_t size)
 {
 	struct file *file = cookie;
+	struct merge *merge = file->merge;
 	ssize_t length;
 
-	if (file->is_watched && !watch_wait(file->merge->watch, file->fd))
+	if (file->fd < 0)
+		open_descriptor(file);
+	if (!merge->is_surveying && (!file->is_regular || merge->watch->interval_ns) &&
+	    !watch_wait(merge->watch, file->fd))
 		return 0;
-	length = read(file->fd, buffer, size);
-	if (length > 0)
-		file->merge->position += length;
+	if (file->is_regular)
+		length = pread(file->fd, buffer, size, file->offset);
+	else
+		length = read(file->fd, buffer, size);
+	if (length < 0)
+		return length;
+	file->offset += length;
+	merge->position += length;
+	if (file->is_regular && merge->open > MOST_OPEN)
+		close_descriptor(file);
 	return length;
 }
 
-static void close_file(void *cookie)
+static bool open_capture(struct file *file)
 {
-	close(((struct file *)cookie)->fd);
+	char cause[CAPTURE_ERROR_SIZE];
+
+	file->offset = file->start;
+	file->frames = 0;
+	file->capture = capture_open_input(
+		(struct capture_input){ read_file, close_descriptor, file }, cause);
+	if (file->capture || file->merge->watch->is_interrupted)
+		return file->capture;
+	if (!file->is_stub)
+		errx(EXIT_FAILURE, "%s: %s", name_of(file).chars, cause);
+	if (file->size) {
+		warnx("%s is left out: %s", name_of(file).chars, cause);
+		file->merge->result->truncated = true;
+	}
+	return false;
 }
 
-static void advance(struct file *file)
+static void close_capture(struct file *file, enum capture_status status)
 {
-	enum capture_status status = capture_next(file->capture, &file->next);
+	struct merge *merge = file->merge;
 
-	if (status == CAPTURE_RECORD)
-		return;
-	if (file->merge->result->frames >= FRAMES_PER_PROGRESS)
+	if (merge->result->frames >= FRAMES_PER_PROGRESS || file->frames >= FRAMES_PER_PROGRESS)
 		progress_clear();
 	if (status == CAPTURE_FAILED)
-		errx(EXIT_FAILURE, "%s: after frame %llu: %s", file->name.chars, file->frames,
+		errx(EXIT_FAILURE, "%s: after frame %llu: %s", name_of(file).chars, file->frames,
 		     capture_error(file->capture));
-	if (status == CAPTURE_TRUNCATED && !file->merge->watch->is_interrupted) {
-		file->merge->result->truncated = true;
-		warnx("%s is truncated; counting its %llu whole frames", file->name.chars,
-		      file->frames);
+	/* A file with no whole frame is not read again. */
+	if (status == CAPTURE_TRUNCATED && !merge->watch->is_interrupted &&
+	    (!merge->is_surveying || !file->frames)) {
+		merge->result->truncated = true;
+		warnx("%s is truncated; counting its %llu whole frame%s", name_of(file).chars,
+		      file->frames, plural(file->frames));
 	}
 	capture_close(file->capture);
 	file->capture = NULL;
-	file->lane = NO_LANE;
 }
 
-static void open_file(struct merge *merge, struct file *file, const char *path)
+static bool advance(struct file *file)
 {
-	bool is_stdin = !strcmp(path, "-");
-	char cause[CAPTURE_ERROR_SIZE];
+	enum capture_status status = capture_next(file->capture, &file->next);
+
+	if (status != CAPTURE_RECORD)
+		close_capture(file, status);
+	return status == CAPTURE_RECORD;
+}
+
+static void show_progress(const struct merge *merge, u64 frames)
+{
+	if (frames % FRAMES_PER_PROGRESS == 0 && !merge->watch->interval_ns)
+		progress_show(merge->position, merge->has_pipe ? 0 : merge->size, frames);
+}
+
+static void find_files(struct merge *merge, char **paths)
+{
+	bool has_content = false;
 	struct stat status;
 
-	*file = (struct file){ .merge = merge,
-			       .name = text_printable(is_stdin ? "standard input" : path),
-			       .fd = is_stdin ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC),
-			       .lane = NO_LANE };
-	if (file->fd < 0 || fstat(file->fd, &status))
-		err(EXIT_FAILURE, "%s", file->name.chars);
-	file->is_watched = !S_ISREG(status.st_mode) || merge->watch->interval_ns;
-	merge->has_pipe |= !S_ISREG(status.st_mode);
-	merge->size += status.st_size;
-	file->capture =
-		capture_open_input((struct capture_input){ read_file, close_file, file }, cause);
-	if (file->capture)
-		advance(file);
-	else if (!merge->watch->is_interrupted)
-		errx(EXIT_FAILURE, "%s: %s", file->name.chars, cause);
+	for (size_t i = 0; i < merge->count; i++) {
+		struct file *file = &merge->files[i];
+
+		*file = (struct file){ .merge = merge,
+				       .path = paths[i],
+				       .clock = &merge->result->clocks[i],
+				       .fd = -1 };
+		if (is_stdin(file) ? fstat(STDIN_FILENO, &status) : stat(file->path, &status))
+			err(EXIT_FAILURE, "%s", name_of(file).chars);
+		file->is_regular = S_ISREG(status.st_mode);
+		if (file->is_regular && is_stdin(file))
+			file->start = lseek(STDIN_FILENO, 0, SEEK_CUR);
+		file->size = status.st_size;
+		file->is_stub = file->is_regular && file->size < STUB_SIZE;
+		has_content |= !file->is_stub;
+		merge->has_pipe |= !file->is_regular;
+		merge->size += file->size;
+	}
+	for (size_t i = 0; !has_content && i < merge->count; i++)
+		merge->files[i].is_stub = false;
 }
 
-static struct file *earliest(const struct merge *merge)
+static int compare_sizes(const void *first, const void *second)
 {
-	struct file *found = NULL;
+	const struct file *a = ((const struct turn *)first)->file;
+	const struct file *b = ((const struct turn *)second)->file;
 
-	for (struct file *file = merge->files; file < merge->files + merge->count; file++)
-		if (file->capture && (!found || file->next.time_ns < found->next.time_ns))
-			found = file;
-	return found;
+	if (a->size != b->size)
+		return a->size < b->size ? -1 : 1;
+	return (a > b) - (a < b);
 }
 
-static bool is_taken(const struct merge *merge, int lane)
+static void align_files(struct merge *merge)
 {
+	struct survey *survey = must(survey_new(merge->count));
+	u64 frames = 0;
+
+	merge->is_surveying = true;
+	merge->size *= 2;
 	for (size_t i = 0; i < merge->count; i++)
-		if (merge->files[i].lane == lane)
-			return true;
-	return false;
+		merge->heap[i].file = &merge->files[i];
+	qsort(merge->heap, merge->count, sizeof(*merge->heap), compare_sizes);
+	for (size_t i = 0; i < merge->count; i++) {
+		struct file *file = merge->heap[i].file;
+
+		if (!file->is_regular)
+			continue;
+		survey_begin_file(survey, file - merge->files);
+		for (bool is_open = open_capture(file); is_open && advance(file); file->frames++) {
+			survey_add(survey, &file->next);
+			show_progress(merge, ++frames);
+		}
+		survey_end_file(survey);
+	}
+	if (frames >= FRAMES_PER_PROGRESS)
+		progress_clear();
+	if (survey_align(survey, merge->result->clocks))
+		errx(EXIT_FAILURE, "out of memory");
+	survey_free(survey);
+	merge->is_surveying = false;
+}
+
+static bool is_before(const struct turn *a, const struct turn *b)
+{
+	return a->time_ns < b->time_ns || (a->time_ns == b->time_ns && a->file < b->file);
+}
+
+static void sift_down(struct merge *merge, size_t at)
+{
+	struct turn *heap = merge->heap, moved = heap[at];
+
+	for (size_t child; (child = 2 * at + 1) < merge->waiting; at = child) {
+		child += child + 1 < merge->waiting && is_before(&heap[child + 1], &heap[child]);
+		if (!is_before(&heap[child], &moved))
+			break;
+		heap[at] = heap[child];
+	}
+	heap[at] = moved;
+}
+
+static void play_record(struct merge *merge, struct file *file, struct traffic *traffic)
+{
+	struct traffic_source *source = &file->clock->source;
+	struct hwcnt_frame frame;
+
+	if (!file->frames++)
+		merge->capturing[source->clock]++;
+	if (capture_knows_link_type(file->next.link_type)) {
+		source->is_covered = merge->capturing[source->clock] > 1;
+		capture_frame(&frame, &file->next);
+		traffic_add(traffic, &frame, capture_vantage(&file->next), source);
+	} else {
+		traffic_add_unknown(traffic, file->next.link_type);
+	}
+	merge->result->evidence.untimed += file->next.is_untimed;
+	show_progress(merge, ++merge->result->frames);
+}
+
+static void play_in_order(struct merge *merge, struct traffic *traffic)
+{
+	for (struct file *file = merge->files; file < merge->files + merge->count; file++)
+		if (file->clock->alignment != ALIGNMENT_EMPTY &&
+		    file->clock->alignment != ALIGNMENT_UNFIT)
+			merge->heap[merge->waiting++] =
+				(struct turn){ file->clock->first_ns, file };
+	for (size_t i = merge->waiting / 2; i--;)
+		sift_down(merge, i);
+
+	while (merge->waiting) {
+		struct file *file = merge->heap->file;
+
+		if (file->capture)
+			play_record(merge, file, traffic);
+		if ((file->capture || open_capture(file)) && advance(file)) {
+			if (merge->count == 1)
+				continue;
+			file->next.time_ns = clock_map_apply(&file->clock->map, file->next.time_ns);
+			merge->heap->time_ns = file->next.time_ns;
+		} else {
+			merge->capturing[file->clock->source.clock] -= file->frames != 0;
+			*merge->heap = merge->heap[--merge->waiting];
+		}
+		sift_down(merge, 0);
+	}
 }
 
 void play_files(char **paths, size_t count, struct watch *watch, struct traffic *traffic,
@@ -120,31 +292,19 @@ void play_files(char **paths, size_t count, struct watch *watch, struct traffic 
 {
 	struct merge merge = { .files = must(calloc(count, sizeof(struct file))),
 			       .count = count,
+			       .heap = must(calloc(count, sizeof(struct turn))),
+			       .capturing = must(calloc(count, sizeof(u32))),
 			       .watch = watch,
 			       .result = result };
-	struct hwcnt_frame frame;
-	struct file *file;
 
-	for (size_t i = 0; i < count; i++)
-		open_file(&merge, &merge.files[i], paths[i]);
-	while ((file = earliest(&merge))) {
-		for (int lane = 0; file->lane == NO_LANE; lane++)
-			if (!is_taken(&merge, lane))
-				file->lane = lane;
-		if (capture_knows_link_type(file->next.link_type)) {
-			capture_frame(&frame, &file->next);
-			traffic_add(traffic, &frame, capture_vantage(&file->next),
-				    &(struct traffic_source){ .file = file - merge.files,
-							      .lane = file->lane });
-		} else {
-			traffic_add_unknown(traffic, file->next.link_type);
-		}
-		result->evidence.untimed += file->next.is_untimed;
-		file->frames++;
-		if (++result->frames % FRAMES_PER_PROGRESS == 0 && !watch->interval_ns)
-			progress_show(merge.position, merge.has_pipe ? 0 : merge.size,
-				      result->frames);
-		advance(file);
-	}
+	result->paths = paths;
+	result->clocks = must(calloc(count, sizeof(*result->clocks)));
+	result->file_count = count;
+	find_files(&merge, paths);
+	if (count > 1)
+		align_files(&merge);
+	play_in_order(&merge, traffic);
+	free(merge.capturing);
+	free(merge.heap);
 	free(merge.files);
 }

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <math.h>
 #include <netinet/in.h>
 
 #include <pcap/pcap.h>
@@ -7,6 +8,7 @@
 #include "remarks.h"
 
 #define FEW_KINDS 5
+#define FEW_LANES 8
 
 static const struct protocol {
 	enum other_kind kind;
@@ -83,7 +85,9 @@ static void tell_census(const struct traffic_totals *traffic, remark_taker *say,
 	}
 	if (traffic->census_count > FEW_KINDS)
 		say(argument,
-		    text_format("and %u more protocols", traffic->census_count - FEW_KINDS).chars);
+		    text_format("and %u more protocol%s", traffic->census_count - FEW_KINDS,
+				plural(traffic->census_count - FEW_KINDS))
+			    .chars);
 }
 
 static void tell_quanta(const struct pause_totals *pauses, remark_taker *say, void *argument)
@@ -99,45 +103,122 @@ static void tell_quanta(const struct pause_totals *pauses, remark_taker *say, vo
 					    .chars);
 }
 
+bool has_unaligned_files(const struct replay_result *result)
+{
+	for (size_t i = 0; i < result->file_count; i++)
+		if (result->clocks[i].alignment == ALIGNMENT_UNFIT ||
+		    result->clocks[i].alignment == ALIGNMENT_UNSURVEYED)
+			return true;
+	return false;
+}
+
+static struct text describe_offset(const struct file_clock *clock)
+{
+	bool is_behind = clock->offset_ns < 0;
+	struct text drift = {};
+
+	if (fabs(clock->drift_ppm) >= 0.05)
+		drift = text_format(", and %s %.1f ppm", clock->drift_ppm < 0 ? "loses" : "gains",
+				    fabs(clock->drift_ppm));
+	if (!clock->offset_ns)
+		return text_format("its clock agrees with the first file's%s", drift.chars);
+	return text_format(
+		"its clock is %s %s the first file's%s. Its times are corrected",
+		format_time(is_behind ? -(u64)clock->offset_ns : (u64)clock->offset_ns).chars,
+		is_behind ? "behind" : "ahead of", drift.chars);
+}
+
+static struct text describe_clock(const struct file_clock *clock)
+{
+	if (clock->alignment == ALIGNMENT_MEASURED)
+		return describe_offset(clock);
+	if (clock->alignment == ALIGNMENT_UNFIT)
+		return text_format(
+			"left out, since no steady clock explains the packets that it shares with another file. The counters are approximate");
+	if (clock->alignment == ALIGNMENT_UNSURVEYED)
+		return text_format(
+			"not aligned, since that takes regular files with times. The counters are approximate");
+	return text_format("not aligned, since no packets tie its clock to the first file's");
+}
+
+/* A line for each lane but the first. Lanes are numbered in the order of their first files. */
+static void tell_clocks(const struct replay_result *result, remark_taker *say, void *argument)
+{
+	u32 lane = 1;
+
+	for (size_t i = 0; i < result->file_count; i++) {
+		struct text name;
+		size_t more = 0;
+
+		if (result->clocks[i].source.lane != lane || lane++ > FEW_LANES)
+			continue;
+		for (size_t j = i + 1; j < result->file_count; j++)
+			more += result->clocks[j].source.lane == result->clocks[i].source.lane;
+		name = text_printable(result->paths[i]);
+		if (more)
+			name = text_format("%s and %zu more", name.chars, more);
+		say(argument,
+		    text_format("%s: %s", name.chars, describe_clock(&result->clocks[i]).chars)
+			    .chars);
+	}
+	if (lane > FEW_LANES + 1)
+		say(argument, "--json tells of the other files' clocks");
+}
+
 void remarks_tell(const struct replay_result *result, remark_taker *say, void *argument)
 {
 	const struct traffic_totals *traffic = result->evidence.traffic;
 	const struct iwarp_totals *iwarp = &traffic->iwarp;
 	const struct {
 		u64 count;
-		const char *text;
+		const char *one, *several;
 	} remarks[] = {
 		{ result->evidence.totals->unlisted_packets,
+		  "is of a QP beyond the limit, and is in no row and no diagnosis",
 		  "are of QPs beyond the limit, and are in no row and no diagnosis" },
 		{ result->evidence.totals->unlisted_setups,
+		  "request to connect is beyond the limit, and is not followed",
 		  "requests to connect are beyond the limit, and are not followed" },
 		{ result->evidence.totals->cut_headers,
+		  "ends within its RDMA headers; capture with a larger snap length",
 		  "end within their RDMA headers; capture with a larger snap length" },
-		{ result->evidence.untimed, "have no time, so no connection is diagnosed" },
+		{ result->evidence.untimed, "has no time, so no connection is diagnosed",
+		  "have no time, so no connection is diagnosed" },
 		{ traffic->clock_jumps,
+		  "jump of the clock leaves no timeline, no verdict on pauses, and no times for a connection that spans it",
 		  "jumps of the clock leave no timeline, no verdict on pauses, and no times for a connection that spans one" },
 		{ traffic->clock_jumps ? 0 : result->evidence.totals->untimed_connections,
+		  "connection has requests that go back in time, and so has no times. There is no timeline, and no verdict on pauses",
 		  "connections have requests that go back in time, and so have no times. There is no timeline, and no verdict on pauses" },
-		{ traffic->copies,
+		{ traffic->copies, "is a copy of a packet that was captured twice, and is left out",
 		  "are copies of packets that were captured twice, and are left out" },
 		{ traffic->possible_copies,
+		  "counts as sent again, but came another way, and may be a late copy. So resends are approximate",
 		  "count as sent again, but came another way, and may be late copies. So resends are approximate" },
 		{ traffic->cut,
+		  "was cut by a switch, and counts at the length that its headers state",
 		  "were cut by a switch, and count at the length that their headers state" },
-		{ traffic->mirror_losses,
+		{ traffic->mirror_losses, "frame of the mirror was lost on its way to the capture",
 		  "frames of the mirror were lost on their way to the capture" },
 		{ traffic->samples,
+		  "sFlow sample is scaled by its rate, and gives no QPs and no connections",
 		  "sFlow samples are scaled by their rate, and give no QPs and no connections" },
 		{ iwarp->ways[HWCNT_RX].units + iwarp->ways[HWCNT_TX].units,
+		  "iWARP unit counts as a packet; for its loss and latency, analyse its TCP",
 		  "iWARP units count as packets; for their losses and latency, analyse their TCP" },
-		{ iwarp->repeated_segments, "repeated TCP segments of iWARP are left out" },
-		{ iwarp->breaks, "times, bytes of iWARP were missing or unreadable" },
+		{ iwarp->repeated_segments, "repeated TCP segment of iWARP is left out",
+		  "repeated TCP segments of iWARP are left out" },
+		{ iwarp->breaks, "time, bytes of iWARP were missing or unreadable",
+		  "times, bytes of iWARP were missing or unreadable" },
 	};
 
+	tell_clocks(result, say, argument);
 	for (size_t i = 0; i < ARRAY_SIZE(remarks); i++)
 		if (remarks[i].count)
 			say(argument,
-			    text_format("%llu %s", remarks[i].count, remarks[i].text).chars);
+			    text_format("%llu %s", remarks[i].count,
+					remarks[i].count == 1 ? remarks[i].one : remarks[i].several)
+				    .chars);
 	if (result->has_overflowed)
 		say(argument, "Frames came faster than they could be read, and some were missed");
 	if (traffic->pauses.frames && !result->evidence.rate_bps)
@@ -197,6 +278,32 @@ static void add_iwarp(const struct iwarp_totals *iwarp, json_object *object)
 	json_add_number(object, "breaks", iwarp->breaks);
 }
 
+static void add_files(const struct replay_result *result, json_object *list)
+{
+	for (size_t i = 0; i < result->file_count; i++) {
+		const struct file_clock *clock = &result->clocks[i];
+		bool is_aligned = clock->alignment == ALIGNMENT_FIRST ||
+				  clock->alignment == ALIGNMENT_MEASURED;
+		json_object *object = json_add_object(list, NULL);
+
+		json_add_text(object, "name", text_printable(result->paths[i]).chars);
+		json_add(object, "aligned", json_object_new_boolean(is_aligned));
+		json_add(object, "left_out",
+			 json_object_new_boolean(clock->alignment == ALIGNMENT_UNFIT ||
+						 clock->alignment == ALIGNMENT_EMPTY));
+		if (is_aligned) {
+			json_add(object, "offset_ns", json_object_new_int64(clock->offset_ns));
+			json_add(object, "drift_ppm",
+				 json_object_new_double_s(
+					 clock->drift_ppm,
+					 text_format("%.3f", clock->drift_ppm).chars));
+		} else {
+			json_add_null(object, "offset_ns");
+			json_add_null(object, "drift_ppm");
+		}
+	}
+}
+
 void remarks_add_to_json(const struct replay_result *result, json_object *document)
 {
 	const struct traffic_totals *traffic = result->evidence.traffic;
@@ -213,6 +320,8 @@ void remarks_add_to_json(const struct replay_result *result, json_object *docume
 	json_add_number(object, "mirror_losses", traffic->mirror_losses);
 	json_add_number(object, "samples", traffic->samples);
 	json_add(object, "overflowed", json_object_new_boolean(result->has_overflowed));
+	if (result->file_count > 1)
+		add_files(result, json_add_array(object, "files"));
 
 	list = json_add_array(document, "other_frames");
 	for (u32 i = 0; i < traffic->census_count; i++) {

@@ -9,6 +9,8 @@
 
 typedef void remark_taker(void *argument, const char *line);
 
+/* Whether packets may be missing, or count twice, for want of a common clock. */
+bool has_unaligned_files(const struct replay_result *result);
 /* Gives @say each line. */
 void remarks_tell(const struct replay_result *result, remark_taker *say, void *argument);
 void remarks_print(const struct replay_result *result);

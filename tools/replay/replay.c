@@ -23,8 +23,8 @@ static const char usage[] =
 	"\n"
 	"Tells which connections of a capture lost time, and why. Then prints the port counters\n"
 	"that it gives, and a row for each QP.\n"
-	"FILE is pcap or pcapng, compressed or not, or - for standard input. Several are merged by\n"
-	"time. They may hold RoCE, iWARP or InfiniBand, in mirrors, tunnels or sFlow.\n"
+	"FILE is pcap or pcapng, compressed or not, or - for standard input. Several are put on one\n"
+	"clock. They may hold RoCE, iWARP or InfiniBand, in mirrors, tunnels or sFlow.\n"
 	"\n"
 	"  --netdev IF          listen to an interface until interrupted (needs CAP_NET_RAW)\n"
 	"  -i, --interval TIME  report the totals so far this often; 1s with --netdev\n"
@@ -267,6 +267,7 @@ int replay_main(int argc, char **argv)
 	hwcnt_policy_free(replay.policy);
 	traffic_free(replay.traffic);
 	analysis_free(replay.analysis);
+	free(replay.result.clocks);
 	free(replay.local.addresses);
 	return EXIT_SUCCESS;
 }

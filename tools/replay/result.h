@@ -5,6 +5,7 @@
 
 #include "common/output.h"
 #include "common/text.h"
+#include "hwcnt_clocks.h"
 #include "hwcnt_diagnosis.h"
 
 /* Connections that have this end. */
@@ -15,6 +16,9 @@ struct choice {
 
 struct replay_result {
 	u64 frames;
+	char **paths;
+	struct file_clock *clocks; /* one for each of those, for free() */
+	size_t file_count;
 	bool truncated;
 	bool has_overflowed; /* the interface had frames that were not read */
 	bool checked_icrc;

@@ -7,7 +7,7 @@
 #include "result.h"
 #include "watch.h"
 
-/* Merged by time. */
+/* Put on one clock where they can be, and merged by time. */
 void play_files(char **paths, size_t count, struct watch *watch, struct traffic *traffic,
 		struct replay_result *result);
 /* Until the user interrupts it, or the interface goes. */
