@@ -1,9 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 hwcnt_part(hwcnt_capture FACE include
   SOURCES erf.c formats.c gzip.c interface.c libarchive.c link_types.c private_file.c
-          segments.c stream.c tap.c
+          read_ahead.c segments.c stream.c tap.c
   USES hwcnt_contract hwcnt_fw
-  LIBRARIES PkgConfig::PCAP PkgConfig::ZLIB ${CMAKE_DL_LIBS})
+  LIBRARIES PkgConfig::PCAP PkgConfig::ZLIB Threads::Threads ${CMAKE_DL_LIBS})
 # libarchive is loaded when a file needs it.
 target_include_directories(hwcnt_capture PRIVATE ${ARCHIVE_INCLUDE_DIRS})
 target_compile_options(hwcnt_capture PRIVATE -fvisibility=hidden)

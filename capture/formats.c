@@ -11,6 +11,7 @@
 
 #include <pcap/pcap.h>
 
+#include "batch.h"
 #include "decoder.h"
 #include "erf.h"
 
@@ -310,7 +311,8 @@ static bool next_in_pcapng(struct capture *capture, struct capture_record *recor
 		if (type == BLOCK_INTERFACE && !add_interface(capture, block + 8, size))
 			return false;
 	}
-	check_link_types(capture);
+	if (stream->status != CAPTURE_RECORD)
+		check_link_types(capture);
 	return false;
 }
 
@@ -334,16 +336,40 @@ static void look_for_damage(struct capture *capture)
 		    stream->status == CAPTURE_END ? "" : "; the compressed file may be damaged");
 }
 
+static bool next_record(struct capture *capture, struct capture_record *record)
+{
+	if (!(capture->is_pcapng ? next_in_pcapng(capture, record) : next_in_pcap(capture, record)))
+		return false;
+	if (record->link_type == DLT_ERF)
+		erf_unwrap(record);
+	return true;
+}
+
 enum capture_status capture_next(struct capture *capture, struct capture_record *record)
 {
-	if (capture->is_pcapng ? next_in_pcapng(capture, record) : next_in_pcap(capture, record)) {
-		if (record->link_type == DLT_ERF)
-			erf_unwrap(record);
+	if (capture->stream->status != CAPTURE_FAILED && next_record(capture, record))
 		return CAPTURE_RECORD;
-	}
 	if (capture->stream->status == CAPTURE_FAILED)
 		look_for_damage(capture);
 	return capture->stream->status;
+}
+
+enum capture_status capture_next_batch(struct capture *capture, struct batch *batch)
+{
+	enum capture_status status = capture_next(capture, batch->records);
+	struct stream *stream = capture->stream;
+
+	batch->count = status == CAPTURE_RECORD;
+	if (!batch->count)
+		return status;
+	stream->is_held = true;
+	while (batch->count < BATCH_RECORDS && next_record(capture, &batch->records[batch->count]))
+		batch->count++;
+	stream->is_held = false;
+	if (stream_exchange(stream, &batch->buffer, &batch->size))
+		return CAPTURE_RECORD;
+	batch->count = 0;
+	return CAPTURE_FAILED;
 }
 
 /* Returns it, with the byte order set, or 0 if the bytes are no capture. */

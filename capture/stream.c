@@ -47,7 +47,7 @@ static bool read_more(struct stream *stream)
 
 const u8 *stream_refill(struct stream *stream, size_t size)
 {
-	if (stream->status != CAPTURE_RECORD)
+	if (stream->status != CAPTURE_RECORD || stream->is_held)
 		return NULL;
 	if (stream->size < MAX(size, READ_SIZE)) {
 		u8 *larger = realloc(stream->buffer, MAX(size, READ_SIZE));
@@ -66,6 +66,21 @@ const u8 *stream_refill(struct stream *stream, size_t size)
 		if (!read_more(stream))
 			return NULL;
 	return stream->buffer;
+}
+
+bool stream_exchange(struct stream *stream, u8 **buffer, size_t *size)
+{
+	u8 *other = *size == stream->size ? *buffer : realloc(*buffer, stream->size);
+
+	if (!other)
+		return stream_fail(stream, "%m");
+	stream->end -= stream->start;
+	memcpy(other, stream->buffer + stream->start, stream->end);
+	stream->start = 0;
+	*buffer = stream->buffer;
+	*size = stream->size;
+	stream->buffer = other;
+	return true;
 }
 
 void stream_close(struct stream *stream)

@@ -10,6 +10,7 @@ struct stream {
 	u8 *buffer;
 	size_t size, start, end;
 	bool input_has_ended;
+	bool is_held; /* no byte may move, so a peek past those that were read just gives NULL */
 	enum capture_status status; /* CAPTURE_RECORD until no more can be read */
 	char error[CAPTURE_ERROR_SIZE];
 };
@@ -23,6 +24,8 @@ static inline const u8 *stream_peek(struct stream *stream, size_t size)
 						     stream_refill(stream, size);
 }
 
+/* Trades its buffer for *@buffer, which may be NULL, and takes the unread bytes along. */
+bool stream_exchange(struct stream *stream, u8 **buffer, size_t *size);
 /* Ends @stream for the reason that ended the one that it is made from. */
 void stream_inherit(struct stream *stream, const struct stream *from);
 /* Returns false. */

@@ -48,6 +48,17 @@ enum capture_status capture_next(struct capture *capture, struct capture_record 
 /* The cause of CAPTURE_FAILED. */
 const char *capture_error(const struct capture *capture);
 
+/*
+ * Reads and decompresses on a second thread, which calls the input's read(). That must not block
+ * for long, and the process must not fork. The latest record does not last. Returns NULL if there
+ * is no second CPU or no thread to be had, and capture_next() then still works.
+ */
+struct read_ahead *read_ahead_start(struct capture *capture);
+/* In place of capture_next(). */
+enum capture_status read_ahead_next(struct read_ahead *ahead, struct capture_record *record);
+/* Before capture_close(). */
+void read_ahead_stop(struct read_ahead *ahead);
+
 /* A pcapng file may have others beside these. DLT_ERF is a record of a type that is not read. */
 bool capture_knows_link_type(int link_type);
 /* Describes one received packet. @frame points into the record's data. */

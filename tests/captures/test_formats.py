@@ -114,3 +114,12 @@ class Formats(ReplayTest):
                 self.assert_refused(self.write("in", first + b"x" + second[1:]), "damaged")
                 result = replay("-", input=first + second[: len(second) // 2])
                 self.assertEqual((result.returncode, b"is truncated" in result.stderr), (0, True))
+
+    def test_a_file_of_many_buffers(self):
+        frames = [framed(roce(psn, body=bytes(psn % 50 * 4))) for psn in range(40000)]
+        for content in pcap(frames), described(frames), zlib.compress(pcap(frames), 1, wbits=31):
+            [qp] = self.report(self.write("in", content))["qps"]
+            self.assertEqual((qp["packets"], qp["bytes"]), (40000, sum(len(each.data) for each in frames)))
+        self.assertIn(b"its 39999 whole frames", replay(self.write("in", pcap(frames)[:-1])).stderr)
+        self.assertRegex(replay(self.write("in", content[:-8] + bytes(4) + content[-4:])).stderr, b"damaged")
+        self.assertIn(b"after frame 40000: invalid", replay(self.write("in", pcap(frames) + b"\xff" * 16)).stderr)
