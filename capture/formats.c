@@ -317,7 +317,7 @@ static bool next_in_pcapng(struct capture *capture, struct capture_record *recor
 }
 
 /* Damage to compressed data makes nonsense of the format before a checksum shows the cause. */
-static void look_for_damage(struct capture *capture)
+__attribute__((noinline)) static void look_for_damage(struct capture *capture)
 {
 	struct stream *stream = capture->stream;
 	char error[CAPTURE_ERROR_SIZE];
@@ -345,7 +345,9 @@ static bool next_record(struct capture *capture, struct capture_record *record)
 	return true;
 }
 
-enum capture_status capture_next(struct capture *capture, struct capture_record *record)
+/* Flattened, since calls would be a third of its work. */
+__attribute__((flatten)) enum capture_status capture_next(struct capture *capture,
+							  struct capture_record *record)
 {
 	if (capture->stream->status != CAPTURE_FAILED && next_record(capture, record))
 		return CAPTURE_RECORD;

@@ -3,6 +3,7 @@
 #include "hwcnt_opcode.h"
 #include "wire.h"
 
+/* A row lists their offsets in this order. */
 enum extension_bit {
 	RDETH = 1 << HWCNT_RDETH,
 	DETH = 1 << HWCNT_DETH,
@@ -23,7 +24,7 @@ enum extension_bit {
 	 4 * !!((set) & FETH) + 16 * !!((set) & RETH) + 28 * !!((set) & ATOMIC_ETH) + \
 	 4 * !!((set) & AETH) + 8 * !!((set) & ATOMIC_ACK_ETH) + 4 * !!((set) & IMMDT) + \
 	 4 * !!((set) & IETH))
-#define OFFSET(set, name) [HWCNT_##name] = (set) & (name) ? SIZE((set) & ((name) - 1)) : 0
+#define OFFSET(set, name) ((set) & (name) ? SIZE((set) & ((name) - 1)) : 0)
 
 #define ROW(opcode, text, kind, what, where, response, its_role, its_events, set) \
 	[opcode] = { \

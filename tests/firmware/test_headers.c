@@ -67,7 +67,7 @@ static void draw_headers(struct hwcnt_headers *headers)
 {
 	const u8 *has = hwcnt_opcodes[headers->opcode].offsets;
 
-#define FIELD(name, condition, bits) headers->name = (condition) ? draw() & (bits) : 0
+#define FIELD(name, condition, bits) (headers->name = (condition) ? draw() & (bits) : 0)
 	FIELD(solicited, true, 1);
 	FIELD(migrated, true, 1);
 	FIELD(pkey, true, 0xffff);
