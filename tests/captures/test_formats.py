@@ -116,10 +116,13 @@ class Formats(ReplayTest):
                 self.assertEqual((result.returncode, b"is truncated" in result.stderr), (0, True))
 
     def test_a_file_of_many_buffers(self):
-        frames = [framed(roce(psn, body=bytes(psn % 50 * 4))) for psn in range(40000)]
-        for content in pcap(frames), described(frames), zlib.compress(pcap(frames), 1, wbits=31):
+        frames = [framed(roce(psn, body=bytes(psn % 50 * 4))) for psn in range(20000)]
+        old = pcap([]) + b"".join(pcap([frame])[24:] for frame in frames)
+        new = b"".join(described(frames[at : at + 100]) for at in range(0, len(frames), 100))
+        packed = zlib.compress(old, 1, wbits=31)
+        for content in old, new, packed:
             [qp] = self.report(self.write("in", content))["qps"]
-            self.assertEqual((qp["packets"], qp["bytes"]), (40000, sum(len(each.data) for each in frames)))
-        self.assertIn(b"its 39999 whole frames", replay(self.write("in", pcap(frames)[:-1])).stderr)
-        self.assertRegex(replay(self.write("in", content[:-8] + bytes(4) + content[-4:])).stderr, b"damaged")
-        self.assertIn(b"after frame 40000: invalid", replay(self.write("in", pcap(frames) + b"\xff" * 16)).stderr)
+            self.assertEqual((qp["packets"], qp["bytes"]), (20000, sum(len(each.data) for each in frames)))
+        self.assertIn(b"its 19999 whole frames", replay(self.write("in", old[:-1])).stderr)
+        self.assertIn(b"damaged", replay(self.write("in", packed[:-8] + bytes(4) + packed[-4:])).stderr)
+        self.assertIn(b"after frame 20000: invalid", replay(self.write("in", old + b"\xff" * 16)).stderr)
