@@ -70,6 +70,7 @@ static inline void *recent_add(struct recent *table, u64 key)
 
 	*item = (struct recent_item){ key, table->serial, *head };
 	*head = table->serial++;
+	__builtin_prefetch(recent_at(table, table->serial + 4), 1);
 	return item;
 }
 

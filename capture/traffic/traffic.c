@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "backlog.h"
 #include "bytes.h"
 #include "copies.h"
 #include "hwcnt_fw_user.h"
@@ -15,15 +16,18 @@
 #define TYPE_MAC_CONTROL 0x8808
 
 struct traffic {
+	/* The backlog's thread uses these, up to @distance. */
 	struct traffic_options options;
-	struct traffic_totals totals;
 	struct hwcnt_fw *fw;
 	struct hwcnt_fw *parser; /* of copies, whose counts nobody reads; made for the first */
-	struct capture_point point; /* of the frame that the firmware has */
+	u8 distance_to_written[CACHE_DISTANCE];
+	const struct arrival *arrival; /* of the frame that the firmware has; NULL for a sample */
+	u8 distance[CACHE_DISTANCE];
+
+	struct backlog *backlog;
+	struct traffic_totals totals;
 	int error;
 	u64 previous_ns;
-	const u8 *final_destination; /* of the frame that the firmware has */
-	bool is_sampled; /* that frame */
 
 	/* What the port counts stands for @scale times as much, since it read as @read. */
 	u32 scale;
@@ -42,16 +46,27 @@ static void observe(void *host, const struct hwcnt_frame *frame,
 		    const struct hwcnt_roce_packet *packet)
 {
 	struct traffic *traffic = host;
+	const struct arrival *arrival = traffic->arrival;
 	struct hwcnt_roce_packet routed;
 
-	if (traffic->is_sampled)
+	if (!arrival)
 		return;
-	if (traffic->final_destination) {
+	if (arrival->final_destination) {
 		routed = *packet;
-		memcpy(&routed.destination, traffic->final_destination, sizeof(routed.destination));
+		memcpy(&routed.destination, arrival->final_destination, sizeof(routed.destination));
 		packet = &routed;
 	}
-	analysis_add(traffic->options.analysis, frame, packet, &traffic->point);
+	analysis_add(traffic->options.analysis, frame, packet, &arrival->point);
+}
+
+static void take_roce(void *argument, const struct hwcnt_frame *frame,
+		      const struct arrival *arrival)
+{
+	struct traffic *traffic = argument;
+
+	traffic->arrival = arrival;
+	hwcnt_fw_process(arrival->point.is_copy ? traffic->parser : traffic->fw, 0, frame);
+	traffic->arrival = NULL;
 }
 
 static int create_firmware(struct traffic *traffic, struct hwcnt_fw **fw)
@@ -69,6 +84,7 @@ static void read_port(struct traffic *traffic)
 	struct hwcnt_cmd_counters port = { .port = 1 };
 	int error;
 
+	backlog_finish(traffic->backlog);
 	hwcnt_fw_batch_end();
 	error = hwcnt_fw_call(traffic->fw, &(struct hwcnt_fw_caller){}, HWCNT_OP_QUERY_COUNTER,
 			      &port, sizeof(port));
@@ -91,12 +107,19 @@ static void set_direction(struct traffic *traffic, struct hwcnt_frame *frame)
 					   HWCNT_RX;
 }
 
-static void count_on_port(struct traffic *traffic, struct hwcnt_frame *frame, u32 scale)
+static void set_scale(struct traffic *traffic, u32 scale)
 {
 	if (scale != traffic->scale) {
 		read_port(traffic);
 		traffic->scale = scale;
 	}
+}
+
+/* For a frame that is not for the analysis. */
+static void count_on_port(struct traffic *traffic, struct hwcnt_frame *frame, u32 scale)
+{
+	backlog_finish(traffic->backlog);
+	set_scale(traffic, scale);
 	set_direction(traffic, frame);
 	hwcnt_fw_process(traffic->fw, 0, frame);
 }
@@ -148,17 +171,15 @@ static bool restore_length(struct traffic *traffic, struct hwcnt_frame *frame,
 	return true;
 }
 
-static void show_copy(struct traffic *traffic, struct hwcnt_frame *frame)
+static bool has_parser(struct traffic *traffic)
 {
 	if (!traffic->parser && !traffic->error) {
+		backlog_finish(traffic->backlog);
 		hwcnt_fw_batch_end();
 		traffic->error = create_firmware(traffic, &traffic->parser);
 		hwcnt_fw_batch_begin();
 	}
-	if (traffic->error)
-		return;
-	set_direction(traffic, frame);
-	hwcnt_fw_process(traffic->parser, 0, frame);
+	return !traffic->error;
 }
 
 static void add_roce(struct traffic *traffic, struct hwcnt_frame *frame, struct view *view,
@@ -167,19 +188,21 @@ static void add_roce(struct traffic *traffic, struct hwcnt_frame *frame, struct 
 	struct traffic_totals *totals = &traffic->totals;
 	bool is_cut = restore_length(traffic, frame, view);
 	enum sighting sighting = copies_judge(traffic->copies, frame, view, source);
+	const struct arrival arrival = { .final_destination = view->final_destination,
+					 .point = { .file = source->file,
+						    .clock = source->clock,
+						    .vni = view->network.vni,
+						    .vlan_tci = view->network.vlan_tci,
+						    .has_vlan = view->network.has_vlan,
+						    .lane = source->lane,
+						    .is_copy = sighting == SIGHTING_OTHER_LANE,
+						    .is_covered = source->is_covered } };
 
-	traffic->final_destination = view->final_destination;
-	traffic->point = (struct capture_point){ .file = source->file,
-						 .clock = source->clock,
-						 .vni = view->network.vni,
-						 .vlan_tci = view->network.vlan_tci,
-						 .has_vlan = view->network.has_vlan,
-						 .lane = source->lane,
-						 .is_copy = sighting == SIGHTING_OTHER_LANE,
-						 .is_covered = source->is_covered };
 	totals->rdma_frames++;
-	if (sighting == SIGHTING_OTHER_LANE)
-		show_copy(traffic, frame);
+	if (sighting == SIGHTING_OTHER_LANE && has_parser(traffic)) {
+		set_direction(traffic, frame);
+		backlog_add(traffic->backlog, frame, &arrival);
+	}
 	if (sighting == SIGHTING_COPY || sighting == SIGHTING_OTHER_LANE) {
 		totals->copies++;
 		return;
@@ -189,7 +212,9 @@ static void add_roce(struct traffic *traffic, struct hwcnt_frame *frame, struct 
 	totals->cut += is_cut;
 	totals->unwrapped += view->depth != 0;
 	totals->has_infiniband |= frame->framing == HWCNT_FRAMING_INFINIBAND;
-	count_on_port(traffic, frame, 1);
+	set_scale(traffic, 1);
+	set_direction(traffic, frame);
+	backlog_add(traffic->backlog, frame, &arrival);
 }
 
 static void add_sample(void *argument, struct hwcnt_frame *frame, u32 rate)
@@ -202,9 +227,7 @@ static void add_sample(void *argument, struct hwcnt_frame *frame, u32 rate)
 	if (view.content != CONTENT_ROCE)
 		return;
 	traffic->totals.samples++;
-	traffic->is_sampled = true;
 	count_on_port(traffic, frame, rate);
-	traffic->is_sampled = false;
 }
 
 static void add_sflow(struct traffic *traffic, const struct hwcnt_frame *frame,
@@ -246,6 +269,7 @@ static void note_time(struct traffic *traffic, u64 time_ns)
 
 	if (totals->first_ns != UINT64_MAX && is_clock_jump(traffic->previous_ns, time_ns)) {
 		totals->clock_jumps++;
+		backlog_finish(traffic->backlog);
 		analysis_add_clock_jump(traffic->options.analysis);
 	}
 	traffic->previous_ns = time_ns;
@@ -344,13 +368,18 @@ int traffic_new(const struct traffic_options *options, struct traffic **created)
 	traffic->pauses.rate_bps = options->rate_bps ?: ASSUMED_RATE_BPS;
 	traffic->iwarp.totals = &traffic->totals.iwarp;
 	traffic->copies = copies_new();
-	error = traffic->copies ? start_port(traffic) : -errno;
+	traffic->backlog = backlog_new(take_roce, traffic);
+	error = traffic->copies && traffic->backlog ? start_port(traffic) : -errno;
 	if (error) {
+		backlog_free(traffic->backlog);
 		copies_free(traffic->copies);
 		free(traffic);
 		return error;
 	}
-	/* No rule comes or goes meanwhile, so nothing waits for this one long batch. */
+	/*
+	 * No rule comes or goes meanwhile, so nothing waits for this one long batch. It also
+	 * encloses all that the backlog's thread does.
+	 */
 	hwcnt_fw_batch_begin();
 	*created = traffic;
 	return 0;
@@ -358,6 +387,7 @@ int traffic_new(const struct traffic_options *options, struct traffic **created)
 
 void traffic_free(struct traffic *traffic)
 {
+	backlog_free(traffic->backlog);
 	hwcnt_fw_batch_end();
 	hwcnt_fw_destroy(traffic->fw);
 	if (traffic->parser)

@@ -219,6 +219,17 @@ class Clocks(CaptureTest):
         for size, frames in (0, 0), (10, 0), (24, 0), (30, 0), (-1, 19):
             self.assert_aligned(self.replay(pcap(last)[:size], second, first), 40 + frames, [])
 
+    def test_one_cpu_gives_the_same_as_several(self):
+        near, far = taps(1, messages=3000, loss=0.002)
+        pause = Seen(near[9000].time, bytes(12) + bytes.fromhex("88080001ffff"), 60, False)
+        files = near[:9000] + [pause] + near[9000:], shifted(far, SECOND)
+        one = {min(os.sched_getaffinity(0))}
+        report = self.replay(*files)
+        self.assert_aligned(report, sent(near, far), [0, SECOND])
+        alone = self.replay(*files, preexec_fn=lambda: os.sched_setaffinity(0, one))
+        for key in "connections", "qps", "findings", "capture", "packets":
+            self.assertEqual(report[key], alone[key])
+
     def test_tenants_are_not_copies(self):
         near, _ = paced(50, 30 * US)
         for wrap in tagged, in_vxlan:

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -13,6 +14,8 @@
 #define FRAMES_PER_PROGRESS 65536
 /* Well below the usual limit of 1,024. Further files are opened anew for each read. */
 #define MOST_OPEN 128
+/* So that the buffers of many files that are read by turns stay in the caches. */
+#define SHORT_READ (16 << 10)
 /* Less than a pcap file's header: what a writer leaves that was stopped as it rotated. */
 #define STUB_SIZE 24
 
@@ -89,6 +92,8 @@ static ssize_t read_file(void *cookie, void *buffer, size_t size)
 	if (!merge->is_surveying && (!file->is_regular || merge->watch->interval_ns) &&
 	    !watch_wait(merge->watch, file->fd))
 		return 0;
+	if (file->clock->source.lane > MOST_OPEN)
+		size = MIN(size, SHORT_READ);
 	if (file->is_regular)
 		length = pread(file->fd, buffer, size, file->offset);
 	else
