@@ -147,11 +147,6 @@ static enum relation judge_one_way(const struct clues *clues, const struct fit *
 	if (clues->count >= LONG_BURST &&
 	    clues->shared >= MAX(clues->a->packets, clues->b->packets) / 8)
 		return RELATION_FITS;
-	/* One burst and nothing else, twice: nothing tells a resend from another clock. */
-	if (clues->is_most && clues->count >= ENOUGH && !is_two_way(clues->a) &&
-	    !is_two_way(clues->b) &&
-	    clues->shared >= 0.9 * MAX(clues->a->packets, clues->b->packets))
-		return RELATION_UNFIT;
 	return RELATION_NONE;
 }
 
@@ -247,6 +242,30 @@ static bool fits_despite_loss(const struct clues *clues, struct fit *fit)
 	return true;
 }
 
+/* A requester that gets no answer sends one window again and again, also across a rotation. */
+static bool is_one_window(const struct clues *clues)
+{
+	const struct match *first = clues->matches;
+	u64 apart_ns = first->a->time_ns - first->b->time_ns;
+
+	if (clues->overlap || clues->has_ids || clues->has_hops ||
+	    fabs((double)(s64)apart_ns) > LONGEST_TIMEOUT_NS)
+		return false;
+	for (const struct match *each = first; each < first + clues->count; each++)
+		if (repetition_of(each) == REPETITION_NONE ||
+		    each->a->sendings != first->a->sendings ||
+		    each->b->sendings != first->b->sendings)
+			return false;
+	return true;
+}
+
+/* One direction's packets and nothing else, twice: nothing tells a resend from another clock. */
+static bool is_ambiguous(const struct clues *clues)
+{
+	return clues->count >= ENOUGH && !is_two_way(clues->a) && !is_two_way(clues->b) &&
+	       clues->shared >= 0.9 * MAX(clues->a->packets, clues->b->packets);
+}
+
 static void add_pair(struct pairs *pairs, struct match *matches, size_t count,
 		     const struct extent *extents)
 {
@@ -255,6 +274,8 @@ static void add_pair(struct pairs *pairs, struct match *matches, size_t count,
 	size_t once = 0, even = 0;
 	struct fit fit = {};
 
+	if (!is_two_way(all.a) && !is_two_way(all.b) && is_one_window(&all))
+		return;
 	for (size_t i = 0; i < count; i++) {
 		once += repetition_of(&matches[i]) == REPETITION_NONE;
 		even += repetition_of(&matches[i]) != REPETITION_UNEVEN;
@@ -269,6 +290,8 @@ static void add_pair(struct pairs *pairs, struct match *matches, size_t count,
 	if ((relation != RELATION_FITS || fit.scarcer < ENOUGH) && once < count &&
 	    fits_despite_loss(&all, &fit))
 		relation = RELATION_FITS;
+	if (relation == RELATION_NONE && is_ambiguous(&all))
+		relation = RELATION_UNFIT;
 	if (relation != RELATION_NONE)
 		pairs->all[pairs->count++] =
 			(struct pair){ .a = matches->a->owner,

@@ -33,9 +33,10 @@
 struct place {
 	struct network network;
 	u32 id;
-	u32 time_ns; /* the low bits, of its latest sighting */
+	u32 time_ns, serial; /* the low bits, of its latest sighting */
 	u8 ttl;
 	u8 lane;
+	u8 interface;
 	u8 sightings;
 };
 
@@ -62,6 +63,7 @@ struct stream {
 struct nak {
 	struct recent_item item;
 	u64 serial;
+	u64 lane_serials[LANES]; /* of when each lane showed one, be it a copy */
 };
 
 struct copies {
@@ -75,6 +77,7 @@ struct copies {
 struct sight {
 	const struct traffic_source *source;
 	struct stream *stream;
+	const struct nak *nak; /* or NULL */
 	struct place place;
 	struct packet_tail tail;
 	u64 time_ns;
@@ -121,7 +124,8 @@ static bool is_twin(const struct copies *copies, const struct packet *packet,
 {
 	u32 since_ns = sight->place.time_ns - place->time_ns, lane = place->lane % LANES;
 
-	if (sight->follows_nak || !packet->time_ns)
+	if (!packet->time_ns || (sight->nak && copies->serial - sight->nak->lane_serials[lane] <
+						       (u32)(sight->place.serial - place->serial)))
 		return false;
 	since_ns = MIN(since_ns, -since_ns);
 	if (sight->has_own_id)
@@ -169,6 +173,17 @@ static bool lane_has_shown(const struct packet *packet, const struct place *plac
 	return false;
 }
 
+static enum sighting judge_late(const struct packet *packet, const struct place *place,
+				const struct sight *sight)
+{
+	if (sight->follows_nak)
+		return SIGHTING_NEW;
+	if (place->lane == packet->places[0].lane &&
+	    place->interface != packet->places[0].interface)
+		return SIGHTING_OTHER_CLOCK;
+	return SIGHTING_DOUBTFUL;
+}
+
 static enum sighting judge_elsewhere(struct copies *copies, const struct packet *packet,
 				     const struct place *place, const struct sight *sight)
 {
@@ -177,7 +192,7 @@ static enum sighting judge_elsewhere(struct copies *copies, const struct packet 
 	if (!is_awaited(packet, place, sight)) {
 		learn_place(copies, sight, packet->places[0].id, is_prompt);
 		if (!learn_place(copies, sight, place->id, is_prompt))
-			return sight->follows_nak ? SIGHTING_NEW : SIGHTING_DOUBTFUL;
+			return judge_late(packet, place, sight);
 	}
 	return lane_has_shown(packet, place) ? SIGHTING_COPY : SIGHTING_OTHER_LANE;
 }
@@ -221,6 +236,7 @@ static enum sighting judge_again(struct copies *copies, struct packet *packet,
 		place->sightings = packet->sent;
 	}
 	place->time_ns = sight->place.time_ns;
+	place->serial = sight->place.serial;
 	return sighting;
 }
 
@@ -322,13 +338,17 @@ static struct stream *follow_stream(struct copies *copies, u64 key, u16 ip_id)
 	return stream;
 }
 
-static void note_nak(struct copies *copies, u64 hosts)
+static void note_nak(struct copies *copies, u64 hosts, u32 lane, bool is_copy)
 {
 	struct nak *nak = recent_find(&copies->naks, hosts, NULL);
 
-	if (!nak)
+	if (!nak) {
 		nak = recent_add(&copies->naks, hosts);
-	nak->serial = copies->serial;
+		*nak = (struct nak){ .item = nak->item };
+	}
+	if (!is_copy)
+		nak->serial = copies->serial;
+	nak->lane_serials[lane] = copies->serial;
 }
 
 enum sighting copies_judge(struct copies *copies, const struct hwcnt_frame *frame,
@@ -352,8 +372,13 @@ enum sighting copies_judge(struct copies *copies, const struct hwcnt_frame *fram
 
 	sight.source = source;
 	sight.stream = follow_stream(copies, key, view->ip_id);
-	sight.place = (struct place){ view->network, view->vantage, frame->time_ns,
-				      view->ttl,     source->lane,  0 };
+	sight.place = (struct place){ .network = view->network,
+				      .id = view->vantage,
+				      .time_ns = frame->time_ns,
+				      .serial = ++copies->serial,
+				      .ttl = view->ttl,
+				      .lane = source->lane,
+				      .interface = source->interface };
 	sight.tail = tail_of(frame, view);
 	sight.time_ns = frame->time_ns;
 	sight.is_request = is_request(bth[0]);
@@ -361,14 +386,17 @@ enum sighting copies_judge(struct copies *copies, const struct hwcnt_frame *fram
 
 	packet = find_packet(copies, key, &sight);
 	if (packet) {
-		const struct nak *nak = recent_find(&copies->naks, hosts, NULL);
-
+		sight.nak = recent_find(&copies->naks, hosts, NULL);
 		sight.age_ns = distance(frame->time_ns, packet->time_ns);
-		sight.follows_nak = nak && nak->serial > packet->serial;
+		sight.follows_nak = sight.nak && sight.nak->serial > packet->serial;
 		sight.has_own_id = view->ip_id && sight.stream->id_changes;
 		sighting = judge_again(copies, packet, &sight);
 	}
 	sight.stream->latest_packets[lane] = key;
+	if (sighting != SIGHTING_COPY &&
+	    hwcnt_opcodes[bth[0]].operation == HWCNT_OPERATION_ACKNOWLEDGE &&
+	    sight.tail.word >> 24 >= SYNDROME_NAK)
+		note_nak(copies, hosts, lane, sighting == SIGHTING_OTHER_LANE);
 	if (sighting == SIGHTING_COPY || sighting == SIGHTING_OTHER_LANE) {
 		view->network = packet->places[0].network;
 		return sighting;
@@ -386,12 +414,9 @@ enum sighting copies_judge(struct copies *copies, const struct hwcnt_frame *fram
 		packet->place_count = packet->places[0].sightings = packet->sent = 1;
 	}
 	packet->time_ns = frame->time_ns;
-	packet->serial = ++copies->serial;
+	packet->serial = copies->serial;
 	packet->twins = 0;
 	if (sight.is_request)
 		copies->request_twins[lane] = 0;
-	if (hwcnt_opcodes[bth[0]].operation == HWCNT_OPERATION_ACKNOWLEDGE &&
-	    sight.tail.word >> 24 >= SYNDROME_NAK)
-		note_nak(copies, hosts);
 	return sighting;
 }

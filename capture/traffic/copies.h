@@ -11,6 +11,7 @@ enum sighting {
 	SIGHTING_COPY,
 	SIGHTING_OTHER_LANE, /* a copy, and the first in its lane */
 	SIGHTING_DOUBTFUL,
+	SIGHTING_OTHER_CLOCK, /* doubtful, and from an interface that may be another host's */
 };
 
 struct copies;

@@ -14,6 +14,8 @@
 
 #define SHORTEST_FRAME 60
 #define TYPE_MAC_CONTROL 0x8808
+/* No file has this number, so a connection that has such a packet spans two clocks. */
+#define UNKNOWN_CLOCK UINT32_MAX
 
 struct traffic {
 	/* The backlog's thread uses these, up to @distance. */
@@ -188,15 +190,15 @@ static void add_roce(struct traffic *traffic, struct hwcnt_frame *frame, struct 
 	struct traffic_totals *totals = &traffic->totals;
 	bool is_cut = restore_length(traffic, frame, view);
 	enum sighting sighting = copies_judge(traffic->copies, frame, view, source);
-	const struct arrival arrival = { .final_destination = view->final_destination,
-					 .point = { .file = source->file,
-						    .clock = source->clock,
-						    .vni = view->network.vni,
-						    .vlan_tci = view->network.vlan_tci,
-						    .has_vlan = view->network.has_vlan,
-						    .lane = source->lane,
-						    .is_copy = sighting == SIGHTING_OTHER_LANE,
-						    .is_covered = source->is_covered } };
+	struct arrival arrival = { .final_destination = view->final_destination,
+				   .point = { .file = source->file,
+					      .clock = source->clock,
+					      .vni = view->network.vni,
+					      .vlan_tci = view->network.vlan_tci,
+					      .has_vlan = view->network.has_vlan,
+					      .lane = source->lane,
+					      .is_copy = sighting == SIGHTING_OTHER_LANE,
+					      .is_covered = source->is_covered } };
 
 	totals->rdma_frames++;
 	if (sighting == SIGHTING_OTHER_LANE && has_parser(traffic)) {
@@ -208,7 +210,10 @@ static void add_roce(struct traffic *traffic, struct hwcnt_frame *frame, struct 
 		return;
 	}
 	totals->roce_packets++;
-	totals->possible_copies += sighting == SIGHTING_DOUBTFUL;
+	totals->possible_copies +=
+		sighting == SIGHTING_DOUBTFUL || sighting == SIGHTING_OTHER_CLOCK;
+	if (sighting == SIGHTING_OTHER_CLOCK)
+		arrival.point.clock = UNKNOWN_CLOCK;
 	totals->cut += is_cut;
 	totals->unwrapped += view->depth != 0;
 	totals->has_infiniband |= frame->framing == HWCNT_FRAMING_INFINIBAND;

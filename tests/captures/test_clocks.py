@@ -174,6 +174,16 @@ class Clocks(CaptureTest):
                     self.assertEqual(report["offsets"], [0] * count)
                     self.assertEqual(report["connections"], whole["connections"])
 
+    def test_an_unanswered_window_in_rotated_files(self):
+        window = [each for each in paced(200, US)[0] if each.is_request]
+        tries = [each for number in range(8) for each in shifted(window, number * 67 * MS)]
+        self.assert_aligned(self.replay(*pieces(tries, 4)), 1600, [0] * 4, 0)
+
+    def test_a_quick_resend_after_a_nak_that_the_other_end_showed_first(self):
+        for seed in range(8):
+            near, far = taps(seed, reordering=0.02, delay=2 * US)
+            self.assert_aligned(self.replay(near, shifted(far, SECOND)), sent(near, far), [0, SECOND])
+
     def test_a_resend_on_a_bonds_other_member_shifts_no_clock(self):
         near, _ = paced(200, MS)
         other, _ = paced(200, MS, ends=Ends(requester_qp=30, responder_qp=31))

@@ -254,6 +254,7 @@ static void play_record(struct merge *merge, struct file *file, struct traffic *
 	if (!file->frames++)
 		merge->capturing[source->clock]++;
 	if (capture_knows_link_type(file->next.link_type)) {
+		source->interface = file->next.interface;
 		source->is_covered = merge->capturing[source->clock] > 1;
 		capture_frame(&frame, &file->next);
 		traffic_add(traffic, &frame, capture_vantage(&file->next), source);
