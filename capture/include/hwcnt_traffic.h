@@ -133,6 +133,7 @@ void traffic_free(struct traffic *traffic);
 struct traffic_source {
 	u32 file, clock, lane; /* these four are as in struct capture_point */
 	bool is_covered;
+	bool is_recorded; /* its frames are those of capture_frame() */
 	u32 interface; /* of pcapng */
 	u64 shared_lanes; /* lane_bit() of each that is known to see the same packets */
 	u64 longest_delay_ns; /* between any such lanes */

@@ -172,7 +172,7 @@ static void keep(struct backlog *backlog, const struct hwcnt_frame *frame,
 void backlog_add(struct backlog *backlog, const struct hwcnt_frame *frame,
 		 const struct arrival *arrival)
 {
-	if (frame->captured > LONGEST_FRAME || frame->linear < frame->captured || frame->as_on_wire)
+	if (frame->captured > LONGEST_FRAME || !arrival->can_be_copied)
 		backlog_finish(backlog);
 	if (backlog->streak < FIRST_FRAMES || backlog->is_alone) {
 		backlog->take(backlog->argument, frame, arrival);

@@ -14,6 +14,7 @@
 struct arrival {
 	struct capture_point point;
 	const u8 *final_destination; /* of a segment route, within the frame; or NULL */
+	bool can_be_copied; /* the frame refers to nothing but its data and its source MAC */
 };
 
 typedef void backlog_taker(void *argument, const struct hwcnt_frame *frame,

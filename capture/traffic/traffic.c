@@ -191,6 +191,7 @@ static void add_roce(struct traffic *traffic, struct hwcnt_frame *frame, struct 
 	bool is_cut = restore_length(traffic, frame, view);
 	enum sighting sighting = copies_judge(traffic->copies, frame, view, source);
 	struct arrival arrival = { .final_destination = view->final_destination,
+				   .can_be_copied = source->is_recorded,
 				   .point = { .file = source->file,
 					      .clock = source->clock,
 					      .vni = view->network.vni,

@@ -251,8 +251,10 @@ static void play_record(struct merge *merge, struct file *file, struct traffic *
 	struct traffic_source *source = &file->clock->source;
 	struct hwcnt_frame frame;
 
-	if (!file->frames++)
+	if (!file->frames++) {
 		merge->capturing[source->clock]++;
+		source->is_recorded = true;
+	}
 	if (capture_knows_link_type(file->next.link_type)) {
 		source->interface = file->next.interface;
 		source->is_covered = merge->capturing[source->clock] > 1;
