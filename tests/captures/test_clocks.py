@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 """hwcnt replay with several files: their clocks, their rotations and their copies."""
 
+import gzip
 import json
 import os
 import random
@@ -239,6 +240,14 @@ class Clocks(CaptureTest):
         alone = self.replay(*files, preexec_fn=lambda: os.sched_setaffinity(0, one))
         for key in "connections", "qps", "findings", "capture", "packets":
             self.assertEqual(report[key], alone[key])
+
+    def test_a_file_that_is_read_ahead_gives_the_same(self):
+        near, _ = taps(1, messages=2000, loss=0.002)
+        plain = self.replay(near)["connections"]
+        for content in gzip.compress(pcap(near), 1), pcap(near, snap=2000):
+            self.assertEqual(self.replay(content)["connections"], plain)
+        report = self.replay(pcap(near, snap=2000)[:-1])
+        self.assertEqual((report["truncated"], report["frames"]), (True, len(near) - 1))
 
     def test_tenants_are_not_copies(self):
         near, _ = paced(50, 30 * US)

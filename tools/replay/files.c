@@ -16,6 +16,9 @@
 #define MOST_OPEN 128
 /* So that the buffers of many files that are read by turns stay in the caches. */
 #define SHORT_READ (16 << 10)
+/* After so many frames, it is clear whether reading is much of the work. */
+#define TRIAL_FRAMES 4096
+#define LONG_FRAME 512
 /* Less than a pcap file's header: what a writer leaves that was stopped as it rotated. */
 #define STUB_SIZE 24
 
@@ -28,8 +31,10 @@ struct file {
 	bool is_stub;
 	off_t start, offset, size; /* of a regular file */
 	struct capture *capture; /* while it is being read */
+	struct read_ahead *ahead; /* or NULL */
 	struct capture_record next;
 	u64 frames;
+	u64 captured; /* the bytes of those */
 };
 
 struct turn {
@@ -46,7 +51,8 @@ struct merge {
 	u32 open;
 	struct watch *watch;
 	struct replay_result *result;
-	u64 size, position; /* of all that is to be read */
+	u64 size; /* these two are of all that is to be read */
+	_Atomic u64 position;
 	bool has_pipe;
 	bool is_surveying;
 };
@@ -130,6 +136,9 @@ static void close_capture(struct file *file, enum capture_status status)
 {
 	struct merge *merge = file->merge;
 
+	if (file->ahead)
+		read_ahead_stop(file->ahead);
+	file->ahead = NULL;
 	if (merge->result->frames >= FRAMES_PER_PROGRESS || file->frames >= FRAMES_PER_PROGRESS)
 		progress_clear();
 	if (status == CAPTURE_FAILED)
@@ -148,8 +157,12 @@ static void close_capture(struct file *file, enum capture_status status)
 
 static bool advance(struct file *file)
 {
-	enum capture_status status = capture_next(file->capture, &file->next);
+	enum capture_status status;
 
+	if (file->ahead)
+		status = read_ahead_next(file->ahead, &file->next);
+	else
+		status = capture_next(file->capture, &file->next);
 	if (status != CAPTURE_RECORD)
 		close_capture(file, status);
 	return status == CAPTURE_RECORD;
@@ -246,6 +259,16 @@ static void sift_down(struct merge *merge, size_t at)
 	heap[at] = moved;
 }
 
+/* Otherwise the second CPU is of more use to the counting. */
+static void consider_reading_ahead(struct merge *merge, struct file *file)
+{
+	bool is_compressed = file->captured > merge->position;
+
+	if (merge->count == 1 && file->is_regular && !merge->watch->interval_ns &&
+	    (is_compressed || file->captured / file->frames > LONG_FRAME))
+		file->ahead = read_ahead_start(file->capture);
+}
+
 static void play_record(struct merge *merge, struct file *file, struct traffic *traffic)
 {
 	struct traffic_source *source = &file->clock->source;
@@ -265,6 +288,9 @@ static void play_record(struct merge *merge, struct file *file, struct traffic *
 	}
 	merge->result->evidence.untimed += file->next.is_untimed;
 	show_progress(merge, ++merge->result->frames);
+	file->captured += file->next.captured;
+	if (file->frames == TRIAL_FRAMES)
+		consider_reading_ahead(merge, file);
 }
 
 static void play_in_order(struct merge *merge, struct traffic *traffic)
