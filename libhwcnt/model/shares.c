@@ -122,7 +122,8 @@ static bool diff_row(const struct workload_row *earlier, uint32_t earlier_pass,
 		}
 		value->value = share->total - start->total;
 		value->reading = value->value;
-		if (share->estimated_at > earlier_pass || share->imbalance != start->imbalance)
+		if (share->estimated_at > earlier_pass || share->unseen_at > earlier_pass ||
+		    share->imbalance != start->imbalance)
 			value->flags = HWCNT_VALUE_APPROXIMATE;
 		attributed->sums[share->definition] += value->value;
 		attributed->flags[share->definition] |= value->flags;

@@ -24,6 +24,8 @@ struct share {
 	uint32_t estimated_at; /* the latest pass for which it has only an estimate */
 	uint32_t missed_at; /* and for which it has nothing */
 	const char *reason; /* for that */
+	/* The latest before it was followed in which the port counted what may be its own. */
+	uint32_t unseen_at;
 	const char *part_of; /* as in the port's value */
 	uint64_t total;
 	/*

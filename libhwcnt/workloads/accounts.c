@@ -84,6 +84,9 @@ struct account *accounts_open(struct accounts *accounts, const struct owner *own
 	if (!account)
 		return NULL;
 	accounts->present += account->ended_at != 0;
+	if (account->ended_at)
+		FOR_EACH(tally, account->tallies, account->tally_count)
+			tally->share.unseen_at = accounts->unseen_at[tally->share.definition];
 	account->ended_at = 0;
 	account->present_at = accounts->pass;
 	account->pid = owner->pid;
@@ -137,6 +140,7 @@ static struct tally *make_tally(struct accounts *accounts, struct account *accou
 	*tally = (struct tally){ .share = { .definition = definition,
 					    .missed_at = account->working_at,
 					    .reason = no_source,
+					    .unseen_at = accounts->unseen_at[definition],
 					    .part_of =
 						    accounts->unattributed[definition].part_of } };
 	return tally;
@@ -311,16 +315,18 @@ static void share_out(struct accounts *accounts, definition_set explained)
 		pay_what_waits(accounts, tally, &pots[tally->share.definition]);
 	FOR_EACH_TALLY(account, tally, accounts)
 		pay(accounts, tally, &pots[tally->share.definition]);
-	for (int id = 0; id < DEFINITIONS; id++)
+	for (int id = 0; id < DEFINITIONS; id++) {
 		pay_the_rest(accounts, id, &pots[id]);
+		/* Another's estimate may hold what an absent workload did between the readings. */
+		if (!(explained & definition_bit(&definitions[id])) &&
+		    (pots[id].left || (pots[id].has_estimates && accounts->growth.values[id])))
+			accounts->unseen_at[id] = accounts->pass;
+	}
 	FOR_EACH_TALLY(account, tally, accounts) {
 		enum definition_id id = tally->share.definition;
-		/* Another's estimate may hold what this one did between the readings. */
-		bool may_be_in_estimate = account->present_at != accounts->pass &&
-					  pots[id].has_estimates && accounts->growth.values[id];
 
-		if ((pots[id].left || may_be_in_estimate) &&
-		    !(explained & definition_bit(&definitions[id])) &&
+		if (accounts->unseen_at[id] == accounts->pass &&
+		    (pots[id].left || account->present_at != accounts->pass) &&
 		    (!account->ended_at || account->ended_at == accounts->pass))
 			tally->share.estimated_at = accounts->pass;
 	}

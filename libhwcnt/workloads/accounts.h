@@ -62,6 +62,7 @@ struct accounts {
 	struct counts port; /* as last read */
 	struct counts growth;
 	struct share unattributed[DEFINITIONS];
+	uint32_t unseen_at[DEFINITIONS]; /* for the share of a workload that is found next */
 	uint64_t psns_ahead[DEFINITIONS]; /* of the port, after the last pass */
 };
 

@@ -587,6 +587,23 @@ static void what_no_set_has_counted_may_be_anybodys(void **state)
 	assert_figure(0, ERRORS, "~7");
 }
 
+static void what_came_before_a_workload_was_found_may_be_its_own(void **state)
+{
+	world.qps[0].set = 0;
+	world.qps[1].number = 0;
+	take();
+	/* The second has a QP that comes and goes. */
+	world.errors += 2;
+	take();
+	take();
+	add_qp(1, 1);
+	world.qps[1].set = 1;
+	count_errors(1, 7);
+	take();
+	assert_string_equal(figure(2, world.children[1], ERRORS), "7");
+	assert_string_equal(figure(3, world.children[1], ERRORS), "~7");
+}
+
 static void what_a_sole_workload_gets_may_be_an_absent_ones(void **state)
 {
 	take();
@@ -891,6 +908,7 @@ int main(void)
 		TEST(a_writer_is_not_scaled_for_a_reader),
 		TEST(a_fast_port_asks_to_be_read_before_a_psn_wraps),
 		TEST(what_no_set_has_counted_may_be_anybodys),
+		TEST(what_came_before_a_workload_was_found_may_be_its_own),
 		TEST(what_a_sole_workload_gets_may_be_an_absent_ones),
 		TEST(a_sole_workload_keeps_its_set),
 		TEST(a_stream_of_no_known_qp_may_be_anybodys),
