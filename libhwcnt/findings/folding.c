@@ -67,7 +67,7 @@ static int compare_subjects(const struct hwcnt_finding *a, const struct hwcnt_fi
 		return compare_numbers(a->instance, b->instance);
 	if (!a->device != !b->device)
 		return a->device ? 1 : -1;
-	if (a->subject == HWCNT_SUBJECT_CABLE)
+	if (a->subject == HWCNT_SUBJECT_CABLE && a->device)
 		return compare_ends(first_end(a), first_end(b));
 	if (a->subject == HWCNT_SUBJECT_PORT && a->device)
 		return strcmp(a->device, b->device);

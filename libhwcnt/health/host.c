@@ -27,16 +27,18 @@ struct walk {
 	bool blames_all_ports;
 };
 
+static void add_to_past(struct past *past, const struct hwcnt_port *earlier)
+{
+	if (earlier && port_is_active(earlier) && earlier->rate_bps >= past->rate_bps)
+		*past = (struct past){ true, earlier->rate_bps, earlier->lanes };
+}
+
 static struct past past_of(const struct host_check *check, const struct hwcnt_port *port)
 {
-	const struct hwcnt_port *earlier[] = { find_same_port(check->baseline, port),
-					       find_same_port(check->before, port) };
 	struct past past = {};
 
-	for (size_t i = 0; i < ARRAY_SIZE(earlier); i++)
-		if (earlier[i] && port_is_active(earlier[i]) &&
-		    earlier[i]->rate_bps >= past.rate_bps)
-			past = (struct past){ true, earlier[i]->rate_bps, earlier[i]->lanes };
+	add_to_past(&past, find_same_port(check->baseline, port));
+	add_to_past(&past, find_same_port(check->before, port));
 	return past;
 }
 
@@ -136,7 +138,7 @@ static bool judge_span(struct subject subject, const struct span *span,
 	const struct hwcnt_snapshot *now = port->device->snapshot;
 	const struct hwcnt_port *growth = find_same_port(span->growth, port);
 
-	if (!growth)
+	if (!span->start || !span->growth || !growth)
 		return true;
 	if (has_rebooted(span->start, now))
 		subject.downs_of_restart = DOWNS_OF_BOOT * subject.links;
