@@ -254,7 +254,8 @@ static void take(struct task *task, enum reply reply, const uint8_t *data, uint6
 
 	if (agent->step == STEP_SEARCH) {
 		agent->has_changed |= reply == REPLY_GOOD &&
-				      parse_port_info(data).lid != agent->ports->attachment.lid;
+				      (agent->tries_other_cable ||
+				       parse_port_info(data).lid != agent->ports->attachment.lid);
 		/* A switch that has hung silences the sound nodes whose LIDs are routed through it.
 		 */
 		if (reply == REPLY_GOOD && agent->silence == no_answer)
@@ -271,7 +272,7 @@ static void take(struct task *task, enum reply reply, const uint8_t *data, uint6
 			agent->skipped |= BIT(agent->step);
 		advance(agent);
 	} else {
-		give_up(agent, is_worth_repeating(reply) ? no_answer : "it refuses a query");
+		give_up(agent, is_worth_repeating(reply) ? no_answer : SILENCE_REFUSAL);
 	}
 }
 

@@ -36,6 +36,7 @@ struct agent {
 	size_t port_count;
 	bool has_route;
 	bool checks_links;
+	bool tries_other_cable; /* in its search */
 	bool is_following_up;
 
 	enum step step;

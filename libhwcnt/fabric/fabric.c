@@ -271,6 +271,29 @@ static int search_by_other_routes(struct pass *pass, bool *has_searches)
 	return 0;
 }
 
+/*
+ * If a silent switch answers by another cable, it is the first cable that has failed. The routes
+ * over that are then worthless, and a discovery has to find others.
+ */
+static int search_by_other_cables(struct transport *transport, struct pass *pass,
+				  uint64_t *datagrams)
+{
+	const struct hwcnt_port **entries = topology_find_entries(pass->sweep);
+	struct route route;
+
+	if (!entries)
+		return -ENOMEM;
+	FOR_EACH(agent, pass->agents, pass->agent_count) {
+		const struct hwcnt_device *device = agent->ports->device;
+
+		agent->tries_other_cable = agent->silence && device->node.is_switch &&
+					   topology_other_route(entries, device, &route) &&
+					   agent_search_by(agent, &route);
+	}
+	free(entries);
+	return run_agents(transport, pass, datagrams);
+}
+
 static int ask_agents(struct transport *transport, struct pass *pass, uint64_t *datagrams)
 {
 	bool has_searches = true;
@@ -279,6 +302,7 @@ static int ask_agents(struct transport *transport, struct pass *pass, uint64_t *
 	while (has_searches && !error)
 		error = run_agents(transport, pass, datagrams) ?:
 				search_by_other_routes(pass, &has_searches);
+	error = error ?: search_by_other_cables(transport, pass, datagrams);
 	if (error)
 		return error;
 	FOR_EACH(agent, pass->agents, pass->agent_count)

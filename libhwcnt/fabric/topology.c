@@ -161,3 +161,19 @@ bool topology_route(const struct hwcnt_port *const *entries, const struct hwcnt_
 		route->ports[route->hops] = backwards[--hops];
 	return port;
 }
+
+bool topology_other_route(const struct hwcnt_port *const *entries,
+			  const struct hwcnt_device *device, struct route *route)
+{
+	FOR_EACH(port, device->ports, device->port_count) {
+		const struct hwcnt_port *far = port->peer;
+
+		if (port == entries[node_index(device)] || !far || !far->device->node.is_switch ||
+		    (far->device->node.silence && !is_unrouted(far->device)) ||
+		    !topology_route(entries, far, route) || route->hops == MAX_HOPS)
+			continue;
+		route->ports[route->hops++] = far->number;
+		return true;
+	}
+	return false;
+}

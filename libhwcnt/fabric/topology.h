@@ -26,5 +26,8 @@ const struct hwcnt_port **topology_find_entries(const struct hwcnt_snapshot *top
 /* Returns false if there is no way to @port's agent. */
 bool topology_route(const struct hwcnt_port *const *entries, const struct hwcnt_port *port,
 		    struct route *route);
+/* To a silent switch, by another of its cables than the entry. Returns false if there is none. */
+bool topology_other_route(const struct hwcnt_port *const *entries,
+			  const struct hwcnt_device *device, struct route *route);
 
 #endif

@@ -18,6 +18,7 @@
 	X(link_slow, 0, NULL, 0, "A link is slower than it should be") \
 	X(link_flapping, 1, "times", 0, "The link went down") \
 	X(pcie_degraded, 0, NULL, 0, "A PCIe link between a card and the CPU is below its maximum") \
+	X(node_silent, 0, NULL, 0, "A node of the fabric has a link, and does not answer") \
 	X(link_retraining, 3, "events", 300, "The link recovered from errors, or had too many") \
 	X(symbol_errors, 10, "errors", 300, "The lanes had errors that were not corrected") \
 	X(crc_errors, 1, "packets", 600, "Packets arrived damaged") \
@@ -37,7 +38,6 @@
 	X(counter_saturated, 0, NULL, 0, "An error counter is stuck at its maximum") \
 	X(unknown_counter, 0, NULL, 0, "A counter of unknown meaning grew") \
 	X(unreadable, 0, NULL, 0, "Error counters could not be read or compared") \
-	X(node_silent, 0, NULL, 0, "A node of the fabric has a link, and does not answer") \
 	X(congestion, 10000000, "ticks", 1, "A port holds up traffic, or many packets have ECN marks") \
 	X(reordering, 0, NULL, 0, "Packets were overtaken by later ones") \
 	X(capture_loss, 0, NULL, 0, "A capture lacks packets that the network delivered") \

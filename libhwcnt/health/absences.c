@@ -11,13 +11,22 @@ static const struct diagnosis silent = {
 static const struct diagnosis silent_switch = {
 	KIND_node_silent, "switch", "See whether it has hung, and look in the subnet manager's log."
 };
+static const struct diagnosis node_or_cable = {
+	KIND_node_silent, "unknown",
+	"The node or its cable may be at fault. See whether the node has hung, is starting or demands an M_Key. "
+	"If it runs, see there whether its port counts errors, and then reseat or replace the cable."
+};
+static const struct diagnosis passes_nothing = {
+	KIND_node_silent, "unknown",
+	"Both nodes answer by other ways. Disable this link, so that the subnet manager routes around it. Then try another cable, and other ports."
+};
 static const struct diagnosis maybe_lost = {
 	KIND_node_silent, "unknown",
 	"This cable damages packets, so the queries may have been lost on it. Reseat or disable it, and sweep again."
 };
 static const struct diagnosis unnamed = {
 	KIND_node_silent, "unknown",
-	"See what is at the other end: whether it has hung or is starting, and whether it demands an M_Key."
+	"See what is at the other end: whether it has hung or is starting, and whether it demands an M_Key. If it runs, check the cable."
 };
 static const struct diagnosis unrouted = {
 	KIND_node_silent, "unknown",
@@ -143,17 +152,6 @@ static void add_detours(char *text, size_t size, struct detours *detours)
 	detours->are_explained = true;
 }
 
-/* rdma-ndd describes an adapter as "HOST DEVICE", and MLNX_OFED as "HOST HCA-1". */
-static bool share_a_host(const struct hwcnt_device *a, const struct hwcnt_device *b)
-{
-	const char *first = a->node.description, *second = b->node.description;
-	size_t length = strcspn(first, " ") + 1;
-
-	return first[length - 1] && !strncmp(first, second, length) && strcmp(first, second) != 0 &&
-	       !a->node.is_switch && !b->node.is_switch &&
-	       extended_glob_matches("@(HCA-|mlx|ib|qib)*([! ])", first + length);
-}
-
 /* Whether it is silent though a switch beside it answers, so that it is an island by itself. */
 static bool is_silent_alone(const struct review *review, const struct hwcnt_device *device)
 {
@@ -222,8 +220,12 @@ static void report_silent(const struct review *review, const struct island *isla
 	/* One cable does not silence several adapters. */
 	if (adapters > 1)
 		lossy = NULL;
+	/* Damage on the way to a node is counted only by that node, which cannot be asked. */
 	if (lossy)
 		diagnosis = &maybe_lost;
+	else if (adapters == 1 && (!node->is_switch || island->cables == 1) &&
+		 strcmp(node->silence, SILENCE_REFUSAL) != 0)
+		diagnosis = &node_or_cable;
 	subject = review_subject(review, lossy ?: island->shore);
 	if (adapters > 1)
 		snprintf(more, sizeof(more), "; silent adapters of its host: %zu", adapters);
@@ -235,8 +237,10 @@ static void report_silent(const struct review *review, const struct island *isla
 			 hidden);
 	if (node->is_switch)
 		add_detours(more, sizeof(more), detours);
-	report(&subject, node->is_switch && review->before ? HWCNT_CRITICAL : HWCNT_WARNING,
-	       diagnosis, "%s is silent: %s%s", node->name, node->silence, more);
+	report_explaining(&subject,
+			  node->is_switch && review->before ? HWCNT_CRITICAL : HWCNT_WARNING,
+			  diagnosis, lossy || diagnosis == &node_or_cable ? OF_BAD_SIGNAL : 0,
+			  "%s is silent: %s%s", node->name, node->silence, more);
 }
 
 /* A host that is off and a cable that is out look the same, unless the host has other adapters. */
@@ -368,28 +372,63 @@ static void find_gone(const struct review *review, const struct hwcnt_snapshot *
 		       moved.count, moved.others);
 }
 
-/* Nothing tells which of these links lead to one switch, so they are one finding. */
-static void find_strangers(const struct review *review, struct detours *detours)
+static struct cable_list list_strangers(const struct review *review)
 {
 	struct cable_list links = {};
-	struct subject subject;
-	char more[96] = "";
 
 	FOR_EACH_LINK(end, review->now)
 	if (!end->peer && !is_unused(review, end))
 		cable_list_add(&links, end);
+	return links;
+}
+
+/* The cable of an earlier sweep whose ends are the only two such links, or NULL. */
+static const struct hwcnt_port *find_dead_cable(const struct review *review,
+						const struct cable_list *links)
+{
+	const struct hwcnt_port *earlier, *far;
+
+	if (links->count != 2)
+		return NULL;
+	earlier = port_in(review->baseline ?: review->before, links->first);
+	far = earlier && earlier->peer ? port_in(review->now, earlier->peer) : NULL;
+	return far && !far->peer ? earlier : NULL;
+}
+
+const struct hwcnt_port *find_lead_stranger(const struct review *review)
+{
+	const struct cable_list links = list_strangers(review);
+	const struct hwcnt_port *lead = find_dead_cable(review, &links) ?: links.first;
+
+	if (lead && review_subject(review, lead).terms.values[KIND_node_silent] == LIMIT_OFF)
+		return NULL;
+	return lead;
+}
+
+/* Nothing tells which of these links lead to one switch, so they are one finding. */
+static void find_strangers(const struct review *review, struct detours *detours)
+{
+	const struct cable_list links = list_strangers(review);
+	const struct hwcnt_port *dead = find_dead_cable(review, &links);
+	struct subject subject;
+	char more[96] = "";
+
 	if (!links.count)
 		return;
-	subject = review_subject(review, links.first);
-	if (links.count == 1) {
-		report(&subject, HWCNT_WARNING, &unnamed,
-		       "the link is up, and nothing answers behind it");
-		return;
-	}
-	add_detours(more, sizeof(more), detours);
-	report(&subject, HWCNT_WARNING, &unnamed,
-	       "%zu links are up with nothing answering behind them; among the others: %s%s",
-	       links.count, links.others, more);
+	subject = review_subject(review, dead ?: links.first);
+	if (links.count > 1)
+		add_detours(more, sizeof(more), detours);
+	if (dead)
+		report_explaining(&subject, HWCNT_WARNING, &passes_nothing, OF_BAD_SIGNAL,
+				  "the link is up, and no query gets through it%s", more);
+	else if (links.count == 1)
+		report_explaining(&subject, HWCNT_WARNING, &unnamed, OF_BAD_SIGNAL,
+				  "the link is up, and nothing answers behind it");
+	else
+		report_explaining(
+			&subject, HWCNT_WARNING, &unnamed, OF_BAD_SIGNAL,
+			"%zu links are up with nothing answering behind them; among the others: %s%s",
+			links.count, links.others, more);
 }
 
 /* The switches come first, since one of those is likelier to be at fault. */
@@ -405,12 +444,36 @@ static struct detours find_detours(const struct review *review)
 	return detours;
 }
 
+/* The end that counts, if just one cable between switches has damaged packets in the interval. */
+static const struct hwcnt_port *find_lossy_trunk(const struct review *review)
+{
+	const struct hwcnt_port *lossy = NULL;
+
+	if (!review->growth)
+		return NULL;
+	FOR_EACH_PORT(port, review->now) {
+		if (!port->device->node.is_switch || !port->peer ||
+		    !port->peer->device->node.is_switch || !damages_packets(review, port) ||
+		    is_unused(review, port))
+			continue;
+		if (lossy && lossy != port->peer)
+			return NULL;
+		lossy = port;
+	}
+	return lossy;
+}
+
 static void report_detours(const struct review *review, const struct cable_list *nodes)
 {
-	const struct subject subject = review_subject(review, nodes->first);
+	const struct hwcnt_port *lossy = find_lossy_trunk(review);
+	const struct subject subject = review_subject(review, lossy ?: nodes->first);
 	const struct hwcnt_node *node = &nodes->first->device->node;
 
-	if (nodes->count == 1)
+	if (lossy)
+		report_explaining(&subject, HWCNT_WARNING, &maybe_lost, OF_BAD_SIGNAL,
+				  "%s is silent: %s; such nodes: %zu", node->name, node->silence,
+				  nodes->count);
+	else if (nodes->count == 1)
 		report(&subject, HWCNT_WARNING, &unrouted, "%s is silent: %s", node->name,
 		       node->silence);
 	else

@@ -6,5 +6,7 @@
 #include "review.h"
 
 void judge_absences(const struct review *review);
+/* What the one finding about the links with no known other end is about. NULL if there is none. */
+const struct hwcnt_port *find_lead_stranger(const struct review *review);
 
 #endif

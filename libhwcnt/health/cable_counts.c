@@ -6,14 +6,14 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
+#include "absences.h"
 #include "cable_counts.h"
 #include "counts.h"
+#include "shared_flaps.h"
 
 /* A host's link goes down a few times at each start: for its firmware, and for its driver. */
 #define MOST_DOWNS_OF_RESTARTS 9
 #define MOST_DOWNS_OF_ALL_RESTARTS 99
-/* So many cables of one switch do not flap alike by chance. */
-#define FEWEST_SHARING 4
 
 /* What the end that stays up may count each time that the link goes down. */
 static const struct {
@@ -37,10 +37,6 @@ static const struct diagnosis one_sided = {
 	KIND_link_flapping, "unknown",
 	"See in both nodes' logs whether a port was reset or disabled. If not, reseat or replace the cable."
 };
-static const struct diagnosis all_at_once = {
-	KIND_link_flapping, "unknown",
-	"So many cables do not fail together. See in the switch's log whether it or its ports were reset."
-};
 static const struct diagnosis fec_unread = {
 	KIND_unreadable, "unknown",
 	"Sweep again, or save a new sweep. If that recurs, try a longer --timeout."
@@ -50,8 +46,7 @@ static const struct diagnosis many_leftovers = {
 	"See with 'hwcnt fabric --interval' whether they grow while the link is up. If so, replace the cable."
 };
 static const struct diagnosis incomparable = {
-	KIND_unreadable, "unknown",
-	"Run 'hwcnt fabric' without --since to judge their totals. Save a new sweep, to have their growth judged."
+	KIND_unreadable, "unknown", "Save a new sweep, to have their growth judged from then on."
 };
 
 struct side {
@@ -69,17 +64,15 @@ struct restart {
 	size_t links;
 };
 
-/* The flaps that most of a switch's cables have in common. */
-struct shared_flaps {
-	uint64_t flaps; /* or 0 */
-	struct cable_list cables;
-};
-
 struct tally {
 	const struct review *review;
+	/* If this tally is of the totals of the ports that an earlier sweep lacks, that comparison.
+	 */
+	const struct review *comparison;
 	struct restart
 		*restarts; /* for each node that is a switch, and then one for all adapters */
-	struct shared_flaps *shared; /* for each node */
+	struct shared_flaps *shared;
+	const struct hwcnt_port *lead_stranger; /* or NULL */
 	struct cable_list new_ports;
 	struct cable_list without_fec;
 };
@@ -110,6 +103,12 @@ static struct side read_side(const struct review *review, const struct hwcnt_por
 	if (side.earlier && !has_fallen(&side, "link_downs"))
 		side.downs -= count_of(side.earlier, "link_downs");
 	return side;
+}
+
+/* Whether it has counters, and the earlier sweep has none to compare them with. */
+static bool is_new(const struct review *review, const struct hwcnt_port *end)
+{
+	return review->growth && end && end->values.count && !read_side(review, end).earlier;
 }
 
 /* A count that started afresh may have passed its old value, but it is short of the sender's. */
@@ -167,11 +166,6 @@ static bool is_restart(const struct review *review, const struct side *witness,
 	if (!other->has_count)
 		return true;
 	return (other->is_cleared || !other->earlier) && !has_stayed_up(review, other->end);
-}
-
-static const char *period_of(const struct review *review)
-{
-	return review->growth ? "since the earlier sweep" : "since the last reset";
 }
 
 /* Returns false if memory runs out. The caller frees @copy's array. */
@@ -237,16 +231,17 @@ static void judge_end(struct tally *tally, const struct side *side, enum reading
 		growth && !has_restarted ? &growth->values : &end->values;
 	struct hwcnt_values copy = {};
 
+	if (tally->comparison ? !is_new(tally->comparison, end) : is_new(review, end))
+		return;
 	if (!end->values.count) {
 		review->findings->coverage.unreadable++;
 		return;
 	}
 	review->findings->coverage.judged++;
-	if (growth && !side->earlier) {
-		judge_saturation(&subject, &end->values);
+	if (!end->peer && end != tally->lead_stranger)
+		subject.lead = tally->lead_stranger;
+	if (tally->comparison)
 		cable_list_add(&tally->new_ports, end);
-		return;
-	}
 	if (lacks_fec(&end->values) || lacks_fec(counts))
 		cable_list_add(&tally->without_fec, end);
 	if (reading != AS_COUNTED) {
@@ -261,7 +256,7 @@ static void judge_end(struct tally *tally, const struct side *side, enum reading
 	}
 	judge_saturation(&subject, growth ? &end->values : counts);
 	subject.is_total = !growth;
-	judge_growth(&subject, counts, growth ? review->growth->interval_ns : 0);
+	judge_growth(&subject, counts, growth ? growth->device->snapshot->interval_ns : 0);
 	free(copy.values);
 }
 
@@ -321,34 +316,12 @@ static uint64_t flaps_of(const struct review *review, const struct hwcnt_port *e
 	return MIN(a.downs, b.downs);
 }
 
-static uint64_t find_shared_flaps(const struct review *review, const struct hwcnt_device *device)
-{
-	uint64_t fewest = UINT64_MAX;
-	size_t cables = 0;
-
-	if (!device->node.is_switch)
-		return 0;
-	FOR_EACH(port, device->ports, device->port_count) {
-		uint64_t flaps = flaps_of(review, port);
-
-		if (flaps && flaps < fewest) {
-			fewest = flaps;
-			cables = 0;
-		}
-		cables += flaps == fewest;
-	}
-	return cables >= FEWEST_SHARING && 2 * cables > device->port_count ? fewest : 0;
-}
-
-/* Returns whether the cable has flapped just as most of those of @end's switch have. */
+/* A switch comes first, since its flaps are also those of its hosts. */
 static bool share_flaps(struct tally *tally, const struct hwcnt_port *end)
 {
-	struct shared_flaps *shared = &tally->shared[node_index(end->device)];
-
-	if (!shared->flaps || shared->flaps != flaps_of(tally->review, end))
-		return false;
-	cable_list_add(&shared->cables, end);
-	return true;
+	if (!end->device->node.is_switch && end->peer->device->node.is_switch)
+		end = end->peer;
+	return shared_flaps_take(tally->shared, end) || shared_flaps_take(tally->shared, end->peer);
 }
 
 static void judge_cable(struct tally *tally, const struct hwcnt_port *end)
@@ -373,7 +346,7 @@ static void judge_cable(struct tally *tally, const struct hwcnt_port *end)
 		judge_one_sided(tally, &b, &a);
 		return;
 	}
-	if (a.downs && (share_flaps(tally, a.end) || share_flaps(tally, b.end))) {
+	if (a.downs && share_flaps(tally, end)) {
 		judge_end(tally, &a, WITHOUT_RESTARTS, a.is_cleared);
 		judge_end(tally, &b, WITHOUT_RESTARTS, b.is_cleared);
 		return;
@@ -381,6 +354,32 @@ static void judge_cable(struct tally *tally, const struct hwcnt_port *end)
 	judge_end(tally, &a, reading_of(review, &a, &b), a.downs && a.is_cleared);
 	if (b.end)
 		judge_end(tally, &b, reading_of(review, &b, &a), b.downs && b.is_cleared);
+}
+
+/* Where the other end has an earlier count, it is that which tells whether the link went down. */
+static void judge_new_end(struct tally *tally, const struct hwcnt_port *end)
+{
+	const struct side own = read_side(tally->review, end);
+	const struct side far = read_side(tally->review, end->peer);
+	bool has_restarts = own.downs && !far.downs && is_restart(tally->review, &own, &far);
+
+	judge_end(tally, &own, has_restarts ? WITHOUT_RESTARTS : WITHOUT_DOWNS, false);
+}
+
+static void judge_new_cable(struct tally *tally, const struct hwcnt_port *end)
+{
+	const struct hwcnt_port *far = end->peer;
+
+	if (!is_new(tally->comparison, end)) {
+		far = end;
+		end = end->peer;
+	}
+	if (!end || !is_new(tally->comparison, end))
+		return;
+	if (far && far->values.count && !is_new(tally->comparison, far))
+		judge_new_end(tally, end);
+	else
+		judge_cable(tally, end);
 }
 
 static void report_restart(const struct review *review, const struct restart *known)
@@ -395,19 +394,6 @@ static void report_restart(const struct review *review, const struct restart *kn
 	       node->is_switch ? "of that switch" : "of adapters", known->links);
 }
 
-static void report_shared_flaps(const struct review *review, const struct shared_flaps *shared)
-{
-	const struct subject subject = review_subject(review, shared->cables.first);
-
-	if ((double)shared->flaps < subject.terms.values[KIND_link_flapping])
-		return;
-	report(&subject, review->growth ? HWCNT_CRITICAL : HWCNT_WARNING, &all_at_once,
-	       "most links of %s went down, and both ends counted it: link_downs +%" PRIu64
-	       " %s; such links: %zu",
-	       shared->cables.first->device->node.name, shared->flaps, period_of(review),
-	       shared->cables.count);
-}
-
 static void note_ports(const struct review *review, const struct cable_list *ports,
 		       const struct diagnosis *diagnosis, const char *text)
 {
@@ -419,37 +405,57 @@ static void note_ports(const struct review *review, const struct cable_list *por
 	report(&subject, HWCNT_NOTE, diagnosis, "%s; such ports: %zu", text, ports->count);
 }
 
-void judge_cable_counts(const struct review *review)
+static void judge_cables(const struct review *review, const struct review *comparison)
 {
 	size_t count = review->now->device_count + 1;
-	struct tally tally = { review, .restarts = calloc(count, sizeof(struct restart)),
-			       .shared = calloc(count, sizeof(struct shared_flaps)) };
+	struct tally tally = { review, comparison,
+			       .restarts = calloc(count, sizeof(struct restart)),
+			       .shared = shared_flaps_find(review, flaps_of),
+			       .lead_stranger = find_lead_stranger(comparison ?: review) };
 
 	if (!tally.restarts || !tally.shared) {
 		review->findings->out_of_memory = true;
 		free(tally.restarts);
-		free(tally.shared);
+		shared_flaps_free(tally.shared);
 		return;
 	}
-	FOR_EACH(device, review->now->devices, review->now->device_count)
-		tally.shared[node_index(device)].flaps = find_shared_flaps(review, device);
 	FOR_EACH_LINK(end, review->now)
 	{
-		if (is_unused(review, end))
-			review->findings->coverage.unused += end->peer ? 2 : 1;
-		else
+		if (is_unused(review, end)) {
+			if (!comparison)
+				review->findings->coverage.unused += end->peer ? 2 : 1;
+		} else if (comparison) {
+			judge_new_cable(&tally, end);
+		} else {
 			judge_cable(&tally, end);
+		}
 	}
 	FOR_EACH(known, tally.restarts, count)
 		if (known->links)
 			report_restart(review, known);
-	FOR_EACH(shared, tally.shared, count)
-		if (shared->cables.count)
-			report_shared_flaps(review, shared);
+	shared_flaps_report(tally.shared);
 	note_ports(review, &tally.new_ports, &incomparable,
-		   "the earlier sweep has no counters of this port");
+		   "the earlier sweep has no counters of this port, so its totals are judged");
 	note_ports(review, &tally.without_fec, &fec_unread,
 		   "a sweep lacks the FEC counters of this port, so that errors may go unseen");
-	free(tally.shared);
+	shared_flaps_free(tally.shared);
 	free(tally.restarts);
+}
+
+static bool has_new_ports(const struct review *review)
+{
+	FOR_EACH_PORT(port, review->now)
+		if (is_new(review, port))
+			return true;
+	return false;
+}
+
+void judge_cable_counts(const struct review *review)
+{
+	struct review totals = *review;
+
+	totals.before = totals.growth = NULL;
+	judge_cables(review, NULL);
+	if (has_new_ports(review))
+		judge_cables(&totals, review);
 }

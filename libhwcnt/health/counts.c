@@ -86,6 +86,15 @@ static bool is_critical(const struct symptom *symptom, double count, double limi
 	return count >= limit * symptom->critical_factor;
 }
 
+bool are_downs_critical(const struct subject *subject, uint64_t downs)
+{
+	FOR_EACH(symptom, &symptoms[0], symptom_count)
+		if (symptom->diagnoses[0].kind == KIND_link_flapping)
+			return is_critical(symptom, (double)downs,
+					   subject->terms.values[KIND_link_flapping], 0);
+	return false;
+}
+
 static bool has_physical_errors(const struct hwcnt_values *growth)
 {
 	return growth_of(growth, "link_recoveries") || growth_of(growth, "link_integrity_errors") ||

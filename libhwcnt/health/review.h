@@ -31,6 +31,22 @@ static inline bool are_one_model(const struct hwcnt_device *a, const struct hwcn
 	return !strcmp(a->hardware.model ?: "", b->hardware.model ?: "");
 }
 
+static inline const char *period_of(const struct review *review)
+{
+	return review->growth ? "since the earlier sweep" : "since the last reset";
+}
+
+/* rdma-ndd describes an adapter as "HOST DEVICE", and MLNX_OFED as "HOST HCA-1". */
+static inline bool share_a_host(const struct hwcnt_device *a, const struct hwcnt_device *b)
+{
+	const char *first = a->node.description, *second = b->node.description;
+	size_t length = strcspn(first, " ") + 1;
+
+	return first[length - 1] && !strncmp(first, second, length) && strcmp(first, second) != 0 &&
+	       !a->node.is_switch && !b->node.is_switch &&
+	       extended_glob_matches("@(HCA-|mlx|ib|qib)*([! ])", first + length);
+}
+
 /* Its links are up, and the subnet manager has not given it a LID. */
 static inline bool awaits_manager(const struct hwcnt_device *device)
 {

@@ -65,6 +65,8 @@ static void describe_cable(const struct hwcnt_port *end, struct hwcnt_finding *d
 
 	draft->subject = HWCNT_SUBJECT_CABLE;
 	draft->place = place;
+	draft->device = end->device->name;
+	draft->port = end->number;
 	draft->node = end->device->node.name;
 	if (!end->peer)
 		return;
@@ -72,6 +74,18 @@ static void describe_cable(const struct hwcnt_port *end, struct hwcnt_finding *d
 	draft->peer_node = end->peer->device->node.name;
 	draft->peer_port = end->peer->number;
 	name_end(end->peer, stpcpy(rest, " - "));
+}
+
+/* Frees @text. Returns NULL if memory runs out. */
+static char *say_where(const struct hwcnt_port *end, char *text)
+{
+	char name[END_NAME_SIZE], *whole;
+
+	name_end(end, name);
+	if (asprintf(&whole, "at %s, %s", name, text) < 0)
+		whole = NULL;
+	free(text);
+	return whole;
 }
 
 __attribute__((format(printf, 5, 0))) static void
@@ -83,19 +97,27 @@ add(const struct subject *subject, enum hwcnt_severity severity, const struct di
 				       .advice = diagnosis->advice,
 				       .device = subject->device,
 				       .port = subject->port };
+	const struct hwcnt_port *end = subject->end;
 	char *text, place[2 * END_NAME_SIZE];
 
 	if (subject->terms.values[diagnosis->kind] == LIMIT_OFF)
 		return;
-	if (vasprintf(&text, format, arguments) < 0) {
+	if (vasprintf(&text, format, arguments) < 0)
+		text = NULL;
+	if (text && end && subject->lead && severity != HWCNT_NOTE &&
+	    OF_BAD_SIGNAL & (kind_set)1 << diagnosis->kind) {
+		text = say_where(end, text);
+		end = subject->lead;
+	}
+	if (!text) {
 		subject->findings->out_of_memory = true;
 		return;
 	}
 	draft.text = text;
 	if (subject->is_total && severity == HWCNT_CRITICAL)
 		draft.severity = HWCNT_WARNING;
-	if (subject->end)
-		describe_cable(subject->end, &draft, place);
+	if (end)
+		describe_cable(end, &draft, place);
 	findings_add(subject->findings, &draft, diagnosis->kind, consequences);
 	free(text);
 }

@@ -6,6 +6,9 @@
 #include "findings/findings.h"
 #include "model/snapshot.h"
 
+/* What a cable that loses queries also shows. */
+#define OF_BAD_SIGNAL (KIND_BIT(link_retraining) | KIND_BIT(symbol_errors) | KIND_BIT(crc_errors))
+
 /* What advice makes sense. */
 enum network {
 	NETWORK_ETHERNET,
@@ -21,6 +24,8 @@ struct subject {
 	uint32_t port;
 	struct terms terms;
 	const struct hwcnt_port *end; /* in a fabric, or NULL */
+	/* Another end, whose finding takes in what this one has of OF_BAD_SIGNAL. Or NULL. */
+	const struct hwcnt_port *lead;
 	enum driver_id driver;
 	enum network network;
 	unsigned int links; /* the members of its bond, or 1 */

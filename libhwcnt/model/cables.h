@@ -14,6 +14,8 @@
 /* The silence of a node that is alive, and whose counters cannot be reached. */
 #define SILENCE_UNROUTED \
 	"it answers only by a directed route, so its agent or the way to its LID has failed"
+/* That of a node whose refusal has come back, so that its cable works. */
+#define SILENCE_REFUSAL "it refuses a query"
 
 struct guid_name {
 	char text[sizeof("0x0123456789abcdef")];

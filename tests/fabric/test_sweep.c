@@ -141,6 +141,8 @@ static void test_a_silent_switch_and_its_hosts_are_one_finding(void **state)
 	assert_only_finding("node_silent", "node41", HOSTS_A_LEAF + 1, "joined to it: 20");
 	mock.now_ns += HWCNT_FABRIC_MAX_AGE_S * NS_PER_S;
 	assert_only_finding("node_silent", "node41", HOSTS_A_LEAF + 1, "out of sight: 20");
+	/* Its one cable to the rest may as well be what has failed. */
+	assert_string_equal(hwcnt_findings_get(findings, 0)->cause, "unknown");
 }
 
 static void test_a_sound_node_behind_a_broken_route(void **state)
@@ -259,12 +261,22 @@ static void test_a_lossy_cable_may_be_why_a_switch_is_silent(void **state)
 	assert_int_equal(sweep(), 0);
 	mock.nodes[LEAF + 1].is_silent = true;
 	mock.nodes[SPINE].ports[2].receive_errors = 40;
-	assert_int_equal(sweep(), 2);
+	assert_int_equal(sweep(), 1);
 	finding = hwcnt_findings_get(findings, 0);
 	assert_string_equal(finding->kind, "node_silent");
 	assert_string_equal(finding->cause, "unknown");
 	assert_string_equal(finding->node, "node42");
-	assert_string_equal(hwcnt_findings_get(findings, 1)->kind, "crc_errors");
+	assert_non_null(strstr(finding->text, "rx_errors +40"));
+}
+
+static void test_a_lossy_trunk_may_be_why_lids_are_out_of_reach(void **state)
+{
+	assert_int_equal(sweep(), 0);
+	for (size_t i = HOSTS_A_LEAF; i < HOSTS; i++)
+		mock.nodes[i].is_unrouted = true;
+	mock.nodes[SPINE].ports[2].receive_errors = 40;
+	assert_only_finding("node_silent", "node42", 2,
+			    "such nodes: 20; also, packets arrive damaged");
 }
 
 static void test_discovery_is_gentle_and_outlasts_drops(void **state)
@@ -537,6 +549,7 @@ int main(int argc, char **argv)
 		TEST(test_discovery_ends_though_a_node_makes_up_guids),
 		TEST(test_a_lost_fec_query_is_noted),
 		TEST(test_a_lossy_cable_may_be_why_a_switch_is_silent),
+		TEST(test_a_lossy_trunk_may_be_why_lids_are_out_of_reach),
 		TEST(test_discovery_is_gentle_and_outlasts_drops),
 		TEST(test_a_link_is_held_to_what_both_ends_offer),
 		TEST(test_a_fault_that_all_cables_share_is_one_finding),

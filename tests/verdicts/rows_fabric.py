@@ -32,14 +32,15 @@ def once(*steps, tree=None):
     return build
 
 
-def since(*steps, first=lambda fabric: None, tree=None):
+def since(*steps, first=lambda fabric: None, tree=None, discovers=True):
     def build(directory):
         with Simulator(tree or fat_tree(16)) as fabric:
             first(fabric)
             (directory / "saved").write_text(sweep(fabric))
             for step in steps:
                 step(fabric)
-            return json.loads(sweep(fabric, "--since", directory / "saved"))["findings"]
+            options = [] if discovers else ["--topology", directory / "saved"]
+            return json.loads(sweep(fabric, "--since", directory / "saved", *options))["findings"]
     return build
 
 
@@ -113,8 +114,34 @@ def flap_all(node):
     return step
 
 
+def flap_hosts(*downs):
+    def step(fabric):
+        for node, number in zip(ADAPTERS, downs):
+            count((node, 1), fabric.topology.cables[node][1], LinkDownedCounter=number)(fabric)
+    return step
+
+
+def block(*ends):
+    return console(*(f'Error "{node}"[{port}] 100' for node, port in ends))
+
+
+def come_back(*steps):
+    return since(rewire('ReLink "host5"'), *steps, first=rewire('Unlink "host5"'))
+
+
 def hang(node):
     return console(f'Error "{node}" 100')
+
+
+def flap_and_hang(fabric):
+    count(*CABLE, LinkDownedCounter=2)(fabric)
+    hang("host5")(fabric)
+
+
+def wake(fabric):
+    """ibsim counts the queries that it dropped as damaged."""
+    fabric.console('Error "host5" 0')
+    fabric.set(*CABLE[1], PortRcvErrors=0)
 
 
 HOSTS = [f"host{number}" for number in range(1, 16)]
@@ -187,6 +214,33 @@ ROWS = [
     Row("a host with three adapters has hung", "node_silent", "warning", "host",
         since(*map(hang, ADAPTERS), tree=with_a_host_of_three()),
         since(tree=with_a_host_of_three()), says="adapters of its host: 3"),
+    Row("a host has hung, or its cable loses all", "node_silent", "warning", "unknown",
+        since(hang("host5")), since(), says="node or its cable"),
+    Row("the adapters of a host flap together", "link_flapping", "warning", "unknown",
+        since(flap_hosts(1, 1, 1), tree=with_a_host_of_three()),
+        since(restart(*ADAPTERS), first=carry(*ADAPTERS), tree=with_a_host_of_three()),
+        says="one host.*such links: 3"),
+    Row("two adapters of a host flap often", "link_flapping", "critical", "unknown",
+        since(flap_hosts(5, 0, 4), tree=with_a_host_of_three()),
+        since(first=flap_hosts(5, 0, 4), tree=with_a_host_of_three()), says="such links: 2"),
+    Row("one adapter of a host flaps", "link_flapping", "warning", "cable",
+        once(flap_hosts(0, 2), tree=with_a_host_of_three()),
+        once(restart(*ADAPTERS), tree=with_a_host_of_three())),
+    Row("a trunk is up and passes nothing", "node_silent", "warning", "unknown",
+        since(block(*TRUNK)), since(), says="no query gets through.*rx_errors"),
+    Row("a trunk passes nothing, and no sweep names it", "node_silent", "warning", "unknown",
+        once(block(("leaf1", 6), ("spine1", 3))), once(), says="2 links.*at spine1/3, packets"),
+    Row("a trunk passes nothing, in a known topology", "node_silent", "warning", "unknown",
+        since(block(("leaf0", 6), ("spine1", 1)), discovers=False), since(discovers=False),
+        says="no query gets through"),
+    Row("a cable was down in the saved sweep, and flaps", "link_flapping", "warning", "cable",
+        come_back(count(*CABLE, LinkDownedCounter=40, SymbolErrorCounter=9000)),
+        come_back(restart("host5")), says=r"link_downs \+40 since the last reset"),
+    Row("a cable was down in the saved sweep, and damages packets", "crc_errors", "warning", "cable",
+        come_back(restart("host5", PortRcvErrors=900)), come_back(restart("host5", PortRcvErrors=1))),
+    Row("an adapter was silent in the saved sweep, and counts errors", "symbol_errors", "warning", "cable",
+        since(wake, count(CABLE[1], SymbolErrorCounter=900), first=hang("host5")),
+        since(wake, first=flap_and_hang)),
     Row("a switch is off", "device_missing", "critical", "switch",
         since(rewire('Unlink "leaf3"')), once(rewire('Unlink "spine1"'))),
     Row("a spine has hung", "node_silent", "critical", "switch",
