@@ -33,8 +33,10 @@ static const void *read_apart(const struct hwcnt_frame *frame, u32 offset, u32 s
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	static const int link_types[] = { DLT_EN10MB, DLT_EN10MB,    DLT_EN10MB,     DLT_EN10MB,
-					  DLT_RAW,    DLT_LINUX_SLL, DLT_LINUX_SLL2, DLT_INFINIBAND };
+	static const int link_types[] = {
+		DLT_EN10MB, DLT_EN10MB,	   DLT_EN10MB,	   DLT_EN10MB,
+		DLT_RAW,    DLT_LINUX_SLL, DLT_LINUX_SLL2, DLT_INFINIBAND
+	};
 	struct hwcnt_layout layouts[2];
 	struct hwcnt_treatment treatment;
 	struct capture_record record = {};
