@@ -463,6 +463,11 @@ struct capture *capture_open_input(struct capture_input input, char error[CAPTUR
 	return NULL;
 }
 
+u32 capture_interface_count(const struct capture *capture)
+{
+	return capture->interface_count;
+}
+
 const char *capture_error(const struct capture *capture)
 {
 	return capture->stream->error;

@@ -45,6 +45,8 @@ struct capture *capture_open_input(struct capture_input input, char error[CAPTUR
 void capture_close(struct capture *capture);
 
 enum capture_status capture_next(struct capture *capture, struct capture_record *record);
+/* How many pcapng has described so far in this section. */
+u32 capture_interface_count(const struct capture *capture);
 /* The cause of CAPTURE_FAILED. */
 const char *capture_error(const struct capture *capture);
 

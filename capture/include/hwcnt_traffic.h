@@ -115,6 +115,8 @@ struct traffic_totals {
 	u64 possible_copies; /* counted */
 	u64 mirror_losses;
 	u64 samples; /* of RoCE, from sFlow */
+	bool is_joined; /* a file has two hosts' captures of the same packets, and both are counted
+			 */
 	bool has_infiniband;
 	struct pause_totals pauses;
 	struct iwarp_totals iwarp;

@@ -9,6 +9,7 @@
 #include "copies.h"
 #include "hwcnt_fw_user.h"
 #include "iwarp.h"
+#include "joined.h"
 #include "pauses.h"
 #include "sflow.h"
 
@@ -39,6 +40,7 @@ struct traffic {
 	u32 longest_whole; /* these two are of frames that no mirror carries */
 	u32 cut_size;
 	struct copies *copies;
+	struct joined joined;
 	struct mirrors mirrors;
 	struct pauses pauses;
 	struct iwarp iwarp;
@@ -211,6 +213,8 @@ static void add_roce(struct traffic *traffic, struct hwcnt_frame *frame, struct 
 		return;
 	}
 	totals->roce_packets++;
+	if (source->is_recorded && !totals->is_joined)
+		totals->is_joined = joined_add(&traffic->joined, frame, view, source->file);
 	totals->possible_copies +=
 		sighting == SIGHTING_DOUBTFUL || sighting == SIGHTING_OTHER_CLOCK;
 	if (sighting == SIGHTING_OTHER_CLOCK)
@@ -375,8 +379,12 @@ int traffic_new(const struct traffic_options *options, struct traffic **created)
 	traffic->iwarp.totals = &traffic->totals.iwarp;
 	traffic->copies = copies_new();
 	traffic->backlog = backlog_new(take_roce, traffic);
-	error = traffic->copies && traffic->backlog ? start_port(traffic) : -errno;
+	if (traffic->copies && traffic->backlog && joined_init(&traffic->joined))
+		error = start_port(traffic);
+	else
+		error = -errno;
 	if (error) {
+		joined_release(&traffic->joined);
 		backlog_free(traffic->backlog);
 		copies_free(traffic->copies);
 		free(traffic);
@@ -399,6 +407,7 @@ void traffic_free(struct traffic *traffic)
 	if (traffic->parser)
 		hwcnt_fw_destroy(traffic->parser);
 	iwarp_release(&traffic->iwarp);
+	joined_release(&traffic->joined);
 	copies_free(traffic->copies);
 	free(traffic);
 }

@@ -217,6 +217,65 @@ class Clocks(CaptureTest):
         report = self.replay(near, "-", input=pcap(shifted(far, YEAR)))
         self.assertEqual((report["offsets"], report["is_exact"]), ([0, None], False))
 
+    def mergecap(self, options, *ends):
+        paths = [self.write(f"end{number}", pcap(each)) for number, each in enumerate(ends)]
+        return subprocess.run(["mergecap", *options.split(), "-w", "-", *paths],
+                              stdout=subprocess.PIPE, check=True).stdout
+
+    def assert_joined(self, report):
+        self.assertEqual((report["capture"]["joined"], report["is_exact"]), (True, False))
+        self.assertEqual((report["connections"], report["findings"]), ([], []))
+
+    def test_the_interfaces_of_a_joined_file_are_aligned(self):
+        for has_ids, options in (False, "-I none"), (True, "-I none"), (False, "-I none -a"):
+            for loss, offset in (0, 0), (0, 5 * MS), (0, -3 * SECOND), (0.02, 5 * MS), (0.02, YEAR):
+                near, far = taps(1, has_ids, loss=loss)
+                with self.subTest(has_ids=has_ids, options=options, loss=loss, offset=offset):
+                    report = self.replay(self.mergecap(options, near, shifted(far, offset)))
+                    self.assert_aligned(report, sent(near, far), [0, offset])
+                    apart = self.replay(near, shifted(far, offset))
+                    for key in "offsets", "frames", "connections", "findings":
+                        self.assertEqual(report[key], apart[key])
+        joined = self.mergecap("-I none", near, shifted(far, SECOND))
+        self.assertIn("interface 1: its clock is 1", self.replay(gzip.compress(joined), as_json=False))
+        report = self.replay(joined[:-1])
+        self.assertEqual((report["truncated"], report["frames"]), (True, len(near + far) - 1))
+
+    def test_interfaces_that_share_nothing_have_one_clock(self):
+        near, _ = taps(1, loss=0.02)
+        ways = [[each for each in near if each.is_request == way] for way in (True, False)]
+        report = self.replay(self.mergecap("-I none", *ways))
+        self.assertEqual((report["offsets"], report["connections"]), ([], self.replay(near)["connections"]))
+
+    def test_a_joined_file_that_cannot_be_split_gets_no_verdict(self):
+        for near, far in taps(1), taps(1, True), taps(2, loss=0.02), paced(40, 50 * MS):
+            for options in "-I all", "-F pcap", "-a":
+                for offset in 5 * MS, -3 * SECOND, YEAR:
+                    with self.subTest(frames=len(near), options=options, offset=offset):
+                        self.assert_joined(self.replay(self.mergecap(options, near, shifted(far, offset))))
+        ends = near, shifted(far, YEAR)
+        self.assert_joined(self.replay("-", input=self.mergecap("-I none", *ends)))
+        sections = b"".join(self.mergecap("", each) for each in ends)
+        self.assertIn("seems to join two hosts' captures", self.replay(sections, as_json=False))
+
+    def test_a_long_joined_file_whose_captures_overlap_in_part(self):
+        near, far = paced(20000, 30 * US)
+        for offset in 200 * MS, YEAR:
+            self.assert_joined(self.replay(self.mergecap("", near[:30000], shifted(far[22000:], offset))))
+
+    def test_resends_and_second_runs_are_not_a_joined_file(self):
+        captures = [tap for seed in range(8) for tap in taps(seed, seed % 2, loss=0.05, return_loss=0.3,
+                                                             window=(4, 32)[seed // 4])]
+        reads = Connection(1, [("read", 4096)] * 200, return_loss=0.3, window=8).taps["responder"]
+        captures.append([Seen(time, *frame(packet, ends, 0), packet.is_request) for time, packet, ends in reads])
+        draw = random.Random(1).randrange
+        runs = [paced(200, MS, lambda: draw(9 * US, 11 * US))[0] for _ in range(2)]
+        captures += [runs[0] + shifted(again, 3 * SECOND) for again in runs]
+        for number, capture in enumerate(captures):
+            with self.subTest(number=number):
+                report = self.replay(capture)
+                self.assertEqual((report["capture"]["joined"], report["is_exact"]), (False, True))
+
     def test_more_files_than_may_be_open(self):
         def limit():
             resource.setrlimit(resource.RLIMIT_NOFILE, (256, 256))

@@ -47,6 +47,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		traffic_add(traffic, &frame, header[0] >> 4 & 1,
 			    &(struct traffic_source){ .lane = header[0] >> 5 & 3,
 						      .is_covered = header[1] & 0x40,
+						      .is_recorded = true,
 						      .shared_lanes = 3,
 						      .longest_delay_ns = 1000000 });
 		free(bytes);

@@ -21,6 +21,8 @@
 #define LONG_FRAME 512
 /* Less than a pcap file's header: what a writer leaves that was stopped as it rotated. */
 #define STUB_SIZE 24
+/* A file is read twice for each interface that may have a clock of its own. */
+#define MOST_INTERFACES 8
 
 struct file {
 	struct merge *merge;
@@ -55,6 +57,7 @@ struct merge {
 	_Atomic u64 position;
 	bool has_pipe;
 	bool is_surveying;
+	bool has_other_interfaces; /* than those into which the file is split */
 };
 
 static bool is_stdin(const struct file *file)
@@ -132,6 +135,12 @@ static bool open_capture(struct file *file)
 	return false;
 }
 
+static void warn_of_truncation(const struct file *file, u64 frames)
+{
+	warnx("%s is truncated; counting its %llu whole frame%s", name_of(file).chars, frames,
+	      plural(frames));
+}
+
 static void close_capture(struct file *file, enum capture_status status)
 {
 	struct merge *merge = file->merge;
@@ -146,13 +155,25 @@ static void close_capture(struct file *file, enum capture_status status)
 		     capture_error(file->capture));
 	/* A file with no whole frame is not read again. */
 	if (status == CAPTURE_TRUNCATED && !merge->watch->is_interrupted &&
-	    (!merge->is_surveying || !file->frames)) {
+	    (!merge->is_surveying || !file->frames) && !merge->result->is_split) {
 		merge->result->truncated = true;
-		warnx("%s is truncated; counting its %llu whole frame%s", name_of(file).chars,
-		      file->frames, plural(file->frames));
+		warn_of_truncation(file, file->frames);
 	}
 	capture_close(file->capture);
 	file->capture = NULL;
+}
+
+static enum capture_status next_of_interface(struct file *file)
+{
+	struct merge *merge = file->merge;
+	enum capture_status status;
+
+	while ((status = capture_next(file->capture, &file->next)) == CAPTURE_RECORD &&
+	       file->next.interface != file - merge->files)
+		merge->has_other_interfaces |= file->next.interface >= merge->count;
+	if (status == CAPTURE_TRUNCATED)
+		merge->result->truncated = true;
+	return status;
 }
 
 static bool advance(struct file *file)
@@ -161,6 +182,8 @@ static bool advance(struct file *file)
 
 	if (file->ahead)
 		status = read_ahead_next(file->ahead, &file->next);
+	else if (file->merge->result->is_split)
+		status = next_of_interface(file);
 	else
 		status = capture_next(file->capture, &file->next);
 	if (status != CAPTURE_RECORD)
@@ -241,6 +264,64 @@ static void align_files(struct merge *merge)
 	merge->is_surveying = false;
 }
 
+/* Writers describe their interfaces before the first frame. */
+static u32 count_interfaces(struct file *file)
+{
+	u32 count = 0;
+
+	if (!file->is_regular || !open_capture(file))
+		return 0;
+	if (capture_next(file->capture, &file->next) == CAPTURE_RECORD)
+		count = capture_interface_count(file->capture);
+	capture_close(file->capture);
+	file->capture = NULL;
+	file->merge->position = 0;
+	return count;
+}
+
+static bool has_several_clocks(const struct merge *merge)
+{
+	const struct file_clock *clocks = merge->result->clocks;
+	bool is_measured = false;
+
+	for (size_t i = 0; i < merge->count; i++) {
+		if (clocks[i].alignment == ALIGNMENT_MEASURED)
+			is_measured = true;
+		else if (clocks[i].alignment != ALIGNMENT_FIRST &&
+			 clocks[i].alignment != ALIGNMENT_EMPTY)
+			return false;
+	}
+	return is_measured && !merge->has_other_interfaces;
+}
+
+/*
+ * Each interface becomes a file, if shared packets align them all. Those that share none, as the
+ * members of a bond or the directions of a tap, are more likely to be of one host.
+ */
+static void split_by_interface(struct merge *merge)
+{
+	struct replay_result *result = merge->result;
+	u32 count = count_interfaces(merge->files);
+
+	if (count < 2 || count > MOST_INTERFACES)
+		return;
+	for (u32 i = 1; i < count; i++) {
+		merge->files[i] = *merge->files;
+		merge->files[i].clock = &result->clocks[i];
+	}
+	merge->count = count;
+	merge->size *= count;
+	result->is_split = true;
+	align_files(merge);
+	if (!has_several_clocks(merge)) {
+		merge->count = 1;
+		merge->size = merge->position + merge->files->size;
+		result->is_split = false;
+		*result->clocks = (struct file_clock){};
+	}
+	result->file_count = merge->count;
+}
+
 static bool is_before(const struct turn *a, const struct turn *b)
 {
 	return a->time_ns < b->time_ns || (a->time_ns == b->time_ns && a->file < b->file);
@@ -286,7 +367,7 @@ static void play_record(struct merge *merge, struct file *file, struct traffic *
 	} else {
 		traffic_add_unknown(traffic, file->next.link_type);
 	}
-	merge->result->evidence.untimed += file->next.is_untimed;
+	merge->result->untimed += file->next.is_untimed;
 	show_progress(merge, ++merge->result->frames);
 	file->captured += file->next.captured;
 	if (file->frames == TRIAL_FRAMES)
@@ -324,20 +405,25 @@ static void play_in_order(struct merge *merge, struct traffic *traffic)
 void play_files(char **paths, size_t count, struct watch *watch, struct traffic *traffic,
 		struct replay_result *result)
 {
-	struct merge merge = { .files = must(calloc(count, sizeof(struct file))),
+	size_t room = MAX(count, MOST_INTERFACES);
+	struct merge merge = { .files = must(calloc(room, sizeof(struct file))),
 			       .count = count,
-			       .heap = must(calloc(count, sizeof(struct turn))),
-			       .capturing = must(calloc(count, sizeof(u32))),
+			       .heap = must(calloc(room, sizeof(struct turn))),
+			       .capturing = must(calloc(room, sizeof(u32))),
 			       .watch = watch,
 			       .result = result };
 
 	result->paths = paths;
-	result->clocks = must(calloc(count, sizeof(*result->clocks)));
+	result->clocks = must(calloc(room, sizeof(*result->clocks)));
 	result->file_count = count;
 	find_files(&merge, paths);
 	if (count > 1)
 		align_files(&merge);
+	else
+		split_by_interface(&merge);
 	play_in_order(&merge, traffic);
+	if (result->is_split && result->truncated)
+		warn_of_truncation(merge.files, result->frames);
 	free(merge.capturing);
 	free(merge.heap);
 	free(merge.files);

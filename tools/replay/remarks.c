@@ -109,7 +109,14 @@ bool has_unaligned_files(const struct replay_result *result)
 		if (result->clocks[i].alignment == ALIGNMENT_UNFIT ||
 		    result->clocks[i].alignment == ALIGNMENT_UNSURVEYED)
 			return true;
-	return false;
+	return result->evidence.traffic->is_joined;
+}
+
+static struct text name_of(const struct replay_result *result, size_t file)
+{
+	if (result->is_split)
+		return text_format("%s, interface %zu", text_printable(*result->paths).chars, file);
+	return text_printable(result->paths[file]);
 }
 
 static struct text describe_offset(const struct file_clock *clock)
@@ -154,7 +161,7 @@ static void tell_clocks(const struct replay_result *result, remark_taker *say, v
 			continue;
 		for (size_t j = i + 1; j < result->file_count; j++)
 			more += result->clocks[j].source.lane == result->clocks[i].source.lane;
-		name = text_printable(result->paths[i]);
+		name = name_of(result, i);
 		if (more)
 			name = text_format("%s and %zu more", name.chars, more);
 		say(argument,
@@ -182,7 +189,7 @@ void remarks_tell(const struct replay_result *result, remark_taker *say, void *a
 		{ result->evidence.totals->cut_headers,
 		  "ends within its RDMA headers; capture with a larger snap length",
 		  "end within their RDMA headers; capture with a larger snap length" },
-		{ result->evidence.untimed, "has no time, so no connection is diagnosed",
+		{ result->untimed, "has no time, so no connection is diagnosed",
 		  "have no time, so no connection is diagnosed" },
 		{ traffic->clock_jumps,
 		  "jump of the clock leaves no timeline, no verdict on pauses, and no times for a connection that spans it",
@@ -213,6 +220,9 @@ void remarks_tell(const struct replay_result *result, remark_taker *say, void *a
 	};
 
 	tell_clocks(result, say, argument);
+	if (traffic->is_joined)
+		say(argument,
+		    "One file seems to join two hosts' captures of the same packets, which count twice. So the counters are approximate, and no connection is diagnosed. Name both captures instead");
 	for (size_t i = 0; i < ARRAY_SIZE(remarks); i++)
 		if (remarks[i].count)
 			say(argument,
@@ -286,7 +296,7 @@ static void add_files(const struct replay_result *result, json_object *list)
 				  clock->alignment == ALIGNMENT_MEASURED;
 		json_object *object = json_add_object(list, NULL);
 
-		json_add_text(object, "name", text_printable(result->paths[i]).chars);
+		json_add_text(object, "name", name_of(result, i).chars);
 		json_add(object, "aligned", json_object_new_boolean(is_aligned));
 		json_add(object, "left_out",
 			 json_object_new_boolean(clock->alignment == ALIGNMENT_UNFIT ||
@@ -313,7 +323,8 @@ void remarks_add_to_json(const struct replay_result *result, json_object *docume
 	json_add_number(object, "unwrapped", traffic->unwrapped);
 	json_add_number(object, "cut", traffic->cut);
 	json_add_number(object, "cut_headers", result->evidence.totals->cut_headers);
-	json_add_number(object, "untimed", result->evidence.untimed);
+	json_add_number(object, "untimed", result->untimed);
+	json_add(object, "joined", json_object_new_boolean(traffic->is_joined));
 	json_add_number(object, "clock_jumps", traffic->clock_jumps);
 	json_add_number(object, "copies", traffic->copies);
 	json_add_number(object, "possible_copies", traffic->possible_copies);

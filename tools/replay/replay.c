@@ -77,6 +77,8 @@ static void settle(struct replay *replay, bool is_last)
 
 	check(traffic_settle(replay->traffic, is_last, &traffic));
 	result->evidence.traffic = traffic;
+	/* It is not known which of two clocks gave any one time. */
+	result->evidence.untimed = traffic->is_joined ? result->frames : result->untimed;
 	result->port = traffic->port;
 	result->evidence.analysis = replay->analysis;
 	result->evidence.totals = must((void *)analysis_settle(replay->analysis));

@@ -16,9 +16,11 @@ struct choice {
 
 struct replay_result {
 	u64 frames;
+	u64 untimed; /* of those */
 	char **paths;
 	struct file_clock *clocks; /* one for each of those, for free() */
 	size_t file_count;
+	bool is_split; /* the clocks are those of the interfaces of the only path */
 	bool truncated;
 	bool has_overflowed; /* the interface had frames that were not read */
 	bool checked_icrc;
