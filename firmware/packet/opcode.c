@@ -3,6 +3,10 @@
 #include "hwcnt_opcode.h"
 #include "wire.h"
 
+/* The kernel has macros of these names, which would be expanded in the rows. */
+#undef READ
+#undef WRITE
+
 /* A row lists their offsets in this order. */
 enum extension_bit {
 	RDETH = 1 << HWCNT_RDETH,
