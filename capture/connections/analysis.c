@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /*
- * A connection's packets wait until its two ways are paired, so that no response is lost to it.
- * Those that cannot be paired are followed without, when too many have gathered.
+ * A connection's packets wait until its two ways are paired, so that no response is lost to it, and
+ * while it is open whether its QPs have been used again. When too many have gathered, they are
+ * followed as they are.
  */
 #include <sys/param.h>
+#include <unistd.h>
 
 #include "cm.h"
 #include "pairing.h"
+#include "reuse.h"
 
 #define FEWEST_WAITING 4096
 #define MOST_WAITING (1 << 20)
@@ -19,12 +22,12 @@ struct ranked {
 };
 
 struct analysis {
-	struct commons commons;
+	struct context context;
 	struct streams streams;
 	struct setups setups;
 	LIST_OF(struct event) waiting;
 	u32 patience; /* how many may wait before the next attempt at pairing */
-	u32 flows;
+	u32 requesters;
 	u64 clock_jumps;
 	struct analysis_totals totals;
 	struct ranked *ranking;
@@ -36,10 +39,14 @@ struct analysis *analysis_new(bool with_traces)
 
 	if (!analysis)
 		return NULL;
-	analysis->commons = (struct commons){ { .spare = SPARE_MEMORY },
+	analysis->context = (struct context){ { .spare = SPARE_MEMORY },
 					      &analysis->totals.timeline,
 					      with_traces };
 	analysis->patience = FEWEST_WAITING;
+	if (getentropy(analysis->streams.seed, sizeof(analysis->streams.seed))) {
+		free(analysis);
+		return NULL;
+	}
 	return analysis;
 }
 
@@ -67,49 +74,104 @@ static void count_sequence(struct analysis *analysis, struct end *end, enum hwcn
 	}
 }
 
-static bool start_flow(struct analysis *analysis, struct end *end)
+static bool start_requester(struct analysis *analysis, const struct event *first)
 {
-	if (analysis->flows == ANALYSIS_LIMIT) {
+	struct end *end = first->end;
+
+	if (analysis->requesters == ANALYSIS_LIMIT) {
 		analysis->totals.unlisted_packets++;
 		return false;
 	}
-	end->flow = memory_check(&analysis->commons.memory, calloc(1, sizeof(*end->flow)));
-	if (!end->flow)
+	end->requester =
+		memory_check(&analysis->context.memory, calloc(1, sizeof(*end->requester)));
+	if (!end->requester)
 		return false;
-	analysis->flows++;
+	analysis->requesters++;
 	if (end->setup)
-		end->flow->path_mtu = end->responder.path_mtu = end->setup->path_mtu;
+		end->responder.path_mtu = end->setup->path_mtu;
+	requester_start(end->requester, first, end->responder.path_mtu);
 	return true;
+}
+
+/* A requester that goes back to a PSN beyond a gap has had an ACK for all that is in the gap. */
+static void infer_acknowledgement(struct analysis *analysis, struct end *end, u32 rewound_psn)
+{
+	const struct hwcnt_roce_packet ack = { .psn = rewound_psn - 1, .acknowledges = true };
+
+	if (end->responder.in_gap && hwcnt_psn_distance(rewound_psn, end->responder.run_start) > 0)
+		count_sequence(analysis, end, hwcnt_responder_answer(&end->responder, &ack));
+}
+
+static void follow_request(struct analysis *analysis, const struct event *request)
+{
+	struct end *end = request->end;
+	struct hwcnt_roce_packet packet;
+
+	lanes_note_request(&end->lanes, request);
+	if (request->is_copy) {
+		if (end->requester)
+			requester_take_far_packet(end->requester, request);
+		return;
+	}
+	if (!end->requester && !start_requester(analysis, request))
+		return;
+	if (requester_take_request(end->requester, &analysis->context, request, end->peer) &&
+	    !end->peer)
+		infer_acknowledgement(analysis, end, request->psn);
+	event_as_packet(request, &packet);
+	count_sequence(analysis, end, hwcnt_responder_take(&end->responder, &packet));
+}
+
+static void follow_response(struct analysis *analysis, const struct event *response)
+{
+	struct end *asker = response->end->peer;
+	struct hwcnt_roce_packet packet;
+
+	if (!asker || !asker->requester)
+		return;
+	if (lanes_is_far(&asker->lanes, response))
+		requester_take_far_packet(asker->requester, response);
+	if (!lanes_take_response(&asker->lanes, response))
+		return;
+	event_as_packet(response, &packet);
+	count_sequence(analysis, asker, hwcnt_responder_answer(&asker->responder, &packet));
+	requester_take_response(asker->requester, &analysis->context, response,
+				!lanes_is_far(&asker->lanes, response));
 }
 
 static void follow(struct analysis *analysis, const struct event *event)
 {
-	struct end *end = event->end, *asker = end->peer;
-	struct hwcnt_roce_packet packet;
+	struct end *end = event->end;
 
-	event_as_packet(event, &packet);
-	if (!event->is_response && (end->flow || start_flow(analysis, end))) {
-		count_sequence(analysis, end, hwcnt_responder_take(&end->responder, &packet));
-		flow_take_request(end->flow, &analysis->commons, event, end->peer);
-	} else if (event->is_response && asker && asker->flow) {
-		count_sequence(analysis, asker, hwcnt_responder_answer(&asker->responder, &packet));
-		flow_take_response(asker->flow, &analysis->commons, event);
-	} else if (event->is_response && !asker) {
-		analysis->totals.unpaired_responses++;
-	}
+	end->cnps += event->cnps;
+	if (event->is_copy)
+		end->far_ce_marks += event->is_marked;
+	else
+		end->ce_marks += event->is_marked;
+	if (event->is_response)
+		follow_response(analysis, event);
+	else
+		follow_request(analysis, event);
 }
 
-static void follow_waiting(struct analysis *analysis, bool follows_unpaired)
+static bool must_wait(const struct event *events, u32 index)
 {
-	struct event *events = analysis->waiting.items;
-	u32 kept = 0, unpaired = 0;
+	return !events[index].end->peer || reuse_is_open(events[index].end, index);
+}
 
-	pair_ends(events, analysis->waiting.count, &analysis->commons.memory);
-	for (u32 i = 0; i < analysis->waiting.count; i++)
-		unpaired += !events[i].end->peer;
-	follows_unpaired |= unpaired > MOST_WAITING / 2;
-	for (u32 i = 0; i < analysis->waiting.count; i++) {
-		if (!events[i].end->peer && !follows_unpaired) {
+static void follow_waiting(struct analysis *analysis, bool follows_all)
+{
+	struct memory *memory = &analysis->context.memory;
+	struct event *events = analysis->waiting.items;
+	u32 count = analysis->waiting.count, kept = 0, undecided = 0;
+
+	pair_ends(events, count, memory);
+	split_reused_ends(&analysis->streams, memory, events, count);
+	for (u32 i = 0; i < count; i++)
+		undecided += must_wait(events, i);
+	follows_all |= undecided > MOST_WAITING / 2;
+	for (u32 i = 0; i < count; i++) {
+		if (must_wait(events, i) && !follows_all) {
 			events[kept++] = events[i];
 			continue;
 		}
@@ -118,38 +180,76 @@ static void follow_waiting(struct analysis *analysis, bool follows_unpaired)
 	}
 	analysis->waiting.count = kept;
 	/* What could not be paired from so much will not be from a little. */
-	analysis->patience = MIN(MAX(FEWEST_WAITING, 4 * unpaired), MOST_WAITING);
+	analysis->patience = MIN(MAX(FEWEST_WAITING, 4 * undecided), MOST_WAITING);
+}
+
+static void start_end(const struct analysis *analysis, struct end *end,
+		      const struct hwcnt_frame *frame, const struct hwcnt_roce_packet *packet,
+		      const struct capture_point *point)
+{
+	end->has_packets = true;
+	end->direction = frame->direction;
+	end->path = (struct path){ .vni = point->vni,
+				   .vlan_tci = point->vlan_tci,
+				   .source_port = packet->source_port,
+				   .traffic_class = packet->traffic_class,
+				   .has_vlan = point->has_vlan };
+	end->clocks = (struct clocks){ .jumps_before_first = analysis->clock_jumps,
+				       .clock = point->clock,
+				       .lowest_file = point->file };
+	if (end->setup && end->setup->outcome == SETUP_REPLIED)
+		end->setup->outcome = SETUP_ESTABLISHED;
+}
+
+static void note_first_sighting(const struct analysis *analysis, struct event *event,
+				const struct hwcnt_roce_packet *packet,
+				const struct capture_point *point)
+{
+	struct end *end = event->end;
+	struct clocks *clocks = &end->clocks;
+
+	/* Cards send their ACKs as not ECN-capable. */
+	if (!event->is_response && !end->requests.is_used)
+		end->path.traffic_class = packet->traffic_class;
+	end->path.has_many_ports |= packet->source_port != end->path.source_port;
+	clocks->jumps_before_last = analysis->clock_jumps;
+	clocks->has_several |= point->clock != clocks->clock;
+	clocks->lowest_file = MIN(clocks->lowest_file, point->file);
+	clocks->highest_file = MAX(clocks->highest_file, point->file);
+	event->reuse = reuse_note(&end->reuse, event);
+	event->cnps = end->latest_cnps;
+	end->latest_cnps = 0;
+	end_note(end, event);
 }
 
 static void take_reliable(struct analysis *analysis, struct stream *stream,
-			  const struct hwcnt_frame *frame, const struct hwcnt_roce_packet *packet)
+			  const struct hwcnt_frame *frame, const struct hwcnt_roce_packet *packet,
+			  const struct capture_point *point)
 {
-	struct memory *memory = &analysis->commons.memory;
-	struct event event = event_of(frame, packet);
+	struct memory *memory = &analysis->context.memory;
+	struct event event = event_of(frame, packet, point);
 	struct end *end = stream->end;
 
-	analysis->totals.cut_headers += event_is_cut(&event);
-	if (end && !end->is_over && end_is_left_by(end, &event, packet->source_port))
-		stream_restart(stream);
-	end = event.end = streams_end(&analysis->streams, memory, stream);
-	if (!end) {
-		analysis->totals.unlisted_packets++;
-		return;
+	if (!event.is_copy) {
+		analysis->totals.cut_headers += event_is_cut(&event);
+		if (end && !end->is_over && end_is_left_by(end, &event, packet->source_port))
+			stream_restart(stream);
+		end = streams_end(&analysis->streams, memory, stream);
+		analysis->totals.unlisted_packets += !end;
 	}
-	if (!end->requests.is_used && !end->responses.is_used) {
-		end->direction = frame->direction;
-		end->jumps_before_first = analysis->clock_jumps;
-		if (end->setup && end->setup->outcome == SETUP_REPLIED)
-			end->setup->outcome = SETUP_ESTABLISHED;
-	}
-	/* An interface that sends on what it received shows each packet twice. */
-	if (end->direction != frame->direction)
+	if (!end)
 		return;
-	end_note(end, &event, packet->source_port);
-	end->jumps_before_last = analysis->clock_jumps;
-	end->ce_marks += packet->events >> HWCNT_EVENT_CE & 1;
+	event.end = end;
+	if (!event.is_copy) {
+		if (!end->has_packets)
+			start_end(analysis, end, frame, packet, point);
+		/* An interface that sends on what it received shows each packet twice. */
+		if (end->direction != frame->direction)
+			return;
+		note_first_sighting(analysis, &event, packet, point);
+	}
 
-	if (end->peer && !end->waiting && !end->peer->waiting) {
+	if (end->peer && !end->waiting && !end->peer->waiting && event.reuse != REUSE_MAY_START) {
 		follow(analysis, &event);
 	} else if (MAKE_ROOM(memory, &analysis->waiting)) {
 		end->waiting++;
@@ -162,7 +262,7 @@ static void take_reliable(struct analysis *analysis, struct stream *stream,
 /* It goes the way of the acknowledgements, to the QP that is to slow down. */
 static void take_cnp(struct analysis *analysis, struct stream_key key)
 {
-	struct memory *memory = &analysis->commons.memory;
+	struct memory *memory = &analysis->context.memory;
 	struct stream *stream;
 	struct end *end;
 
@@ -170,7 +270,7 @@ static void take_cnp(struct analysis *analysis, struct stream_key key)
 	stream = streams_find(&analysis->streams, memory, &key);
 	end = stream ? streams_end(&analysis->streams, memory, stream) : NULL;
 	if (end)
-		end->cnps++;
+		end->latest_cnps++;
 }
 
 static void count_in_row(struct qp_row *row, const struct hwcnt_frame *frame,
@@ -188,32 +288,39 @@ static void count_in_row(struct qp_row *row, const struct hwcnt_frame *frame,
 void analysis_add(struct analysis *analysis, const struct hwcnt_frame *frame,
 		  const struct hwcnt_roce_packet *packet, const struct capture_point *point)
 {
-	const struct stream_key key = { packet->source, packet->destination, packet->dest_qp,
-					packet->kind };
+	const struct stream_key key = { packet->source,
+					packet->destination,
+					packet->dest_qp,
+					packet->kind,
+					point->vlan_tci & VLAN_ID_MASK,
+					point->vni };
 	struct stream *stream;
 
-	if (packet->kind == HWCNT_ROCE_MALFORMED || point->is_copy)
+	if (packet->kind == HWCNT_ROCE_MALFORMED ||
+	    (point->is_copy && (!packet->has_bth || packet->role == HWCNT_ROLE_NONE)))
 		return;
 	if (!packet->has_bth) {
 		analysis->totals.cut_headers++;
 		return;
 	}
-	timeline_add(&analysis->totals.timeline, frame->time_ns, TIMELINE_MARKS,
-		     packet->events >> HWCNT_EVENT_CE & 1);
-	stream = streams_find(&analysis->streams, &analysis->commons.memory, &key);
-	if (stream)
-		count_in_row(&stream->row, frame, packet);
-	else
-		analysis->totals.unlisted_packets++;
+	stream = streams_find(&analysis->streams, &analysis->context.memory, &key);
+	if (!point->is_copy) {
+		timeline_add(&analysis->totals.timeline, frame->time_ns, TIMELINE_MARKS,
+			     packet->events >> HWCNT_EVENT_CE & 1);
+		if (stream)
+			count_in_row(&stream->row, frame, packet);
+		else
+			analysis->totals.unlisted_packets++;
+	}
 
 	/* A CNP or a set-up that gets no row still belongs to a connection that has one. */
 	if (stream && packet->role != HWCNT_ROLE_NONE)
-		take_reliable(analysis, stream, frame, packet);
+		take_reliable(analysis, stream, frame, packet, point);
 	else if (packet->kind == HWCNT_ROCE_CNP)
 		take_cnp(analysis, key);
 	else if (packet->kind == HWCNT_ROCE_UD && packet->dest_qp == MANAGEMENT_QP)
-		setups_take(&analysis->setups, &analysis->streams, &analysis->commons.memory, frame,
-			    packet);
+		setups_take(&analysis->setups, &analysis->streams, &analysis->context.memory, frame,
+			    packet, key);
 }
 
 void analysis_add_pause(struct analysis *analysis, u64 time_ns)
@@ -227,32 +334,71 @@ void analysis_add_clock_jump(struct analysis *analysis)
 }
 
 /* Its own times need not show it: a silence can hide a step back. */
-static bool spans_clock_jump(const struct end *end)
+static bool spans_clock_jump(const struct clocks *own, const struct clocks *peer)
 {
-	const struct end *peer = end->peer;
+	return MIN(own->jumps_before_first, peer->jumps_before_first) !=
+	       MAX(own->jumps_before_last, peer->jumps_before_last);
+}
 
-	if (!peer || (!peer->requests.is_used && !peer->responses.is_used))
-		peer = end;
-	return MIN(end->jumps_before_first, peer->jumps_before_first) !=
-	       MAX(end->jumps_before_last, peer->jumps_before_last);
+/* Files that share no packet cannot be aligned, as when each has one direction. */
+static bool is_unaligned(const struct clocks *own, const struct clocks *peer, bool has_copies)
+{
+	if (own->has_several || peer->has_several || own->clock != peer->clock)
+		return true;
+	return !has_copies &&
+	       (own->highest_file < peer->lowest_file || peer->highest_file < own->lowest_file);
+}
+
+/* A mark that was made between two capture points is in the later one alone. */
+static u64 marks_of(const struct end *end)
+{
+	return MAX(end->ce_marks, end->far_ce_marks);
 }
 
 static void describe(const struct end *end, struct connection *connection)
 {
 	const struct stream_key *key = &end->stream->key;
 	const struct end *peer = end->peer;
+	const struct clocks *other = peer && peer->has_packets ? &peer->clocks : &end->clocks;
 
 	*connection = (struct connection){
-		.requester = { key->source, peer ? peer->stream->key.number : 0 },
+		.requester.address = key->source,
 		.responder = { key->destination, key->number },
 		.pairing = end->pairing,
 		.setup = end->setup,
-		.ce_marks = end->ce_marks,
-		.cnps = peer ? peer->cnps : 0,
-		.return_ce_marks = peer ? peer->ce_marks : 0,
-		.return_cnps = end->cnps,
+		.path = end->path,
+		.ce_marks = marks_of(end),
+		.return_cnps = end->cnps + end->latest_cnps,
+		.is_unaligned = is_unaligned(&end->clocks, other, end->requester->far.has_requests),
+		.may_have_responses = !peer && end->may_have_responses,
 	};
-	flow_describe(end->flow, spans_clock_jump(end), connection);
+	if (peer) {
+		connection->requester.qp = peer->stream->key.number;
+		connection->cnps = peer->cnps + peer->latest_cnps;
+		connection->return_ce_marks = marks_of(peer);
+	}
+	if (peer && peer->requester)
+		connection->return_path_mtu = peer->requester->sequence.path_mtu;
+	requester_describe(end->requester,
+			   !connection->is_unaligned && !spans_clock_jump(&end->clocks, other),
+			   connection);
+}
+
+static void note_doubts(struct analysis_totals *totals, const struct end *end,
+			const struct connection *connection)
+{
+	const struct connection_counts *counts = &connection->counts;
+	bool has_gaps = end->stream->row.events[HWCNT_EVENT_GAP];
+
+	totals->untimed_connections += counts->lacks_times && !connection->is_unaligned;
+	totals->are_marks_in_doubt |= end->far_ce_marks > end->ce_marks;
+	if (counts->selective_rewinds || counts->possible_reuses)
+		totals->are_gaps_in_doubt = true;
+	if (connection->is_unaligned && (has_gaps || counts->resent_packets))
+		totals->are_gaps_in_doubt = true;
+	/* Resends are duplicates if only the capture has missed what was in the gap. */
+	if (!connection->pairing && has_gaps && counts->resent_packets)
+		totals->are_gaps_in_doubt = true;
 }
 
 static int compare_ranked(const void *first, const void *second)
@@ -271,18 +417,19 @@ static void rank_connections(struct analysis *analysis)
 	size_t count = 0;
 
 	analysis->totals.untimed_connections = 0;
+	analysis->totals.are_gaps_in_doubt = false;
 	free(analysis->ranking);
-	analysis->ranking = memory_check(&analysis->commons.memory,
-					 calloc(analysis->flows + 1, sizeof(struct ranked)));
+	analysis->ranking = memory_check(&analysis->context.memory,
+					 calloc(analysis->requesters + 1, sizeof(struct ranked)));
 	if (!analysis->ranking)
 		return;
 	for (u32 i = 0; i < analysis->streams.ends.count; i++) {
 		const struct end *end = analysis->streams.ends.items[i];
 
-		if (!end->flow)
+		if (!end->requester)
 			continue;
 		describe(end, &connection);
-		analysis->totals.untimed_connections += connection.counts.lacks_times;
+		note_doubts(&analysis->totals, end, &connection);
 		analysis->ranking[count++] = (struct ranked){
 			end,
 			{ connection.fatal_nak != 0, connection.stalled_ns,
@@ -318,7 +465,7 @@ const struct analysis_totals *analysis_settle(struct analysis *analysis)
 		totals->rows--;
 	totals->setups = analysis->setups.all.count;
 	totals->unlisted_setups = analysis->setups.unlisted;
-	return analysis->commons.memory.has_run_out ? NULL : totals;
+	return analysis->context.memory.has_run_out ? NULL : totals;
 }
 
 const struct qp_row *analysis_row(const struct analysis *analysis, size_t index)
@@ -335,7 +482,7 @@ void analysis_connection(const struct analysis *analysis, size_t index,
 size_t analysis_trace(const struct analysis *analysis, size_t index,
 		      const struct trace_point **points)
 {
-	const struct trace *trace = &analysis->ranking[index].end->flow->trace;
+	const struct trace *trace = &analysis->ranking[index].end->requester->trace;
 
 	*points = trace->points.items;
 	return trace->points.count;

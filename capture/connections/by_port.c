@@ -24,45 +24,46 @@ static u16 port_of_sender(u32 qp)
 
 static int compare_ports(const void *a, const void *b)
 {
-	const struct end *first = ((const struct witness *)a)->end;
-	const struct end *second = ((const struct witness *)b)->end;
+	const struct end *first = ((const struct event_list *)a)->end;
+	const struct end *second = ((const struct event_list *)b)->end;
 
-	return first->source_port - second->source_port ?: (int)first->order - (int)second->order;
+	return first->path.source_port - second->path.source_port ?:
+		       (int)first->order - (int)second->order;
 }
 
 /* The first that has @port or a higher one. */
-static const struct witness *find_port(const struct witness *witnesses, u32 count, u32 port)
+static const struct event_list *find_port(const struct event_list *lists, u32 count, u32 port)
 {
 	while (count) {
 		u32 half = count / 2;
 
-		if (witnesses[half].end->source_port < port) {
-			witnesses += half + 1;
+		if (lists[half].end->path.source_port < port) {
+			lists += half + 1;
 			count -= half + 1;
 		} else {
 			count = half;
 		}
 	}
-	return witnesses;
+	return lists;
 }
 
-static u32 count_port(const struct witness *witnesses, u32 count, u32 port)
+static u32 count_port(const struct event_list *lists, u32 count, u32 port)
 {
-	return find_port(witnesses, count, port + 1) - find_port(witnesses, count, port);
+	return find_port(lists, count, port + 1) - find_port(lists, count, port);
 }
 
 /* If ports are drawn for each way, some are equal by chance, but they are not equally common. */
-static bool are_ports_shared(const struct hearing *hearing)
+static bool are_ports_shared(const struct pairing_group *group)
 {
 	u32 balanced = 0;
 
-	for (u32 i = 0; i < hearing->answerer_count; i++) {
-		u32 port = hearing->answerers[i].end->source_port;
-		u32 asking = count_port(hearing->askers, hearing->asker_count, port);
+	for (u32 i = 0; i < group->responder_count; i++) {
+		u32 port = group->responders[i].end->path.source_port;
+		u32 asking = count_port(group->requesters, group->requester_count, port);
 
-		balanced += asking == count_port(hearing->answerers, hearing->answerer_count, port);
+		balanced += asking == count_port(group->responders, group->responder_count, port);
 	}
-	return 10 * balanced >= 9 * hearing->answerer_count;
+	return 10 * balanced >= 9 * group->responder_count;
 }
 
 enum scheme {
@@ -71,50 +72,57 @@ enum scheme {
 	SHARED,
 };
 
-static bool fits(enum scheme scheme, const struct end *answerer, const struct end *asker)
+static bool fits(enum scheme scheme, const struct end *responder, const struct end *requester)
 {
-	u32 requester = answerer->stream->key.number, responder = asker->stream->key.number;
+	u32 requester_qp = responder->stream->key.number,
+	    responder_qp = requester->stream->key.number;
 
-	if (asker->peer || asker->has_many_ports)
+	if (requester->peer || requester->path.has_many_ports)
 		return false;
 	if (scheme == OF_SENDER)
-		return answerer->source_port == port_of_sender(responder);
-	return scheme == SHARED || answerer->source_port == port_of_both(requester, responder);
+		return responder->path.source_port == port_of_sender(responder_qp);
+	return scheme == SHARED ||
+	       responder->path.source_port == port_of_both(requester_qp, responder_qp);
 }
 
-static void try_scheme(const struct hearing *hearing, const struct witness *answerer,
+static void try_scheme(const struct pairing_group *group, const struct event_list *responder,
 		       enum scheme scheme)
 {
-	struct end *end = answerer->end, *found = NULL;
-	u32 port = scheme == OF_SENDER ? port_of_sender(end->stream->key.number) : end->source_port;
-	const struct witness *asker = find_port(hearing->askers, hearing->asker_count, port);
-	u32 count = count_port(hearing->askers, hearing->asker_count, port);
+	struct end *end = responder->end, *found = NULL;
+	u32 port = scheme == OF_SENDER ? port_of_sender(end->stream->key.number) :
+					 end->path.source_port;
+	const struct event_list *requester =
+		find_port(group->requesters, group->requester_count, port);
+	u32 count = count_port(group->requesters, group->requester_count, port);
 
-	if (end->peer || end->has_many_ports || !end->source_port || count > MOST_ON_A_PORT)
+	if (end->peer || end->path.has_many_ports || !end->path.source_port ||
+	    count > MOST_ON_A_PORT)
 		return;
 	/* Where all have one port, that is a constant. */
-	if (scheme == SHARED && count > 1 && count == hearing->asker_count)
+	if (scheme == SHARED && count > 1 && count == group->requester_count)
 		return;
-	for (; count; count--, asker++) {
-		if (!fits(scheme, end, asker->end) ||
-		    !could_answer(hearing, answerer, asker, CAPTURE_SLACK))
+	for (; count; count--, requester++) {
+		if (!fits(scheme, end, requester->end))
+			continue;
+		if (!could_answer(group, responder, requester, CAPTURE_SLACK) &&
+		    (scheme == SHARED || !insists_on_one_psn(group, responder)))
 			continue;
 		if (found)
 			return;
-		found = asker->end;
+		found = requester->end;
 	}
 	if (found)
 		ends_pair(end, found, PAIRED_BY_PORT);
 }
 
-void pair_by_port(struct hearing *hearing)
+void pair_by_port(struct pairing_group *group)
 {
 	enum scheme last;
 
-	qsort(hearing->askers, hearing->asker_count, sizeof(struct witness), compare_ports);
-	qsort(hearing->answerers, hearing->answerer_count, sizeof(struct witness), compare_ports);
-	last = are_ports_shared(hearing) ? SHARED : OF_SENDER;
+	qsort(group->requesters, group->requester_count, sizeof(struct event_list), compare_ports);
+	qsort(group->responders, group->responder_count, sizeof(struct event_list), compare_ports);
+	last = are_ports_shared(group) ? SHARED : OF_SENDER;
 	for (enum scheme scheme = OF_BOTH; scheme <= last; scheme++)
-		for (u32 i = 0; i < hearing->answerer_count; i++)
-			try_scheme(hearing, &hearing->answerers[i], scheme);
+		for (u32 i = 0; i < group->responder_count; i++)
+			try_scheme(group, &group->responders[i], scheme);
 }

@@ -3,9 +3,9 @@
 #ifndef CONNECTIONS_BY_PORT_H
 #define CONNECTIONS_BY_PORT_H
 
-#include "witness.h"
+#include "event_list.h"
 
-/* It reorders the witnesses. */
-void pair_by_port(struct hearing *hearing);
+/* It reorders the lists. */
+void pair_by_port(struct pairing_group *group);
 
 #endif

@@ -3,8 +3,8 @@
 #ifndef CONNECTIONS_BY_PSN_H
 #define CONNECTIONS_BY_PSN_H
 
-#include "witness.h"
+#include "event_list.h"
 
-void pair_by_psn(const struct hearing *hearing);
+void pair_by_psn(const struct pairing_group *group);
 
 #endif

@@ -31,6 +31,7 @@ enum field {
 struct exchange {
 	struct setup setup; /* first, so that freeing it frees all */
 	struct stream_key key; /* from the active side, with its ID */
+	u32 vlan, vni; /* of its REQ */
 	UT_hash_handle hh;
 };
 
@@ -49,17 +50,36 @@ static u64 field(const struct message *message, u32 offset, u32 size)
 	return value;
 }
 
-static struct setup *find(const struct setups *setups, const struct stream_key *key)
+/* The two ways of a connection can be captured with different tags. */
+static struct stream_key untagged(struct stream_key key)
 {
-	struct exchange *exchange;
-
-	HASH_FIND(hh, setups->table, key, sizeof(*key), exchange);
-	return exchange ? &exchange->setup : NULL;
+	key.vlan = key.vni = 0;
+	return key;
 }
 
-static struct setup *add(struct setups *setups, struct memory *memory, const struct stream_key *key)
+static struct exchange *find_exactly(const struct setups *setups, const struct streams *streams,
+				     struct stream_key key)
+{
+	unsigned int hash = streams_hash(streams, &key);
+	struct exchange *exchange;
+
+	HASH_FIND_BYHASHVALUE(hh, setups->table, &key, sizeof(key), hash, exchange);
+	return exchange;
+}
+
+static struct exchange *find(const struct setups *setups, const struct streams *streams,
+			     struct stream_key key)
+{
+	struct exchange *exchange = find_exactly(setups, streams, key);
+
+	return exchange ? exchange : find_exactly(setups, streams, untagged(key));
+}
+
+static struct exchange *add(struct setups *setups, const struct streams *streams,
+			    struct memory *memory, const struct stream_key *key)
 {
 	struct exchange *exchange;
+	unsigned int hash;
 
 	if (setups->all.count == ANALYSIS_LIMIT) {
 		setups->unlisted++;
@@ -71,19 +91,30 @@ static struct setup *add(struct setups *setups, struct memory *memory, const str
 	if (!exchange)
 		return NULL;
 	exchange->key = *key;
+	/* The first to have these addresses and this ID is found whatever the tags. */
+	if (!find_exactly(setups, streams, untagged(*key)))
+		exchange->key = untagged(*key);
+	exchange->vlan = key->vlan;
+	exchange->vni = key->vni;
+	hash = streams_hash(streams, &exchange->key);
 	setups->all.items[setups->all.count++] = &exchange->setup;
-	HASH_ADD(hh, setups->table, key, sizeof(*key), exchange);
-	return memory_check(memory, exchange->hh.tbl) ? &exchange->setup : NULL;
+	HASH_ADD_BYHASHVALUE(hh, setups->table, key, sizeof(*key), hash, exchange);
+	return memory_check(memory, exchange->hh.tbl) ? exchange : NULL;
 }
 
-static void take_request(struct setups *setups, struct memory *memory, const struct stream_key *key,
+static void take_request(struct setups *setups, const struct streams *streams,
+			 struct memory *memory, const struct stream_key *key,
 			 const struct message *message, u64 time_ns)
 {
-	struct setup *setup = find(setups, key) ?: add(setups, memory, key);
+	struct exchange *exchange = find(setups, streams, *key);
 	u32 mtu = field(message, REQ_MTU, 1) >> 4;
+	struct setup *setup;
 
-	if (!setup || setup->requests++)
+	if (!exchange || exchange->vlan != key->vlan || exchange->vni != key->vni)
+		exchange = add(setups, streams, memory, key);
+	if (!exchange || exchange->setup.requests++)
 		return;
+	setup = &exchange->setup;
 	setup->active = (struct endpoint){ key->source, field(message, REQ_QP, 3) };
 	setup->passive.address = key->destination;
 	setup->service_id = field(message, REQ_SERVICE, 8);
@@ -92,12 +123,14 @@ static void take_request(struct setups *setups, struct memory *memory, const str
 }
 
 static struct end *start_end(struct streams *streams, struct memory *memory, struct setup *setup,
-			     const struct endpoint *from, const struct endpoint *to)
+			     struct stream_key key, u32 qp)
 {
-	const struct stream_key key = { from->address, to->address, to->qp, HWCNT_ROCE_RC };
-	struct stream *stream = streams_find(streams, memory, &key);
+	struct stream *stream;
 	struct end *end;
 
+	key.number = qp;
+	key.kind = HWCNT_ROCE_RC;
+	stream = streams_find(streams, memory, &key);
 	if (!stream)
 		return NULL;
 	stream_restart(stream);
@@ -107,9 +140,14 @@ static struct end *start_end(struct streams *streams, struct memory *memory, str
 	return end;
 }
 
-static void take_reply(struct setup *setup, struct streams *streams, struct memory *memory,
-		       const struct message *message)
+static void take_reply(struct exchange *exchange, struct streams *streams, struct memory *memory,
+		       const struct stream_key *key, const struct message *message)
 {
+	const struct stream_key forth = { .source = key->destination,
+					  .destination = key->source,
+					  .vlan = exchange->vlan,
+					  .vni = exchange->vni };
+	struct setup *setup = &exchange->setup;
 	struct end *out, *back;
 
 	if (setup->outcome != SETUP_UNANSWERED)
@@ -118,23 +156,24 @@ static void take_reply(struct setup *setup, struct streams *streams, struct memo
 	setup->passive.qp = field(message, REP_QP, 3);
 	if (!setup->active.qp || !setup->passive.qp)
 		return;
-	out = start_end(streams, memory, setup, &setup->active, &setup->passive);
-	back = start_end(streams, memory, setup, &setup->passive, &setup->active);
+	out = start_end(streams, memory, setup, forth, setup->passive.qp);
+	back = start_end(streams, memory, setup, *key, setup->active.qp);
 	if (out && back)
 		ends_pair(out, back, PAIRED_BY_CM);
 }
 
 void setups_take(struct setups *setups, struct streams *streams, struct memory *memory,
-		 const struct hwcnt_frame *frame, const struct hwcnt_roce_packet *packet)
+		 const struct hwcnt_frame *frame, const struct hwcnt_roce_packet *packet,
+		 struct stream_key key)
 {
 	u32 start = packet->bth + packet->headers;
 	u32 size = start < frame->linear ? MIN(frame->linear - start, packet->payload) : 0;
 	const struct message header = { frame->data + (size ? start : 0), size };
-	struct stream_key key = { packet->source, packet->destination, 0, 0 };
-	struct stream_key back = { packet->destination, packet->source, 0, 0 };
+	struct stream_key back = { key.destination, key.source, 0, key.kind, key.vlan, key.vni };
 	u32 attribute = field(&header, MAD_ATTRIBUTE, 2);
 	struct message message;
-	struct setup *answered, *setup;
+	struct exchange *answered = NULL, *exchange;
+	struct setup *setup;
 
 	if (size < MAD_HEADER_SIZE + REQ_SERVICE || field(&header, MAD_CLASS, 1) != CLASS_CM)
 		return;
@@ -142,15 +181,17 @@ void setups_take(struct setups *setups, struct streams *streams, struct memory *
 	key.number = field(&message, LOCAL_ID, 4);
 	back.number = field(&message, REMOTE_ID, 4);
 	if (attribute == REQ) {
-		take_request(setups, memory, &key, &message, frame->time_ns);
+		take_request(setups, streams, memory, &key, &message, frame->time_ns);
 		return;
 	}
-	answered = find(setups, &back);
-	setup = attribute == RTU ? find(setups, &key) : answered ?: find(setups, &key);
-	if (!setup)
+	if (attribute != RTU)
+		answered = find(setups, streams, back);
+	exchange = answered ? answered : find(setups, streams, key);
+	if (!exchange)
 		return;
+	setup = &exchange->setup;
 	if (attribute == REP && answered) {
-		take_reply(setup, streams, memory, &message);
+		take_reply(exchange, streams, memory, &key, &message);
 	} else if (attribute == RTU && setup->outcome < SETUP_ESTABLISHED) {
 		setup->outcome = SETUP_ESTABLISHED;
 	} else if (attribute == REJ && setup->outcome < SETUP_ESTABLISHED) {

@@ -12,9 +12,10 @@ struct setups {
 	u64 unlisted;
 };
 
-/* @packet is a datagram to QP 1. */
+/* @packet is a datagram to QP 1, of the stream with @key. */
 void setups_take(struct setups *setups, struct streams *streams, struct memory *memory,
-		 const struct hwcnt_frame *frame, const struct hwcnt_roce_packet *packet);
+		 const struct hwcnt_frame *frame, const struct hwcnt_roce_packet *packet,
+		 struct stream_key key);
 void setups_release(struct setups *setups);
 
 #endif

@@ -3,64 +3,58 @@
 #include <string.h>
 
 #include "event.h"
+#include "hwcnt_opcode.h"
 
-#define BTH_SIZE 12
-#define XRCETH_SIZE 4
-#define AETH BTH_SIZE
-#define RETH_LENGTH (BTH_SIZE + 12)
-
-/* By the low five bits of the opcode. */
-static const struct meaning {
-	u8 operation;
-	u8 place;
-	u8 word; /* its offset from the BTH, or 0 */
-} meanings[32] = {
-	[0x00] = { OPERATION_SEND, PLACE_FIRST, 0 },
-	[0x01] = { OPERATION_SEND, PLACE_MIDDLE, 0 },
-	[0x02] = { OPERATION_SEND, PLACE_LAST, 0 },
-	[0x03] = { OPERATION_SEND, PLACE_LAST, 0 },
-	[0x04] = { OPERATION_SEND, PLACE_ONLY, 0 },
-	[0x05] = { OPERATION_SEND, PLACE_ONLY, 0 },
-	[0x06] = { OPERATION_WRITE, PLACE_FIRST, RETH_LENGTH },
-	[0x07] = { OPERATION_WRITE, PLACE_MIDDLE, 0 },
-	[0x08] = { OPERATION_WRITE, PLACE_LAST, 0 },
-	[0x09] = { OPERATION_WRITE, PLACE_LAST, 0 },
-	[0x0a] = { OPERATION_WRITE, PLACE_ONLY, RETH_LENGTH },
-	[0x0b] = { OPERATION_WRITE, PLACE_ONLY, RETH_LENGTH },
-	[0x0c] = { OPERATION_READ, PLACE_ONLY, RETH_LENGTH },
-	[0x0d] = { OPERATION_READ, PLACE_FIRST, AETH },
-	[0x0e] = { OPERATION_READ, PLACE_MIDDLE, 0 },
-	[0x0f] = { OPERATION_READ, PLACE_LAST, AETH },
-	[0x10] = { OPERATION_READ, PLACE_ONLY, AETH },
-	[0x11] = { OPERATION_SEND, PLACE_ONLY, AETH },
-	[0x12] = { OPERATION_SEND, PLACE_ONLY, AETH },
-	[0x13] = { OPERATION_ATOMIC, PLACE_ONLY, 0 },
-	[0x14] = { OPERATION_ATOMIC, PLACE_ONLY, 0 },
-	[0x16] = { OPERATION_SEND, PLACE_LAST, 0 },
-	[0x17] = { OPERATION_SEND, PLACE_ONLY, 0 },
-	[0x1c] = { OPERATION_FLUSH, PLACE_ONLY, 0 },
-	[0x1d] = { OPERATION_ATOMIC, PLACE_ONLY, 0 },
+static const u8 operations[] = {
+	[HWCNT_OPERATION_SEND] = OPERATION_SEND,   [HWCNT_OPERATION_WRITE] = OPERATION_WRITE,
+	[HWCNT_OPERATION_READ] = OPERATION_READ,   [HWCNT_OPERATION_ATOMIC] = OPERATION_ATOMIC,
+	[HWCNT_OPERATION_FLUSH] = OPERATION_FLUSH, [HWCNT_OPERATION_ACKNOWLEDGE] = OPERATION_SEND,
+	[HWCNT_OPERATION_OTHER] = OPERATION_SEND,
 };
 
-struct event event_of(const struct hwcnt_frame *frame, const struct hwcnt_roce_packet *packet)
-{
-	const struct meaning *meaning = &meanings[packet->opcode & 0x1f];
-	bool is_response = packet->role == HWCNT_ROLE_RESPONSE;
-	u32 offset = packet->bth + meaning->word +
-		     (packet->kind == HWCNT_ROCE_XRC && !is_response ? XRCETH_SIZE : 0);
-	u32 word = UNKNOWN_WORD;
+static const u8 places[] = {
+	[HWCNT_PLACE_FIRST] = PLACE_FIRST,
+	[HWCNT_PLACE_MIDDLE] = PLACE_MIDDLE,
+	[HWCNT_PLACE_LAST] = PLACE_LAST,
+	[HWCNT_PLACE_ONLY] = PLACE_ONLY,
+};
 
-	if (meaning->word && offset + sizeof(word) <= frame->linear)
-		memcpy(&word, frame->data + offset, sizeof(word));
-	return (struct event){
+static u32 read_word(const struct hwcnt_frame *frame, u32 bth,
+		     const struct hwcnt_bth_opcode *opcode)
+{
+	u32 offset = opcode->offsets[HWCNT_AETH], word;
+
+	/* A flush's RETH has the length of what is flushed, which it does not carry. */
+	if (opcode->offsets[HWCNT_RETH] && opcode->operation != HWCNT_OPERATION_FLUSH &&
+	    opcode->operation != HWCNT_OPERATION_ATOMIC)
+		offset = opcode->offsets[HWCNT_RETH] + HWCNT_RETH_LENGTH;
+	if (!offset || bth + offset + sizeof(word) > frame->linear)
+		return UNKNOWN_WORD;
+	memcpy(&word, frame->data + bth + offset, sizeof(word));
+	return ntohl(word);
+}
+
+struct event event_of(const struct hwcnt_frame *frame, const struct hwcnt_roce_packet *packet,
+		      const struct capture_point *point)
+{
+	const struct hwcnt_bth_opcode *opcode = &hwcnt_opcodes[packet->opcode];
+	struct event event = {
 		.time_ns = frame->time_ns,
 		.psn = packet->psn,
 		.payload = packet->payload,
-		.word = ntohl(word),
-		.operation = meaning->operation,
-		.place = meaning->place,
-		.is_response = is_response,
+		.word = read_word(frame, packet->bth, opcode),
+		.operation = operations[opcode->operation],
+		.place = places[opcode->place],
+		.is_response = opcode->is_response,
+		.is_marked = packet->events >> HWCNT_EVENT_CE & 1,
+		.lane = point->lane,
+		.is_copy = point->is_copy,
+		.is_covered = point->is_covered,
 	};
+
+	if (event.is_response && event.operation != OPERATION_READ)
+		event.operation = OPERATION_SEND;
+	return event;
 }
 
 void event_as_packet(const struct event *event, struct hwcnt_roce_packet *packet)

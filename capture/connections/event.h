@@ -7,6 +7,7 @@
 #include "hwcnt_psn.h"
 
 #define UNKNOWN_WORD (~0u)
+#define MSN_MASK 0xffffff
 
 /* A packet's place in its message, or in the response to a read. */
 enum place {
@@ -22,12 +23,20 @@ struct event {
 	u32 psn;
 	u32 payload;
 	u32 word; /* a RETH's length, or an AETH; UNKNOWN_WORD if there is none in the capture */
+	u32 cnps; /* that went its way since the event before */
 	u8 operation; /* of a response, OPERATION_READ or else OPERATION_SEND */
 	u8 place;
 	bool is_response;
+	bool is_marked; /* with CE */
+	u8 reuse; /* enum reuse_sign */
+	/* As in struct capture_point. */
+	u8 lane;
+	bool is_copy;
+	bool is_covered;
 };
 
-struct event event_of(const struct hwcnt_frame *frame, const struct hwcnt_roce_packet *packet);
+struct event event_of(const struct hwcnt_frame *frame, const struct hwcnt_roce_packet *packet,
+		      const struct capture_point *point);
 /* As much of the packet again as the calls of hwcnt_psn.h look at. */
 void event_as_packet(const struct event *event, struct hwcnt_roce_packet *packet);
 
@@ -55,6 +64,14 @@ static inline bool event_is_cut(const struct event *event)
 {
 	return event->word == UNKNOWN_WORD &&
 	       event->is_response != (event->operation == OPERATION_READ);
+}
+
+/* Of a request: its payload, or what it asks to read. */
+static inline u32 event_bytes(const struct event *request)
+{
+	if (request->operation != OPERATION_READ)
+		return request->payload;
+	return request->word == UNKNOWN_WORD ? 0 : request->word;
 }
 
 static inline bool event_fills_mtu(const struct event *event)

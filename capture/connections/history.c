@@ -6,15 +6,17 @@
 /* Near the responder all is acknowledged at once, and a requester may yet go back this far. */
 #define USUAL 1024
 #define MOST 65536
+/* Of a longer gap, only the last PSNs get an entry. */
+#define MOST_MISSING 64
 
-static struct sighting *at(const struct history *history, u32 index)
+static struct sent_request *at(const struct history *history, u32 index)
 {
 	return &history->ring[(history->next - history->count + index) & (history->room - 1)];
 }
 
-static s32 distance(const struct sighting *sighting, s64 psn)
+static s32 distance(const struct sent_request *request, s64 psn)
 {
-	return (s32)(sighting->psn - (u32)psn);
+	return (s32)(request->psn - (u32)psn);
 }
 
 static bool may_grow(const struct history *history, struct memory *memory, s64 acknowledged)
@@ -23,13 +25,13 @@ static bool may_grow(const struct history *history, struct memory *memory, s64 a
 		return true;
 	if (history->room >= (distance(at(history, 0), acknowledged) >= 0 ? MOST : USUAL))
 		return false;
-	return memory_spend(memory, history->room * sizeof(struct sighting));
+	return memory_spend(memory, history->room * sizeof(struct sent_request));
 }
 
 static void grow(struct history *history, struct memory *memory)
 {
 	u32 room = history->room ? 2 * history->room : ASSURED;
-	struct sighting *ring = memory_check(memory, calloc(room, sizeof(*ring)));
+	struct sent_request *ring = memory_check(memory, calloc(room, sizeof(*ring)));
 
 	if (!ring)
 		return;
@@ -41,18 +43,35 @@ static void grow(struct history *history, struct memory *memory)
 	history->next = history->count;
 }
 
-void history_add(struct history *history, struct memory *memory, struct sighting sighting,
-		 s64 acknowledged)
+static void append(struct history *history, struct memory *memory, struct sent_request request,
+		   s64 acknowledged)
 {
 	if (history->count == history->room && may_grow(history, memory, acknowledged))
 		grow(history, memory);
 	if (!history->room)
 		return;
-	history->ring[history->next++ & (history->room - 1)] = sighting;
+	history->ring[history->next++ & (history->room - 1)] = request;
 	if (history->count < history->room)
 		history->count++;
 	else
 		history->has_forgotten = true;
+}
+
+void history_add(struct history *history, struct memory *memory, struct sent_request request,
+		 s64 missing, s64 acknowledged)
+{
+	for (s64 back = missing < MOST_MISSING ? missing : MOST_MISSING; back > 0; back--)
+		append(history, memory,
+		       (struct sent_request){ .time_ns = request.time_ns,
+					      .psn = request.psn - (u32)back,
+					      .retransmission = request.retransmission },
+		       acknowledged);
+	append(history, memory, request, acknowledged);
+}
+
+u64 history_latest_ns(const struct history *history)
+{
+	return history->count ? at(history, history->count - 1)->time_ns : 0;
 }
 
 /* How many are not above @psn. Most searches end near the newest. */
@@ -76,7 +95,7 @@ static u32 count_up_to(const struct history *history, s64 psn)
 	return low;
 }
 
-struct sighting *history_find(const struct history *history, s64 psn)
+struct sent_request *history_find(const struct history *history, s64 psn)
 {
 	u32 count = count_up_to(history, psn);
 
@@ -96,7 +115,7 @@ bool history_has_read(const struct history *history, s64 start, s64 end)
 u64 history_first_sent(const struct history *history, s64 psn, bool *is_late)
 {
 	u32 count = count_up_to(history, psn);
-	const struct sighting *last = count ? at(history, count - 1) : NULL;
+	const struct sent_request *last = count ? at(history, count - 1) : NULL;
 
 	if (!history->count)
 		return 0;

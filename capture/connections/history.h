@@ -5,28 +5,35 @@
 
 #include "memory.h"
 
-struct sighting {
-	u64 time_ns;
+struct sent_request {
+	u64 time_ns; /* of its first copy, or else of the request that showed it to be missing */
 	u32 psn; /* the low bits of the extended one */
-	bool is_read;
-	bool was_resent;
-	bool was_answered;
+	u16 retransmission; /* the number of the latest one, when it was last seen */
+	bool is_seen : 1; /* in its turn, or resent */
+	bool is_read : 1;
+	bool was_late : 1;
+	bool was_resent : 1;
+	bool was_answered : 1;
+	bool has_arrived : 1; /* its latest copy is in the capture at the other end */
 };
 
 /* A ring, by rising PSN. */
 struct history {
-	struct sighting *ring;
+	struct sent_request *ring;
 	u32 room;
 	u32 count;
 	u32 next;
 	bool has_forgotten;
 };
 
-/* Those from @acknowledged on are the last to be forgotten. */
-void history_add(struct history *history, struct memory *memory, struct sighting sighting,
-		 s64 acknowledged);
+/* Also adds the @missing PSNs before it. Those from @acknowledged on are the last to be forgotten.
+ */
+void history_add(struct history *history, struct memory *memory, struct sent_request request,
+		 s64 missing, s64 acknowledged);
+/* The time of the highest. */
+u64 history_latest_ns(const struct history *history);
 /* The last that is not above @psn, or NULL. */
-struct sighting *history_find(const struct history *history, s64 psn);
+struct sent_request *history_find(const struct history *history, s64 psn);
 /* Whether a read has some PSN from @start up to @end. */
 bool history_has_read(const struct history *history, s64 start, s64 end);
 /*

@@ -4,133 +4,210 @@
 #include "by_psn.h"
 
 /* An end has two: one for its requests, and then one for its responses. */
-struct docket {
-	LIST_OF(struct witness) witnesses;
+struct event_index {
+	LIST_OF(struct event_list) lists;
 	u32 *indexes;
 };
 
-static struct witness *witness_of(const struct docket *docket, const struct event *event)
+static struct event_list *list_of(const struct event_index *index, const struct event *event)
 {
-	return &docket->witnesses.items[event->end->scratch - 1 + event->is_response];
+	return &index->lists.items[event->end->scratch - 1 + event->is_response];
 }
 
-static bool call_witnesses(struct docket *docket, const struct event *events, u32 count,
-			   struct memory *memory)
+static bool takes_part(const struct event *event)
+{
+	return !event->end->peer && !event->is_copy;
+}
+
+static bool add_list(struct event_index *index, struct end *end, struct memory *memory)
+{
+	if (!MAKE_ROOM(memory, &index->lists))
+		return false;
+	index->lists.items[index->lists.count++] = (struct event_list){ .end = end };
+	return true;
+}
+
+static bool make_lists(struct event_index *index, const struct event *events, u32 count,
+		       struct memory *memory)
 {
 	for (u32 i = 0; i < count; i++) {
 		struct end *end = events[i].end;
 
-		if (end->peer)
+		if (!takes_part(&events[i]))
 			continue;
-		for (int role = 0; !end->scratch; role++) {
-			if (!MAKE_ROOM(memory, &docket->witnesses))
+		if (!end->scratch) {
+			if (!add_list(index, end, memory) || !add_list(index, end, memory))
 				return false;
-			docket->witnesses.items[docket->witnesses.count++] =
-				(struct witness){ .end = end };
-			end->scratch = role ? docket->witnesses.count - 1 : 0;
+			end->scratch = index->lists.count - 1;
 		}
-		witness_of(docket, &events[i])->count++;
+		list_of(index, &events[i])->count++;
 	}
 	return true;
 }
 
-static bool sort_events(struct docket *docket, const struct event *events, u32 count,
+static bool sort_events(struct event_index *index, const struct event *events, u32 count,
 			struct memory *memory)
 {
-	u32 *next = docket->indexes = memory_check(memory, calloc(count, sizeof(u32)));
+	u32 *next = index->indexes = memory_check(memory, calloc(count, sizeof(u32)));
 
 	if (!next)
 		return false;
-	for (u32 i = 0; i < docket->witnesses.count; i++) {
-		struct witness *witness = &docket->witnesses.items[i];
+	for (u32 i = 0; i < index->lists.count; i++) {
+		struct event_list *list = &index->lists.items[i];
 
-		witness->indexes = next;
-		next += witness->count;
-		witness->count = 0;
+		list->indexes = next;
+		next += list->count;
+		list->count = 0;
 	}
 	for (u32 i = 0; i < count; i++) {
-		struct witness *witness =
-			events[i].end->peer ? NULL : witness_of(docket, &events[i]);
+		struct event_list *list;
 
-		if (witness)
-			docket->indexes[witness->indexes - docket->indexes + witness->count++] = i;
+		if (!takes_part(&events[i]))
+			continue;
+		list = list_of(index, &events[i]);
+		index->indexes[list->indexes - index->indexes + list->count++] = i;
 	}
 	return true;
 }
 
-static bool answers(const struct witness *witness, const struct event *events)
+static bool answers(const struct event_list *list, const struct event *events)
 {
-	return events[witness->indexes[0]].is_response;
+	return events[list->indexes[0]].is_response;
 }
 
-/* By the way that the requests go. */
-static int compare_paths(const struct witness *a, const struct witness *b,
-			 const struct event *events)
-{
-	const struct stream_key *first = &a->end->stream->key, *second = &b->end->stream->key;
-	bool first_back = answers(a, events), second_back = answers(b, events);
+struct grouping {
+	const struct event *events;
+	bool is_by_tags;
+};
 
-	return memcmp(first_back ? &first->destination : &first->source, second_back ? &second->destination : &second->source, sizeof(first->source)) ?:
-		       memcmp(first_back ? &first->source : &first->destination,
-			      second_back ? &second->source : &second->destination,
-			      sizeof(first->source));
+/* The key that the list's requests have, or those that it answers, without their QP. */
+static struct stream_key path_of(const struct event_list *list, const struct grouping *grouping)
+{
+	const struct stream_key *key = &list->end->stream->key;
+	struct stream_key path = { .source = key->source, .destination = key->destination };
+
+	if (answers(list, grouping->events)) {
+		path.source = key->destination;
+		path.destination = key->source;
+	}
+	if (grouping->is_by_tags) {
+		path.vlan = key->vlan;
+		path.vni = key->vni;
+	}
+	return path;
 }
 
-static int compare_witnesses(const void *first, const void *second, void *events)
+static int compare_paths(const struct event_list *a, const struct event_list *b,
+			 const struct grouping *grouping)
 {
-	const struct witness *a = first, *b = second;
+	struct stream_key first = path_of(a, grouping), second = path_of(b, grouping);
 
-	return compare_paths(a, b, events)		       ?:
-		       answers(a, events) - answers(b, events) ?:
-		       (int)a->end->order - (int)b->end->order;
+	return memcmp(&first, &second, sizeof(first));
 }
 
-static void hear_each_path(struct witness *witnesses, u32 count, const struct event *events,
+static int compare_lists(const void *first, const void *second, void *argument)
+{
+	const struct event_list *a = first, *b = second;
+	const struct grouping *grouping = argument;
+	int order = compare_paths(a, b, grouping);
+
+	if (!order)
+		order = answers(a, grouping->events) - answers(b, grouping->events);
+	return order ? order : (int)a->end->order - (int)b->end->order;
+}
+
+/* Returns how many are unpaired, and sets *@last to one of them. */
+static u32 find_unpaired(const struct event_list *lists, u32 count, const struct event_list **last)
+{
+	u32 unpaired = 0;
+
+	for (u32 i = 0; i < count; i++) {
+		if (!lists[i].end->peer) {
+			*last = &lists[i];
+			unpaired++;
+		}
+	}
+	return unpaired;
+}
+
+/* Ends that disagree on the first PSN have no PSN in common. */
+static void pair_last_two(const struct pairing_group *group)
+{
+	const struct event_list *requester, *responder;
+
+	if (find_unpaired(group->requesters, group->requester_count, &requester) == 1 &&
+	    find_unpaired(group->responders, group->responder_count, &responder) == 1 &&
+	    requester->end != responder->end && insists_on_one_psn(group, responder))
+		ends_pair(responder->end, requester->end, PAIRED_BY_PSN);
+}
+
+static void pair_group(struct pairing_group *group)
+{
+	const struct event_list *responder;
+
+	pair_by_port(group);
+	pair_by_psn(group);
+	pair_last_two(group);
+	if (!find_unpaired(group->responders, group->responder_count, &responder))
+		return;
+	for (u32 i = 0; i < group->requester_count; i++)
+		group->requesters[i].end->may_have_responses = true;
+}
+
+static void pair_each_path(struct event_list *lists, u32 count, struct grouping grouping,
 			   struct memory *memory)
 {
-	qsort_r(witnesses, count, sizeof(*witnesses), compare_witnesses, (void *)events);
+	qsort_r(lists, count, sizeof(*lists), compare_lists, &grouping);
 	for (u32 start = 0, end = 0; start < count; start = end) {
-		struct hearing hearing = { .events = events,
-					   .memory = memory,
-					   .askers = witnesses + start };
+		struct pairing_group group = { .events = grouping.events,
+					       .memory = memory,
+					       .requesters = lists + start };
 
-		for (; end < count && !compare_paths(&witnesses[start], &witnesses[end], events);
-		     end++)
-			hearing.asker_count += !answers(&witnesses[end], events);
-		hearing.answerers = hearing.askers + hearing.asker_count;
-		hearing.answerer_count = end - start - hearing.asker_count;
-		if (!hearing.asker_count || !hearing.answerer_count)
-			continue;
-		pair_by_port(&hearing);
-		pair_by_psn(&hearing);
+		for (; end < count && !compare_paths(&lists[start], &lists[end], &grouping); end++)
+			group.requester_count += !answers(&lists[end], grouping.events);
+		group.responders = group.requesters + group.requester_count;
+		group.responder_count = end - start - group.requester_count;
+		if (group.requester_count && group.responder_count)
+			pair_group(&group);
 	}
+}
+
+static bool has_tags(const struct event_list *lists, u32 count)
+{
+	for (u32 i = 0; i < count; i++)
+		if (lists[i].end->stream->key.vlan || lists[i].end->stream->key.vni)
+			return true;
+	return false;
 }
 
 static bool has_unpaired_response(const struct event *events, u32 count)
 {
 	for (u32 i = 0; i < count; i++)
-		if (events[i].is_response && !events[i].end->peer)
+		if (events[i].is_response && takes_part(&events[i]))
 			return true;
 	return false;
 }
 
 void pair_ends(const struct event *events, u32 count, struct memory *memory)
 {
-	struct docket docket = {};
+	struct event_index index = {};
 	bool is_ready;
 	u32 kept = 0;
 
 	if (!count || !has_unpaired_response(events, count))
 		return;
-	is_ready = call_witnesses(&docket, events, count, memory) &&
-		   sort_events(&docket, events, count, memory);
-	for (u32 i = 0; i < docket.witnesses.count; i++) {
-		docket.witnesses.items[i].end->scratch = 0;
-		if (docket.witnesses.items[i].count)
-			docket.witnesses.items[kept++] = docket.witnesses.items[i];
+	is_ready = make_lists(&index, events, count, memory) &&
+		   sort_events(&index, events, count, memory);
+	for (u32 i = 0; i < index.lists.count; i++) {
+		index.lists.items[i].end->scratch = 0;
+		if (index.lists.items[i].count)
+			index.lists.items[kept++] = index.lists.items[i];
 	}
+	/* A routed connection, or a card that adds the tag itself, shows other tags each way. */
+	if (is_ready && has_tags(index.lists.items, kept))
+		pair_each_path(index.lists.items, kept, (struct grouping){ events, true }, memory);
 	if (is_ready && kept)
-		hear_each_path(docket.witnesses.items, kept, events, memory);
-	free(docket.witnesses.items);
-	free(docket.indexes);
+		pair_each_path(index.lists.items, kept, (struct grouping){ events, false }, memory);
+	free(index.lists.items);
+	free(index.indexes);
 }

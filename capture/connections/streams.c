@@ -5,14 +5,28 @@
 
 #define MOST_REACH (HWCNT_PSN_MASK / 2 - HWCNT_PSN_WINDOW)
 
+/* NH, the universal hash of UMAC. This is on every frame's path, and uthash's own is slow. */
+unsigned int streams_hash(const struct streams *streams, const struct stream_key *key)
+{
+	u32 words[KEY_WORDS];
+	u64 sum = 0;
+
+	memcpy(words, key, sizeof(words));
+	for (size_t i = 0; i < KEY_WORDS; i += 2)
+		sum += (u64)(words[i] + streams->seed[i]) * (words[i + 1] + streams->seed[i + 1]);
+	return (sum ^ sum >> 32) * 0x9e3779b97f4a7c15 >> 32;
+}
+
 struct stream *streams_find(struct streams *streams, struct memory *memory,
 			    const struct stream_key *key)
 {
 	struct stream *stream = streams->recent;
+	unsigned int hash;
 
 	if (stream && !memcmp(&stream->key, key, sizeof(*key)))
 		return stream;
-	HASH_FIND(hh, streams->table, key, sizeof(*key), stream);
+	hash = streams_hash(streams, key);
+	HASH_FIND_BYHASHVALUE(hh, streams->table, key, sizeof(*key), hash, stream);
 	if (stream)
 		return streams->recent = stream;
 	if (streams->all.count == ANALYSIS_LIMIT || !MAKE_ROOM(memory, &streams->all))
@@ -25,18 +39,18 @@ struct stream *streams_find(struct streams *streams, struct memory *memory,
 	stream->row = (struct qp_row){ .source = key->source,
 				       .destination = key->destination,
 				       .dest_qp = key->number,
-				       .kind = key->kind };
+				       .kind = key->kind,
+				       .vlan = key->vlan,
+				       .vni = key->vni };
 	streams->all.items[streams->all.count++] = stream;
-	HASH_ADD(hh, streams->table, key, sizeof(*key), stream);
+	HASH_ADD_BYHASHVALUE(hh, streams->table, key, sizeof(*key), hash, stream);
 	return memory_check(memory, stream->hh.tbl) ? stream : NULL;
 }
 
-struct end *streams_end(struct streams *streams, struct memory *memory, struct stream *stream)
+struct end *streams_add_end(struct streams *streams, struct memory *memory, struct stream *stream)
 {
-	struct end *end = stream->end;
+	struct end *end;
 
-	if (end && !end->is_over)
-		return end;
 	if (streams->ends.count == 2 * ANALYSIS_LIMIT || !MAKE_ROOM(memory, &streams->ends))
 		return NULL;
 	end = memory_check(memory, calloc(1, sizeof(*end)));
@@ -45,7 +59,14 @@ struct end *streams_end(struct streams *streams, struct memory *memory, struct s
 	end->stream = stream;
 	end->order = streams->ends.count;
 	streams->ends.items[streams->ends.count++] = end;
-	return stream->end = end;
+	return end;
+}
+
+struct end *streams_end(struct streams *streams, struct memory *memory, struct stream *stream)
+{
+	if (!stream->end || stream->end->is_over)
+		stream->end = streams_add_end(streams, memory, stream);
+	return stream->end;
 }
 
 void stream_restart(struct stream *stream)
@@ -64,22 +85,22 @@ bool end_is_left_by(const struct end *end, const struct event *event, u16 source
 	const struct span *span = event->is_response ? &end->responses : &end->requests;
 	s32 distance = hwcnt_psn_distance(event->psn, span->highest);
 
-	/* Once it is paired, a response cannot start a connection, and may lag far behind. */
-	if (!span->is_used || (event->is_response && end->peer))
+	if (!span->is_used)
 		return false;
-	if (abs(distance) > HWCNT_PSN_WINDOW + (s64)span->reach)
-		return true;
 	/* Many programs start every QP at one PSN. Only the port shows that the peer is new. */
-	return event->psn == span->first && source_port != end->source_port && !end->has_many_ports;
+	if (event->psn == span->first && source_port != end->path.source_port &&
+	    !end->path.has_many_ports && reuse_follows_pause(&end->reuse, event))
+		return true;
+	/* Once it is paired, a response may lag far behind. */
+	if (event->is_response && end->peer)
+		return false;
+	return abs(distance) > HWCNT_PSN_WINDOW + (s64)span->reach;
 }
 
-void end_note(struct end *end, const struct event *event, u16 source_port)
+void end_note(struct end *end, const struct event *event)
 {
 	struct span *span = event->is_response ? &end->responses : &end->requests;
 
-	if (!end->requests.is_used && !end->responses.is_used)
-		end->source_port = source_port;
-	end->has_many_ports |= source_port != end->source_port;
 	if (!span->is_used)
 		*span = (struct span){ event->psn, event->psn, 0, true };
 	if (hwcnt_psn_distance(event->psn, span->highest) > 0)
@@ -105,9 +126,9 @@ void streams_release(struct streams *streams)
 	for (u32 i = 0; i < streams->ends.count; i++) {
 		struct end *end = streams->ends.items[i];
 
-		if (end->flow)
-			flow_release(end->flow);
-		free(end->flow);
+		if (end->requester)
+			requester_release(end->requester);
+		free(end->requester);
 		free(end);
 	}
 	free(streams->all.items);

@@ -7,31 +7,23 @@
 #ifndef CONNECTIONS_STREAMS_H
 #define CONNECTIONS_STREAMS_H
 
-#include "flow.h"
+#include "lanes.h"
+#include "requester.h"
+#include "reuse_signs.h"
 
 #define HASH_NONFATAL_OOM 1
-/* This is on every frame's path, and uthash's own hash goes through the key a byte at a time. */
-#define HASH_FUNCTION(key, size, hash) ((hash) = hash_stream_key(key))
 #include <uthash.h>
 
+/* It has no padding. */
 struct stream_key {
 	union hwcnt_address source;
 	union hwcnt_address destination;
 	u32 number; /* a QP, or the ID that a set-up has at its source */
 	u32 kind;
+	u32 vlan, vni; /* tenants can have the same addresses and QP numbers */
 };
 
-static inline unsigned int hash_stream_key(const struct stream_key *key)
-{
-	const u64 odd = 0x9e3779b97f4a7c15;
-	u64 hash = key->number;
-
-	for (int i = 0; i < 2; i++) {
-		hash = (hash ^ hash >> 32 ^ key->source.words[i]) * odd;
-		hash = (hash ^ hash >> 32 ^ key->destination.words[i]) * odd;
-	}
-	return (hash ^ hash >> 32) * odd >> 32;
-}
+#define KEY_WORDS (sizeof(struct stream_key) / sizeof(u32))
 
 struct stream {
 	struct stream_key key;
@@ -49,41 +41,58 @@ struct span {
 	bool is_used;
 };
 
+/* Which times an end's packets have. */
+struct clocks {
+	u64 jumps_before_first, jumps_before_last; /* of the capture's clock */
+	u32 clock; /* as in struct capture_point */
+	u32 lowest_file, highest_file;
+	bool has_several;
+};
+
 struct end {
 	struct stream *stream;
 	struct end *peer; /* or NULL */
+	struct end *successor; /* takes its waiting events, from where its QP was used again */
 	struct setup *setup; /* or NULL */
-	struct flow *flow; /* NULL until a request has been followed */
+	struct requester *requester; /* NULL until a request has been followed */
 	struct hwcnt_responder responder;
 	struct span requests, responses;
-	u64 ce_marks, cnps;
-	u64 jumps_before_first, jumps_before_last; /* of the capture's clock, at its packets */
+	struct reuse reuse;
+	struct lanes lanes;
+	struct path path;
+	struct clocks clocks;
+	u64 ce_marks, far_ce_marks, cnps;
+	u32 latest_cnps; /* since its latest event, and not in @cnps */
 	u32 order;
 	u32 waiting; /* its events that are yet to be followed */
 	u32 scratch; /* for the pairing */
-	u16 source_port;
 	u8 direction;
 	u8 pairing; /* enum pairing */
-	bool has_many_ports;
+	bool has_packets;
+	bool may_have_responses;
 	bool is_over;
 };
 
 struct streams {
+	u32 seed[KEY_WORDS]; /* random, so that no capture can have keys that are made to collide */
 	struct stream *table;
 	struct stream *recent; /* or NULL */
 	LIST_OF(struct stream *) all;
 	LIST_OF(struct end *) ends;
 };
 
+unsigned int streams_hash(const struct streams *streams, const struct stream_key *key);
 /* Each makes what is missing, and returns NULL at the limit or if memory runs out. */
 struct stream *streams_find(struct streams *streams, struct memory *memory,
 			    const struct stream_key *key);
 struct end *streams_end(struct streams *streams, struct memory *memory, struct stream *stream);
+/* Of @stream, without making it the latest. */
+struct end *streams_add_end(struct streams *streams, struct memory *memory, struct stream *stream);
 /* The stream's next packet is of a new connection, and so is the next that comes back. */
 void stream_restart(struct stream *stream);
 /* Whether @event, from @source_port, cannot be of the same connection as the end's others. */
 bool end_is_left_by(const struct end *end, const struct event *event, u16 source_port);
-void end_note(struct end *end, const struct event *event, u16 source_port);
+void end_note(struct end *end, const struct event *event);
 void ends_pair(struct end *a, struct end *b, enum pairing how);
 void streams_release(struct streams *streams);
 

@@ -20,6 +20,11 @@ struct phrase count_of(u64 count, const char *noun)
 	return phrase_format("%llu %s%s", count, noun, count == 1 ? "" : "s");
 }
 
+struct phrase some_connections(size_t some, size_t all)
+{
+	return phrase_format("%zu of %zu connections", some, all);
+}
+
 struct phrase format_address(const union hwcnt_address *address)
 {
 	const u8 *bytes = address->bytes;

@@ -5,7 +5,7 @@
 #include "hwcnt_diagnosis.h"
 
 struct phrase phrase_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
-/* Such as "1 packet" and "2 packets". */
-struct phrase count_of(u64 count, const char *noun);
+/* Such as "1 of 3 connections". */
+struct phrase some_connections(size_t some, size_t all);
 
 #endif

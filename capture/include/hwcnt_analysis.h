@@ -33,6 +33,8 @@ struct qp_row {
 	u32 source_qp; /* the latest, or 0 if unknown */
 	u8 kind; /* enum hwcnt_roce_kind */
 	u8 direction;
+	u16 vlan; /* its ID, or 0 */
+	u32 vni; /* or 0 */
 	u64 packets;
 	u64 bytes;
 	u64 events[HWCNT_ROCE_EVENTS];
@@ -108,9 +110,14 @@ struct connection_counts {
 	u64 resent_packets;
 	u64 resent_bytes;
 	u64 rewinds[CAUSES];
+	u64 selective_rewinds; /* that left out the requests after the lost one */
+	u64 possible_reuses; /* rewinds that may be the start of another connection */
+	u64 naks;
 	u64 stalled_ns[CAUSES];
 	u64 lost_before; /* losses before the capture point, one for each NAK or lost ACK */
 	u64 lost_after;
+	u64 lost_requests; /* these two count rewinds, where both ends were captured */
+	u64 lost_responses;
 	u64 reordered_packets;
 	u64 missed_packets; /* acknowledged, and not in the capture */
 	bool lacks_messages; /* among those missed */
@@ -120,6 +127,72 @@ struct connection_counts {
 	bool lacks_times; /* its clock jumped, so it has no duration, stall or latency */
 };
 
+/* Where a connection seems to have been captured. */
+enum vantage {
+	VANTAGE_UNKNOWN,
+	VANTAGE_REQUESTER,
+	VANTAGE_RESPONDER,
+	VANTAGE_BOTH,
+	VANTAGES,
+};
+
+/* Pauses before a new request. Away from the requester, each may hide a loss and its timeout. */
+struct silences {
+	u64 count, ns;
+	u64 like_timeouts, like_timeouts_ns; /* as long as a timeout that a QP can have */
+};
+
+/* The latest rewinds in a row to one PSN. */
+struct retries {
+	u32 count;
+	u32 at_one_interval; /* the latest of them, which a timer with a fixed period has caused */
+	u64 last_ns, interval_ns;
+	bool is_answered; /* the capture has a response to the latest */
+};
+
+/* What is special about the request that was retried last, or refused. */
+struct obstacle {
+	u32 first_psn, expected_psn; /* with @has_other_first_psn */
+	u32 size; /* of its payload, if it was the first one above @size_before; or 0 */
+	u32 size_before;
+	bool is_first_request;
+	bool is_first_full; /* the first to fill the path MTU */
+	bool is_missing; /* no copy of it has reached the capture point */
+	bool has_other_first_psn; /* the responder has only named PSNs that were not sent */
+};
+
+#define VLAN_ID_MASK 0xfff
+
+/* What selects the path and the queue of a connection's requests. */
+struct path {
+	u32 vni; /* or 0 */
+	u16 vlan_tci;
+	u16 source_port; /* the first, or 0 without UDP */
+	u8 traffic_class;
+	bool has_vlan;
+	bool has_many_ports;
+};
+
+static inline u32 path_dscp(const struct path *path)
+{
+	return path->traffic_class >> 2;
+}
+
+static inline bool path_is_ecn_capable(const struct path *path)
+{
+	return path->traffic_class & 3;
+}
+
+static inline u32 path_vlan(const struct path *path)
+{
+	return path->vlan_tci & VLAN_ID_MASK;
+}
+
+static inline u32 path_priority(const struct path *path)
+{
+	return path->vlan_tci >> 13;
+}
+
 /* One end that sends requests. */
 struct connection {
 	struct endpoint requester;
@@ -128,12 +201,20 @@ struct connection {
 	const struct setup *setup; /* or NULL */
 	u64 first_ns, last_ns;
 	u32 path_mtu; /* or 0 */
+	u32 return_path_mtu; /* of the requests that go the other way, or 0 */
+	struct path path;
+	enum vantage vantage;
 	struct connection_counts counts;
 	u64 messages, payload_bytes, stalled_ns; /* the sums */
 	struct latencies rtt, read_first, read_last;
 	/* On its way, and on the way back, where a read's data goes. CNPs answer those marks. */
 	u64 ce_marks, cnps, return_ce_marks, return_cnps;
-	u32 unanswered_retries; /* in a row, when the capture ends */
+	struct silences silences;
+	struct retries retries;
+	struct obstacle obstacle;
+	bool is_unaligned; /* its packets have the times of different clocks */
+	bool may_have_responses; /* it is unpaired, and so are some responses between its addresses
+				  */
 	u8 fatal_nak; /* its syndrome, or 0 */
 };
 
@@ -174,13 +255,14 @@ struct analysis_totals {
 	u64 unlisted_packets; /* beyond ANALYSIS_LIMIT rows or connections */
 	u64 unlisted_setups;
 	u64 cut_headers; /* packets that end before their PSN, a NAK's code or a read's length */
-	u64 unpaired_responses;
-	u64 untimed_connections; /* that have lacks_times */
+	u64 untimed_connections; /* that have lacks_times, and are not unaligned */
+	bool are_gaps_in_doubt; /* and duplicates: what some responder made of them is unknown */
+	bool are_marks_in_doubt; /* some were made between two capture points */
 	size_t rows, connections, setups;
 	struct timeline timeline;
 };
 
-/* Returns NULL if memory runs out. Only @with_traces does it keep PSNs against time. */
+/* Returns NULL if memory or entropy runs out. Only @with_traces does it keep PSNs against time. */
 struct analysis *analysis_new(bool with_traces);
 void analysis_free(struct analysis *analysis);
 

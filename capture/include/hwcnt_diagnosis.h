@@ -15,6 +15,8 @@ struct phrase {
 	char chars[256];
 };
 
+/* Such as "1 packet" and "2 packets". */
+struct phrase count_of(u64 count, const char *noun);
 /* A LID is its number. */
 struct phrase format_address(const union hwcnt_address *address);
 /* Three digits and a unit, such as "67.2 ms". */
@@ -44,9 +46,13 @@ bool next_connection(const struct evidence *evidence, size_t *index, struct conn
 #define for_each_connection(evidence, index, connection) \
 	for (size_t index = 0; next_connection(evidence, &(index), connection); (index)++)
 
+/* Whether a timeout could be among its silences, and leave no resend in the capture. */
+bool may_hide_timeouts(const struct connection *connection);
+
 struct diagnosis {
 	struct hwcnt_findings *findings; /* the caller frees them */
 	struct phrase summary;
+	struct phrase vantage; /* where the capture seems to be from, or empty */
 };
 
 /* @policy may be NULL. Returns 0 or -ENOMEM. */

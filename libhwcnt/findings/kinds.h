@@ -42,6 +42,8 @@
 	X(reordering, 0, NULL, 0, "Packets were overtaken by later ones") \
 	X(capture_loss, 0, NULL, 0, "A capture lacks packets that the network delivered") \
 	X(unpaired, 0, NULL, 0, "A capture does not show which responses belong to a connection") \
+	X(clocks_unaligned, 0, NULL, 0, "Captures of one connection could not be put on one clock") \
+	X(not_ecn_capable, 0, NULL, 0, "Switches cannot mark a connection's packets as congested") \
 	X(device_unusable, 0, NULL, 0, "Something that a program needs for a hwcnt device is missing") \
 	X(mistaken_for_card, 0, NULL, 0, "Other RDMA programs could take a hwcnt device for a card")
 /* clang-format on */

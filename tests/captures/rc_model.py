@@ -1,17 +1,20 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 """A seeded model of reliable connections, which knows what it has done.
 
-The requester goes back N. Packets pass two taps, one at each end, and are lost or overtaken between.
+Connection goes back N, and SelectiveConnection resends only what is lost. Packets pass two taps,
+one at each end, and are lost or overtaken between.
 """
 
 import heapq
 import itertools
 import random
 import struct
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 US, MS = 1000, 1000000
 TIMEOUT = 67 * MS
+# Between the resends of a ConnectX-6, before its first real timeout.
+ADAPTIVE_WAITS = [wait * US for wait in (12500, 8200, 17000, 33700, 66600, 101000, 201000)]
 RNR_CODE, RNR_WAIT = 14, 1280 * US
 ACK, SEQ_NAK, RNR_NAK = 0x1F, 0x60, 0x20 | RNR_CODE
 FIRST_OPCODE = {"send": (0, 1, 2, 4), "write": (6, 7, 8, 10), "response": (13, 14, 15, 16)}
@@ -39,6 +42,8 @@ class Ends:
     ports: tuple = (50001, 50002)
     requester: bytes = bytes([192, 0, 2, 1])
     responder: bytes = bytes([192, 0, 2, 2])
+    traffic_class: int = 2
+    vlan_tci: int = None
 
 
 def opcode_of(kind, index, count):
@@ -68,17 +73,24 @@ def frame(packet, ends, identity):
     transport = struct.pack("!BBHII", packet.opcode, pad << 4, 0xFFFF, qp, packet.psn & 0xFFFFFF)
     transport += packet.headers
     length = 8 + len(transport) + packet.payload + pad + 4
-    start = bytes(12) + struct.pack("!HBBHHHBBH", 0x800, 0x45, 3 if packet.is_marked else 2,
-                                    20 + length, identity & 0xFFFF, 0x4000, 64, 17, 0)
-    start += addresses + struct.pack("!HHHH", ends.ports[not packet.is_request], 4791, length, 0)
-    return start + transport + (packet.body or b""), 34 + length
+    start = bytes(12) + (b"" if ends.vlan_tci is None else struct.pack("!HH", 0x8100, ends.vlan_tci))
+    traffic_class = ends.traffic_class | 3 * packet.is_marked
+    if len(addresses) == 8:
+        start += struct.pack("!HBBHHHBBH", 0x800, 0x45, traffic_class, 20 + length, identity & 0xFFFF,
+                             0x4000, 64, 17, 0)
+    else:
+        start += struct.pack("!HIHBB", 0x86DD, 6 << 28 | traffic_class << 20, length, 17, 64)
+    start += addresses
+    udp = struct.pack("!HHHH", ends.ports[not packet.is_request], 4791, length, 0)
+    return start + udp + transport + (packet.body or b""), len(start) + length
 
 
-def pcap(sightings, snap_length=96, clock_error=lambda number, packet: 0):
+def pcap(sightings, snap_length=96, clock_error=lambda number, packet: 0,
+         identity=lambda number, packet: number + 1):
     """Each sighting is a time, a packet and its ends. The clock's error is in seconds."""
     records = [struct.pack("<IHHiIII", 0xA1B23C4D, 2, 4, 0, 0, 65535, 1)]
     for number, (time, packet, ends) in enumerate(sorted(sightings, key=lambda each: each[0])):
-        start, length = frame(packet, ends, number + 1)
+        start, length = frame(packet, ends, identity(number, packet))
         kept = start.ljust(min(length, snap_length), b"\0")[:snap_length]
         time += int(clock_error(number, packet) * 10**9)
         records.append(struct.pack("<IIII", 1000 + time // 10**9, time % 10**9, len(kept), length) + kept)
@@ -99,6 +111,7 @@ class Connection:
     return_loss: float = 0
     reordering: float = 0
     not_ready: float = 0
+    is_adaptive: bool = False
 
     def __post_init__(self):
         self.random = random.Random(self.seed)
@@ -116,7 +129,8 @@ class Connection:
         self.rewind, self.rewinds, self.rtts, self.first_sent, self.resent = None, [], [], {}, set()
         self.decided, self.after_last_sent = None, self.first_psn
         self.is_sending = self.is_waiting = self.has_naked = self.has_asked_again = False
-        self.completed = self.timer = self.reply_time = 0
+        self.completed = self.timer = self.reply_time = self.expiries = 0
+        self.timed_psn = None
         self.stalled, self.stall_start, self.stall_end = 0, None, 0
         self.queue, self.order, self.now = [], itertools.count(), self.start
         self.wake()
@@ -139,7 +153,10 @@ class Connection:
             self.taps[far].append((self.now, packet, self.ends))
             (self.respond if packet.is_request else self.complete)(packet)
 
-        self.later(self.delay + (1500 if is_overtaken else 0), arrive)
+        self.later(self.delay_of(packet) + (1500 if is_overtaken else 0), arrive)
+
+    def delay_of(self, packet):
+        return self.delay
 
     # The requester
 
@@ -151,8 +168,16 @@ class Connection:
     def restart_timer(self):
         self.timer += 1
         timer = self.timer
-        self.later(TIMEOUT, lambda: timer == self.timer and self.acknowledged < self.highest
-                   and self.go_back("timeout"))
+        if self.acknowledged != self.timed_psn:
+            self.timed_psn, self.expiries = self.acknowledged, 0
+        wait = TIMEOUT
+        if self.is_adaptive and self.expiries < len(ADAPTIVE_WAITS):
+            wait = ADAPTIVE_WAITS[self.expiries]
+        self.later(wait, lambda: timer == self.timer and self.acknowledged < self.highest and self.expire())
+
+    def expire(self):
+        self.expiries += 1
+        self.go_back("timeout")
 
     def end_stall(self):
         if self.stall_start is not None:
@@ -276,3 +301,56 @@ class Connection:
         for _, cause in rewinds:
             causes[cause] = causes.get(cause, 0) + 1
         return copies, causes
+
+
+@dataclass
+class SelectiveConnection(Connection):
+    """Sends and writes, to a responder that takes them in any order.
+
+    Requests are sprayed over paths whose delays differ by up to `spread`. The responder asks for one
+    that has not come after a little longer than that.
+    """
+    spread: int = 0
+
+    def __post_init__(self):
+        self.received, self.asked, self.packets = set(), set(), {}
+        super().__post_init__()
+
+    def delay_of(self, packet):
+        return self.delay + packet.is_request * self.random.randint(0, self.spread)
+
+    def transmit(self, packet):
+        if packet.is_request:
+            self.packets[packet.psn] = packet
+        super().transmit(packet)
+
+    def go_back(self, cause):
+        self.resend(self.acknowledged, cause)
+        self.restart_timer()
+
+    def resend(self, psn, cause):
+        self.resent.add(psn)
+        self.rewinds.append(cause)
+        self.transmit(replace(self.packets[psn], rewind=(self.now, cause)))
+
+    def complete(self, packet):
+        if packet.headers[0] != SEQ_NAK:
+            super().complete(packet)
+        elif packet.psn >= self.acknowledged:
+            self.later(US // 2, lambda: self.resend(packet.psn, "seq_nak"))
+
+    def ask(self, psn):
+        if psn == self.expected:
+            self.reply(ACKNOWLEDGE, psn, SEQ_NAK)
+
+    def respond(self, packet):
+        before = self.expected
+        self.received.add(packet.psn)
+        while self.expected in self.received:
+            self.completed += self.expected in self.message_ends
+            self.expected += 1
+        if self.expected > before or packet.psn < before:
+            self.reply(ACKNOWLEDGE, self.expected - 1)
+        if self.expected < max(self.received) and self.expected not in self.asked:
+            self.asked.add(self.expected)
+            self.later(self.spread + US, lambda psn=self.expected: self.ask(psn))

@@ -9,6 +9,7 @@ static const char *const operation_names[OPERATIONS] = { "send", "write", "read"
 static const char *const cause_names[CAUSES] = { "seq_nak", "rnr_nak", "timeout", "implied_nak",
 						 "unexplained" };
 static const char *const pairing_names[] = { "unpaired", "cm", "port", "psn" };
+static const char *const vantage_names[VANTAGES] = { "unknown", "requester", "responder", "both" };
 static const char *const outcome_names[] = { "unanswered", "replied", "established", "rejected",
 					     "disconnected" };
 
@@ -104,23 +105,29 @@ static void add_stalls(json_object *object, const struct connection *connection)
 /* Only the times tell a resend from a latecomer, and a NAK's from a timeout's. */
 static bool are_resends_in_doubt(const struct connection_counts *counts)
 {
-	return counts->lacks_times && (counts->resent_packets || counts->reordered_packets);
+	return counts->possible_reuses ||
+	       (counts->lacks_times && (counts->resent_packets || counts->reordered_packets));
 }
 
 static void add_marks(json_object *object, const struct replay_result *result,
-		      const struct connection_counts *counts)
+		      const struct connection *connection)
 {
+	const struct connection_counts *counts = &connection->counts;
+	bool is_stall_in_doubt =
+		counts->lacks_stall || counts->possible_reuses || may_hide_timeouts(connection);
 	bool may_be_copies = result->evidence.traffic->possible_copies && counts->resent_packets;
 	bool is_in_doubt = are_resends_in_doubt(counts);
 	const struct {
 		const char *key;
 		bool is_approximate;
 	} figures[] = {
-		{ "packets", may_be_copies },
+		{ "packets", may_be_copies || connection->is_unaligned },
+		{ "messages", counts->possible_reuses },
+		{ "payload_bytes", counts->possible_reuses },
 		{ "resent_packets", may_be_copies || is_in_doubt },
 		{ "resent_bytes", may_be_copies || is_in_doubt },
 		{ "resends", may_be_copies || is_in_doubt },
-		{ "stalled_ns", (may_be_copies || counts->lacks_stall) && !counts->lacks_times },
+		{ "stalled_ns", (may_be_copies || is_stall_in_doubt) && !counts->lacks_times },
 		{ "lost_before_capture", is_in_doubt },
 		{ "lost_after_capture", is_in_doubt },
 		{ "reordered_packets", is_in_doubt },
@@ -133,6 +140,20 @@ static void add_marks(json_object *object, const struct replay_result *result,
 		marks = marks ?: json_add_array(object, "approximate");
 		json_add_text(marks, NULL, figures[i].key);
 	}
+}
+
+static void add_path(json_object *object, const struct path *path)
+{
+	add_known(object, "udp_source_port", path->source_port && !path->has_many_ports,
+		  path->source_port);
+	add_known(object, "dscp", path->source_port, path_dscp(path));
+	if (path->source_port)
+		json_add(object, "ecn_capable", json_object_new_boolean(path_is_ecn_capable(path)));
+	else
+		json_add_null(object, "ecn_capable");
+	add_known(object, "vlan", path->has_vlan, path_vlan(path));
+	add_known(object, "vlan_priority", path->has_vlan, path_priority(path));
+	add_known(object, "vni", path->vni, path->vni);
 }
 
 json_object *connection_as_json(const struct replay_result *result,
@@ -153,6 +174,8 @@ json_object *connection_as_json(const struct replay_result *result,
 	add_known(object, "duration_ns", !counts->lacks_times,
 		  connection->last_ns - connection->first_ns);
 	add_known(object, "path_mtu", connection->path_mtu, connection->path_mtu);
+	add_path(object, &connection->path);
+	json_add_text(object, "captured_at", vantage_names[connection->vantage]);
 	json_add_number(object, "packets", counts->packets);
 	add_known(object, "messages", !counts->lacks_messages, connection->messages);
 	add_known(object, "payload_bytes", !counts->lacks_bytes, connection->payload_bytes);
@@ -161,10 +184,16 @@ json_object *connection_as_json(const struct replay_result *result,
 	json_add_number(object, "resent_packets", counts->resent_packets);
 	json_add_number(object, "resent_bytes", counts->resent_bytes);
 	add_causes(object, "resends", connection, counts->rewinds);
+	json_add_number(object, "selective_resends", counts->selective_rewinds);
 	add_stalls(object, connection);
-	add_marks(object, result, counts);
+	add_known(object, "silent_ns", !counts->lacks_times, connection->silences.ns);
+	add_marks(object, result, connection);
 	add_known(object, "lost_before_capture", knows_answers(connection), counts->lost_before);
 	add_known(object, "lost_after_capture", knows_answers(connection), counts->lost_after);
+	add_known(object, "lost_to_responder", connection->vantage == VANTAGE_BOTH,
+		  counts->lost_requests);
+	add_known(object, "lost_to_requester", connection->vantage == VANTAGE_BOTH,
+		  counts->lost_responses);
 	json_add_number(object, "reordered_packets", counts->reordered_packets);
 	add_known(object, "missed_packets", knows_answers(connection), counts->missed_packets);
 	add_latencies(object, "rtt_ns", &connection->rtt);
@@ -191,6 +220,15 @@ json_object *setup_as_json(const struct setup *setup)
 	return object;
 }
 
+static const char *note_on(const struct connection *connection)
+{
+	if (connection->is_unaligned)
+		return "clocks differ";
+	if (!connection->pairing)
+		return "unpaired";
+	return connection->counts.lacks_times ? "clock jumps" : "";
+}
+
 static void add_row(struct table *table, const struct connection *connection)
 {
 	const struct connection_counts *counts = &connection->counts;
@@ -212,12 +250,10 @@ static void add_row(struct table *table, const struct connection *connection)
 	if (counts->lacks_times)
 		table_add(table, "-");
 	else
-		table_add(table, "%s%s", counts->lacks_stall ? ">" : "",
+		table_add(table, "%s%s",
+			  counts->lacks_stall || may_hide_timeouts(connection) ? ">" : "",
 			  connection->stalled_ns ? format_time(connection->stalled_ns).chars : "0");
-	table_add(table, "%s",
-		  !connection->pairing ? "unpaired" :
-		  counts->lacks_times  ? "clock jumps" :
-					 "");
+	table_add(table, "%s", note_on(connection));
 }
 
 void print_connections(const struct replay_result *result, size_t most)
@@ -256,10 +292,10 @@ __attribute__((format(printf, 2, 3))) static void print_line(const char *label, 
 static void print_latencies(const char *label, const struct latencies *latencies)
 {
 	if (latencies->count)
-		print_line(label, "median %s, 99%% %s, from %s to %s, in %llu samples",
+		print_line(label, "median %s, 99%% %s, from %s to %s, in %s",
 			   format_time(latencies->p50).chars, format_time(latencies->p99).chars,
 			   format_time(latencies->min).chars, format_time(latencies->max).chars,
-			   latencies->count);
+			   count_of(latencies->count, "sample").chars);
 }
 
 static void print_operations(const struct connection_counts *counts)
@@ -270,8 +306,9 @@ static void print_operations(const struct connection_counts *counts)
 			text_format(", of %u to %u bytes each", each->min_size, each->max_size);
 
 		if (each->messages)
-			print_line(operation_names[i], "%s%llu messages, %s%llu bytes%s",
-				   counts->lacks_messages ? "at least " : "", each->messages,
+			print_line(operation_names[i], "%s%s, %s%llu bytes%s",
+				   counts->lacks_messages ? "at least " : "",
+				   count_of(each->messages, "message").chars,
 				   counts->lacks_bytes ? "at least " : "", each->bytes,
 				   each->min_size <= each->max_size ? sizes.chars : "");
 	}
@@ -281,6 +318,18 @@ static struct phrase format_span(const struct connection *connection, u64 ns)
 {
 	return connection->counts.lacks_times ? (struct phrase){ "an unknown time" } :
 						format_time(ns);
+}
+
+static void print_path(const struct path *path)
+{
+	if (path->source_port)
+		print_line("UDP", "source port %u%s, DSCP %u, %sECN-capable", path->source_port,
+			   path->has_many_ports ? " and others" : "", path_dscp(path),
+			   path_is_ecn_capable(path) ? "" : "not ");
+	if (path->has_vlan)
+		print_line("VLAN", "%u, priority %u", path_vlan(path), path_priority(path));
+	if (path->vni)
+		print_line("VNI", "%u", path->vni);
 }
 
 void print_connection(const struct connection *connection)
@@ -296,6 +345,8 @@ void print_connection(const struct connection *connection)
 		print_line("set-up", "%s", outcome_names[connection->setup->outcome]);
 	if (connection->path_mtu)
 		print_line("path MTU", "%u", connection->path_mtu);
+	print_path(&connection->path);
+	print_line("captured at", "%s", vantage_names[connection->vantage]);
 	print_operations(counts);
 	if (goodput_bps(connection))
 		print_line("goodput", "%s bit/s",
@@ -303,22 +354,23 @@ void print_connection(const struct connection *connection)
 	print_latencies("ACK", &connection->rtt);
 	print_latencies("read, first", &connection->read_first);
 	print_latencies("read, last", &connection->read_last);
-	print_line("resent", "%s%llu packets, %llu bytes", about, counts->resent_packets,
-		   counts->resent_bytes);
+	print_line("resent", "%s%s, %llu bytes", about,
+		   count_of(counts->resent_packets, "packet").chars, counts->resent_bytes);
 	for (int cause = 0; cause < CAUSES; cause++)
 		if (counts->rewinds[cause])
-			print_line(cause_names[cause], "%s%llu rewinds, stalled for %s", about,
-				   counts->rewinds[cause],
+			print_line(cause_names[cause], "%s%s, stalled for %s", about,
+				   count_of(counts->rewinds[cause], "rewind").chars,
 				   format_span(connection, counts->stalled_ns[cause]).chars);
-	print_line("reordered", "%s%llu packets", about, counts->reordered_packets);
+	print_line("reordered", "%s%s", about, count_of(counts->reordered_packets, "packet").chars);
 	if (knows_answers(connection)) {
 		print_line("losses", "%s%llu before the capture point, %llu after it", about,
 			   counts->lost_before, counts->lost_after);
-		print_line("not captured", "%llu packets", counts->missed_packets);
+		print_line("not captured", "%s", count_of(counts->missed_packets, "packet").chars);
 	}
 	if (!connection->pairing)
 		return;
-	print_line("congestion", "%llu marks and %llu CNPs; on the way back, %llu and %llu",
-		   connection->ce_marks, connection->cnps, connection->return_ce_marks,
+	print_line("congestion", "%s and %s; on the way back, %llu and %llu",
+		   count_of(connection->ce_marks, "mark").chars,
+		   count_of(connection->cnps, "CNP").chars, connection->return_ce_marks,
 		   connection->return_cnps);
 }

@@ -96,7 +96,10 @@ static bool is_approximate(const struct replay_result *result, const char *name)
 	    !is_named(name, "?x_@(packets|bytes|pause*|pfc*)"))
 		return true;
 	if (is_named(name, SEQUENCE_COUNTERS))
-		return result->evidence.totals->unlisted_packets || traffic->mirror_losses;
+		return result->evidence.totals->unlisted_packets || traffic->mirror_losses ||
+		       result->evidence.totals->are_gaps_in_doubt;
+	if (is_named(name, "*ecn_marked*"))
+		return result->evidence.totals->are_marks_in_doubt;
 	if (is_named(name, "?x_@(pause|pfc)_time*"))
 		return traffic->pauses.has_untimed || !has_steady_clock(&result->evidence);
 	return traffic->iwarp.breaks && is_named(name, "?x_@(packets|bytes|*_requests)");
@@ -177,6 +180,8 @@ void report_as_tables(const struct replay_result *result)
 	struct connection connection;
 
 	puts(result->diagnosis.summary.chars);
+	if (*result->diagnosis.vantage.chars)
+		puts(result->diagnosis.vantage.chars);
 	hwcnt_findings_write_text(result->diagnosis.findings, stdout,
 				  result->lists_all || result->choice.qp ? SIZE_MAX : FEW_FINDINGS);
 	if (result->choice.qp) {
@@ -201,6 +206,10 @@ static json_object *row_as_json(const struct qp_row *row)
 	json_add_text(qp, "source", format_address(&row->source).chars);
 	json_add_text(qp, "destination", format_address(&row->destination).chars);
 	json_add_number(qp, "dest_qp", row->dest_qp);
+	if (row->vlan)
+		json_add_number(qp, "vlan", row->vlan);
+	if (row->vni)
+		json_add_number(qp, "vni", row->vni);
 	if (row->source_qp)
 		json_add_number(qp, "source_qp", row->source_qp);
 	json_add_text(qp, "type", kind_names[row->kind]);

@@ -49,6 +49,10 @@ bool is_chosen(const void *choice, const struct connection *connection)
 void json_add_diagnosis(json_object *document, const struct diagnosis *diagnosis)
 {
 	json_add_text(document, "summary", diagnosis->summary.chars);
+	if (*diagnosis->vantage.chars)
+		json_add_text(document, "capture_point", diagnosis->vantage.chars);
+	else
+		json_add_null(document, "capture_point");
 	json_add_findings(document, diagnosis->findings);
 	json_add_number(document, "unlisted_findings",
 			hwcnt_findings_get_coverage(diagnosis->findings)->unlisted);

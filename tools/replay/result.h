@@ -39,7 +39,7 @@ bool is_chosen(const void *choice, const struct connection *connection);
 
 /* ADDRESS/QP, with '?' for a QP that is unknown. */
 struct text format_endpoint(const struct endpoint *endpoint);
-/* Adds "summary", "findings" and "unlisted_findings". */
+/* Adds "summary", "capture_point", "findings" and "unlisted_findings". */
 void json_add_diagnosis(json_object *document, const struct diagnosis *diagnosis);
 
 #endif

@@ -1,0 +1,234 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include "stalls.h"
+
+/* One silence can be as long as a timeout by chance. */
+#define FEWEST_HIDDEN_TIMEOUTS 2
+
+#define LOSS_ADVICE \
+	"Look for drops and CRC errors on the path and at both ports, and check PFC and ECN for RDMA's priority."
+#define TIMEOUT_ADVICE \
+	"The end of a burst, or its answer, was lost or held up. Look for drops and pauses on the path; a lower QP timeout shortens each stall."
+
+static const struct {
+	const char *reason;
+	const char *rewind;
+} causes[CAUSES] = {
+	[CAUSE_SEQ_NAK] = { "packet loss", "sequence NAK" },
+	[CAUSE_RNR_NAK] = { "a receiver that was not ready", "RNR NAK" },
+	[CAUSE_TIMEOUT] = { "timeouts", "timeout" },
+	[CAUSE_IMPLIED_NAK] = { "lost read responses", "repeated read" },
+	[CAUSE_UNEXPLAINED] = { "resends of unknown cause", "unexplained rewind" },
+};
+
+static const struct remedy lost = { "resends", "unknown",
+				    LOSS_ADVICE
+				    " Captures from both ends show where packets are lost." };
+static const struct remedy lost_between = { "resends", "switch", LOSS_ADVICE };
+static const struct remedy timed_out = { "timeouts", "unknown", TIMEOUT_ADVICE };
+static const struct remedy timed_out_between = { "timeouts", "switch", TIMEOUT_ADVICE };
+static const struct remedy unexplained = {
+	"resends", "unknown",
+	"The capture lacks the responses that would tell why. Capture both directions, and the set-up if you can."
+};
+static const struct remedy hidden = {
+	"timeouts", "unknown",
+	"Capture at the requester, which shows whether it sent a request again or its program paused."
+};
+static const struct remedy not_ready = {
+	"receiver_not_ready", "application",
+	"Have the responder's program post more receives, and sooner, or lower its min_rnr_timer. The network is not at fault."
+};
+
+const char *stall_reason(enum rewind_cause cause)
+{
+	return causes[cause].reason;
+}
+
+u64 rewinds_for_loss(const struct connection_counts *counts)
+{
+	return counts->rewinds[CAUSE_SEQ_NAK] + counts->rewinds[CAUSE_TIMEOUT] +
+	       counts->rewinds[CAUSE_IMPLIED_NAK] + counts->rewinds[CAUSE_UNEXPLAINED];
+}
+
+static double share_of(const struct connection *connection, u64 ns)
+{
+	u64 duration = connection->last_ns - connection->first_ns;
+
+	return duration ? (double)ns / (double)duration : 0;
+}
+
+static const char *about(const struct connection_counts *counts)
+{
+	return counts->lacks_times ? "about " : "";
+}
+
+static struct phrase describe_time(const struct connection *connection, u64 ns)
+{
+	if (connection->counts.lacks_times)
+		return phrase_format("an unknown time");
+	return phrase_format("%s of %s (%.0f%%)", format_time(ns).chars,
+			     format_time(connection->last_ns - connection->first_ns).chars,
+			     100 * share_of(connection, ns));
+}
+
+static enum hwcnt_severity severity_of(const struct verdict *verdict,
+				       const struct connection *connection, const char *kind,
+				       u64 rewinds, u64 ns)
+{
+	const struct connection_counts *counts = &connection->counts;
+	double share = share_of(connection, ns);
+
+	/* Then the resends may be no more than a second run, or a second capture of the first. */
+	if (connection->is_unaligned || counts->possible_reuses >= rewinds)
+		return HWCNT_NOTE;
+	if (share >= CRITICAL_STALL && !counts->possible_reuses)
+		return HWCNT_CRITICAL;
+	if (share >= WARNING_STALL || counts->lacks_times ||
+	    (double)rewinds >=
+		    verdict_limit(verdict, kind, connection->last_ns - connection->first_ns))
+		return HWCNT_WARNING;
+	return HWCNT_NOTE;
+}
+
+static struct phrase describe_place(const struct connection_counts *counts)
+{
+	if (counts->lost_requests && counts->lost_responses)
+		return phrase_format(
+			"; packets were lost between the captures both ways: %s towards the responder, and %llu on the way back",
+			count_of(counts->lost_requests, "time").chars, counts->lost_responses);
+	if (counts->lost_requests)
+		return phrase_format(
+			"; requests were lost between the captures, from the requester to the responder");
+	if (counts->lost_responses)
+		return phrase_format(
+			"; responses were lost between the captures, from the responder to the requester");
+	if (counts->lost_before && counts->lost_after)
+		return phrase_format(
+			"; of the losses, %llu were before the capture point, and %llu after",
+			counts->lost_before, counts->lost_after);
+	if (counts->lost_before || counts->lost_after)
+		return phrase_format("; the loss is %s the capture point",
+				     counts->lost_before ? "before" : "after");
+	return phrase_format("%s", "");
+}
+
+static struct phrase describe_rewinds(const struct connection_counts *counts)
+{
+	struct phrase list = { "" };
+
+	for (enum rewind_cause cause = 0; cause < CAUSES; cause++)
+		if (cause != CAUSE_RNR_NAK && counts->rewinds[cause])
+			list = phrase_format(
+				"%s%s%s, ", list.chars, about(counts),
+				count_of(counts->rewinds[cause], causes[cause].rewind).chars);
+	return list;
+}
+
+static struct phrase describe_silences(const struct connection *connection)
+{
+	const struct silences *silences = &connection->silences;
+
+	return phrase_format("%s as long as a QP's timeout took %s",
+			     count_of(silences->like_timeouts, "silence").chars,
+			     describe_time(connection, silences->like_timeouts_ns).chars);
+}
+
+static bool has_hidden_timeouts(const struct connection *connection)
+{
+	return may_hide_timeouts(connection) && connection->silences.like_timeouts;
+}
+
+/* The cause that names the fault. Loss that draws NAKs also brings some timeouts. */
+static enum rewind_cause leading_cause(const struct connection_counts *counts)
+{
+	if (counts->rewinds[CAUSE_SEQ_NAK])
+		return CAUSE_SEQ_NAK;
+	if (counts->rewinds[CAUSE_IMPLIED_NAK])
+		return CAUSE_IMPLIED_NAK;
+	return counts->rewinds[CAUSE_TIMEOUT] ? CAUSE_TIMEOUT : CAUSE_UNEXPLAINED;
+}
+
+static const struct remedy *remedy_for(const struct connection_counts *counts,
+				       enum rewind_cause cause)
+{
+	bool is_between = counts->lost_requests || counts->lost_responses;
+
+	if (cause == CAUSE_UNEXPLAINED)
+		return &unexplained;
+	if (cause == CAUSE_TIMEOUT)
+		return is_between ? &timed_out_between : &timed_out;
+	return is_between ? &lost_between : &lost;
+}
+
+static void judge_rewinds(struct verdict *verdict, const struct connection *connection)
+{
+	const struct connection_counts *counts = &connection->counts;
+	enum rewind_cause cause = leading_cause(counts);
+	const struct remedy *remedy = remedy_for(counts, cause);
+	u64 ns = connection->stalled_ns - counts->stalled_ns[CAUSE_RNR_NAK];
+	u64 hidden_ns = has_hidden_timeouts(connection) ? connection->silences.like_timeouts_ns : 0;
+	bool is_more =
+		(counts->lacks_stall || may_hide_timeouts(connection)) && !counts->lacks_times;
+
+	verdict_add(verdict, place_of(connection, ns + hidden_ns),
+		    severity_of(verdict, connection, remedy->kind, rewinds_for_loss(counts),
+				ns + hidden_ns),
+		    remedy, "lost %s%s to %s: %sand %s%s resent%s in all%s%s%s%s",
+		    is_more ? "at least " : "", describe_time(connection, ns).chars,
+		    causes[cause].reason, describe_rewinds(counts).chars, about(counts),
+		    count_of(counts->resent_packets, "packet").chars,
+		    2 * counts->selective_rewinds > counts->rewinds[CAUSE_SEQ_NAK] ?
+			    " selectively" :
+			    "",
+		    describe_place(counts).chars, hidden_ns ? "; also, " : "",
+		    hidden_ns ? describe_silences(connection).chars : "",
+		    counts->possible_reuses ?
+			    "; but its QPs may have been used again for a new connection" :
+			    "");
+}
+
+static void judge_silences(struct verdict *verdict, const struct connection *connection)
+{
+	const struct silences *silences = &connection->silences;
+	bool is_pattern = silences->like_timeouts >= FEWEST_HIDDEN_TIMEOUTS &&
+			  2 * silences->like_timeouts > silences->count &&
+			  share_of(connection, silences->like_timeouts_ns) >= WARNING_STALL;
+
+	verdict_add(
+		verdict, place_of(connection, silences->like_timeouts_ns),
+		is_pattern ? HWCNT_WARNING : HWCNT_NOTE, &hidden,
+		"%s; a request that is lost before the capture point and sent again looks like that",
+		describe_silences(connection).chars);
+}
+
+void judge_losses(struct verdict *verdict, const struct connection *connection)
+{
+	const struct connection_counts *counts = &connection->counts;
+
+	if (connection->is_unaligned)
+		return;
+	if (rewinds_for_loss(counts))
+		judge_rewinds(verdict, connection);
+	else if (has_hidden_timeouts(connection))
+		judge_silences(verdict, connection);
+	else if (counts->naks && !counts->rewinds[CAUSE_RNR_NAK] && !connection->fatal_nak)
+		verdict_add(verdict, place_of(connection, 0), HWCNT_NOTE, &unexplained,
+			    "the responder sent %s, and the capture has no resend for that",
+			    count_of(counts->naks, "NAK").chars);
+}
+
+void judge_receiver(struct verdict *verdict, const struct connection *connection)
+{
+	const struct connection_counts *counts = &connection->counts;
+	u64 rewinds = counts->rewinds[CAUSE_RNR_NAK], ns = counts->stalled_ns[CAUSE_RNR_NAK];
+
+	if (!rewinds)
+		return;
+	verdict_add(verdict, place_of(connection, ns),
+		    severity_of(verdict, connection, not_ready.kind, rewinds, ns), &not_ready,
+		    "lost %s%s to %s: %s%s, and %s%s resent in all",
+		    counts->lacks_stall && !counts->lacks_times ? "at least " : "",
+		    describe_time(connection, ns).chars, causes[CAUSE_RNR_NAK].reason,
+		    about(counts), count_of(rewinds, causes[CAUSE_RNR_NAK].rewind).chars,
+		    about(counts), count_of(counts->resent_packets, "packet").chars);
+}

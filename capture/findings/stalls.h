@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* The time that a connection has lost to resends, or may have lost unseen. */
+#ifndef FINDINGS_STALLS_H
+#define FINDINGS_STALLS_H
+
+#include "verdict.h"
+
+/* Such as "packet loss". */
+const char *stall_reason(enum rewind_cause cause);
+/* The rewinds that RNR NAKs did not cause. */
+u64 rewinds_for_loss(const struct connection_counts *counts);
+
+void judge_losses(struct verdict *verdict, const struct connection *connection);
+void judge_receiver(struct verdict *verdict, const struct connection *connection);
+
+#endif
