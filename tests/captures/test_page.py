@@ -98,7 +98,7 @@ class Page(InBrowser, CaptureTest):
 
     def test_a_clock_that_jumps_is_not_drawn(self):
         capture = bytearray(sends((17, psn) for psn in range(3)))
-        for first, remark in ((0, 20000), "go back in time"), ((1000, 0), "jumps of the clock"):
+        for first, remark in ((0, 20000), "go back in time"), ((1000, 0), "jump of the clock"):
             struct.pack_into("<II", capture, len(pcap([])), *first)
             self.open(self.write("in", capture))
             self.assertIn(remark, self.browser.texts("#input p")[0])

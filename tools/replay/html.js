@@ -142,8 +142,8 @@ function addTraces() {
 document.title = `${data.title} - hwcnt replay`;
 document.body.append(element('header', {},
 	element('h1', {}, data.summary),
-	element('p', {}, data.capture_point ?? ''),
 	remark(`${data.title}: ${formatAmount(data.frames, 'frame')}`),
+	...(data.capture_point ? [remark(data.capture_point)] : []),
 	...data.caveats.map(text => element('p', { class: 'warning' }, text))));
 addSection('findings', 'Findings', findingsList(data.findings, data.unlisted_findings, formatEnds));
 if (data.remarks.length)
