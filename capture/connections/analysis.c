@@ -189,11 +189,11 @@ static void start_end(const struct analysis *analysis, struct end *end,
 {
 	end->has_packets = true;
 	end->direction = frame->direction;
-	end->path = (struct path){ .vni = point->vni,
-				   .vlan_tci = point->vlan_tci,
-				   .source_port = packet->source_port,
-				   .traffic_class = packet->traffic_class,
-				   .has_vlan = point->has_vlan };
+	end->path = (struct network_path){ .vni = point->vni,
+					   .vlan_tci = point->vlan_tci,
+					   .source_port = packet->source_port,
+					   .traffic_class = packet->traffic_class,
+					   .has_vlan = point->has_vlan };
 	end->clocks = (struct clocks){ .jumps_before_first = analysis->clock_jumps,
 				       .clock = point->clock,
 				       .lowest_file = point->file };

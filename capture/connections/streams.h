@@ -59,7 +59,7 @@ struct end {
 	struct span requests, responses;
 	struct reuse reuse;
 	struct lanes lanes;
-	struct path path;
+	struct network_path path;
 	struct clocks clocks;
 	u64 ce_marks, far_ce_marks, cnps;
 	u32 latest_cnps; /* since its latest event, and not in @cnps */

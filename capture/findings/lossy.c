@@ -51,7 +51,7 @@ static bool has_same(enum trait trait, const struct connection *a, const struct 
 
 static struct phrase describe(enum trait trait, const struct connection *connection)
 {
-	const struct path *path = &connection->path;
+	const struct network_path *path = &connection->path;
 
 	switch (trait) {
 	case TRAIT_REQUESTER:

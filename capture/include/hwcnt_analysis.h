@@ -164,7 +164,7 @@ struct obstacle {
 #define VLAN_ID_MASK 0xfff
 
 /* What selects the path and the queue of a connection's requests. */
-struct path {
+struct network_path {
 	u32 vni; /* or 0 */
 	u16 vlan_tci;
 	u16 source_port; /* the first, or 0 without UDP */
@@ -173,22 +173,22 @@ struct path {
 	bool has_many_ports;
 };
 
-static inline u32 path_dscp(const struct path *path)
+static inline u32 path_dscp(const struct network_path *path)
 {
 	return path->traffic_class >> 2;
 }
 
-static inline bool path_is_ecn_capable(const struct path *path)
+static inline bool path_is_ecn_capable(const struct network_path *path)
 {
 	return path->traffic_class & 3;
 }
 
-static inline u32 path_vlan(const struct path *path)
+static inline u32 path_vlan(const struct network_path *path)
 {
 	return path->vlan_tci & VLAN_ID_MASK;
 }
 
-static inline u32 path_priority(const struct path *path)
+static inline u32 path_priority(const struct network_path *path)
 {
 	return path->vlan_tci >> 13;
 }
@@ -202,7 +202,7 @@ struct connection {
 	u64 first_ns, last_ns;
 	u32 path_mtu; /* or 0 */
 	u32 return_path_mtu; /* of the requests that go the other way, or 0 */
-	struct path path;
+	struct network_path path;
 	enum vantage vantage;
 	struct connection_counts counts;
 	u64 messages, payload_bytes, stalled_ns; /* the sums */

@@ -142,7 +142,7 @@ static void add_marks(json_object *object, const struct replay_result *result,
 	}
 }
 
-static void add_path(json_object *object, const struct path *path)
+static void add_path(json_object *object, const struct network_path *path)
 {
 	add_known(object, "udp_source_port", path->source_port && !path->has_many_ports,
 		  path->source_port);
@@ -320,7 +320,7 @@ static struct phrase format_span(const struct connection *connection, u64 ns)
 						format_time(ns);
 }
 
-static void print_path(const struct path *path)
+static void print_path(const struct network_path *path)
 {
 	if (path->source_port)
 		print_line("UDP", "source port %u%s, DSCP %u, %sECN-capable", path->source_port,
