@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <sys/param.h>
+
 #include "history.h"
 
 /* Every connection has this much, whatever the others have taken. */
@@ -8,6 +10,8 @@
 #define MOST 65536
 /* Of a longer gap, only the last PSNs get an entry. */
 #define MOST_MISSING 64
+/* Every response can start a search, so each must be short. */
+#define MOST_SEARCHED 256
 
 static struct sent_request *at(const struct history *history, u32 index)
 {
@@ -104,9 +108,9 @@ struct sent_request *history_find(const struct history *history, s64 psn)
 
 bool history_has_read(const struct history *history, s64 start, s64 end)
 {
-	u32 count = count_up_to(history, start);
+	u32 count = count_up_to(history, start), limit = MIN(history->count, count + MOST_SEARCHED);
 
-	for (u32 i = count - !!count; i < history->count && distance(at(history, i), end) < 0; i++)
+	for (u32 i = count - !!count; i < limit && distance(at(history, i), end) < 0; i++)
 		if (at(history, i)->is_read)
 			return true;
 	return false;

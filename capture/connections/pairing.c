@@ -19,11 +19,13 @@ static bool takes_part(const struct event *event)
 	return !event->end->peer && !event->is_copy;
 }
 
-static bool add_list(struct event_index *index, struct end *end, struct memory *memory)
+static bool add_lists(struct event_index *index, struct end *end, struct memory *memory)
 {
-	if (!MAKE_ROOM(memory, &index->lists))
-		return false;
-	index->lists.items[index->lists.count++] = (struct event_list){ .end = end };
+	for (int i = 0; i < 2; i++) {
+		if (!MAKE_ROOM(memory, &index->lists))
+			return false;
+		index->lists.items[index->lists.count++] = (struct event_list){ .end = end };
+	}
 	return true;
 }
 
@@ -36,7 +38,7 @@ static bool make_lists(struct event_index *index, const struct event *events, u3
 		if (!takes_part(&events[i]))
 			continue;
 		if (!end->scratch) {
-			if (!add_list(index, end, memory) || !add_list(index, end, memory))
+			if (!add_lists(index, end, memory))
 				return false;
 			end->scratch = index->lists.count - 1;
 		}

@@ -28,6 +28,7 @@ void progress_note_request(struct progress *progress, const struct sequence *seq
 			continue;
 		progress->first_of_class[class] = psn;
 		progress->first_size[class] = size;
+		progress->is_first_a_read[class] = request->operation == OPERATION_READ;
 	}
 }
 
@@ -80,12 +81,20 @@ void progress_note_response(struct progress *progress, const struct sequence *se
 		progress->retries.is_answered = true;
 }
 
+/* Whether the responder asks for the start of a message whose later packets have arrived. */
+static bool lacks_first_packet(const struct progress *progress, const struct sequence *sequence)
+{
+	return progress->has_stray && progress->is_stray_nak &&
+	       !(sequence->lowest_place & PLACE_FIRST);
+}
+
 /* A responder that expects another PSN asks for it, or takes the requests for duplicates. */
 static bool disagrees_on_first_psn(const struct progress *progress, const struct sequence *sequence)
 {
 	s64 psn = sequence_extend(sequence, progress->stray_psn);
 
-	if (!progress->has_stray || progress->has_answer || progress->fatal_nak)
+	if (!progress->has_stray || progress->has_answer || progress->fatal_nak ||
+	    lacks_first_packet(progress, sequence))
 		return false;
 	return progress->is_stray_nak || progress->retries.count ||
 	       psn > sequence->next + MOST_MISSED || psn < sequence->lowest - HWCNT_PSN_WINDOW;
@@ -99,6 +108,8 @@ void progress_describe(const struct progress *progress, const struct sequence *s
 
 	if (progress->fatal_nak)
 		stuck = progress->refused_psn;
+	else if (progress->retries.is_answered)
+		stuck = progress->retried_psn;
 	connection->retries = progress->retries;
 	connection->fatal_nak = progress->fatal_nak;
 	*obstacle = (struct obstacle){
@@ -106,14 +117,16 @@ void progress_describe(const struct progress *progress, const struct sequence *s
 		.expected_psn = (progress->stray_psn + !progress->is_stray_nak) & HWCNT_PSN_MASK,
 		.is_first_request = stuck == sequence->lowest,
 		.is_first_full = stuck == progress->first_full,
-		.is_missing = progress->has_answer && acknowledged < sequence->next &&
-			      sequence_lacks(sequence, acknowledged),
+		.is_missing = lacks_first_packet(progress, sequence) ||
+			      (progress->has_answer && acknowledged < sequence->next &&
+			       sequence_lacks(sequence, acknowledged)),
 		.has_other_first_psn = disagrees_on_first_psn(progress, sequence),
 	};
 	for (int class = SIZE_CLASSES; class --;) {
 		if (progress->first_of_class[class] != stuck)
 			continue;
-		obstacle->size = progress->first_size[class];
-		obstacle->size_before = HWCNT_MIN_PATH_MTU << class;
+		/* If it is answered it has arrived, and only a read's responses are large. */
+		if (!progress->retries.is_answered || progress->is_first_a_read[class])
+			obstacle->size = progress->first_size[class];
 	}
 }

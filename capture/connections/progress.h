@@ -13,6 +13,7 @@ struct progress {
 	struct retries retries;
 	s64 first_of_class[SIZE_CLASSES]; /* the PSN of the first request so large, or NO_PSN */
 	u32 first_size[SIZE_CLASSES];
+	bool is_first_a_read[SIZE_CLASSES];
 	s64 first_full; /* the first that fills the path MTU, or NO_PSN */
 	s64 refused_psn; /* with @fatal_nak */
 	u32 stray_psn; /* of the latest response, if that was for a PSN that was not sent */

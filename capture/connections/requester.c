@@ -9,8 +9,8 @@
 #define LONGEST_DETOUR_NS (30 * NS_PER_MS)
 /* A retransmission that pauses for longer, and then passes over PSNs, is a new one. */
 #define LONGEST_PAUSE_NS NS_PER_MS
-/* A program can make a new connection in this time, and few QPs wait as long for an answer. */
-#define REUSE_NS (1000 * NS_PER_MS)
+/* A program can be started again in this time, which is above the usual timeout of 67 ms. */
+#define REUSE_NS (100 * NS_PER_MS)
 
 enum request_type {
 	REQUEST_NEW, /* above all that came before */
@@ -206,6 +206,16 @@ static void take_back_retransmission(struct requester *requester)
 	requester->naks.quickest_ns = 0;
 }
 
+static void note_possible_reuse(struct requester *requester, s64 psn, u64 pause_ns, bool is_paired)
+{
+	bool is_settled = requester->acknowledged >= requester->sequence.next;
+
+	if (psn == requester->sequence.lowest && pause_ns >= REUSE_NS && (!is_paired || is_settled))
+		requester->counts.possible_reuses++;
+	else if (is_settled || requester->ignored_rewinds)
+		requester->ignored_rewinds++;
+}
+
 static void begin_retransmission(struct requester *requester, struct context *context,
 				 struct event request, s64 psn, bool is_first_copy, bool is_paired)
 {
@@ -230,9 +240,7 @@ static void begin_retransmission(struct requester *requester, struct context *co
 	}
 
 	requester->counts.rewinds[cause]++;
-	if (psn == requester->sequence.lowest && pause_ns >= REUSE_NS &&
-	    (!is_paired || requester->acknowledged >= requester->sequence.next))
-		requester->counts.possible_reuses++;
+	note_possible_reuse(requester, psn, pause_ns, is_paired);
 	place_lost_response(requester, cause, psn);
 	if (requester->far.has_requests && request.is_covered)
 		find_direction_of_loss(requester, cause, psn);
@@ -411,6 +419,11 @@ static void take_acknowledgement(struct requester *requester, struct context *co
 	if (may_be_timed)
 		timing_measure(&requester->timing, &context->memory,
 			       history_find(&requester->history, psn), response, psn);
+	/* Those since the rewind were already on their way, and left nothing out. */
+	if (response->operation == OPERATION_READ && psn == requester->retransmission.start) {
+		requester->responded = psn;
+		requester->misses_read_response = false;
+	}
 	acknowledge(requester, psn, psn + 1);
 	if (psn + 1 >= requester->sequence.next && !requester->misses_read_response) {
 		decide_retransmission(requester, true);
@@ -437,6 +450,7 @@ void requester_take_response(struct requester *requester, struct context *contex
 		take_nak(requester, context, &response, psn);
 	else
 		requester->counts.lacks_answers = true;
+	requester->ignored_rewinds = 0;
 	requester->timing.last_response_ns = response.time_ns;
 	requester->timing.last_ns = MAX(requester->timing.last_ns, response.time_ns);
 }
@@ -464,6 +478,7 @@ void requester_describe(const struct requester *requester, bool has_times,
 	s64 acknowledged = requester->acknowledged;
 
 	*counts = requester->counts;
+	counts->possible_reuses += requester->ignored_rewinds;
 	progress_describe(&requester->progress, &requester->sequence, acknowledged, connection);
 	if (connection->obstacle.has_other_first_psn) {
 		acknowledged = requester->sequence.lowest;

@@ -50,6 +50,11 @@ struct requester {
 	s64 responded; /* after the highest response since the latest retransmission began */
 	bool misses_read_response; /* below @responded */
 	bool is_beyond_loss; /* requests were lost on their way to the capture point */
+	/*
+	 * Rewinds after all was acknowledged, with no response since. A responder answers
+	 * duplicates, so its QP may have been connected to another, which gets the responses.
+	 */
+	u32 ignored_rewinds;
 	struct retransmission retransmission;
 	struct late_requests late;
 	struct naks naks;
@@ -70,9 +75,9 @@ void requester_release(struct requester *requester);
 
 /* @is_paired says whether its responses are being followed. Returns whether it has gone back. */
 bool requester_take_request(struct requester *requester, struct context *context,
-			    const struct event *request, bool is_paired);
+			    const struct event *original, bool is_paired);
 void requester_take_response(struct requester *requester, struct context *context,
-			     const struct event *response, bool may_be_timed);
+			     const struct event *original, bool may_be_timed);
 /* A request or a response as the capture at the other end has it. */
 void requester_take_far_packet(struct requester *requester, const struct event *event);
 /* Fills in what it knows, as if the capture ended here. */

@@ -5,12 +5,12 @@
 
 /* One sender's requests pass one CPU, so their times are in better order than a whole capture's. */
 #define MOST_DISORDER_NS (10 * NS_PER_MS)
-/* A card's adaptive timer can fire as soon as this. */
-#define SHORTEST_SILENCE_NS (4 * NS_PER_MS)
 /* A QP's timeout is 4.096 us times a power of two. Lower powers are too close to common periods. */
 #define TIMEOUT_UNIT_NS 4096ull
 #define LOWEST_TIMEOUT 14
 #define HIGHEST_TIMEOUT 22
+/* Programs seldom ask for a timeout below 8, which is 1.05 ms. */
+#define SHORTEST_SILENCE_NS (TIMEOUT_UNIT_NS << 8)
 /* A requester that takes longer to go on has paused, and is not just far away. */
 #define LONGEST_WAY_NS NS_PER_MS
 /* The capture is at the end that answers so many times sooner than the other. */

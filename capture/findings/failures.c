@@ -20,6 +20,8 @@
 	"Compare the MTU of both interfaces and of every switch port between them, or lower the QPs' path MTU."
 #define ADDRESS_ADVICE \
 	"Check each QP's GID index, the route between the two addresses both ways, and the other end's GID and QP number that the program has set."
+#define WAY_BACK_ADVICE \
+	"Check the way back: the requester's GID and QP number that the responder's program has set, the responder's GID index, and its route."
 
 static const struct remedy never_answered = {
 	"connections_failed", "unknown",
@@ -38,9 +40,10 @@ static const struct remedy stopped_answering = {
 	"connections_failed", "peer",
 	"Check that the responder's process and QP still exist, and that its link is up."
 };
-static const struct remedy answers_lost = {
+static const struct remedy answers_lost = { "connections_failed", "unknown", WAY_BACK_ADVICE };
+static const struct remedy large_answers_lost = {
 	"connections_failed", "unknown",
-	"Check the way back: the requester's GID and QP number that the responder's program has set, the responder's GID index, and its route."
+	WAY_BACK_ADVICE " The responses are also too large for an MTU of 1,500. " MTU_ADVICE
 };
 static const struct remedy waiting = {
 	"timeouts", "unknown",
@@ -122,6 +125,13 @@ static const struct remedy *remedy_for_silence(const struct connection *connecti
 	return &never_answered;
 }
 
+static const struct remedy *remedy_for_lost_answers(const struct connection *connection)
+{
+	if (connection->path.source_port && connection->obstacle.size > LARGEST_USUAL_PAYLOAD)
+		return &large_answers_lost;
+	return &answers_lost;
+}
+
 /* Whether the capture goes on for so long that one more retry would be in it. */
 static bool has_given_up(const struct verdict *verdict, const struct connection *connection)
 {
@@ -151,24 +161,26 @@ static void judge_stuck(struct verdict *verdict, const struct connection *connec
 	const struct obstacle *obstacle = &connection->obstacle;
 	struct place place = place_of(connection, UINT64_MAX);
 	struct phrase retries = describe_retries(connection);
+	/* A NAK for the first request shows that a later one has arrived. */
+	bool has_passed_any = !obstacle->is_first_request || connection->counts.naks;
 
 	if (obstacle->is_missing)
 		verdict_add(
 			verdict, place, severity, &black_hole,
 			"one request never arrives, and later ones do, as when only packets above some MTU are lost: %s",
 			retries.chars);
-	else if (connection->retries.is_answered)
-		verdict_add(verdict, place, severity, &answers_lost,
-			    "the responder answers, and the requester does not get it: %s",
-			    retries.chars);
-	else if (obstacle->is_first_request)
-		verdict_add(verdict, place, severity, remedy_for_silence(connection),
-			    "the capture has no answer to any of its requests: %s", retries.chars);
-	else if (obstacle->size)
+	else if (obstacle->size && has_passed_any)
 		verdict_add(
 			verdict, place, severity, &black_hole,
-			"packets of up to %u bytes get through, and the first of %u does not, as on a path with a smaller MTU: %s",
-			obstacle->size_before, obstacle->size, retries.chars);
+			"smaller packets get through, and the first of %u bytes does not, as on a path with a smaller MTU: %s",
+			obstacle->size, retries.chars);
+	else if (connection->retries.is_answered)
+		verdict_add(verdict, place, severity, remedy_for_lost_answers(connection),
+			    "the responder answers, and the requester does not get it: %s",
+			    retries.chars);
+	else if (!has_passed_any)
+		verdict_add(verdict, place, severity, remedy_for_silence(connection),
+			    "the capture has no answer to any of its requests: %s", retries.chars);
 	else if (connection->pairing)
 		verdict_add(verdict, place, severity, &stopped_answering,
 			    "the responder stopped answering: %s", retries.chars);

@@ -30,6 +30,10 @@ static const struct remedy unexplained = {
 	"resends", "unknown",
 	"The capture lacks the responses that would tell why. Capture both directions, and the set-up if you can."
 };
+static const struct remedy unanswered = {
+	"resends", "unknown",
+	"Capture both directions. If this capture has both, nothing has answered: check each QP's GID index, the route and the other end's QP number."
+};
 static const struct remedy hidden = {
 	"timeouts", "unknown",
 	"Capture at the requester, which shows whether it sent a request again or its program paused."
@@ -104,8 +108,8 @@ static struct phrase describe_place(const struct connection_counts *counts)
 			"; responses were lost between the captures, from the responder to the requester");
 	if (counts->lost_before && counts->lost_after)
 		return phrase_format(
-			"; of the losses, %llu were before the capture point, and %llu after",
-			counts->lost_before, counts->lost_after);
+			"; packets were lost %s before the capture point, and %llu after it",
+			count_of(counts->lost_before, "time").chars, counts->lost_after);
 	if (counts->lost_before || counts->lost_after)
 		return phrase_format("; the loss is %s the capture point",
 				     counts->lost_before ? "before" : "after");
@@ -148,11 +152,14 @@ static enum rewind_cause leading_cause(const struct connection_counts *counts)
 	return counts->rewinds[CAUSE_TIMEOUT] ? CAUSE_TIMEOUT : CAUSE_UNEXPLAINED;
 }
 
-static const struct remedy *remedy_for(const struct connection_counts *counts,
-				       enum rewind_cause cause)
+static const struct remedy *remedy_for(const struct connection *connection, enum rewind_cause cause)
 {
+	const struct connection_counts *counts = &connection->counts;
 	bool is_between = counts->lost_requests || counts->lost_responses;
 
+	if (!connection->pairing && !connection->may_have_responses && connection->retries.count &&
+	    connection->obstacle.is_first_request)
+		return &unanswered;
 	if (cause == CAUSE_UNEXPLAINED)
 		return &unexplained;
 	if (cause == CAUSE_TIMEOUT)
@@ -164,7 +171,7 @@ static void judge_rewinds(struct verdict *verdict, const struct connection *conn
 {
 	const struct connection_counts *counts = &connection->counts;
 	enum rewind_cause cause = leading_cause(counts);
-	const struct remedy *remedy = remedy_for(counts, cause);
+	const struct remedy *remedy = remedy_for(connection, cause);
 	u64 ns = connection->stalled_ns - counts->stalled_ns[CAUSE_RNR_NAK];
 	u64 hidden_ns = has_hidden_timeouts(connection) ? connection->silences.like_timeouts_ns : 0;
 	bool is_more =
@@ -190,7 +197,9 @@ static void judge_rewinds(struct verdict *verdict, const struct connection *conn
 static void judge_silences(struct verdict *verdict, const struct connection *connection)
 {
 	const struct silences *silences = &connection->silences;
+	/* A silence before most messages is the program's own period. */
 	bool is_pattern = silences->like_timeouts >= FEWEST_HIDDEN_TIMEOUTS &&
+			  2 * silences->like_timeouts <= connection->messages &&
 			  2 * silences->like_timeouts > silences->count &&
 			  share_of(connection, silences->like_timeouts_ns) >= WARNING_STALL;
 

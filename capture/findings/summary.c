@@ -7,9 +7,10 @@ static void add_stalls(struct census *census, const struct connection *connectio
 {
 	const struct connection_counts *counts = &connection->counts;
 	u64 rewinds = rewinds_for_loss(counts) + counts->rewinds[CAUSE_RNR_NAK];
+	bool may_be_reused =
+		rewinds && counts->possible_reuses >= rewinds && failure != FAILURE_STUCK;
 
-	if (connection->is_unaligned || (rewinds && counts->possible_reuses >= rewinds) ||
-	    (!rewinds && counts->naks && !failure)) {
+	if (connection->is_unaligned || may_be_reused || (!rewinds && counts->naks && !failure)) {
 		census->in_doubt++;
 	} else if (counts->lacks_times) {
 		census->stalled_untimed += counts->resent_packets != 0;

@@ -153,8 +153,7 @@ struct retries {
 /* What is special about the request that was retried last, or refused. */
 struct obstacle {
 	u32 first_psn, expected_psn; /* with @has_other_first_psn */
-	u32 size; /* of its payload, if it was the first one above @size_before; or 0 */
-	u32 size_before;
+	u32 size; /* of its payload or a read's responses, if none before were so large; or 0 */
 	bool is_first_request;
 	bool is_first_full; /* the first to fill the path MTU */
 	bool is_missing; /* no copy of it has reached the capture point */

@@ -3,12 +3,13 @@
 
 import itertools
 import socket
+import struct
 
 from diagnosis import DiagnosisTest, workload
-from rc_model import ACK, ACKNOWLEDGE, ADAPTIVE_WAITS, MS, SEQ_NAK, TIMEOUT, US, Connection, Ends, Packet
+from rc_model import ACK, ACKNOWLEDGE, ADAPTIVE_WAITS, MS, READ, SEQ_NAK, TIMEOUT, US, Connection, Ends, Packet
 
 INVALID_REQUEST = SEQ_NAK + 1
-SEND_FIRST, SEND_ONLY = 0, 4
+SEND_FIRST, SEND_LAST, SEND_ONLY, READ_RESPONSE_ONLY = 0, 2, 4, 16
 
 
 def answer(time, psn, syndrome=ACK, msn=0, ends=Ends()):
@@ -100,6 +101,70 @@ class Faults(DiagnosisTest):
             found = self.only_finding(one_send() + sightings, "critical", "connections_failed", "unknown")
             self.assertIn("MTU", found["text"])
 
+    def test_the_first_large_packet_of_all_is_lost(self):
+        times = [time for time, _, _ in attempts(0, [TIMEOUT] * 7)]
+        at_responder = [(time + US, Packet(SEND_LAST, 1, 8), Ends()) for time in times]
+        at_responder.append(answer(MS + 9 * US, 0, SEQ_NAK))
+        at_requester = at_responder + [(time, Packet(SEND_FIRST, 0, 4096), Ends()) for time in times]
+        for sightings in at_requester, at_responder:
+            self.assertIn("MTU", self.only_finding(sightings, "critical", "connections_failed", "unknown")["text"])
+
+    def test_only_large_read_responses_are_lost(self):
+        for start, psn, place in (one_send(), 1, "text"), ([], 0, "advice"):
+            sightings = list(start)
+            for time, _, ends in attempts(psn, [TIMEOUT] * 7):
+                sightings += [(time, Packet(READ, psn, 0, struct.pack("!QII", 0, 1, 4096)), ends),
+                              (time + US, Packet(READ_RESPONSE_ONLY, psn, 4096, bytes([ACK, 0, 0, psn + 1]), False), ends)]
+            self.assertIn("MTU", self.only_finding(sightings, "critical", "connections_failed", "unknown")[place])
+
+    def test_read_responses_under_way_do_not_misplace_a_loss(self):
+        def read(time, psn):
+            return time * US, Packet(READ, psn, 0, struct.pack("!QII", 0, 1, 8)), Ends()
+
+        def response(time, psn):
+            return time * US, Packet(READ_RESPONSE_ONLY, psn, 8, bytes([ACK, 0, 0, 3]), False), Ends()
+
+        sightings = [read(0, 0), read(1, 1), read(2, 2), response(3, 0), response(4, 1),
+                     read(10, 0), response(11, 2), read(12, 1), read(13, 2),
+                     response(14, 0), response(15, 1), response(16, 2),
+                     read(25, 1), read(26, 2), response(27, 1), response(28, 2)]
+        got = self.only_connection(sightings)
+        self.assertEqual((got["lost_before_capture"], got["lost_after_capture"]), (0, 2))
+
+    def test_a_few_unanswered_retries_name_the_gid(self):
+        found = self.report(attempts(0, [TIMEOUT] * 2))["findings"][0]
+        self.assertIn("GID index", found["advice"])
+
+    def test_a_long_timeout_is_no_second_run(self):
+        self.assertIn("lost 7.52 s", self.report(attempts(0, [4096 << 18] * 7))["summary"])
+
+    def test_a_second_run_that_cannot_be_told_is_only_a_note(self):
+        def run(start, first_psn=0, ends=Ends()):
+            return Connection(1, [("send", 8)] * 20, ends, start=start, first_psn=first_psn).taps["requester"]
+
+        one_way = [each for each in run(0) + run(200 * MS) if each[1].is_request]
+        one_qp = [run(0) + run(20 * MS, psn, Ends(requester_qp=33)) for psn in (0, 10)]
+        for sightings in one_way, *one_qp:
+            report = self.report(sightings)
+            self.assertEqual({f["severity"] for f in report["findings"]}, {"note"})
+            self.assertIn("cannot tell", report["summary"])
+
+    def test_streams_that_collide_without_a_seed_keep_their_rows(self):
+        """The hash multiplies words in pairs, so a word of zeros hides the one after it."""
+        sources = [f"2001:db8::{number:x}" for number in range(1, 20001)]
+        responder = socket.inet_pton(socket.AF_INET6, "2001:db8:1::1")
+        ends = [Ends(requester=socket.inet_pton(socket.AF_INET6, source), responder=responder) for source in sources]
+        report = self.report([(psn * MS, Packet(SEND_ONLY, psn, 8), each) for psn in (0, 1) for each in ends],
+                             snap_length=128)
+        self.assertEqual([(got["requester"]["address"], got["packets"]) for got in report["connections"]],
+                         [(source, 2) for source in sources])
+
+    def test_a_short_timeout_is_not_hidden_at_the_responder(self):
+        times = [psn * 12 * US + psn // 10 * (4096 << 8) for psn in range(40)]
+        sightings = [each for psn, time in enumerate(times) for each in
+                     ((time, Packet(SEND_ONLY, psn, 8), Ends()), answer(time + US, psn, msn=psn + 1))]
+        self.assertIn("Silences took", self.report(sightings)["summary"])
+
     def test_silences_at_the_responder(self):
         sightings = Connection(1, [("send", 64)] * 60, window=1, loss=0.1).taps["responder"]
         self.only_finding(sightings, "warning", "timeouts", "unknown")
@@ -108,10 +173,10 @@ class Faults(DiagnosisTest):
         self.assertIn("stalled_ns", report["connections"][0]["approximate"])
 
     def test_a_program_that_pauses_gets_no_finding(self):
-        for period in 10 * MS, 100 * MS, 1000 * MS:
+        for period in 10 * MS, TIMEOUT, 100 * MS, 1000 * MS:
             sightings = [each for psn in range(20) for each in
                          ((psn * period, Packet(SEND_ONLY, psn, 8), Ends()), answer(psn * period + US, psn, msn=psn + 1))]
-            self.assertEqual(self.report(sightings)["findings"], [])
+            self.assertEqual([f["severity"] for f in self.report(sightings)["findings"]], ["note"] * (period == TIMEOUT))
 
     def test_two_vlans_are_two_connections(self):
         runs = [Connection(1, workload(1), Ends(vlan_tci=tci), start=tci % 7 * MS) for tci in (10, 3 << 13 | 20)]
