@@ -86,8 +86,10 @@ static bool shows_path(const struct clues *clues, const struct fit *fit)
 	if (fit->round_trip_ns < SHORTEST_ROUND_TRIP_NS)
 		return is_coarse && fit->scarcer >= ENOUGH && fit->round_trip_ns > -1100 &&
 		       fit->round_trip_ns + 2 * fit->queueing_ns >= 1000;
-	return fit->scarcer >= ENOUGH ||
-	       ((clues->is_firm || clues->has_ids) && fit->round_trip_ns >= fit->queueing_ns);
+	if (fit->scarcer >= ENOUGH)
+		return true;
+	return (clues->is_firm || clues->has_ids || fit->scarcer >= ENOUGH / 2) &&
+	       fit->round_trip_ns >= fit->queueing_ns;
 }
 
 static bool fits_both_ways(const struct clues *clues, const struct fit *fit)

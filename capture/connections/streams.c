@@ -12,6 +12,7 @@ unsigned int streams_hash(const struct streams *streams, const struct stream_key
 	u64 sum = 0;
 
 	memcpy(words, key, sizeof(words));
+#pragma GCC unroll 6
 	for (size_t i = 0; i < KEY_WORDS; i += 2)
 		sum += (u64)(words[i] + streams->seed[i]) * (words[i + 1] + streams->seed[i + 1]);
 	return (sum ^ sum >> 32) * 0x9e3779b97f4a7c15 >> 32;

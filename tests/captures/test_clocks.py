@@ -209,6 +209,12 @@ class Clocks(CaptureTest):
                                  ([0, None], 1000, False))
                 self.assertEqual((report["resent"], report["findings"]), (0, []))
 
+    def test_short_captures_that_each_miss_half(self):
+        near, far = paced(40, US)
+        draw = random.Random(3)
+        halves = [draw.sample(tap, 36) for tap in (near, shifted(far, 3 * MS))]
+        self.assertAlmostEqual(self.replay(*map(sorted, halves))["offsets"][1], 3 * MS, delta=US)
+
     def test_what_cannot_be_aligned_is_told(self):
         near, far = taps(1)
         ways = [[each for each in near if each.is_request == way] for way in (True, False)]
