@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-hwcnt_part(hwcnt_capture FACE include
+hwcnt_part(hwcnt_capture PUBLIC_HEADERS include
   SOURCES erf.c formats.c gzip.c interface.c libarchive.c link_types.c private_file.c
           read_ahead.c segments.c stream.c tap.c
   USES hwcnt_contract hwcnt_fw

@@ -9,7 +9,7 @@
  * Each makes @plain->input, which reads @packed. Where that fails, it has set @plain's status.
  * They return false if @packed is not of their kind, or with @plain failed.
  */
-bool decode_gzip(struct stream *packed, struct stream *plain);
-bool decode_with_libarchive(struct stream *packed, struct stream *plain);
+bool decode_gzip(struct byte_stream *packed, struct byte_stream *plain);
+bool decode_with_libarchive(struct byte_stream *packed, struct byte_stream *plain);
 
 #endif

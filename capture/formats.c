@@ -60,8 +60,8 @@ struct interface {
 
 struct capture {
 	/* The input, and then what each decompresses to. */
-	struct stream streams[1 + MOST_COMPRESSIONS];
-	struct stream *stream; /* the last of them */
+	struct byte_stream streams[1 + MOST_COMPRESSIONS];
+	struct byte_stream *stream; /* the last of them */
 	bool is_pcapng;
 	bool is_swapped;
 	u32 record_header;
@@ -127,7 +127,7 @@ static void drop_fcs(struct capture_record *record, u32 fcs_length)
 
 static bool next_in_pcap(struct capture *capture, struct capture_record *record)
 {
-	struct stream *stream = capture->stream;
+	struct byte_stream *stream = capture->stream;
 	const u8 *header = stream_peek(stream, capture->record_header);
 	u32 captured;
 
@@ -288,7 +288,7 @@ static bool start_section(struct capture *capture)
 
 static bool next_in_pcapng(struct capture *capture, struct capture_record *record)
 {
-	struct stream *stream = capture->stream;
+	struct byte_stream *stream = capture->stream;
 	const u8 *block;
 
 	while ((block = stream_peek(stream, BLOCK_OVERHEAD))) {
@@ -319,7 +319,7 @@ static bool next_in_pcapng(struct capture *capture, struct capture_record *recor
 /* Damage to compressed data makes nonsense of the format before a checksum shows the cause. */
 __attribute__((noinline)) static void look_for_damage(struct capture *capture)
 {
-	struct stream *stream = capture->stream;
+	struct byte_stream *stream = capture->stream;
 	char error[CAPTURE_ERROR_SIZE];
 
 	if (stream == capture->streams || stream->input_has_ended)
@@ -359,7 +359,7 @@ __attribute__((flatten)) enum capture_status capture_next(struct capture *captur
 enum capture_status capture_next_batch(struct capture *capture, struct batch *batch)
 {
 	enum capture_status status = capture_next(capture, batch->records);
-	struct stream *stream = capture->stream;
+	struct byte_stream *stream = capture->stream;
 
 	batch->count = status == CAPTURE_RECORD;
 	if (!batch->count)
@@ -394,7 +394,7 @@ static u32 find_magic(struct capture *capture)
 /* Returns false if the stream is not compressed, or with it failed. */
 static bool decompress(struct capture *capture)
 {
-	struct stream *packed = capture->stream, *plain = packed + 1;
+	struct byte_stream *packed = capture->stream, *plain = packed + 1;
 
 	if (packed == &capture->streams[MOST_COMPRESSIONS])
 		return false;
@@ -412,7 +412,7 @@ static bool read_file_header(struct capture *capture)
 {
 	u32 magic = find_magic(capture), link;
 	bool is_short = capture->stream->status != CAPTURE_RECORD;
-	struct stream *stream;
+	struct byte_stream *stream;
 	const u8 *header;
 
 	while (!magic && !is_short && decompress(capture)) {
@@ -449,7 +449,7 @@ struct capture *capture_open_input(struct capture_input input, char error[CAPTUR
 
 	if (!capture) {
 		snprintf(error, CAPTURE_ERROR_SIZE, "%m");
-		stream_close(&(struct stream){ .input = input });
+		stream_close(&(struct byte_stream){ .input = input });
 		return NULL;
 	}
 	capture->stream = capture->streams;

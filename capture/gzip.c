@@ -14,7 +14,7 @@
 #define SIZE_TOLERANCE 4096
 
 struct gzip {
-	struct stream *packed, *plain;
+	struct byte_stream *packed, *plain;
 	z_stream zlib;
 	bool is_between_members;
 	u32 last_word; /* the last four bytes that were taken */
@@ -47,7 +47,7 @@ static ssize_t end_input(struct gzip *gzip)
 static ssize_t read_gzip(void *cookie, void *buffer, size_t size)
 {
 	struct gzip *gzip = cookie;
-	struct stream *packed = gzip->packed;
+	struct byte_stream *packed = gzip->packed;
 	z_stream *zlib = &gzip->zlib;
 
 	zlib->next_out = buffer;
@@ -93,7 +93,7 @@ static void close_gzip(void *cookie)
 	free(cookie);
 }
 
-bool decode_gzip(struct stream *packed, struct stream *plain)
+bool decode_gzip(struct byte_stream *packed, struct byte_stream *plain)
 {
 	const u8 *magic = stream_peek(packed, 2);
 	struct gzip *gzip;

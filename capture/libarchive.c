@@ -29,7 +29,7 @@
 struct unpacker {
 	ARCHIVE_CALLS(DECLARE)
 	struct archive *archive;
-	struct stream *packed, *plain;
+	struct byte_stream *packed, *plain;
 	la_int64_t fed;
 	const void *block;
 	size_t block_size;
@@ -38,7 +38,7 @@ struct unpacker {
 static la_ssize_t feed_archive(struct archive *archive, void *argument, const void **buffer)
 {
 	struct unpacker *unpacker = argument;
-	struct stream *packed = unpacker->packed;
+	struct byte_stream *packed = unpacker->packed;
 	la_ssize_t size;
 
 	*buffer = stream_peek(packed, 1);
@@ -112,7 +112,7 @@ static void close_unpacker(void *cookie)
 	free(unpacker);
 }
 
-bool decode_with_libarchive(struct stream *packed, struct stream *plain)
+bool decode_with_libarchive(struct byte_stream *packed, struct byte_stream *plain)
 {
 	void *library = dlopen(LIBARCHIVE, RTLD_NOW | RTLD_LOCAL);
 	struct unpacker *unpacker = calloc(1, sizeof(*unpacker));

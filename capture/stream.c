@@ -11,7 +11,7 @@
 /* Large enough to make system calls cheap, and small enough for a CPU's cache. */
 #define READ_SIZE (128 << 10)
 
-bool stream_fail(struct stream *stream, const char *format, ...)
+bool stream_fail(struct byte_stream *stream, const char *format, ...)
 {
 	va_list arguments;
 
@@ -24,13 +24,13 @@ bool stream_fail(struct stream *stream, const char *format, ...)
 	return false;
 }
 
-void stream_inherit(struct stream *stream, const struct stream *from)
+void stream_inherit(struct byte_stream *stream, const struct byte_stream *from)
 {
 	stream->status = from->status;
 	memcpy(stream->error, from->error, sizeof(stream->error));
 }
 
-static bool read_more(struct stream *stream)
+static bool read_more(struct byte_stream *stream)
 {
 	ssize_t length = stream->input.read(stream->input.cookie, stream->buffer + stream->end,
 					    stream->size - stream->end);
@@ -45,7 +45,7 @@ static bool read_more(struct stream *stream)
 	return !stream->input_has_ended;
 }
 
-const u8 *stream_refill(struct stream *stream, size_t size)
+const u8 *stream_refill(struct byte_stream *stream, size_t size)
 {
 	if (stream->status != CAPTURE_RECORD || stream->is_held)
 		return NULL;
@@ -68,7 +68,7 @@ const u8 *stream_refill(struct stream *stream, size_t size)
 	return stream->buffer;
 }
 
-bool stream_exchange(struct stream *stream, u8 **buffer, size_t *size)
+bool stream_exchange(struct byte_stream *stream, u8 **buffer, size_t *size)
 {
 	u8 *other = *size == stream->size ? *buffer : realloc(*buffer, stream->size);
 
@@ -83,7 +83,7 @@ bool stream_exchange(struct stream *stream, u8 **buffer, size_t *size)
 	return true;
 }
 
-void stream_close(struct stream *stream)
+void stream_close(struct byte_stream *stream)
 {
 	if (stream->input.close)
 		stream->input.close(stream->input.cookie);

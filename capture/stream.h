@@ -5,7 +5,7 @@
 
 #include "hwcnt_capture.h"
 
-struct stream {
+struct byte_stream {
 	struct capture_input input;
 	u8 *buffer;
 	size_t size, start, end;
@@ -15,22 +15,22 @@ struct stream {
 	char error[CAPTURE_ERROR_SIZE];
 };
 
-const u8 *stream_refill(struct stream *stream, size_t size);
+const u8 *stream_refill(struct byte_stream *stream, size_t size);
 
 /* The next @size bytes, which last until the next call. If it is NULL, the status says why. */
-static inline const u8 *stream_peek(struct stream *stream, size_t size)
+static inline const u8 *stream_peek(struct byte_stream *stream, size_t size)
 {
 	return stream->end - stream->start >= size ? stream->buffer + stream->start :
 						     stream_refill(stream, size);
 }
 
 /* Trades its buffer for *@buffer, which may be NULL, and takes the unread bytes along. */
-bool stream_exchange(struct stream *stream, u8 **buffer, size_t *size);
+bool stream_exchange(struct byte_stream *stream, u8 **buffer, size_t *size);
 /* Ends @stream for the reason that ended the one that it is made from. */
-void stream_inherit(struct stream *stream, const struct stream *from);
+void stream_inherit(struct byte_stream *stream, const struct byte_stream *from);
 /* Returns false. */
-bool stream_fail(struct stream *stream, const char *format, ...)
+bool stream_fail(struct byte_stream *stream, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
-void stream_close(struct stream *stream);
+void stream_close(struct byte_stream *stream);
 
 #endif

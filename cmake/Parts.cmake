@@ -1,22 +1,22 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-# hwcnt_part(NAME [FOLDER DIRECTORY | FACE DIRECTORY] [SOURCES FILE...] [USES PART...]
+# hwcnt_part(NAME [FOLDER DIRECTORY | PUBLIC_HEADERS DIRECTORY] [SOURCES FILE...] [USES PART...]
 #            [LIBRARIES TARGET...])
 #
 # Makes FOLDER, or the current directory, a part: an object library that sees its own headers, those
 # of the parts that it USES, and no others. A part must be declared before its users, so parts cannot
 # form a cycle. USES is not inherited.
 #
-# A user includes a part's header as "FOLDER/name.h". A part with a FACE shows its users only that
+# A user includes a part's header as "FOLDER/name.h". A part with PUBLIC_HEADERS shows its users only that
 # directory, whose headers are included by their own names. Without SOURCES a part is only headers.
 #
 # Linking NAME gives its objects and its LIBRARIES. Linking NAME_headers gives its headers, which
 # is how a test sees them.
 function(hwcnt_part name)
-  cmake_parse_arguments(part "" "FACE;FOLDER" "SOURCES;USES;LIBRARIES" ${ARGN})
+  cmake_parse_arguments(part "" "PUBLIC_HEADERS;FOLDER" "SOURCES;USES;LIBRARIES" ${ARGN})
 
   add_library(${name}_headers INTERFACE)
-  if(part_FACE)
-    get_filename_component(view ${part_FACE} ABSOLUTE)
+  if(part_PUBLIC_HEADERS)
+    get_filename_component(view ${part_PUBLIC_HEADERS} ABSOLUTE)
   else()
     set(view ${PROJECT_BINARY_DIR}/parts/${name})
     get_filename_component(path ${CMAKE_CURRENT_SOURCE_DIR}/${part_FOLDER} ABSOLUTE)
@@ -31,7 +31,7 @@ function(hwcnt_part name)
 
   add_library(${name} OBJECT ${part_SOURCES})
   target_link_libraries(${name} PUBLIC ${part_LIBRARIES})
-  if(part_FACE)
+  if(part_PUBLIC_HEADERS)
     target_link_libraries(${name} PRIVATE ${name}_headers)
   endif()
   foreach(used ${part_USES})

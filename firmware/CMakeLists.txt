@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 # The module builds the same files, with kernel/platform.c in place of user/.
-hwcnt_part(hwcnt_fw FACE include)
+hwcnt_part(hwcnt_fw PUBLIC_HEADERS include)
 
 # firmware_part(FOLDER [FOLDER_THAT_IT_USES...])
 function(firmware_part folder)
@@ -25,7 +25,7 @@ firmware_part(congestion core packet)
 firmware_part(counters core packet queue steering port congestion)
 firmware_part(device core packet queue steering port congestion counters)
 
-hwcnt_part(hwcnt_fw_user FACE user/include SOURCES user/memory.c user/platform.c user/work.c
+hwcnt_part(hwcnt_fw_user PUBLIC_HEADERS user/include SOURCES user/memory.c user/platform.c user/work.c
   USES hwcnt_contract hwcnt_fw
   LIBRARIES Threads::Threads PkgConfig::ZLIB)
 hwcnt_part(fw_user_calls FOLDER user SOURCES user/burst.c user/fork.c

@@ -1,2 +1,2 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-hwcnt_part(hwcnt_contract FACE .)
+hwcnt_part(hwcnt_contract PUBLIC_HEADERS .)

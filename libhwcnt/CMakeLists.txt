@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-hwcnt_part(libhwcnt FACE include)
+hwcnt_part(libhwcnt PUBLIC_HEADERS include)
 
 # The tests link the objects, so that they can stand in for the calls that the library makes.
 add_library(hwcnt_objects INTERFACE)

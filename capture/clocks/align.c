@@ -25,43 +25,43 @@ static void absorb(struct extent *lane, const struct extent *file)
 	lane->has_nanoseconds |= file->has_nanoseconds;
 }
 
-static bool pair_rotations(struct survey *survey, const u32 *firsts, struct pairs *pairs)
+static bool pair_rotations(struct sampler *sampler, const u32 *firsts, struct pairs *pairs)
 {
-	struct extent *lanes = calloc(survey->file_count, sizeof(*lanes));
+	struct extent *lanes = calloc(sampler->file_count, sizeof(*lanes));
 	bool has_memory;
 
 	if (!lanes)
 		return false;
-	for (u32 i = 0; i < survey->file_count; i++) {
+	for (u32 i = 0; i < sampler->file_count; i++) {
 		if (firsts[i] == i)
-			lanes[i] = survey->files[i];
+			lanes[i] = sampler->files[i];
 		else
-			absorb(&lanes[firsts[i]], &survey->files[i]);
+			absorb(&lanes[firsts[i]], &sampler->files[i]);
 	}
-	for (size_t i = 0; i < survey->count; i++)
-		survey->samples[i].owner = firsts[survey->samples[i].owner];
-	survey->count = samples_fold(survey->samples, survey->count);
+	for (size_t i = 0; i < sampler->count; i++)
+		sampler->samples[i].owner = firsts[sampler->samples[i].owner];
+	sampler->count = samples_fold(sampler->samples, sampler->count);
 	free(pairs->all);
-	has_memory = pairs_find(survey->samples, survey->count, lanes, pairs);
+	has_memory = pairs_find(sampler->samples, sampler->count, lanes, pairs);
 	free(lanes);
 	return has_memory;
 }
 
 static bool is_empty(const struct extent *file)
 {
-	return file->is_surveyed && !file->frames;
+	return file->is_sampled && !file->frames;
 }
 
-static void number_rotations(const struct survey *survey, const u32 *firsts,
+static void number_rotations(const struct sampler *sampler, const u32 *firsts,
 			     const struct member *members, struct file_clock *clocks)
 {
 	u32 lanes = 0, numbers = 0;
 
-	for (u32 i = 0; i < survey->file_count; i++) {
+	for (u32 i = 0; i < sampler->file_count; i++) {
 		struct file_clock *clock = &clocks[i];
 
 		*clock = (struct file_clock){ .alignment = ALIGNMENT_EMPTY, .map = members[i].map };
-		if (firsts[i] != i || is_empty(&survey->files[i]))
+		if (firsts[i] != i || is_empty(&sampler->files[i]))
 			continue;
 		clock->source.lane = lanes++;
 		if (members[i].leader == i)
@@ -73,10 +73,10 @@ static void number_rotations(const struct survey *survey, const u32 *firsts,
 			clock->alignment = ALIGNMENT_FIRST;
 		else if (!clock->source.clock)
 			clock->alignment = ALIGNMENT_MEASURED;
-		else if (survey->files[i].is_surveyed && survey->files[0].is_surveyed)
+		else if (sampler->files[i].is_sampled && sampler->files[0].is_sampled)
 			clock->alignment = ALIGNMENT_UNRELATED;
 		else
-			clock->alignment = ALIGNMENT_UNSURVEYED;
+			clock->alignment = ALIGNMENT_UNSAMPLED;
 	}
 }
 
@@ -108,19 +108,19 @@ static void relate_rotations(u32 count, const struct pairs *pairs, const struct 
 	}
 }
 
-static void describe_files(const struct survey *survey, const u32 *firsts,
+static void describe_files(const struct sampler *sampler, const u32 *firsts,
 			   struct file_clock *clocks)
 {
 	u64 lift_ns = 0;
 
-	for (u32 i = 0; i < survey->file_count; i++) {
-		const struct extent *file = &survey->files[i];
+	for (u32 i = 0; i < sampler->file_count; i++) {
+		const struct extent *file = &sampler->files[i];
 		struct file_clock *clock = &clocks[i];
 
 		if (firsts[i] != i)
 			*clock = clocks[firsts[i]];
 		clock->source.file = i;
-		if (!file->is_surveyed || !file->frames)
+		if (!file->is_sampled || !file->frames)
 			continue;
 		clock->first_ns = clock_map_apply(&clock->map, file->first_ns);
 		clock->offset_ns = (s64)(file->first_ns - clock->first_ns);
@@ -129,29 +129,29 @@ static void describe_files(const struct survey *survey, const u32 *firsts,
 			lift_ns = MAX(lift_ns, 1 - clock->first_ns);
 	}
 	/* A first clock that starts near 0 would put the start of an earlier file before that. */
-	for (u32 i = 0; i < survey->file_count; i++) {
+	for (u32 i = 0; i < sampler->file_count; i++) {
 		clocks[i].map.shift_ns += lift_ns;
-		if (survey->files[i].is_surveyed)
+		if (sampler->files[i].is_sampled)
 			clocks[i].first_ns += lift_ns;
 	}
 }
 
-int survey_align(struct survey *survey, struct file_clock *clocks)
+int sampler_align(struct sampler *sampler, struct file_clock *clocks)
 {
-	u32 count = survey->file_count, *firsts = calloc(count, sizeof(*firsts));
+	u32 count = sampler->file_count, *firsts = calloc(count, sizeof(*firsts));
 	struct member *members = NULL;
 	struct pairs pairs = {};
 	int error = -ENOMEM;
 
-	survey->count = samples_fold(survey->samples, survey->count);
-	if (firsts && pairs_find(survey->samples, survey->count, survey->files, &pairs) &&
-	    rotations_find(survey->files, count, &pairs, firsts) &&
-	    pair_rotations(survey, firsts, &pairs))
+	sampler->count = samples_fold(sampler->samples, sampler->count);
+	if (firsts && pairs_find(sampler->samples, sampler->count, sampler->files, &pairs) &&
+	    rotations_find(sampler->files, count, &pairs, firsts) &&
+	    pair_rotations(sampler, firsts, &pairs))
 		members = groups_form(count, &pairs, false);
 	if (members) {
-		number_rotations(survey, firsts, members, clocks);
+		number_rotations(sampler, firsts, members, clocks);
 		relate_rotations(count, &pairs, members, clocks);
-		describe_files(survey, firsts, clocks);
+		describe_files(sampler, firsts, clocks);
 		error = 0;
 	}
 	free(members);

@@ -3,7 +3,7 @@
 #ifndef CLOCKS_FIT_H
 #define CLOCKS_FIT_H
 
-#include "survey.h"
+#include "sampler.h"
 
 /* A packet that two owners have. @a is of the one with the lower number. */
 struct match {

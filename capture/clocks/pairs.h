@@ -3,7 +3,7 @@
 #ifndef CLOCKS_PAIRS_H
 #define CLOCKS_PAIRS_H
 
-#include "survey.h"
+#include "sampler.h"
 
 struct pair {
 	u32 a, b;

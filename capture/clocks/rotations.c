@@ -28,7 +28,7 @@ struct search {
 
 static bool has_times(const struct extent *file)
 {
-	return file->is_surveyed && file->frames;
+	return file->is_sampled && file->frames;
 }
 
 static int compare_links(const void *first, const void *second)

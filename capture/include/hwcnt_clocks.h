@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /*
- * Puts several captures on one clock, by the packets that they share. Each file is surveyed once
+ * Puts several captures on one clock, by the packets that they share. Each file is sampled once
  * before it is counted. Memory does not grow with a file's size.
  */
 #ifndef HWCNT_CLOCKS_H
@@ -26,7 +26,7 @@ enum alignment {
 	ALIGNMENT_FIRST, /* the first file, or of its rotation */
 	ALIGNMENT_MEASURED, /* on the first file's clock */
 	ALIGNMENT_UNRELATED, /* it overlaps that clock's files, and shares nothing with them */
-	ALIGNMENT_UNSURVEYED, /* a pipe, or a file with no times */
+	ALIGNMENT_UNSAMPLED, /* a pipe, or a file with no times */
 	ALIGNMENT_UNFIT, /* it shares packets with an earlier file, and no clock fits them */
 	ALIGNMENT_EMPTY,
 };
@@ -34,28 +34,28 @@ enum alignment {
 struct file_clock {
 	enum alignment alignment;
 	struct clock_map map; /* to the time by which the files are merged */
-	u64 first_ns; /* its earliest frame, by that time; 0 if it was not surveyed */
+	u64 first_ns; /* its earliest frame, by that time; 0 if it was not sampled */
 	/* How far it is ahead of the first file with its clock number, at its earliest frame. */
 	s64 offset_ns;
 	double drift_ppm;
 	struct traffic_source source;
 };
 
-struct survey;
+struct sampler;
 
 /* Returns NULL if memory runs out. */
-struct survey *survey_new(u32 files);
-void survey_free(struct survey *survey);
+struct sampler *sampler_new(u32 files);
+void sampler_free(struct sampler *sampler);
 
 /*
  * One file at a time, each at most once. Take the smallest first: those after a file look for its
  * packets, and so find it even if it holds a small part of theirs.
  */
-void survey_begin_file(struct survey *survey, u32 file);
-void survey_add(struct survey *survey, const struct capture_record *record);
-void survey_end_file(struct survey *survey);
+void sampler_begin_file(struct sampler *sampler, u32 file);
+void sampler_add(struct sampler *sampler, const struct capture_record *record);
+void sampler_end_file(struct sampler *sampler);
 
 /* Fills in one of @clocks for each file, once. Returns 0 or -ENOMEM. */
-int survey_align(struct survey *survey, struct file_clock *clocks);
+int sampler_align(struct sampler *sampler, struct file_clock *clocks);
 
 #endif

@@ -52,7 +52,7 @@ struct packet {
 };
 
 /* The packets from one address to one QP. */
-struct stream {
+struct recent_stream {
 	struct recent_item item;
 	u16 ip_id;
 	bool id_changes;
@@ -76,7 +76,7 @@ struct copies {
 
 struct sight {
 	const struct traffic_source *source;
-	struct stream *stream;
+	struct recent_stream *stream;
 	const struct nak *nak; /* or NULL */
 	struct place place;
 	struct packet_tail tail;
@@ -93,7 +93,7 @@ struct copies *copies_new(void)
 
 	if (copies && getrandom(&copies->seed, sizeof(copies->seed), 0) == sizeof(copies->seed) &&
 	    recent_init(&copies->packets, FEWEST_PACKETS, sizeof(struct packet)) &&
-	    recent_init(&copies->streams, SLOTS, sizeof(struct stream)) &&
+	    recent_init(&copies->streams, SLOTS, sizeof(struct recent_stream)) &&
 	    recent_init(&copies->naks, SLOTS, sizeof(struct nak)) &&
 	    recent_init(&copies->known_places, SLOTS, sizeof(struct recent_item)))
 		return copies;
@@ -325,13 +325,13 @@ static struct packet *renew(struct copies *copies, struct packet *packet, const 
 	return packet;
 }
 
-static struct stream *follow_stream(struct copies *copies, u64 key, u16 ip_id)
+static struct recent_stream *follow_stream(struct copies *copies, u64 key, u16 ip_id)
 {
-	struct stream *stream = recent_find(&copies->streams, key, NULL);
+	struct recent_stream *stream = recent_find(&copies->streams, key, NULL);
 
 	if (!stream) {
 		stream = recent_add(&copies->streams, key);
-		*stream = (struct stream){ .item = stream->item, .ip_id = ip_id };
+		*stream = (struct recent_stream){ .item = stream->item, .ip_id = ip_id };
 	}
 	stream->id_changes |= stream->ip_id != ip_id;
 	stream->ip_id = ip_id;

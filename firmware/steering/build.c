@@ -64,49 +64,49 @@ void fw_retire_tree(struct fw_reclaim *reclaim, unsigned long link)
 		fw_leaf_retire(reclaim, fw_link_target(link));
 }
 
-/* A run of the workshop's rules. */
+/* A run of the rules in @scratch. */
 struct part {
 	u32 first;
 	u32 count;
 };
 
-static void exchange(struct fw_workshop *workshop, u32 a, u32 b)
+static void exchange(struct fw_build_scratch *scratch, u32 a, u32 b)
 {
-	unsigned long *place = workshop->places[a];
-	struct fw_rule *rule = workshop->rules[a];
+	unsigned long *place = scratch->places[a];
+	struct fw_rule *rule = scratch->rules[a];
 
-	workshop->places[a] = workshop->places[b];
-	workshop->rules[a] = workshop->rules[b];
-	workshop->places[b] = place;
-	workshop->rules[b] = rule;
+	scratch->places[a] = scratch->places[b];
+	scratch->rules[a] = scratch->rules[b];
+	scratch->places[b] = place;
+	scratch->rules[b] = rule;
 }
 
 /* Moves the rules that have @place to the front of @part, and cuts them off. */
-static struct part take_place(struct fw_workshop *workshop, struct part *part,
+static struct part take_place(struct fw_build_scratch *scratch, struct part *part,
 			      const unsigned long *place)
 {
 	struct part taken = { part->first, 0 };
 
 	for (u32 i = part->first; i < part->first + part->count; i++)
-		if (workshop->places[i] == place)
-			exchange(workshop, i, taken.first + taken.count++);
+		if (scratch->places[i] == place)
+			exchange(scratch, i, taken.first + taken.count++);
 	part->first += taken.count;
 	part->count -= taken.count;
 	return taken;
 }
 
-static struct fw_fork *create_fork(struct fw_workshop *workshop, struct part part, u32 depth,
+static struct fw_fork *create_fork(struct fw_build_scratch *scratch, struct part part, u32 depth,
 				   u32 scale)
 {
 	u32 expected = (u64)part.count * scale / FW_UNIT_SCALE;
-	struct fw_rule **rules = workshop->rules + part.first;
+	struct fw_rule **rules = scratch->rules + part.first;
 	struct fw_split split;
 	struct fw_fork *fork;
 	u64 hash;
 
 	/* The branches of the deepest forks must be leaves. */
 	if (depth + 1 == FW_MAX_DEPTH ||
-	    !fw_choose_split(&workshop->split, rules, part.count, expected, &split))
+	    !fw_choose_split(&scratch->split, rules, part.count, expected, &split))
 		split = (struct fw_split){};
 	/* It will be built again from a larger sample, and clearing its full size takes long. */
 	if (part.count < FW_FAIR_SAMPLE)
@@ -116,13 +116,13 @@ static struct fw_fork *create_fork(struct fw_workshop *workshop, struct part par
 		return NULL;
 	fork->rules = fork->sampled = part.count;
 	fork->expected = expected;
-	workshop->effort += part.count;
+	scratch->effort += part.count;
 
 	for (u32 i = 0; i < part.count; i++) {
 		bool is_covered = fw_fork_covers(fork, rules[i], &hash) &&
 				  (!fw_fork_is_pile(fork) || i < FW_LEAF_RULES);
 
-		workshop->places[part.first + i] =
+		scratch->places[part.first + i] =
 			is_covered ? fw_fork_claim(fork, hash) : &fork->rest;
 		if (!is_covered)
 			fork->rest_rank = fw_min(fork->rest_rank, rules[i]->rank);
@@ -132,21 +132,21 @@ static struct fw_fork *create_fork(struct fw_workshop *workshop, struct part par
 
 /* Whatever it leaves at @link can be freed, even if it fails. */
 // NOLINTNEXTLINE(misc-no-recursion): FW_MAX_DEPTH bounds it
-static bool build_part(struct fw_workshop *workshop, struct part part, u32 depth, u32 scale,
+static bool build_part(struct fw_build_scratch *scratch, struct part part, u32 depth, u32 scale,
 		       unsigned long *link)
 {
 	while (part.count > FW_LEAF_RULES) {
-		struct fw_fork *fork = create_fork(workshop, part, depth, scale);
+		struct fw_fork *fork = create_fork(scratch, part, depth, scale);
 		struct part rest;
 
 		if (!fork)
 			return false;
 		*link = fw_link(fork, FW_LINK_FORK);
-		rest = take_place(workshop, &part, &fork->rest);
+		rest = take_place(scratch, &part, &fork->rest);
 		while (part.count) {
-			unsigned long *branch = workshop->places[part.first];
+			unsigned long *branch = scratch->places[part.first];
 
-			if (!build_part(workshop, take_place(workshop, &part, branch), depth + 1,
+			if (!build_part(scratch, take_place(scratch, &part, branch), depth + 1,
 					scale, branch))
 				return false;
 		}
@@ -154,17 +154,17 @@ static bool build_part(struct fw_workshop *workshop, struct part part, u32 depth
 		link = &fork->rest;
 	}
 	if (part.count == 1)
-		*link = fw_link(workshop->rules[part.first], FW_LINK_RULE);
+		*link = fw_link(scratch->rules[part.first], FW_LINK_RULE);
 	else if (part.count)
-		*link = fw_leaf_create(&workshop->leaf, workshop->rules + part.first, part.count);
+		*link = fw_leaf_create(&scratch->leaf, scratch->rules + part.first, part.count);
 	return *link || !part.count;
 }
 
-unsigned long fw_build(struct fw_workshop *workshop, u32 count, u32 depth, u32 scale)
+unsigned long fw_build(struct fw_build_scratch *scratch, u32 count, u32 depth, u32 scale)
 {
 	unsigned long link = 0;
 
-	if (build_part(workshop, (struct part){ 0, count }, depth, scale, &link))
+	if (build_part(scratch, (struct part){ 0, count }, depth, scale, &link))
 		return link;
 	fw_free_tree(link);
 	return 0;

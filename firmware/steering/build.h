@@ -16,7 +16,7 @@
 #define FW_UNIT_SCALE 16
 
 /* Room to build in, under the device's mutex. */
-struct fw_workshop {
+struct fw_build_scratch {
 	struct fw_rule *rules[FW_BUILD_RULES];
 	unsigned long *places[FW_BUILD_RULES];
 	struct fw_leaf_scratch leaf;
@@ -24,8 +24,8 @@ struct fw_workshop {
 	u32 effort; /* the rules that have been built, since someone cleared this */
 };
 
-/* From the first @count of the workshop's rules, below @depth forks. Returns 0 without memory. */
-unsigned long fw_build(struct fw_workshop *workshop, u32 count, u32 depth, u32 scale);
+/* From the first @count of the rules in @scratch, below @depth forks. Returns 0 without memory. */
+unsigned long fw_build(struct fw_build_scratch *scratch, u32 count, u32 depth, u32 scale);
 /* Appends a tree's rules to @rules, and returns their new count. */
 u32 fw_list_rules(unsigned long link, struct fw_rule **rules, u32 count);
 /* Leaves the rules alone, and so needs no lock. */

@@ -1,128 +1,131 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "classifier.h"
 
-/* Enough that a lot of the largest table is no larger than a sample. */
-#define LOTS (FW_MAX_RULES / FW_SAMPLE)
-/* What one command does for a draft: so many rules, unless it has had to build a fork. */
+/* Enough that a bucket of the largest table is no larger than a sample. */
+#define BUCKETS (FW_MAX_RULES / FW_SAMPLE)
+/* What one command does for a rebuild: so many rules, unless it has had to build a fork. */
 #define STEPS 12
 
 void fw_classifier_destroy(struct fw_classifier *classifier)
 {
-	fw_free_tree(classifier->draft.root);
-	fw_free(classifier->lots);
+	fw_free_tree(classifier->shadow.root);
+	fw_free(classifier->buckets);
 }
 
 static struct fw_change live_change(const struct fw_tools *tools, struct fw_classifier *classifier)
 {
-	return (struct fw_change){ &classifier->tree, tools->workshop, tools->reclaim,
+	return (struct fw_change){ &classifier->tree, tools->scratch, tools->reclaim,
 				   FW_UNIT_SCALE };
 }
 
-static struct fw_change draft_change(const struct fw_tools *tools, struct fw_classifier *classifier)
+static struct fw_change shadow_change(const struct fw_tools *tools,
+				      struct fw_classifier *classifier)
 {
-	u32 scale = classifier->chains * FW_UNIT_SCALE / (classifier->drafted + 1);
+	u32 scale = classifier->chains * FW_UNIT_SCALE / (classifier->shadow_chains + 1);
 
-	return (struct fw_change){ &classifier->draft, tools->workshop, NULL,
+	return (struct fw_change){ &classifier->shadow, tools->scratch, NULL,
 				   fw_max(scale, FW_UNIT_SCALE) };
 }
 
-static bool is_drafted(const struct fw_classifier *classifier, const struct fw_rule *rule)
+static bool is_in_shadow(const struct fw_classifier *classifier, const struct fw_rule *rule)
 {
-	return classifier->is_drafting && rule->drafted == classifier->drafts;
+	return classifier->is_rebuilding && rule->shadow_generation == classifier->generation;
 }
 
-static void begin_draft(struct fw_classifier *classifier)
+static void begin_rebuild(struct fw_classifier *classifier)
 {
-	classifier->is_drafting = true;
-	classifier->drafts++;
-	classifier->drafted = classifier->next_lot = classifier->young = 0;
+	classifier->is_rebuilding = true;
+	classifier->generation++;
+	classifier->shadow_chains = classifier->next_bucket = classifier->new_chains = 0;
 	classifier->peak = classifier->chains;
 }
 
-static void end_draft(const struct fw_tools *tools, struct fw_classifier *classifier, bool is_whole)
+static void end_rebuild(const struct fw_tools *tools, struct fw_classifier *classifier,
+			bool is_whole)
 {
-	unsigned long unused = is_whole ? classifier->tree.root : classifier->draft.root;
+	unsigned long unused = is_whole ? classifier->tree.root : classifier->shadow.root;
 
 	if (is_whole) {
-		hwcnt_store_release(&classifier->tree.root, classifier->draft.root);
+		hwcnt_store_release(&classifier->tree.root, classifier->shadow.root);
 		classifier->tree.is_overgrown = false;
 	}
 	fw_retire_tree(tools->reclaim, unused);
-	classifier->draft = (struct fw_tree){};
-	classifier->is_drafting = false;
+	classifier->shadow = (struct fw_tree){};
+	classifier->is_rebuilding = false;
 	classifier->cursor = NULL;
 }
 
-/* Without memory the draft is given up, since the tree in use still works. */
-static void add_to_draft(const struct fw_tools *tools, struct fw_classifier *classifier,
-			 struct fw_rule *rule)
+/* Without memory the rebuild is given up, since the tree in use still works. */
+static void add_to_shadow(const struct fw_tools *tools, struct fw_classifier *classifier,
+			  struct fw_rule *rule)
 {
-	struct fw_change change = draft_change(tools, classifier);
+	struct fw_change change = shadow_change(tools, classifier);
 
 	if (fw_tree_insert(&change, rule)) {
-		end_draft(tools, classifier, false);
+		end_rebuild(tools, classifier, false);
 		return;
 	}
-	rule->drafted = classifier->drafts;
-	classifier->drafted++;
+	rule->shadow_generation = classifier->generation;
+	classifier->shadow_chains++;
 }
 
 /* There must be one. */
-static struct fw_rule *next_to_draft(struct fw_classifier *classifier)
+static struct fw_rule *next_for_shadow(struct fw_classifier *classifier)
 {
 	struct fw_node *node = classifier->cursor;
 
 	while (!node)
-		node = classifier->lots[classifier->next_lot++].first;
+		node = classifier->buckets[classifier->next_bucket++].first;
 	classifier->cursor = node->next;
-	return fw_container_of(node, struct fw_rule, lot_node);
+	return fw_container_of(node, struct fw_rule, bucket_node);
 }
 
-static void advance_draft(const struct fw_tools *tools, struct fw_classifier *classifier)
+static void advance_rebuild(const struct fw_tools *tools, struct fw_classifier *classifier)
 {
-	for (u32 step = 0; step < STEPS && !tools->workshop->effort && classifier->is_drafting;
+	for (u32 step = 0; step < STEPS && !tools->scratch->effort && classifier->is_rebuilding;
 	     step++) {
-		if (classifier->drafted == classifier->chains)
-			end_draft(tools, classifier, true);
+		if (classifier->shadow_chains == classifier->chains)
+			end_rebuild(tools, classifier, true);
 		else
-			add_to_draft(tools, classifier, next_to_draft(classifier));
+			add_to_shadow(tools, classifier, next_for_shadow(classifier));
 	}
 }
 
-/* Whether at least one chain in @share has come since the last draft began. */
-static bool has_young(const struct fw_classifier *classifier, u32 share)
+/* Whether at least one chain in @share has come since the last rebuild began. */
+static bool has_new_chains(const struct fw_classifier *classifier, u32 share)
 {
 	return classifier->chains >= FW_BUILD_RULES &&
-	       classifier->young * share >= classifier->chains;
+	       classifier->new_chains * share >= classifier->chains;
 }
 
-/* The shares keep the work of drafts in proportion to the changes. */
-static void tend(const struct fw_tools *tools, struct fw_classifier *classifier)
+/* The shares keep the work of rebuilds in proportion to the changes. */
+static void maybe_rebuild(const struct fw_tools *tools, struct fw_classifier *classifier)
 {
 	bool has_shrunk =
 		classifier->peak >= FW_BUILD_RULES && classifier->chains < classifier->peak / 4;
 
-	if (!classifier->is_drafting &&
-	    (has_shrunk || has_young(classifier, classifier->tree.is_overgrown ? 8 : 3)))
-		begin_draft(classifier);
-	advance_draft(tools, classifier);
+	if (!classifier->is_rebuilding &&
+	    (has_shrunk || has_new_chains(classifier, classifier->tree.is_overgrown ? 8 : 3)))
+		begin_rebuild(classifier);
+	advance_rebuild(tools, classifier);
 }
 
-bool fw_classifier_is_untidy(const struct fw_classifier *classifier)
+bool fw_classifier_needs_rebuild(const struct fw_classifier *classifier)
 {
-	return classifier->is_drafting ||
-	       has_young(classifier, classifier->tree.is_overgrown ? FW_MAX_RULES / FW_SAMPLE : 16);
+	return classifier->is_rebuilding ||
+	       has_new_chains(classifier,
+			      classifier->tree.is_overgrown ? FW_MAX_RULES / FW_SAMPLE : 16);
 }
 
-bool fw_classifier_tidy(const struct fw_tools *tools, struct fw_classifier *classifier)
+bool fw_classifier_rebuild_some(const struct fw_tools *tools, struct fw_classifier *classifier)
 {
-	if (!fw_classifier_is_untidy(classifier))
+	if (!fw_classifier_needs_rebuild(classifier))
 		return false;
-	if (!classifier->is_drafting)
-		begin_draft(classifier);
-	tools->workshop->effort = 0;
-	advance_draft(tools, classifier);
-	return fw_classifier_is_untidy(classifier);
+	if (!classifier->is_rebuilding)
+		begin_rebuild(classifier);
+	tools->scratch->effort = 0;
+	advance_rebuild(tools, classifier);
+	return fw_classifier_needs_rebuild(classifier);
 }
 
 static void set_twinned(struct fw_rule *rule)
@@ -174,22 +177,22 @@ static int add_chain(const struct fw_tools *tools, struct fw_classifier *classif
 		     struct fw_rule *rule)
 {
 	struct fw_change change = live_change(tools, classifier);
-	u32 lot = fw_next_random(&tools->workshop->leaf.random) % LOTS;
+	u32 bucket = fw_next_random(&tools->scratch->leaf.random) % BUCKETS;
 	int err;
 
-	if (!classifier->lots)
-		classifier->lots = fw_alloc(LOTS * sizeof(*classifier->lots));
-	err = classifier->lots ? fw_tree_insert(&change, rule) : -ENOMEM;
+	if (!classifier->buckets)
+		classifier->buckets = fw_alloc(BUCKETS * sizeof(*classifier->buckets));
+	err = classifier->buckets ? fw_tree_insert(&change, rule) : -ENOMEM;
 	if (err)
 		return err;
 	rule->previous = rule;
-	rule->born = classifier->drafts;
-	fw_list_add(&classifier->lots[lot], &rule->lot_node);
-	classifier->young++;
+	rule->added_generation = classifier->generation;
+	fw_list_add(&classifier->buckets[bucket], &rule->bucket_node);
+	classifier->new_chains++;
 	classifier->peak = fw_max(classifier->peak, ++classifier->chains);
-	/* A lot that the draft has reached is not gone through again. */
-	if (classifier->is_drafting && lot < classifier->next_lot)
-		add_to_draft(tools, classifier, rule);
+	/* A bucket that the rebuild has reached is not gone through again. */
+	if (classifier->is_rebuilding && bucket < classifier->next_bucket)
+		add_to_shadow(tools, classifier, rule);
 	return 0;
 }
 
@@ -199,27 +202,28 @@ int fw_classifier_add(const struct fw_tools *tools, struct fw_classifier *classi
 	struct fw_rule *first = fw_tree_find(&classifier->tree, rule);
 	int err = 0;
 
-	tools->workshop->effort = 0;
+	tools->scratch->effort = 0;
 	rule->classifier = classifier;
 	if (first)
 		join_chain(first, rule);
 	else
 		err = add_chain(tools, classifier, rule);
-	tend(tools, classifier);
+	maybe_rebuild(tools, classifier);
 	return err;
 }
 
-static void hand_over(struct fw_classifier *classifier, struct fw_rule *first, struct fw_rule *heir)
+static void hand_over(struct fw_classifier *classifier, struct fw_rule *first,
+		      struct fw_rule *successor)
 {
-	heir->previous = first->previous;
-	heir->born = first->born;
-	heir->drafted = first->drafted;
-	fw_list_replace(&first->lot_node, &heir->lot_node);
-	if (classifier->cursor == &first->lot_node)
-		classifier->cursor = &heir->lot_node;
-	fw_tree_replace(&classifier->tree, first, heir);
-	if (is_drafted(classifier, first))
-		fw_tree_replace(&classifier->draft, first, heir);
+	successor->previous = first->previous;
+	successor->added_generation = first->added_generation;
+	successor->shadow_generation = first->shadow_generation;
+	fw_list_replace(&first->bucket_node, &successor->bucket_node);
+	if (classifier->cursor == &first->bucket_node)
+		classifier->cursor = &successor->bucket_node;
+	fw_tree_replace(&classifier->tree, first, successor);
+	if (is_in_shadow(classifier, first))
+		fw_tree_replace(&classifier->shadow, first, successor);
 }
 
 static void remove_chain(const struct fw_tools *tools, struct fw_classifier *classifier,
@@ -228,15 +232,15 @@ static void remove_chain(const struct fw_tools *tools, struct fw_classifier *cla
 	struct fw_change change = live_change(tools, classifier);
 
 	fw_tree_remove(&change, rule);
-	if (is_drafted(classifier, rule)) {
-		change = draft_change(tools, classifier);
+	if (is_in_shadow(classifier, rule)) {
+		change = shadow_change(tools, classifier);
 		fw_tree_remove(&change, rule);
-		classifier->drafted--;
+		classifier->shadow_chains--;
 	}
-	if (classifier->cursor == &rule->lot_node)
-		classifier->cursor = rule->lot_node.next;
-	fw_list_remove(&rule->lot_node);
-	classifier->young -= rule->born == classifier->drafts;
+	if (classifier->cursor == &rule->bucket_node)
+		classifier->cursor = rule->bucket_node.next;
+	fw_list_remove(&rule->bucket_node);
+	classifier->new_chains -= rule->added_generation == classifier->generation;
 	classifier->chains--;
 }
 
@@ -245,8 +249,8 @@ void fw_classifier_remove(const struct fw_tools *tools, struct fw_rule *rule)
 {
 	struct fw_classifier *classifier = rule->classifier;
 
-	tools->workshop->effort = 0;
-	if (!rule->lot_node.link) {
+	tools->scratch->effort = 0;
+	if (!rule->bucket_node.link) {
 		(rule->next ?: fw_tree_find(&classifier->tree, rule))->previous = rule->previous;
 		hwcnt_store_release(&rule->previous->next, rule->next);
 	} else if (rule->next) {
@@ -255,5 +259,5 @@ void fw_classifier_remove(const struct fw_tools *tools, struct fw_rule *rule)
 		remove_chain(tools, classifier, rule);
 	}
 	promote_repeat(rule);
-	tend(tools, classifier);
+	maybe_rebuild(tools, classifier);
 }

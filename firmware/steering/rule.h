@@ -39,9 +39,9 @@ struct fw_rule {
 	void *address; /* the host's handle, if the rule has opened its filter */
 	struct fw_rule *previous; /* the first's is the last */
 	struct fw_rule *next;
-	struct fw_node lot_node; /* only the first of a chain is in a lot */
-	u32 born; /* these two are numbers of its classifier's drafts */
-	u32 drafted;
+	struct fw_node bucket_node; /* only the first of a chain is in a bucket */
+	u32 added_generation; /* its classifier's, when it was added */
+	u32 shadow_generation; /* the same, when it was last put in a shadow tree */
 	u32 tag;
 
 	/* One cache line, which is all that most frames need of a rule. */

@@ -44,7 +44,7 @@ static void tidy(void *argument)
 	fw_lock(core);
 	for (u32 i = 0; i < TABLES; i++)
 		while (!core->halted && steering->changes == steering->changes_seen &&
-		       fw_classifier_tidy(&steering->tools, table_at(steering, i)))
+		       fw_classifier_rebuild_some(&steering->tools, table_at(steering, i)))
 			fw_mutex_share(core->mutex);
 	if (!core->halted && steering->changes != steering->changes_seen)
 		fw_work_schedule(steering->tidying, TIDY_DELAY_US);
@@ -57,7 +57,8 @@ static void tidy(void *argument)
 static void note_change(struct fw_steering *steering, const struct fw_classifier *table)
 {
 	steering->changes++;
-	if (steering->is_tidying_due || steering->core->halted || !fw_classifier_is_untidy(table))
+	if (steering->is_tidying_due || steering->core->halted ||
+	    !fw_classifier_needs_rebuild(table))
 		return;
 	steering->is_tidying_due = true;
 	steering->changes_seen = steering->changes;
@@ -67,11 +68,12 @@ static void note_change(struct fw_steering *steering, const struct fw_classifier
 int fw_steering_init(struct fw_steering *steering, struct fw_core *core)
 {
 	steering->core = core;
-	steering->tools = (struct fw_tools){ fw_alloc(sizeof(struct fw_workshop)), &core->reclaim };
+	steering->tools =
+		(struct fw_tools){ fw_alloc(sizeof(struct fw_build_scratch)), &core->reclaim };
 	steering->tidying = fw_work_create(tidy, steering);
-	if (!steering->tools.workshop || !steering->tidying)
+	if (!steering->tools.scratch || !steering->tidying)
 		return -ENOMEM;
-	steering->tools.workshop->leaf.random = fw_random();
+	steering->tools.scratch->leaf.random = fw_random();
 	return fw_hit_pool_init(&steering->hits, core->config.lanes);
 }
 
@@ -84,7 +86,7 @@ void fw_steering_destroy(struct fw_steering *steering)
 {
 	for (u32 i = 0; i < TABLES; i++)
 		fw_classifier_destroy(table_at(steering, i));
-	fw_free(steering->tools.workshop);
+	fw_free(steering->tools.scratch);
 	fw_hit_pool_destroy(&steering->hits);
 }
 

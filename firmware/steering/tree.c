@@ -122,12 +122,12 @@ static void publish(const struct fw_change *change, const struct position *at, u
 static unsigned long rebuild(const struct fw_change *change, const struct position *at,
 			     struct fw_rule *added)
 {
-	struct fw_workshop *workshop = change->workshop;
-	u32 count = fw_list_rules(*at->link, workshop->rules, 0);
+	struct fw_build_scratch *scratch = change->scratch;
+	u32 count = fw_list_rules(*at->link, scratch->rules, 0);
 
 	if (added)
-		workshop->rules[count++] = added;
-	return fw_build(workshop, count, at->depth, change->scale);
+		scratch->rules[count++] = added;
+	return fw_build(scratch, count, at->depth, change->scale);
 }
 
 /* A larger sample gives a better fork, for as long as one command can build it. */
@@ -144,7 +144,7 @@ static unsigned long grow_end(const struct fw_change *change, const struct posit
 	unsigned long end = *at->link;
 
 	if (fw_link_is_leaf(end) && size_of_end(end) < FW_LEAF_RULES)
-		return fw_leaf_copy_with(&change->workshop->leaf, fw_link_target(end), rule);
+		return fw_leaf_copy_with(&change->scratch->leaf, fw_link_target(end), rule);
 	return rebuild(change, at, rule);
 }
 

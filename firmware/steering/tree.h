@@ -17,7 +17,7 @@ struct fw_tree {
 
 struct fw_change {
 	struct fw_tree *tree;
-	struct fw_workshop *workshop;
+	struct fw_build_scratch *scratch;
 	struct fw_reclaim *reclaim; /* NULL if no frame can be in the tree */
 	u32 scale; /* how many rules will in the end be there for each that is now */
 };

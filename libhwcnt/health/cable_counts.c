@@ -59,7 +59,7 @@ struct side {
 
 /* The links that went down as a node restarted. */
 struct restart {
-	const struct hwcnt_port *witness; /* the end that counted most */
+	const struct hwcnt_port *reporter; /* the end that counted most */
 	uint64_t downs;
 	size_t links;
 };
@@ -157,11 +157,12 @@ static bool has_stayed_up(const struct review *review, const struct hwcnt_port *
 	return 2 * steady > alike;
 }
 
-/* @witness counted the link going down, and @other did not. */
-static bool is_restart(const struct review *review, const struct side *witness,
+/* @reporter counted the link going down, and @other did not. */
+static bool is_restart(const struct review *review, const struct side *reporter,
 		       const struct side *other)
 {
-	if (witness->downs > (review->growth ? MOST_DOWNS_OF_RESTARTS : MOST_DOWNS_OF_ALL_RESTARTS))
+	if (reporter->downs >
+	    (review->growth ? MOST_DOWNS_OF_RESTARTS : MOST_DOWNS_OF_ALL_RESTARTS))
 		return false;
 	if (!other->has_count)
 		return true;
@@ -260,37 +261,37 @@ static void judge_end(struct tally *tally, const struct side *side, enum reading
 	free(copy.values);
 }
 
-static void note_restart(struct tally *tally, const struct side *witness)
+static void note_restart(struct tally *tally, const struct side *reporter)
 {
-	const struct hwcnt_device *device = witness->end->peer->device;
+	const struct hwcnt_device *device = reporter->end->peer->device;
 	struct restart *known =
 		&tally->restarts[device->node.is_switch ? node_index(device) :
 							  device->snapshot->device_count];
 
 	known->links++;
-	if (witness->downs > known->downs) {
-		known->downs = witness->downs;
-		known->witness = witness->end;
+	if (reporter->downs > known->downs) {
+		known->downs = reporter->downs;
+		known->reporter = reporter->end;
 	}
 }
 
-static void judge_one_sided(struct tally *tally, const struct side *witness,
+static void judge_one_sided(struct tally *tally, const struct side *reporter,
 			    const struct side *other)
 {
 	const struct review *review = tally->review;
-	struct subject subject = review_subject(review, witness->end);
-	bool has_restarted = is_restart(review, witness, other);
+	struct subject subject = review_subject(review, reporter->end);
+	bool has_restarted = is_restart(review, reporter, other);
 
 	/* A node that cannot be read has a finding of its own. */
 	if (has_restarted && other->has_count)
-		note_restart(tally, witness);
+		note_restart(tally, reporter);
 	else if (!has_restarted &&
-		 (double)witness->downs >= terms_limit(&subject.terms, KIND_link_flapping, 0))
+		 (double)reporter->downs >= terms_limit(&subject.terms, KIND_link_flapping, 0))
 		report(&subject, HWCNT_WARNING, &one_sided,
 		       "the link went down, and the other end does not show it: link_downs +%" PRIu64
 		       " %s",
-		       witness->downs, period_of(review));
-	judge_end(tally, witness, has_restarted ? WITHOUT_RESTARTS : WITHOUT_DOWNS, false);
+		       reporter->downs, period_of(review));
+	judge_end(tally, reporter, has_restarted ? WITHOUT_RESTARTS : WITHOUT_DOWNS, false);
 	if (other->end)
 		judge_end(tally, other, WITHOUT_DOWNS, has_restarted && other->is_cleared);
 }
@@ -384,8 +385,8 @@ static void judge_new_cable(struct tally *tally, const struct hwcnt_port *end)
 
 static void report_restart(const struct review *review, const struct restart *known)
 {
-	const struct subject subject = review_subject(review, known->witness);
-	const struct hwcnt_node *node = &known->witness->peer->device->node;
+	const struct subject subject = review_subject(review, known->reporter);
+	const struct hwcnt_node *node = &known->reporter->peer->device->node;
 
 	report(&subject, HWCNT_NOTE, &restart,
 	       "the link went down and only this end counted it, as when %s restarts: link_downs +%" PRIu64

@@ -89,88 +89,88 @@ static void add_link(struct writer *writer, json_object *object, const struct hw
 }
 
 /* A large fabric's objects would take five times the sweep's memory, so each is written at once. */
-struct stream {
+struct array_writer {
 	struct writer *writer;
 	FILE *file;
 	bool is_first;
 };
 
-static void start_item(struct stream *stream, int depth)
+static void start_item(struct array_writer *array, int depth)
 {
-	if (!stream->is_first)
-		putc(',', stream->file);
-	if (!stream->writer->is_one_line)
-		fprintf(stream->file, "\n%*s", 2 * depth, "");
-	stream->is_first = false;
+	if (!array->is_first)
+		putc(',', array->file);
+	if (!array->writer->is_one_line)
+		fprintf(array->file, "\n%*s", 2 * depth, "");
+	array->is_first = false;
 }
 
-static void write_value(struct stream *stream, json_object *value)
+static void write_value(struct array_writer *array, json_object *value)
 {
 	const char *text = json_object_to_json_string_ext(value, JSON_C_TO_STRING_NOSLASHESCAPE);
 
 	if (text)
-		fputs(text, stream->file);
+		fputs(text, array->file);
 	else
-		stream->writer->failed = true;
+		array->writer->failed = true;
 }
 
-static void write_key(struct stream *stream, const char *key)
+static void write_key(struct array_writer *array, const char *key)
 {
 	json_object *text = json_object_new_string(key);
 
-	stream->writer->failed |= !text;
-	start_item(stream, 1);
-	write_value(stream, text);
-	fputs(stream->writer->is_one_line ? ":" : ": ", stream->file);
+	array->writer->failed |= !text;
+	start_item(array, 1);
+	write_value(array, text);
+	fputs(array->writer->is_one_line ? ":" : ": ", array->file);
 	json_object_put(text);
 }
 
-static void open_list(struct stream *stream, const char *key)
+static void open_list(struct array_writer *array, const char *key)
 {
-	write_key(stream, key);
-	putc('[', stream->file);
-	stream->is_first = true;
+	write_key(array, key);
+	putc('[', array->file);
+	array->is_first = true;
 }
 
 /* Takes @element over. */
-static void write_element(struct stream *stream, json_object *element)
+static void write_element(struct array_writer *array, json_object *element)
 {
-	start_item(stream, 2);
-	write_value(stream, element);
+	start_item(array, 2);
+	write_value(array, element);
 	json_object_put(element);
 }
 
-static void close_list(struct stream *stream)
+static void close_list(struct array_writer *array)
 {
-	if (!stream->is_first && !stream->writer->is_one_line)
-		fputs("\n  ", stream->file);
-	putc(']', stream->file);
-	stream->is_first = false;
+	if (!array->is_first && !array->writer->is_one_line)
+		fputs("\n  ", array->file);
+	putc(']', array->file);
+	array->is_first = false;
 }
 
-static void write_members(struct stream *stream, json_object *object)
+static void write_members(struct array_writer *array, json_object *object)
 {
 	if (!object)
 		return;
 	json_object_object_foreach(object, key, value) {
 		if (!json_object_is_type(value, json_type_array)) {
-			write_key(stream, key);
-			write_value(stream, value);
+			write_key(array, key);
+			write_value(array, value);
 			continue;
 		}
-		open_list(stream, key);
+		open_list(array, key);
 		for (size_t i = 0; i < json_object_array_length(value); i++)
-			write_element(stream, json_object_get(json_object_array_get_idx(value, i)));
-		close_list(stream);
+			write_element(array, json_object_get(json_object_array_get_idx(value, i)));
+		close_list(array);
 	}
 }
 
-static void write_sweep(struct stream *stream, const struct hwcnt_snapshot *sweep,
+static void write_sweep(struct array_writer *array, const struct hwcnt_snapshot *sweep,
 			const struct hwcnt_snapshot *growth)
 {
-	struct writer *writer = stream->writer;
+	struct writer *writer = array->writer;
 
-	open_list(stream, "nodes");
+	open_list(array, "nodes");
 	FOR_EACH(device, sweep->devices, sweep->device_count) {
 		json_object *object = json_object_new_object();
 
@@ -180,18 +180,18 @@ static void write_sweep(struct stream *stream, const struct hwcnt_snapshot *swee
 		ADD(object, "ports", uint64, device->last_port);
 		add_hardware(writer, object, &device->hardware);
 		add_text(writer, object, "silence", device->node.silence);
-		write_element(stream, object);
+		write_element(array, object);
 	}
-	close_list(stream);
-	open_list(stream, "links");
+	close_list(array);
+	open_list(array, "links");
 	FOR_EACH_LINK(port, sweep)
 	{
 		json_object *object = json_object_new_object();
 
 		add_link(writer, object, port, growth);
-		write_element(stream, object);
+		write_element(array, object);
 	}
-	close_list(stream);
+	close_list(array);
 }
 
 static void add_silent(struct writer *writer, json_object *header,
@@ -214,15 +214,15 @@ static int write_document(struct writer *writer, json_object *header,
 			  const struct hwcnt_snapshot *sweep, const struct hwcnt_snapshot *growth,
 			  json_object *more, FILE *file)
 {
-	struct stream stream = { writer, file, true };
+	struct array_writer array = { writer, file, true };
 
 	add_silent(writer, header, sweep);
 	if (writer->failed)
 		return -ENOMEM;
 	putc('{', file);
-	write_members(&stream, header);
-	write_sweep(&stream, sweep, growth);
-	write_members(&stream, more);
+	write_members(&array, header);
+	write_sweep(&array, sweep, growth);
+	write_members(&array, more);
 	/* What lacks a part must not pass for a whole document. */
 	if (writer->failed)
 		return -ENOMEM;

@@ -23,7 +23,7 @@ static int open_at(int parent_fd, const char *path)
 }
 
 /* Returns NULL, or the reason why it did not work. */
-static const char *read_over_netlink(const struct scope *scope, const struct hwcnt_port *port)
+static const char *read_over_netlink(const struct scan_scope *scope, const struct hwcnt_port *port)
 {
 	const struct name *name = scan_name(scope->scan, "netlink");
 	const char *reason = scope_should_skip(scope, name);
@@ -37,7 +37,7 @@ static const char *read_over_netlink(const struct scope *scope, const struct hwc
 	return reason;
 }
 
-static void read_directories(const struct scope *scope, int port_fd, bool has_hw_counters)
+static void read_directories(const struct scan_scope *scope, int port_fd, bool has_hw_counters)
 {
 	struct scan *scan = scope->scan;
 	bool has_pma = sysfs_read_counters(scope, port_fd, PMA_COUNTERS);
@@ -58,7 +58,7 @@ static void read_directories(const struct scope *scope, int port_fd, bool has_hw
 		scope_add_unavailable(scope, scan_name(scan, HW_COUNTERS), reason);
 }
 
-static void read_port_files(const struct scope *scope, int device_fd, struct hwcnt_port *port,
+static void read_port_files(const struct scan_scope *scope, int device_fd, struct hwcnt_port *port,
 			    bool has_hw_counters)
 {
 	char path[32];
@@ -80,7 +80,7 @@ static void read_port_files(const struct scope *scope, int device_fd, struct hwc
 
 static void read_port(struct scan *scan, int device_fd, struct hwcnt_port *port)
 {
-	const struct scope scope = { scan, &port->values, PORT_SCOPE(port->number) };
+	const struct scan_scope scope = { scan, &port->values, PORT_SCOPE(port->number) };
 	bool is_on_netlink = scan->device->index != NO_INDEX;
 	const char *failure = NULL;
 
@@ -104,7 +104,7 @@ static void read_port(struct scan *scan, int device_fd, struct hwcnt_port *port)
 static void read_device(struct scan *scan, const struct listed_device *listed)
 {
 	struct hwcnt_device *device = scan->device;
-	const struct scope scope = { scan, &device->values, DEVICE_SCOPE };
+	const struct scan_scope scope = { scan, &device->values, DEVICE_SCOPE };
 	int fd = listed->inode ? open_at(scan->class_fd, listed->name) : -1;
 	int error = errno;
 
@@ -197,7 +197,7 @@ void scan_device(struct scan *scan, const struct listed_device *listed)
 	memset(scan->votes, 0, sizeof(scan->votes));
 
 	if (scan_is_late(scan))
-		scope_add_unavailable(&(struct scope){ scan, &device->values, DEVICE_SCOPE },
+		scope_add_unavailable(&(struct scan_scope){ scan, &device->values, DEVICE_SCOPE },
 				      scan_name(scan, "device"), deadline_reason);
 	else
 		read_device(scan, listed);

@@ -37,7 +37,7 @@ static bool hides_physical_port(const struct ethtool_gstrings *names,
 	return false;
 }
 
-static int read_statistics(const struct scope *scope, const char *netdev, bool with_physical,
+static int read_statistics(const struct scan_scope *scope, const char *netdev, bool with_physical,
 			   struct ethtool_gstrings *names, struct ethtool_stats *values)
 {
 	bool has_values = false, is_hidden = false;
@@ -71,7 +71,7 @@ static int read_statistics(const struct scope *scope, const char *netdev, bool w
 	return error;
 }
 
-int ethtool_read(const struct scope *scope, const char *netdev, bool with_physical)
+int ethtool_read(const struct scan_scope *scope, const char *netdev, bool with_physical)
 {
 	struct ethtool_drvinfo driver = { .cmd = ETHTOOL_GDRVINFO };
 	struct scan *scan = scope->scan;

@@ -6,6 +6,6 @@
 #include "scan.h"
 
 /* Returns 0 or the errno. An interface that has no statistics is no failure. */
-int ethtool_read(const struct scope *scope, const char *netdev, bool with_physical);
+int ethtool_read(const struct scan_scope *scope, const char *netdev, bool with_physical);
 
 #endif

@@ -86,7 +86,7 @@ static void forget_readings(struct members *members)
 		member->values.count = member->values.raw_count = 0;
 }
 
-static void add_up(const struct scope *scope, struct members *members)
+static void add_up(const struct scan_scope *scope, struct members *members)
 {
 	struct scan *scan = scope->scan;
 
@@ -95,7 +95,8 @@ static void add_up(const struct scope *scope, struct members *members)
 	forget_readings(members);
 }
 
-static void read_statistics(const struct scope *scope, struct members *members, bool with_physical)
+static void read_statistics(const struct scan_scope *scope, struct members *members,
+			    bool with_physical)
 {
 	const struct name *name = scan_name(scope->scan, ETHTOOL_COUNTERS);
 	const char *skipped = scope_should_skip(scope, name);
@@ -108,8 +109,9 @@ static void read_statistics(const struct scope *scope, struct members *members, 
 	for (size_t i = 0; i < members->count && !error; i++) {
 		struct member *member = &members->members[i];
 
-		error = ethtool_read(&(struct scope){ scope->scan, &member->values, scope->number },
-				     member->name, with_physical);
+		error = ethtool_read(
+			&(struct scan_scope){ scope->scan, &member->values, scope->number },
+			member->name, with_physical);
 	}
 	if (error) {
 		scope_fail(scope, name, error_reason(error));
@@ -120,7 +122,7 @@ static void read_statistics(const struct scope *scope, struct members *members, 
 	}
 }
 
-static void read_carrier(const struct scope *scope, struct members *members)
+static void read_carrier(const struct scan_scope *scope, struct members *members)
 {
 	struct scan *scan = scope->scan;
 	const struct name *name = scan_found_counter(scan, NET_COUNTERS, CARRIER_DOWNS);
@@ -134,7 +136,8 @@ static void read_carrier(const struct scope *scope, struct members *members)
 				   text) ||
 		    !parse_decimal(text, &downs))
 			return;
-		scope_add(&(struct scope){ scan, &member->values, scope->number }, name, downs);
+		scope_add(&(struct scan_scope){ scan, &member->values, scope->number }, name,
+			  downs);
 	}
 	add_up(scope, members);
 }
@@ -198,7 +201,7 @@ static void read_links(struct scan *scan, const struct members *members, struct 
 	}
 }
 
-void interfaces_read(const struct scope *scope, struct hwcnt_port *port)
+void interfaces_read(const struct scan_scope *scope, struct hwcnt_port *port)
 {
 	struct scan *scan = scope->scan;
 	bool is_ethernet = port->link_layer && !strcmp(port->link_layer, "Ethernet");

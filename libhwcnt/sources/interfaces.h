@@ -6,6 +6,6 @@
 #include "scan.h"
 
 /* @port must have a netdev. */
-void interfaces_read(const struct scope *scope, struct hwcnt_port *port);
+void interfaces_read(const struct scan_scope *scope, struct hwcnt_port *port);
 
 #endif

@@ -57,7 +57,7 @@ void nldev_read_link(struct scan *scan, struct hwcnt_port *port)
 	     on_link, &(struct link_query){ scan, port });
 }
 
-void nldev_add_counters(const struct scope *scope, const struct nlattr *nest)
+void nldev_add_counters(const struct scan_scope *scope, const struct nlattr *nest)
 {
 	struct nlattr *entry;
 	int left;
@@ -82,7 +82,7 @@ static bool on_counters(const struct nlattr *first, int length, void *scope)
 	return true;
 }
 
-int nldev_read_counters(const struct scope *scope, const struct hwcnt_port *port)
+int nldev_read_counters(const struct scan_scope *scope, const struct hwcnt_port *port)
 {
 	struct scan *scan = scope->scan;
 

@@ -10,7 +10,7 @@ struct nlattr;
 void nldev_list_devices(struct scan *scan);
 void nldev_read_link(struct scan *scan, struct hwcnt_port *port);
 /* Returns 0, or the errno. */
-int nldev_read_counters(const struct scope *scope, const struct hwcnt_port *port);
-void nldev_add_counters(const struct scope *scope, const struct nlattr *nest);
+int nldev_read_counters(const struct scan_scope *scope, const struct hwcnt_port *port);
+void nldev_add_counters(const struct scan_scope *scope, const struct nlattr *nest);
 
 #endif

@@ -63,7 +63,7 @@ static void move_sets(struct scan *scan, struct resources *resources, struct hwc
 	}
 }
 
-void qps_read(const struct scope *scope)
+void qps_read(const struct scan_scope *scope)
 {
 	struct scan *scan = scope->scan;
 	const struct name *name = scan_name(scan, "qps");

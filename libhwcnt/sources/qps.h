@@ -5,6 +5,6 @@
 
 #include "scan.h"
 
-void qps_read(const struct scope *scope);
+void qps_read(const struct scan_scope *scope);
 
 #endif

@@ -108,8 +108,9 @@ static void add_set(struct dump *dump, struct nlattr **entry)
 		return;
 	listed->port = port_in(entry);
 	listed->set.id = number_or(entry[ATTR(STAT_COUNTER_ID)], 0);
-	nldev_add_counters(&(struct scope){ .scan = dump->scan, .values = &listed->set.values },
-			   entry[ATTR(STAT_HWCOUNTERS)]);
+	nldev_add_counters(
+		&(struct scan_scope){ .scan = dump->scan, .values = &listed->set.values },
+		entry[ATTR(STAT_HWCOUNTERS)]);
 	nla_for_each_nested(member, entry[ATTR(RES_QP)], left) {
 		struct listed_qp *qp = find_qp(dump, nested(member, ATTR(RES_LQPN)));
 

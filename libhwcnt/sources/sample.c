@@ -35,20 +35,20 @@ static void sleep_ns(uint64_t time)
 }
 
 /* One port's agents, which are asked a datagram at a time. */
-struct agent {
+struct port_agents {
 	struct transport transport;
 	uint16_t lid;
 	uint8_t port;
 	struct datagram reply;
 };
 
-static uint32_t agent_field(const struct agent *agent, enum MAD_FIELDS name)
+static uint32_t agent_field(const struct port_agents *agent, enum MAD_FIELDS name)
 {
 	return get_field(agent->reply.mad + MAD_DATA, name);
 }
 
 /* Sends a Get, or a Set of @setting unless that is NULL. */
-static int call(struct agent *agent, struct query query, const uint8_t *setting)
+static int call(struct port_agents *agent, struct query query, const uint8_t *setting)
 {
 	static const int errors[] = { [REPLY_LOST] = -ETIMEDOUT,   [REPLY_BUSY] = -EBUSY,
 				      [REPLY_BAD_FIELD] = -ENXIO,  [REPLY_REFUSED] = -EOPNOTSUPP,
@@ -82,7 +82,7 @@ static int call(struct agent *agent, struct query query, const uint8_t *setting)
 	return errors[reply];
 }
 
-static int control(struct agent *agent, const uint8_t *setting)
+static int control(struct port_agents *agent, const uint8_t *setting)
 {
 	const struct query query = { IB_PERFORMANCE_CLASS, IB_GSI_PORT_SAMPLES_CONTROL,
 				     .port = agent->port };
@@ -90,7 +90,7 @@ static int control(struct agent *agent, const uint8_t *setting)
 	return call(agent, query, setting);
 }
 
-static int get_result(struct agent *agent, uint16_t attribute)
+static int get_result(struct port_agents *agent, uint16_t attribute)
 {
 	return call(agent, (struct query){ IB_PERFORMANCE_CLASS, .attribute = attribute }, NULL);
 }
@@ -106,7 +106,7 @@ struct window {
 };
 
 /* Asks once, and with no key. */
-static int find_speed(struct agent *agent, const struct hwcnt_port *local, enum speed *speed)
+static int find_speed(struct port_agents *agent, const struct hwcnt_port *local, enum speed *speed)
 {
 	const struct query query = { IB_SMI_CLASS, IB_ATTR_PORT_INFO, .port = agent->port };
 	struct port_info info;
@@ -125,7 +125,7 @@ static int find_speed(struct agent *agent, const struct hwcnt_port *local, enum 
 }
 
 /* A tick is a number of transfers, and so depends on the speed of the port that counts. */
-static int find_tick(struct agent *agent, struct window *window, uint32_t tick, double *ns)
+static int find_tick(struct port_agents *agent, struct window *window, uint32_t tick, double *ns)
 {
 	enum speed speed;
 	int error;
@@ -143,7 +143,7 @@ static int find_tick(struct agent *agent, struct window *window, uint32_t tick, 
 	return 0;
 }
 
-static int start(struct agent *agent, struct window *window)
+static int start(struct port_agents *agent, struct window *window)
 {
 	int error = control(agent, NULL);
 	uint8_t setting[IB_PC_DATA_SZ] = {};
@@ -181,7 +181,7 @@ static int start(struct agent *agent, struct window *window)
 	return control(agent, setting);
 }
 
-static int wait_for_result(struct agent *agent, const struct window *window)
+static int wait_for_result(struct port_agents *agent, const struct window *window)
 {
 	uint64_t expected_ns = window->delay_ns + window->length_ns;
 	uint64_t limit = clock_ns(CLOCK_MONOTONIC) + 2 * expected_ns + AGENT_TIMEOUT_MS * NS_PER_MS;
@@ -200,7 +200,7 @@ static int wait_for_result(struct agent *agent, const struct window *window)
 }
 
 /* The window's own width is 32 bits at most, which a fast port fills in a third of a second. */
-static void read_counts(struct agent *agent, const struct window *window, uint64_t *counts,
+static void read_counts(struct port_agents *agent, const struct window *window, uint64_t *counts,
 			uint64_t *maximum)
 {
 	const size_t first_wide_counter = 8;
@@ -218,7 +218,7 @@ static void read_counts(struct agent *agent, const struct window *window, uint64
 		counts[i] = be64toh(counts[i]);
 }
 
-static struct hwcnt_port *add_port(struct hwcnt_snapshot *snapshot, const struct agent *agent,
+static struct hwcnt_port *add_port(struct hwcnt_snapshot *snapshot, const struct port_agents *agent,
 				   const struct hwcnt_port *local)
 {
 	struct hwcnt_device *device;
@@ -233,7 +233,8 @@ static struct hwcnt_port *add_port(struct hwcnt_snapshot *snapshot, const struct
 	return device ? device_add_port(device, agent->port) : NULL;
 }
 
-static int fill(struct hwcnt_snapshot *snapshot, struct agent *agent, const struct window *window)
+static int fill(struct hwcnt_snapshot *snapshot, struct port_agents *agent,
+		const struct window *window)
 {
 	static const struct selection everything;
 	struct hwcnt_port *port = add_port(snapshot, agent, window->local);
@@ -268,7 +269,7 @@ static int fill(struct hwcnt_snapshot *snapshot, struct agent *agent, const stru
 	return 0;
 }
 
-static int report(struct agent *agent, const struct window *window,
+static int report(struct port_agents *agent, const struct window *window,
 		  struct hwcnt_snapshot **difference)
 {
 	struct names *names = names_new();
@@ -283,7 +284,8 @@ static int report(struct agent *agent, const struct window *window,
 	return error;
 }
 
-static int open_agent(struct agent *agent, enum reach reach, const char *device, uint32_t through)
+static int open_agent(struct port_agents *agent, enum reach reach, const char *device,
+		      uint32_t through)
 {
 	struct transport *transport = &agent->transport;
 	char cause[HWCNT_CAUSE_SIZE];
@@ -299,7 +301,7 @@ static int open_agent(struct agent *agent, enum reach reach, const char *device,
 }
 
 /* Closes @agent. */
-static int run(struct agent *agent, struct window *window, struct hwcnt_snapshot **difference)
+static int run(struct port_agents *agent, struct window *window, struct hwcnt_snapshot **difference)
 {
 	int error = getentropy(&window->tag, sizeof(window->tag)) ? -errno : start(agent, window);
 
@@ -315,7 +317,7 @@ int hwcnt_port_sample(const struct hwcnt_port *port, uint64_t delay_ns, uint64_t
 		      struct hwcnt_snapshot **difference)
 {
 	struct window window = { .local = port, .delay_ns = delay_ns, .length_ns = window_ns };
-	struct agent agent = { .port = port->number };
+	struct port_agents agent = { .port = port->number };
 	int error;
 
 	if (!port->device->snapshot->is_of_this_host)
@@ -332,7 +334,7 @@ int hwcnt_lid_sample(const char *device, uint32_t through, uint32_t lid, uint32_
 		     uint64_t delay_ns, uint64_t window_ns, struct hwcnt_snapshot **difference)
 {
 	struct window window = { .delay_ns = delay_ns, .length_ns = window_ns };
-	struct agent agent = { .lid = lid, .port = port };
+	struct port_agents agent = { .lid = lid, .port = port };
 	int error;
 
 	/* The LIDs above are multicast, and port 255 stands for all. */

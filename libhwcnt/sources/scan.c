@@ -100,12 +100,12 @@ const struct name *scan_found_counter(struct scan *scan, const char *directory, 
 	return name->interest == UNWANTED ? NULL : name;
 }
 
-static struct hwcnt_value *add(const struct scope *scope, const struct name *name)
+static struct hwcnt_value *add(const struct scan_scope *scope, const struct name *name)
 {
 	return name ? scan_check_memory(scope->scan, values_add_raw(scope->values, name)) : NULL;
 }
 
-void scope_add(const struct scope *scope, const struct name *name, uint64_t reading)
+void scope_add(const struct scan_scope *scope, const struct name *name, uint64_t reading)
 {
 	struct hwcnt_value *value = add(scope, name);
 
@@ -113,7 +113,8 @@ void scope_add(const struct scope *scope, const struct name *name, uint64_t read
 		value->value = value->reading = reading;
 }
 
-void scope_add_unavailable(const struct scope *scope, const struct name *name, const char *reason)
+void scope_add_unavailable(const struct scan_scope *scope, const struct name *name,
+			   const char *reason)
 {
 	struct hwcnt_value *value = add(scope, name);
 
@@ -121,7 +122,7 @@ void scope_add_unavailable(const struct scope *scope, const struct name *name, c
 		value_set_unavailable(value, reason);
 }
 
-static struct counter_history *find_counter_history(const struct scope *scope,
+static struct counter_history *find_counter_history(const struct scan_scope *scope,
 						    const struct name *name)
 {
 	struct scan *scan = scope->scan;
@@ -130,7 +131,7 @@ static struct counter_history *find_counter_history(const struct scope *scope,
 		      NULL;
 }
 
-const char *scope_should_skip(const struct scope *scope, const struct name *name)
+const char *scope_should_skip(const struct scan_scope *scope, const struct name *name)
 {
 	const struct counter_history *counter = find_counter_history(scope, name);
 	const char *reason = counter ? backoff_reason(counter) : NULL;
@@ -138,7 +139,7 @@ const char *scope_should_skip(const struct scope *scope, const struct name *name
 	return !reason && scan_is_late(scope->scan) ? deadline_reason : reason;
 }
 
-void scope_note(const struct scope *scope, const struct name *name, const char *reason)
+void scope_note(const struct scan_scope *scope, const struct name *name, const char *reason)
 {
 	struct counter_history *counter = find_counter_history(scope, name);
 
@@ -148,7 +149,7 @@ void scope_note(const struct scope *scope, const struct name *name, const char *
 		backoff_note_success(counter);
 }
 
-void scope_fail(const struct scope *scope, const struct name *name, const char *reason)
+void scope_fail(const struct scan_scope *scope, const struct name *name, const char *reason)
 {
 	struct hwcnt_value *value = add(scope, name);
 

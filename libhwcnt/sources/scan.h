@@ -39,7 +39,7 @@ struct scan {
 };
 
 /* A port or the device itself: where its values go, and its number in the history. */
-struct scope {
+struct scan_scope {
 	struct scan *scan;
 	struct hwcnt_values *values;
 	size_t number;
@@ -66,13 +66,14 @@ const struct name *scan_name(struct scan *scan, const char *raw);
 /* Notes that the device has this counter, and returns NULL unless it is wanted. */
 const struct name *scan_found_counter(struct scan *scan, const char *directory, const char *file);
 
-void scope_add(const struct scope *scope, const struct name *name, uint64_t reading);
-void scope_add_unavailable(const struct scope *scope, const struct name *name, const char *reason);
+void scope_add(const struct scan_scope *scope, const struct name *name, uint64_t reading);
+void scope_add_unavailable(const struct scan_scope *scope, const struct name *name,
+			   const char *reason);
 /* The reason for which @name should not be read now, or NULL. */
-const char *scope_should_skip(const struct scope *scope, const struct name *name);
+const char *scope_should_skip(const struct scan_scope *scope, const struct name *name);
 /* Notes how a read went, for the back-off. @reason is NULL after a success. */
-void scope_note(const struct scope *scope, const struct name *name, const char *reason);
+void scope_note(const struct scan_scope *scope, const struct name *name, const char *reason);
 /* Notes a failed read, and lists @name as unavailable. */
-void scope_fail(const struct scope *scope, const struct name *name, const char *reason);
+void scope_fail(const struct scan_scope *scope, const struct name *name, const char *reason);
 
 #endif

@@ -12,9 +12,9 @@
 /* sysfs gives a page at most. */
 #define RECORDS_PER_READ (4096 / sizeof(struct hwcnt_stream_record))
 
-static void convert(struct stream *stream, const struct hwcnt_stream_record *record)
+static void convert(struct stream_counts *stream, const struct hwcnt_stream_record *record)
 {
-	*stream = (struct stream){
+	*stream = (struct stream_counts){
 		.qp = record->qp,
 		.is_sent = record->flags & HWCNT_STREAM_SENT,
 		.is_datagram = record->flags & HWCNT_STREAM_DATAGRAM,
@@ -35,7 +35,7 @@ static void convert(struct stream *stream, const struct hwcnt_stream_record *rec
 	memcpy(stream->peer, record->peer, sizeof(stream->peer));
 }
 
-static int read_records(int fd, struct stream **streams, size_t *count)
+static int read_records(int fd, struct stream_counts **streams, size_t *count)
 {
 	struct hwcnt_stream_record records[RECORDS_PER_READ];
 	ssize_t size;
@@ -44,7 +44,7 @@ static int read_records(int fd, struct stream **streams, size_t *count)
 		if (size % sizeof(*records))
 			return -EPROTO;
 		FOR_EACH(record, records, size / sizeof(*records)) {
-			struct stream *stream = APPEND(*streams, *count);
+			struct stream_counts *stream = APPEND(*streams, *count);
 
 			if (!stream)
 				return -ENOMEM;
@@ -54,7 +54,7 @@ static int read_records(int fd, struct stream **streams, size_t *count)
 	return size < 0 ? -errno : 0;
 }
 
-int streams_read(const char *device, struct stream **streams, size_t *count)
+int streams_read(const char *device, struct stream_counts **streams, size_t *count)
 {
 	char path[PATH_MAX];
 	int fd, error;

@@ -20,7 +20,7 @@ enum stream_count {
 	STREAM_COUNTS
 };
 
-struct stream {
+struct stream_counts {
 	uint8_t peer[16]; /* the other host: IPv6 or mapped IPv4; zero for datagrams */
 	uint32_t qp; /* where the packets go; of sent datagrams, where they come from */
 	bool is_sent;
@@ -34,6 +34,6 @@ struct stream {
  * Of the hwcnt device @device under /sys. Returns 0 or a negative errno (-ENOENT with an older
  * module). The caller frees *@streams.
  */
-int streams_read(const char *device, struct stream **streams, size_t *count);
+int streams_read(const char *device, struct stream_counts **streams, size_t *count);
 
 #endif

@@ -48,7 +48,7 @@ static const char *quote(struct scan *scan, const char *complaint, const char *t
 }
 
 /* Lists @name as unavailable, unless it can be read. */
-static bool read_value(const struct scope *scope, int parent_fd, const char *file,
+static bool read_value(const struct scan_scope *scope, int parent_fd, const char *file,
 		       const struct name *name, char text[TEXT_FILE_SIZE])
 {
 	const char *skipped = scope_should_skip(scope, name);
@@ -61,7 +61,7 @@ static bool read_value(const struct scope *scope, int parent_fd, const char *fil
 	return !skipped && !error;
 }
 
-static void read_counter(const struct scope *scope, int parent_fd, const char *file,
+static void read_counter(const struct scan_scope *scope, int parent_fd, const char *file,
 			 const struct name *name)
 {
 	char text[TEXT_FILE_SIZE];
@@ -77,7 +77,7 @@ static void read_counter(const struct scope *scope, int parent_fd, const char *f
 	scope_add(scope, name, reading);
 }
 
-bool sysfs_read_counters(const struct scope *scope, int parent_fd, const char *directory)
+bool sysfs_read_counters(const struct scan_scope *scope, int parent_fd, const char *directory)
 {
 	DIR *files = open_directory(parent_fd, directory);
 	const struct dirent *file;
@@ -124,7 +124,7 @@ static bool parse_rate(const char *text, struct hwcnt_port *port)
 	return true;
 }
 
-static void read_rate(const struct scope *scope, int port_fd, struct hwcnt_port *port)
+static void read_rate(const struct scan_scope *scope, int port_fd, struct hwcnt_port *port)
 {
 	const struct name *name = scan_name(scope->scan, "rate");
 	char text[TEXT_FILE_SIZE];
@@ -138,7 +138,7 @@ static void read_rate(const struct scope *scope, int port_fd, struct hwcnt_port 
 }
 
 /* Returns the one of @choices that the file's last word is, or NULL. */
-static const char *read_choice(const struct scope *scope, int port_fd, const char *file,
+static const char *read_choice(const struct scan_scope *scope, int port_fd, const char *file,
 			       const char *const *choices)
 {
 	const struct name *name = scan_name(scope->scan, file);
@@ -156,7 +156,7 @@ static const char *read_choice(const struct scope *scope, int port_fd, const cha
 	return *choices;
 }
 
-void sysfs_read_link(const struct scope *scope, int port_fd, struct hwcnt_port *port)
+void sysfs_read_link(const struct scan_scope *scope, int port_fd, struct hwcnt_port *port)
 {
 	static const char *const layers[] = { "InfiniBand", "Ethernet", NULL };
 	char text[TEXT_FILE_SIZE];
@@ -170,7 +170,7 @@ void sysfs_read_link(const struct scope *scope, int port_fd, struct hwcnt_port *
 		port->netdev = scan_check_memory(scope->scan, escaped_copy(text));
 }
 
-void sysfs_list_ports(const struct scope *scope, int device_fd, const char *device_name)
+void sysfs_list_ports(const struct scan_scope *scope, int device_fd, const char *device_name)
 {
 	DIR *ports = open_directory(device_fd, "ports");
 	const struct dirent *entry;

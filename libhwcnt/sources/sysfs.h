@@ -7,9 +7,9 @@
 
 int sysfs_list_devices(struct scan *scan);
 enum driver_id sysfs_identify(int device_fd);
-void sysfs_list_ports(const struct scope *scope, int device_fd, const char *device_name);
+void sysfs_list_ports(const struct scan_scope *scope, int device_fd, const char *device_name);
 /* Returns false if there is no such directory. */
-bool sysfs_read_counters(const struct scope *scope, int parent_fd, const char *directory);
-void sysfs_read_link(const struct scope *scope, int port_fd, struct hwcnt_port *port);
+bool sysfs_read_counters(const struct scan_scope *scope, int parent_fd, const char *directory);
+void sysfs_read_link(const struct scan_scope *scope, int port_fd, struct hwcnt_port *port);
 
 #endif

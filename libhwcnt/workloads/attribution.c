@@ -88,7 +88,7 @@ static void attribute_device(struct attribution *attribution, struct scan *scan)
 	struct hwcnt_device *device = scan->device;
 	struct pass pass = { .driver = device->driver, .read_ns = scan->snapshot->read_ns };
 	struct resources resources = {};
-	struct stream *streams = NULL;
+	struct stream_counts *streams = NULL;
 	struct neighbours neighbours;
 	const char *reason;
 

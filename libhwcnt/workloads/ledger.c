@@ -259,7 +259,7 @@ static definition_set claim_from_wire(struct ledger *ledger, const struct pass *
 	struct accounts *accounts = &ledger->accounts;
 	const struct counts *growth = &accounts->growth;
 	const definition_set of_wire = wire_definitions();
-	struct wire *wire = &ledger->wire;
+	struct wire_streams *wire = &ledger->wire;
 	uint64_t unseen_packets =
 		growth->values[DEFINITION_tx_packets] - wire_total(wire, true, STREAM_PACKETS);
 	uint64_t unseen_bytes =

@@ -13,7 +13,7 @@ struct ledger {
 	size_t qp_count;
 	uint64_t last_serial;
 	struct known_sets sets;
-	struct wire wire;
+	struct wire_streams wire;
 	bool had_streams;
 	uint64_t wire_lead; /* the packets sent that the streams have, and the port not yet */
 	struct psn_pace pace;
@@ -25,7 +25,7 @@ struct ledger {
 /* What has been read of a port, in this order. */
 struct pass {
 	const struct hwcnt_values *port;
-	const struct stream *streams; /* of a hwcnt device on its interface */
+	const struct stream_counts *streams; /* of a hwcnt device on its interface */
 	size_t stream_count;
 	bool has_streams;
 	struct resources *resources;

@@ -6,7 +6,7 @@
 #define MANAGEMENT_QP 1
 
 struct watched_stream {
-	struct stream stream;
+	struct stream_counts stream;
 	uint64_t growth[STREAM_COUNTS]; /* in this pass */
 	bool is_doubtful;
 	bool has_qp;
@@ -41,12 +41,12 @@ definition_set wire_definitions(void)
 	return set;
 }
 
-static uint64_t kind_of(const struct stream *stream)
+static uint64_t kind_of(const struct stream_counts *stream)
 {
 	return (uint64_t)stream->qp << 2 | stream->is_sent << 1 | stream->is_datagram;
 }
 
-static int compare_streams(const struct stream *a, const struct stream *b)
+static int compare_streams(const struct stream_counts *a, const struct stream_counts *b)
 {
 	if (kind_of(a) != kind_of(b))
 		return kind_of(a) < kind_of(b) ? -1 : 1;
@@ -59,7 +59,7 @@ static int compare_watched(const void *a, const void *b)
 			       &((const struct watched_stream *)b)->stream);
 }
 
-static size_t first_from(const struct wire *wire, const struct stream *key)
+static size_t first_from(const struct wire_streams *wire, const struct stream_counts *key)
 {
 	size_t low = 0, high = wire->count;
 
@@ -75,7 +75,8 @@ static size_t first_from(const struct wire *wire, const struct stream *key)
 }
 
 /* Those like @key. If its peer is zero, those of any peer. */
-static struct wire matches_of(const struct wire *wire, const struct stream *key)
+static struct wire_streams matches_of(const struct wire_streams *wire,
+				      const struct stream_counts *key)
 {
 	bool has_peer = memcmp(key->peer, (const uint8_t[sizeof(key->peer)]){}, sizeof(key->peer));
 	size_t first = first_from(wire, key), end = first;
@@ -83,25 +84,25 @@ static struct wire matches_of(const struct wire *wire, const struct stream *key)
 	while (end < wire->count && kind_of(&wire->streams[end].stream) == kind_of(key) &&
 	       (!has_peer || !compare_streams(&wire->streams[end].stream, key)))
 		end++;
-	return (struct wire){ end > first ? wire->streams + first : NULL, end - first };
+	return (struct wire_streams){ end > first ? wire->streams + first : NULL, end - first };
 }
 
 /* @peer may be NULL. */
-static struct wire streams_of(const struct wire *wire, const struct listed_qp *qp, bool is_sent,
-			      const uint8_t *peer)
+static struct wire_streams streams_of(const struct wire_streams *wire, const struct listed_qp *qp,
+				      bool is_sent, const uint8_t *peer)
 {
-	struct stream key = { .qp = is_sent && qp->type != QP_UD ? qp->remote : qp->number,
-			      .is_sent = is_sent,
-			      .is_datagram = qp->type == QP_UD };
+	struct stream_counts key = { .qp = is_sent && qp->type != QP_UD ? qp->remote : qp->number,
+				     .is_sent = is_sent,
+				     .is_datagram = qp->type == QP_UD };
 
 	if (peer)
 		memcpy(key.peer, peer, sizeof(key.peer));
 	return matches_of(wire, &key);
 }
 
-static void measure(const struct wire *before, struct watched_stream *now)
+static void measure(const struct wire_streams *before, struct watched_stream *now)
 {
-	const struct wire like = matches_of(before, &now->stream);
+	const struct wire_streams like = matches_of(before, &now->stream);
 
 	memcpy(now->growth, now->stream.counts, sizeof(now->growth));
 	FOR_EACH(earlier, like.streams, like.count) {
@@ -115,9 +116,10 @@ static void measure(const struct wire *before, struct watched_stream *now)
 	now->is_doubtful |= like.count != 0;
 }
 
-bool wire_update(struct wire *wire, const struct stream *streams, size_t count, bool is_first)
+bool wire_update(struct wire_streams *wire, const struct stream_counts *streams, size_t count,
+		 bool is_first)
 {
-	struct wire now = { calloc(count + 1, sizeof(*now.streams)), count };
+	struct wire_streams now = { calloc(count + 1, sizeof(*now.streams)), count };
 
 	if (!now.streams)
 		return false;
@@ -132,14 +134,14 @@ bool wire_update(struct wire *wire, const struct stream *streams, size_t count, 
 	return true;
 }
 
-void wire_omit_link_headers(struct wire *wire)
+void wire_omit_link_headers(struct wire_streams *wire)
 {
 	FOR_EACH(each, wire->streams, wire->count)
 		each->growth[STREAM_BYTES] -= each->growth[STREAM_PACKETS] * ETHER_HDR_LEN +
 					      each->growth[STREAM_TAG_BYTES];
 }
 
-uint64_t wire_total(const struct wire *wire, bool is_sent, enum stream_count count)
+uint64_t wire_total(const struct wire_streams *wire, bool is_sent, enum stream_count count)
 {
 	uint64_t total = 0;
 
@@ -150,8 +152,8 @@ uint64_t wire_total(const struct wire *wire, bool is_sent, enum stream_count cou
 }
 
 /* Returns NULL unless just one of the QP's @candidates has had packets in this pass. */
-static const uint8_t *only_peer(const struct wire *wire, const struct listed_qp *qp,
-				struct wire candidates, bool needs_answer)
+static const uint8_t *only_peer(const struct wire_streams *wire, const struct listed_qp *qp,
+				struct wire_streams candidates, bool needs_answer)
 {
 	const uint8_t *peer = NULL;
 
@@ -174,7 +176,7 @@ static bool has_namesake(const struct followed_qp *qp, const struct followed_qp 
 	return false;
 }
 
-void wire_find_peers(const struct wire *wire, struct followed_qp *qps, size_t count)
+void wire_find_peers(const struct wire_streams *wire, struct followed_qp *qps, size_t count)
 {
 	FOR_EACH(qp, qps, count) {
 		struct listed_qp *listed = &qp->listed;
@@ -203,11 +205,11 @@ static void claim_way(struct accounts *accounts, struct account *account, bool i
 				      growth[meaning->count], qps, is_estimate);
 }
 
-static bool take_way(struct wire *wire, struct accounts *accounts, struct followed_qp *qp,
+static bool take_way(struct wire_streams *wire, struct accounts *accounts, struct followed_qp *qp,
 		     bool is_sent)
 {
 	const struct listed_qp *listed = &qp->listed;
-	const struct wire own =
+	const struct wire_streams own =
 		streams_of(wire, listed, is_sent, listed->has_peer ? listed->peer : NULL);
 	bool is_sure = listed->has_peer || listed->type == QP_UD, is_estimate = false;
 	uint64_t growth[STREAM_COUNTS] = {};
@@ -249,7 +251,8 @@ static bool take_way(struct wire *wire, struct accounts *accounts, struct follow
 	return is_sure && growth[STREAM_PACKETS];
 }
 
-bool wire_claim(struct wire *wire, struct accounts *accounts, struct followed_qp *qps, size_t count)
+bool wire_claim(struct wire_streams *wire, struct accounts *accounts, struct followed_qp *qps,
+		size_t count)
 {
 	FOR_EACH(qp, qps, count) {
 		if (!qp_has_worked(qp))
@@ -264,8 +267,8 @@ bool wire_claim(struct wire *wire, struct accounts *accounts, struct followed_qp
 	return true;
 }
 
-void wire_free(struct wire *wire)
+void wire_free(struct wire_streams *wire)
 {
 	free(wire->streams);
-	*wire = (struct wire){};
+	*wire = (struct wire_streams){};
 }

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-hwcnt_part(hwcntdv FACE include)
-hwcnt_part(hwcnt_verbs_release FACE abi/include)
+hwcnt_part(hwcntdv PUBLIC_HEADERS include)
+hwcnt_part(hwcnt_verbs_release PUBLIC_HEADERS abi/include)
 foreach(part abi transport verbs)
   add_subdirectory(${part})
 endforeach()

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /*
- * Tables that are large enough for forks, piles and drafts, against a scan of a list. Another lane
- * plays frames all the while, which rules that never change must count exactly.
+ * Tables that are large enough for forks, piles and rebuilds, against a scan of a list. Another
+ * lane plays frames all the while, which rules that never change must count exactly.
  */
 #include <netinet/in.h>
 #include <pthread.h>
@@ -220,7 +220,7 @@ static void run_scenario(void)
 {
 	pthread_t thread;
 	u64 rounds = 0;
-	u32 drafts;
+	u32 rebuilds;
 
 	for (u32 i = 0; i < 2 * FRAMES; i++)
 		invent_sample(&samples[i % 2][i / 2], i % 2);
@@ -238,9 +238,9 @@ static void run_scenario(void)
 	while (nrules)
 		remove_rule(random_below(nrules));
 	fw_lock(&bare.fw->core);
-	drafts = table()->drafts;
+	rebuilds = table()->generation;
 	fw_unlock(&bare.fw->core);
-	assert_true(drafts > 2);
+	assert_true(rebuilds > 2);
 	assert_int_equal(hwcnt_load(&table()->tree.root), 0);
 }
 
@@ -282,7 +282,7 @@ static const struct fw_fork *tidied_root(void)
 	struct fw_classifier *counters = &steering->stages[HWCNT_RX].counters;
 
 	fw_lock(&bare.fw->core);
-	while (fw_classifier_tidy(&steering->tools, counters))
+	while (fw_classifier_rebuild_some(&steering->tools, counters))
 		continue;
 	fw_unlock(&bare.fw->core);
 	assert_int_equal(fw_link_kind(counters->tree.root), FW_LINK_FORK);

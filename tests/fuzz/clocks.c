@@ -7,7 +7,7 @@
 #define RUN_SIZE 6
 #define MOST_BYTES 240
 
-static void add_run(struct survey *survey, const u8 run[RUN_SIZE], u64 *time_ns)
+static void add_run(struct sampler *sampler, const u8 run[RUN_SIZE], u64 *time_ns)
 {
 	u8 packet[44] = { 0x45, [3] = sizeof(packet), [9] = 17, [22] = 0x12, [23] = 0xb7 };
 	struct capture_record record = { .data = packet,
@@ -28,35 +28,35 @@ static void add_run(struct survey *survey, const u8 run[RUN_SIZE], u64 *time_ns)
 		packet[39] = psn;
 		*time_ns += 1ull << run[3] % 40;
 		record.time_ns = *time_ns + (is_back ? run[5] * 1000 : 0);
-		survey_add(survey, &record);
+		sampler_add(sampler, &record);
 	}
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	struct survey *survey = survey_new(FILES);
+	struct sampler *sampler = sampler_new(FILES);
 	struct file_clock clocks[FILES];
 
-	REQUIRE(survey);
+	REQUIRE(sampler);
 	if (size > MOST_BYTES)
 		size = MOST_BYTES;
 	/* The last stands for a pipe. */
 	for (u32 file = 0; file < FILES - 1; file++) {
 		u64 time_ns = 0;
 
-		survey_begin_file(survey, file);
+		sampler_begin_file(sampler, file);
 		for (size_t at = 0; at + RUN_SIZE <= size; at += RUN_SIZE)
 			if ((data[at] & 7) == file)
-				add_run(survey, data + at, &time_ns);
-		survey_end_file(survey);
+				add_run(sampler, data + at, &time_ns);
+		sampler_end_file(sampler);
 	}
-	REQUIRE(!survey_align(survey, clocks));
+	REQUIRE(!sampler_align(sampler, clocks));
 	REQUIRE(clocks[0].alignment == ALIGNMENT_FIRST || clocks[0].alignment == ALIGNMENT_EMPTY);
 	for (const struct file_clock *clock = clocks; clock < clocks + FILES; clock++) {
 		REQUIRE(clock->source.clock <= clock->source.lane && clock->source.lane < FILES);
 		REQUIRE(clock->alignment != ALIGNMENT_FIRST || !clock->offset_ns);
 		REQUIRE(clock->alignment != ALIGNMENT_MEASURED || !clock->source.clock);
 	}
-	survey_free(survey);
+	sampler_free(sampler);
 	return 0;
 }

@@ -62,7 +62,7 @@ class Borders(Copy):
 
 
 class Module(Copy):
-    def test_the_driver_sees_only_the_firmwares_face(self):
+    def test_the_driver_sees_only_the_firmwares_public_headers(self):
         output(TOP / "scripts/build-module")
         (self.top / "build").mkdir()
         (self.top / "build/kernels").symlink_to(TOP / "build/kernels")

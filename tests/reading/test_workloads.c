@@ -36,7 +36,7 @@ static struct world {
 	pid_t holder; /* has the device open, whatever QPs it has */
 	struct listed_qp qps[CHILDREN]; /* those with a number are listed */
 	uint64_t set_errors[CHILDREN]; /* by id */
-	struct stream streams[2 * CHILDREN];
+	struct stream_counts streams[2 * CHILDREN];
 	size_t stream_count;
 
 	struct hwcnt_snapshot *snapshots[MAX_PASSES];
@@ -240,8 +240,10 @@ static void use_streams(void)
 	world.stream_count = ARRAY_SIZE(world.streams);
 	for (int i = 0; i < CHILDREN; i++) {
 		world.qps[i].remote = 100;
-		world.streams[i] = (struct stream){ .peer[15] = i + 1, .qp = 100, .is_sent = true };
-		world.streams[CHILDREN + i] = (struct stream){ .peer[15] = i + 1, .qp = 17 + i };
+		world.streams[i] =
+			(struct stream_counts){ .peer[15] = i + 1, .qp = 100, .is_sent = true };
+		world.streams[CHILDREN + i] =
+			(struct stream_counts){ .peer[15] = i + 1, .qp = 17 + i };
 	}
 }
 
@@ -732,7 +734,7 @@ static void datagrams_on_the_wire_and_inside_are_marked(void **state)
 	world.driver = "rxe";
 	world.qps[0].type = QP_UD;
 	world.qps[0].receive_psn = NO_PSN;
-	world.streams[0] = (struct stream){ .qp = 17, .is_sent = true, .is_datagram = true };
+	world.streams[0] = (struct stream_counts){ .qp = 17, .is_sent = true, .is_datagram = true };
 	take();
 	send_packets(0, 10);
 	take();

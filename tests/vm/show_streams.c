@@ -21,7 +21,7 @@ static const char *const names[STREAM_COUNTS] = {
 	[STREAM_TAG_BYTES] = "tag_bytes",
 };
 
-static void show(const struct stream *stream)
+static void show(const struct stream_counts *stream)
 {
 	char peer[INET6_ADDRSTRLEN];
 
@@ -35,7 +35,7 @@ static void show(const struct stream *stream)
 
 int main(int argc, char **argv)
 {
-	struct stream *streams;
+	struct stream_counts *streams;
 	size_t count;
 	int error;
 

@@ -10,7 +10,7 @@
 #include "common/exit_status.h"
 #include "common/ticker.h"
 #include "health/verdict.h"
-#include "health/vigil.h"
+#include "health/monitor.h"
 
 /* A card that has hung must not hang the scheduler's health check with it. */
 #define DEADLINE_MS 10000
@@ -129,24 +129,24 @@ static int check(struct reading *reading, const struct request *request)
 {
 	struct hwcnt_snapshot *saved = NULL, *before, *now;
 	struct result result = {};
-	struct vigil vigil;
+	struct monitor monitor;
 	const char *doubt = NULL;
 	int status, error;
 
-	if (!vigil_start(&vigil, reading, request->config))
+	if (!monitor_start(&monitor, reading, request->config))
 		doubt = "the configuration has an error";
 	hwcnt_reader_set_deadline(reading->reader, DEADLINE_MS);
 	if (request->since)
 		saved = reading_load(reading, request->since);
 	before = watch(reading, request->interval_ns ?: NS_PER_SECOND);
 	now = reading_take(reading);
-	error = hwcnt_check(vigil.policy, saved, before, now,
-			    vigil.flags | HWCNT_CHECK_SINCE_BASELINE, &result.findings);
+	error = hwcnt_check(monitor.policy, saved, before, now,
+			    monitor.flags | HWCNT_CHECK_SINCE_BASELINE, &result.findings);
 	/* A clock that was set back must not hide what is wrong now. */
 	if (error == -ERANGE) {
 		doubt = "the earlier snapshot has a later time than this host's clock";
 		warnx("%s, so its counters are not compared", doubt);
-		error = hwcnt_check(vigil.policy, saved, before, now, vigil.flags,
+		error = hwcnt_check(monitor.policy, saved, before, now, monitor.flags,
 				    &result.findings);
 	}
 	require_judged(error);
@@ -165,7 +165,7 @@ static int check(struct reading *reading, const struct request *request)
 	hwcnt_snapshot_free(now);
 	hwcnt_snapshot_free(before);
 	hwcnt_snapshot_free(saved);
-	vigil_finish(&vigil);
+	monitor_finish(&monitor);
 	return status;
 }
 

@@ -13,7 +13,7 @@
 #include "metrics.h"
 #include "reading/workloads.h"
 #include "server.h"
-#include "survey/survey.h"
+#include "fabric_options/fabric_options.h"
 #include "textfile.h"
 #include "workloads.h"
 
@@ -37,7 +37,7 @@ static const char usage[] =
 	"      --deadline TIME  report what has been read by then; the default is 5s\n" CONFIG_USAGE
 		DEVICE_USAGE COUNTER_USAGE ORIGIN_USAGE "\n"
 	"      --fabric         give every cable of the InfiniBand fabric, in place of this host's ports;\n"
-	"                       it is swept each --interval, by default 30s, and never in a scrape\n" SURVEY_USAGE;
+	"                       it is swept each --interval, by default 30s, and never in a scrape\n" FABRIC_USAGE;
 
 enum {
 	OPTION_ONCE = OPTION_OF_COMMAND,
@@ -67,7 +67,7 @@ static void export_fabric(struct exporter *exporter, const struct settings *serv
 	struct worker *worker;
 
 	sweeper->reading = exporter->reading;
-	sweeper->vigil = &exporter->vigil;
+	sweeper->monitor = &exporter->monitor;
 	sweeper->has_times = server;
 	sweeper->interval_ns = server && !interval_ns ? DEFAULT_SWEEP_INTERVAL_NS : interval_ns;
 	if (server) {
@@ -119,7 +119,7 @@ int export_main(int argc, char **argv)
 		{ "once", no_argument, NULL, OPTION_ONCE },
 		{ "deadline", required_argument, NULL, OPTION_DEADLINE },
 		{ "fabric", no_argument, NULL, OPTION_FABRIC },
-		SURVEY_OPTIONS,
+		FABRIC_OPTIONS,
 		{},
 	};
 	uint64_t deadline_ms = 5000, interval_ns = 0, max_workloads = DEFAULT_MAX_WORKLOADS;
@@ -129,15 +129,15 @@ int export_main(int argc, char **argv)
 	struct settings settings = {};
 	struct reading reading;
 	struct exporter exporter = { .reading = &reading };
-	bool once = false, has_survey_option = false;
+	bool once = false, has_fabric_option = false;
 	int option;
 
 	reading_init(&reading, "hwcnt export", usage, argc);
 	while ((option = reading_next_option(&reading, argc, argv,
 					     DEVICE_LETTERS COUNTER_LETTERS "l:o:i:", options)) !=
 	       -1) {
-		if (survey_option(sweeper.fabric, option, optarg))
-			has_survey_option = true;
+		if (fabric_option(sweeper.fabric, option, optarg))
+			has_fabric_option = true;
 		else if (option == OPTION_FABRIC)
 			exporter.sweeper = &sweeper;
 		else if (option == 'l')
@@ -170,11 +170,11 @@ int export_main(int argc, char **argv)
 	exporter.has_node_series =
 		!strcasecmp(settings.values[EXPORT_NODE_EXPORTER] ?: "off", "on");
 	reading_select_devices(&reading, argc, argv);
-	reading_check_fabric(&reading, exporter.sweeper, has_survey_option);
+	reading_check_fabric(&reading, exporter.sweeper, has_fabric_option);
 	hwcnt_reader_set_deadline(reading.reader, deadline_ms < UINT_MAX ? deadline_ms : UINT_MAX);
 	/* What this host expects says nothing of another host's tree. */
-	vigil_start_with(&exporter.vigil, &reading,
-			 config || !reading.sysfs ? settings.sections : NULL);
+	monitor_start_with(&exporter.monitor, &reading,
+			   config || !reading.sysfs ? settings.sections : NULL);
 	workloads_start(&reading, 0, max_workloads);
 	if (reading.by && (output ? interval_ns : !once))
 		follower = worker_start(follow_workloads, &reading);
@@ -191,7 +191,7 @@ int export_main(int argc, char **argv)
 		worker_stop(follower);
 	sweeper_finish(&sweeper);
 	config_free(settings.sections);
-	vigil_finish(&exporter.vigil);
+	monitor_finish(&exporter.monitor);
 	reading_finish(&reading);
 	return EXIT_SUCCESS;
 }

@@ -241,7 +241,8 @@ int scrape_start(struct scrape *scrape, struct exporter *exporter)
 	int error;
 
 	if (exporter->sweeper) {
-		*scrape = (struct scrape){ exporter, .bulletin = bulletin_get(exporter->sweeper) };
+		*scrape = (struct scrape){ exporter,
+					   .cached = cached_metrics_get(exporter->sweeper) };
 		return 0;
 	}
 	error = hwcnt_reader_take(reading->reader, &snapshot);
@@ -254,7 +255,7 @@ int scrape_start(struct scrape *scrape, struct exporter *exporter)
 		.exporter = exporter,
 		.reading = reading,
 		.snapshot = snapshot,
-		.findings = vigil_judge(&exporter->vigil, snapshot),
+		.findings = monitor_judge(&exporter->monitor, snapshot),
 		.seconds = (double)(monotonic_ns() - start) / NS_PER_SECOND,
 		.read_errors = exporter->read_errors,
 		.scope.snapshot = snapshot,
@@ -270,7 +271,7 @@ bool scrape_write_more(struct scrape *scrape, FILE *out)
 	struct family family;
 
 	if (scrape->exporter->sweeper)
-		return bulletin_write_more(scrape->bulletin, &scrape->offset, out);
+		return cached_metrics_write_more(scrape->cached, &scrape->offset, out);
 	if (is_own && !find_family(scrape->reading, scrape->family - borrowed, &family)) {
 		write_findings(scrape->findings, out);
 		write_own_metrics(scrape, out);
@@ -308,9 +309,9 @@ bool scrape_write_more(struct scrape *scrape, FILE *out)
 void scrape_finish(struct scrape *scrape)
 {
 	if (scrape->exporter->sweeper) {
-		bulletin_put(scrape->exporter->sweeper, scrape->bulletin);
+		cached_metrics_put(scrape->exporter->sweeper, scrape->cached);
 		return;
 	}
 	hwcnt_findings_free(scrape->findings);
-	vigil_keep(&scrape->exporter->vigil, scrape->snapshot);
+	monitor_keep(&scrape->exporter->monitor, scrape->snapshot);
 }

@@ -4,13 +4,13 @@
 #define HWCNT_METRICS_H
 
 #include "exposition.h"
-#include "health/vigil.h"
+#include "health/monitor.h"
 #include "sweeper.h"
 
 /* What lasts from one scrape to the next. */
 struct exporter {
 	const struct reading *reading;
-	struct vigil vigil;
+	struct monitor monitor;
 	uint64_t read_errors;
 	bool has_node_series;
 	struct sweeper *sweeper; /* with --fabric, whose series replace those of this host */
@@ -24,13 +24,13 @@ struct scrape {
 	struct hwcnt_findings *findings;
 	double seconds;
 	uint64_t read_errors;
-	struct bulletin *bulletin;
+	struct cached_metrics *cached;
 
 	/* How far it has been written. */
 	size_t family;
 	struct scope scope;
 	struct metric metric;
-	size_t offset; /* in @bulletin */
+	size_t offset; /* in @cached */
 };
 
 /* Takes the snapshot. Returns 0 or a negative errno. */

@@ -11,7 +11,7 @@
 
 #define PIECE_SIZE 8192
 
-struct bulletin {
+struct cached_metrics {
 	char *text;
 	size_t size;
 	uint64_t swept_ns; /* when the last sweep that succeeded began */
@@ -26,7 +26,7 @@ static void write_health(enum hwcnt_verdict verdict, FILE *out)
 
 static void write_sweep(struct sweeper *sweeper, struct hwcnt_snapshot *sweep, FILE *out)
 {
-	struct hwcnt_findings *findings = vigil_judge(sweeper->vigil, sweep);
+	struct hwcnt_findings *findings = monitor_judge(sweeper->monitor, sweep);
 
 	if (!sweeper->latest)
 		reading_check(sweeper->reading, sweep);
@@ -34,7 +34,7 @@ static void write_sweep(struct sweeper *sweeper, struct hwcnt_snapshot *sweep, F
 	write_fabric_findings(findings, out);
 	write_health(hwcnt_findings_get_verdict(findings), out);
 	hwcnt_findings_free(findings);
-	vigil_keep(sweeper->vigil, sweep);
+	monitor_keep(sweeper->monitor, sweep);
 	*sweeper->failure = '\0';
 }
 
@@ -51,8 +51,8 @@ static void write_failure(struct sweeper *sweeper, const char *cause, FILE *out)
 
 uint64_t sweeper_sweep(void *argument)
 {
-	struct bulletin *bulletin = must(calloc(1, sizeof(*bulletin))), *earlier;
-	FILE *out = must(open_memstream(&bulletin->text, &bulletin->size));
+	struct cached_metrics *cached = must(calloc(1, sizeof(*cached))), *earlier;
+	FILE *out = must(open_memstream(&cached->text, &cached->size));
 	struct sweeper *sweeper = argument;
 	uint64_t start_ns = monotonic_ns();
 	struct hwcnt_snapshot *sweep;
@@ -67,65 +67,65 @@ uint64_t sweeper_sweep(void *argument)
 			   (double)sweeper->interval_ns / NS_PER_SECOND, out);
 	if (ferror(out) || fclose(out))
 		errx(EXIT_FAILURE, "out of memory");
-	bulletin->swept_ns = error ? sweeper->latest->swept_ns : start_ns;
-	bulletin->users = 1;
+	cached->swept_ns = error ? sweeper->latest->swept_ns : start_ns;
+	cached->users = 1;
 
 	pthread_mutex_lock(&sweeper->lock);
 	earlier = sweeper->latest;
-	sweeper->latest = bulletin;
+	sweeper->latest = cached;
 	pthread_mutex_unlock(&sweeper->lock);
-	bulletin_put(sweeper, earlier);
+	cached_metrics_put(sweeper, earlier);
 	return start_ns + sweeper->interval_ns;
 }
 
 void sweeper_finish(struct sweeper *sweeper)
 {
-	bulletin_put(sweeper, sweeper->latest);
+	cached_metrics_put(sweeper, sweeper->latest);
 	hwcnt_fabric_free(sweeper->fabric);
 }
 
-struct bulletin *bulletin_get(struct sweeper *sweeper)
+struct cached_metrics *cached_metrics_get(struct sweeper *sweeper)
 {
-	struct bulletin *bulletin;
+	struct cached_metrics *cached;
 
 	pthread_mutex_lock(&sweeper->lock);
-	bulletin = sweeper->latest;
-	if (bulletin)
-		bulletin->users++;
+	cached = sweeper->latest;
+	if (cached)
+		cached->users++;
 	pthread_mutex_unlock(&sweeper->lock);
-	return bulletin;
+	return cached;
 }
 
-bool bulletin_write_more(const struct bulletin *bulletin, size_t *offset, FILE *out)
+bool cached_metrics_write_more(const struct cached_metrics *cached, size_t *offset, FILE *out)
 {
 	size_t size;
 
-	if (!bulletin) {
+	if (!cached) {
 		write_health(HWCNT_VERDICT_UNKNOWN, out);
 		return false;
 	}
-	size = MIN(bulletin->size - *offset, PIECE_SIZE);
-	fwrite(bulletin->text + *offset, 1, size, out);
+	size = MIN(cached->size - *offset, PIECE_SIZE);
+	fwrite(cached->text + *offset, 1, size, out);
 	*offset += size;
-	if (*offset < bulletin->size)
+	if (*offset < cached->size)
 		return true;
 	write_fabric_gauge("sweep_age_seconds",
 			   "The time since the last sweep that succeeded began",
-			   (double)(monotonic_ns() - bulletin->swept_ns) / NS_PER_SECOND, out);
+			   (double)(monotonic_ns() - cached->swept_ns) / NS_PER_SECOND, out);
 	return false;
 }
 
-void bulletin_put(struct sweeper *sweeper, struct bulletin *bulletin)
+void cached_metrics_put(struct sweeper *sweeper, struct cached_metrics *cached)
 {
 	bool is_last;
 
-	if (!bulletin)
+	if (!cached)
 		return;
 	pthread_mutex_lock(&sweeper->lock);
-	is_last = !--bulletin->users;
+	is_last = !--cached->users;
 	pthread_mutex_unlock(&sweeper->lock);
 	if (is_last) {
-		free(bulletin->text);
-		free(bulletin);
+		free(cached->text);
+		free(cached);
 	}
 }

@@ -5,22 +5,22 @@
 
 #include <pthread.h>
 
-#include "health/vigil.h"
+#include "health/monitor.h"
 
 #define DEFAULT_SWEEP_INTERVAL_NS (30 * NS_PER_SECOND)
 
 /* The series of one sweep, which are written once and shared by the scrapes. */
-struct bulletin;
+struct cached_metrics;
 
 struct sweeper {
 	struct hwcnt_fabric *fabric;
 	const struct reading *reading;
-	struct vigil *vigil;
+	struct monitor *monitor;
 	uint64_t interval_ns;
 	bool has_times; /* in the samples, which only a server may give */
 
-	pthread_mutex_t lock; /* of @latest, and of each bulletin's users */
-	struct bulletin *latest;
+	pthread_mutex_t lock; /* of @latest, and of the users of each cached_metrics */
+	struct cached_metrics *latest;
 
 	char failure[HWCNT_CAUSE_SIZE]; /* that was last reported */
 };
@@ -30,9 +30,9 @@ uint64_t sweeper_sweep(void *argument);
 void sweeper_finish(struct sweeper *sweeper);
 
 /* NULL until the first sweep has ended. */
-struct bulletin *bulletin_get(struct sweeper *sweeper);
+struct cached_metrics *cached_metrics_get(struct sweeper *sweeper);
 /* Writes the piece at *@offset. Returns false after the last. */
-bool bulletin_write_more(const struct bulletin *bulletin, size_t *offset, FILE *out);
-void bulletin_put(struct sweeper *sweeper, struct bulletin *bulletin);
+bool cached_metrics_write_more(const struct cached_metrics *cached, size_t *offset, FILE *out);
+void cached_metrics_put(struct sweeper *sweeper, struct cached_metrics *cached);
 
 #endif

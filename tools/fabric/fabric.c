@@ -10,9 +10,9 @@
 #include "common/exit_status.h"
 #include "common/ticker.h"
 #include "health/verdict.h"
-#include "health/vigil.h"
+#include "health/monitor.h"
 #include "html.h"
-#include "survey/survey.h"
+#include "fabric_options/fabric_options.h"
 #include "table.h"
 
 static const char usage[] =
@@ -29,7 +29,7 @@ static const char usage[] =
 	"  -a, --all            also print a row for every cable\n"
 	"      --html FILE      also draw the fabric, as a web page that needs no other file\n"
 	"      --config FILE    expectations and limits, by the nodes' names\n" FAIL_ON_USAGE
-		SURVEY_USAGE JSON_USAGE;
+		FABRIC_USAGE JSON_USAGE;
 
 enum {
 	OPTION_SINCE = OPTION_OF_COMMAND,
@@ -108,11 +108,11 @@ static bool share_a_node(const struct hwcnt_snapshot *a, const struct hwcnt_snap
 static void print_text(const struct hwcnt_snapshot *now, const struct hwcnt_findings *findings)
 {
 	printf("%s: %s\n", hwcnt_verdict_name(hwcnt_findings_get_verdict(findings)),
-	       survey_summary(now, findings).chars);
+	       fabric_summary(now, findings).chars);
 	hwcnt_findings_write_text(findings, stdout, SIZE_MAX);
 }
 
-static enum hwcnt_verdict survey(const struct request *request)
+static enum hwcnt_verdict fabric_options(const struct request *request)
 {
 	struct hwcnt_snapshot *saved = NULL, *first = NULL, *growth = NULL, *now;
 	const struct hwcnt_snapshot *before;
@@ -140,7 +140,7 @@ static enum hwcnt_verdict survey(const struct request *request)
 	if (request->html)
 		draw_fabric(growth ?: now, saved ?: first, findings, request->html);
 	if (request->reading.json)
-		survey_print_json(now, growth, findings);
+		fabric_print_json(now, growth, findings);
 	else
 		print_text(now, findings);
 	if (request->reading.all && !request->reading.json) {
@@ -159,7 +159,7 @@ static enum hwcnt_verdict survey(const struct request *request)
 static void parse(struct request *request, int argc, char **argv)
 {
 	static const struct option options[] = {
-		SURVEY_OPTIONS,
+		FABRIC_OPTIONS,
 		JSON_OPTION,
 		ALL_OPTION,
 		CONFIG_OPTION(OPTION_CONFIG),
@@ -175,7 +175,7 @@ static void parse(struct request *request, int argc, char **argv)
 
 	while ((option = reading_next_option(&request->reading, argc, argv, "ahi:", options)) !=
 	       -1) {
-		if (survey_option(request->fabric, option, optarg))
+		if (fabric_option(request->fabric, option, optarg))
 			continue;
 		if (option == 'i')
 			request->interval_ns =
@@ -205,7 +205,7 @@ int fabric_main(int argc, char **argv)
 	verdict_expect();
 	reading_init(&request.reading, "hwcnt fabric", usage, argc);
 	parse(&request, argc, argv);
-	verdict = survey(&request);
+	verdict = fabric_options(&request);
 	reading_finish(&request.reading);
 	hwcnt_policy_free(request.policy);
 	hwcnt_fabric_free(request.fabric);

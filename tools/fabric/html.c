@@ -4,7 +4,7 @@
 #include "html.h"
 #include "page/page.h"
 #include "reading/scope.h"
-#include "survey/survey.h"
+#include "fabric_options/fabric_options.h"
 
 #define AT_LEAST (HWCNT_VALUE_SATURATED | HWCNT_VALUE_RESET)
 
@@ -100,7 +100,7 @@ void draw_fabric(const struct hwcnt_snapshot *shown, const struct hwcnt_snapshot
 	const struct hwcnt_device *device;
 
 	json_add_text(data, "status", hwcnt_verdict_name(hwcnt_findings_get_verdict(findings)));
-	json_add_text(data, "summary", survey_summary(shown, findings).chars);
+	json_add_text(data, "summary", fabric_summary(shown, findings).chars);
 	json_add_number(data, "time_s", hwcnt_snapshot_get_time_ns(shown) / NS_PER_SECOND);
 	json_add_number(data, "interval_ns", hwcnt_snapshot_get_interval_ns(shown));
 	for (size_t i = 0; (device = hwcnt_snapshot_get_device(shown, i)); i++)

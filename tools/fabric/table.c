@@ -3,7 +3,7 @@
 
 #include "common/output.h"
 #include "common/text.h"
-#include "survey/survey.h"
+#include "fabric_options/fabric_options.h"
 #include "table.h"
 
 #define AT_LEAST (HWCNT_VALUE_SATURATED | HWCNT_VALUE_RESET)
@@ -11,7 +11,7 @@
 static void add_name(struct table *table, const struct hwcnt_port *end)
 {
 	if (end)
-		table_add(table, "%s", survey_end_name(end).chars);
+		table_add(table, "%s", fabric_end_name(end).chars);
 	else
 		table_add(table, "?");
 }

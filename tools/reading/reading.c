@@ -64,9 +64,9 @@ void reading_select_devices(struct reading *reading, int argc, char **argv)
 	netdevs_look_up_here(&reading->netdevs, reading->sysfs);
 }
 
-void reading_check_fabric(const struct reading *reading, bool is_fabric, bool has_survey_option)
+void reading_check_fabric(const struct reading *reading, bool is_fabric, bool has_fabric_option)
 {
-	if (!is_fabric && has_survey_option)
+	if (!is_fabric && has_fabric_option)
 		errx(EXIT_USAGE,
 		     "--via, --node-name-map, --mkey-file, --timeout and --in-flight go with --fabric");
 	if (is_fabric && (*reading->device_globs || reading->excludes))

@@ -89,7 +89,7 @@ void reading_select_device(struct reading *reading, const char *glob);
  */
 void reading_select_devices(struct reading *reading, int argc, char **argv);
 /* For a command with --fabric: refuses the options that are for the other of its two modes. */
-void reading_check_fabric(const struct reading *reading, bool is_fabric, bool has_survey_option);
+void reading_check_fabric(const struct reading *reading, bool is_fabric, bool has_fabric_option);
 void reading_add_origin(struct reading *reading, enum hwcnt_origin origin);
 
 struct hwcnt_snapshot *reading_take(struct reading *reading);

@@ -102,7 +102,7 @@ static void add_stalls(json_object *object, const struct connection *connection)
 			   connection->counts.stalled_ns);
 }
 
-/* Only the times tell a resend from a latecomer, and a NAK's from a timeout's. */
+/* Only the times tell a resend from a request that was overtaken, and a NAK's from a timeout's. */
 static bool are_resends_in_doubt(const struct connection_counts *counts)
 {
 	return counts->possible_reuses ||

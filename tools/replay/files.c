@@ -56,7 +56,7 @@ struct merge {
 	u64 size; /* these two are of all that is to be read */
 	_Atomic u64 position;
 	bool has_pipe;
-	bool is_surveying;
+	bool is_samplering;
 	bool has_other_interfaces; /* than those into which the file is split */
 };
 
@@ -98,7 +98,7 @@ static ssize_t read_file(void *cookie, void *buffer, size_t size)
 
 	if (file->fd < 0)
 		open_descriptor(file);
-	if (!merge->is_surveying && (!file->is_regular || merge->watch->interval_ns) &&
+	if (!merge->is_samplering && (!file->is_regular || merge->watch->interval_ns) &&
 	    !watch_wait(merge->watch, file->fd))
 		return 0;
 	if (file->clock->source.lane > MOST_OPEN)
@@ -155,7 +155,7 @@ static void close_capture(struct file *file, enum capture_status status)
 		     capture_error(file->capture));
 	/* A file with no whole frame is not read again. */
 	if (status == CAPTURE_TRUNCATED && !merge->watch->is_interrupted &&
-	    (!merge->is_surveying || !file->frames) && !merge->result->is_split) {
+	    (!merge->is_samplering || !file->frames) && !merge->result->is_split) {
 		merge->result->truncated = true;
 		warn_of_truncation(file, file->frames);
 	}
@@ -236,10 +236,10 @@ static int compare_sizes(const void *first, const void *second)
 
 static void align_files(struct merge *merge)
 {
-	struct survey *survey = must(survey_new(merge->count));
+	struct sampler *sampler = must(sampler_new(merge->count));
 	u64 frames = 0;
 
-	merge->is_surveying = true;
+	merge->is_samplering = true;
 	merge->size *= 2;
 	for (size_t i = 0; i < merge->count; i++)
 		merge->heap[i].file = &merge->files[i];
@@ -249,19 +249,19 @@ static void align_files(struct merge *merge)
 
 		if (!file->is_regular)
 			continue;
-		survey_begin_file(survey, file - merge->files);
+		sampler_begin_file(sampler, file - merge->files);
 		for (bool is_open = open_capture(file); is_open && advance(file); file->frames++) {
-			survey_add(survey, &file->next);
+			sampler_add(sampler, &file->next);
 			show_progress(merge, ++frames);
 		}
-		survey_end_file(survey);
+		sampler_end_file(sampler);
 	}
 	if (frames >= FRAMES_PER_PROGRESS)
 		progress_clear();
-	if (survey_align(survey, merge->result->clocks))
+	if (sampler_align(sampler, merge->result->clocks))
 		errx(EXIT_FAILURE, "out of memory");
-	survey_free(survey);
-	merge->is_surveying = false;
+	sampler_free(sampler);
+	merge->is_samplering = false;
 }
 
 /* Writers describe their interfaces before the first frame. */

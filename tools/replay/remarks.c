@@ -107,7 +107,7 @@ bool has_unaligned_files(const struct replay_result *result)
 {
 	for (size_t i = 0; i < result->file_count; i++)
 		if (result->clocks[i].alignment == ALIGNMENT_UNFIT ||
-		    result->clocks[i].alignment == ALIGNMENT_UNSURVEYED)
+		    result->clocks[i].alignment == ALIGNMENT_UNSAMPLED)
 			return true;
 	return result->evidence.traffic->is_joined;
 }
@@ -142,7 +142,7 @@ static struct text describe_clock(const struct file_clock *clock)
 	if (clock->alignment == ALIGNMENT_UNFIT)
 		return text_format(
 			"left out, since no steady clock explains the packets that it shares with another file. The counters are approximate");
-	if (clock->alignment == ALIGNMENT_UNSURVEYED)
+	if (clock->alignment == ALIGNMENT_UNSAMPLED)
 		return text_format(
 			"not aligned, since that takes regular files with times. The counters are approximate");
 	return text_format("not aligned, since no packets tie its clock to the first file's");

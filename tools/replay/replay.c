@@ -12,7 +12,7 @@
 #include "common/output.h"
 #include "common/ticker.h"
 #include "config/config.h"
-#include "health/vigil.h"
+#include "health/monitor.h"
 #include "html.h"
 #include "local.h"
 #include "report.h"

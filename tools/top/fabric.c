@@ -12,7 +12,7 @@
 #include "fabric.h"
 #include "health/verdict.h"
 #include "reading/listing.h"
-#include "survey/survey.h"
+#include "fabric_options/fabric_options.h"
 #include "terminal.h"
 
 #define KEY_WAIT_MS 100
@@ -23,7 +23,7 @@
 
 struct board {
 	struct hwcnt_fabric *fabric;
-	struct vigil *vigil;
+	struct monitor *monitor;
 	uint64_t interval_ns;
 	struct hwcnt_snapshot *latest;
 
@@ -47,10 +47,10 @@ static uint64_t sweep_again(void *argument)
 	board->failure = text_printable(error ? cause : "");
 	if (!error) {
 		cables_update(&board->cables, difference_of(before, board->latest));
-		vigil_keep(board->vigil, before);
+		monitor_keep(board->monitor, before);
 		hwcnt_findings_free(board->findings);
-		board->findings = vigil_judge(board->vigil, board->latest);
-		board->summary = survey_summary(board->latest, board->findings);
+		board->findings = monitor_judge(board->monitor, board->latest);
+		board->summary = fabric_summary(board->latest, board->findings);
 	}
 	board->is_new = true;
 	pthread_mutex_unlock(&board->lock);
@@ -175,9 +175,9 @@ static void draw(struct board *board)
 	board->is_new = false;
 }
 
-void follow_fabric(struct hwcnt_fabric *fabric, struct vigil *vigil, uint64_t interval_ns)
+void follow_fabric(struct hwcnt_fabric *fabric, struct monitor *monitor, uint64_t interval_ns)
 {
-	struct board board = { fabric, vigil, interval_ns, .lock = PTHREAD_MUTEX_INITIALIZER };
+	struct board board = { fabric, monitor, interval_ns, .lock = PTHREAD_MUTEX_INITIALIZER };
 	char cause[HWCNT_CAUSE_SIZE];
 	struct worker *worker;
 	int key = KEY_RESIZE;

@@ -3,9 +3,9 @@
 #ifndef HWCNT_TOP_FABRIC_H
 #define HWCNT_TOP_FABRIC_H
 
-#include "health/vigil.h"
+#include "health/monitor.h"
 
 /* Returns when the user quits. Exits if the first sweep fails. */
-void follow_fabric(struct hwcnt_fabric *fabric, struct vigil *vigil, uint64_t interval_ns);
+void follow_fabric(struct hwcnt_fabric *fabric, struct monitor *monitor, uint64_t interval_ns);
 
 #endif

@@ -6,10 +6,10 @@
 #include "commands.h"
 #include "common/ticker.h"
 #include "fabric.h"
-#include "health/vigil.h"
+#include "health/monitor.h"
 #include "reading/workloads.h"
 #include "screen.h"
-#include "survey/survey.h"
+#include "fabric_options/fabric_options.h"
 #include "terminal.h"
 
 #define NS_PER_MS 1000000
@@ -30,7 +30,7 @@ static const char usage[] =
 	"  -i, --interval TIME  such as 250ms; the default is 1s\n" BY_USAGE CONFIG_USAGE
 		DEVICE_USAGE ORIGIN_USAGE "\n"
 	"      --fabric         follow the worst and the busiest cables of the InfiniBand fabric instead;\n"
-	"                       the default interval is then 5s\n" SURVEY_USAGE;
+	"                       the default interval is then 5s\n" FABRIC_USAGE;
 
 enum {
 	OPTION_CONFIG = OPTION_OF_COMMAND,
@@ -115,7 +115,7 @@ static bool read_until(struct view *view, struct reading *reading, uint64_t paus
 	return interact_until(view, due_ns);
 }
 
-static void follow(struct reading *reading, struct vigil *vigil, struct hwcnt_snapshot **latest,
+static void follow(struct reading *reading, struct monitor *monitor, struct hwcnt_snapshot **latest,
 		   uint64_t interval_ns)
 {
 	struct view view = { .reading = reading, .shows_qps = reading->by };
@@ -129,9 +129,9 @@ static void follow(struct reading *reading, struct vigil *vigil, struct hwcnt_sn
 		due_ns = monotonic_ns() + interval_ns;
 		*latest = reading_take(reading);
 		ports_update(&view.ports, difference_of(before, *latest));
-		vigil_keep(vigil, before);
+		monitor_keep(monitor, before);
 		hwcnt_findings_free(view.findings);
-		view.findings = vigil_judge(vigil, *latest);
+		view.findings = monitor_judge(monitor, *latest);
 	} while (read_until(&view, reading, shorten_pause(*latest, interval_ns), due_ns));
 	hwcnt_findings_free(view.findings);
 	ports_free(&view.ports);
@@ -146,16 +146,16 @@ int top_main(int argc, char **argv)
 		CONFIG_OPTION(OPTION_CONFIG),
 		{ "interval", required_argument, NULL, 'i' },
 		{ "fabric", no_argument, NULL, OPTION_FABRIC },
-		SURVEY_OPTIONS,
+		FABRIC_OPTIONS,
 		{},
 	};
 	struct hwcnt_fabric *fabric = must(hwcnt_fabric_new());
-	bool is_fabric = false, has_survey_option = false;
+	bool is_fabric = false, has_fabric_option = false;
 	struct hwcnt_snapshot *latest = NULL;
 	uint64_t interval_ns = 0;
 	const char *config = NULL;
 	struct reading reading;
-	struct vigil vigil;
+	struct monitor monitor;
 	int option;
 
 	reading_init(&reading, "hwcnt top", usage, argc);
@@ -165,29 +165,29 @@ int top_main(int argc, char **argv)
 			interval_ns = parse_duration_ns("--interval", optarg, SHORTEST_INTERVAL_NS);
 		else if (option == OPTION_FABRIC)
 			is_fabric = true;
-		else if (survey_option(fabric, option, optarg))
-			has_survey_option = true;
+		else if (fabric_option(fabric, option, optarg))
+			has_fabric_option = true;
 		else
 			config = optarg;
 	}
 	reading_select_devices(&reading, argc, argv);
-	reading_check_fabric(&reading, is_fabric, has_survey_option);
+	reading_check_fabric(&reading, is_fabric, has_fabric_option);
 	if (!reading.by)
 		reading_add_origin(&reading, HWCNT_FROM_QPS);
 	workloads_start(&reading, 0, 0);
-	if (!vigil_start(&vigil, &reading, config) && config)
+	if (!monitor_start(&monitor, &reading, config) && config)
 		exit(EXIT_FAILURE);
 
 	if (is_fabric) {
-		follow_fabric(fabric, &vigil, interval_ns ?: 5 * NS_PER_SECOND);
+		follow_fabric(fabric, &monitor, interval_ns ?: 5 * NS_PER_SECOND);
 	} else {
 		latest = reading_take_first(&reading);
 		if (hwcnt_snapshot_get_device(latest, 0))
-			follow(&reading, &vigil, &latest, interval_ns ?: NS_PER_SECOND);
+			follow(&reading, &monitor, &latest, interval_ns ?: NS_PER_SECOND);
 	}
 	hwcnt_fabric_free(fabric);
 	hwcnt_snapshot_free(latest);
-	vigil_finish(&vigil);
+	monitor_finish(&monitor);
 	reading_finish(&reading);
 	return EXIT_SUCCESS;
 }

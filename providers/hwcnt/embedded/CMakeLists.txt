@@ -6,9 +6,9 @@ set(uses hwcnt_capture hwcnt_contract hwcnt_fw hwcnt_fw_user hwcnt_verbs_release
 set(preload_only cm.c loader.c)
 file(GLOB sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *.c)
 list(REMOVE_ITEM sources ${preload_only})
-hwcnt_part(provider_embedded FACE include SOURCES ${sources} USES ${uses}
+hwcnt_part(provider_embedded PUBLIC_HEADERS include SOURCES ${sources} USES ${uses}
   LIBRARIES PkgConfig::IBVERBS PkgConfig::PCAP ${CMAKE_DL_LIBS})
-hwcnt_part(provider_preload FACE include SOURCES ${preload_only} USES ${uses}
+hwcnt_part(provider_preload PUBLIC_HEADERS include SOURCES ${preload_only} USES ${uses}
   LIBRARIES PkgConfig::RDMACM)
 foreach(part provider_embedded provider_preload)
   target_compile_options(${part} PRIVATE -fvisibility=hidden)

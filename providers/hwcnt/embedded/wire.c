@@ -7,15 +7,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cable.h"
+#include "shm_bus.h"
 #include "hwcnt_environment.h"
 
 struct wire {
-	struct cable_plug plug;
-	u8 frame[CABLE_MAX_FRAME];
+	struct bus_endpoint endpoint;
+	u8 frame[BUS_MAX_FRAME];
 };
 
-/* More frames than the cable holds, so that this many include all that had been sent before. */
+/* More frames than the bus holds, so that this many include all that had been sent before. */
 #define MOST_FRAMES (1 << 20)
 
 static void catch_up(struct embedded_device *device)
@@ -24,15 +24,15 @@ static void catch_up(struct embedded_device *device)
 	int length = 0;
 
 	pthread_mutex_lock(&device->source_lock);
-	cable_try_seat(&wire->plug);
-	device->is_bystander = !wire->plug.has_seat;
-	for (u32 left = MOST_FRAMES; left && (length = cable_peek(&wire->plug, wire->frame)) > 0;
+	bus_try_slot(&wire->endpoint);
+	device->is_bystander = !wire->endpoint.has_slot;
+	for (u32 left = MOST_FRAMES; left && (length = bus_peek(&wire->endpoint, wire->frame)) > 0;
 	     left--) {
 		struct hwcnt_frame frame = embedded_whole_frame(wire->frame, length, HWCNT_RX);
 
 		if (!embedded_receive(device, &frame, !device->gone))
 			break;
-		cable_skip(&wire->plug, length);
+		bus_skip(&wire->endpoint, length);
 	}
 	if (length < 0)
 		embedded_device_lose(device, "it has fallen behind the wire, which waits for a "
@@ -47,10 +47,10 @@ static void *listen_forever(void *argument)
 
 	/* Also once the device has failed, so that no sender waits for it. */
 	for (;;) {
-		u32 known = cable_news(&wire->plug);
+		u32 known = bus_generation(&wire->endpoint);
 
 		catch_up(device);
-		cable_await_news(&wire->plug, known);
+		bus_await_change(&wire->endpoint, known);
 	}
 	return NULL;
 }
@@ -68,21 +68,21 @@ static int note_sleeper(struct embedded_device *device)
 
 static u32 transmit(struct embedded_device *device, struct mmsghdr *messages, u32 count)
 {
-	struct cable_plug *plug = &((struct wire *)device->source)->plug;
+	struct bus_endpoint *endpoint = &((struct wire *)device->source)->endpoint;
 	u32 done;
 
-	cable_begin_sending(plug);
+	bus_begin_sending(endpoint);
 	for (done = 0; done < count; done++) {
 		const struct iovec *frame = messages[done].msg_hdr.msg_iov;
 
-		if (!cable_await_room(plug, frame->iov_len))
+		if (!bus_await_room(endpoint, frame->iov_len))
 			break;
 		if (!embedded_count_sent(device, frame))
 			continue;
-		cable_put(plug, frame);
+		bus_put(endpoint, frame);
 		messages[done].msg_len = frame->iov_len;
 	}
-	cable_end_sending(plug);
+	bus_end_sending(endpoint);
 	return done;
 }
 
@@ -110,7 +110,7 @@ static int find_file(void)
 	return file >= 0 ? file : open_if_same(path, inode);
 }
 
-static int plug_in(struct cable_plug *plug)
+static int attach(struct bus_endpoint *endpoint)
 {
 	int file = find_file(), error;
 
@@ -118,10 +118,10 @@ static int plug_in(struct cable_plug *plug)
 		embedded_complain("the wire's file has been closed, here and in the first process");
 		return EIO;
 	}
-	error = cable_plug_in(plug, file);
+	error = bus_attach(endpoint, file);
 	close(file);
 	if (error == EUSERS)
-		embedded_complain("the wire joins at most %d processes", CABLE_SEATS);
+		embedded_complain("the wire joins at most %d processes", BUS_READER_SLOTS);
 	else if (error)
 		embedded_complain("cannot join the wire: %s", strerror(error));
 	return error;
@@ -130,13 +130,13 @@ static int plug_in(struct cable_plug *plug)
 static int open_wire(struct embedded_device *device)
 {
 	struct wire *wire = calloc(1, sizeof(*wire));
-	int error = wire ? plug_in(&wire->plug) : ENOMEM;
+	int error = wire ? attach(&wire->endpoint) : ENOMEM;
 
 	device->source = wire;
 	if (!error) {
 		error = embedded_start_thread(listen_forever, device);
 		if (error)
-			cable_unplug(&wire->plug);
+			bus_detach(&wire->endpoint);
 	}
 	if (error)
 		free(wire);
@@ -150,7 +150,7 @@ static int resume_in_child(struct embedded_device *device)
 
 static void part_from_parent(struct embedded_device *device)
 {
-	cable_inherit_plug(&((struct wire *)device->source)->plug);
+	bus_inherit_endpoint(&((struct wire *)device->source)->endpoint);
 }
 
 const struct source_ops wire_source = {

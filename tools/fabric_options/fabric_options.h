@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /* What the commands that sweep a fabric share. All of it exits with a message on failure. */
-#ifndef HWCNT_SURVEY_H
-#define HWCNT_SURVEY_H
+#ifndef HWCNT_FABRIC_OPTIONS_H
+#define HWCNT_FABRIC_OPTIONS_H
 
 #include <getopt.h>
 
@@ -10,7 +10,7 @@
 #include "common/output.h"
 #include "common/text.h"
 
-enum survey_option {
+enum fabric_option {
 	OPTION_VIA = 1024,
 	OPTION_NODE_NAME_MAP,
 	OPTION_MKEY_FILE,
@@ -19,13 +19,13 @@ enum survey_option {
 };
 
 /* clang-format off */
-#define SURVEY_OPTIONS \
+#define FABRIC_OPTIONS \
 	{ "via", required_argument, NULL, OPTION_VIA }, \
 	{ "node-name-map", required_argument, NULL, OPTION_NODE_NAME_MAP }, \
 	{ "mkey-file", required_argument, NULL, OPTION_MKEY_FILE }, \
 	{ "timeout", required_argument, NULL, OPTION_TIMEOUT }, \
 	{ "in-flight", required_argument, NULL, OPTION_IN_FLIGHT }
-#define SURVEY_USAGE \
+#define FABRIC_USAGE \
 	"      --via PORT       reach the fabric from this port, as in 'mlx5_0/1'\n" \
 	"      --node-name-map FILE\n" \
 	"                       name the nodes by lines of: 0xGUID \"name\"\n" \
@@ -35,16 +35,16 @@ enum survey_option {
 	"      --in-flight N    keep up to N queries in flight; the default is 64\n"
 /* clang-format on */
 
-/* Applies one of SURVEY_OPTIONS. Returns false for any other. */
-bool survey_option(struct hwcnt_fabric *fabric, int option, const char *argument);
+/* Applies one of FABRIC_OPTIONS. Returns false for any other. */
+bool fabric_option(struct hwcnt_fabric *fabric, int option, const char *argument);
 
 /* Such as "leaf1/3", or "switch (0x0002c90300000001)/3". It is not yet fit for a terminal. */
-struct text survey_end_name(const struct hwcnt_port *end);
+struct text fabric_end_name(const struct hwcnt_port *end);
 /* What "hwcnt fabric --json" prints. @growth is the difference that ends at @sweep, or NULL. */
-void survey_print_json(const struct hwcnt_snapshot *sweep, const struct hwcnt_snapshot *growth,
+void fabric_print_json(const struct hwcnt_snapshot *sweep, const struct hwcnt_snapshot *growth,
 		       const struct hwcnt_findings *findings);
 /* The line after the verdict's name. */
-struct text survey_summary(const struct hwcnt_snapshot *sweep,
+struct text fabric_summary(const struct hwcnt_snapshot *sweep,
 			   const struct hwcnt_findings *findings);
 
 #endif

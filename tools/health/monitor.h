@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /* Judges one reader's snapshots as they come, by the configuration's policy. */
-#ifndef HWCNT_VIGIL_H
-#define HWCNT_VIGIL_H
+#ifndef HWCNT_MONITOR_H
+#define HWCNT_MONITOR_H
 
 #include "reading/reading.h"
 
@@ -12,10 +12,10 @@
 
 struct section;
 
-struct vigil {
+struct monitor {
 	struct hwcnt_policy *policy;
 	unsigned int flags; /* for hwcnt_check() */
-	struct hwcnt_monitor *monitor;
+	struct hwcnt_monitor *history;
 };
 
 /* Adds a configuration's right lines to @policy. Reports each wrong one, and then returns false. */
@@ -27,13 +27,15 @@ void require_judged(int error);
  * Before @reading has taken a snapshot. Without @path it reads the host's own configuration, if
  * there is one and this host is being read. Returns as read_policy() does.
  */
-bool vigil_start(struct vigil *vigil, struct reading *reading, const char *path);
+bool monitor_start(struct monitor *monitor, struct reading *reading, const char *path);
 /* The same, for a caller that has read the configuration itself. */
-void vigil_start_with(struct vigil *vigil, struct reading *reading, const struct section *sections);
+void monitor_start_with(struct monitor *monitor, struct reading *reading,
+			const struct section *sections);
 /* Takes @snapshot over, once the caller has done with it. */
-void vigil_keep(struct vigil *vigil, struct hwcnt_snapshot *snapshot);
+void monitor_keep(struct monitor *monitor, struct hwcnt_snapshot *snapshot);
 /* @now is later than all that were kept. */
-struct hwcnt_findings *vigil_judge(const struct vigil *vigil, const struct hwcnt_snapshot *now);
-void vigil_finish(struct vigil *vigil);
+struct hwcnt_findings *monitor_judge(const struct monitor *monitor,
+				     const struct hwcnt_snapshot *now);
+void monitor_finish(struct monitor *monitor);
 
 #endif

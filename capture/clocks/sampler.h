@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /* Of each file, its time range and the packets with the lowest hashes, so that all choose alike. */
-#ifndef CLOCKS_SURVEY_H
-#define CLOCKS_SURVEY_H
+#ifndef CLOCKS_SAMPLER_H
+#define CLOCKS_SAMPLER_H
 
 #include "hwcnt_clocks.h"
 
@@ -23,12 +23,12 @@ struct extent {
 	double packets; /* that differ, as the samples suggest */
 	bool has_direction[2];
 	bool has_nanoseconds;
-	bool is_surveyed;
+	bool is_sampled;
 };
 
 #define WANTED_BITS (1 << 21)
 
-struct survey {
+struct sampler {
 	struct extent *files;
 	u32 file_count;
 	struct sample *samples;

@@ -6,7 +6,7 @@
 
 #include "common/output.h"
 #include "config/config.h"
-#include "vigil.h"
+#include "monitor.h"
 
 bool read_policy(struct hwcnt_policy *policy, const char *path, bool may_be_absent)
 {
@@ -27,23 +27,24 @@ bool read_policy(struct hwcnt_policy *policy, const char *path, bool may_be_abse
 	return is_sound;
 }
 
-void vigil_start_with(struct vigil *vigil, struct reading *reading, const struct section *sections)
+void monitor_start_with(struct monitor *monitor, struct reading *reading,
+			const struct section *sections)
 {
-	*vigil = (struct vigil){
+	*monitor = (struct monitor){
 		.policy = must(hwcnt_policy_new()),
 		.flags = *reading->device_globs || reading->excludes ? HWCNT_CHECK_SELECTION : 0,
 	};
-	vigil->monitor = must(hwcnt_monitor_new(vigil->policy, vigil->flags));
+	monitor->history = must(hwcnt_monitor_new(monitor->policy, monitor->flags));
 	reading_add_origin(reading, HWCNT_FROM_HARDWARE);
-	config_fill_policy(sections, vigil->policy);
+	config_fill_policy(sections, monitor->policy);
 }
 
-bool vigil_start(struct vigil *vigil, struct reading *reading, const char *path)
+bool monitor_start(struct monitor *monitor, struct reading *reading, const char *path)
 {
-	vigil_start_with(vigil, reading, NULL);
+	monitor_start_with(monitor, reading, NULL);
 	if (path)
-		return read_policy(vigil->policy, path, false);
-	return reading->sysfs || read_policy(vigil->policy, CONFIG_PATH, true);
+		return read_policy(monitor->policy, path, false);
+	return reading->sysfs || read_policy(monitor->policy, CONFIG_PATH, true);
 }
 
 void require_judged(int error)
@@ -59,21 +60,22 @@ void require_judged(int error)
 		errx(EXIT_FAILURE, "cannot judge the ports: %s", strerror(-error));
 }
 
-void vigil_keep(struct vigil *vigil, struct hwcnt_snapshot *snapshot)
+void monitor_keep(struct monitor *monitor, struct hwcnt_snapshot *snapshot)
 {
-	require_judged(hwcnt_monitor_keep(vigil->monitor, snapshot));
+	require_judged(hwcnt_monitor_keep(monitor->history, snapshot));
 }
 
-struct hwcnt_findings *vigil_judge(const struct vigil *vigil, const struct hwcnt_snapshot *now)
+struct hwcnt_findings *monitor_judge(const struct monitor *monitor,
+				     const struct hwcnt_snapshot *now)
 {
 	struct hwcnt_findings *findings = NULL;
 
-	require_judged(hwcnt_monitor_check(vigil->monitor, now, &findings));
+	require_judged(hwcnt_monitor_check(monitor->history, now, &findings));
 	return findings;
 }
 
-void vigil_finish(struct vigil *vigil)
+void monitor_finish(struct monitor *monitor)
 {
-	hwcnt_monitor_free(vigil->monitor);
-	hwcnt_policy_free(vigil->policy);
+	hwcnt_monitor_free(monitor->history);
+	hwcnt_policy_free(monitor->policy);
 }

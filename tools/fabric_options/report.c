@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "health/verdict.h"
-#include "survey.h"
+#include "fabric_options.h"
 
-struct text survey_end_name(const struct hwcnt_port *end)
+struct text fabric_end_name(const struct hwcnt_port *end)
 {
 	const struct hwcnt_device *device = hwcnt_port_get_device(end);
 	const struct hwcnt_node *node = hwcnt_device_get_node(device);
@@ -17,7 +17,7 @@ struct text survey_end_name(const struct hwcnt_port *end)
 	return text_format("%s/%u", node->name, port);
 }
 
-struct text survey_summary(const struct hwcnt_snapshot *sweep,
+struct text fabric_summary(const struct hwcnt_snapshot *sweep,
 			   const struct hwcnt_findings *findings)
 {
 	const struct hwcnt_sweep *size = hwcnt_snapshot_get_sweep(sweep);
@@ -32,7 +32,7 @@ struct text survey_summary(const struct hwcnt_snapshot *sweep,
 		unread ? text_format("; %zu port%s not read", unread, plural(unread)).chars : "");
 }
 
-void survey_print_json(const struct hwcnt_snapshot *sweep, const struct hwcnt_snapshot *growth,
+void fabric_print_json(const struct hwcnt_snapshot *sweep, const struct hwcnt_snapshot *growth,
 		       const struct hwcnt_findings *findings)
 {
 	const struct hwcnt_sweep *size = hwcnt_snapshot_get_sweep(sweep);
@@ -43,7 +43,7 @@ void survey_print_json(const struct hwcnt_snapshot *sweep, const struct hwcnt_sn
 	json_add_number(cost, "datagrams", size->datagrams);
 	json_add(cost, "discovered", json_object_new_boolean(size->has_discovered));
 	json_add_text(more, "status", hwcnt_verdict_name(hwcnt_findings_get_verdict(findings)));
-	json_add_text(more, "summary", survey_summary(sweep, findings).chars);
+	json_add_text(more, "summary", fabric_summary(sweep, findings).chars);
 	json_add_findings(more, findings);
 	error = hwcnt_sweep_save(sweep, growth, must((char *)json_object_to_json_string(more)),
 				 stdout);

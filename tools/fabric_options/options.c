@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "common/exit_status.h"
-#include "survey.h"
+#include "fabric_options.h"
 
 #define NS_PER_MILLISECOND 1000000
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
@@ -70,7 +70,7 @@ static void read_mkey(struct hwcnt_fabric *fabric, const char *path)
 	hwcnt_fabric_set_mkey(fabric, key);
 }
 
-bool survey_option(struct hwcnt_fabric *fabric, int option, const char *argument)
+bool fabric_option(struct hwcnt_fabric *fabric, int option, const char *argument)
 {
 	uint64_t number;
 
