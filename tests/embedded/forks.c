@@ -13,6 +13,7 @@
  *   late     as a daemon, but its parent lingers, and it receives only when the traffic is over
  *   idle     reads, becomes a daemon, and makes no further call until it is interrupted
  *   racing   reads and closes, while a thread of its parent was busy at the fork; many times over
+ *   failed   ends at once; COMMAND has made the device fail, and the parent has destroyed its QP
  *
  * "forks send COUNT" sends frames instead.
  */
@@ -266,6 +267,22 @@ static void fork_once(const char *what)
 		await_success(child);
 }
 
+static int fork_after_failure(void)
+{
+	uint64_t values[TRAFFIC_INDEXES];
+	pid_t child;
+
+	if (ibv_read_counters(counters, values, TRAFFIC_INDEXES, 0) != EIO)
+		errx(1, "the device has not failed");
+	if (ibv_destroy_flow(flow) || ibv_destroy_counters(counters) || endpoint_close(&endpoint))
+		errx(1, "cannot destroy the objects");
+	child = fork();
+	if (!child)
+		_exit(ibv_close_device(context));
+	await_success(child);
+	return ibv_close_device(context);
+}
+
 int main(int argc, char **argv)
 {
 	const char *what = argv[1];
@@ -297,6 +314,8 @@ int main(int argc, char **argv)
 		be_daemon(count, is_late);
 		return close_all();
 	}
+	if (!strcmp(what, "failed"))
+		return fork_after_failure();
 	if (!strcmp(what, "idle")) {
 		be_idle_daemon();
 		return close_all();

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 """Whatever a child does, its parent's counts stay exact, on each source of frames."""
 
+from harness import hwcnt_run
 from network import FORKS, NetworkTest, from_far, ip, shell
 
 FRAMES = 1000
@@ -35,6 +36,10 @@ class Forks(NetworkTest):
 
     def test_fork_while_a_thread_is_busy(self):
         self.check("racing", "parent")
+
+    def test_fork_after_a_failed_device_lost_its_qp_and_cq(self):
+        result = hwcnt_run("--netdev", "near", "--", FORKS, "failed", "0", "ip link delete near")
+        self.assertEqual(result.returncode, 0, result.stderr)
 
     def test_daemon_keeps_a_capture_that_plays_in_real_time(self):
         output = self.run_well("--pcap", self.capture(20), "--realtime", "--", FORKS, "daemon", 20)

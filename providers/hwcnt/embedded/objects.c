@@ -79,6 +79,9 @@ static int destroy(struct hwcnt_session *session, struct hwcnt_object *object)
 		/* Rules can no longer be destroyed, so closing the context frees this. */
 		if (object->queue)
 			hwcnt_fw_queue_set_ready(object->queue, false);
+		/* The provider takes EIO for success, and frees these now. */
+		object->qp = NULL;
+		object->events.cq = NULL;
 		error = EIO;
 	}
 	pthread_mutex_unlock(&device->lock);
