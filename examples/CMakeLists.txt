@@ -2,8 +2,10 @@
 add_executable(count_flows count_flows.c)
 target_link_libraries(count_flows PRIVATE PkgConfig::IBVERBS)
 
-add_executable(count_roce count_roce.c)
-target_link_libraries(count_roce PRIVATE hwcntdv PkgConfig::IBVERBS)
+if(HWCNT_PROVIDER)
+  add_executable(count_roce count_roce.c)
+  target_link_libraries(count_roce PRIVATE hwcntdv PkgConfig::IBVERBS)
+endif()
 
 add_executable(rates rates.c)
 target_link_libraries(rates PRIVATE libhwcnt)

@@ -16,17 +16,24 @@ function(add_python_test name)
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set(environment
     HWCNT=$<TARGET_FILE:hwcnt>
-    FLOWCOUNT=$<TARGET_FILE:flowcount>
-    RAWQP=$<TARGET_FILE:rawqp>
-    TEST_HEADERS=$<TARGET_FILE:test_headers>
-    WRITE_CNPS=$<TARGET_FILE:write_cnps>
-    COUNT_FLOWS=$<TARGET_FILE:count_flows>
-    COUNT_ROCE=$<TARGET_FILE:count_roce>
     HWCNT_SHARED_DATA=${HWCNT_SHARED_DATA})
+  if(HWCNT_PROVIDER)
+    list(APPEND environment
+      FLOWCOUNT=$<TARGET_FILE:flowcount>
+      RAWQP=$<TARGET_FILE:rawqp>
+      TEST_HEADERS=$<TARGET_FILE:test_headers>
+      WRITE_CNPS=$<TARGET_FILE:write_cnps>
+      COUNT_FLOWS=$<TARGET_FILE:count_flows>
+      COUNT_ROCE=$<TARGET_FILE:count_roce>)
+  endif()
   set_tests_properties(${name} PROPERTIES
     ENVIRONMENT "${environment}" SKIP_REGULAR_EXPRESSION "OK \\(skipped" TIMEOUT 300)
 endfunction()
 
-foreach(dir support firmware verbs captures embedded reading faults fabric verdicts fuzz layout release vm)
+set(directories support captures reading faults fabric verdicts)
+if(HWCNT_PROVIDER)
+  list(APPEND directories firmware verbs embedded fuzz layout release vm)
+endif()
+foreach(dir ${directories})
   add_subdirectory(${dir})
 endforeach()

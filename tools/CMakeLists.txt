@@ -13,7 +13,9 @@ add_executable(hwcnt)
 target_link_libraries(hwcnt PRIVATE tool_main ${subcommand_parts} tool_common tool_reading
   tool_config tool_health tool_fabric_options tool_launch tool_page hwcnt_capture capture_connections
   capture_clocks capture_findings capture_traffic hwcnt_firmware provider_layouts libhwcnt)
-add_dependencies(hwcnt hwcnt-embedded hwcnt-flow)
+if(HWCNT_PROVIDER)
+  add_dependencies(hwcnt hwcnt-embedded hwcnt-flow)
+endif()
 set_target_properties(hwcnt PROPERTIES INSTALL_RPATH $ORIGIN/${libdir})
 install(TARGETS hwcnt)
 install(FILES hwcnt.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions

@@ -135,7 +135,9 @@ u64 fw_random(void)
 {
 	u64 value;
 
-	arc4random_buf(&value, sizeof(value));
+	/* A hash key that could be guessed is no use, and the caller has no way to fail. */
+	if (getentropy(&value, sizeof(value)))
+		abort();
 	return value;
 }
 

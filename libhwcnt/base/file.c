@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <ctype.h>
 #include <fcntl.h>
+#include <locale.h>
 #include <unistd.h>
 
 #include "file.h"
@@ -46,7 +47,15 @@ bool parse_decimal(const char *text, uint64_t *number)
 /* strerror() may follow the locale, and reuse its buffer. */
 const char *error_reason(int error)
 {
-	const char *reason = strerrordesc_np(error);
+	const char *reason = "Unknown error";
+	locale_t locale = newlocale(LC_ALL_MASK, "C", NULL);
+	char buffer[1];
 
-	return reason ? reason : "Unknown error";
+	if (!locale)
+		return reason;
+	/* glibc uses the buffer only for a number that has no constant text. */
+	if (strerror_r(error, buffer, sizeof(buffer)) != buffer)
+		reason = strerror_l(error, locale);
+	freelocale(locale);
+	return reason;
 }

@@ -52,7 +52,7 @@ static inline void *append_element(void **array, size_t *count, size_t size)
 	((__typeof__(array))append_element((void **)&(array), &(count), sizeof(*(array))))
 
 #define FOR_EACH(element, array, count)                                                           \
-	for (__typeof__ (&*(array))(element) = (array); (count) && (element) < (array) + (count); \
+	for (__typeof__(*(array)) *(element) = (array); (count) && (element) < (array) + (count); \
 	     (element)++)
 
 #endif

@@ -7,6 +7,7 @@
 #include <search.h>
 #include <sys/param.h>
 
+#include "base/file.h"
 #include "discovery.h"
 #include "mad/port_info.h"
 #include "model/cables.h"
@@ -345,7 +346,7 @@ int discover_fabric(struct transport *transport, struct hwcnt_snapshot *topology
 		error = FAIL(cause, error, "more nodes answer than a subnet has LIDs");
 	else if (error)
 		error = FAIL(cause, error, "%s/%u: %s", transport->device, transport->port,
-			     strerrordesc_np(-error));
+			     error_reason(-error));
 	else if (!has_started(&discovery))
 		error = FAIL(
 			cause, -EIO,

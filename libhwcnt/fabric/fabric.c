@@ -2,6 +2,7 @@
 /* A fabric's settings, and the course of a sweep. */
 #include "fabric.h"
 #include "agent.h"
+#include "base/file.h"
 #include "discovery.h"
 #include "topology.h"
 
@@ -348,7 +349,7 @@ static int run_pass(struct hwcnt_fabric *fabric, struct pass *pass, struct hwcnt
 	error = ask_agents(transport, pass, &cost->datagrams);
 	if (error)
 		return FAIL(cause, error, "%s/%u: %s", transport->device, transport->port,
-			    strerrordesc_np(-error));
+			    error_reason(-error));
 	FOR_EACH(agent, pass->agents, pass->agent_count) {
 		/* If even the sender's own LID is silent, this is not the fabric that was known. */
 		pass->has_changed |= agent->has_changed ||

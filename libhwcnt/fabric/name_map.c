@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <ctype.h>
 
+#include "base/file.h"
 #include "name_map.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
@@ -84,7 +85,7 @@ static int read_all(FILE *file, char **text, char *cause)
 		return FAIL(cause, -ENOMEM, "out of memory");
 	length = fread(*text, 1, MAX_SIZE + 1, file);
 	if (ferror(file))
-		return FAIL(cause, -EIO, "%s", strerrordesc_np(errno));
+		return FAIL(cause, -EIO, "%s", error_reason(errno));
 	if (length > MAX_SIZE)
 		return FAIL(cause, -EFBIG, "larger than %d MiB", MAX_MIB);
 	if (memchr(*text, '\0', length))

@@ -4,6 +4,7 @@
 
 #include <hwcnt.h>
 
+#include "base/file.h"
 #include "document.h"
 
 #define MAX_MIB 256
@@ -71,7 +72,7 @@ void document_read(struct document *document, FILE *file)
 	if (is_too_large)
 		document_fail(document, -EFBIG, "larger than %d MiB", MAX_MIB);
 	if (ferror(file))
-		document_fail(document, -errno, "%s", strerrordesc_np(errno));
+		document_fail(document, -errno, "%s", error_reason(errno));
 	if (!document->root)
 		document_fail(document, -EINVAL,
 			      offset ? "the JSON is cut short" : "the file is empty");

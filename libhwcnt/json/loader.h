@@ -17,7 +17,7 @@ struct loader {
 /* Both stop at the first fault, and take NULL as empty. */
 #define FOR_EACH_MEMBER(loader, member, object)                 \
 	for (struct lh_entry * (member) = first_member(object); \
-	     (member) && !(loader)->document.error; (member) = lh_entry_next(member))
+	     (member) && !(loader)->document.error; (member) = (member)->next)
 #define FOR_EACH_INDEX(loader, index, array)                                                    \
 	for (size_t(index) = 0;                                                                 \
 	     (array) && (index) < json_object_array_length(array) && !(loader)->document.error; \
@@ -25,7 +25,7 @@ struct loader {
 
 static inline struct lh_entry *first_member(json_object *object)
 {
-	return object ? lh_table_head(json_object_get_object(object)) : NULL;
+	return object ? json_object_get_object(object)->head : NULL;
 }
 
 static inline json_object *member_of(struct loader *loader, json_object *object, const char *key,

@@ -9,6 +9,13 @@
 
 #include "model/snapshot.h"
 
+/* The headers of Linux 5.10 lack these. They are enumerators, so #ifndef could not tell. */
+#define RDMA_NLDEV_CMD_RES_CTX_GET 22
+#define RDMA_NLDEV_CMD_STAT_GET_STATUS 24
+#define RDMA_NLDEV_ATTR_RES_CTX 86
+#define RDMA_NLDEV_ATTR_STAT_HWCOUNTER_INDEX 94
+#define RDMA_NLDEV_ATTR_STAT_HWCOUNTER_DYNAMIC 95
+
 #define ATTR(name) RDMA_NLDEV_ATTR_##name
 #define NO_PORT UINT32_MAX
 

@@ -1,9 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 hwcnt_part(hwcntdv PUBLIC_HEADERS include)
 hwcnt_part(hwcnt_verbs_release PUBLIC_HEADERS abi/include)
-foreach(part abi transport verbs)
-  add_subdirectory(${part})
-endforeach()
+add_subdirectory(abi)
+if(NOT HWCNT_PROVIDER)
+  # The command includes the names of the embedded device's settings.
+  hwcnt_part(provider_embedded PUBLIC_HEADERS embedded/include)
+  return()
+endif()
+add_subdirectory(transport)
+add_subdirectory(verbs)
 
 # Some tests link these, so that they can stand in for the calls that they make.
 add_library(hwcntdv_objects INTERFACE)

@@ -7,7 +7,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-FLOWCOUNT = os.environ["FLOWCOUNT"]
+FLOWCOUNT = os.environ.get("FLOWCOUNT")  # None in a build without the provider
 
 
 def hwcnt_run(*arguments, cwd=None):

@@ -1,4 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+add_library(test_tree STATIC tree.c)
+target_include_directories(test_tree PUBLIC .)
+
+if(NOT HWCNT_PROVIDER)
+  return()
+endif()
+
 add_library(test_support STATIC endpoint.c frame.c verbs_util.c)
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(test_support PUBLIC hwcnt_flow_text)
@@ -8,9 +15,6 @@ target_link_libraries(flowcount PRIVATE test_support)
 
 add_executable(rawqp rawqp.c)
 target_link_libraries(rawqp PRIVATE test_support PkgConfig::PCAP)
-
-add_library(test_tree STATIC tree.c)
-target_include_directories(test_tree PUBLIC .)
 
 # See linked_device.h. The program's own symbols come before those of the shared provider.
 add_library(test_linked_device INTERFACE)

@@ -1,4 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+if(NOT HWCNT_EXPORTER)
+  hwcnt_part(tool_export SOURCES left_out.c)
+  return()
+endif()
+
 hwcnt_part(tool_export
   SOURCES clients.c export.c exposition.c fabric_metrics.c listener.c metrics.c node_exporter.c
     passwords.c server.c settings.c sweeper.c textfile.c tls.c workloads.c

@@ -68,7 +68,9 @@ static ssize_t read_body(void *client, uint64_t position, char *buffer, size_t r
 
 	if (size < 0)
 		return MHD_CONTENT_READER_END_WITH_ERROR;
-	return size ?: MHD_CONTENT_READER_END_OF_STREAM;
+	if (!size)
+		return MHD_CONTENT_READER_END_OF_STREAM;
+	return size;
 }
 
 static void end_request(void *argument, struct MHD_Connection *connection, void **request,

@@ -2,6 +2,10 @@
 hwcnt_part(tool_flow SOURCES flow.c options.c
   USES libhwcnt tool_common tool_launch tool_reading)
 
+if(NOT HWCNT_PROVIDER)
+  return()
+endif()
+
 # A program of its own, so that the command needs neither libibverbs nor the provider.
 hwcnt_part(tool_flow_count SOURCES count.c options.c
   USES hwcntdv tool_common tool_flow_rule

@@ -1,4 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+if(NOT HWCNT_PROVIDER)
+  return()
+endif()
+
 hwcnt_part(tool_flow_rule SOURCES flow_attr.c flow_text.c roce_opcode.c
   USES hwcnt_contract hwcnt_fw hwcntdv tool_common
   LIBRARIES PkgConfig::IBVERBS $<LINK_ONLY:hwcnt_firmware>)

@@ -21,5 +21,7 @@ void find_provider_file(const char *name, char found[PATH_MAX])
 		if (realpath(path, found))
 			return;
 	}
-	errx(EXIT_FAILURE, "%s is missing; it comes with the package hwcnt-provider", path);
+	errx(EXIT_FAILURE,
+	     "%s is missing; it comes with the package hwcnt-provider, or a build with rdma-core 39 or later",
+	     path);
 }

@@ -3,4 +3,6 @@
 hwcnt_part(provider_layouts SOURCES layouts.c USES hwcnt_verbs_release LIBRARIES ${CMAKE_DL_LIBS})
 target_include_directories(provider_layouts PRIVATE ${IBVERBS_INCLUDE_DIRS})
 
-hwcnt_part(provider_abi SOURCES binding.c USES hwcnt_verbs_release LIBRARIES PkgConfig::IBVERBS)
+if(HWCNT_PROVIDER)
+  hwcnt_part(provider_abi SOURCES binding.c USES hwcnt_verbs_release LIBRARIES PkgConfig::IBVERBS)
+endif()
