@@ -238,9 +238,11 @@ static bool read_packet(struct capture *capture, u32 type, const u8 *body, u32 s
 
 	if (size < header)
 		return stream_fail(capture->stream, "a packet's block is too short");
-	record->interface = type == BLOCK_PACKET     ? get32(capture, body) :
-			    type == BLOCK_OLD_PACKET ? get16(capture, body) :
-						       0;
+	record->interface = 0;
+	if (type == BLOCK_PACKET)
+		record->interface = get32(capture, body);
+	else if (type == BLOCK_OLD_PACKET)
+		record->interface = get16(capture, body);
 	if (record->interface >= capture->interface_count)
 		return stream_fail(capture->stream,
 				   "a packet is from interface %u, which is not described",

@@ -8,6 +8,8 @@
 
 #include <hwcnt/types.h>
 
+#include "util/array.h"
+
 struct memory {
 	size_t spare; /* what all connections together may still take for their pasts */
 	bool has_run_out;
@@ -27,30 +29,23 @@ static inline bool memory_spend(struct memory *memory, size_t size)
 	return true;
 }
 
-static inline bool make_room(struct memory *memory, void **array, u32 count, u32 *room, size_t size)
+static inline bool make_room(struct memory *memory, void **array, u32 count, size_t size)
 {
-	u32 larger = *room ? 2 * *room : 2;
-	void *grown;
+	bool has_room = array_make_room(array, count, size);
 
-	if (count < *room)
-		return true;
-	grown = memory_check(memory, reallocarray(*array, larger, size));
-	if (!grown)
-		return false;
-	*array = grown;
-	*room = larger;
-	return true;
+	memory->has_run_out |= !has_room;
+	return has_room;
 }
 
-/* For one more element of a structure that has the members items, count and room. */
-#define MAKE_ROOM(memory, list)                                                  \
-	make_room(memory, (void **)&(list)->items, (list)->count, &(list)->room, \
+/* For one more element of a LIST_OF(). */
+#define MAKE_ROOM(memory, list)                                   \
+	make_room(memory, (void **)&(list)->items, (list)->count, \
 		  sizeof(__typeof__(*(list)->items)))
 
 #define LIST_OF(type)                    \
 	struct {                         \
 		__typeof__(type) *items; \
-		u32 count, room;         \
+		u32 count;               \
 	}
 
 #endif

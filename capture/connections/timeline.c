@@ -52,13 +52,16 @@ static void thin(struct trace *trace)
 
 void trace_add(struct trace *trace, struct memory *memory, struct trace_point point)
 {
-	u32 room = trace->points.room;
-
 	if (trace->seen[point.mark]++ & ((1u << trace->halvings[point.mark]) - 1))
 		return;
-	if (trace->points.count == room && room >= ASSURED_POINTS &&
-	    (room == MOST_POINTS || !memory_spend(memory, room * sizeof(point))))
-		thin(trace);
+	if (trace->points.count == ASSURED_POINTS + trace->granted) {
+		u32 count = trace->points.count;
+
+		if (count < MOST_POINTS && memory_spend(memory, count * sizeof(point)))
+			trace->granted += count;
+		else
+			thin(trace);
+	}
 	if (MAKE_ROOM(memory, &trace->points))
 		trace->points.items[trace->points.count++] = point;
 }

@@ -12,6 +12,7 @@ void timeline_add(struct timeline *timeline, u64 time_ns, enum timeline_series s
 /* Each mark is thinned by itself, so that a rare NAK outlasts the many ordinary packets. */
 struct trace {
 	LIST_OF(struct trace_point) points;
+	u32 granted; /* the points that it may have beyond those that every trace may */
 	u32 seen[TRACE_MARKS];
 	u8 halvings[TRACE_MARKS];
 };

@@ -80,6 +80,9 @@ struct phrase summarize(const struct verdict *verdict, const struct census *cens
 	struct phrase connections = count_of(census->connections, "connection");
 	bool is_well = !worst || worst->severity == HWCNT_NOTE;
 
+	if (verdict->evidence->traffic->is_joined)
+		return phrase_format(
+			"The file seems to join captures with different clocks, and so gets no diagnosis.");
 	if (verdict->evidence->untimed)
 		return phrase_format("The capture lacks the times that a diagnosis needs.");
 	if (!census->connections)

@@ -85,12 +85,17 @@ static struct mirror_clock *find_clock(struct mirrors *mirrors, u64 sender, u32 
 	return &mirrors->clocks[mirrors->clock_count++];
 }
 
+static s64 tick_ns(enum unit unit)
+{
+	if (unit == UNIT_100_US)
+		return COARSE_TICK_NS;
+	return unit == UNIT_100_NS ? 100 : 1;
+}
+
 static u64 advance(const struct mirror_clock *clock, enum unit unit, u32 stamp, u64 collector_ns)
 {
 	s64 ticks = (int32_t)(stamp - clock->stamp);
-	u64 time = clock->switch_ns + ticks * (unit == UNIT_100_US ? COARSE_TICK_NS :
-					       unit == UNIT_100_NS ? 100 :
-								     1);
+	u64 time = clock->switch_ns + ticks * tick_ns(unit);
 
 	/* These nanoseconds may start anew with each second. */
 	if (unit == UNIT_1588 && stamp < NS_PER_SECOND && clock->stamp < NS_PER_SECOND)

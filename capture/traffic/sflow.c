@@ -88,7 +88,10 @@ void sflow_read(const u8 *datagram, u32 size, sflow_taker *take, void *argument)
 	if (next(&words) != VERSION)
 		return;
 	agent = next(&words);
-	split(&words, agent == AGENT_IPV6 ? 16 : agent == AGENT_IPV4 ? 4 : 0);
+	if (agent == AGENT_IPV4)
+		split(&words, 4);
+	else if (agent == AGENT_IPV6)
+		split(&words, 16);
 	split(&words, 12); /* its sub-agent, number and uptime */
 	for (u32 samples = next(&words); samples && words.left; samples--) {
 		u32 type = next(&words);

@@ -362,9 +362,11 @@ static u16 read_mpls(struct walk *walk)
 	bytes = peek(walk, 1);
 	if (!bytes)
 		return TYPE_NONE;
-	return *bytes >> 4 == 4 ? ETHERTYPE_IP :
-	       *bytes >> 4 == 6 ? ETHERTYPE_IPV6 :
-				  is_other(walk, OTHER_ETHER_TYPE, TYPE_MPLS);
+	if (*bytes >> 4 == 4)
+		return ETHERTYPE_IP;
+	if (*bytes >> 4 == 6)
+		return ETHERTYPE_IPV6;
+	return is_other(walk, OTHER_ETHER_TYPE, TYPE_MPLS);
 }
 
 static u16 type_at(struct walk *walk, const u8 *bytes)

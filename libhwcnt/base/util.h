@@ -10,6 +10,8 @@
 #include <string.h>
 #include <time.h>
 
+#include "util/array.h"
+
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
 #define BIT(number) (1u << (number))
 #define NS_PER_MS 1000000ull
@@ -33,23 +35,6 @@ static inline bool extended_glob_matches(const char *glob, const char *text)
 {
 	return !fnmatch(glob, text, FNM_EXTMATCH);
 }
-
-/* The room of an array is its count, rounded up to a power of two. */
-static inline void *append_element(void **array, size_t *count, size_t size)
-{
-	if (!(*count & (*count - 1))) {
-		void *grown = reallocarray(*array, *count ? 2 * *count : 1, size);
-
-		if (!grown)
-			return NULL;
-		*array = grown;
-	}
-	return memset((char *)*array + (*count)++ * size, 0, size);
-}
-
-/* Returns a new, zeroed element, or NULL. Earlier elements may move. */
-#define APPEND(array, count) \
-	((__typeof__(array))append_element((void **)&(array), &(count), sizeof(*(array))))
 
 #define FOR_EACH(element, array, count)                                                           \
 	for (__typeof__(*(array)) *(element) = (array); (count) && (element) < (array) + (count); \

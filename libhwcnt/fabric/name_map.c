@@ -3,8 +3,8 @@
 
 #include "base/file.h"
 #include "name_map.h"
+#include "util/byte_order_mark.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define BLANKS " \t"
 /* A subnet has under 50,000 LIDs, and this gives each a line of over 300 bytes. */
 #define MAX_MIB 16
@@ -42,8 +42,8 @@ static int read_line(struct name_map *map, struct names *names, char *text, size
 	uint64_t guid;
 	char *end;
 
-	if (line == 1 && starts_with(text, BYTE_ORDER_MARK))
-		text += strlen(BYTE_ORDER_MARK);
+	if (line == 1)
+		text += byte_order_mark_length(text);
 	text += strspn(text, BLANKS);
 	if (!*text || *text == '#')
 		return 0;

@@ -220,7 +220,7 @@ static void judge_card(struct walk *walk, const struct subject *subject,
 	judge_pcie(subject, device);
 	if (subject->findings->count == earlier_findings)
 		return;
-	slot = append_element((void **)&walk->degraded, &walk->degraded_count, sizeof(void *));
+	slot = array_append((void **)&walk->degraded, &walk->degraded_count, sizeof(void *));
 	if (slot)
 		*slot = device;
 	else

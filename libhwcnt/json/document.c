@@ -6,11 +6,11 @@
 
 #include "base/file.h"
 #include "document.h"
+#include "util/byte_order_mark.h"
 
 #define MAX_MIB 256
 #define MAX_SIZE ((size_t)MAX_MIB << 20)
 #define CHUNK_SIZE 16384
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 void document_fail(struct document *document, int error, const char *format, ...)
 {
@@ -35,7 +35,7 @@ void *document_check_memory(struct document *document, const void *memory)
 static void parse_chunk(struct document *document, json_tokener *parser, const char *chunk,
 			size_t length, size_t offset)
 {
-	size_t used = !offset && starts_with(chunk, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+	size_t used = offset ? 0 : byte_order_mark_length(chunk);
 	enum json_tokener_error fault;
 
 	if (memchr(chunk, '\0', length)) {

@@ -16,13 +16,13 @@
 #include "common/output.h"
 #include "config.h"
 #include "reading/cc_settings.h"
+#include "util/byte_order_mark.h"
 
 #define MAX_LINES 10000
 #define MAX_FAULTS 20
 /* inih cuts a longer header short without a word. */
 #define MAX_HEADER 48
 #define MAX_DEVICE_NAME 63
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define NEITHER "this is neither a [header] nor KEY = VALUE"
 #define QUOTES "\"'"
 #define SPACE " \t\r\n"
@@ -65,6 +65,7 @@ __attribute__((format(printf, 2, 3))) static void fault(struct parser *parser, c
 static bool check_line(struct parser *parser, char *line, size_t length)
 {
 	const char *end = strchr(line, ']'), *carriage_return = strchr(line, '\r');
+	const char *start = line;
 
 	if (strlen(line) != length ||
 	    (carriage_return && carriage_return[strspn(carriage_return, SPACE)])) {
@@ -74,9 +75,10 @@ static bool check_line(struct parser *parser, char *line, size_t length)
 	line[strcspn(line, "#;")] = '\0';
 	parser->mentions_export |= strcasestr(line, "export") || strcasestr(line, "tls_") ||
 				   strcasestr(line, "password");
+	if (parser->line == 1)
+		start += byte_order_mark_length(line);
 	/* Pasted text brings no-break spaces, which would make a name that only looks right. */
-	for (const char *byte = line + (parser->line == 1 ? strspn(line, BYTE_ORDER_MARK) : 0);
-	     *byte; byte++) {
+	for (const char *byte = start; *byte; byte++) {
 		if (!isascii(*byte)) {
 			fault(parser,
 			      "column %td has a character that is not ASCII, such as a no-break space",
@@ -87,8 +89,7 @@ static bool check_line(struct parser *parser, char *line, size_t length)
 	}
 	if (end && end < line + strcspn(line, "=") && end[1 + strspn(end + 1, SPACE)])
 		fault(parser, "only a comment may follow a header's first ']'");
-	else if (line[strspn(line, SPACE BYTE_ORDER_MARK)] &&
-		 !(strchr(line, '[') ? end : strchr(line, '=')))
+	else if (start[strspn(start, SPACE)] && !(strchr(line, '[') ? end : strchr(line, '=')))
 		fault(parser, NEITHER);
 	return true;
 }

@@ -13,12 +13,12 @@
 #include "common/ticker.h"
 #include "passwords.h"
 #include "stamp.h"
+#include "util/byte_order_mark.h"
 
 #define DIGEST_SIZE 32
 /* Each line costs a slow hash, so a file that is meant for this is far smaller. */
 #define MAX_KIB 64
 #define MAX_SIZE ((size_t)MAX_KIB << 10)
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 /* A hash is slow by design. Wrong passwords get half a second at once, and then a tenth of the
  * time. */
 #define FAILURE_WEIGHT 10
@@ -134,7 +134,7 @@ static bool read_users(struct passwords *passwords)
 	forget_users(passwords);
 	if (!text)
 		return false;
-	rest = text + strspn(text, BYTE_ORDER_MARK);
+	rest = text + byte_order_mark_length(text);
 	for (; rest && !fault; number++)
 		fault = add_user(passwords, strsep(&rest, strchr(rest, '\n') ? "\n" : "\r"));
 	if (fault) {

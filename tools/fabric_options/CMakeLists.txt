@@ -1,4 +1,4 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 hwcnt_part(tool_fabric_options SOURCES options.c report.c
-  USES libhwcnt tool_common tool_health
+  USES hwcnt_util libhwcnt tool_common tool_health
   LIBRARIES PkgConfig::JSON)

@@ -7,9 +7,9 @@
 
 #include "common/exit_status.h"
 #include "fabric_options.h"
+#include "util/byte_order_mark.h"
 
 #define NS_PER_MILLISECOND 1000000
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define BLANKS " \t\r\n"
 
 static unsigned int clamped(uint64_t number)
@@ -59,8 +59,7 @@ static void read_mkey(struct hwcnt_fabric *fabric, const char *path)
 	if (ferror(file))
 		err(EXIT_FAILURE, "%s", text_printable(path).chars);
 	fclose(file);
-	if (!strncmp(start, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
-		start += strlen(BYTE_ORDER_MARK);
+	start += byte_order_mark_length(start);
 	start += strspn(start, BLANKS);
 	errno = 0;
 	key = strtoull(start, &end, 16);

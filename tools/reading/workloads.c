@@ -232,10 +232,13 @@ struct text qp_pid(const struct hwcnt_qp *qp)
 
 struct text sets_failure(int error)
 {
-	return text_format(
-		"cannot switch the counter sets: %s",
-		error == -EPERM	     ? "that needs CAP_NET_ADMIN" :
-		error == -EBUSY	     ? "the kernel refuses while a QP has one; end those programs" :
-		error == -EOPNOTSUPP ? "its driver has none" :
-				       strerror(-error));
+	const char *cause = strerror(-error);
+
+	if (error == -EPERM)
+		cause = "that needs CAP_NET_ADMIN";
+	else if (error == -EBUSY)
+		cause = "the kernel refuses while a QP has one; end those programs";
+	else if (error == -EOPNOTSUPP)
+		cause = "its driver has none";
+	return text_format("cannot switch the counter sets: %s", cause);
 }

@@ -169,13 +169,15 @@ static void draw_counter(struct pane *pane, const struct hwcnt_value *value)
 	bool has_rate = value->flags & HWCNT_VALUE_HAS_RATE;
 	const char *unit = has_rate ? unit_of(value) : "";
 	const struct text note = note_with_share(value);
+	struct text figure = text_format("-");
 
+	if (has_rate)
+		figure = text_scaled(value->rate);
+	else if (value->flags & HWCNT_VALUE_GAUGE)
+		figure = text_scaled((double)value->value);
 	put(next_line(pane), value->value && is_error_counter(value) ? ALARMING : A_NORMAL,
-	    "%-44s %10s %s%s%s", text_printable(value->name).chars,
-	    has_rate			     ? text_scaled(value->rate).chars :
-	    value->flags & HWCNT_VALUE_GAUGE ? text_scaled((double)value->value).chars :
-					       "-",
-	    unit, *unit && *note.chars ? ", " : "", text_printable(note.chars).chars);
+	    "%-44s %10s %s%s%s", text_printable(value->name).chars, figure.chars, unit,
+	    *unit && *note.chars ? ", " : "", text_printable(note.chars).chars);
 }
 
 /* Those that move come first. */
@@ -256,6 +258,13 @@ static void draw_details(struct view *view, const struct row *row, int y)
 		view->detail_offset = pane.count ? pane.count - 1 : 0;
 }
 
+static const char *other_pane(const struct view *view)
+{
+	if (view->shows_qps)
+		return "counters";
+	return view->reading->by ? "workloads" : "QPs";
+}
+
 void screen_draw(struct view *view)
 {
 	const struct ports *ports = &view->ports;
@@ -275,8 +284,6 @@ void screen_draw(struct view *view)
 	}
 	move(LINES - 1, 0);
 	put(LINES - 1, A_DIM, "q quit  Up/Down port  Tab %s  PgUp/PgDn scroll  s sort  r reverse",
-	    view->shows_qps   ? "counters" :
-	    view->reading->by ? "workloads" :
-				"QPs");
+	    other_pane(view));
 	refresh();
 }
