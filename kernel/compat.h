@@ -56,6 +56,12 @@ static inline void vm_flags_clear(struct vm_area_struct *vma, vm_flags_t flags)
 #define HWCNT_AND_PORT
 #endif
 
+#ifdef HAVE_ADD_DEV_INTERFACE
+#define HWCNT_AND_CLASS_INTERFACE , struct class_interface *interface
+#else
+#define HWCNT_AND_CLASS_INTERFACE
+#endif
+
 /* Members of struct ib_device_ops. A core that has them uses them without a check. */
 #ifdef HAVE_COUNTER_INIT
 #define HWCNT_COUNTER_INIT(function) .counter_init = (function),

@@ -264,6 +264,8 @@ extern const struct attribute_group hwcnt_streams_group;
 
 /* sysfs.c */
 extern const struct ib_device_ops hwcnt_sysfs_ops;
+int hwcnt_sysfs_init(void);
+void hwcnt_sysfs_exit(void);
 
 /* transmit.c */
 unsigned int hwcnt_headroom(const struct net_device *netdev);

@@ -58,8 +58,8 @@ void hwcnt_hardware_dir_destroy(struct hwcnt_device *dev)
 /* The link goes with @from's directory. */
 void hwcnt_hardware_dir_link(struct hwcnt_device *dev, struct device *from)
 {
-	int err = sysfs_create_link_nowarn(&from->kobj, &dev->hardware_dir->kobj, "device");
+	int err = sysfs_create_link(&from->kobj, &dev->hardware_dir->kobj, "device");
 
-	if (err && err != -EEXIST)
+	if (err)
 		dev_warn(from, "cannot create the link \"device\": %d\n", err);
 }

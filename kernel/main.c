@@ -61,14 +61,21 @@ static int __init hwcnt_init(void)
 
 	if (err)
 		return err;
+	err = hwcnt_sysfs_init();
+	if (err)
+		goto err_notifier;
 	err = hwcnt_order_init();
-	if (err) {
-		unregister_netdevice_notifier(&hwcnt_netdev_notifier);
-		return err;
-	}
+	if (err)
+		goto err_sysfs;
 	hwcnt_stats_init();
 	rdma_link_register(&hwcnt_link_ops);
 	return 0;
+
+err_sysfs:
+	hwcnt_sysfs_exit();
+err_notifier:
+	unregister_netdevice_notifier(&hwcnt_netdev_notifier);
+	return err;
 }
 
 static void __exit hwcnt_exit(void)
@@ -76,6 +83,7 @@ static void __exit hwcnt_exit(void)
 	rdma_link_unregister(&hwcnt_link_ops);
 	hwcnt_order_exit();
 	ib_unregister_driver(HWCNT_DRIVER_ID);
+	hwcnt_sysfs_exit();
 	unregister_netdevice_notifier(&hwcnt_netdev_notifier);
 }
 

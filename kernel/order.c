@@ -5,11 +5,12 @@
  * so when another device appears, each of ours that is not in use registers again. Its firmware,
  * and with that its counts and settings, stays as it is.
  *
+ * The core announces a device under a lock that registering needs, so a worker makes the move.
+ * The task that adds the other device does not wait for it.
+ *
  * One that was in use does not move when it is closed, since programs close a device and open it
  * again.
  */
-#include <linux/anon_inodes.h>
-#include <linux/file.h>
 #include <linux/module.h>
 #include <linux/rtnetlink.h>
 
@@ -22,12 +23,6 @@ static DEFINE_MUTEX(hwcnt_order_mutex);
 static DEFINE_SPINLOCK(hwcnt_arrival_lock);
 static u64 hwcnt_arrivals; /* of other devices */
 static u32 hwcnt_last_other_index;
-
-static u64 hwcnt_arrivals_served;
-static DECLARE_WAIT_QUEUE_HEAD(hwcnt_served_queue);
-
-/* A removal waits for every call into the device, which any user can draw out. */
-#define HWCNT_MOVE_PATIENCE (30 * HZ)
 
 static int hwcnt_register_at_the_end(struct hwcnt_device *dev, const char *name)
 {
@@ -140,70 +135,27 @@ static void hwcnt_move_to_the_end(struct ib_device *ibdev)
 static void hwcnt_restore_order(struct work_struct *work)
 {
 	struct ib_device *ibdev;
-	u64 arrivals;
-
-	spin_lock(&hwcnt_arrival_lock);
-	arrivals = hwcnt_arrivals;
-	spin_unlock(&hwcnt_arrival_lock);
 
 	mutex_lock(&hwcnt_order_mutex);
 	while ((ibdev = hwcnt_retire_next()))
 		hwcnt_move_to_the_end(ibdev);
 	mutex_unlock(&hwcnt_order_mutex);
-
-	smp_store_release(&hwcnt_arrivals_served, arrivals);
-	wake_up_all(&hwcnt_served_queue);
 }
 
 static DECLARE_WORK(hwcnt_order_work, hwcnt_restore_order);
 
-static int hwcnt_await_order(struct inode *inode, struct file *file)
-{
-	u64 arrival = (uintptr_t)file->private_data;
-
-	wait_event_killable_timeout(hwcnt_served_queue,
-				    smp_load_acquire(&hwcnt_arrivals_served) >= arrival,
-				    HWCNT_MOVE_PATIENCE);
-	return 0;
-}
-
-/*
- * So that the next command of a script does not race with the move, the task that adds a device
- * waits for it. It cannot do so here, under a lock that the move needs. A file's last reference is
- * dropped on the way back to user space, with no lock held.
- */
-static void hwcnt_await_order_on_return(u64 arrival)
-{
-	static const struct file_operations on_return = {
-		.owner = THIS_MODULE,
-		.release = hwcnt_await_order,
-	};
-	struct file *file;
-
-	if (current->flags & PF_KTHREAD)
-		return;
-	file = anon_inode_getfile("[hwcnt]", &on_return, (void *)(uintptr_t)arrival, O_RDONLY);
-	if (!IS_ERR(file))
-		fput(file);
-}
-
 /* It declines every device, since there is nothing to undo when one goes. */
 static int hwcnt_note_arrival(struct ib_device *ibdev)
 {
-	u64 arrival;
-
 	if (ibdev->ops.driver_id == HWCNT_DRIVER_ID)
 		return -EOPNOTSUPP;
 	spin_lock(&hwcnt_arrival_lock);
-	arrival = hwcnt_arrivals + 1;
-	WRITE_ONCE(hwcnt_arrivals, arrival);
+	WRITE_ONCE(hwcnt_arrivals, hwcnt_arrivals + 1);
 	WRITE_ONCE(hwcnt_last_other_index, max(hwcnt_last_other_index, ibdev->index));
 	spin_unlock(&hwcnt_arrival_lock);
 
-	if (!list_empty(&hwcnt_attached)) {
+	if (!list_empty(&hwcnt_attached))
 		queue_work(system_dfl_wq, &hwcnt_order_work);
-		hwcnt_await_order_on_return(arrival);
-	}
 	return -EOPNOTSUPP;
 }
 

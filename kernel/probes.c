@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Each part compiles only against a kernel that has what it names. See the script "probe". */
+#include <linux/device.h>
 #include <linux/hrtimer.h>
 #include <linux/mm.h>
 #include <linux/sysfs.h>
@@ -41,6 +42,11 @@ struct ib_device_ops probe = { .counter_init = NULL };
 
 #ifdef PROBE_COUNTER_SIZE
 struct ib_device_ops probe = { .size_rdma_counter = 0 };
+#endif
+
+#ifdef PROBE_ADD_DEV_INTERFACE
+int add_dev(struct device *, struct class_interface *);
+struct class_interface probe = { .add_dev = add_dev };
 #endif
 
 #ifdef PROBE_SYSTEM_DFL_WQ

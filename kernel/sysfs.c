@@ -37,19 +37,6 @@ static ssize_t rdma_cm_store(struct device *device, struct device_attribute *att
 }
 static DEVICE_ATTR_RW(rdma_cm);
 
-/*
- * The core gives a device one directory in each network namespace, at any time. is_visible is the
- * only call that tells a driver of each, and a group cannot hold a link.
- */
-static umode_t hwcnt_furnish(struct kobject *kobject, struct attribute *attribute, int index)
-{
-	struct device *device = kobj_to_dev(kobject);
-
-	if (!index)
-		hwcnt_hardware_dir_link(hwcnt_device_of(device), device);
-	return attribute->mode;
-}
-
 static struct attribute *hwcnt_attributes[] = {
 	&dev_attr_board_id.attr,
 	&dev_attr_hca_type.attr,
@@ -59,7 +46,6 @@ static struct attribute *hwcnt_attributes[] = {
 
 static const struct attribute_group hwcnt_group = {
 	.attrs = hwcnt_attributes,
-	.is_visible = hwcnt_furnish,
 };
 
 static const struct attribute_group *hwcnt_port_groups[] = {
@@ -71,3 +57,35 @@ const struct ib_device_ops hwcnt_sysfs_ops = {
 	.device_group = &hwcnt_group,
 	.port_groups = hwcnt_port_groups,
 };
+
+/*
+ * An RDMA device has one struct device in each network namespace, and gets another whenever a
+ * namespace is created. The driver core calls this for each of them, of every vendor.
+ */
+static int hwcnt_add_device_link(struct device *device HWCNT_AND_CLASS_INTERFACE)
+{
+	if (rdma_device_to_ibdev(device)->ops.driver_id == HWCNT_DRIVER_ID)
+		hwcnt_hardware_dir_link(hwcnt_device_of(device), device);
+	return 0;
+}
+
+static struct class_interface hwcnt_class_interface = {
+	.add_dev = hwcnt_add_device_link,
+};
+
+int __init hwcnt_sysfs_init(void)
+{
+	/* The RDMA core does not export its class, but sets it in each device that it allocates. */
+	struct hwcnt_registration *unused = ib_alloc_device(hwcnt_registration, ibdev);
+
+	if (!unused)
+		return -ENOMEM;
+	hwcnt_class_interface.class = unused->ibdev.dev.class;
+	ib_dealloc_device(&unused->ibdev);
+	return class_interface_register(&hwcnt_class_interface);
+}
+
+void hwcnt_sysfs_exit(void)
+{
+	class_interface_unregister(&hwcnt_class_interface);
+}

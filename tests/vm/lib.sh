@@ -217,3 +217,25 @@ add_card()
 	modprobe rdma_rxe
 	rdma link add card type rxe netdev near
 }
+
+# listed [WRAPPER...]: the devices, in the order of libibverbs.
+listed()
+{
+	"$@" ibv_devices | awk 'NR > 2 { print $1 }' | xargs
+}
+
+# hwcnt devices move behind a new card only after the command that added it has returned.
+order_is()
+{
+	[[ $(listed) == "$1" ]]
+}
+
+# add_card_behind DEVICE: for a hwcnt device that cannot move. The driver takes the oldest device
+# first, so it has passed over DEVICE once a newer one has moved.
+add_card_behind()
+{
+	rdma link add newer type hwcnt netdev far
+	add_card
+	wait_for order_is "$1 card newer"
+	rdma link delete newer
+}

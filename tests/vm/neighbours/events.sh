@@ -18,6 +18,7 @@ assert_each_event_once()
 	wait_for file_has /sys/class/net/near/operstate up
 	"$1"
 	"$2"
+	wait_for order_is 'card hwcnt0'
 	for device in card hwcnt0; do
 		watch_events "$device" >"$device.events" &
 		watchers+=($!)

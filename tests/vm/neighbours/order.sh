@@ -4,11 +4,6 @@
 
 . "${BASH_SOURCE[0]%/*}/../lib.sh"
 
-listed()
-{
-	"$@" ibv_devices | awk 'NR > 2 { print $1 }' | xargs
-}
-
 warnings()
 {
 	hwcnt doctor --json |
@@ -32,7 +27,7 @@ assert_defaults_work()
 	ip address add "$near_ip/24" dev near
 	"$1"
 	"$2"
-	assert_equal "$(listed)" 'card hwcnt0' 'the order'
+	wait_for order_is 'card hwcnt0'
 	wait_for has_ipv4_gid card
 
 	server_and_client ibv_rc_pingpong -g 1 -n 10
@@ -84,7 +79,7 @@ test_a_move_loses_nothing()
 	assert_match "$before" 'rx_buffer 7 .*cc_rx_ce_pkts 7'
 
 	add_card
-	assert_equal "$(listed)" 'card renamed second' 'the order'
+	wait_for order_is 'card renamed second'
 	assert_equal "$(state_of_renamed)" "$before" 'the state'
 	traffic roce far 2 4 3
 	assert_match "$(state_of_renamed)" 'cc_rx_ce_pkts 9'
@@ -97,7 +92,7 @@ test_a_device_in_use_stays_and_doctor_says_so()
 	add_hwcnt
 	wait_for link_is ACTIVE
 	start_counting count_only,udp.dst=4791
-	add_card
+	add_card_behind hwcnt0
 	traffic roce far 5 4 0
 	stop_counting
 	assert_equal "${counts[0]}" '5 500' 'the count'
@@ -150,8 +145,13 @@ test_a_name_with_a_percent_sign_stays()
 	veth_pair
 	add_hwcnt
 	rdma dev set hwcnt0 name 'a%s%n'
-	add_card
+	add_card_behind 'a%s%n'
 	assert_equal "$(listed)" 'a%s%n card' 'the order'
+}
+
+has_devices()
+{
+	(($(listed | wc -w) == $1))
 }
 
 test_moves_race_with_removals()
@@ -171,7 +171,7 @@ test_moves_race_with_removals()
 		else
 			ibv_devinfo >/dev/null || :
 			wait $!
-			assert_equal "$(listed | wc -w)" 3 'the devices'
+			wait_for has_devices 3
 			ip link delete near
 		fi
 		wait_for is_empty /sys/class/infiniband
