@@ -148,7 +148,7 @@ static void judge_size(const char *name)
 {
 	struct ruleset set = ruleset_named(name);
 	u32 count = 0, counted;
-	struct hwcnt_cmd_create_rule *rules = table_flows(&set, &count);
+	struct hwcnt_rule *rules = table_flows(&set, &count);
 	char work[96];
 	double empty;
 
@@ -189,7 +189,7 @@ static void measure_size(u32 count)
 	with_sets = bytes_in_use();
 	start = timing_now_ns();
 	for (u32 i = 0; i < count; i++) {
-		struct hwcnt_cmd_create_rule rule = table_rule(i, 4);
+		struct hwcnt_rule rule = table_rule(i, 4);
 
 		rule.set = first_set + i;
 		bare_create_rule(rule);

@@ -25,7 +25,7 @@ enum phase {
 
 struct run {
 	struct table *table;
-	const struct hwcnt_cmd_create_rule *rules;
+	const struct hwcnt_rule *rules;
 	u32 *handles;
 	atomic_bool is_over;
 	double start;
@@ -51,7 +51,7 @@ static void note_call(struct run *run, enum phase phase)
 
 static void add(struct run *run, u32 number, enum phase phase)
 {
-	struct hwcnt_cmd_create_rule rule = run->rules[number];
+	struct hwcnt_rule rule = run->rules[number];
 
 	rule.set = run->table->set.handle;
 	run->handles[number] = bare_create_rule(rule);
@@ -98,7 +98,7 @@ static void measure(const char *name)
 	const char *const phases[PHASES] = { "filling", "replacing each rule of", "emptying" };
 	struct ruleset set = ruleset_named(name);
 	u32 count = 0;
-	struct hwcnt_cmd_create_rule *rules = table_flows(&set, &count);
+	struct hwcnt_rule *rules = table_flows(&set, &count);
 	struct run runs[RUNS] = {};
 	char work[96];
 

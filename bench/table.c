@@ -14,11 +14,11 @@ static void put_address(u8 *bytes, u32 address)
 	memcpy(bytes, &(u32){ htonl(address) }, sizeof(address));
 }
 
-struct hwcnt_cmd_create_rule table_rule(u32 number, u32 masks)
+struct hwcnt_rule table_rule(u32 number, u32 masks)
 {
 	const u16 headers = HWCNT_HDR_IPV4 | HWCNT_HDR_UDP;
 	struct tuple tuple = workload_rule(number, masks);
-	struct hwcnt_cmd_create_rule rule = {
+	struct hwcnt_rule rule = {
 		.value.outer = { .headers = headers,
 				 .src_port = tuple.src_port,
 				 .dst_port = tuple.dst_port },
@@ -50,13 +50,12 @@ static struct table *create_empty(uint8_t *frames)
 }
 
 /* As the provider makes it of an IPV4_EXT spec, and of one for TCP or UDP if a port is named. */
-static struct hwcnt_cmd_create_rule flow_of(const struct range_rule *from,
-					    const struct port_blocks *ports)
+static struct hwcnt_rule flow_of(const struct range_rule *from, const struct port_blocks *ports)
 {
 	u16 transport = from->protocol == IPPROTO_TCP ? HWCNT_HDR_TCP : HWCNT_HDR_UDP;
 	u16 headers =
 		HWCNT_HDR_IPV4 | (ports->mask[SOURCE] | ports->mask[DESTINATION] ? transport : 0);
-	struct hwcnt_cmd_create_rule rule = {
+	struct hwcnt_rule rule = {
 		.type = HWCNT_RULE_NORMAL,
 		.value.outer = { .headers = headers,
 				 .ip_protocol = from->protocol,
@@ -89,7 +88,7 @@ struct table *table_from_ruleset(const struct ruleset *set, u8 flags)
 		u32 count = ruleset_expand(&set->rules[i], flows);
 
 		for (u32 flow = 0; flow < count; flow++) {
-			struct hwcnt_cmd_create_rule rule = flow_of(&set->rules[i], &flows[flow]);
+			struct hwcnt_rule rule = flow_of(&set->rules[i], &flows[flow]);
 
 			rule.flags = flags;
 			rule.set = table->sets[i].handle;
@@ -101,9 +100,9 @@ struct table *table_from_ruleset(const struct ruleset *set, u8 flags)
 	return table;
 }
 
-struct hwcnt_cmd_create_rule *table_flows(const struct ruleset *set, u32 *count)
+struct hwcnt_rule *table_flows(const struct ruleset *set, u32 *count)
 {
-	struct hwcnt_cmd_create_rule *rules = calloc(FW_MAX_RULES, sizeof(*rules));
+	struct hwcnt_rule *rules = calloc(FW_MAX_RULES, sizeof(*rules));
 	struct port_blocks flows[MAX_FLOWS_OF_RULE];
 
 	for (u32 i = 0; i < set->count; i++) {
@@ -137,7 +136,7 @@ struct table *table_create(u32 rules, u32 masks)
 	struct table *table = create_empty(workload_frames(TABLE_FRAMES, rules, masks));
 
 	for (u32 i = 0; i < rules; i++) {
-		struct hwcnt_cmd_create_rule rule = table_rule(i, masks);
+		struct hwcnt_rule rule = table_rule(i, masks);
 
 		rule.set = table->set.handle;
 		bare_create_rule(rule);

@@ -2,11 +2,11 @@
 /* Checks a chain of descriptors, and runs its command. */
 #include "congestion/commands.h"
 #include "context.h"
+#include "field_rule.h"
 #include "counters/port_values.h"
 #include "counters/refresh.h"
 #include "counters/together.h"
 #include "query.h"
-#include "rule_forms.h"
 
 struct request {
 	struct hwcnt_fw *fw;
@@ -105,17 +105,6 @@ static int read_together(const struct request *request)
 				     request->size);
 }
 
-static int create_rule(const struct request *request)
-{
-	const struct hwcnt_fw_caller *caller = request->caller;
-	struct hwcnt_cmd_create_rule *cmd = request->payload;
-	struct hwcnt_rule spec = {};
-	int err = fw_read_key_rule(cmd, &spec);
-
-	return err ? err :
-		     fw_context_create_rule(caller->context, &spec, caller->queue, &cmd->rule);
-}
-
 static int create_field_rule(const struct request *request)
 {
 	struct hwcnt_cmd_create_field_rule *cmd = request->payload;
@@ -203,8 +192,6 @@ static const struct command commands[] = {
 	COMMAND(DESTROY_SET, destroy, destroy_set, .flags = OWNS_OBJECTS),
 	COMMAND(ATTACH_POINT, attach_point, attach_point, .flags = OWNS_OBJECTS),
 	COMMAND(ATTACH_PORT_POINT, attach_port_point, attach_port_point, .flags = OWNS_OBJECTS),
-	COMMAND(CREATE_RULE, create_rule, create_rule, .flags = OWNS_OBJECTS,
-		.privileges = HWCNT_PRIV_RAW, .undo = fw_context_destroy_rule),
 	COMMAND(CREATE_FIELD_RULE, create_field_rule, create_field_rule,
 		.flags = OWNS_OBJECTS | LONGER, .privileges = HWCNT_PRIV_RAW,
 		.undo = fw_context_destroy_rule),

@@ -17,7 +17,7 @@ void fw_query_version(struct hwcnt_cmd_hw_ver *cmd)
 
 void fw_query_caps(const struct hwcnt_fw *fw, struct hwcnt_cmd_caps *cmd)
 {
-	cmd->caps = fw->core.config.caps | HWCNT_CAP_FIELD_RULES | HWCNT_CAP_READ_TOGETHER;
+	cmd->caps = fw->core.config.caps;
 	if (fw_congestion_exists(&fw->congestion))
 		cmd->caps |= HWCNT_CAP_CC_QUERY | HWCNT_CAP_CC_MODIFY;
 	__builtin_memcpy(cmd->guid, fw->core.config.guid, sizeof(cmd->guid));
@@ -38,7 +38,6 @@ void fw_query_caps(const struct hwcnt_fw *fw, struct hwcnt_cmd_caps *cmd)
 	cmd->max_cqe = HWCNT_MAX_CQE;
 	cmd->max_qp_wr = HWCNT_MAX_QP_WR;
 	cmd->max_sge = HWCNT_MAX_SGE;
-	cmd->match_fields = HWCNT_FIELDS;
 }
 
 int fw_query_port(const struct hwcnt_fw *fw, struct hwcnt_cmd_port *cmd)

@@ -45,7 +45,6 @@ enum hwcnt_opcode {
 	HWCNT_OP_ATTACH_PORT_POINT = 0x9104,
 	HWCNT_OP_READ_TOGETHER = 0x9105,
 
-	HWCNT_OP_CREATE_RULE = 0x9200,
 	HWCNT_OP_DESTROY_RULE = 0x9201,
 	HWCNT_OP_CREATE_FIELD_RULE = 0x9202,
 
@@ -80,8 +79,6 @@ enum hwcnt_cap {
 	HWCNT_CAP_EMBEDDED = 1 << 1,
 	HWCNT_CAP_CC_QUERY = 1 << 2,
 	HWCNT_CAP_CC_MODIFY = 1 << 3,
-	HWCNT_CAP_FIELD_RULES = 1 << 4, /* HWCNT_OP_CREATE_FIELD_RULE */
-	HWCNT_CAP_READ_TOGETHER = 1 << 5, /* HWCNT_OP_READ_TOGETHER */
 };
 
 /* A locally administered OUI, which is no company's. */
@@ -108,7 +105,6 @@ struct hwcnt_cmd_caps {
 	u32 max_cqe;
 	u32 max_qp_wr;
 	u32 max_sge;
-	u32 match_fields; /* it knows each enum hwcnt_field below this */
 };
 
 struct hwcnt_link {
@@ -235,18 +231,6 @@ enum hwcnt_rule_flag {
 	HWCNT_RULE_TAGGED = 1 << 3,
 };
 
-/* The transport names the rule's queue, beside the command. */
-struct hwcnt_cmd_create_rule {
-	u32 rule; /* out */
-	u8 type; /* enum hwcnt_rule_type */
-	u8 flags; /* enum hwcnt_rule_flag */
-	u16 priority;
-	u32 set; /* or 0 */
-	u32 tag;
-	union hwcnt_key value; /* bits outside the mask are ignored */
-	union hwcnt_key mask;
-};
-
 #define HWCNT_MAX_FIELD_SIZE 16
 
 #define HWCNT_CHECK_FIELD(name)                                                          \
@@ -263,9 +247,8 @@ struct hwcnt_field_match {
 };
 
 /*
- * HWCNT_OP_CREATE_RULE with a list of fields in place of the keys, so that fields can be added. The
- * list is in rising order of layer and field, and so names none twice. A field that the firmware
- * does not know is EOPNOTSUPP.
+ * The list is in rising order of layer and field, and so names none twice. A field that the
+ * firmware does not know is EOPNOTSUPP. The transport names the rule's queue, beside the command.
  */
 struct hwcnt_cmd_create_field_rule {
 	u32 rule; /* out */
@@ -276,6 +259,13 @@ struct hwcnt_cmd_create_field_rule {
 	u32 tag;
 	u32 count;
 	struct hwcnt_field_match matches[];
+};
+
+/* Room for the longest list. */
+union hwcnt_rule_buffer {
+	struct hwcnt_cmd_create_field_rule cmd;
+	u8 room[sizeof(struct hwcnt_cmd_create_field_rule) +
+		sizeof(struct hwcnt_field_match[HWCNT_LAYERS][HWCNT_FIELDS])];
 };
 
 enum hwcnt_ring_flag {
@@ -322,6 +312,42 @@ struct hwcnt_cmd_cc_flows {
 	u32 reserved;
 	struct hwcnt_cc_slot slots[HWCNT_CC_SLOTS_PER_QUERY]; /* out */
 };
+
+/* Lists the fields that @rule masks. Returns the size of the command. */
+static inline size_t hwcnt_rule_pack(union hwcnt_rule_buffer *buffer, const struct hwcnt_rule *rule)
+{
+	static const struct hwcnt_fields nothing;
+	struct hwcnt_cmd_create_field_rule *cmd = &buffer->cmd;
+
+	*cmd = (struct hwcnt_cmd_create_field_rule){
+		.type = rule->type,
+		.priority = rule->priority,
+		.flags = rule->flags,
+		.set = rule->set,
+		.tag = rule->tag,
+	};
+	for (u32 layer = 0; layer < HWCNT_LAYERS; layer++) {
+		const u8 *value = (const u8 *)&rule->value.layers[layer];
+		const u8 *mask = (const u8 *)&rule->mask.layers[layer];
+
+		if (!__builtin_memcmp(mask, &nothing, sizeof(nothing)))
+			continue;
+			/* Unrolled, each comparison and copy has a constant size. */
+#pragma GCC unroll 64
+		for (u32 field = 0; field < HWCNT_FIELDS; field++) {
+			const struct hwcnt_field_span *span = &hwcnt_field_spans[field];
+			struct hwcnt_field_match *match = &cmd->matches[cmd->count];
+
+			if (!__builtin_memcmp(mask + span->offset, &nothing, span->size))
+				continue;
+			*match = (struct hwcnt_field_match){ .field = field, .layer = layer };
+			__builtin_memcpy(match->value, value + span->offset, span->size);
+			__builtin_memcpy(match->mask, mask + span->offset, span->size);
+			cmd->count++;
+		}
+	}
+	return sizeof(*cmd) + cmd->count * sizeof(*cmd->matches);
+}
 
 /* Fills HWCNT_CHAIN_LENGTH(@size) descriptors. */
 static inline void hwcnt_chain_pack(struct hwcnt_desc *desc, u16 opcode, const void *payload,

@@ -7,7 +7,7 @@
 
 /* Far above the ids in the kernel's enum rdma_driver_id. */
 #define HWCNT_DRIVER_ID 0x68776300
-#define HWCNT_ABI_VERSION 1
+#define HWCNT_ABI_VERSION 2
 
 /* Where uverbs numbers a driver's objects, methods and attributes. */
 #define HWCNT_UVERBS_ID(n) (0x1000 + (n))

@@ -8,14 +8,36 @@
 #ifndef HWCNT_RULE_H
 #define HWCNT_RULE_H
 
-#include <hwcnt/key.h>
+#include <hwcnt/types.h>
+
+/* What a frame holds. The fields of an absent header are 0, so a rule masks its bit as well. */
+enum hwcnt_header {
+	HWCNT_HDR_ETH = 1 << 0, /* always set in the outer layer */
+	HWCNT_HDR_DST_MAC = 1 << 1, /* not in cooked and raw-IP frames */
+	HWCNT_HDR_SRC_MAC = 1 << 2, /* not in raw-IP frames */
+	HWCNT_HDR_VLAN = 1 << 3,
+	HWCNT_HDR_MPLS = 1 << 4, /* labels after the Ethernet header */
+	HWCNT_HDR_IPV4 = 1 << 5,
+	HWCNT_HDR_IPV6 = 1 << 6,
+	HWCNT_HDR_TCP = 1 << 7,
+	HWCNT_HDR_UDP = 1 << 8,
+	HWCNT_HDR_ESP = 1 << 9,
+	HWCNT_HDR_GRE = 1 << 10,
+	HWCNT_HDR_GRE_KEY = 1 << 11,
+	HWCNT_HDR_VXLAN = 1 << 12,
+	HWCNT_HDR_TUNNEL_MPLS = 1 << 13, /* labels after GRE or UDP */
+	HWCNT_HDR_BTH = 1 << 14,
+	HWCNT_HDR_ROCE_V1 = 1 << 15,
+};
+
+#define HWCNT_IP_DONT_FRAGMENT 0x2
+#define HWCNT_IP_MORE_FRAGMENTS 0x4
 
 /*
  * Addresses are arrays in wire order. Every number is in host order. Fields that rules tend to use
  * together share a 64-bit word, since a lookup costs one step for each word that is masked.
  *
- * It starts as struct hwcnt_key_layer does, so a new field goes at the end. That includes the bits
- * of further headers, since those of @headers are all taken.
+ * The bits of @headers are all taken, so those of further headers need a new field.
  */
 struct hwcnt_fields {
 	u8 dst_mac[6];
@@ -101,10 +123,8 @@ union hwcnt_frame_key {
 };
 
 _Static_assert(sizeof(struct hwcnt_fields) % sizeof(u64) == 0, "a layer is whole words");
-_Static_assert(offsetof(struct hwcnt_fields, opcode) == offsetof(struct hwcnt_key_layer, opcode),
-	       "the fixed key's fields come first");
 
-/* What either command that creates a rule says. */
+/* What HWCNT_OP_CREATE_FIELD_RULE says, with each field in its place in the key. */
 struct hwcnt_rule {
 	u16 type; /* enum hwcnt_rule_type */
 	u16 priority;

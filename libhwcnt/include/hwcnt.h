@@ -250,8 +250,6 @@ enum hwcnt_value_flags {
 	HWCNT_VALUE_ABSENT = 1 << 9,
 	/* Raw, and of a meaning that this release does not know. It may count errors. */
 	HWCNT_VALUE_UNKNOWN = 1 << 10,
-	/* A source that was none in the first release, which listed it under its raw name. */
-	HWCNT_VALUE_LATE_SOURCE = 1 << 11,
 	/* Raw, and a count of errors that no name of the groups of errors includes. */
 	HWCNT_VALUE_OTHER_ERROR = 1 << 12,
 	/* Raw, and 0 because the driver does not fill it. No common name takes its value. */

@@ -70,14 +70,14 @@ bool source_applies(const struct source *source, enum driver_id driver)
 	       !source->needs_its_driver;
 }
 
-driver_set mapping_drivers_using(const char *raw, bool in_first_release)
+driver_set mapping_drivers_using(const char *raw)
 {
 	driver_set users = 0;
 
 	FOR_EACH(definition, definitions, DEFINITIONS) {
 		for (const struct source *source = mapping_sources(definition); source;
 		     source = source->next) {
-			if ((in_first_release && source->is_late) || !source_uses(source, raw))
+			if (!source_uses(source, raw))
 				continue;
 			for (enum driver_id id = 0; id < DRIVERS; id++)
 				users |= source_applies(source, id) ? BIT(id) : 0;

@@ -9,7 +9,7 @@
 const struct source *mapping_sources(const struct hwcnt_definition *definition);
 /* Those that have @raw among their sources. */
 definition_set mapping_definitions_using(const char *raw);
-driver_set mapping_drivers_using(const char *raw, bool in_first_release);
+driver_set mapping_drivers_using(const char *raw);
 /* Whether a statistic of an interface is a source that counts for the physical port. */
 bool mapping_has_physical(const char *statistic);
 

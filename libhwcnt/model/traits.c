@@ -10,7 +10,7 @@ static void init_hw_counter(struct traits *traits, const char *raw)
 	traits->wraps_on = drivers_that_wrap(basename(raw));
 	traits->votes_for = familiarity.votes_for;
 	traits->other_error_on = familiarity.other_error_on;
-	traits->unknown_on = ~(familiarity.known_on | mapping_drivers_using(raw, false));
+	traits->unknown_on = ~(familiarity.known_on | mapping_drivers_using(raw));
 }
 
 void traits_init(struct traits *traits, const char *raw)
@@ -30,9 +30,6 @@ void traits_init(struct traits *traits, const char *raw)
 	for (enum place place = 0; place < PLACES; place++)
 		traits->unfilled_on[place] = drivers_not_filling(raw, place);
 	traits->unfilled_on[ON_UPLINK] |= traits->unfilled_on[ON_ETHERNET_PORT];
-	/* Of an interface, the first release read only the pauses. */
-	if (!traits->is_of_interface || is_pause_statistic(file))
-		traits->late_source_on = ~mapping_drivers_using(raw, true);
 }
 
 void traits_vote(const struct traits *traits, unsigned int votes[DRIVERS])

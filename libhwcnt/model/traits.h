@@ -14,7 +14,6 @@ struct traits {
 	driver_set unknown_on;
 	driver_set other_error_on;
 	driver_set unfilled_on[PLACES];
-	driver_set late_source_on; /* should it be a source there */
 	bool is_of_interface;
 	struct pma_width pma;
 };

@@ -117,27 +117,24 @@ struct supply {
 	enum driver_id driver;
 };
 
-static struct hwcnt_value *claim(const struct hwcnt_values *values, const char *raw,
-				 enum driver_id driver)
+static struct hwcnt_value *claim(const struct hwcnt_values *values, const char *raw)
 {
 	struct hwcnt_value *term = values_find_raw(values, raw);
 
 	if (!term)
 		return NULL;
 	term->flags |= HWCNT_VALUE_SOURCE;
-	if (name_of(term->name)->traits.late_source_on & BIT(driver))
-		term->flags |= HWCNT_VALUE_LATE_SOURCE;
 	return term;
 }
 
 static const struct hwcnt_value *find_term(const struct supply *supply, const char *raw,
 					   bool is_kept)
 {
-	const struct hwcnt_value *term = claim(supply->own, raw, supply->driver), *shared;
+	const struct hwcnt_value *term = claim(supply->own, raw), *shared;
 
 	if (term && !(term->flags & HWCNT_VALUE_UNFILLED))
 		return term;
-	shared = claim(supply->device, raw, supply->driver);
+	shared = claim(supply->device, raw);
 	if (shared)
 		return shared;
 	/* When ethtool fails, one value stands for all of its statistics. */

@@ -89,7 +89,7 @@ static void check_provider(const struct inspection *inspection)
 		       "no file in /etc/libibverbs.d names it");
 	else if (inspection->device && inspection->snapshot->is_of_this_host)
 		record(inspection, "provider", PROBLEM,
-		       "Check that this user can open /dev/infiniband/uverbs*, and that hwcnt.driver names an installed provider.",
+		       "After an upgrade, reload the module. Otherwise check that this user can open /dev/infiniband/uverbs*, and that hwcnt.driver names an installed provider.",
 		       "libibverbs %s %s", listed ? "cannot open" : "does not list",
 		       inspection->device->name);
 	else

@@ -33,9 +33,9 @@ struct source pma_sources[] = {
 	PMA(link_integrity_errors, "local_link_integrity_errors", 1),
 	PMA(buffer_overruns, "excessive_buffer_overrun_errors", 1),
 	SOURCE(fec_uncorrected, PMA_COUNTERS "/port_fec_uncorrectable_blocks", NULL, 1, false,
-	       .is_for_any_driver = true, .rank = RANK_PMA, LATE),
+	       .is_for_any_driver = true, .rank = RANK_PMA),
 	SOURCE(link_downs, NET_COUNTERS "/" CARRIER_DOWNS, NULL, 1, false,
-	       .is_for_any_driver = true, .rank = RANK_LAST, LATE),
+	       .is_for_any_driver = true, .rank = RANK_LAST),
 	{},
 };
 

@@ -39,8 +39,6 @@ struct source {
 	bool is_for_any_driver;
 	/* The raw name means something else on other drivers, so an unknown one cannot use this. */
 	bool needs_its_driver;
-	/* The first release did not have this source. Every new source is late. */
-	bool is_late;
 
 	/* These and public.driver are filled in when the sources are first used. */
 	unsigned int driver; /* enum driver_id; DRIVER_UNKNOWN for any driver */
@@ -60,7 +58,6 @@ static inline bool source_uses(const struct source *source, const char *raw)
 	{ .public = { NULL, raw, plus, scale, is_approximate }, \
 	  .definition = DEFINITION_##name, __VA_ARGS__ }
 
-#define LATE .is_late = true
 #define PART_OF(name) .part_of = #name
 
 /* A file of hw_counters; one that counts something close to the definition; the sum of two. */
@@ -75,10 +72,10 @@ static inline bool source_uses(const struct source *source, const char *raw)
 	       __VA_ARGS__)
 
 /* One that counts for the whole physical port, and not for RDMA alone. */
-#define PHYSICAL(name, statistic) ETHTOOL(name, statistic, .rank = RANK_PHYSICAL, LATE)
+#define PHYSICAL(name, statistic) ETHTOOL(name, statistic, .rank = RANK_PHYSICAL)
 /* A file of hw_counters, and such a statistic for what the port dropped before that could count. */
 #define WITH_PHYSICAL(name, file, statistic) \
-	SOURCE(name, HW_COUNTERS "/" file, ETHTOOL_COUNTERS "/" statistic, 1, false, LATE)
+	SOURCE(name, HW_COUNTERS "/" file, ETHTOOL_COUNTERS "/" statistic, 1, false)
 /* A file of the PMA that one driver fills in a way of its own. */
 #define OWN_PMA(name, file, scale, ...) \
 	SOURCE(name, PMA_COUNTERS "/" file, NULL, scale, false, .needs_its_driver = true, \
@@ -104,7 +101,7 @@ static inline bool source_uses(const struct source *source, const char *raw)
 	LINK_PAUSES(pause_name, __VA_ARGS__), EACH_PRIORITY(_pfc_prio, false, pfc_name, __VA_ARGS__)
 #define ROUGH_PFC(pfc_name, ...) EACH_PRIORITY(_pfc_prio, true, pfc_name, __VA_ARGS__)
 /* The statistics are in microseconds. */
-#define PFC_TIMES(pfc_name) EACH_PRIORITY(_pfc_time_prio, false, pfc_name, LATE)
+#define PFC_TIMES(pfc_name) EACH_PRIORITY(_pfc_time_prio, false, pfc_name)
 /* clang-format on */
 
 #endif

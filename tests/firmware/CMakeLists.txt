@@ -4,7 +4,7 @@ target_include_directories(test_bare PUBLIC .)
 target_link_libraries(test_bare PUBLIC hwcnt_firmware hwcnt_firmware_internals test_support
   PkgConfig::CMOCKA)
 
-foreach(name classifier trees commands headers platform pma port rule_forms streams together)
+foreach(name classifier trees commands headers platform pma port field_rule streams together)
   add_executable(test_${name} test_${name}.c)
   target_link_libraries(test_${name} PRIVATE test_bare)
   add_test(NAME firmware.${name} COMMAND test_${name})

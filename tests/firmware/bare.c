@@ -107,16 +107,23 @@ u64 bare_packets(const struct bare_set *set)
 	return hwcnt_load(&set->snapshot->values[0]);
 }
 
-int bare_try_rule(struct hwcnt_cmd_create_rule *rule)
+int bare_try_rule(const struct hwcnt_rule *rule, u32 *handle)
 {
-	return call(rule->type == HWCNT_RULE_COUNT_ONLY ? NULL : bare.queue, HWCNT_OP_CREATE_RULE,
-		    rule, sizeof(*rule));
+	union hwcnt_rule_buffer buffer;
+	size_t size = hwcnt_rule_pack(&buffer, rule);
+	int error = call(rule->type == HWCNT_RULE_COUNT_ONLY ? NULL : bare.queue,
+			 HWCNT_OP_CREATE_FIELD_RULE, &buffer, size);
+
+	*handle = buffer.cmd.rule;
+	return error;
 }
 
-u32 bare_create_rule(struct hwcnt_cmd_create_rule rule)
+u32 bare_create_rule(struct hwcnt_rule rule)
 {
-	assert_int_equal(bare_try_rule(&rule), 0);
-	return rule.rule;
+	u32 handle;
+
+	assert_int_equal(bare_try_rule(&rule, &handle), 0);
+	return handle;
 }
 
 void bare_destroy(u16 opcode, u32 handle)

@@ -46,8 +46,8 @@ void bare_refresh(const struct bare_set *set);
 u64 bare_packets(const struct bare_set *set);
 
 /* Names the queue if the rule's type needs one. */
-int bare_try_rule(struct hwcnt_cmd_create_rule *rule);
-u32 bare_create_rule(struct hwcnt_cmd_create_rule rule);
+int bare_try_rule(const struct hwcnt_rule *rule, u32 *handle);
+u32 bare_create_rule(struct hwcnt_rule rule);
 void bare_destroy(u16 opcode, u32 handle);
 
 struct hwcnt_frame bare_frame(const void *data, size_t length, enum hwcnt_direction direction);

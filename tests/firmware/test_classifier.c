@@ -10,7 +10,8 @@
 #define STEPS 12000
 
 struct model_rule {
-	struct hwcnt_cmd_create_rule cmd;
+	struct hwcnt_rule spec;
+	u32 handle;
 	struct bare_set set;
 	u64 packets;
 	u64 bytes;
@@ -35,111 +36,113 @@ static struct frame_desc random_frame(void)
 }
 
 /* Made without the parser. */
-static union hwcnt_key key_of(const struct frame_desc *desc)
+static union hwcnt_frame_key key_of(const struct frame_desc *desc)
 {
-	return (union hwcnt_key){ .outer = {
-					  .ipv4_src[3] = desc->src_ip,
-					  .ipv4_dst[3] = desc->dst_ip,
-					  .src_port = desc->src_port,
-					  .dst_port = desc->dst_port,
-					  .ip_protocol = desc->tcp ? IPPROTO_TCP : IPPROTO_UDP,
-					  .tos = desc->tos,
-				  } };
+	return (union hwcnt_frame_key){ .outer = {
+						.ipv4_src[3] = desc->src_ip,
+						.ipv4_dst[3] = desc->dst_ip,
+						.src_port = desc->src_port,
+						.dst_port = desc->dst_port,
+						.ip_protocol =
+							desc->tcp ? IPPROTO_TCP : IPPROTO_UDP,
+						.tos = desc->tos,
+					} };
 }
 
-static union hwcnt_key random_mask(void)
+static union hwcnt_frame_key random_mask(void)
 {
-	return (union hwcnt_key){ .outer = {
-					  .ipv4_src[3] = random_bits(),
-					  .ipv4_dst[3] = random_bits(),
-					  .src_port = random_below(2) ? 0xffff : 0,
-					  .dst_port = random_bits(),
-					  .ip_protocol = random_below(2) ? 0xff : 0,
-					  .tos = random_below(4),
-				  } };
+	return (union hwcnt_frame_key){ .outer = {
+						.ipv4_src[3] = random_bits(),
+						.ipv4_dst[3] = random_bits(),
+						.src_port = random_below(2) ? 0xffff : 0,
+						.dst_port = random_bits(),
+						.ip_protocol = random_below(2) ? 0xff : 0,
+						.tos = random_below(4),
+					} };
 }
 
 /* Prefixes, which are short enough to collide on the frames' few bits. */
-static union hwcnt_key nested_mask(void)
+static union hwcnt_frame_key nested_mask(void)
 {
-	return (union hwcnt_key){ .outer = {
-					  .ipv4_src = { 255, 255, 255, 255 << random_below(4) },
-					  .ipv4_dst = { 255, 255, 255, 255 << random_below(4) },
-					  .src_port = random_below(2) ? 0xffff : 0,
-					  .dst_port = 0xffff << random_below(2),
-				  } };
+	return (union hwcnt_frame_key){ .outer = {
+						.ipv4_src = { 255, 255, 255,
+							      255 << random_below(4) },
+						.ipv4_dst = { 255, 255, 255,
+							      255 << random_below(4) },
+						.src_port = random_below(2) ? 0xffff : 0,
+						.dst_port = 0xffff << random_below(2),
+					} };
 }
 
-static void add_rule(const union hwcnt_key *masks)
+static void add_rule(const union hwcnt_frame_key *masks)
 {
 	static const u8 actions[] = { 0, HWCNT_RULE_DONT_TRAP, HWCNT_RULE_DROP };
 	struct frame_desc desc = random_frame();
 	struct model_rule *rule = &rules[nrules++];
 
 	*rule = (struct model_rule){ .set = bare_create_set() };
-	rule->cmd.set = rule->set.handle;
-	rule->cmd.value = key_of(&desc);
-	rule->cmd.mask = masks[random_below(MASKS)];
+	rule->spec.set = rule->set.handle;
+	rule->spec.value = key_of(&desc);
+	rule->spec.mask = masks[random_below(MASKS)];
 	if (!random_below(100)) {
-		rule->cmd.type = random_below(2) ? HWCNT_RULE_ALL_DEFAULT : HWCNT_RULE_SNIFFER;
+		rule->spec.type = random_below(2) ? HWCNT_RULE_ALL_DEFAULT : HWCNT_RULE_SNIFFER;
 	} else if (random_below(4)) {
-		rule->cmd.type = HWCNT_RULE_NORMAL;
-		rule->cmd.flags = actions[random_below(ARRAY_SIZE(actions))];
-		rule->cmd.priority = random_below(4);
+		rule->spec.type = HWCNT_RULE_NORMAL;
+		rule->spec.flags = actions[random_below(ARRAY_SIZE(actions))];
+		rule->spec.priority = random_below(4);
 	}
-	if (rule->cmd.type <= HWCNT_RULE_NORMAL && random_below(2))
-		rule->cmd.flags |= HWCNT_RULE_EGRESS;
-	rule->cmd.rule = bare_create_rule(rule->cmd);
+	if (rule->spec.type <= HWCNT_RULE_NORMAL && random_below(2))
+		rule->spec.flags |= HWCNT_RULE_EGRESS;
+	rule->handle = bare_create_rule(rule->spec);
 }
 
 static void remove_rule(size_t i)
 {
 	struct model_rule *rule = &rules[i];
 
-	bare_destroy(HWCNT_OP_DESTROY_RULE, rule->cmd.rule);
+	bare_destroy(HWCNT_OP_DESTROY_RULE, rule->handle);
 	assert_int_equal(bare_packets(&rule->set), rule->packets);
 	assert_int_equal(rule->set.snapshot->values[1], rule->bytes);
 	bare_destroy(HWCNT_OP_DESTROY_SET, rule->set.handle);
 	memmove(rule, rule + 1, (--nrules - i) * sizeof(*rule));
 }
 
-static bool matches(const struct hwcnt_cmd_create_rule *cmd, const union hwcnt_key *key, bool sent)
+static bool matches(const struct hwcnt_rule *spec, const union hwcnt_frame_key *key, bool sent)
 {
-	for (size_t i = 0; i < HWCNT_KEY_WORDS; i++)
-		if ((key->words[i] ^ cmd->value.words[i]) & cmd->mask.words[i])
+	for (size_t i = 0; i < HWCNT_FRAME_KEY_WORDS; i++)
+		if ((key->words[i] ^ spec->value.words[i]) & spec->mask.words[i])
 			return false;
-	return sent == !!(cmd->flags & HWCNT_RULE_EGRESS);
+	return sent == !!(spec->flags & HWCNT_RULE_EGRESS);
 }
 
-static bool counts(const struct hwcnt_cmd_create_rule *cmd,
-		   const struct hwcnt_cmd_create_rule *winner, const union hwcnt_key *key,
-		   bool sent)
+static bool counts(const struct hwcnt_rule *spec, const struct hwcnt_rule *winner,
+		   const union hwcnt_frame_key *key, bool sent)
 {
-	if (cmd->type == HWCNT_RULE_SNIFFER)
+	if (spec->type == HWCNT_RULE_SNIFFER)
 		return true;
-	if (cmd->type == HWCNT_RULE_ALL_DEFAULT)
+	if (spec->type == HWCNT_RULE_ALL_DEFAULT)
 		return !sent && !winner;
-	if (cmd->type == HWCNT_RULE_COUNT_ONLY)
-		return matches(cmd, key, sent);
-	if (cmd->flags & HWCNT_RULE_DONT_TRAP)
-		return matches(cmd, key, sent) && (!winner || cmd->priority <= winner->priority);
-	return cmd == winner;
+	if (spec->type == HWCNT_RULE_COUNT_ONLY)
+		return matches(spec, key, sent);
+	if (spec->flags & HWCNT_RULE_DONT_TRAP)
+		return matches(spec, key, sent) && (!winner || spec->priority <= winner->priority);
+	return spec == winner;
 }
 
 static enum hwcnt_frame_verdict scan_list(const struct frame_desc *desc, bool sent)
 {
-	const struct hwcnt_cmd_create_rule *winner = NULL;
-	union hwcnt_key key = key_of(desc);
+	const struct hwcnt_rule *winner = NULL;
+	union hwcnt_frame_key key = key_of(desc);
 
 	for (size_t i = 0; i < nrules; i++) {
-		const struct hwcnt_cmd_create_rule *cmd = &rules[i].cmd;
+		const struct hwcnt_rule *spec = &rules[i].spec;
 
-		if (cmd->type == HWCNT_RULE_NORMAL && !(cmd->flags & HWCNT_RULE_DONT_TRAP) &&
-		    matches(cmd, &key, sent) && (!winner || cmd->priority < winner->priority))
-			winner = cmd;
+		if (spec->type == HWCNT_RULE_NORMAL && !(spec->flags & HWCNT_RULE_DONT_TRAP) &&
+		    matches(spec, &key, sent) && (!winner || spec->priority < winner->priority))
+			winner = spec;
 	}
 	for (size_t i = 0; i < nrules; i++) {
-		if (counts(&rules[i].cmd, winner, &key, sent)) {
+		if (counts(&rules[i].spec, winner, &key, sent)) {
 			rules[i].packets++;
 			rules[i].bytes += desc->length;
 		}
@@ -147,9 +150,9 @@ static enum hwcnt_frame_verdict scan_list(const struct frame_desc *desc, bool se
 	return winner && winner->flags & HWCNT_RULE_DROP ? HWCNT_DROP : HWCNT_PASS;
 }
 
-static void assert_equals_a_list_scan(union hwcnt_key (*make_mask)(void))
+static void assert_equals_a_list_scan(union hwcnt_frame_key (*make_mask)(void))
 {
-	union hwcnt_key masks[MASKS];
+	union hwcnt_frame_key masks[MASKS];
 	size_t dropped = 0;
 
 	for (size_t i = 0; i < MASKS; i++)
@@ -197,7 +200,7 @@ static void equals_a_list_scan_with_nested_masks(void **state)
 
 static void a_burst_counts_as_its_frames_do(void **state)
 {
-	struct hwcnt_cmd_create_rule rule = { .mask.outer.dst_port = 0xffff };
+	struct hwcnt_rule rule = { .mask.outer.dst_port = 0xffff };
 	struct hwcnt_frame burst[HWCNT_MAX_BURST];
 	struct frame frames[HWCNT_MAX_BURST];
 	struct bare_set set = bare_create_set();

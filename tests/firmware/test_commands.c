@@ -4,7 +4,7 @@
 
 #include "bare.h"
 
-#define RULE_CHAIN HWCNT_CHAIN_LENGTH(sizeof(struct hwcnt_cmd_create_rule))
+#define RULE_CHAIN HWCNT_CHAIN_LENGTH(sizeof(union hwcnt_rule_buffer))
 
 static int execute(struct hwcnt_fw_context *context, u32 privileges, struct hwcnt_desc *chain,
 		   size_t length)
@@ -29,10 +29,10 @@ static void the_version_takes_one_descriptor(void **state)
 
 static void a_malformed_chain_is_refused(void **state)
 {
-	const struct hwcnt_cmd_create_rule rule = {};
+	const union hwcnt_rule_buffer rule = { .room = {} };
 	struct hwcnt_desc good[RULE_CHAIN], chain[RULE_CHAIN];
 
-	hwcnt_chain_pack(good, HWCNT_OP_CREATE_RULE, &rule, sizeof(rule));
+	hwcnt_chain_pack(good, HWCNT_OP_CREATE_FIELD_RULE, &rule, sizeof(rule));
 	for (int fault = 0; fault < 4; fault++) {
 		memcpy(chain, good, sizeof(chain));
 		chain[1].opcode += fault == 0;
@@ -41,7 +41,7 @@ static void a_malformed_chain_is_refused(void **state)
 		chain[RULE_CHAIN - 1].flag = fault == 3 ? HWCNT_DESC_FLAG_NEXT : 0;
 		assert_int_equal(execute(bare.context, HWCNT_PRIV_RAW, chain, RULE_CHAIN), -EINVAL);
 	}
-	assert_int_equal(execute(bare.context, HWCNT_PRIV_RAW, good + 1, RULE_CHAIN - 1), -EINVAL);
+	assert_int_equal(execute(bare.context, HWCNT_PRIV_RAW, good, RULE_CHAIN - 1), -EINVAL);
 	assert_int_equal(execute(NULL, HWCNT_PRIV_RAW, good, RULE_CHAIN), -EINVAL);
 	assert_int_equal(execute(bare.context, 0, good, RULE_CHAIN), -EPERM);
 	assert_int_equal(execute(bare.context, HWCNT_PRIV_RAW, good, RULE_CHAIN), 0);
@@ -62,7 +62,7 @@ static void a_count_cannot_exceed_its_chain(void **state)
 static void a_context_reaches_only_its_own_objects(void **state)
 {
 	struct bare_set set = bare_create_set();
-	u32 rule = bare_create_rule((struct hwcnt_cmd_create_rule){});
+	u32 rule = bare_create_rule((struct hwcnt_rule){});
 	struct hwcnt_fw_context *other;
 	struct hwcnt_desc desc;
 
@@ -91,7 +91,7 @@ static void a_halted_device_fails_commands_and_kills_snapshots(void **state)
 	assert_true(set.snapshot->live);
 	hwcnt_fw_halt(bare.fw);
 	assert_false(set.snapshot->live);
-	assert_int_equal(bare_try_rule(&(struct hwcnt_cmd_create_rule){}), -EIO);
+	assert_int_equal(bare_try_rule(&(struct hwcnt_rule){}, &(u32){ 0 }), -EIO);
 }
 
 /* The parser's reads are checked by the sanitizers: each frame is a heap block of its own size. */
@@ -103,7 +103,7 @@ static void any_frame_is_counted_at_its_length(void **state)
 	const int frames = 200000;
 	u64 bytes = 0;
 
-	bare_create_rule((struct hwcnt_cmd_create_rule){ .set = set.handle });
+	bare_create_rule((struct hwcnt_rule){ .set = set.handle });
 	for (int i = 0; i < frames; i++) {
 		size_t length = 1 + random_below(200);
 		u8 *data = malloc(length);

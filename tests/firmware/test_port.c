@@ -251,8 +251,8 @@ static void an_optional_counter_sees_what_is_dropped(void **state)
 
 	frame_build(&frame, ROCE(.bth.opcode = CNP));
 	described = bare_frame(frame.data, frame.length, HWCNT_RX);
-	bare_create_rule((struct hwcnt_cmd_create_rule){ .type = HWCNT_RULE_NORMAL,
-							 .flags = HWCNT_RULE_DROP });
+	bare_create_rule(
+		(struct hwcnt_rule){ .type = HWCNT_RULE_NORMAL, .flags = HWCNT_RULE_DROP });
 	bare_process(0, &described);
 	assert_int_equal(hwcnt_fw_switch_counter(bare.fw, HWCNT_COUNTER_cc_rx_cnp_pkts, true), 0);
 	assert_int_equal(bare_process(0, &described), HWCNT_DROP);

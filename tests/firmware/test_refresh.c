@@ -67,7 +67,7 @@ static void a_rule_is_never_older_than_promised(void **state)
 {
 	struct bare_set set = bare_create_set();
 
-	bare_create_rule((struct hwcnt_cmd_create_rule){ .set = set.handle });
+	bare_create_rule((struct hwcnt_rule){ .set = set.handle });
 	assert_never_older(&set, receive);
 }
 
@@ -83,7 +83,7 @@ static void nor_is_one_that_counts_looped_back_frames(void **state)
 {
 	struct bare_set set = bare_create_set();
 
-	bare_create_rule((struct hwcnt_cmd_create_rule){ .set = set.handle });
+	bare_create_rule((struct hwcnt_rule){ .set = set.handle });
 	assert_never_older(&set, loop_back);
 }
 
@@ -137,7 +137,7 @@ static void an_idle_device_runs_nothing(void **state)
 {
 	u64 before = virtual_works_run, settled;
 
-	bare_create_rule((struct hwcnt_cmd_create_rule){});
+	bare_create_rule((struct hwcnt_rule){});
 	receive();
 	virtual_sleep_us(1000000);
 	settled = virtual_works_run;
@@ -150,7 +150,7 @@ static void an_idle_device_runs_nothing(void **state)
 static void add_many_rules(void)
 {
 	for (u32 i = 0; i < 40000; i++)
-		bare_create_rule((struct hwcnt_cmd_create_rule){});
+		bare_create_rule((struct hwcnt_rule){});
 	virtual_lateness_us = 0;
 }
 
@@ -164,7 +164,7 @@ static void slow_commands_do_not_hold_a_refresh_up(void **state)
 	struct bare_set set = bare_create_set();
 	u64 start = virtual_ns;
 
-	bare_create_rule((struct hwcnt_cmd_create_rule){ .set = set.handle });
+	bare_create_rule((struct hwcnt_rule){ .set = set.handle });
 	add_many_rules();
 	receive();
 	take_turn = run_slow_command;
@@ -188,7 +188,7 @@ static void destroy_rule_and_look(void)
 static void a_rule_that_goes_in_mid_refresh_leaves_its_set_consistent(void **state)
 {
 	struct hwcnt_cmd_attach_point point = { .index = 2 };
-	struct hwcnt_cmd_create_rule rule = {};
+	struct hwcnt_rule rule = {};
 	char *arena;
 
 	watched = bare_create_set();

@@ -52,7 +52,7 @@ static struct bare_set count_all(void)
 {
 	struct bare_set set = bare_create_set();
 
-	bare_create_rule((struct hwcnt_cmd_create_rule){ .set = set.handle });
+	bare_create_rule((struct hwcnt_rule){ .set = set.handle });
 	return set;
 }
 
@@ -88,7 +88,7 @@ static void create_equal_sets(struct bare_set sets[SETS])
 		sets[i] = count_all();
 		sets[i + 1] = bare_create_set();
 		point.set = sets[i + 1].handle;
-		point.source = bare_create_rule((struct hwcnt_cmd_create_rule){});
+		point.source = bare_create_rule((struct hwcnt_rule){});
 		assert_int_equal(bare_call(HWCNT_OP_ATTACH_POINT, &point, sizeof(point)), 0);
 	}
 }
@@ -168,7 +168,7 @@ static void a_rule_that_feeds_two_sets_counts_once_in_each(void **state)
 	struct bare_set bound = bare_create_set(), other = bare_create_set();
 	struct hwcnt_cmd_attach_point point = { .set = other.handle };
 
-	point.source = bare_create_rule((struct hwcnt_cmd_create_rule){ .set = bound.handle });
+	point.source = bare_create_rule((struct hwcnt_rule){ .set = bound.handle });
 	receive(0);
 	assert_int_equal(bare_call(HWCNT_OP_ATTACH_POINT, &point, sizeof(point)), 0);
 	receive(1);
@@ -191,11 +191,11 @@ static void values_and_rules_have_a_limit(void **state)
 		assert_int_equal(read_together(), extra ? -E2BIG : 0);
 	}
 	for (u32 i = 0; i < HWCNT_MAX_READ_TOGETHER; i++)
-		bare_create_rule((struct hwcnt_cmd_create_rule){ .set = set.handle });
+		bare_create_rule((struct hwcnt_rule){ .set = set.handle });
 	receive(0);
 	assert_int_equal(read_value(&set, 0), HWCNT_MAX_READ_TOGETHER);
 
-	bare_create_rule((struct hwcnt_cmd_create_rule){ .set = set.handle });
+	bare_create_rule((struct hwcnt_rule){ .set = set.handle });
 	receive(0);
 	ask(&set, 0);
 	assert_int_equal(read_together(), -E2BIG);

@@ -19,7 +19,8 @@
 #define OTHER_LANE_BIT 0x8000
 
 struct model_rule {
-	struct hwcnt_cmd_create_rule cmd;
+	struct hwcnt_rule spec;
+	u32 handle;
 	struct bare_set set;
 	u64 packets;
 };
@@ -27,11 +28,11 @@ struct model_rule {
 struct sample {
 	struct frame frame;
 	struct hwcnt_frame view;
-	union hwcnt_key key;
+	union hwcnt_frame_key key;
 };
 
 static struct scenario {
-	void (*mask)(struct hwcnt_key_layer *mask);
+	void (*mask)(struct hwcnt_fields *mask);
 	bool ipv6;
 	u8 flags;
 } scenario;
@@ -50,7 +51,7 @@ static u32 clustered_address(void)
 /* The key is made without the parser. */
 static void invent_sample(struct sample *sample, bool is_for_other_lane)
 {
-	struct hwcnt_key_layer *key = &sample->key.outer;
+	struct hwcnt_fields *key = &sample->key.outer;
 	const struct frame_desc desc = {
 		.ipv6 = scenario.ipv6,
 		.tcp = random_below(2),
@@ -63,7 +64,7 @@ static void invent_sample(struct sample *sample, bool is_for_other_lane)
 
 	frame_build(&sample->frame, &desc);
 	sample->view = bare_frame(sample->frame.data, sample->frame.length, HWCNT_RX);
-	sample->key = (union hwcnt_key){};
+	sample->key = (union hwcnt_frame_key){};
 	fw_put_be(desc.ipv6 ? key->ipv6_src + 12 : key->ipv4_src, 4, desc.src_ip);
 	fw_put_be(desc.ipv6 ? key->ipv6_dst + 12 : key->ipv4_dst, 4, desc.dst_ip);
 	key->src_port = desc.src_port;
@@ -79,14 +80,14 @@ static u32 random_prefix(void)
 	return ~0ull << (32 - lengths[random_below(ARRAY_SIZE(lengths))]);
 }
 
-static void mask_ports(struct hwcnt_key_layer *mask)
+static void mask_ports(struct hwcnt_fields *mask)
 {
 	mask->src_port = random_below(4) ? 0 : 0xffff << random_below(12);
 	mask->dst_port = random_below(3) ? 0xffff << random_below(2) * random_below(12) : 0;
 	mask->ip_protocol = random_below(4) ? 0xff : 0;
 }
 
-static void firewall_mask(struct hwcnt_key_layer *mask)
+static void firewall_mask(struct hwcnt_fields *mask)
 {
 	fw_put_be(mask->ipv4_src, 4, random_prefix());
 	fw_put_be(mask->ipv4_dst, 4, random_prefix());
@@ -94,7 +95,7 @@ static void firewall_mask(struct hwcnt_key_layer *mask)
 }
 
 /* More words than a fork or a rule's first line has. */
-static void ipv6_mask(struct hwcnt_key_layer *mask)
+static void ipv6_mask(struct hwcnt_fields *mask)
 {
 	memset(mask->ipv6_src, 0xff, 12);
 	fw_put_be(mask->ipv6_src + 12, 4, random_prefix());
@@ -103,7 +104,7 @@ static void ipv6_mask(struct hwcnt_key_layer *mask)
 }
 
 /* So few bits, and so scattered, that no fork is worth having. */
-static void scattered_mask(struct hwcnt_key_layer *mask)
+static void scattered_mask(struct hwcnt_fields *mask)
 {
 	for (size_t i = 0; i < sizeof(mask->ipv4_src); i++) {
 		mask->ipv4_src[i] = random_below(3) ? 0 : 1 << random_below(8);
@@ -116,21 +117,21 @@ static void scattered_mask(struct hwcnt_key_layer *mask)
 static void add_rule(bool stands)
 {
 	struct model_rule *rule = &rules[nrules];
-	struct hwcnt_cmd_create_rule *cmd = &rule->cmd;
+	struct hwcnt_rule *spec = &rule->spec;
 
 	*rule = (struct model_rule){ .set = bare_create_set() };
 	if (nrules > STANDING && !random_below(10)) {
-		*cmd = rules[STANDING + random_below(nrules - STANDING)].cmd;
+		*spec = rules[STANDING + random_below(nrules - STANDING)].spec;
 	} else {
-		cmd->value = samples[stands][random_below(FRAMES)].key;
-		scenario.mask(&cmd->mask.outer);
-		cmd->mask.outer.src_port |= OTHER_LANE_BIT;
-		cmd->priority = random_below(3);
+		spec->value = samples[stands][random_below(FRAMES)].key;
+		scenario.mask(&spec->mask.outer);
+		spec->mask.outer.src_port |= OTHER_LANE_BIT;
+		spec->priority = random_below(3);
 	}
-	cmd->type = HWCNT_RULE_NORMAL;
-	cmd->flags = scenario.flags;
-	cmd->set = rule->set.handle;
-	cmd->rule = bare_create_rule(*cmd);
+	spec->type = HWCNT_RULE_NORMAL;
+	spec->flags = scenario.flags;
+	spec->set = rule->set.handle;
+	rule->handle = bare_create_rule(*spec);
 	nrules++;
 }
 
@@ -138,16 +139,16 @@ static void remove_rule(size_t i)
 {
 	struct model_rule *rule = &rules[i];
 
-	bare_destroy(HWCNT_OP_DESTROY_RULE, rule->cmd.rule);
+	bare_destroy(HWCNT_OP_DESTROY_RULE, rule->handle);
 	assert_int_equal(bare_packets(&rule->set), rule->packets);
 	bare_destroy(HWCNT_OP_DESTROY_SET, rule->set.handle);
 	memmove(rule, rule + 1, (--nrules - i) * sizeof(*rule));
 }
 
-static bool matches(const struct hwcnt_cmd_create_rule *cmd, const union hwcnt_key *key)
+static bool matches(const struct hwcnt_rule *spec, const union hwcnt_frame_key *key)
 {
-	for (size_t i = 2; i < HWCNT_KEY_WORDS / 2; i++)
-		if ((key->words[i] ^ cmd->value.words[i]) & cmd->mask.words[i])
+	for (size_t i = 2; i < HWCNT_FRAME_KEY_WORDS / 2; i++)
+		if ((key->words[i] ^ spec->value.words[i]) & spec->mask.words[i])
 			return false;
 	return true;
 }
@@ -157,11 +158,11 @@ static void scan_list(const struct sample *sample, u64 times)
 	struct model_rule *winner = NULL;
 
 	for (struct model_rule *rule = rules; rule < rules + nrules; rule++) {
-		if (!matches(&rule->cmd, &sample->key))
+		if (!matches(&rule->spec, &sample->key))
 			continue;
 		if (scenario.flags & HWCNT_RULE_DONT_TRAP)
 			rule->packets += times;
-		else if (!winner || rule->cmd.priority < winner->cmd.priority)
+		else if (!winner || rule->spec.priority < winner->spec.priority)
 			winner = rule;
 	}
 	if (winner)
@@ -244,7 +245,7 @@ static void run_scenario(void)
 	assert_int_equal(hwcnt_load(&table()->tree.root), 0);
 }
 
-static void run_first_and_all(void (*mask)(struct hwcnt_key_layer *mask), bool ipv6)
+static void run_first_and_all(void (*mask)(struct hwcnt_fields *mask), bool ipv6)
 {
 	scenario = (struct scenario){ mask, ipv6, 0 };
 	run_scenario();
@@ -269,7 +270,7 @@ static void masks_that_share_nothing(void **state)
 
 static void add_source(u32 address, u32 mask)
 {
-	struct hwcnt_cmd_create_rule rule = {};
+	struct hwcnt_rule rule = {};
 
 	fw_put_be(rule.value.outer.ipv4_src, 4, address);
 	fw_put_be(rule.mask.outer.ipv4_src, 4, mask);

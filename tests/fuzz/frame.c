@@ -21,8 +21,7 @@ static void start(void)
 		if (hwcnt_counter_info[counter].kind == HWCNT_OPTIONAL)
 			hwcnt_fw_switch_counter(bare.fw, counter, true);
 	set = bare_create_set();
-	bare_create_rule(
-		(struct hwcnt_cmd_create_rule){ .type = HWCNT_RULE_SNIFFER, .set = set.handle });
+	bare_create_rule((struct hwcnt_rule){ .type = HWCNT_RULE_SNIFFER, .set = set.handle });
 }
 
 static const void *read_apart(const struct hwcnt_frame *frame, u32 offset, u32 size, void *buffer)

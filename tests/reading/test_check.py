@@ -551,12 +551,13 @@ class Monitoring(HealthTest):
         self.assertIn('hwcnt_approximate{device="soft",port="1",name="out_of_sequence"} 1',
                       self.read("export", "--once"))
 
-    def test_a_counter_that_gained_a_common_name_keeps_its_series(self):
+    def test_a_counter_with_a_common_name_has_a_raw_series_only_on_request(self):
         self.add_port("a", driver="mlx5_core", roce_adp_retrans=4, out_of_buffer=1)
         text = self.read("export", "--once")
-        self.assertIn('hwcnt_raw_total{device="a",port="1",name="hw_counters/roce_adp_retrans"} 4', text)
+        self.assertIn('hwcnt_raw_total{device="a",port="1",name="hw_counters/roce_adp_retrans"} 4',
+                      self.read("export", "--once", "--raw"))
         self.assertIn('hwcnt_adaptive_retransmits_total{device="a",port="1"} 4', text)
-        self.assertNotIn("hw_counters/out_of_buffer", text)
+        self.assertNotIn("hw_counters/", text)
 
 
 @needs_shared_data

@@ -186,21 +186,6 @@ static void test_a_failure_of_ethtool_is_no_change_of_source(void **state)
 	assert_non_null(read_value(*state, "link_downs").unavailable);
 }
 
-static void test_late_sources_are_those_that_were_read_before(void **state)
-{
-	const uint32_t late = HWCNT_VALUE_SOURCE | HWCNT_VALUE_LATE_SOURCE;
-
-	tree_put(TREE_PORT "hw_counters/roce_adp_retrans", "1\n");
-	tree_put(TREE_PORT "hw_counters/out_of_buffer", "1\n");
-	assert_int_equal(read_value(*state, "hw_counters/roce_adp_retrans").flags & late, late);
-	assert_int_equal(read_value(*state, "hw_counters/out_of_buffer").flags & late,
-			 HWCNT_VALUE_SOURCE);
-	assert_int_equal(read_value(*state, "ethtool/rx_crc_errors_phy").flags & late,
-			 HWCNT_VALUE_SOURCE);
-	card.statistic = "rx_prio3_pause_duration";
-	assert_int_equal(read_value(*state, "ethtool/rx_prio3_pause_duration").flags & late, late);
-}
-
 static int dump_result;
 
 static int send_nothing(struct nl_sock *socket, struct nl_msg *message)
@@ -249,7 +234,6 @@ int main(void)
 		TEST(test_a_virtual_function_has_no_healthy_zeros),
 		TEST(test_each_member_of_a_bond_has_its_history),
 		TEST(test_a_failure_of_ethtool_is_no_change_of_source),
-		TEST(test_late_sources_are_those_that_were_read_before),
 		cmocka_unit_test(test_a_dump_can_fail_at_its_end),
 	};
 

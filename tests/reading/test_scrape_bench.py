@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 """The benchmark of scrapes must not time an exporter that does only a part of the work."""
 
-import re
 import sys
 from unittest import mock
 
@@ -18,8 +17,6 @@ class Completeness(TreeTest):
         text = Exporter(self).request()[1]
         expected = scrape.PMA + scrape.HW_COUNTERS, scrape.OUR_STATES
         self.assertEqual(scrape.find_missing(text, *expected), [])
-        # These are there under a common name too.
-        text = re.sub(r'hwcnt_raw_total.*(_cqe_error|roce_adp_retrans)".*\n', "", text)
         lines = text.splitlines(keepends=True)
         missed = [name for line in lines
                   for name in scrape.find_missing(text.replace(line, ""), *expected)]

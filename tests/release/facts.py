@@ -16,7 +16,7 @@ from pathlib import Path
 TOP = Path(__file__).resolve().parents[2]
 LIBRARIES = "libhwcnt.so.1", "libhwcntdv.so.1"
 HEADERS = "libhwcnt/include/hwcnt.h", "providers/hwcnt/include/infiniband/hwcntdv.h", *(
-    f"include/hwcnt/{name}.h" for name in ("ioctl", "cmd", "qp", "ring", "key", "rule", "cc", "counters",
+    f"include/hwcnt/{name}.h" for name in ("ioctl", "cmd", "qp", "ring", "rule", "cc", "counters",
                                             "stream"))
 # The library owns these, or is told their size, so members may be added to their ends.
 GROWING = re.compile(r"hwcnt_(definition|source|value|qp|cc_(parameter|statistic|flow)|cmd_(caps|counters))$"

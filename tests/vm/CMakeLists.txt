@@ -16,10 +16,6 @@ endforeach()
 add_executable(show_streams show_streams.c)
 target_link_libraries(show_streams PRIVATE hwcnt_objects lib_sources_headers)
 
-add_library(skip_tests MODULE skip_tests.c)
-target_link_libraries(skip_tests PRIVATE PkgConfig::CMOCKA)
-set_target_properties(skip_tests PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-
 # add_guest_test(NAME [FULL] [THREADS multi] [SLUB_DEBUG FLAGS] COMMAND WORD...)
 #
 # A FULL test runs only with "ctest -C full". Emulated CPUs that run at once spin for each other, so
@@ -76,6 +72,5 @@ add_guest_test(driver_6.12 SLUB_DEBUG FZP
 add_guest_test(lifetimes_6.12 FULL SLUB_DEBUG FZP
   COMMAND ${vm} --kernel 6.12 -- ${here}/run ${here}/driver "^lifetimes/")
 
-# Neither depends on the kernel.
-add_guest_test(pairings_6.1 COMMAND ${here}/pairings/start 6.1)
+# This does not depend on the kernel.
 add_guest_test(ofed_6.1 COMMAND ${here}/ofed/start)

@@ -21,18 +21,11 @@ struct family {
 	void (*write)(struct scrape *scrape, const struct family *family, FILE *out);
 };
 
-/* A series that the first release had must stay, though a common name now stands for it. */
-static bool is_exported(const struct scrape *scrape, const struct hwcnt_value *value)
-{
-	return listing_wants(scrape->reading, value) ||
-	       (value->flags & HWCNT_VALUE_LATE_SOURCE && !(value->flags & HWCNT_VALUE_INDIRECT));
-}
-
 /* A stuck counter would give a rate of 0, which is a wrong answer. */
 static bool has_number(const struct scrape *scrape, const struct hwcnt_value *value)
 {
 	return value && !value->unavailable && !(value->flags & HWCNT_VALUE_SATURATED) &&
-	       is_exported(scrape, value);
+	       listing_wants(scrape->reading, value);
 }
 
 static void write_common(struct scrape *scrape, const struct family *family, FILE *out)
@@ -63,7 +56,7 @@ static void write_marked(struct scrape *scrape, const struct family *family, uin
 			 FILE *out)
 {
 	for_each_value(value, scrape->scope.values) {
-		if (!(value->flags & mark) || !is_exported(scrape, value))
+		if (!(value->flags & mark) || !listing_wants(scrape->reading, value))
 			continue;
 		start_sample(&scrape->metric, &scrape->scope, out);
 		write_label(",name=", value->name, out);

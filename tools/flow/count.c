@@ -134,15 +134,6 @@ static bool plays_capture(struct ibv_context *context)
 	return attr.caps & HWCNTDV_CAP_EMBEDDED && attr.caps & HWCNTDV_CAP_DROP;
 }
 
-static void choose_read_flags(struct tally *tally)
-{
-	if (hwcntdv_read_counters(tally->context, NULL, 0, HWCNTDV_READ_TOGETHER) != EOPNOTSUPP)
-		tally->read_flags = HWCNTDV_READ_TOGETHER;
-	else if (tally->count > 1)
-		warnx("this hwcnt module cannot read rules at one instant, so under traffic a rule "
-		      "may show more than one that includes it");
-}
-
 /* The rules were created one after another, so the earlier ones have a head start. */
 static void take_baseline(const struct tally *tally)
 {
@@ -191,7 +182,7 @@ static void follow(struct tally *tally, const struct flow_options *options, stru
 {
 	bool goes_on = true;
 
-	choose_read_flags(tally);
+	tally->read_flags = HWCNTDV_READ_TOGETHER;
 	/* A capture plays at the first read, so a baseline would swallow it. */
 	if (!plays_capture(tally->context))
 		take_baseline(tally);

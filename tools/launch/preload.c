@@ -46,6 +46,17 @@ static void prepend_variable(const char *name, const char *value)
 	free(joined);
 }
 
+static void preload_file(const char *name)
+{
+	char library[PATH_MAX];
+
+	find_provider_file(name, library);
+	if (strpbrk(library, " :"))
+		errx(EXIT_FAILURE, "%s: a path with a space or a colon cannot be preloaded",
+		     library);
+	prepend_variable("LD_PRELOAD", library);
+}
+
 /* An outer run's settings are not for this one. */
 static void preload(void)
 {
@@ -53,13 +64,11 @@ static void preload(void)
 		HWCNT_ENV_PCAP,	     HWCNT_ENV_FRAMES, HWCNT_ENV_REALTIME, HWCNT_ENV_STOP_AFTER_NS,
 		HWCNT_ENV_INTERFACE, HWCNT_ENV_WIRE,   HWCNT_ENV_WRITE,
 	};
-	char library[PATH_MAX];
 
-	find_provider_file("libhwcnt-embedded.so", library);
-	if (strpbrk(library, " :"))
-		errx(EXIT_FAILURE, "%s: a path with a space or a colon cannot be preloaded",
-		     library);
-	prepend_variable("LD_PRELOAD", library);
+	/* The device needs the provider of its own release, wherever the program's RUNPATH leads.
+	 */
+	preload_file("../libhwcntdv.so.1");
+	preload_file("libhwcnt-embedded.so");
 	/* Or a program that was built with ASan refuses to start after a preloaded library. */
 	prepend_variable("ASAN_OPTIONS", "verify_asan_link_order=0");
 	for (size_t i = 0; i < ARRAY_SIZE(settings); i++)

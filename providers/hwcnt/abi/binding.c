@@ -49,7 +49,7 @@ bool abi_register(const struct abi_driver *driver)
 		library.register_driver(driver);
 		return true;
 	}
-	/* The one line that the provider ever prints: no call is there to return an error. */
+	/* This runs as the library loads, so no call is there to return an error. */
 	fprintf(stderr,
 		"hwcnt: no device, since libibverbs 1.%u with private interface %u is unknown; use rdma-core " HWCNT_VERBS_RELEASES
 		"\n",

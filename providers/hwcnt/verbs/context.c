@@ -5,7 +5,8 @@
 
 #include "provider.h"
 
-#define STACK_CHAIN HWCNT_CHAIN_LENGTH(sizeof(struct hwcnt_cmd_create_rule))
+/* Descriptors enough for a rule of a dozen fields. A longer chain is allocated. */
+#define STACK_CHAIN 19
 
 int hwcnt_command(struct hwcnt_context *context, u16 opcode, void *payload, size_t size,
 		  size_t reply_size, struct hwcnt_qp *qp)

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Devices, and the opening and closing of their contexts. */
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include <hwcnt/ioctl.h>
@@ -73,6 +75,30 @@ static const struct abi_ops verbs = {
 	.reg_mr = hwcnt_reg_mr,
 };
 
+/* An upgrade replaces the provider at once, while the old module stays loaded. */
+static int check_release(struct hwcnt_context *context)
+{
+	static atomic_flag has_warned = ATOMIC_FLAG_INIT;
+	struct hwcnt_cmd_hw_ver module = {};
+	int error = hwcnt_command(context, HWCNT_OP_QUERY_HW_VER, &module, sizeof(module),
+				  sizeof(module), NULL);
+
+	if (error)
+		return error;
+	if (module.major == HWCNT_VERSION_MAJOR && module.minor == HWCNT_VERSION_MINOR &&
+	    module.patch == HWCNT_VERSION_PATCH)
+		return 0;
+	/* ibv_open_device() can give only an errno, and none says what to do. */
+	if (!atomic_flag_test_and_set(&has_warned))
+		fprintf(stderr,
+			"hwcnt: the loaded module is release %u.%u.%u and the provider is %u.%u.%u; "
+			"install the same release of both, and reload the module: "
+			"modprobe -r hwcnt && hwcnt apply\n",
+			module.major, module.minor, module.patch, HWCNT_VERSION_MAJOR,
+			HWCNT_VERSION_MINOR, HWCNT_VERSION_PATCH);
+	return EPROTONOSUPPORT;
+}
+
 static void *open_context(struct ibv_device *device, int cmd_fd, void *argument)
 {
 	struct hwcnt_context *context;
@@ -91,8 +117,10 @@ static void *open_context(struct ibv_device *device, int cmd_fd, void *argument)
 	pthread_mutex_init(&context->lock, NULL);
 	pthread_mutex_init(&context->rss_lock, NULL);
 	context->regions.lock = (pthread_rwlock_t)PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
-	error = hwcnt_command(context, HWCNT_OP_QUERY_CAPS, &context->caps, sizeof(context->caps),
-			      sizeof(context->caps), NULL);
+	error = check_release(context);
+	if (!error)
+		error = hwcnt_command(context, HWCNT_OP_QUERY_CAPS, &context->caps,
+				      sizeof(context->caps), sizeof(context->caps), NULL);
 	if (error) {
 		close_context(&context->ibv);
 		return fail_with(error);
@@ -122,8 +150,9 @@ static const struct abi_match matches[] = {
 
 static const struct abi_driver driver = {
 	.name = "hwcnt",
-	.oldest_kernel_abi = HWCNT_ABI_VERSION,
-	.newest_kernel_abi = HWCNT_ABI_VERSION,
+	/* Any, or libibverbs would hide the device before check_release() can name the cure. */
+	.oldest_kernel_abi = 1,
+	.newest_kernel_abi = INT_MAX,
 	.matches = matches,
 	.open = open_context,
 	.alloc_device = alloc_device,

@@ -152,11 +152,8 @@ static int read_in_batches(struct hwcnt_context *context, const struct hwcntdv_c
 	return error;
 }
 
-static int check_together(const struct hwcnt_context *context,
-			  const struct hwcntdv_counters_read *reads, size_t nreads, u32 *nvalues)
+static int count_values(const struct hwcntdv_counters_read *reads, size_t nreads, u32 *nvalues)
 {
-	if (!(context->caps.caps & HWCNT_CAP_READ_TOGETHER))
-		return EOPNOTSUPP;
 	for (size_t i = 0; i < nreads; i++) {
 		if (reads[i].ncounters > HWCNT_MAX_READ_TOGETHER - *nvalues)
 			return E2BIG;
@@ -192,7 +189,7 @@ static int read_together(struct hwcnt_context *context, const struct hwcntdv_cou
 	size_t size;
 	int error;
 
-	error = check_together(context, reads, nreads, &nvalues);
+	error = count_values(reads, nreads, &nvalues);
 	if (!error)
 		error = start_traffic(context, reads, nreads);
 	if (error)

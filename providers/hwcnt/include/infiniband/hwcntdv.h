@@ -37,7 +37,7 @@ struct hwcntdv_device_attr {
 
 	/* For the whole device. Passing one fails with ENOSPC. */
 	uint32_t max_rules;
-	uint32_t max_masks; /* in one steering table; max_rules, but for the first release */
+	uint32_t max_masks; /* in one steering table; the same as max_rules */
 	uint32_t max_counter_sets;
 
 	/* For one counter set. */

@@ -1,36 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-#include "rule_forms.h"
+#include "field_rule.h"
 #include "core/util.h"
-
-#define COPY_ATTRIBUTES(spec, cmd)                  \
-	do {                                        \
-		(spec)->type = (cmd)->type;         \
-		(spec)->priority = (cmd)->priority; \
-		(spec)->flags = (cmd)->flags;       \
-		(spec)->set = (cmd)->set;           \
-		(spec)->tag = (cmd)->tag;           \
-	} while (0)
-
-static bool masks_reserved(const struct hwcnt_key_layer *mask)
-{
-	return mask->reserved0 || mask->reserved1;
-}
-
-static void read_key(union hwcnt_frame_key *to, const union hwcnt_key *from)
-{
-	__builtin_memcpy(&to->outer, &from->outer, sizeof(from->outer));
-	__builtin_memcpy(&to->inner, &from->inner, sizeof(from->inner));
-}
-
-int fw_read_key_rule(const struct hwcnt_cmd_create_rule *cmd, struct hwcnt_rule *spec)
-{
-	if (masks_reserved(&cmd->mask.outer) || masks_reserved(&cmd->mask.inner))
-		return -EINVAL;
-	COPY_ATTRIBUTES(spec, cmd);
-	read_key(&spec->value, &cmd->value);
-	read_key(&spec->mask, &cmd->mask);
-	return 0;
-}
 
 static fw_inline int read_match(const struct hwcnt_field_match *match, u32 layer, u32 field,
 				struct hwcnt_rule *spec)
@@ -55,7 +25,11 @@ int fw_read_field_rule(const struct hwcnt_cmd_create_field_rule *cmd, size_t siz
 
 	if (cmd->count > (size - sizeof(*cmd)) / sizeof(*match))
 		return -EINVAL;
-	COPY_ATTRIBUTES(spec, cmd);
+	spec->type = cmd->type;
+	spec->priority = cmd->priority;
+	spec->flags = cmd->flags;
+	spec->set = cmd->set;
+	spec->tag = cmd->tag;
 	end = match + cmd->count;
 	for (u32 layer = 0; layer < HWCNT_LAYERS && match < end; layer++) {
 		/* So that every size is a constant. */
