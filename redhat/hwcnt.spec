@@ -59,7 +59,7 @@ The header and the man pages of libhwcnt.
 %package provider
 Summary:        Verbs counters for any Ethernet interface
 Group:          System/Networking
-Requires:       libibverbs%{?_isa} >= 44
+Requires:       libibverbs%{?_isa} >= 39
 Requires:       libarchive.so.13()(64bit)
 Conflicts:      libibverbs >= 66
 

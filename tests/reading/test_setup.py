@@ -166,4 +166,4 @@ class Doctor(TreeTest):
     def test_an_unknown_libibverbs(self):
         self.assertNotIn("abi", self.problems())
         subprocess.run([TOP / "tests/release/unknown_verbs.sh", self.root], check=True)
-        self.assertIn("44 to 65", self.problems(LD_LIBRARY_PATH=str(self.root))["abi"])
+        self.assertIn("39 to 65", self.problems(LD_LIBRARY_PATH=str(self.root))["abi"])

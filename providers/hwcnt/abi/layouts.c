@@ -89,15 +89,16 @@ void abi_arrange_ops(const struct abi_layout *layout, const struct abi_ops *ops,
 _Static_assert(QP_FLAGS_OFFSET(2) + sizeof(uint32_t) <= ABI_QP_SIZE, "the flags are in a QP");
 
 /*
- * rdma-core 45 moved the flags, and has the same symbol versions as 44, so both places are set. The
- * other one is an XRC domain to 44 and wr_flush to its successors, and a raw QP uses neither.
+ * rdma-core 44 and 45 each added a call before the flags, with no new symbol version, so all three
+ * places are set. A wrong one is wr_atomic_write, wr_flush or an XRC domain, and a raw QP uses
+ * none.
  */
 void abi_mark_extended(struct ibv_qp_ex *qp)
 {
 	const uint32_t extended = 1 << 1;
 
-	memcpy((char *)qp + QP_FLAGS_OFFSET(1), &extended, sizeof(extended));
-	memcpy((char *)qp + QP_FLAGS_OFFSET(2), &extended, sizeof(extended));
+	for (size_t later_calls = 0; later_calls <= 2; later_calls++)
+		memcpy((char *)qp + QP_FLAGS_OFFSET(later_calls), &extended, sizeof(extended));
 }
 
 /* The loader relocates some of these entries, and which depends on the architecture. */

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 
 /* The releases of rdma-core whose private layouts are known. */
-#define HWCNT_VERBS_RELEASES "44 to 65"
+#define HWCNT_VERBS_RELEASES "39 to 65"
 
 /* A layout can change while the private number stays, but never without a new public version. */
 struct hwcnt_verbs_release {
