@@ -50,7 +50,15 @@ static int visit_optional_counters(const struct hwcnt_port *port, struct visitor
 {
 	int error = call(port, port_request(port, RDMA_NLDEV_CMD_STAT_GET_STATUS), visitor);
 
-	/* So says a port that has no counters at all. */
+	if (error != -EINVAL)
+		return error;
+	/*
+	 * That is the answer both of a port with no counters at all, and of a kernel that does not
+	 * know the command. Only the first also refuses the older one, which reads the counters.
+	 */
+	error = call(port, port_request(port, RDMA_NLDEV_CMD_STAT_GET), visitor);
+	if (!error)
+		return -ENOSYS;
 	return error == -EINVAL ? 0 : error;
 }
 

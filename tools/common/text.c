@@ -52,6 +52,15 @@ struct text text_printable(const char *name)
 	return text;
 }
 
+const char *optional_counter_error(int error)
+{
+	if (error == -ENOSYS)
+		return "this kernel has no optional counters; they came in Linux 5.16";
+	if (error == -EPERM)
+		return "that needs CAP_NET_ADMIN";
+	return strerror(-error);
+}
+
 const char *plural(uint64_t count)
 {
 	return count == 1 ? "" : "s";

@@ -19,6 +19,8 @@ int control_length(const char *text);
 struct text text_printable(const char *name);
 /* The ending of a regular noun. */
 const char *plural(uint64_t count);
+/* Why optional counters could not be listed or switched. @error is a negative errno. */
+const char *optional_counter_error(int error);
 /* Three digits and an SI prefix, such as "12.3M". */
 struct text text_scaled(double number);
 

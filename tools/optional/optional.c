@@ -60,7 +60,8 @@ static int list(const struct hwcnt_snapshot *snapshot, bool json)
 		error = scope.port ? hwcnt_port_list_optional(scope.port, add_row, &listing) : 0;
 		if (!error)
 			continue;
-		warnx("%s: %s", text_printable(scope_name(&scope).chars).chars, strerror(-error));
+		warnx("%s: %s", text_printable(scope_name(&scope).chars).chars,
+		      optional_counter_error(error));
 		status = EXIT_FAILURE;
 	}
 	if (json)
@@ -92,7 +93,7 @@ static void apply(const struct hwcnt_snapshot *snapshot, const char *setting)
 		errx(EXIT_FAILURE, "%s has no optional counter '%s'", port.chars, name.chars);
 	if (error)
 		errx(EXIT_FAILURE, "cannot switch %s on %s: %s", name.chars, port.chars,
-		     error == -EPERM ? "that needs CAP_NET_ADMIN" : strerror(-error));
+		     optional_counter_error(error));
 }
 
 static void switch_sets(const struct hwcnt_snapshot *snapshot, const char *mode)

@@ -54,9 +54,10 @@ static bool compare_counters(const char *path, const struct scope *scope,
 			    0;
 
 	if (error)
-		return complain(
-			path, section->optional_line, scope,
-			text_format("cannot list optional counters: %s", strerror(-error)).chars);
+		return complain(path, section->optional_line, scope,
+				text_format("cannot list optional counters: %s",
+					    optional_counter_error(error))
+					.chars);
 	for (size_t i = 0; section->optional[i]; i++)
 		if (!comparison->is_offered[i])
 			return complain(
@@ -126,8 +127,7 @@ static bool switch_counters(const char *path, const struct scope *scope,
 		if (error)
 			return complain(path, comparison->section->optional_line, scope,
 					text_format("cannot switch %s: %s", change->name.chars,
-						    error == -EPERM ? "that needs CAP_NET_ADMIN" :
-								      strerror(-error))
+						    optional_counter_error(error))
 						.chars);
 	}
 	return true;
