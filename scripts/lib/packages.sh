@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 # shellcheck shell=bash disable=SC2034
-# The Debian 12 packages that each job needs. Source common.sh first.
+# The packages of Debian 12 and 13 that each job needs. Source common.sh first.
 
 build_packages=(cmake gcc libc6-dev libibverbs-dev libpcap-dev ninja-build pkg-config
 	libibmad-dev libibumad-dev libjson-c-dev libsmartcols-dev uthash-dev zlib1g-dev
@@ -32,6 +32,10 @@ install_missing()
 {
 	local package installed missing=()
 
+	if ! command -v apt-get >/dev/null; then
+		note "installing nothing, since there is no apt; docs/install.md names the packages"
+		return 0
+	fi
 	installed=$(dpkg-query -W -f '${db:Status-Status} ${Package}\n' "$@" 2>/dev/null) || true
 	for package; do
 		[[ $'\n'$installed$'\n' == *$'\n'"installed $package"$'\n'* ]] || missing+=("$package")
