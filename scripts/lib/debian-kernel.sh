@@ -42,14 +42,24 @@ unpack_kernel()
 	depmod -b "$PWD" "$release"
 }
 
-# fetch_stable_kernel FLAVOUR: from the machine's own sources.
+# fetch_stable_kernel FLAVOUR: Debian 12's, from the machine's own sources if it is that release.
 fetch_stable_kernel()
 {
-	if ! download_kernel "$1" 2>/dev/null; then
+	if ! grep -qx VERSION_CODENAME=bookworm /etc/os-release; then
+		private_apt_update bookworm
+		download_kernel "$1" private_apt bookworm || die "Linux $1 can be had only on Debian 12"
+	elif ! download_kernel "$1" 2>/dev/null; then
 		# Mirrors drop superseded kernels, so old package lists are the usual cause.
 		apt_get update
 		download_kernel "$1" || die "cannot download linux-{image,headers}-$1"
 	fi
+	unpack_kernel
+}
+
+fetch_oldest_kernel()
+{
+	private_apt_update bullseye
+	download_kernel amd64 private_apt bullseye || die "bullseye has no kernel"
 	unpack_kernel
 }
 

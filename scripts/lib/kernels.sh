@@ -14,6 +14,7 @@ kernel_store=$(realpath -m "$top/build/kernels")
 
 # Each is a command that fills the current directory. A name has a suffix, unless it is for amd64.
 declare -A kernel_recipes=(
+	[5.10]=fetch_oldest_kernel
 	[6.1]='fetch_stable_kernel amd64'
 	[6.12]='fetch_stable_kernel 6.12-amd64'
 	[newest]=fetch_newest_kernel

@@ -61,6 +61,7 @@ add_suite(queues newest 6.1 THREADS multi SLUB_DEBUG FZP)
 add_suite(reading 6.1 newest)
 add_suite(stress 6.1 newest THREADS multi SLUB_DEBUG FZPU)
 add_suite(diagnosis 6.1 newest)
+add_guest_test(old_kernel_5.10 COMMAND ${vm} --kernel 5.10 -- ${here}/run ${here}/old_kernel)
 
 add_guest_test(workloads_6.1 COMMAND ${here}/workloads/start 6.1)
 # Only there does Soft-RoCE count bytes.
