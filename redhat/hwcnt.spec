@@ -10,6 +10,7 @@ License:        GPL-2.0-only OR Linux-OpenIB
 Source0:        %{name}-%{version}.tar.gz
 ExclusiveArch:  x86_64 aarch64 ppc64le riscv64
 
+# On EL9, several of these are in CRB. pandoc, uthash-devel and dkms are in EPEL.
 BuildRequires:  cmake >= 3.18
 BuildRequires:  gcc
 BuildRequires:  libunistring-devel
