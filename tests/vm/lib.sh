@@ -219,6 +219,7 @@ add_card()
 }
 
 # listed [WRAPPER...]: the devices, in the order of libibverbs.
+# shellcheck disable=SC2120 # the suites pass wrappers
 listed()
 {
 	"$@" ibv_devices | awk 'NR > 2 { print $1 }' | xargs
