@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "check.h"
 #include "host.h"
+#include "model/diff.h"
 #include "model/identity.h"
 #include "sweep.h"
 
@@ -16,12 +17,28 @@ static const struct hwcnt_snapshot *if_of_same_host(const struct hwcnt_snapshot 
 static int open_span(struct span *span, const struct hwcnt_snapshot *start,
 		     const struct hwcnt_snapshot *now)
 {
+	uint64_t interval_ns;
+
 	if (start && start->is_sweep != now->is_sweep)
 		return -EXDEV;
 	span->start = start;
-	if (!if_of_same_host(start, now))
+	span->is_of_same_host = if_of_same_host(start, now);
+	if (!span->is_of_same_host)
 		return 0;
-	return hwcnt_snapshot_diff(start, now, &span->growth);
+	return diff_interval(start, now, &interval_ns);
+}
+
+static void judge_as_sweep(const struct host_check *check)
+{
+	struct hwcnt_snapshot *growth = NULL;
+
+	if (check->before && hwcnt_snapshot_diff(check->before, check->now, &growth)) {
+		check->findings->out_of_memory = true;
+		return;
+	}
+	judge_sweep(&(struct review){ check->findings, check->policy, check->baseline,
+				      check->before, check->now, growth });
+	hwcnt_snapshot_free(growth);
 }
 
 static int judge(struct host_check *check, struct hwcnt_findings **findings)
@@ -32,8 +49,7 @@ static int judge(struct host_check *check, struct hwcnt_findings **findings)
 	if (!check->findings)
 		return -ENOMEM;
 	if (check->now->is_sweep)
-		judge_sweep(&(struct review){ check->findings, check->policy, check->baseline,
-					      check->before, check->now, check->spans[0].growth });
+		judge_as_sweep(check);
 	else
 		judge_host(check);
 	error = hwcnt_findings_finish(check->findings, NULL);
@@ -64,8 +80,6 @@ int check_since(const struct hwcnt_policy *policy, const struct hwcnt_snapshot *
 		error = open_span(&check.spans[i], starts[i], now);
 	if (!error)
 		error = judge(&check, findings);
-	for (size_t i = 0; i < SPANS; i++)
-		hwcnt_snapshot_free(check.spans[i].growth);
 	return error;
 }
 

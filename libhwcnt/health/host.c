@@ -3,6 +3,7 @@
 #include "counts.h"
 #include "links.h"
 #include "missing.h"
+#include "model/diff.h"
 #include "model/identity.h"
 #include "pcie.h"
 #include "states.h"
@@ -21,6 +22,8 @@ static const struct diagnosis other_host = {
 struct walk {
 	const struct host_check *check;
 	struct norms norms;
+	/* In each span, of the device being judged. That of all would be as large as a snapshot. */
+	struct hwcnt_snapshot *growth[SPANS];
 	const struct hwcnt_device **degraded; /* one for each card whose PCIe link has a finding */
 	size_t degraded_count;
 	bool blames_all_cards;
@@ -133,18 +136,19 @@ static bool has_driver_restarted(const struct hwcnt_snapshot *start,
 
 /* Returns false if the span can say nothing of the port, and never will. */
 static bool judge_span(struct subject subject, const struct span *span,
-		       const struct hwcnt_port *port, bool is_visible)
+		       const struct hwcnt_snapshot *difference, const struct hwcnt_port *port,
+		       bool is_visible)
 {
 	const struct hwcnt_snapshot *now = port->device->snapshot;
-	const struct hwcnt_port *growth = find_same_port(span->growth, port);
+	const struct hwcnt_port *growth = find_same_port(difference, port);
 
-	if (!span->start || !span->growth || !growth)
+	if (!growth)
 		return true;
 	if (has_rebooted(span->start, now))
 		subject.downs_of_restart = DOWNS_OF_BOOT * subject.links;
 	else if (has_driver_restarted(span->start, growth))
 		subject.downs_of_restart = subject.links;
-	judge_growth(&subject, &growth->values, span->growth->interval_ns);
+	judge_growth(&subject, &growth->values, difference->interval_ns);
 	/* A running reader soon has a new port's past, but a saved snapshot never will. */
 	if (!is_visible || span->start->series == now->series || port_is_virtual(port))
 		return true;
@@ -168,13 +172,15 @@ static bool judge_port(struct walk *walk, const struct hwcnt_port *port)
 	if (port_is_active(port))
 		judge_active(walk, &subject, port);
 	is_visible = judge_visibility(&subject, &port->values);
-	FOR_EACH(span, &check->spans[0], SPANS) {
-		if (span->start && !span->growth) {
+	for (size_t i = 0; i < SPANS; i++) {
+		const struct span *span = &check->spans[i];
+
+		if (span->start && !span->is_of_same_host) {
 			report(&subject, HWCNT_NOTE, &other_host,
 			       "the earlier snapshot is of another host or other cards: no GUID is the same");
 			is_visible = false;
 		}
-		is_visible &= judge_span(subject, span, port, is_visible);
+		is_visible &= judge_span(subject, span, walk->growth[i], port, is_visible);
 	}
 	if (is_visible && !port->state)
 		report(&subject, HWCNT_NOTE, &no_state, "the port's state cannot be read");
@@ -192,17 +198,22 @@ static bool judge_device(struct walk *walk, const struct subject *subject,
 	const struct host_check *check = walk->check;
 	bool is_used = false;
 
+	for (size_t i = 0; i < SPANS; i++)
+		if (check->spans[i].is_of_same_host &&
+		    diff_one_device(check->spans[i].start, device, &walk->growth[i]))
+			check->findings->out_of_memory = true;
 	FOR_EACH(port, device->ports, device->port_count)
 		is_used |= judge_port(walk, port);
 	if (!device->port_count && !device->has_more_ports &&
 	    !judge_visibility(subject, &device->values))
 		check->findings->coverage.unreadable++;
-	FOR_EACH(span, &check->spans[0], SPANS) {
-		const struct hwcnt_device *growth =
-			span->growth ? find_same_device(span->growth, device) : NULL;
+	for (size_t i = 0; i < SPANS; i++) {
+		struct hwcnt_snapshot *growth = walk->growth[i];
 
 		if (is_used && growth)
-			judge_raw_growth(subject, &growth->values, span->growth->interval_ns);
+			judge_raw_growth(subject, &growth->devices->values, growth->interval_ns);
+		hwcnt_snapshot_free(growth);
+		walk->growth[i] = NULL;
 	}
 	return is_used;
 }

@@ -10,7 +10,7 @@
 /* The time from an earlier snapshot until now. */
 struct span {
 	const struct hwcnt_snapshot *start; /* NULL if the span is not used */
-	struct hwcnt_snapshot *growth;
+	bool is_of_same_host;
 };
 
 struct host_check {

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* The difference of two snapshots. */
+#include "diff.h"
 #include "cables.h"
 #include "changes.h"
 #include "growth.h"
@@ -62,11 +63,23 @@ static void subtract(const struct comparison *comparison, struct hwcnt_value *va
 	value->resets = 0;
 }
 
+/* Two snapshots of one reader mostly have the same names in the same places. */
+static const struct hwcnt_value *find_earlier(const struct hwcnt_values *before,
+					      const struct hwcnt_values *after,
+					      const struct hwcnt_value *later)
+{
+	size_t index = later - after->values;
+
+	if (before && index < before->raw_count && before->values[index].name == later->name)
+		return &before->values[index];
+	return values_find_raw(before, later->name);
+}
+
 static bool has_restarted(const struct comparison *comparison, const struct hwcnt_values *before,
 			  const struct hwcnt_values *after)
 {
 	FOR_EACH_RAW(later, after) {
-		const struct hwcnt_value *earlier = values_find_raw(before, later->name);
+		const struct hwcnt_value *earlier = find_earlier(before, after, later);
 
 		if (earlier && shows_restart(later, earlier->reading, comparison->driver))
 			return true;
@@ -156,7 +169,7 @@ static bool diff_values(const struct comparison *comparison, const struct hwcnt_
 	memcpy(difference->values, after->values, after->count * sizeof(*after->values));
 
 	FOR_EACH_RAW(value, difference)
-		subtract(comparison, value, values_find_raw(before, value->name), restarted);
+		subtract(comparison, value, find_earlier(before, difference, value), restarted);
 	doubt_companions(comparison, after, difference);
 	FOR_EACH_COMMON(value, difference)
 		diff_common(comparison, before, difference, value);
@@ -258,23 +271,37 @@ static bool diff_device(const struct hwcnt_snapshot *before, const struct hwcnt_
 	return true;
 }
 
-int hwcnt_snapshot_diff(const struct hwcnt_snapshot *before, const struct hwcnt_snapshot *after,
-			struct hwcnt_snapshot **difference)
+int diff_interval(const struct hwcnt_snapshot *before, const struct hwcnt_snapshot *after,
+		  uint64_t *interval_ns)
 {
 	bool are_live = before->read_ns && after->read_ns;
 	uint64_t start = are_live ? before->read_ns : before->time_ns;
 	uint64_t end = are_live ? after->read_ns : after->time_ns;
-	struct hwcnt_snapshot *result;
 
 	if (before->is_difference || after->is_difference)
 		return -EINVAL;
 	if (end && start > end)
 		return -ERANGE;
+	*interval_ns = start && end ? end - start : 0;
+	return 0;
+}
+
+/* @devices are some or all of those of @after. */
+static int diff_devices(const struct hwcnt_snapshot *before, const struct hwcnt_snapshot *after,
+			const struct hwcnt_device *devices, size_t count,
+			struct hwcnt_snapshot **difference)
+{
+	struct hwcnt_snapshot *result;
+	uint64_t interval_ns;
+	int error = diff_interval(before, after, &interval_ns);
+
+	if (error)
+		return error;
 	result = snapshot_new(after->names);
 	if (!result)
 		return -ENOMEM;
 	result->time_ns = after->time_ns;
-	result->interval_ns = start && end ? end - start : 0;
+	result->interval_ns = interval_ns;
 	result->is_difference = true;
 	result->is_partial = before->is_partial || after->is_partial;
 	result->sysfs = after->sysfs;
@@ -289,7 +316,7 @@ int hwcnt_snapshot_diff(const struct hwcnt_snapshot *before, const struct hwcnt_
 		hwcnt_snapshot_free(result);
 		return -ENOMEM;
 	}
-	FOR_EACH(device, after->devices, after->device_count) {
+	FOR_EACH(device, devices, count) {
 		if (!diff_device(before, device, result)) {
 			hwcnt_snapshot_free(result);
 			return -ENOMEM;
@@ -303,4 +330,16 @@ int hwcnt_snapshot_diff(const struct hwcnt_snapshot *before, const struct hwcnt_
 	}
 	*difference = result;
 	return 0;
+}
+
+int diff_one_device(const struct hwcnt_snapshot *before, const struct hwcnt_device *device,
+		    struct hwcnt_snapshot **difference)
+{
+	return diff_devices(before, device->snapshot, device, 1, difference);
+}
+
+int hwcnt_snapshot_diff(const struct hwcnt_snapshot *before, const struct hwcnt_snapshot *after,
+			struct hwcnt_snapshot **difference)
+{
+	return diff_devices(before, after, after->devices, after->device_count, difference);
 }

@@ -55,7 +55,9 @@ static void free_history(struct history *history)
 		FOR_EACH(member, scope->members, scope->member_count)
 			free(member->counters);
 		free(scope->members);
+		free(scope->pma_files.names);
 	}
+	free(history->ports.names);
 	free(history->scopes);
 	free(history);
 }

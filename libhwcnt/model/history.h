@@ -21,6 +21,28 @@ struct failure {
 	const char *reason;
 };
 
+/* Changes when a directory is replaced, or an entry of it is. All zeros match nothing. */
+struct directory_version {
+	uint64_t inode;
+	uint64_t changed_ns;
+};
+
+struct listing {
+	struct directory_version version;
+	char *names; /* owned; an argz vector */
+	size_t size;
+};
+
+/* What the kernel sets once, when it registers a device. */
+struct fixed_facts {
+	struct directory_version version; /* of the device's directory */
+	const char *firmware; /* that ran when the others were read */
+	const char *board;
+	const char *model;
+	const char *system_guid;
+	const char *node_guid;
+};
+
 /* A scope is what holds counters: a port, or the device itself. */
 struct scope_history {
 	struct counter_history *counters; /* by the number of each name */
@@ -28,6 +50,9 @@ struct scope_history {
 	uint8_t sources[DEFINITIONS]; /* for values_derive() */
 	struct member_history *members;
 	size_t member_count;
+	struct listing pma_files;
+	struct directory_version version; /* of the port's directory, when @link_layer was read */
+	const char *link_layer;
 };
 
 /* An interface that counts for a port. */
@@ -42,6 +67,8 @@ struct history {
 	uint64_t id;
 	bool is_listed;
 	enum driver_id driver;
+	struct fixed_facts facts;
+	struct listing ports;
 	struct scope_history *scopes; /* the device, and then its ports */
 	size_t scope_count;
 };

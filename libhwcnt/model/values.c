@@ -68,14 +68,17 @@ void values_seal(struct hwcnt_values *values)
 		qsort(values->values, values->raw_count, sizeof(*values->values), compare_names);
 }
 
+/* realloc() would leave a gap behind each port's values, too small for the next port's. */
 void values_trim(struct hwcnt_values *values)
 {
-	void *trimmed = values->count ?
-				realloc(values->values, values->count * sizeof(*values->values)) :
-				NULL;
+	size_t size = values->count * sizeof(*values->values);
+	void *trimmed = size ? malloc(size) : NULL;
 
-	if (trimmed)
-		values->values = trimmed;
+	if (!trimmed)
+		return;
+	memcpy(trimmed, values->values, size);
+	free(values->values);
+	values->values = trimmed;
 }
 
 struct hwcnt_value *values_find_raw(const struct hwcnt_values *values, const char *name)
@@ -91,11 +94,18 @@ const struct hwcnt_value *hwcnt_values_get(const struct hwcnt_values *values, si
 {
 	if (index >= values->count)
 		return NULL;
-	return &values->values[(index + values->raw_count) % values->count];
+	index += values->raw_count;
+	if (index >= values->count)
+		index -= values->count;
+	return &values->values[index];
 }
 
 const struct hwcnt_value *hwcnt_values_find(const struct hwcnt_values *values, const char *name)
 {
+	/* Most callers pass a definition's name, which is the value's own string. */
+	FOR_EACH_COMMON(value, values)
+		if (value->name == name)
+			return value;
 	FOR_EACH_COMMON(value, values)
 		if (!strcmp(value->name, name))
 			return value;

@@ -40,7 +40,7 @@ static const char *read_over_netlink(const struct scan_scope *scope, const struc
 static void read_directories(const struct scan_scope *scope, int port_fd, bool has_hw_counters)
 {
 	struct scan *scan = scope->scan;
-	bool has_pma = sysfs_read_counters(scope, port_fd, PMA_COUNTERS);
+	bool has_pma = sysfs_read_pma(scope, port_fd);
 	const char *reason = ABSENT_REASON;
 
 	if (has_hw_counters) {

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "directory.h"
 #include "hardware.h"
 #include "pci.h"
 
@@ -26,15 +27,36 @@ void hardware_read_host(struct scan *scan)
 		snapshot->boot_time_ns = snapshot->time_ns - clock_ns(CLOCK_BOOTTIME);
 }
 
+/* After a failure, the next snapshot tries again. */
+static const char *read_fixed(struct scan *scan, int device_fd, const char *file)
+{
+	char text[TEXT_FILE_SIZE];
+	int error = read_text_file(device_fd, file, text);
+
+	if (error && error != ENOENT)
+		scan->history->facts.version = (struct directory_version){};
+	return error ? NULL : scan_keep_text(scan, text);
+}
+
 void hardware_read_device(struct scan *scan, int device_fd)
 {
 	struct hwcnt_hardware *hardware = &scan->device->hardware;
+	struct fixed_facts *facts = &scan->history->facts;
 
+	/* Firmware can be patched while it runs. Equal texts are kept once, at one address. */
 	hardware->firmware = read_text(scan, device_fd, "fw_ver");
-	hardware->board = read_text(scan, device_fd, "board_id");
-	hardware->model = read_text(scan, device_fd, "hca_type");
-	hardware->system_guid = read_text(scan, device_fd, "sys_image_guid");
-	hardware->node_guid = read_text(scan, device_fd, "node_guid");
+	if (!directory_is_unchanged(device_fd, &facts->version) ||
+	    facts->firmware != hardware->firmware) {
+		facts->firmware = hardware->firmware;
+		facts->board = read_fixed(scan, device_fd, "board_id");
+		facts->model = read_fixed(scan, device_fd, "hca_type");
+		facts->system_guid = read_fixed(scan, device_fd, "sys_image_guid");
+		facts->node_guid = read_fixed(scan, device_fd, "node_guid");
+	}
+	hardware->board = facts->board;
+	hardware->model = facts->model;
+	hardware->system_guid = facts->system_guid;
+	hardware->node_guid = facts->node_guid;
 	pci_read_device(scan, device_fd);
 }
 

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "directory.h"
 #include "sysfs.h"
 
 /* A file of ever new garbage must not fill the memory with reasons. */
@@ -77,30 +78,47 @@ static void read_counter(const struct scan_scope *scope, int parent_fd, const ch
 	scope_add(scope, name, reading);
 }
 
-bool sysfs_read_counters(const struct scan_scope *scope, int parent_fd, const char *directory)
+static bool read_listed_counters(const struct scan_scope *scope, int parent_fd,
+				 const char *directory, struct listing *files)
 {
-	DIR *files = open_directory(parent_fd, directory);
-	const struct dirent *file;
-	int error = errno;
+	int fd = directory_open(parent_fd, directory, files);
 
-	if (!files && error == ENOENT)
+	if (fd == -ENOENT)
 		return false;
-	if (!files) {
-		scope_fail(scope, scan_name(scope->scan, directory), error_reason(error));
+	if (fd < 0) {
+		scope_fail(scope, scan_name(scope->scan, directory), error_reason(-fd));
 		return true;
 	}
-	while ((file = next_entry(files))) {
+	for (const char *file = NULL; (file = listing_next(files, file));) {
 		const struct name *name;
 
 		/* That is how long the kernel caches the others. */
-		if (!strcmp(file->d_name, "lifespan") || file->d_name[0] == '.')
+		if (!strcmp(file, "lifespan"))
 			continue;
-		name = scan_found_counter(scope->scan, directory, file->d_name);
+		name = scan_found_counter(scope->scan, directory, file);
 		if (name)
-			read_counter(scope, dirfd(files), file->d_name, name);
+			read_counter(scope, fd, file, name);
 	}
-	closedir(files);
+	close(fd);
 	return true;
+}
+
+bool sysfs_read_counters(const struct scan_scope *scope, int parent_fd, const char *directory)
+{
+	struct listing files = {};
+	bool exists = read_listed_counters(scope, parent_fd, directory, &files);
+
+	free(files.names);
+	return exists;
+}
+
+/* The kernel chooses a port's PMA files when it registers the device. */
+bool sysfs_read_pma(const struct scan_scope *scope, int port_fd)
+{
+	struct scope_history *history =
+		scan_check_memory(scope->scan, history_scope(scope->scan->history, scope->number));
+
+	return history && read_listed_counters(scope, port_fd, PMA_COUNTERS, &history->pma_files);
 }
 
 /* "2.5 Gb/sec (1X SDR)". strtod() would want the locale's decimal point. */
@@ -156,13 +174,26 @@ static const char *read_choice(const struct scan_scope *scope, int port_fd, cons
 	return *choices;
 }
 
-void sysfs_read_link(const struct scan_scope *scope, int port_fd, struct hwcnt_port *port)
+/* A driver that changes a port's link layer registers its device anew. */
+static const char *read_link_layer(const struct scan_scope *scope, int port_fd)
 {
 	static const char *const layers[] = { "InfiniBand", "Ethernet", NULL };
+	struct scope_history *history =
+		scan_check_memory(scope->scan, history_scope(scope->scan->history, scope->number));
+
+	if (!history)
+		return NULL;
+	if (!directory_is_unchanged(port_fd, &history->version) || !history->link_layer)
+		history->link_layer = read_choice(scope, port_fd, "link_layer", layers);
+	return history->link_layer;
+}
+
+void sysfs_read_link(const struct scan_scope *scope, int port_fd, struct hwcnt_port *port)
+{
 	char text[TEXT_FILE_SIZE];
 
 	read_rate(scope, port_fd, port);
-	port->link_layer = read_choice(scope, port_fd, "link_layer", layers);
+	port->link_layer = read_link_layer(scope, port_fd);
 	if (port->state)
 		return;
 	port->state = read_choice(scope, port_fd, "state", port_states);
@@ -172,19 +203,18 @@ void sysfs_read_link(const struct scan_scope *scope, int port_fd, struct hwcnt_p
 
 void sysfs_list_ports(const struct scan_scope *scope, int device_fd, const char *device_name)
 {
-	DIR *ports = open_directory(device_fd, "ports");
-	const struct dirent *entry;
-	int error = errno;
+	struct listing *ports = &scope->scan->history->ports;
+	int fd = directory_open(device_fd, "ports", ports);
 	uint64_t number;
 
-	if (!ports) {
-		scope_fail(scope, scan_name(scope->scan, "ports"), error_reason(error));
+	if (fd < 0) {
+		scope_fail(scope, scan_name(scope->scan, "ports"), error_reason(-fd));
 		return;
 	}
-	while ((entry = next_entry(ports)))
-		if (parse_decimal(entry->d_name, &number) && number <= MAX_PORT_NUMBER)
+	close(fd);
+	for (const char *entry = NULL; (entry = listing_next(ports, entry));)
+		if (parse_decimal(entry, &number) && number <= MAX_PORT_NUMBER)
 			scan_found_port(scope->scan, device_name, number);
-	closedir(ports);
 }
 
 static bool has_borrowed_hardware(int device_fd)

@@ -10,6 +10,7 @@ enum driver_id sysfs_identify(int device_fd);
 void sysfs_list_ports(const struct scan_scope *scope, int device_fd, const char *device_name);
 /* Returns false if there is no such directory. */
 bool sysfs_read_counters(const struct scan_scope *scope, int parent_fd, const char *directory);
+bool sysfs_read_pma(const struct scan_scope *scope, int port_fd);
 void sysfs_read_link(const struct scan_scope *scope, int port_fd, struct hwcnt_port *port);
 
 #endif

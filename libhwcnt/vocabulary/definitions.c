@@ -14,6 +14,10 @@ const struct hwcnt_definition *hwcnt_definition_get(size_t index)
 
 const struct hwcnt_definition *hwcnt_definition_find(const char *name)
 {
+	/* Most callers pass the name of a value, which is the definition's own string. */
+	FOR_EACH(definition, definitions, DEFINITIONS)
+		if (definition->name == name)
+			return definition;
 	FOR_EACH(definition, definitions, DEFINITIONS)
 		if (!strcmp(definition->name, name))
 			return definition;

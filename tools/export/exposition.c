@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-#include <inttypes.h>
-
 #include "exposition.h"
 
 static void write_name(const struct metric *metric, FILE *out)
@@ -8,6 +6,19 @@ static void write_name(const struct metric *metric, FILE *out)
 	fputs_unlocked(metric->prefix, out);
 	fputs_unlocked(metric->name, out);
 	fputs_unlocked(metric->suffix, out);
+}
+
+/* fprintf() takes several times as long, and a scrape has two numbers for each sample. */
+static void write_number(uint64_t number, FILE *out)
+{
+	char digits[sizeof("18446744073709551615")], *end = digits + sizeof(digits), *start = end;
+
+	do {
+		*--start = (char)('0' + number % 10);
+		number /= 10;
+	} while (number);
+	while (start < end)
+		putc_unlocked(*start++, out);
 }
 
 void write_heading(struct metric *metric, FILE *out)
@@ -50,13 +61,18 @@ void start_sample(struct metric *metric, const struct scope *scope, FILE *out)
 {
 	start_labels(metric, out);
 	write_label("device=", hwcnt_device_get_name(scope->device), out);
-	if (scope->port)
-		fprintf(out, ",port=\"%" PRIu32 "\"", hwcnt_port_get_number(scope->port));
+	if (!scope->port)
+		return;
+	fputs_unlocked(",port=\"", out);
+	write_number(hwcnt_port_get_number(scope->port), out);
+	putc_unlocked('"', out);
 }
 
 void end_sample(uint64_t number, FILE *out)
 {
-	fprintf(out, "} %" PRIu64 "\n", number);
+	fputs_unlocked("} ", out);
+	write_number(number, out);
+	putc_unlocked('\n', out);
 }
 
 void write_single(struct metric *metric, double number, FILE *out)

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "common/array_size.h"
+#include "common/output.h"
 #include "common/ticker.h"
 #include "health/verdict.h"
 #include "metrics.h"
@@ -226,6 +228,46 @@ static void write_own_metrics(const struct scrape *scrape, FILE *out)
 		  out);
 }
 
+static void note_common_name(struct scrape *scrape, const char *name)
+{
+	for (size_t i = 0; i < scrape->common_count; i++)
+		if (scrape->common_names[i] == name)
+			return;
+	scrape->common_names =
+		must(reallocarray(scrape->common_names, scrape->common_count + 1, sizeof(name)));
+	scrape->common_names[scrape->common_count++] = name;
+}
+
+static void note_values(struct scrape *scrape)
+{
+	for_each_scope(scope, scrape->snapshot) {
+		for_each_value(value, scope.values) {
+			scrape->exporter->read_errors += !!(value->flags & HWCNT_VALUE_FAILED);
+			scrape->flags |= value->flags;
+			if (!(value->flags & HWCNT_VALUE_RAW))
+				note_common_name(scrape, value->name);
+		}
+	}
+	scrape->read_errors = scrape->exporter->read_errors;
+}
+
+/* No port has anything for most families, and it takes long to search each port for each. */
+static bool may_have_samples(const struct scrape *scrape, const struct family *family)
+{
+	if (family->write == write_saturated)
+		return scrape->flags & HWCNT_VALUE_SATURATED;
+	if (family->write == write_approximate)
+		return scrape->flags & HWCNT_VALUE_APPROXIMATE;
+	if (family->write == write_raw && !strcmp(family->type, "gauge"))
+		return scrape->flags & HWCNT_VALUE_GAUGE;
+	if (family->write != write_common)
+		return true;
+	for (size_t i = 0; i < scrape->common_count; i++)
+		if (!strcmp(scrape->common_names[i], family->name))
+			return true;
+	return false;
+}
+
 int scrape_start(struct scrape *scrape, struct exporter *exporter)
 {
 	const struct reading *reading = exporter->reading;
@@ -241,18 +283,15 @@ int scrape_start(struct scrape *scrape, struct exporter *exporter)
 	error = hwcnt_reader_take(reading->reader, &snapshot);
 	if (error)
 		return error;
-	for_each_scope(scope, snapshot)
-		for_each_value(value, scope.values)
-			exporter->read_errors += !!(value->flags & HWCNT_VALUE_FAILED);
 	*scrape = (struct scrape){
 		.exporter = exporter,
 		.reading = reading,
 		.snapshot = snapshot,
 		.findings = monitor_judge(&exporter->monitor, snapshot),
 		.seconds = (double)(monotonic_ns() - start) / NS_PER_SECOND,
-		.read_errors = exporter->read_errors,
 		.scope.snapshot = snapshot,
 	};
+	note_values(scrape);
 	return 0;
 }
 
@@ -269,6 +308,10 @@ bool scrape_write_more(struct scrape *scrape, FILE *out)
 		write_findings(scrape->findings, out);
 		write_own_metrics(scrape, out);
 		return false;
+	}
+	if (is_own && !may_have_samples(scrape, &family)) {
+		scrape->family++;
+		return true;
 	}
 	/* These have many samples for a place, and each slow client holds a piece. */
 	if (is_own && (family.write == write_raw || family.write == write_unavailable ||
@@ -305,6 +348,7 @@ void scrape_finish(struct scrape *scrape)
 		cached_metrics_put(scrape->exporter->sweeper, scrape->cached);
 		return;
 	}
+	free(scrape->common_names);
 	hwcnt_findings_free(scrape->findings);
 	monitor_keep(&scrape->exporter->monitor, scrape->snapshot);
 }

@@ -23,6 +23,9 @@ struct scrape {
 	struct hwcnt_snapshot *snapshot;
 	struct hwcnt_findings *findings;
 	double seconds;
+	uint32_t flags; /* that any value has */
+	const char **common_names; /* that any port has */
+	size_t common_count;
 	uint64_t read_errors;
 	struct cached_metrics *cached;
 
