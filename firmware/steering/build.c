@@ -108,7 +108,7 @@ static struct fw_fork *create_fork(struct fw_build_scratch *scratch, struct part
 	if (depth + 1 == FW_MAX_DEPTH ||
 	    !fw_choose_split(&scratch->split, rules, part.count, expected, &split))
 		split = (struct fw_split){};
-	/* It will be built again from a larger sample, and clearing its full size takes long. */
+	/* A fork from a small sample is soon rebuilt, so do not spend time zeroing a large one. */
 	if (part.count < FW_FAIR_SAMPLE)
 		split.keys = fw_min(split.keys, FW_BUILD_RULES);
 	fork = fw_fork_create(&split);
@@ -120,7 +120,7 @@ static struct fw_fork *create_fork(struct fw_build_scratch *scratch, struct part
 
 	for (u32 i = 0; i < part.count; i++) {
 		bool is_covered = fw_fork_covers(fork, rules[i], &hash) &&
-				  (!fw_fork_is_pile(fork) || i < FW_LEAF_RULES);
+				  (!fw_fork_is_list_node(fork) || i < FW_LEAF_RULES);
 
 		scratch->places[part.first + i] =
 			is_covered ? fw_fork_claim(fork, hash) : &fork->rest;

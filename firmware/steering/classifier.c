@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "classifier.h"
 
-/* Enough that a bucket of the largest table is no larger than a sample. */
-#define BUCKETS (FW_MAX_RULES / FW_SAMPLE)
-/* What one command does for a rebuild: so many rules, unless it has had to build a fork. */
+/* Enough that a list of the largest table is no longer than a sample. */
+#define SHUFFLE_LISTS (FW_MAX_RULES / FW_SAMPLE)
+/* The rules that one command moves to the shadow tree. It stops early once it builds a fork. */
 #define STEPS 12
 
 void fw_classifier_destroy(struct fw_classifier *classifier)
 {
 	fw_free_tree(classifier->shadow.root);
-	fw_free(classifier->buckets);
+	fw_free(classifier->shuffle_lists);
 }
 
 static struct fw_change live_change(const struct fw_tools *tools, struct fw_classifier *classifier)
@@ -36,7 +36,7 @@ static void begin_rebuild(struct fw_classifier *classifier)
 {
 	classifier->is_rebuilding = true;
 	classifier->generation++;
-	classifier->shadow_chains = classifier->next_bucket = classifier->new_chains = 0;
+	classifier->shadow_chains = classifier->next_list = classifier->new_chains = 0;
 	classifier->peak = classifier->chains;
 }
 
@@ -69,15 +69,15 @@ static void add_to_shadow(const struct fw_tools *tools, struct fw_classifier *cl
 	classifier->shadow_chains++;
 }
 
-/* There must be one. */
+/* Some chain must still be missing from the shadow tree. */
 static struct fw_rule *next_for_shadow(struct fw_classifier *classifier)
 {
 	struct fw_node *node = classifier->cursor;
 
 	while (!node)
-		node = classifier->buckets[classifier->next_bucket++].first;
+		node = classifier->shuffle_lists[classifier->next_list++].first;
 	classifier->cursor = node->next;
-	return fw_container_of(node, struct fw_rule, bucket_node);
+	return fw_container_of(node, struct fw_rule, shuffle_node);
 }
 
 static void advance_rebuild(const struct fw_tools *tools, struct fw_classifier *classifier)
@@ -98,7 +98,7 @@ static bool has_new_chains(const struct fw_classifier *classifier, u32 share)
 	       classifier->new_chains * share >= classifier->chains;
 }
 
-/* The shares keep the work of rebuilds in proportion to the changes. */
+/* A fixed fraction of the table must change first, so rebuilds cost a constant per command. */
 static void maybe_rebuild(const struct fw_tools *tools, struct fw_classifier *classifier)
 {
 	bool has_shrunk =
@@ -128,9 +128,9 @@ bool fw_classifier_rebuild_some(const struct fw_tools *tools, struct fw_classifi
 	return fw_classifier_needs_rebuild(classifier);
 }
 
-static void set_twinned(struct fw_rule *rule)
+static void set_duplicated(struct fw_rule *rule)
 {
-	hwcnt_store(&rule->flags, rule->flags | FW_RULE_TWINNED);
+	hwcnt_store(&rule->flags, rule->flags | FW_RULE_DUPLICATED);
 }
 
 static bool delivers_like(const struct fw_rule *a, const struct fw_rule *b)
@@ -165,8 +165,8 @@ static void promote_repeat(const struct fw_rule *removed)
 
 static void join_chain(struct fw_rule *first, struct fw_rule *rule)
 {
-	set_twinned(first);
-	set_twinned(rule);
+	set_duplicated(first);
+	set_duplicated(rule);
 	rule->previous = first->previous;
 	first->previous = rule;
 	mark_repeat(first, rule);
@@ -177,21 +177,22 @@ static int add_chain(const struct fw_tools *tools, struct fw_classifier *classif
 		     struct fw_rule *rule)
 {
 	struct fw_change change = live_change(tools, classifier);
-	u32 bucket = fw_next_random(&tools->scratch->leaf.random) % BUCKETS;
+	u32 list = fw_next_random(&tools->scratch->leaf.random) % SHUFFLE_LISTS;
 	int err;
 
-	if (!classifier->buckets)
-		classifier->buckets = fw_alloc(BUCKETS * sizeof(*classifier->buckets));
-	err = classifier->buckets ? fw_tree_insert(&change, rule) : -ENOMEM;
+	if (!classifier->shuffle_lists)
+		classifier->shuffle_lists =
+			fw_alloc(SHUFFLE_LISTS * sizeof(*classifier->shuffle_lists));
+	err = classifier->shuffle_lists ? fw_tree_insert(&change, rule) : -ENOMEM;
 	if (err)
 		return err;
 	rule->previous = rule;
 	rule->added_generation = classifier->generation;
-	fw_list_add(&classifier->buckets[bucket], &rule->bucket_node);
+	fw_list_add(&classifier->shuffle_lists[list], &rule->shuffle_node);
 	classifier->new_chains++;
 	classifier->peak = fw_max(classifier->peak, ++classifier->chains);
-	/* A bucket that the rebuild has reached is not gone through again. */
-	if (classifier->is_rebuilding && bucket < classifier->next_bucket)
+	/* The rebuild will not come back to a list that it has reached. */
+	if (classifier->is_rebuilding && list < classifier->next_list)
 		add_to_shadow(tools, classifier, rule);
 	return 0;
 }
@@ -218,9 +219,9 @@ static void hand_over(struct fw_classifier *classifier, struct fw_rule *first,
 	successor->previous = first->previous;
 	successor->added_generation = first->added_generation;
 	successor->shadow_generation = first->shadow_generation;
-	fw_list_replace(&first->bucket_node, &successor->bucket_node);
-	if (classifier->cursor == &first->bucket_node)
-		classifier->cursor = &successor->bucket_node;
+	fw_list_replace(&first->shuffle_node, &successor->shuffle_node);
+	if (classifier->cursor == &first->shuffle_node)
+		classifier->cursor = &successor->shuffle_node;
 	fw_tree_replace(&classifier->tree, first, successor);
 	if (is_in_shadow(classifier, first))
 		fw_tree_replace(&classifier->shadow, first, successor);
@@ -237,20 +238,20 @@ static void remove_chain(const struct fw_tools *tools, struct fw_classifier *cla
 		fw_tree_remove(&change, rule);
 		classifier->shadow_chains--;
 	}
-	if (classifier->cursor == &rule->bucket_node)
-		classifier->cursor = rule->bucket_node.next;
-	fw_list_remove(&rule->bucket_node);
+	if (classifier->cursor == &rule->shuffle_node)
+		classifier->cursor = rule->shuffle_node.next;
+	fw_list_remove(&rule->shuffle_node);
 	classifier->new_chains -= rule->added_generation == classifier->generation;
 	classifier->chains--;
 }
 
-/* The rule keeps its next, for the frames that are walking the chain. */
+/* @rule->next stays valid, for the frames that are still walking the chain. */
 void fw_classifier_remove(const struct fw_tools *tools, struct fw_rule *rule)
 {
 	struct fw_classifier *classifier = rule->classifier;
 
 	tools->scratch->effort = 0;
-	if (!rule->bucket_node.link) {
+	if (!rule->shuffle_node.link) {
 		(rule->next ?: fw_tree_find(&classifier->tree, rule))->previous = rule->previous;
 		hwcnt_store_release(&rule->previous->next, rule->next);
 	} else if (rule->next) {

@@ -16,17 +16,18 @@ struct fw_classifier {
 	struct fw_tree tree;
 	u8 gap[FW_CACHE_LINE]; /* frames read the above, and commands write the rest */
 
-	u32 chains; /* a chain is the rules that have one value and mask */
+	u32 chains; /* a chain is the rules that have one priority, value and mask */
 	u32 peak; /* of the chains, since the last rebuild began */
 	u32 new_chains; /* the chains that have come since then */
-	struct fw_list *buckets; /* each chain is in a random one; a rebuild takes them in turn */
+	/* Each chain is on a random one of these lists, so walking them shuffles the chains. */
+	struct fw_list *shuffle_lists;
 
 	u32 generation; /* counts the rebuilds that have begun */
 	bool is_rebuilding;
 	struct fw_tree shadow;
 	u32 shadow_chains;
-	u32 next_bucket;
-	struct fw_node *cursor;
+	u32 next_list;
+	struct fw_node *cursor; /* the next chain for the shadow tree, or NULL between lists */
 };
 
 /* What the classifiers of a device share. */

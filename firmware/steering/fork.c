@@ -50,7 +50,7 @@ unsigned long *fw_fork_claim(struct fw_fork *fork, u64 hash)
 	return &bucket->branches[branch];
 }
 
-void fw_fork_tidy(struct fw_fork *fork, u64 hash)
+void fw_fork_release_tag(struct fw_fork *fork, u64 hash)
 {
 	struct fw_bucket *bucket = fw_fork_bucket(fork, hash);
 	u32 branch = fw_bucket_find(bucket, hash);

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /*
- * A fork hashes some bits of the key. The rules that fix all those bits lie in its branches, of
- * which a frame visits one. The others lie in its rest, which every frame visits. So no rule is
- * copied.
+ * A fork hashes some bits of the key. Rules whose masks include all those bits lie in its
+ * branches, of which a frame visits one. The others lie in one more subtree, its rest, which every
+ * frame visits. So no rule is copied.
  */
 #ifndef FW_FORK_H
 #define FW_FORK_H
@@ -33,15 +33,18 @@ struct fw_fork {
 
 	/* Off the packet path's cache line. The counts include the rest. */
 	u32 rules __attribute__((__aligned__(FW_CACHE_LINE)));
-	u32 sampled; /* the rules that it was made from */
-	u32 expected; /* and those that it was made for */
+	u32 sampled; /* the number of rules when it was built */
+	u32 expected; /* the number that its hash table was sized for */
 	struct fw_retired retired;
 
 	struct fw_bucket buckets[] __attribute__((__aligned__(FW_CACHE_LINE)));
 };
 
-/* Rules that no mask separates lie in a row of forks that hash nothing, a leaf to each. */
-static inline bool fw_fork_is_pile(const struct fw_fork *fork)
+/*
+ * Rules that no mask separates go in a linked list of leaves. Each node of the list is a fork with
+ * empty masks: its only branch is a leaf, and its rest is the next node.
+ */
+static inline bool fw_fork_is_list_node(const struct fw_fork *fork)
 {
 	return !(fork->masks[0] | fork->masks[1]);
 }
@@ -72,7 +75,10 @@ static fw_inline u8 fw_hash_tag(u64 hash)
 	return hash >> 48 | 0x80;
 }
 
-/* With no branch instruction. The lowest byte that this finds is never a false one. */
+/*
+ * Returns the branch whose tag matches @hash, or else the shared last one. The test for a zero byte
+ * can give false matches only above a true one, so the lowest match is right.
+ */
 static fw_inline u32 fw_bucket_find(const struct fw_bucket *bucket, u64 hash)
 {
 	u64 difference = hwcnt_load_acquire(&bucket->tags) ^ FW_EACH_TAG(fw_hash_tag(hash));
@@ -99,7 +105,7 @@ struct fw_fork *fw_fork_create(const struct fw_split *split);
 bool fw_fork_covers(const struct fw_fork *fork, const struct fw_rule *rule, u64 *hash);
 /* The branch for a hash, which gets a tag if it can. */
 unsigned long *fw_fork_claim(struct fw_fork *fork, u64 hash);
-/* Gives up the tag of a branch, if that is empty. */
-void fw_fork_tidy(struct fw_fork *fork, u64 hash);
+/* Frees the tag of the branch for @hash, if that branch is empty. */
+void fw_fork_release_tag(struct fw_fork *fork, u64 hash);
 
 #endif

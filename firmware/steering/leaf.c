@@ -10,14 +10,14 @@ struct leaf_end {
 	struct fw_retired retired;
 };
 
-static u32 sifted_bytes(u32 count)
+static u32 filtered_bytes(u32 count)
 {
 	return count <= FW_SMALL_LEAF_RULES ? FW_SMALL_LEAF_BYTES : FW_LARGE_LEAF_BYTES;
 }
 
 static size_t tables_size(u32 count)
 {
-	return (size_t)sifted_bytes(count) * BYTE_ENTRIES * ((count + 7) / 8);
+	return (size_t)filtered_bytes(count) * BYTE_ENTRIES * ((count + 7) / 8);
 }
 
 static u64 first_bits(u32 count)
@@ -138,7 +138,7 @@ static void choose_bytes(struct fw_leaf_scratch *scratch, struct fw_leaf *leaf)
 
 	for (u32 i = 0; i < probes; i++)
 		left[i] = ~0ull;
-	for (u32 step = 0; step < fw_min(sifted_bytes(leaf->count), offsets); step++) {
+	for (u32 step = 0; step < fw_min(filtered_bytes(leaf->count), offsets); step++) {
 		u32 best = 0, fewest = ~0u;
 
 		for (u32 offset = 0; offset < offsets; offset++) {
@@ -180,7 +180,7 @@ unsigned long fw_leaf_create(struct fw_leaf_scratch *scratch, struct fw_rule *co
 	for (u32 i = 0; i < count; i++)
 		insert_by_rank(leaf->rules, i, rules[i]);
 	choose_bytes(scratch, leaf);
-	for (u32 step = 0; step < sifted_bytes(count); step++) {
+	for (u32 step = 0; step < filtered_bytes(count); step++) {
 		load_terms(scratch, leaf->rules, count, leaf->bytes[step] / WORD_BYTES);
 		fill_table(scratch, count, leaf->bytes[step] % WORD_BYTES);
 		for (u32 entry = 0; entry < BYTE_ENTRIES; entry++)
@@ -226,7 +226,7 @@ unsigned long fw_leaf_copy_with(struct fw_leaf_scratch *scratch, const struct fw
 	place = insert_by_rank(copy->rules, fw_leaf_list(leaf, copy->rules), rule);
 	before = first_bits(place);
 
-	for (u32 step = 0; step < sifted_bytes(copy->count); step++) {
+	for (u32 step = 0; step < filtered_bytes(copy->count); step++) {
 		load_terms(scratch, &rule, 1, copy->bytes[step] / WORD_BYTES);
 		fill_table(scratch, 1, copy->bytes[step] % WORD_BYTES);
 		for (u32 entry = 0; entry < BYTE_ENTRIES; entry++, from += leaf->width) {
@@ -246,7 +246,7 @@ struct fw_rule **fw_leaf_find(unsigned long link, const struct fw_rule *rule,
 	struct fw_leaf *leaf = fw_link_target(link);
 
 	for (u64 left = fw_leaf_candidates(leaf, fw_link_kind(link), key); left; left &= left - 1)
-		if (fw_rules_are_twins(leaf->rules[__builtin_ctzll(left)], rule))
+		if (fw_rules_are_duplicates(leaf->rules[__builtin_ctzll(left)], rule))
 			return &leaf->rules[__builtin_ctzll(left)];
 	return NULL;
 }

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /*
- * A leaf holds up to 64 rules by rank, and sifts them by a few bytes of the key. For each half of
+ * A leaf holds up to 64 rules by rank, and filters them by a few bytes of the key. For each half of
  * such a byte, a table gives a bitmap of the rules that allow its value. The AND of those is the
  * candidates, which still have to be compared. This takes the rules that no hash separates.
  *
@@ -35,9 +35,9 @@ static fw_inline u8 *fw_leaf_tables(const struct fw_leaf *leaf)
 	return (u8 *)&leaf->rules[leaf->count];
 }
 
-/* Bitmaps are read as whole words. What comes with one from its neighbours is not in @present. */
-static fw_inline u64 fw_leaf_sift(const struct fw_leaf *leaf, const union hwcnt_frame_key *key,
-				  u32 bytes, size_t width)
+/* A bitmap is loaded as 64 bits. The AND with @present clears those of the following bitmaps. */
+static fw_inline u64 fw_leaf_filter(const struct fw_leaf *leaf, const union hwcnt_frame_key *key,
+				    u32 bytes, size_t width)
 {
 	u64 candidates = hwcnt_load(&leaf->present);
 	const u8 *table = fw_leaf_tables(leaf);
@@ -57,8 +57,8 @@ static fw_inline u64 fw_leaf_candidates(const struct fw_leaf *leaf, enum fw_link
 					const union hwcnt_frame_key *key)
 {
 	if (kind == FW_LINK_SMALL_LEAF)
-		return fw_leaf_sift(leaf, key, FW_SMALL_LEAF_BYTES, 1);
-	return fw_leaf_sift(leaf, key, FW_LARGE_LEAF_BYTES, leaf->width);
+		return fw_leaf_filter(leaf, key, FW_SMALL_LEAF_BYTES, 1);
+	return fw_leaf_filter(leaf, key, FW_LARGE_LEAF_BYTES, leaf->width);
 }
 
 /* The frames that a choice of bytes is tried on, and the words of the key that it is made from. */
@@ -84,7 +84,7 @@ unsigned long fw_leaf_copy_with(struct fw_leaf_scratch *scratch, const struct fw
 				struct fw_rule *rule);
 /* Returns how many there are. */
 u32 fw_leaf_list(const struct fw_leaf *leaf, struct fw_rule **rules);
-/* Where the leaf has a twin of @rule, whose values are in @key, or NULL. */
+/* Where the leaf has a duplicate of @rule, whose values are in @key, or NULL. */
 struct fw_rule **fw_leaf_find(unsigned long link, const struct fw_rule *rule,
 			      const union hwcnt_frame_key *key);
 /* Frees the leaf after a grace period. */

@@ -80,7 +80,8 @@ static fw_inline const struct fw_rule *fw_lookup_next(struct fw_lookup *lookup)
 			if (!(hwcnt_load(&rule->flags) & lookup->hidden) &&
 			    fw_rule_matches(rule, lookup->key))
 				return rule;
-		} else if (!fw_rule_is_twinned(rule)) {
+		} else if (!fw_rule_is_duplicated(rule)) {
+			/* A leaf is sorted by rank, so its later rules are beyond @bound too. */
 			lookup->candidates = 0;
 		}
 	}
@@ -91,7 +92,7 @@ static fw_inline const struct fw_rule *fw_lookup_next(struct fw_lookup *lookup)
 static fw_inline void fw_lookup_beat(struct fw_lookup *lookup, const struct fw_rule *rule)
 {
 	lookup->bound = rule->rank;
-	if (fw_likely(!fw_rule_is_twinned(rule)))
+	if (fw_likely(!fw_rule_is_duplicated(rule)))
 		lookup->candidates = 0;
 }
 

@@ -48,8 +48,8 @@ static bool are_equal(const struct fw_term *a, const struct fw_term *b)
 	return a->mask == b->mask && a->value == b->value;
 }
 
-/* Terms lie in the order of their words, so twins have the same ones in the same places. */
-bool fw_rules_are_twins(const struct fw_rule *a, const struct fw_rule *b)
+/* Terms lie in the order of their words, so duplicates have the same term at each index. */
+bool fw_rules_are_duplicates(const struct fw_rule *a, const struct fw_rule *b)
 {
 	if ((a->rank ^ b->rank) >> FW_RANK_PRIORITY_SHIFT || a->further_count != b->further_count)
 		return false;

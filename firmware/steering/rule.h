@@ -12,12 +12,15 @@
 
 /* Of enum hwcnt_rule_flag, a rule keeps only HWCNT_RULE_DROP. These are beside it. */
 #define FW_RULE_UNCOMMON (1 << 0) /* it masks more than FW_COMMON_WORDS */
-#define FW_RULE_REPEATS (1 << 1) /* an older twin delivers to the same queue */
+#define FW_RULE_REPEATS (1 << 1) /* an older duplicate delivers to the same queue */
 #define FW_RULE_DELIVERS (1 << 4)
 #define FW_RULE_OF_PORT (1 << 5) /* feeds an optional counter */
 #define FW_RULE_WRONG_ICRC (1 << 6) /* the rule must match only RoCE */
-/* It has, or once had, a twin. Until then its next is NULL, and it lies in a leaf by its rank. */
-#define FW_RULE_TWINNED (1 << 7)
+/*
+ * The rule has, or once had, a duplicate. It may have taken over an older duplicate's place in a
+ * leaf, and so be out of rank order there. Without this flag, @next is NULL.
+ */
+#define FW_RULE_DUPLICATED (1 << 7)
 
 /* The words of a key that a rule and a node compare with no loop. A 5-tuple fits. */
 #define FW_FAST_WORDS 2
@@ -33,13 +36,16 @@ struct fw_further_term {
 	u64 word;
 };
 
-/* Twins have one priority, mask and value. They form a chain by age, and trees hold its first. */
+/*
+ * Duplicates are rules with the same priority, mask and value. They form a chain, oldest first, and
+ * a tree holds only the first.
+ */
 struct fw_rule {
 	struct fw_classifier *classifier;
 	void *address; /* the host's handle, if the rule has opened its filter */
 	struct fw_rule *previous; /* the first's is the last */
 	struct fw_rule *next;
-	struct fw_node bucket_node; /* only the first of a chain is in a bucket */
+	struct fw_node shuffle_node; /* only the first of a chain is on a shuffle list */
 	u32 added_generation; /* its classifier's, when it was added */
 	u32 shadow_generation; /* the same, when it was last put in a shadow tree */
 	u32 tag;
@@ -60,7 +66,7 @@ struct fw_rule {
 size_t fw_rule_size(const union hwcnt_frame_key *mask);
 void fw_rule_set_terms(struct fw_rule *rule, const union hwcnt_frame_key *value,
 		       const union hwcnt_frame_key *mask);
-bool fw_rules_are_twins(const struct fw_rule *a, const struct fw_rule *b);
+bool fw_rules_are_duplicates(const struct fw_rule *a, const struct fw_rule *b);
 /* A bit for each word that the rule masks. */
 u32 fw_rule_words(const struct fw_rule *rule);
 
@@ -90,14 +96,14 @@ static fw_inline bool fw_rule_matches(const struct fw_rule *rule, const union hw
 	return !difference;
 }
 
-static fw_inline bool fw_rule_is_twinned(const struct fw_rule *rule)
+static fw_inline bool fw_rule_is_duplicated(const struct fw_rule *rule)
 {
-	return hwcnt_load(&rule->flags) & FW_RULE_TWINNED;
+	return hwcnt_load(&rule->flags) & FW_RULE_DUPLICATED;
 }
 
-static fw_inline struct fw_rule *fw_rule_next_twin(const struct fw_rule *rule)
+static fw_inline struct fw_rule *fw_rule_next_duplicate(const struct fw_rule *rule)
 {
-	return fw_unlikely(fw_rule_is_twinned(rule)) ? hwcnt_load_acquire(&rule->next) : NULL;
+	return fw_unlikely(fw_rule_is_duplicated(rule)) ? hwcnt_load_acquire(&rule->next) : NULL;
 }
 
 #endif

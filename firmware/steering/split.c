@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /*
- * From one starting bit, it keeps adding the bit that most of the remaining rules fix, and drops
- * the rules that do not. More bits spread the branches better, and leave a larger rest. The
- * cheapest step wins.
+ * A greedy search. From one starting bit, it keeps adding the bit that most of the covered rules
+ * mask, and moves the other rules to the rest. More bits spread the branches better, but leave a
+ * larger rest. The set of bits with the lowest estimated lookup cost wins.
  */
 #include "split.h"
 #include "leaf.h"
@@ -26,7 +26,7 @@ struct search {
 	struct fw_split_scratch *scratch;
 	u32 count;
 	u32 expected;
-	u64 telling[FW_FAST_WORDS]; /* the bits on which the rules disagree */
+	u64 differing[FW_FAST_WORDS]; /* the bits on which the rules disagree */
 	struct fw_split *best;
 	u64 best_cost;
 	u32 least_covered;
@@ -63,7 +63,7 @@ static void load_sample(struct search *search, struct fw_rule *const *rules)
 {
 	struct fw_split_scratch *scratch = search->scratch;
 
-	__builtin_memset(scratch->fixers, 0, sizeof(scratch->fixers));
+	__builtin_memset(scratch->masking, 0, sizeof(scratch->masking));
 	for (u32 half = 0; half < FW_FAST_WORDS; half++) {
 		u64 ones = 0, zeros = 0;
 
@@ -74,10 +74,10 @@ static void load_sample(struct search *search, struct fw_rule *const *rules)
 			ones |= term.value;
 			zeros |= term.mask & ~term.value;
 			for (u64 bits = term.mask; bits; bits &= bits - 1)
-				scratch->fixers[half * 64 + __builtin_ctzll(bits)].words[i / 64] |=
+				scratch->masking[half * 64 + __builtin_ctzll(bits)].words[i / 64] |=
 					1ull << i % 64;
 		}
-		search->telling[half] = ones & zeros;
+		search->differing[half] = ones & zeros;
 	}
 }
 
@@ -134,7 +134,7 @@ static u32 tally_keys(struct fw_split_scratch *scratch, const struct fw_subset *
 	return keys;
 }
 
-/* Of all the sample's frames together. */
+/* The cost of searching the rest, summed over one frame for each rule of the sample. */
 static u64 rest_cost(const struct search *search, u32 covered_count)
 {
 	u32 rest = search->count - covered_count;
@@ -166,7 +166,7 @@ static void consider(struct search *search, const struct fw_subset *covered, u32
 
 /* A bound is a count from an earlier step, and counts only fall. So few need counting again. */
 static u32 choose_next_bit(const struct search *search, const struct fw_subset *covered,
-			   u32 *fixers)
+			   u32 *masking)
 {
 	u16 *bounds = search->scratch->bounds;
 
@@ -176,27 +176,28 @@ static u32 choose_next_bit(const struct search *search, const struct fw_subset *
 		for (u32 bit = 1; bit < FW_SPLIT_BITS; bit++)
 			if (bounds[bit] > bounds[best])
 				best = bit;
-		*fixers = bounds[best] ? count_common(covered, &search->scratch->fixers[best]) : 0;
-		if (*fixers == bounds[best])
+		*masking =
+			bounds[best] ? count_common(covered, &search->scratch->masking[best]) : 0;
+		if (*masking == bounds[best])
 			return best;
-		bounds[best] = *fixers;
+		bounds[best] = *masking;
 	}
 }
 
 static void grow_from(struct search *search, u32 bit)
 {
 	struct fw_split_scratch *scratch = search->scratch;
-	struct fw_subset covered = scratch->fixers[bit];
+	struct fw_subset covered = scratch->masking[bit];
 	u32 count = count_common(&covered, &covered);
 	u64 masks[FW_FAST_WORDS] = {};
 
 	for (u32 i = 0; i < FW_SPLIT_BITS; i++)
-		scratch->bounds[i] = search->telling[i / 64] >> i % 64 & 1 ? count : 0;
+		scratch->bounds[i] = search->differing[i / 64] >> i % 64 & 1 ? count : 0;
 	while (count >= search->least_covered && rest_cost(search, count) < search->best_cost) {
 		for (u32 i = 0; i < FW_SPLIT_BITS; i++) {
 			if (scratch->bounds[i] < count)
 				continue;
-			scratch->bounds[i] = count_common(&covered, &scratch->fixers[i]);
+			scratch->bounds[i] = count_common(&covered, &scratch->masking[i]);
 			if (scratch->bounds[i] < count)
 				continue;
 			masks[i / 64] |= 1ull << i % 64;
@@ -205,7 +206,7 @@ static void grow_from(struct search *search, u32 bit)
 		consider(search, &covered, count, masks);
 		bit = choose_next_bit(search, &covered, &count);
 		for (u32 i = 0; i < FW_SAMPLE_WORDS; i++)
-			covered.words[i] &= scratch->fixers[bit].words[i];
+			covered.words[i] &= scratch->masking[bit].words[i];
 	}
 }
 
@@ -214,8 +215,7 @@ bool fw_choose_split(struct fw_split_scratch *scratch, struct fw_rule *const *ru
 {
 	struct search search = { scratch, fw_min(count, FW_SAMPLE), expected, .best = split };
 
-	/* A pile takes a leaf's worth of rules at each step, and a fork should not take far fewer.
-	 */
+	/* A list node covers a full leaf of rules, so a fork should not cover far fewer. */
 	search.least_covered =
 		fw_max(search.count * FW_LEAF_RULES / expected / 2, search.count / 16);
 	search.best_cost = ~0ull;
@@ -226,10 +226,11 @@ bool fw_choose_split(struct fw_split_scratch *scratch, struct fw_rule *const *ru
 		u32 start = 0, most = 0;
 
 		for (u32 bit = first; bit < first + START_BITS; bit++) {
-			u32 fixers = count_common(&scratch->fixers[bit], &scratch->fixers[bit]);
+			u32 count_masking =
+				count_common(&scratch->masking[bit], &scratch->masking[bit]);
 
-			if (search.telling[bit / 64] >> bit % 64 & 1 && fixers > most) {
-				most = fixers;
+			if (search.differing[bit / 64] >> bit % 64 & 1 && count_masking > most) {
+				most = count_masking;
 				start = bit;
 			}
 		}

@@ -16,16 +16,16 @@ struct fw_subset {
 
 struct fw_split_scratch {
 	u64 values[FW_SAMPLE][FW_FAST_WORDS];
-	struct fw_subset fixers[FW_SPLIT_BITS];
-	u16 bounds[FW_SPLIT_BITS];
+	struct fw_subset masking[FW_SPLIT_BITS]; /* the rules whose mask has each bit */
+	u16 bounds[FW_SPLIT_BITS]; /* at most so many covered rules mask each bit */
 	u16 tally[4 * FW_SAMPLE];
 	u16 used[FW_SAMPLE + 1];
 	u16 marks[4 * FW_SAMPLE]; /* more bits of the hash of the key that a tally counts */
 };
 
 /*
- * @rules stand for @expected of their kind, and only the first FW_SAMPLE are looked at. Returns
- * false if a fork would be no better than a pile.
+ * @rules are a sample of the @expected rules that the fork will hold. At most FW_SAMPLE are used.
+ * Returns false if hashing would be no better than a list of leaves.
  */
 bool fw_choose_split(struct fw_split_scratch *scratch, struct fw_rule *const *rules, u32 count,
 		     u32 expected, struct fw_split *split);

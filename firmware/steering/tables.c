@@ -21,7 +21,7 @@ static u32 priorities(const struct hwcnt_rule *spec)
 }
 
 /* Longer than a program pauses between the rules of one set. */
-#define TIDY_DELAY_US 1000000
+#define REBUILD_DELAY_US 1000000
 
 #define TABLES 8
 
@@ -36,7 +36,7 @@ static struct fw_classifier *table_at(struct fw_steering *steering, u32 number)
 	return tables[number];
 }
 
-static void tidy(void *argument)
+static void rebuild_when_idle(void *argument)
 {
 	struct fw_steering *steering = argument;
 	struct fw_core *core = steering->core;
@@ -47,9 +47,9 @@ static void tidy(void *argument)
 		       fw_classifier_rebuild_some(&steering->tools, table_at(steering, i)))
 			fw_mutex_share(core->mutex);
 	if (!core->halted && steering->changes != steering->changes_seen)
-		fw_work_schedule(steering->tidying, TIDY_DELAY_US);
+		fw_work_schedule(steering->rebuild_work, REBUILD_DELAY_US);
 	else
-		steering->is_tidying_due = false;
+		steering->is_rebuild_scheduled = false;
 	steering->changes_seen = steering->changes;
 	fw_unlock(core);
 }
@@ -57,12 +57,12 @@ static void tidy(void *argument)
 static void note_change(struct fw_steering *steering, const struct fw_classifier *table)
 {
 	steering->changes++;
-	if (steering->is_tidying_due || steering->core->halted ||
+	if (steering->is_rebuild_scheduled || steering->core->halted ||
 	    !fw_classifier_needs_rebuild(table))
 		return;
-	steering->is_tidying_due = true;
+	steering->is_rebuild_scheduled = true;
 	steering->changes_seen = steering->changes;
-	fw_work_schedule(steering->tidying, TIDY_DELAY_US);
+	fw_work_schedule(steering->rebuild_work, REBUILD_DELAY_US);
 }
 
 int fw_steering_init(struct fw_steering *steering, struct fw_core *core)
@@ -70,8 +70,8 @@ int fw_steering_init(struct fw_steering *steering, struct fw_core *core)
 	steering->core = core;
 	steering->tools =
 		(struct fw_tools){ fw_alloc(sizeof(struct fw_build_scratch)), &core->reclaim };
-	steering->tidying = fw_work_create(tidy, steering);
-	if (!steering->tools.scratch || !steering->tidying)
+	steering->rebuild_work = fw_work_create(rebuild_when_idle, steering);
+	if (!steering->tools.scratch || !steering->rebuild_work)
 		return -ENOMEM;
 	steering->tools.scratch->leaf.random = fw_random();
 	return fw_hit_pool_init(&steering->hits, core->config.lanes);
@@ -79,7 +79,7 @@ int fw_steering_init(struct fw_steering *steering, struct fw_core *core)
 
 void fw_steering_stop(struct fw_steering *steering)
 {
-	fw_work_destroy(steering->tidying);
+	fw_work_destroy(steering->rebuild_work);
 }
 
 void fw_steering_destroy(struct fw_steering *steering)

@@ -9,7 +9,10 @@
 #include "classifier.h"
 #include "core/core.h"
 
-/* The tables of one direction. BYPASS is two, since only one trapping rule can win. */
+/*
+ * The tables of one direction. Normal rules need two: one trapping rule wins, while every matching
+ * DONT_TRAP rule of that priority or a better one applies too.
+ */
 struct fw_stages {
 	struct fw_classifier counters;
 	struct fw_classifier passing;
@@ -24,10 +27,10 @@ struct fw_steering {
 	u32 uncommon_rules; /* while there are none, frames need less parsing */
 	struct fw_hit_pool hits;
 	struct fw_tools tools;
-	struct fw_work *tidying;
-	bool is_tidying_due;
+	struct fw_work *rebuild_work;
+	bool is_rebuild_scheduled;
 	u64 changes;
-	u64 changes_seen; /* when the tidying last looked */
+	u64 changes_seen; /* when @rebuild_work was last scheduled or run */
 	u64 rules_created;
 	u64 dry_runs; /* belongs to lane 0 */
 };

@@ -53,7 +53,7 @@ static fw_inline bool is_hidden(const struct fw_traversal *traversal, const stru
 
 void fw_apply_chain(struct fw_traversal *traversal, const struct fw_rule *first)
 {
-	for (const struct fw_rule *rule = first; rule; rule = fw_rule_next_twin(rule))
+	for (const struct fw_rule *rule = first; rule; rule = fw_rule_next_duplicate(rule))
 		if (!is_hidden(traversal, rule) &&
 		    (fw_likely(!(flags_of(rule) & FW_RULE_WRONG_ICRC)) ||
 		     fw_icrc_is_wrong(&traversal->packet)))
@@ -91,7 +91,7 @@ static const struct fw_rule *find_winner(const struct fw_traversal *traversal, u
 	fw_lookup_begin(&lookup, root, &traversal->packet.key, traversal->hidden, FW_ANY_RANK);
 	while ((rule = fw_lookup_next(&lookup))) {
 		while (rule && is_hidden(traversal, rule))
-			rule = fw_rule_next_twin(rule);
+			rule = fw_rule_next_duplicate(rule);
 		if (rule && rule->rank < lookup.bound) {
 			winner = rule;
 			fw_lookup_beat(&lookup, winner);
@@ -113,14 +113,14 @@ static fw_inline bool takes_frames(const struct fw_rule *rule)
 }
 
 /* Each subscriber to a group has the same rule. Returns whether one of them takes the frame. */
-static bool apply_twins(struct fw_traversal *traversal, const struct fw_rule *winner)
+static bool apply_duplicates(struct fw_traversal *traversal, const struct fw_rule *winner)
 {
 	const struct fw_rule *rule = winner;
 	bool is_taken = false;
 
 	if (!is_multicast(&traversal->packet.key.outer))
 		return false;
-	while ((rule = fw_rule_next_twin(rule))) {
+	while ((rule = fw_rule_next_duplicate(rule))) {
 		if (is_hidden(traversal, rule) || !(flags_of(rule) & FW_RULE_DELIVERS) ||
 		    flags_of(rule) & FW_RULE_REPEATS || rule->queue == winner->queue)
 			continue;
@@ -135,7 +135,7 @@ bool fw_apply_winner(struct fw_traversal *traversal, const struct fw_rule *winne
 	apply(traversal, winner);
 	if (flags_of(winner) & HWCNT_RULE_DROP)
 		return true;
-	return (fw_rule_is_twinned(winner) && apply_twins(traversal, winner)) ||
+	return (fw_rule_is_duplicated(winner) && apply_duplicates(traversal, winner)) ||
 	       takes_frames(winner);
 }
 

@@ -58,7 +58,7 @@ static fw_inline bool fw_rule_only_counts(const struct fw_rule *rule)
 {
 	u8 flags = hwcnt_load(&rule->flags);
 
-	return !(flags & (FW_RULE_TWINNED | FW_RULE_WRONG_ICRC)) &&
+	return !(flags & (FW_RULE_DUPLICATED | FW_RULE_WRONG_ICRC)) &&
 	       !(flags & FW_RULE_DELIVERS && hwcnt_load(&rule->queue->ready));
 }
 

@@ -38,19 +38,20 @@ static struct fw_fork *fork_at(const struct position *at)
 	return fw_link_kind(*at->link) == FW_LINK_FORK ? fw_link_target(*at->link) : NULL;
 }
 
-static u32 size_of_end(unsigned long link)
+/* @link is not a fork. A link to one rule, or to nothing, counts as a leaf of 1 or 0. */
+static u32 count_leaf_rules(unsigned long link)
 {
 	if (fw_link_is_leaf(link))
 		return fw_count_bits(((const struct fw_leaf *)fw_link_target(link))->present);
 	return link != 0;
 }
 
-static struct fw_rule *twin_at(unsigned long link, const struct descent *descent)
+static struct fw_rule *duplicate_at(unsigned long link, const struct descent *descent)
 {
 	struct fw_rule *rule = fw_link_target(link), **place;
 
 	if (!fw_link_is_leaf(link))
-		return rule && fw_rules_are_twins(rule, descent->rule) ? rule : NULL;
+		return rule && fw_rules_are_duplicates(rule, descent->rule) ? rule : NULL;
 	place = fw_leaf_find(link, descent->rule, &descent->key);
 	return place ? *place : NULL;
 }
@@ -65,10 +66,10 @@ static void step(struct descent *descent)
 
 	if (enters)
 		branch = &bucket->branches[fw_bucket_find(bucket, descent->at.hash)];
-	if (enters && fw_fork_is_pile(fork)) {
-		enters = descent->is_new ? size_of_end(*branch) < FW_LEAF_RULES :
-					   twin_at(*branch, descent) != NULL;
-		/* A row of piles can hold a whole table. */
+	if (enters && fw_fork_is_list_node(fork)) {
+		enters = descent->is_new ? count_leaf_rules(*branch) < FW_LEAF_RULES :
+					   duplicate_at(*branch, descent) != NULL;
+		/* A list of leaves can hold a whole table, and so take long to walk. */
 		fw_yield();
 	}
 	descent->at.link = enters ? branch : &fork->rest;
@@ -88,19 +89,19 @@ struct fw_rule *fw_tree_find(struct fw_tree *tree, const struct fw_rule *rule)
 
 	begin(&descent, tree, rule, false);
 	descend(&descent);
-	return twin_at(*descent.at.link, &descent);
+	return duplicate_at(*descent.at.link, &descent);
 }
 
-void fw_tree_replace(struct fw_tree *tree, const struct fw_rule *rule, struct fw_rule *twin)
+void fw_tree_replace(struct fw_tree *tree, const struct fw_rule *rule, struct fw_rule *duplicate)
 {
 	struct descent descent;
 
 	begin(&descent, tree, rule, false);
 	descend(&descent);
 	if (fw_link_is_leaf(*descent.at.link))
-		hwcnt_store_release(fw_leaf_find(*descent.at.link, rule, &descent.key), twin);
+		hwcnt_store_release(fw_leaf_find(*descent.at.link, rule, &descent.key), duplicate);
 	else
-		hwcnt_store_release(descent.at.link, fw_link(twin, FW_LINK_RULE));
+		hwcnt_store_release(descent.at.link, fw_link(duplicate, FW_LINK_RULE));
 }
 
 static void publish(const struct fw_change *change, const struct position *at, unsigned long link)
@@ -111,14 +112,14 @@ static void publish(const struct fw_change *change, const struct position *at, u
 		place = fw_fork_claim(at->parent, at->hash);
 	hwcnt_store_release(place, link);
 	if (at->parent && !link)
-		fw_fork_tidy(at->parent, at->hash);
+		fw_fork_release_tag(at->parent, at->hash);
 	if (change->reclaim)
 		fw_retire_tree(change->reclaim, old);
 	else
 		fw_free_tree(old);
 }
 
-/* What lies @at, with @added too unless that is NULL. */
+/* Builds a new subtree from the rules below @at, plus @added unless that is NULL. */
 static unsigned long rebuild(const struct fw_change *change, const struct position *at,
 			     struct fw_rule *added)
 {
@@ -138,12 +139,12 @@ static bool wants_rebuilding(const struct fw_fork *fork)
 		(fork->rules + 1 == FW_SAMPLE && fork->sampled < FW_FAIR_SAMPLE));
 }
 
-static unsigned long grow_end(const struct fw_change *change, const struct position *at,
-			      struct fw_rule *rule)
+static unsigned long add_to_leaf(const struct fw_change *change, const struct position *at,
+				 struct fw_rule *rule)
 {
 	unsigned long end = *at->link;
 
-	if (fw_link_is_leaf(end) && size_of_end(end) < FW_LEAF_RULES)
+	if (fw_link_is_leaf(end) && count_leaf_rules(end) < FW_LEAF_RULES)
 		return fw_leaf_copy_with(&change->scratch->leaf, fw_link_target(end), rule);
 	return rebuild(change, at, rule);
 }
@@ -162,7 +163,7 @@ int fw_tree_insert(const struct fw_change *change, struct fw_rule *rule)
 		step(&descent);
 	}
 	if (!grown)
-		grown = grow_end(change, &descent.at, rule);
+		grown = add_to_leaf(change, &descent.at, rule);
 	if (!grown)
 		return -ENOMEM;
 
@@ -180,18 +181,18 @@ int fw_tree_insert(const struct fw_change *change, struct fw_rule *rule)
 	return 0;
 }
 
-static void remove_from_end(const struct fw_change *change, const struct descent *descent)
+static void remove_from_leaf(const struct fw_change *change, const struct descent *descent)
 {
 	struct fw_leaf *leaf = fw_link_target(*descent->at.link);
 	struct fw_rule **place;
 
-	if (size_of_end(*descent->at.link) == 1) {
+	if (count_leaf_rules(*descent->at.link) == 1) {
 		publish(change, &descent->at, 0);
 		return;
 	}
 	place = fw_leaf_find(*descent->at.link, descent->rule, &descent->key);
 	hwcnt_store(&leaf->present, leaf->present & ~(1ull << (place - leaf->rules)));
-	if (size_of_end(*descent->at.link) == 1)
+	if (count_leaf_rules(*descent->at.link) == 1)
 		publish(change, &descent->at,
 			fw_link(leaf->rules[__builtin_ctzll(leaf->present)], FW_LINK_RULE));
 }
@@ -209,7 +210,7 @@ void fw_tree_remove(const struct fw_change *change, const struct fw_rule *rule)
 			shrunken = descent.at;
 		step(&descent);
 	}
-	remove_from_end(change, &descent);
+	remove_from_leaf(change, &descent);
 	if (!shrunken.link)
 		return;
 	/* If there is no memory for a leaf, the fork still works. */

@@ -19,15 +19,15 @@ struct fw_change {
 	struct fw_tree *tree;
 	struct fw_build_scratch *scratch;
 	struct fw_reclaim *reclaim; /* NULL if no frame can be in the tree */
-	u32 scale; /* how many rules will in the end be there for each that is now */
+	u32 scale; /* see FW_UNIT_SCALE. More than 1 while a shadow tree fills */
 };
 
-/* The twin of @rule that the tree holds, or NULL. */
+/* The duplicate of @rule that the tree holds, or NULL. */
 struct fw_rule *fw_tree_find(struct fw_tree *tree, const struct fw_rule *rule);
-/* It must hold no twin of @rule. */
+/* The tree must hold no duplicate of @rule. */
 int fw_tree_insert(const struct fw_change *change, struct fw_rule *rule);
-/* Puts a twin in the place of @rule. Neither this nor a removal needs memory. */
-void fw_tree_replace(struct fw_tree *tree, const struct fw_rule *rule, struct fw_rule *twin);
+/* Puts a duplicate in the place of @rule. Neither this nor a removal needs memory. */
+void fw_tree_replace(struct fw_tree *tree, const struct fw_rule *rule, struct fw_rule *duplicate);
 void fw_tree_remove(const struct fw_change *change, const struct fw_rule *rule);
 
 #endif

@@ -16,7 +16,7 @@ void hwcnt_fw_thaw(struct hwcnt_fw *fw)
 
 int hwcnt_fw_resume_in_child(struct hwcnt_fw *fw)
 {
-	struct fw_work *works[] = { fw->core.reclaim.work, fw->steering.tidying,
+	struct fw_work *works[] = { fw->core.reclaim.work, fw->steering.rebuild_work,
 				    fw->counters.refresh.work, fw->counters.refresh.settle_work };
 	int err = 0;
 

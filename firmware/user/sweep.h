@@ -192,7 +192,7 @@ static fw_inline bool compare(struct seeker *seeker, const struct fw_rule *rule,
 		/* A store that goes nowhere is cheaper than a branch that cannot be predicted. */
 		seeker->results[wins] = (struct result){ rank, rule };
 	}
-	return (bool)(flags & FW_RULE_TWINNED) | (is_wanted & (wants_all | !wins));
+	return (bool)(flags & FW_RULE_DUPLICATED) | (is_wanted & (wants_all | !wins));
 }
 
 /* These two return whether a rule was applied. */

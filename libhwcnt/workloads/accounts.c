@@ -183,7 +183,7 @@ void account_miss(struct accounts *accounts, struct account *account, definition
 	}
 }
 
-void account_balance(struct account *account, definition_set counters, uint64_t imbalance)
+void account_add_imbalance(struct account *account, definition_set counters, uint64_t imbalance)
 {
 	FOR_EACH(tally, account->tallies, account->tally_count)
 		if (counters & definition_bit(&definitions[tally->share.definition]))
@@ -217,17 +217,18 @@ static void find_gaps(const struct accounts *accounts, struct account *account, 
 	account->working_qps = 0;
 }
 
-struct pot {
+/* One counter in one pass: the port's growth that is left, and the sums of the claims on it. */
+struct budget {
 	uint64_t left;
-	uint64_t waiting;
+	uint64_t deferred;
 	uint64_t claimed;
 	uint64_t from_psns;
-	uint64_t reads; /* among those */
+	uint64_t reads; /* the part of @from_psns that seems to be RDMA READ responses */
 	bool has_estimates;
 };
 
-/* Takes a fair part of what is left, out of *@wanted by all who have not yet had theirs. */
-static uint64_t draw(uint64_t *left, uint64_t *wanted, uint64_t claim)
+/* Grants @claim, scaled down if the outstanding claims, *@wanted, exceed what is *@left. */
+static uint64_t grant_part(uint64_t *left, uint64_t *wanted, uint64_t claim)
 {
 	uint64_t part = claim;
 
@@ -238,95 +239,101 @@ static uint64_t draw(uint64_t *left, uint64_t *wanted, uint64_t claim)
 	return part;
 }
 
-static void find_reads(const struct counts *growth, struct pot *pots, enum definition_id definition,
-		       enum definition_id opposite)
+static void find_reads(const struct counts *growth, struct budget *budgets,
+		       enum definition_id definition, enum definition_id opposite)
 {
 	uint64_t counted = growth->values[definition];
 
-	pots[definition].reads =
-		psns_of_reads(pots[definition].from_psns, counted, growth->values[opposite],
+	budgets[definition].reads =
+		psns_of_reads(budgets[definition].from_psns, counted, growth->values[opposite],
 			      counted / 4 + PLAUSIBLE_LEAD);
 }
 
-static void fill_pots(const struct accounts *accounts, struct pot pots[DEFINITIONS])
+static void fill_budgets(const struct accounts *accounts, struct budget budgets[DEFINITIONS])
 {
 	const struct counts *growth = &accounts->growth;
 
 	for (int id = 0; id < DEFINITIONS; id++)
-		pots[id] = (struct pot){ .left = counts_know(growth, id) ? growth->values[id] :
+		budgets[id] =
+			(struct budget){ .left = counts_know(growth, id) ? growth->values[id] :
 									   UINT64_MAX };
 	FOR_EACH_TALLY(account, tally, accounts) {
-		struct pot *pot = &pots[tally->share.definition];
+		struct budget *budget = &budgets[tally->share.definition];
 
-		pot->waiting += tally->waiting;
-		pot->claimed += tally->claimed;
-		pot->from_psns += tally->from_psns;
+		budget->deferred += tally->deferred;
+		budget->claimed += tally->claimed;
+		budget->from_psns += tally->from_psns;
 	}
-	find_reads(growth, pots, DEFINITION_tx_packets, DEFINITION_rx_packets);
-	find_reads(growth, pots, DEFINITION_rx_packets, DEFINITION_tx_packets);
+	find_reads(growth, budgets, DEFINITION_tx_packets, DEFINITION_rx_packets);
+	find_reads(growth, budgets, DEFINITION_rx_packets, DEFINITION_tx_packets);
 }
 
-static void pay_what_waits(const struct accounts *accounts, struct tally *tally, struct pot *pot)
+static void grant_deferred(const struct accounts *accounts, struct tally *tally,
+			   struct budget *budget)
 {
-	uint64_t part = draw(&pot->left, &pot->waiting, tally->waiting);
+	uint64_t part = grant_part(&budget->left, &budget->deferred, tally->deferred);
 
 	tally->share.total += part;
-	if (part < tally->waiting || (part && tally->share.estimated_at == accounts->pass - 1))
+	if (part < tally->deferred || (part && tally->share.estimated_at == accounts->pass - 1))
 		tally->share.estimated_at = accounts->pass;
 }
 
-static void pay(const struct accounts *accounts, struct tally *tally, struct pot *pot)
+static void grant_claim(const struct accounts *accounts, struct tally *tally, struct budget *budget)
 {
-	const char *reason = spoilt_by_reads(tally->from_psns, pot->reads);
-	uint64_t part = draw(&pot->left, &pot->claimed, tally->claimed);
+	const char *reason = spoilt_by_reads(tally->from_psns, budget->reads);
+	uint64_t part = grant_part(&budget->left, &budget->claimed, tally->claimed);
 
-	tally->waiting = tally->claimed - part;
+	tally->deferred = tally->claimed - part;
 	if (reason) {
-		pot->from_psns -= tally->from_psns;
+		budget->from_psns -= tally->from_psns;
 		miss(accounts, tally, reason);
 	}
 	tally->share.total += part + tally->from_psns;
 	tally->claimed = 0;
 	tally->from_psns = 0;
-	pot->has_estimates |= tally->share.estimated_at == accounts->pass || tally->share.imbalance;
+	budget->has_estimates |=
+		tally->share.estimated_at == accounts->pass || tally->share.imbalance;
 }
 
-static void pay_the_rest(struct accounts *accounts, enum definition_id id, struct pot *pot)
+static void add_unattributed(struct accounts *accounts, enum definition_id id,
+			     struct budget *budget)
 {
 	struct share *rest = &accounts->unattributed[id];
-	uint64_t given = pot->from_psns + accounts->psns_ahead[id];
+	uint64_t given = budget->from_psns + accounts->psns_ahead[id];
 
-	accounts->psns_ahead[id] = given > pot->left ? MIN(given - pot->left, pot->from_psns) : 0;
-	pot->left -= MIN(given, pot->left);
+	accounts->psns_ahead[id] =
+		given > budget->left ? MIN(given - budget->left, budget->from_psns) : 0;
+	budget->left -= MIN(given, budget->left);
 	rest->definition = id;
 	if (counts_know(&accounts->growth, id))
-		rest->total += pot->left;
-	if (!counts_know(&accounts->growth, id) || pot->has_estimates ||
+		rest->total += budget->left;
+	if (!counts_know(&accounts->growth, id) || budget->has_estimates ||
 	    accounts->growth.approximate & definition_bit(&definitions[id]))
 		rest->estimated_at = accounts->pass;
 }
 
 static void share_out(struct accounts *accounts, definition_set explained)
 {
-	struct pot pots[DEFINITIONS];
+	struct budget budgets[DEFINITIONS];
 
-	fill_pots(accounts, pots);
+	fill_budgets(accounts, budgets);
 	FOR_EACH_TALLY(account, tally, accounts)
-		pay_what_waits(accounts, tally, &pots[tally->share.definition]);
+		grant_deferred(accounts, tally, &budgets[tally->share.definition]);
 	FOR_EACH_TALLY(account, tally, accounts)
-		pay(accounts, tally, &pots[tally->share.definition]);
+		grant_claim(accounts, tally, &budgets[tally->share.definition]);
 	for (int id = 0; id < DEFINITIONS; id++) {
-		pay_the_rest(accounts, id, &pots[id]);
+		add_unattributed(accounts, id, &budgets[id]);
 		/* Another's estimate may hold what an absent workload did between the readings. */
 		if (!(explained & definition_bit(&definitions[id])) &&
-		    (pots[id].left || (pots[id].has_estimates && accounts->growth.values[id])))
+		    (budgets[id].left ||
+		     (budgets[id].has_estimates && accounts->growth.values[id])))
 			accounts->unseen_at[id] = accounts->pass;
 	}
 	FOR_EACH_TALLY(account, tally, accounts) {
 		enum definition_id id = tally->share.definition;
 
 		if (accounts->unseen_at[id] == accounts->pass &&
-		    (pots[id].left || account->present_at != accounts->pass) &&
+		    (budgets[id].left || account->present_at != accounts->pass) &&
 		    (!account->ended_at || account->ended_at == accounts->pass))
 			tally->share.estimated_at = accounts->pass;
 	}

@@ -20,7 +20,7 @@ struct groups {
 	struct group unit;
 };
 
-/* Spoils @text. */
+/* Overwrites @text. */
 void cgroup_parse(char *text, struct groups *groups);
 /* Whether a process is in the group at @path, or below it. */
 bool cgroup_is_populated(const char *path);

@@ -9,10 +9,10 @@
 /* The streams are read before the QPs, so a QP's last packets show a pass after its end. */
 #define PASSES_OF_A_GONE_QP 2
 
-/* How far a PSN has moved since that was last used. */
+/* How far a PSN has advanced since its packets were last claimed or discarded. */
 struct psn_step {
 	uint64_t packets;
-	const char *obstacle; /* NULL if @packets is known */
+	const char *why_unknown; /* NULL if @packets is known */
 };
 
 struct followed_qp {
@@ -20,9 +20,9 @@ struct followed_qp {
 	uint64_t serial; /* QP numbers are used again */
 	struct account *account; /* or NULL */
 	uint32_t changed_at; /* the first pass in its state. Its PSNs may have moved before that */
-	uint32_t missing; /* for so many passes */
+	uint32_t missing; /* the passes since the kernel last listed it */
 
-	/* The furthest that each has been, or NO_PSN. */
+	/* The highest seen, since a retransmission moves a PSN back. Or NO_PSN. */
 	uint32_t send_psn;
 	uint32_t receive_psn;
 	struct psn_step sent;
@@ -33,7 +33,7 @@ struct followed_qp {
 	bool had_stream[2]; /* received and sent, in the last pass */
 	bool has_set; /* one that counts its packets, in this pass */
 	bool has_been_seen; /* on the wire */
-	bool has_old_stream; /* whose PSNs may make its own look repeated */
+	bool has_old_stream; /* an earlier QP's, whose PSNs may make this one's look resent */
 };
 
 /* Whether it may have had traffic since the last pass. */

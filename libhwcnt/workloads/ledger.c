@@ -140,7 +140,7 @@ static struct account *find_account(struct ledger *ledger, struct owners *owners
 			&(struct hwcnt_workload){ .command = qp->listed.module, .is_kernel = true },
 			key);
 	}
-	/* Its thread or its process has ended, which makes it no other's. */
+	/* The thread that created the QP has ended, so the QP stays with its last account. */
 	if (qp->account && !qp->account->ended_at)
 		qp->account->present_at = ledger->accounts.pass;
 	return qp->account;
@@ -156,21 +156,21 @@ static void assign(struct ledger *ledger, struct owners *owners, struct followed
 	qp->was_left_out = ledger->accounts.refusals != refusals && qp_has_worked(qp);
 }
 
-static void add_tenant(struct ledger *ledger, struct account *account)
+static void add_device_user(struct ledger *ledger, struct account *account)
 {
-	ledger->is_shared |= !account || (ledger->tenant && ledger->tenant != account);
-	ledger->tenant = account;
+	ledger->is_shared |= !account || (ledger->device_user && ledger->device_user != account);
+	ledger->device_user = account;
 }
 
 static void find_accounts(struct ledger *ledger, struct owners *owners,
 			  const struct resources *resources)
 {
 	ledger->is_shared = !resources->knows_contexts || owners->by == HWCNT_BY_QP;
-	ledger->tenant = NULL;
+	ledger->device_user = NULL;
 	FOR_EACH(qp, ledger->qps, ledger->qp_count) {
 		if (!qp->missing) {
 			assign(ledger, owners, qp);
-			add_tenant(ledger, qp->account);
+			add_device_user(ledger, qp->account);
 		}
 		if (qp->account && qp_has_worked(qp) && qp->missing < PASSES_OF_A_GONE_QP)
 			qp->account->working_qps++;
@@ -182,9 +182,9 @@ static void find_accounts(struct ledger *ledger, struct owners *owners,
 		const struct owner *owner = owners_find(owners, context->thread);
 
 		ledger->accounts.out_of_memory |= !owner;
-		add_tenant(ledger, owner && owner->identity ?
-					   accounts_open(&ledger->accounts, owner) :
-					   NULL);
+		add_device_user(ledger, owner && owner->identity ?
+						accounts_open(&ledger->accounts, owner) :
+						NULL);
 	}
 }
 
@@ -194,7 +194,7 @@ static bool is_at_work(const struct followed_qp *qp)
 }
 
 /* Whether its PSNs show that it has had no traffic since it was found. */
-static bool is_still(const struct ledger *ledger, const struct followed_qp *qp)
+static bool has_idle_psns(const struct ledger *ledger, const struct followed_qp *qp)
 {
 	return ledger->psns_move && qp->receive_psn != NO_PSN && !qp->has_moved && !qp->missing &&
 	       qp->changed_at != ledger->accounts.pass;
@@ -204,7 +204,7 @@ static bool is_still(const struct ledger *ledger, const struct followed_qp *qp)
  * Others may have come and gone since the last pass, and the port also counts management and IPoIB.
  * So a direction is exact only if the workload's PSNs account for each of its packets.
  */
-static void claim_as_sole(struct ledger *ledger, struct account *sole, definition_set spoken,
+static void claim_as_sole(struct ledger *ledger, struct account *sole, definition_set covered,
 			  bool hides_qps)
 {
 	const definition_set tx = BIT_OF(tx_packets) | BIT_OF(tx_bytes);
@@ -221,25 +221,28 @@ static void claim_as_sole(struct ledger *ledger, struct account *sole, definitio
 			continue;
 		sent += qp->sent.packets;
 		received += qp->received.packets;
-		is_idle &= is_still(ledger, qp);
+		is_idle &= has_idle_psns(ledger, qp);
 	}
-	/* A counter set knows better. */
+	/* Leave alone the counters that another source has already claimed. */
 	FOR_EACH(tally, sole->tallies, sole->tally_count)
 		if (tally->qps)
-			spoken |= definition_bit(&definitions[tally->share.definition]);
+			covered |= definition_bit(&definitions[tally->share.definition]);
 	if (!is_idle && counts_know(growth, DEFINITION_tx_packets) &&
 	    counts_know(growth, DEFINITION_rx_packets))
 		sure = tx | rx;
-	/* Errors are its own if it sent every packet, and no more came back than it could draw. */
+	/*
+	 * Error counters are exact too if the workload sent every packet, and the port received no
+	 * more than its incoming requests plus one response for each packet sent.
+	 */
 	if (sure && sent && port_sent == sent && port_received <= sent + received)
 		sure = ALL_COUNTERS;
 	sure &= ~growth->approximate;
-	FOR_EACH_IN(id, growth->known & ~spoken)
+	FOR_EACH_IN(id, growth->known & ~covered)
 		account_claim(accounts, sole, id, is_idle ? 0 : growth->values[id],
 			      MAX(sole->working_qps, 1),
 			      growth->values[id] && !(sure & definition_bit(&definitions[id])));
-	account_balance(sole, tx & ~spoken, port_sent - sent);
-	account_balance(sole, rx & ~spoken, port_received - received);
+	account_add_imbalance(sole, tx & ~covered, port_sent - sent);
+	account_add_imbalance(sole, rx & ~covered, port_received - received);
 }
 
 /* Whether the port has sent packets that are in no stream. Streams are read later, and may lead. */
@@ -253,7 +256,7 @@ static bool has_bypassed_wire(struct ledger *ledger)
 	return sent > on_wire || !counts_know(growth, DEFINITION_tx_packets);
 }
 
-/* Returns the counters in which nobody has had more than the streams of known QPs. */
+/* Returns the counters that the streams of known QPs explain in full. */
 static definition_set claim_from_wire(struct ledger *ledger, const struct pass *pass)
 {
 	struct accounts *accounts = &ledger->accounts;
@@ -264,34 +267,34 @@ static definition_set claim_from_wire(struct ledger *ledger, const struct pass *
 		growth->values[DEFINITION_tx_packets] - wire_total(wire, true, STREAM_PACKETS);
 	uint64_t unseen_bytes =
 		growth->values[DEFINITION_rx_bytes] - wire_total(wire, false, STREAM_BYTES);
-	bool has_strays = !wire_claim(wire, accounts, ledger->qps, ledger->qp_count);
+	bool has_unknown_streams = !wire_claim(wire, accounts, ledger->qps, ledger->qp_count);
 	bool bypassed = has_bypassed_wire(ledger), has_loopback = false;
 
 	FOR_EACH(qp, ledger->qps, ledger->qp_count) {
 		if (!is_at_work(qp))
 			continue;
 		/* In totals, a stream may be younger than its QP, or have been an earlier one's. */
-		if (accounts->pass == 1 && (unseen_packets || has_strays))
+		if (accounts->pass == 1 && (unseen_packets || has_unknown_streams))
 			FOR_EACH_IN(id, of_wire)
 				account_claim(accounts, qp->account, id, 0, 0, true);
 		if (pass->driver == DRIVER_hwcnt)
 			continue;
 		/* Only a UD QP can use the wire and also talk within its device. */
 		if (qp->listed.type == QP_UD)
-			account_balance(qp->account, of_wire, unseen_packets);
+			account_add_imbalance(qp->account, of_wire, unseen_packets);
 		/* A stream's bytes include the padding of a short frame, and the port's do not. */
 		if (counts_know(growth, DEFINITION_rx_bytes))
-			account_balance(qp->account, BIT_OF(rx_bytes), unseen_bytes);
+			account_add_imbalance(qp->account, BIT_OF(rx_bytes), unseen_bytes);
 		/* Packets for the same device skip the interface, whichever QP sends them. */
 		if (!bypassed || qp->has_been_seen || qp->missing >= PASSES_OF_A_GONE_QP ||
-		    (qp->changed_at == 1 && is_still(ledger, qp)))
+		    (qp->changed_at == 1 && has_idle_psns(ledger, qp)))
 			continue;
 		has_loopback = true;
 		account_miss(accounts, qp->account, of_wire & ~psns_claim(accounts, qp, true),
 			     looped_back);
 		qp->sent = qp->received = (struct psn_step){};
 	}
-	return has_strays || (bypassed && !has_loopback) ? 0 : of_wire;
+	return has_unknown_streams || (bypassed && !has_loopback) ? 0 : of_wire;
 }
 
 bool ledger_add_pass(struct ledger *ledger, struct owners *owners, const struct pass *pass,
@@ -299,7 +302,7 @@ bool ledger_add_pass(struct ledger *ledger, struct owners *owners, const struct 
 {
 	const struct driver *driver = drivers[pass->driver];
 	struct accounts *accounts = &ledger->accounts;
-	struct account *earlier = ledger->tenant, *sole = NULL;
+	struct account *earlier = ledger->device_user, *sole = NULL;
 	bool was_shared = ledger->is_shared || !accounts->pass, uses_wire;
 	definition_set explained = 0;
 
@@ -328,8 +331,8 @@ bool ledger_add_pass(struct ledger *ledger, struct owners *owners, const struct 
 
 	/* A hwcnt device counts all on its interface, whoever has it or its neighbour open. */
 	if (pass->driver != DRIVER_hwcnt && !was_shared && !ledger->is_shared &&
-	    (!earlier || !ledger->tenant || earlier == ledger->tenant))
-		sole = ledger->tenant ?: earlier;
+	    (!earlier || !ledger->device_user || earlier == ledger->device_user))
+		sole = ledger->device_user ?: earlier;
 	sets_claim(&ledger->sets, accounts, pass->resources, pass->port_number, pass->driver,
 		   ledger->qps, ledger->qp_count);
 	if (uses_wire)

@@ -17,9 +17,9 @@ struct ledger {
 	bool had_streams;
 	uint64_t wire_lead; /* the packets sent that the streams have, and the port not yet */
 	struct psn_pace pace;
-	bool psns_move;
-	struct account *tenant; /* one that has the device open, or NULL */
-	bool is_shared; /* with another, or with a process that is in no workload */
+	bool psns_move; /* the driver is known to report current PSNs */
+	struct account *device_user; /* a workload that has the device open, or NULL */
+	bool is_shared; /* @device_user may not be the only one */
 };
 
 /* What has been read of a port, in this order. */

@@ -28,25 +28,25 @@ static struct psn_step advance(uint32_t *furthest, uint32_t psn, const struct co
 		return (struct psn_step){};
 	if (!counts_know(growth, DEFINITION_tx_packets) ||
 	    !counts_know(growth, DEFINITION_rx_packets))
-		return (struct psn_step){ .obstacle = unbounded };
+		return (struct psn_step){ .why_unknown = unbounded };
 	/* The requester has gone back, to send again. */
 	if (ahead > PSNS - LEAD && ahead > most + LEAD) {
 		*furthest = last;
 		return (struct psn_step){};
 	}
 	if (ahead > PSNS - LEAD || (uint64_t)ahead + PSNS <= most + LEAD)
-		return (struct psn_step){ .obstacle = wrapped };
+		return (struct psn_step){ .why_unknown = wrapped };
 	/* A reset, a long read or a late look: in none of them is 0 a fair estimate. */
 	if (ahead > most + LEAD)
-		return (struct psn_step){ .obstacle = jumped };
+		return (struct psn_step){ .why_unknown = jumped };
 	return (struct psn_step){ .packets = ahead };
 }
 
 static void add_step(struct followed_qp *qp, struct psn_step *sum, struct psn_step step)
 {
 	sum->packets += step.packets;
-	sum->obstacle = sum->obstacle ?: step.obstacle;
-	qp->has_moved |= step.packets || step.obstacle;
+	sum->why_unknown = sum->why_unknown ?: step.why_unknown;
+	qp->has_moved |= step.packets || step.why_unknown;
 }
 
 void psns_advance(struct followed_qp *qp, const struct counts *growth)
@@ -67,8 +67,8 @@ static definition_set claim(struct accounts *accounts, struct account *account,
 {
 	definition_set counter = definition_bit(&definitions[definition]);
 
-	if (step->obstacle)
-		account_miss(accounts, account, counter, step->obstacle);
+	if (step->why_unknown)
+		account_miss(accounts, account, counter, step->why_unknown);
 	else if (!are_live && accounts->growth.values[definition])
 		account_miss(accounts, account, counter, dead);
 	else
@@ -78,17 +78,17 @@ static definition_set claim(struct accounts *accounts, struct account *account,
 
 definition_set psns_claim(struct accounts *accounts, const struct followed_qp *qp, bool are_live)
 {
-	definition_set spoken = 0;
+	definition_set covered = 0;
 
 	/* Where a PSN started is not known, so one reading tells nothing. */
 	if (accounts->pass == 1)
 		return 0;
 	if (qp->listed.send_psn != NO_PSN)
-		spoken |= claim(accounts, qp->account, DEFINITION_tx_packets, &qp->sent, are_live);
+		covered |= claim(accounts, qp->account, DEFINITION_tx_packets, &qp->sent, are_live);
 	if (qp->listed.receive_psn != NO_PSN)
-		spoken |= claim(accounts, qp->account, DEFINITION_rx_packets, &qp->received,
-				are_live);
-	return spoken;
+		covered |= claim(accounts, qp->account, DEFINITION_rx_packets, &qp->received,
+				 are_live);
+	return covered;
 }
 
 /* A port that is idle now may be full both ways a moment later. */

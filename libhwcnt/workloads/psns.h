@@ -12,7 +12,7 @@ struct psn_pace {
 
 /* Adds to the QP's steps. @growth is the port's since the last pass. */
 void psns_advance(struct followed_qp *qp, const struct counts *growth);
-/* @are_live if this port's PSNs are known to move at all. Returns the counters spoken for. */
+/* @are_live if this port's PSNs are known to move at all. Returns the counters that it covers. */
 definition_set psns_claim(struct accounts *accounts, const struct followed_qp *qp, bool are_live);
 /* Returns how soon the next pass must come for no PSN to wrap, or 0 if there is no hurry. */
 uint64_t psns_pace(struct psn_pace *pace, const struct accounts *accounts, uint64_t rate_bps,

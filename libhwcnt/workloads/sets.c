@@ -110,7 +110,7 @@ static void claim_all(struct accounts *accounts, const struct known_sets *before
 		if (set->account && !set->was_shared)
 			claim(accounts, earlier, set, driver, accounts->is_by_qp);
 	}
-	/* One that has gone took its last counts along. Its QPs still hold their account. */
+	/* A destroyed set's last counts are lost: claim 0, to mark the share as an estimate. */
 	FOR_EACH(set, before->sets, before->count) {
 		const struct known_set *later = find_set(now, set->set.id);
 

@@ -10,7 +10,7 @@ struct watched_stream {
 	uint64_t growth[STREAM_COUNTS]; /* in this pass */
 	bool is_doubtful;
 	bool has_qp;
-	struct account *taker; /* in this pass, or NULL */
+	struct account *claimant; /* in this pass, or NULL */
 };
 
 static const struct meaning {
@@ -168,7 +168,8 @@ static const uint8_t *only_peer(const struct wire_streams *wire, const struct li
 	return peer;
 }
 
-static bool has_namesake(const struct followed_qp *qp, const struct followed_qp *qps, size_t count)
+static bool shares_remote_qpn(const struct followed_qp *qp, const struct followed_qp *qps,
+			      size_t count)
 {
 	FOR_EACH(other, qps, count)
 		if (other != qp && other->listed.remote == qp->listed.remote)
@@ -188,7 +189,7 @@ void wire_find_peers(const struct wire_streams *wire, struct followed_qp *qps, s
 				 listed->type == QP_RC);
 		if (!peer) {
 			peer = only_peer(wire, listed, streams_of(wire, listed, true, NULL), false);
-			if (!peer || !qp->has_moved || has_namesake(qp, qps, count))
+			if (!peer || !qp->has_moved || shares_remote_qpn(qp, qps, count))
 				continue;
 		}
 		memcpy(listed->peer, peer, sizeof(listed->peer));
@@ -196,8 +197,8 @@ void wire_find_peers(const struct wire_streams *wire, struct followed_qp *qps, s
 	}
 }
 
-static void claim_way(struct accounts *accounts, struct account *account, bool is_sent,
-		      const uint64_t growth[STREAM_COUNTS], uint32_t qps, bool is_estimate)
+static void claim_direction(struct accounts *accounts, struct account *account, bool is_sent,
+			    const uint64_t growth[STREAM_COUNTS], uint32_t qps, bool is_estimate)
 {
 	FOR_EACH(meaning, meanings, ARRAY_SIZE(meanings))
 		if (meaning->is_sent == is_sent)
@@ -205,8 +206,8 @@ static void claim_way(struct accounts *accounts, struct account *account, bool i
 				      growth[meaning->count], qps, is_estimate);
 }
 
-static bool take_way(struct wire_streams *wire, struct accounts *accounts, struct followed_qp *qp,
-		     bool is_sent)
+static bool claim_streams(struct wire_streams *wire, struct accounts *accounts,
+			  struct followed_qp *qp, bool is_sent)
 {
 	const struct listed_qp *listed = &qp->listed;
 	const struct wire_streams own =
@@ -219,21 +220,21 @@ static bool take_way(struct wire_streams *wire, struct accounts *accounts, struc
 	if (!qp->account)
 		return false;
 	FOR_EACH(each, own.streams, own.count) {
-		if (!each->growth[STREAM_PACKETS] || each->taker == qp->account)
+		if (!each->growth[STREAM_PACKETS] || each->claimant == qp->account)
 			continue;
-		/* It stays with the first. A number was used again between two passes. */
-		if (is_sure && each->taker)
-			claim_way(accounts, each->taker, is_sent, (uint64_t[STREAM_COUNTS]){}, 0,
-				  true);
+		/* A QP number was reused. The first account keeps the stream, as an estimate. */
+		if (is_sure && each->claimant)
+			claim_direction(accounts, each->claimant, is_sent,
+					(uint64_t[STREAM_COUNTS]){}, 0, true);
 		/* Until a QP has had an answer, what goes to its peer's number may be another's. */
 		if (is_sure)
-			is_estimate |= each->is_doubtful || each->taker;
+			is_estimate |= each->is_doubtful || each->claimant;
 		else
 			is_estimate |=
 				!is_sent || qp->has_moved || qp->changed_at == accounts->pass;
-		if (!is_sure || each->taker)
+		if (!is_sure || each->claimant)
 			continue;
-		each->taker = qp->account;
+		each->claimant = qp->account;
 		qp->has_old_stream |= !qp->has_been_seen && each->stream.counts[STREAM_PACKETS] >
 								    each->growth[STREAM_PACKETS];
 		for (int i = 0; i < STREAM_COUNTS; i++)
@@ -242,7 +243,7 @@ static bool take_way(struct wire_streams *wire, struct accounts *accounts, struc
 	/* It was evicted, and has not come back. */
 	is_estimate |= qp->had_stream[is_sent] && !own.count;
 	qp->had_stream[is_sent] = is_sure && own.count;
-	claim_way(accounts, qp->account, is_sent, growth, 1, is_estimate);
+	claim_direction(accounts, qp->account, is_sent, growth, 1, is_estimate);
 	if (qp->has_old_stream && growth[STREAM_REPEATS])
 		account_claim(accounts, qp->account,
 			      is_sent ? DEFINITION_retransmitted_packets :
@@ -257,8 +258,8 @@ bool wire_claim(struct wire_streams *wire, struct accounts *accounts, struct fol
 	FOR_EACH(qp, qps, count) {
 		if (!qp_has_worked(qp))
 			continue;
-		qp->has_been_seen |= take_way(wire, accounts, qp, true);
-		qp->has_been_seen |= take_way(wire, accounts, qp, false);
+		qp->has_been_seen |= claim_streams(wire, accounts, qp, true);
+		qp->has_been_seen |= claim_streams(wire, accounts, qp, false);
 	}
 	FOR_EACH(each, wire->streams, wire->count)
 		if (each->growth[STREAM_PACKETS] && !each->has_qp &&

@@ -120,7 +120,7 @@ void embedded_device_lose(struct embedded_device *device, const char *format, ..
 		vsnprintf(device->failure, sizeof(device->failure), format, arguments);
 		va_end(arguments);
 		device->has_untold_failure = true;
-		if (device->sessions && !device->is_bystander)
+		if (device->sessions && !device->defers_failure_message)
 			embedded_tell_failure(device);
 		hwcnt_fw_halt(device->fw);
 		DL_FOREACH(device->sessions, session)

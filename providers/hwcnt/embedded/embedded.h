@@ -71,8 +71,8 @@ struct embedded_device {
 	struct own_file recording; /* of HWCNT_ENV_WRITE; without that, its number is -1 */
 	struct embedded_device *next;
 
-	/* A copy in a forked child, which may never use it. It tells its failure only if asked. */
-	atomic_bool is_bystander;
+	/* A forked child may never use its copy, so a failure is printed only once it does. */
+	atomic_bool defers_failure_message;
 	atomic_bool has_untold_failure;
 	char failure[256];
 

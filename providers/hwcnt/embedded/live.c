@@ -47,7 +47,7 @@ static void catch_up(struct embedded_device *device)
 	live->knows_mtu = false;
 	if (!device->gone)
 		status = tap_read(live->tap, count_frame, device);
-	device->is_bystander = !tap_is_owned(live->tap);
+	device->defers_failure_message = !tap_is_owned(live->tap);
 	if (status == TAP_OVERFLOW)
 		embedded_device_lose(
 			device,

@@ -77,7 +77,7 @@ static void inherit(struct embedded_device *device)
 	/* Even a device that fails schedules work as it closes, and so needs fresh locks for it. */
 	int error = -hwcnt_fw_resume_in_child(device->fw);
 
-	device->is_bystander = true;
+	device->defers_failure_message = true;
 	DL_FOREACH(device->sessions, session) {
 		error = embedded_renew_events(session) ?: error;
 		was_idle &= embedded_inherit_objects(session);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /*
- * A reader slot is a lock on one byte of the file, so the kernel frees it however its process ends.
- * The forked children that may take the slot over share a lock on another byte.
+ * Reader slot N is held by an OFD write lock on byte N of the file, so the kernel frees it however
+ * its process ends. Forked children that may take it over hold a read lock on CHILDREN_BYTE(N).
  */
 #include <fcntl.h>
 #include <limits.h>
@@ -36,7 +36,7 @@ struct shm_bus {
 
 	/* Under the lock for sending. */
 	u64 limit; /* there is room up to here */
-	bool is_taken[BUS_READER_SLOTS]; /* or was, until its process ended */
+	bool is_taken[BUS_READER_SLOTS]; /* never cleared; the lock shows if it is still held */
 
 	u64 positions[BUS_READER_SLOTS];
 	u8 ring[RING_SIZE];
@@ -62,7 +62,10 @@ static bool is_slot_held(const struct bus_endpoint *endpoint, u32 slot)
 	       is_locked_by_another(endpoint, slot);
 }
 
-/* A daemon learns that its parent has ended only at the next frame, and needs the slot then. */
+/*
+ * An unlocked slot is not free while a forked child of its last holder lives: that child, such as a
+ * daemon, takes the slot over only when it next reads.
+ */
 static bool take_free_slot(const struct bus_endpoint *endpoint)
 {
 	if (lock_byte(endpoint, F_OFD_SETLK, F_WRLCK, endpoint->slot))
@@ -124,7 +127,9 @@ int bus_attach(struct bus_endpoint *endpoint, int file)
 	if (ftruncate(file, sizeof(*endpoint->bus)))
 		return errno;
 	*endpoint = (struct bus_endpoint){
-		/* Not from the endpoint's own file, which a child's copy of this would keep open.
+		/*
+		 * Map @file, not endpoint->file: a mapping keeps its file open, so a forked child
+		 * would keep its parent's slot locked.
 		 */
 		.bus = mmap(NULL, sizeof(*endpoint->bus), PROT_READ | PROT_WRITE, MAP_SHARED, file,
 			    0),
@@ -150,7 +155,7 @@ void bus_inherit_endpoint(struct bus_endpoint *endpoint)
 	struct own_file parents = endpoint->file;
 
 	endpoint->file = reopen(own_fd(&parents));
-	/* The parent's file keeps the slot locked until then, even if the parent has ended. */
+	/* Lock before closing the inherited file, so that no new process can take the slot. */
 	lock_byte(endpoint, F_OFD_SETLK, F_RDLCK, CHILDREN_BYTE(endpoint->slot));
 	own_file_close(&parents);
 	endpoint->has_slot = false;
@@ -199,6 +204,7 @@ int bus_peek(struct bus_endpoint *endpoint, u8 frame[BUS_MAX_FRAME])
 		copy_out(bus, endpoint->position, &header, sizeof(header));
 		if (header.length <= BUS_MAX_FRAME && header.sender != endpoint->id)
 			copy_out(bus, endpoint->position + sizeof(header), frame, header.length);
+		/* As with a seqlock: check afterwards that no sender overwrote the copied bytes. */
 		__atomic_thread_fence(__ATOMIC_ACQUIRE);
 		if (hwcnt_load(&bus->reserved) - endpoint->position > RING_SIZE ||
 		    header.length > BUS_MAX_FRAME) {
@@ -239,6 +245,10 @@ void bus_end_sending(struct bus_endpoint *endpoint)
 	wake_readers(endpoint->bus);
 }
 
+/*
+ * Returns how far senders may write. Checking that a reader lives takes a system call, so that is
+ * done only for one that would block a write up to @wanted.
+ */
 static u64 find_limit(const struct bus_endpoint *endpoint, u64 wanted)
 {
 	struct shm_bus *bus = endpoint->bus;

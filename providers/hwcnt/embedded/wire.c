@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Frames from the other processes of one run. As a capture's do, they wait for buffers. */
+/*
+ * The source of frames for `hwcnt run --wire`: what the run's other processes send. A frame stays
+ * on the bus until every QP that it is for has room, so a slow receiver holds up the senders.
+ */
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,7 +18,7 @@ struct wire {
 	u8 frame[BUS_MAX_FRAME];
 };
 
-/* More frames than the bus holds, so that this many include all that had been sent before. */
+/* Bounds catch_up() while senders go on. The bus holds fewer, so no earlier frame is left. */
 #define MOST_FRAMES (1 << 20)
 
 static void catch_up(struct embedded_device *device)
@@ -25,7 +28,7 @@ static void catch_up(struct embedded_device *device)
 
 	pthread_mutex_lock(&device->source_lock);
 	bus_try_slot(&wire->endpoint);
-	device->is_bystander = !wire->endpoint.has_slot;
+	device->defers_failure_message = !wire->endpoint.has_slot;
 	for (u32 left = MOST_FRAMES; left && (length = bus_peek(&wire->endpoint, wire->frame)) > 0;
 	     left--) {
 		struct hwcnt_frame frame = embedded_whole_frame(wire->frame, length, HWCNT_RX);
@@ -45,7 +48,7 @@ static void *listen_forever(void *argument)
 	struct embedded_device *device = argument;
 	struct wire *wire = device->source;
 
-	/* Also once the device has failed, so that no sender waits for it. */
+	/* Keep reading even after the device has failed, or senders would wait for its slot. */
 	for (;;) {
 		u32 known = bus_generation(&wire->endpoint);
 
@@ -96,6 +99,10 @@ static int open_if_same(const char *path, unsigned long long inode)
 	return open(path, O_RDWR | O_CLOEXEC);
 }
 
+/*
+ * The variable holds the first process's PID, the memfd's descriptor and its inode. A program may
+ * have closed or reused that descriptor, so check the inode, and fall back on the first process's.
+ */
 static int find_file(void)
 {
 	char *next = getenv(HWCNT_ENV_WIRE) ?: "", path[64];
