@@ -120,16 +120,63 @@ const struct hwcnt_value *values_find_grown(const struct hwcnt_values *growth, c
 	return NULL;
 }
 
+/* The run of raw values that holds all those which one definition uses. It is mostly one long. */
+struct candidates {
+	const struct hwcnt_values *values;
+	size_t first;
+	size_t count;
+};
+
+/* The entries of @all start as zeros. @values may be NULL. */
+static void find_candidates(const struct hwcnt_values *values, struct candidates all[DEFINITIONS])
+{
+	if (!values)
+		return;
+	FOR_EACH_RAW(value, values) {
+		definition_set users = name_of(value->name)->source_of;
+		size_t index = value - values->values;
+
+		for (; users; users &= users - 1) {
+			struct candidates *candidates = &all[first_definition(users)];
+
+			if (!candidates->count)
+				*candidates = (struct candidates){ values, index, 0 };
+			candidates->count = index - candidates->first + 1;
+		}
+	}
+}
+
+static struct candidates all_candidates(const struct hwcnt_values *values)
+{
+	if (!values)
+		return (struct candidates){};
+	return (struct candidates){ values, 0, values->raw_count };
+}
+
+static int compare_with_name(const void *name, const void *value)
+{
+	return strcmp(name, ((const struct hwcnt_value *)value)->name);
+}
+
+static struct hwcnt_value *find_candidate(const struct candidates *candidates, const char *raw)
+{
+	if (!candidates->count)
+		return NULL;
+	return bsearch(raw, candidates->values->values + candidates->first, candidates->count,
+		       sizeof(struct hwcnt_value), compare_with_name);
+}
+
 /* The raw values that a common one can come from. */
 struct supply {
-	const struct hwcnt_values *own;
-	const struct hwcnt_values *device; /* or NULL */
+	const struct hwcnt_values *values;
+	struct candidates own;
+	struct candidates device;
 	enum driver_id driver;
 };
 
-static struct hwcnt_value *claim(const struct hwcnt_values *values, const char *raw)
+static struct hwcnt_value *claim(const struct candidates *candidates, const char *raw)
 {
-	struct hwcnt_value *term = values_find_raw(values, raw);
+	struct hwcnt_value *term = find_candidate(candidates, raw);
 
 	if (!term)
 		return NULL;
@@ -140,16 +187,16 @@ static struct hwcnt_value *claim(const struct hwcnt_values *values, const char *
 static const struct hwcnt_value *find_term(const struct supply *supply, const char *raw,
 					   bool is_kept)
 {
-	const struct hwcnt_value *term = claim(supply->own, raw), *shared;
+	const struct hwcnt_value *term = claim(&supply->own, raw), *shared;
 
 	if (term && !(term->flags & HWCNT_VALUE_UNFILLED))
 		return term;
-	shared = claim(supply->device, raw);
+	shared = claim(&supply->device, raw);
 	if (shared)
 		return shared;
 	/* When ethtool fails, one value stands for all of its statistics. */
 	if (!term && is_kept && starts_with(raw, ETHTOOL_COUNTERS "/"))
-		return values_find_raw(supply->own, ETHTOOL_COUNTERS);
+		return values_find_raw(supply->values, ETHTOOL_COUNTERS);
 	return term;
 }
 
@@ -172,7 +219,7 @@ static bool add_term(struct hwcnt_value *sum, const struct hwcnt_value *term, un
 static bool is_doubted(const struct supply *supply, const struct source *source)
 {
 	const struct hwcnt_value *doubt =
-		source->doubted_by ? values_find_raw(supply->own, source->doubted_by) : NULL;
+		source->doubted_by ? find_candidate(&supply->own, source->doubted_by) : NULL;
 
 	return doubt && (doubt->value || doubt->reading);
 }
@@ -221,11 +268,9 @@ static enum merit merit_of(const struct hwcnt_value *value, bool is_kept)
 	return value->unavailable ? UNAVAILABLE : READABLE;
 }
 
-bool values_derive(const struct hwcnt_values *values, const struct hwcnt_values *device,
-		   enum driver_id driver, const struct hwcnt_definition *definition,
+static bool derive(const struct supply *supply, const struct hwcnt_definition *definition,
 		   uint8_t *chosen, struct hwcnt_value *result)
 {
-	const struct supply supply = { values, device, driver };
 	const struct source *source = mapping_sources(definition), *broken_sum = NULL;
 	uint8_t kept = chosen ? *chosen : 0;
 	enum merit best = MISSING;
@@ -233,8 +278,8 @@ bool values_derive(const struct hwcnt_values *values, const struct hwcnt_values 
 	for (uint8_t number = 1; source; source = source->next, number++) {
 		struct hwcnt_value sum;
 
-		if (!source_applies(source, driver) ||
-		    !evaluate(&supply, source, number == kept, &sum) ||
+		if (!source_applies(source, supply->driver) ||
+		    !evaluate(supply, source, number == kept, &sum) ||
 		    merit_of(&sum, number == kept) <= best)
 			continue;
 		if (broken_sum && source_uses(broken_sum, source->public.raw))
@@ -249,27 +294,32 @@ bool values_derive(const struct hwcnt_values *values, const struct hwcnt_values 
 	return best != MISSING;
 }
 
-static definition_set possible_definitions(const struct hwcnt_values *values)
+bool values_derive(const struct hwcnt_values *values, const struct hwcnt_values *device,
+		   enum driver_id driver, const struct hwcnt_definition *definition,
+		   uint8_t *chosen, struct hwcnt_value *result)
 {
-	definition_set possible = 0;
+	struct supply supply = { .values = values, .driver = driver };
 
-	FOR_EACH_RAW(value, values)
-		possible |= name_of(value->name)->source_of;
-	return possible;
+	supply.own = all_candidates(values);
+	supply.device = all_candidates(device);
+	return derive(&supply, definition, chosen, result);
 }
 
 int values_derive_all(struct hwcnt_values *values, const struct hwcnt_values *device,
 		      enum driver_id driver, const struct selection *selection, uint8_t *chosen)
 {
-	definition_set possible =
-		possible_definitions(values) | (device ? possible_definitions(device) : 0);
+	struct candidates own[DEFINITIONS] = {}, shared[DEFINITIONS] = {};
 	struct hwcnt_value derived, *value;
 
+	find_candidates(values, own);
+	find_candidates(device, shared);
 	FOR_EACH(definition, definitions, DEFINITIONS) {
-		if (!(possible & definition_bit(definition)) ||
+		enum definition_id id = definition_id(definition);
+		const struct supply supply = { values, own[id], shared[id], driver };
+
+		if ((!own[id].count && !shared[id].count) ||
 		    !selection_has_definition(selection, definition) ||
-		    !values_derive(values, device, driver, definition,
-				   chosen ? &chosen[definition_id(definition)] : NULL, &derived) ||
+		    !derive(&supply, definition, chosen ? &chosen[id] : NULL, &derived) ||
 		    derived.flags & HWCNT_VALUE_UNFILLED)
 			continue;
 		value = values_add_common(values, derived.name);

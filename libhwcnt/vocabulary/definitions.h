@@ -28,4 +28,12 @@ static inline definition_set definition_bit(const struct hwcnt_definition *defin
 	return (definition_set)1 << definition_id(definition);
 }
 
+/* @set must not be empty. */
+static inline enum definition_id first_definition(definition_set set)
+{
+	if ((uint64_t)set)
+		return __builtin_ctzll((uint64_t)set);
+	return 64 + __builtin_ctzll((uint64_t)(set >> 64));
+}
+
 #endif
