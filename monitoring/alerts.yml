@@ -39,12 +39,13 @@ groups:
         for: 2m
         labels: {severity: critical}
         annotations:
+          # An old Prometheus, such as 2.24, refuses an action that spans lines.
           summary: &host >-
-            {{- $found := printf "hwcnt:finding:recent{job=%q, instance=%q, kind=%q, device!=''}"
-                  $labels.job $labels.instance $labels.kind -}}
+            {{- $format := "hwcnt:finding:recent{job=%q, instance=%q, kind=%q, device!=''}" -}}
+            {{- $found := printf $format $labels.job $labels.instance $labels.kind -}}
+            {{- $ports := printf "group by (device, port) (%s)" $found | query -}}
             {{ $labels.instance }} has {{ $labels.kind }}
-            {{- range $i, $port := printf "group by (device, port) (%s)" $found | query
-                  | sortByLabel "port" | sortByLabel "device" -}}
+            {{- range $i, $port := $ports | sortByLabel "port" | sortByLabel "device" -}}
             {{ if $i }},{{ else }} on{{ end }} {{ $port.Labels.device }}
             {{- with $port.Labels.port }}/{{ . }}{{ end }}
             {{- else }}: no RDMA device is left

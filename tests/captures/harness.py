@@ -11,6 +11,8 @@ FLOWCOUNT = os.environ.get("FLOWCOUNT")  # None in a build without the provider
 
 
 def hwcnt_run(*arguments, cwd=None):
+    if not FLOWCOUNT:
+        raise unittest.SkipTest("this build has no provider")
     command = [os.environ["HWCNT"], "run", *arguments]
     return subprocess.run(command, cwd=cwd, capture_output=True, text=True, check=False)
 

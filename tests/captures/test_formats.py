@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 """What a file says beside its frames: their FCS, ERF's header, and the checksum of a compression."""
 
+import gzip
 import struct
 import subprocess
 import zlib
@@ -110,7 +111,7 @@ class Formats(ReplayTest):
                              for part in (content[: 24 + 3000 * 174], content[24 + 3000 * 174 :]))
             with self.subTest(tool):
                 self.assertEqual(self.report(self.write("in", first + second))["frames"], 4000)
-                self.assertEqual(self.report(self.write("in", zlib.compress(first, wbits=31) + bytes(9)))["frames"], 3000)
+                self.assertEqual(self.report(self.write("in", gzip.compress(first) + bytes(9)))["frames"], 3000)
                 self.assert_refused(self.write("in", first + b"x" + second[1:]), "damaged")
                 result = replay("-", input=first + second[: len(second) // 2])
                 self.assertEqual((result.returncode, b"is truncated" in result.stderr), (0, True))
@@ -119,7 +120,7 @@ class Formats(ReplayTest):
         frames = [framed(roce(psn, body=bytes(psn % 50 * 4))) for psn in range(20000)]
         old = pcap([]) + b"".join(pcap([frame])[24:] for frame in frames)
         new = b"".join(described(frames[at : at + 100]) for at in range(0, len(frames), 100))
-        packed = zlib.compress(old, 1, wbits=31)
+        packed = gzip.compress(old, 1)
         for content in old, new, packed:
             [qp] = self.report(self.write("in", content))["qps"]
             self.assertEqual((qp["packets"], qp["bytes"]), (20000, sum(len(each.data) for each in frames)))

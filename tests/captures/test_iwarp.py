@@ -6,7 +6,7 @@ import subprocess
 
 from packets import pcap
 from test_inputs import HANDSHAKE, UNITS, framed, host_ip, segment
-from test_replay import ReplayTest
+from test_replay import TSHARK, ReplayTest
 
 
 def reply(flags, port=5001, client_port=40000):
@@ -45,7 +45,7 @@ class Iwarp(ReplayTest):
                              ("connections_failed", "critical", "application"))
             self.assertRegex(found["text"], r"server terminated 1 .*layer 1, type 2, code 0x05")
         fields = [f"-eiwarp_rdma.term_{name}" for name in ("layer", "etype_ddp", "errcode_ddp_untagged")]
-        output = subprocess.check_output(["tshark", "-r", self.write("in", pcap(HANDSHAKE + whole)), "-Tfields",
+        output = subprocess.check_output([*TSHARK, "-r", self.write("in", pcap(HANDSHAKE + whole)), "-Tfields",
                                           *fields], stderr=subprocess.DEVNULL)
         self.assertEqual([int(each, 0) for each in output.split()], [1, 2, 5])
 

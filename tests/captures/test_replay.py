@@ -13,6 +13,8 @@ from packets import Layer, erspan_iii, eth, gre, grh, ipv4, ipv6, pcap, tcp, udp
 
 DEMO = Path(__file__).parents[2] / "examples/data/soft-roce.pcap"
 LINKTYPE_ERF = 197
+# Or tshark 3.4 goes by the port, and takes the tests' iWARP for KNXnet/IP.
+TSHARK = "tshark", "-o", "tcp.try_heuristic_first:TRUE"
 
 
 def replay(*arguments, **options):
@@ -42,7 +44,7 @@ class ReplayTest(CaptureTest):
         return {name.removeprefix("hw_counters/"): value for name, value in raw.items()}
 
     def tshark_lengths(self, capture, display_filter):
-        command = ["tshark", "-r", capture, "-Y", display_filter, "-Tfields", "-e", "frame.len"]
+        command = [*TSHARK, "-r", capture, "-Y", display_filter, "-Tfields", "-e", "frame.len"]
         output = subprocess.run(command, capture_output=True, check=True).stdout
         return [int(length) for length in output.split()]
 

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 """hwcnt fabric, under ibsim and opensm."""
 
+import contextlib
 import json
 import os
 import re
@@ -45,7 +46,9 @@ def found(sweep):
 
 class Fabric(unittest.TestCase):
     def start(self, topology=None):
-        self.fabric = self.enterContext(Simulator(topology or fat_tree(16)))
+        stack = contextlib.ExitStack()
+        self.addCleanup(stack.close)
+        self.fabric = stack.enter_context(Simulator(topology or fat_tree(16)))
 
     def run_hwcnt(self, *options):
         return self.fabric.run(HWCNT, "fabric", *options)

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 """top, export and sample, on a simulated fabric."""
 
+import contextlib
 import itertools
 import re
 import shlex
@@ -65,12 +66,16 @@ class Top(ViewTest):
 
 class Export(ViewTest):
     def serve(self, *options):
-        self.exporter = self.enterContext(self.fabric.popen(
+        stack = contextlib.ExitStack()
+        self.addCleanup(stack.close)
+        self.exporter = stack.enter_context(self.fabric.popen(
             "sh", "-c", LOOPBACK_UP, "sh", HWCNT, "export", "--fabric", "--config", "/dev/null",
             *options, stderr=subprocess.PIPE))
         self.addCleanup(self.stop)
         next(line for line in self.exporter.stderr if "serving" in line)
-        self.client = self.enterContext(self.fabric.popen(
+        stack = contextlib.ExitStack()
+        self.addCleanup(stack.close)
+        self.client = stack.enter_context(self.fabric.popen(
             "env", "-u", "LD_PRELOAD", sys.executable, "-c", FETCH, stdin=subprocess.PIPE,
             stdout=subprocess.PIPE))
         self.addCleanup(self.client.communicate, "quit\n")

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 """What the tests of the page, of top and of the exporter share."""
 
+import contextlib
 import os
 import time
 import unittest
@@ -15,7 +16,9 @@ TOP = Path(__file__).resolve().parents[2]
 
 class ViewTest(unittest.TestCase):
     def start_fabric(self, topology=None):
-        self.fabric = self.enterContext(Simulator(topology or fat_tree(16)))
+        stack = contextlib.ExitStack()
+        self.addCleanup(stack.close)
+        self.fabric = stack.enter_context(Simulator(topology or fat_tree(16)))
         self.directory = self.fabric.directory
 
     def wait_for(self, look, is_right=bool):

@@ -15,12 +15,17 @@ def openssl(*arguments):
 def certify(directory, name, authority=None, purpose=None):
     """Returns the paths of a certificate and its key. Without an authority, it is one itself."""
     certificate, key = directory / f"{name}.crt", directory / f"{name}.key"
-    signing = authority and [
-        "-CA", authority[0], "-CAkey", authority[1], "-addext", "basicConstraints=CA:FALSE",
-        "-addext", "subjectAltName=IP:127.0.0.1", "-addext", f"extendedKeyUsage={purpose}"]
-    openssl("req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-noenc",
-            "-subj", f"/CN={name}", "-out", certificate, "-keyout", key,
-            *(signing or ["-addext", "keyUsage=keyCertSign"]))
+    request = ["req", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes",
+               "-subj", f"/CN={name}", "-keyout", key]
+    if not authority:
+        openssl(*request, "-x509", "-out", certificate, "-addext", "keyUsage=keyCertSign")
+        return certificate, key
+    unsigned, extensions = directory / f"{name}.csr", directory / f"{name}.ext"
+    extensions.write_text("basicConstraints=CA:FALSE\nsubjectAltName=IP:127.0.0.1\n"
+                          f"authorityKeyIdentifier=keyid\nextendedKeyUsage={purpose}\n")
+    openssl(*request, "-out", unsigned)
+    openssl("x509", "-req", "-in", unsigned, "-CA", authority[0], "-CAkey", authority[1],
+            "-CAcreateserial", "-extfile", extensions, "-out", certificate)
     return certificate, key
 
 

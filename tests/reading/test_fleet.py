@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 """A Prometheus that scrapes 100 exporters, with the alerts and the dashboard as they are shipped."""
 
+import contextlib
 import http.client
 import http.server
 import itertools
@@ -93,9 +94,11 @@ class Fleet(TreeTest):
 
     def start_fabric(self):
         """The simulator has a network of its own, so the metrics leave it as a file."""
-        self.fabric = self.enterContext(Simulator(fat_tree(8)))
+        stack = contextlib.ExitStack()
+        self.addCleanup(stack.close)
+        self.fabric = stack.enter_context(Simulator(fat_tree(8)))
         file = self.root / "fabric.prom"
-        exporter = self.enterContext(self.fabric.popen(
+        exporter = stack.enter_context(self.fabric.popen(
             HWCNT, "export", "--fabric", "--config", "/dev/null", "-o", file, "-i", "500ms",
             stderr=subprocess.DEVNULL))
         self.addCleanup(exporter.terminate)

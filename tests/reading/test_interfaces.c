@@ -37,8 +37,8 @@ int __wrap_ioctl(int fd, unsigned long number, struct ifreq *request)
 		driver->n_stats = 2;
 	} else if (names->cmd == ETHTOOL_GSTRINGS) {
 		names->len = 2;
-		strncpy((char *)names->data, card.statistic, ETH_GSTRING_LEN);
-		strncpy((char *)names->data + ETH_GSTRING_LEN, "rx_packets_phy", ETH_GSTRING_LEN);
+		strncpy((char *)(names + 1), card.statistic, ETH_GSTRING_LEN);
+		strncpy((char *)(names + 1) + ETH_GSTRING_LEN, "rx_packets_phy", ETH_GSTRING_LEN);
 	} else {
 		values->n_stats = 2;
 		values->data[0] = card.values[is_second];

@@ -200,7 +200,7 @@ int __wrap_ioctl(int fd, unsigned long number, struct ifreq *request)
 		if (driver->cmd == ETHTOOL_GDRVINFO)
 			driver->n_stats++;
 		else if (names->cmd == ETHTOOL_GSTRINGS)
-			strncpy((char *)names->data + ETH_GSTRING_LEN * (size_t)names->len++,
+			strncpy((char *)(names + 1) + ETH_GSTRING_LEN * (size_t)names->len++,
 				statistics[i], ETH_GSTRING_LEN);
 		else
 			values->data[values->n_stats++] = 100 + i;

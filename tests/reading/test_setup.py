@@ -5,6 +5,7 @@ import json
 import os
 import re
 import subprocess
+import unittest
 
 from harness import TOP, TreeTest, hwcnt
 
@@ -20,6 +21,8 @@ rdma_cm = off
 rp_ai_rate = 10
 expect = up
 """
+
+needs_provider = unittest.skipUnless("FLOWCOUNT" in os.environ, "libibverbs is too old for the provider")
 
 
 class Apply(TreeTest):
@@ -148,6 +151,7 @@ class Doctor(TreeTest):
         self.assertEqual(result.returncode, 1)
         self.assertRegex(result.stdout, "(?m)^critical .* device_unusable: ")
 
+    @needs_provider
     def test_a_warning_leaves_the_status_alone(self):
         self.add_port("hwcnt0")
         self.put("hwcnt0/hca_type", "hwcnt")
@@ -163,6 +167,7 @@ class Doctor(TreeTest):
     def test_a_mistyped_tree_is_refused(self):
         self.assert_refused("root of the tree", "doctor", "--sysfs", self.devices)
 
+    @needs_provider
     def test_an_unknown_libibverbs(self):
         self.assertNotIn("abi", self.problems())
         subprocess.run([TOP / "tests/release/unknown_verbs.sh", self.root], check=True)

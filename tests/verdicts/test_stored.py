@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 """What releases 0.1 and 0.2 saved of stored_host() is still compared rightly with the host now."""
 
+import contextlib
 import json
 import subprocess
 import tempfile
@@ -18,7 +19,9 @@ def stored_host(directory):
 
 class Stored(unittest.TestCase):
     def setUp(self):
-        self.host = stored_host(Path(self.enterContext(tempfile.TemporaryDirectory())))
+        stack = contextlib.ExitStack()
+        self.addCleanup(stack.close)
+        self.host = stored_host(Path(stack.enter_context(tempfile.TemporaryDirectory())))
 
     def test_differences_and_verdicts(self):
         self.host.count(symbol_error=503, packet_seq_err=4).count("c1", req_transport_retries_exceeded=5)
