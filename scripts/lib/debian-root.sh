@@ -63,13 +63,16 @@ in_root()
 	local user=()
 
 	((EUID == 0)) || user=(--map-root-user)
-	mkdir -p "$1/src"
+	mkdir -p "$1"/{host,src}
+	# After chroot, unlike pivot_root, a test could not make a user namespace.
 	# shellcheck disable=SC2016
-	unshare "${user[@]}" --mount sh -ec '
+	env -i PATH=/usr/sbin:/usr/bin:/sbin:/bin LANG=C.UTF-8 unshare "${user[@]}" --mount sh -ec '
+		mount --bind "$1" "$1"
 		for dir in dev proc sys; do mount --rbind "/$dir" "$1/$dir"; done
 		mount --bind -o ro "$0" "$1/src"
-		root=$1
+		pivot_root "$1" "$1/host"
+		cd /src
 		shift
-		exec env -i PATH=/usr/sbin:/usr/bin LANG=C.UTF-8 unshare --root "$root" --wd /src "$@"
+		exec "$@"
 	' "$top" "$@"
 }
