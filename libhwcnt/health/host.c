@@ -142,7 +142,7 @@ static bool judge_span(struct subject subject, const struct span *span,
 	const struct hwcnt_snapshot *now = port->device->snapshot;
 	const struct hwcnt_port *growth = find_same_port(difference, port);
 
-	if (!growth)
+	if (!span->start || !growth)
 		return true;
 	if (has_rebooted(span->start, now))
 		subject.downs_of_restart = DOWNS_OF_BOOT * subject.links;

@@ -53,6 +53,9 @@ struct scope_history {
 	struct listing pma_files;
 	struct directory_version version; /* of the port's directory, when @link_layer was read */
 	const char *link_layer;
+	/* The port's interface, once it has proved to be no bond. */
+	uint32_t plain_ifindex;
+	char plain_name[IF_NAMESIZE];
 };
 
 /* An interface that counts for a port. */

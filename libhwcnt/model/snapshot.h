@@ -74,6 +74,7 @@ struct hwcnt_port {
 	const char *physical_state;
 	const char *link_layer;
 	char *netdev; /* owned */
+	uint32_t ifindex; /* of @netdev, or 0 unless netlink told it */
 	char *bond_members; /* owned; their names in order, with spaces between, or NULL */
 	struct interface *interfaces;
 	size_t interface_count;

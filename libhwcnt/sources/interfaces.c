@@ -53,12 +53,36 @@ static int compare_members(const void *a, const void *b)
 	return strcmp(((const struct member *)a)->name, ((const struct member *)b)->name);
 }
 
+/* An interface is made as a bond, or never becomes one. */
+static bool read_own_members(struct scan *scan, const struct hwcnt_port *port,
+			     char list[MEMBERS_SIZE])
+{
+	struct scope_history *history =
+		scan_check_memory(scan, history_scope(scan->history, PORT_SCOPE(port->number)));
+
+	if (!history)
+		return false;
+	if (port->ifindex && port->ifindex == history->plain_ifindex &&
+	    !strcmp(port->netdev, history->plain_name))
+		return false;
+	history->plain_ifindex = 0;
+	/* A bond with no members has an empty file, which leaves errno alone. */
+	errno = 0;
+	if (read_list(scan, port->netdev, "bonding/slaves", list))
+		return true;
+	if (errno == ENOENT && strlen(port->netdev) < sizeof(history->plain_name)) {
+		history->plain_ifindex = port->ifindex;
+		stpcpy(history->plain_name, port->netdev);
+	}
+	return false;
+}
+
 static void find_bond_members(struct scan *scan, const struct hwcnt_port *port,
 			      struct members *members)
 {
 	const struct driver *driver = drivers[scan->device->driver];
 	char list[MEMBERS_SIZE], *rest;
-	bool is_bond = read_list(scan, port->netdev, "bonding/slaves", list);
+	bool is_bond = read_own_members(scan, port, list);
 
 	if (!is_bond && !(driver->spans_bonds && port_shared_values(scan->device, port) &&
 			  read_list(scan, port->netdev, "master/bonding/slaves", list)))

@@ -40,11 +40,14 @@ struct link_query {
 static bool on_link(const struct nlattr *first, int length, void *argument)
 {
 	const struct nlattr *netdev = nla_find(first, length, ATTR(NDEV_NAME));
+	const struct nlattr *ifindex = nla_find(first, length, ATTR(NDEV_INDEX));
 	const struct nlattr *state = nla_find(first, length, ATTR(PORT_STATE));
 	struct link_query *query = argument;
 
 	if (state && nla_get_u8(state) - 1u < PORT_STATES)
 		query->port->state = port_states[nla_get_u8(state) - 1];
+	if (ifindex)
+		query->port->ifindex = nla_get_u32(ifindex);
 	if (netdev)
 		query->port->netdev =
 			scan_check_memory(query->scan, escaped_copy(nla_get_string(netdev)));

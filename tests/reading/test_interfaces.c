@@ -9,6 +9,7 @@
 #include <cmocka.h>
 
 #include "model/reader.h"
+#include "sources/interfaces.h"
 #include "sources/netlink.h"
 #include "tree.h"
 
@@ -223,6 +224,41 @@ static void test_a_dump_can_fail_at_its_end(void **state)
 	nl_cb_put(callbacks);
 }
 
+/* Reads a port to which netlink has given this interface. */
+static bool is_seen_as_bond(struct hwcnt_reader *reader, const char *netdev, uint32_t ifindex)
+{
+	struct hwcnt_port port = { .number = 1, .netdev = (char *)netdev, .ifindex = ifindex };
+	struct hwcnt_device device = {};
+	struct scan scan = { .reader = reader,
+			     .device = &device,
+			     .history = history_find(&reader->histories, 1) };
+	bool is_bond;
+
+	reader->origins = HWCNT_FROM_NETLINK;
+	interfaces_read(&(struct scan_scope){ &scan, &port.values, PORT_SCOPE(1) }, &port);
+	is_bond = port.bond_members;
+	free(port.bond_members);
+	return is_bond;
+}
+
+static void test_a_bond_shows_at_once(void **state)
+{
+	assert_false(is_seen_as_bond(*state, "net0", 5));
+	tree_put("class/net/net0/bonding/slaves", "eth0\n");
+	/* No kernel does that to one interface, so the reader has not looked again. */
+	assert_false(is_seen_as_bond(*state, "net0", 5));
+	assert_true(is_seen_as_bond(*state, "net0", 6));
+
+	/* It was renamed between netlink's answer and the look at sysfs. */
+	assert_false(is_seen_as_bond(*state, "old", 6));
+	assert_true(is_seen_as_bond(*state, "net0", 6));
+
+	tree_put("class/net/net0/bonding/slaves", "%s", "");
+	assert_false(is_seen_as_bond(*state, "net0", 6));
+	tree_put("class/net/net0/bonding/slaves", "eth0\n");
+	assert_true(is_seen_as_bond(*state, "net0", 6));
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void)
@@ -233,6 +269,7 @@ int main(void)
 		TEST(test_bnxt_re_adds_bad_frames_to_its_own_errors),
 		TEST(test_a_virtual_function_has_no_healthy_zeros),
 		TEST(test_each_member_of_a_bond_has_its_history),
+		TEST(test_a_bond_shows_at_once),
 		TEST(test_a_failure_of_ethtool_is_no_change_of_source),
 		cmocka_unit_test(test_a_dump_can_fail_at_its_end),
 	};
