@@ -6,7 +6,8 @@ build_packages=(cmake gcc libc6-dev libibverbs-dev libpcap-dev ninja-build pkg-c
 	libibmad-dev libibumad-dev libjson-c-dev libsmartcols-dev uthash-dev zlib1g-dev
 	libinih-dev libmicrohttpd-dev libncurses-dev libnl-3-dev librdmacm-dev libunistring-dev
 	libarchive-dev libcrypt-dev libgnutls28-dev)
-module_packages=(gcc-12 kmod libelf1 make xz-utils)
+# Kbuild needs only libelf, but that package's name differs between the releases.
+module_packages=(gcc-12 kmod libelf-dev make xz-utils)
 arm64_packages=(gcc-aarch64-linux-gnu)
 # What any guest runs, and what the host needs besides to boot one.
 guest_packages=(busybox-static ibverbs-providers ibverbs-utils iproute2)
