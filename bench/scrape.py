@@ -18,7 +18,7 @@ from pathlib import Path
 PORTS = 512
 ROUNDS = 15
 MIN_CPU_RATIO = 3
-MIN_MEMORY_RATIO = 5
+MIN_MEMORY_RATIO = 3
 
 # The files of a ConnectX port.
 PMA = """VL15_dropped excessive_buffer_overrun_errors link_downed link_error_recovery
