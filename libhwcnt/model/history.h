@@ -25,6 +25,7 @@ struct failure {
 struct directory_version {
 	uint64_t inode;
 	uint64_t changed_ns;
+	uint64_t links; /* in sysfs, the only sign of a new subdirectory */
 };
 
 struct listing {

@@ -21,8 +21,9 @@ bool directory_is_unchanged(int fd, struct directory_version *version)
 	changed_ns = status.st_ctim.tv_sec * NS_PER_S + status.st_ctim.tv_nsec;
 	if (clock_ns(CLOCK_REALTIME) < changed_ns + SETTLING_NS)
 		return false;
-	*version = (struct directory_version){ status.st_ino, changed_ns };
-	return known.changed_ns && known.changed_ns == changed_ns && known.inode == status.st_ino;
+	*version = (struct directory_version){ status.st_ino, changed_ns, status.st_nlink };
+	return known.changed_ns && known.changed_ns == changed_ns && known.inode == status.st_ino &&
+	       known.links == status.st_nlink;
 }
 
 static int list(int fd, struct listing *listing)

@@ -12,6 +12,11 @@ target_link_libraries(test_interfaces PRIVATE hwcnt_objects test_tree PkgConfig:
 target_link_options(test_interfaces PRIVATE LINKER:--wrap=ioctl)
 add_test(NAME reading.interfaces COMMAND test_interfaces)
 
+add_executable(test_directory test_directory.c)
+target_link_libraries(test_directory PRIVATE hwcnt_objects PkgConfig::CMOCKA Threads::Threads
+  lib_base_headers lib_vocabulary_headers lib_vendors_headers lib_model_headers lib_sources_headers)
+add_test(NAME reading.directory COMMAND test_directory)
+
 add_python_test(reading.vendors test_vendors)
 add_python_test(reading.public test_public test_export.PublicData)
 add_python_test(reading.faults test_faults)
