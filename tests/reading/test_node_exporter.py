@@ -3,6 +3,7 @@
 
 import http.client
 import re
+import subprocess
 
 from harness import SHARED_DATA, TreeTest, needs_shared_data, parse_metrics
 from servers import reserved_port, start_server
@@ -21,6 +22,12 @@ def series(name, device):
     return name, f'device="{device}"', 'port="1"'
 
 
+def their_release():
+    text = subprocess.run(["prometheus-node-exporter", "--version"], stdout=subprocess.PIPE,
+                          stderr=subprocess.STDOUT, text=True, check=True).stdout
+    return tuple(map(int, re.search(r"version (\d+)\.(\d+)", text).groups()))
+
+
 class NodeExporter(TreeTest):
     def ours(self, tree):
         return infiniband_series(self.output("export", "--once", "--node-exporter", "--sysfs", tree))
@@ -37,6 +44,8 @@ class NodeExporter(TreeTest):
 
     @needs_shared_data
     def test_public_trees(self):
+        if their_release() <= (1, 1):
+            self.skipTest("node_exporter 1.1 reads nothing of a tree in which a device has no hca_type")
         trees = {name: SHARED_DATA / "sysfs" / name for name in ("gpud-h100", "node_exporter", "procfs")}
         expected = {name: self.theirs(tree) for name, tree in trees.items()}
         # These are stuck at their maximum.
@@ -79,8 +88,12 @@ class NodeExporter(TreeTest):
         for number, file in enumerate(files, 16):
             self.put(f"a/ports/1/{file}", number)
         ours = self.ours(self.root)
-        self.assertEqual(ours, self.theirs(self.root))
         self.assertEqual(len(ours), len(files) + 4)
+        if their_release() <= (1, 1):
+            # It does not read these two files yet.
+            for name in ("excessive_buffer_overrun_errors_total", "local_link_integrity_errors_total"):
+                del ours[series(name, "a")]
+        self.assertEqual(ours, self.theirs(self.root))
 
     def test_hw_counters(self):
         self.add_port("a", driver="mlx5_core", roce_slow_restart=1, roce_slow_restart_trans=2)
