@@ -39,7 +39,7 @@ def reserved_port():
 
 
 def start_server(test, port, *command):
-    """Returns once the command listens on the port. It is killed when the test ends."""
+    """Returns the command's log once it listens on the port. It is killed when the test ends."""
     log = test.root / f"{port}.log"
     with log.open("w") as output:
         process = subprocess.Popen(command, stdout=output, stderr=output)
@@ -52,3 +52,4 @@ def start_server(test, port, *command):
             return probe.connect_ex(("127.0.0.1", port)) == 0
 
     wait_for(listens)
+    return log

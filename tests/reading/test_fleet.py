@@ -124,11 +124,15 @@ class Fleet(TreeTest):
             "scrape_configs": jobs,
         }, default=str))
         with reserved_port() as port:
-            start_server(self, port, "prometheus", f"--config.file={self.root}/config",
-                         f"--storage.tsdb.path={self.root}/data", f"--web.listen-address=127.0.0.1:{port}")
+            log = start_server(self, port, "prometheus", f"--config.file={self.root}/config",
+                               f"--storage.tsdb.path={self.root}/data", f"--web.listen-address=127.0.0.1:{port}")
         self.prometheus = http.client.HTTPConnection("127.0.0.1", port)
         self.addCleanup(self.prometheus.close)
-        wait_for(lambda: self.get("/-/ready")[0] == 200)
+        # It listens before it loads the rules, and exits if it refuses them.
+        try:
+            wait_for(lambda: self.get("/-/ready")[0] == 200)
+        except ConnectionError:
+            self.fail(log.read_text())
 
     def get(self, path):
         self.prometheus.request("GET", path)
