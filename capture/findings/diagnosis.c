@@ -83,7 +83,7 @@ int diagnose(const struct evidence *evidence, const struct hwcnt_policy *policy,
 	if (!evidence->is_chosen) {
 		for (size_t i = 0; i < evidence->totals->setups; i++)
 			judge_setup(&verdict, analysis_setup(evidence->analysis, i));
-		judge_iwarp(verdict.findings, &evidence->traffic->iwarp, &verdict.added);
+		judge_iwarp(&verdict);
 	}
 	if (census.stalled + census.stalled_untimed > 1)
 		compare_lossy_connections(&verdict);

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "iwarp.h"
-#include "phrase.h"
 
 #define ANY_CODE (-1)
 
@@ -10,32 +9,28 @@ enum layer {
 	LAYER_MPA,
 };
 
-struct remedy {
-	const char *cause;
-	const char *advice;
-};
-
 static const struct remedy rejected = {
-	"application",
+	"setup_failed", "application",
 	"Check why the server's program would refuse, and that both ends agree on MPA's revision, markers and CRC."
 };
 static const struct remedy bad_access = {
-	"application",
+	"connections_failed", "application",
 	"Check the program's keys, ranges and access flags, and when it frees its regions."
 };
 static const struct remedy receives = {
-	"application",
+	"connections_failed", "application",
 	"Have that end's program post enough receives of enough size, and sooner: iWARP does not retry for one. Check its limit on incoming reads too."
 };
 static const struct remedy read_limits = {
-	"application", "Check initiator_depth and responder_resources at both ends."
+	"connections_failed", "application",
+	"Check initiator_depth and responder_resources at both ends."
 };
 static const struct remedy corrupted = {
-	"unknown",
+	"connections_failed", "unknown",
 	"The data changed on its way in spite of TCP's checksum. Look for errors on the path and in both hosts."
 };
 static const struct remedy unknown = {
-	"unknown",
+	"connections_failed", "unknown",
 	"Look at the completions, asynchronous events and kernel log of the end that sent it."
 };
 
@@ -72,22 +67,6 @@ static const struct reason *reason_of(const struct iwarp_failure *failure)
 	return &other;
 }
 
-static struct hwcnt_finding finding_of(bool is_rejected, const struct remedy *remedy)
-{
-	struct hwcnt_finding finding = { .severity = HWCNT_WARNING,
-					 .kind = "setup_failed",
-					 .cause = remedy->cause,
-					 .advice = remedy->advice,
-					 .subject = HWCNT_SUBJECT_CONNECTION };
-
-	if (!is_rejected) {
-		finding.severity = HWCNT_CRITICAL;
-		finding.kind = "connections_failed";
-		finding.weight = UINT64_MAX;
-	}
-	return finding;
-}
-
 static struct phrase describe(const struct iwarp_failure *failure)
 {
 	struct phrase why = phrase_format("; the capture lacks the reason");
@@ -105,43 +84,39 @@ static struct phrase describe(const struct iwarp_failure *failure)
 		count_of(failure->connections, "iWARP connection").chars, failure->port, why.chars);
 }
 
-static void add_failure(struct hwcnt_findings *findings, const struct iwarp_failure *failure,
-			size_t *instance)
+static void add_failure(struct verdict *verdict, const struct iwarp_failure *failure)
 {
-	struct hwcnt_finding finding =
-		finding_of(failure->is_rejected,
-			   failure->is_rejected ? &rejected : reason_of(failure)->remedy);
-	struct phrase text = describe(failure), initiator = format_address(&failure->initiator),
-		      responder = format_address(&failure->responder);
+	const struct endpoint initiator = { .address = failure->initiator };
+	const struct endpoint responder = { .address = failure->responder };
 
-	finding.text = text.chars;
-	finding.requester = (struct hwcnt_endpoint){ initiator.chars, 0 };
-	finding.responder = (struct hwcnt_endpoint){ responder.chars, 0 };
-	finding.instance = (*instance)++;
-	hwcnt_findings_add(findings, &finding, sizeof(finding));
+	if (failure->is_rejected)
+		verdict_add(verdict, (struct place){ &initiator, &responder, 0 }, HWCNT_WARNING,
+			    &rejected, "%s", describe(failure).chars);
+	else
+		verdict_add(verdict, (struct place){ &initiator, &responder, UINT64_MAX },
+			    HWCNT_CRITICAL, reason_of(failure)->remedy, "%s",
+			    describe(failure).chars);
 }
 
-static void add_unlisted(struct hwcnt_findings *findings, bool is_rejected, u64 connections,
-			 size_t *instance)
+static struct phrase describe_unlisted(u64 connections, const char *fate)
 {
-	struct hwcnt_finding finding = finding_of(is_rejected, is_rejected ? &rejected : &unknown);
-	struct phrase text = phrase_format("%s %s, past the %d failures that are listed",
-					   count_of(connections, "more iWARP connection").chars,
-					   is_rejected ? "got a reject" : "got a Terminate message",
-					   IWARP_FAILURES);
-
-	if (!connections)
-		return;
-	finding.text = text.chars;
-	finding.instance = (*instance)++;
-	hwcnt_findings_add(findings, &finding, sizeof(finding));
+	return phrase_format("%s got %s, past the %d failures that are listed",
+			     count_of(connections, "more iWARP connection").chars, fate,
+			     IWARP_FAILURES);
 }
 
-void judge_iwarp(struct hwcnt_findings *findings, const struct iwarp_totals *iwarp,
-		 size_t *instance)
+void judge_iwarp(struct verdict *verdict)
 {
+	const struct iwarp_totals *iwarp = &verdict->evidence->traffic->iwarp;
+
 	for (u32 i = 0; i < iwarp->failure_count; i++)
-		add_failure(findings, &iwarp->failures[i], instance);
-	add_unlisted(findings, true, iwarp->unlisted_rejects, instance);
-	add_unlisted(findings, false, iwarp->unlisted_terminates, instance);
+		add_failure(verdict, &iwarp->failures[i]);
+	if (iwarp->unlisted_rejects)
+		verdict_add(verdict, (struct place){}, HWCNT_WARNING, &rejected, "%s",
+			    describe_unlisted(iwarp->unlisted_rejects, "a reject").chars);
+	if (iwarp->unlisted_terminates)
+		verdict_add(
+			verdict, (struct place){ .weight = UINT64_MAX }, HWCNT_CRITICAL, &unknown,
+			"%s",
+			describe_unlisted(iwarp->unlisted_terminates, "a Terminate message").chars);
 }

@@ -3,10 +3,8 @@
 #ifndef FINDINGS_IWARP_H
 #define FINDINGS_IWARP_H
 
-#include "hwcnt_diagnosis.h"
+#include "verdict.h"
 
-/* *@instance numbers the findings, and moves on with each. */
-void judge_iwarp(struct hwcnt_findings *findings, const struct iwarp_totals *iwarp,
-		 size_t *instance);
+void judge_iwarp(struct verdict *verdict);
 
 #endif
