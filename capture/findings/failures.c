@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "failures.h"
+#include "hwcnt_psn.h"
 
 /* Random loss seldom takes one request so often, and an adaptive timer has no fixed period. */
 #define FAILING_RETRIES 3
@@ -52,6 +53,10 @@ static const struct remedy waiting = {
 static const struct remedy other_psn = {
 	"setup_failed", "application",
 	"The requester's sq_psn must equal the responder's rq_psn. Check how the program exchanges them."
+};
+static const struct remedy other_psn_or_loss = {
+	"setup_failed", "unknown",
+	"If this was captured at the requester, its sq_psn differs from the responder's rq_psn. Otherwise capture there: if it sends the expected PSN, compare the MTUs on the path."
 };
 static const struct remedy other_mtu = {
 	"setup_failed", "application",
@@ -218,6 +223,25 @@ static enum failure judge_retries(struct verdict *verdict, const struct connecti
 	return FAILURE_STUCK;
 }
 
+/* Away from the requester, its first requests may have been lost before the capture point. */
+static void judge_first_psn(struct verdict *verdict, const struct connection *connection)
+{
+	const struct obstacle *obstacle = &connection->obstacle;
+	s32 unseen = hwcnt_psn_distance(obstacle->first_psn, obstacle->expected_psn);
+	struct place place = place_of(connection, UINT64_MAX);
+
+	if (unseen > 0 && unseen <= HWCNT_PSN_WINDOW && connection->vantage != VANTAGE_BOTH)
+		verdict_add(
+			verdict, place, HWCNT_CRITICAL, &other_psn_or_loss,
+			"the requester starts at %u, and the responder expects %u: either the ends disagree on the first PSN, or the requests between are lost before the capture point",
+			obstacle->first_psn, obstacle->expected_psn);
+	else
+		verdict_add(
+			verdict, place, HWCNT_CRITICAL, &other_psn,
+			"the ends disagree on the first PSN: the requester starts at %u, and the responder expects %u",
+			obstacle->first_psn, obstacle->expected_psn);
+}
+
 enum failure judge_failure(struct verdict *verdict, const struct connection *connection)
 {
 	const struct obstacle *obstacle = &connection->obstacle;
@@ -227,10 +251,7 @@ enum failure judge_failure(struct verdict *verdict, const struct connection *con
 		return FAILURE_REFUSED;
 	}
 	if (obstacle->has_other_first_psn && !connection->is_unaligned) {
-		verdict_add(
-			verdict, place_of(connection, UINT64_MAX), HWCNT_CRITICAL, &other_psn,
-			"the ends disagree on the first PSN: the requester starts at %u, and the responder expects %u",
-			obstacle->first_psn, obstacle->expected_psn);
+		judge_first_psn(verdict, connection);
 		return FAILURE_STUCK;
 	}
 	return can_judge_retries(connection) ? judge_retries(verdict, connection) : FAILURE_NONE;

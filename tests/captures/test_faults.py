@@ -69,10 +69,12 @@ class Faults(DiagnosisTest):
 
     def test_the_ends_disagree_on_the_first_psn(self):
         requests = attempts(500000, [TIMEOUT] * 7)
-        for expected in 0, 499990, 3000000:
+        # A PSN just before the first may have been sent, and lost on its way to the capture point.
+        for expected, cause in (0, "application"), (499990, "unknown"), (3000000, "application"):
             for sightings in requests[:1], requests:
                 found = self.only_finding(sightings + [answer(MS + 9 * US, expected, SEQ_NAK)],
-                                          "critical", "setup_failed", "application")
+                                          "critical", "setup_failed", cause)
+                self.assertEqual("lost before the capture point" in found["text"], cause == "unknown")
                 self.assertIn(f"starts at 500000, and the responder expects {expected}", found["text"])
         # A responder that is ahead takes them all for duplicates.
         found = self.only_finding(requests + [answer(time + 9 * US, 599999) for time, _, _ in requests],
