@@ -93,7 +93,7 @@ static struct candidates find_candidates(const struct search *search, u32 respon
 		while (!(response->place & PLACE_FIRST) && i > 0)
 			response = &search->group->events[index = list->indexes[--i]];
 		/* What a sequence NAK names may never have been seen, but a later one was. */
-		psn = (response->psn + (event_syndrome(response) == SYNDROME_SEQUENCE)) &
+		psn = (response->psn + (event_syndrome(response) == HWCNT_SYNDROME_SEQUENCE)) &
 		      HWCNT_PSN_MASK;
 		start = count_sent_below(search, psn, 0);
 		end = count_sent_below(search, psn, index);

@@ -66,8 +66,8 @@ void event_as_packet(const struct event *event, struct hwcnt_roce_packet *packet
 	packet->acknowledges = event_acknowledges(event);
 	if (!event->is_response && event->operation == OPERATION_READ)
 		packet->read_length = event->word;
-	if (syndrome == SYNDROME_SEQUENCE)
+	if (syndrome == HWCNT_SYNDROME_SEQUENCE)
 		packet->events = 1u << HWCNT_EVENT_SEQUENCE_NAK;
-	else if (syndrome >= SYNDROME_RNR && syndrome < SYNDROME_RESERVED)
+	else if (syndrome >= HWCNT_SYNDROME_RNR && syndrome < HWCNT_SYNDROME_RESERVED)
 		packet->events = 1u << HWCNT_EVENT_RNR_NAK;
 }

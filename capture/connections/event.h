@@ -4,6 +4,7 @@
 #define CONNECTIONS_EVENT_H
 
 #include "hwcnt_analysis.h"
+#include "hwcnt_opcode.h"
 #include "hwcnt_psn.h"
 
 #define UNKNOWN_WORD (~0u)
@@ -40,12 +41,6 @@ struct event event_of(const struct hwcnt_frame *frame, const struct hwcnt_roce_p
 /* As much of the packet again as the calls of hwcnt_psn.h look at. */
 void event_as_packet(const struct event *event, struct hwcnt_roce_packet *packet);
 
-enum syndrome {
-	SYNDROME_RNR = 0x20, /* and a timer's code */
-	SYNDROME_RESERVED = 0x40,
-	SYNDROME_SEQUENCE = 0x60, /* the fatal ones follow */
-};
-
 /* 0 for a response that has none. */
 static inline u8 event_syndrome(const struct event *event)
 {
@@ -57,7 +52,7 @@ static inline bool event_acknowledges(const struct event *event)
 {
 	return event->is_response &&
 	       (event->operation == OPERATION_READ ||
-		(event->word != UNKNOWN_WORD && event->word >> 24 < SYNDROME_RNR));
+		(event->word != UNKNOWN_WORD && event->word >> 24 < HWCNT_SYNDROME_RNR));
 }
 
 static inline bool event_is_cut(const struct event *event)

@@ -61,7 +61,7 @@ bool insists_on_one_psn(const struct pairing_group *group, const struct event_li
 	for (u32 i = 1; i < MIN(responder->count, MOST_RESPONSES); i++)
 		if (group->events[responder->indexes[i]].psn != first->psn)
 			return false;
-	return responder->count > 1 || event_syndrome(first) == SYNDROME_SEQUENCE;
+	return responder->count > 1 || event_syndrome(first) == HWCNT_SYNDROME_SEQUENCE;
 }
 
 bool counts_its_messages(const struct pairing_group *group, const struct event_list *responder,

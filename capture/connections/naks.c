@@ -13,18 +13,6 @@
 #define ALWAYS_PROMPT_NS (15 * NS_PER_MS)
 #define LONGEST_PATH_NS (40 * NS_PER_MS)
 
-/* The timer's codes go 10, 20, 30, 40, 60, 80 microseconds and so on, and 0 is the longest. */
-static u64 rnr_wait_ns(const struct nak *nak)
-{
-	u32 code = nak->syndrome & 0x1f;
-
-	if (code == 1)
-		return 10000;
-	if (!code)
-		code = 32;
-	return (code & 1 ? 15000ull : 10000ull) << code / 2;
-}
-
 static void erase(struct naks *naks, u32 index)
 {
 	memmove(naks->pending.items + index, naks->pending.items + index + 1,
@@ -46,7 +34,7 @@ static bool is_recent(const struct naks *naks, const struct nak *nak, u64 time_n
 	u64 delay = elapsed(nak->time_ns, time_ns);
 
 	if (nak_is_rnr(nak))
-		return delay <= 2 * rnr_wait_ns(nak) + LONGEST_PATH_NS;
+		return delay <= 2 * hwcnt_rnr_wait_ns(nak->syndrome) + LONGEST_PATH_NS;
 	return delay <= naks_reaction_limit_ns(naks);
 }
 

@@ -19,7 +19,7 @@ struct naks {
 
 static inline bool nak_is_rnr(const struct nak *nak)
 {
-	return nak->syndrome < SYNDROME_RESERVED;
+	return nak->syndrome < HWCNT_SYNDROME_RESERVED;
 }
 
 /* Returns false if it only repeats one that is pending. */

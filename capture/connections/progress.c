@@ -67,17 +67,18 @@ void progress_note_response(struct progress *progress, const struct sequence *se
 	u8 syndrome = event_syndrome(response);
 	bool is_read = response->operation == OPERATION_READ;
 
-	progress->has_stray = !is_read && (psn < sequence->lowest ||
-					   psn >= sequence->next + (syndrome == SYNDROME_SEQUENCE));
-	progress->is_stray_nak = syndrome == SYNDROME_SEQUENCE;
+	progress->has_stray =
+		!is_read && (psn < sequence->lowest ||
+			     psn >= sequence->next + (syndrome == HWCNT_SYNDROME_SEQUENCE));
+	progress->is_stray_nak = syndrome == HWCNT_SYNDROME_SEQUENCE;
 	progress->stray_psn = response->psn;
 	progress->has_answer |= !progress->has_stray;
-	if (syndrome > SYNDROME_SEQUENCE) {
+	if (syndrome > HWCNT_SYNDROME_SEQUENCE) {
 		progress->fatal_nak = syndrome;
 		progress->refused_psn = psn;
 	}
 	if (psn > progress->retried_psn ||
-	    (psn == progress->retried_psn && syndrome != SYNDROME_SEQUENCE))
+	    (psn == progress->retried_psn && syndrome != HWCNT_SYNDROME_SEQUENCE))
 		progress->retries.is_answered = true;
 }
 

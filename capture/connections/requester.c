@@ -403,7 +403,7 @@ static void take_nak(struct requester *requester, struct context *context,
 	const struct nak nak = { psn, response->time_ns, event_syndrome(response) };
 
 	acknowledge(requester, psn, psn);
-	if (nak.syndrome <= SYNDROME_SEQUENCE &&
+	if (nak.syndrome <= HWCNT_SYNDROME_SEQUENCE &&
 	    naks_add(&requester->naks, &context->memory, nak) && !nak_is_rnr(&nak))
 		place_lost_request(requester, psn);
 	requester->counts.naks++;

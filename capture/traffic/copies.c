@@ -27,7 +27,6 @@
 #define NEW_PLACE_NS 500000
 #define KNOWN_PLACE_NS 1000000000
 
-#define SYNDROME_NAK 0x20
 #define VLAN_ID 0xfff
 
 struct place {
@@ -395,7 +394,7 @@ enum sighting copies_judge(struct copies *copies, const struct hwcnt_frame *fram
 	sight.stream->latest_packets[lane] = key;
 	if (sighting != SIGHTING_COPY &&
 	    hwcnt_opcodes[bth[0]].operation == HWCNT_OPERATION_ACKNOWLEDGE &&
-	    sight.tail.word >> 24 >= SYNDROME_NAK)
+	    sight.tail.word >> 24 >= HWCNT_SYNDROME_RNR)
 		note_nak(copies, hosts, lane, sighting == SIGHTING_OTHER_LANE);
 	if (sighting == SIGHTING_COPY || sighting == SIGHTING_OTHER_LANE) {
 		view->network = packet->places[0].network;

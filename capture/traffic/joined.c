@@ -13,7 +13,6 @@
 
 #define SLOTS 8192
 #define NUMBER_MASK 0xffffff
-#define SYNDROME_NAK 0x20
 /* A responder may keep its answers to so many atomic requests, and send them again unchanged. */
 #define MOST_ATOMICS 255
 /* The latest response recurs if it was lost, but not for so many messages in a row. */
@@ -163,7 +162,7 @@ __attribute__((noinline)) static bool add_sample(struct joined *joined, struct r
 
 	if (opcode->is_response) {
 		if (opcode->offsets[HWCNT_AETH] != BTH_SIZE || !tail.has_word ||
-		    tail.word >> 24 >= SYNDROME_NAK)
+		    tail.word >> 24 >= HWCNT_SYNDROME_RNR)
 			return false;
 		responder = follow_responder(joined, stream, msn, view->ip_id);
 		key = hash_pair(seed, key, tail.word);

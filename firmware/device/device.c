@@ -105,3 +105,10 @@ u64 hwcnt_fw_unbound_count(struct hwcnt_fw *fw, enum hwcnt_queue_count kind)
 {
 	return fw_queues_total(&fw->queues, false, kind);
 }
+
+void hwcnt_fw_read_packet_counts(struct hwcnt_fw *fw, u64 values[HWCNT_COUNTERS])
+{
+	__builtin_memset(values, 0, HWCNT_COUNTERS * sizeof(*values));
+	fw_port_read(&fw->port, values);
+	fw_congestion_read(&fw->congestion, values);
+}

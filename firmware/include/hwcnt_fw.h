@@ -106,6 +106,9 @@ void hwcnt_fw_undo(struct hwcnt_fw_context *context, const struct hwcnt_desc *re
 int hwcnt_fw_call(struct hwcnt_fw *fw, const struct hwcnt_fw_caller *caller, u16 opcode,
 		  void *payload, size_t size);
 
+/* The port counters that frames alone decide, and 0 for the others. Takes no lock. */
+void hwcnt_fw_read_packet_counts(struct hwcnt_fw *fw, u64 values[HWCNT_COUNTERS]);
+
 /* Switches one of the optional counters, which keeps its value while it is off. */
 int hwcnt_fw_switch_counter(struct hwcnt_fw *fw, enum hwcnt_counter counter, bool on);
 
@@ -251,6 +254,21 @@ struct hwcnt_frame {
 	 */
 	const struct hwcnt_frame *(*as_on_wire)(const struct hwcnt_frame *frame, u32 index);
 };
+
+/* An Ethernet frame that lies in one piece. */
+static inline struct hwcnt_frame hwcnt_whole_frame(const void *data, u32 length,
+						   enum hwcnt_direction direction)
+{
+	return (struct hwcnt_frame){
+		.data = (const u8 *)data,
+		.linear = length,
+		.captured = length,
+		.length = length,
+		.packets = 1,
+		.bytes = length,
+		.direction = direction,
+	};
+}
 
 /* Where a frame's headers lie, as offsets from its data. */
 struct hwcnt_layout {

@@ -6,6 +6,8 @@
 #include "hwcnt_roce.h"
 
 #define HWCNT_OPCODES 256
+#define HWCNT_OPCODE_RC_COMPARE_SWAP 0x13
+#define HWCNT_OPCODE_RC_FETCH_ADD 0x14
 #define HWCNT_OPCODE_CNP 0x81 /* RoCEv2's */
 
 enum hwcnt_operation {
@@ -44,6 +46,29 @@ enum hwcnt_extension {
 /* Offsets of fields in their headers. */
 #define HWCNT_DETH_SOURCE_QP 4
 #define HWCNT_RETH_LENGTH 12
+
+/* Of an AETH. Those below the RNR NAKs are all ACKs. */
+enum hwcnt_syndrome {
+	HWCNT_SYNDROME_ACK = 0x1f, /* with no count of credits */
+	HWCNT_SYNDROME_RNR = 0x20, /* and a timer's code */
+	HWCNT_SYNDROME_RESERVED = 0x40,
+	HWCNT_SYNDROME_SEQUENCE = 0x60, /* the fatal ones follow */
+	HWCNT_SYNDROME_INVALID_REQUEST,
+	HWCNT_SYNDROME_ACCESS,
+	HWCNT_SYNDROME_OPERATIONAL,
+};
+
+/* The timer's codes go 10, 20, 30, 40, 60, 80 microseconds and so on, and 0 is the longest. */
+static inline u64 hwcnt_rnr_wait_ns(u8 syndrome)
+{
+	u32 code = syndrome & 0x1f;
+
+	if (code == 1)
+		return 10000;
+	if (!code)
+		code = 32;
+	return (code & 1 ? 15000ull : 10000ull) << code / 2;
+}
 
 struct hwcnt_bth_opcode {
 	const char *name; /* such as "rc_send_only". NULL if undefined, or a manufacturer's */

@@ -105,13 +105,13 @@ static enum finding find_in_lrh(struct fw_packet *packet)
 
 static void read_syndrome(struct hwcnt_roce_packet *roce, u8 syndrome)
 {
-	if (syndrome < 0x20)
+	if (syndrome < HWCNT_SYNDROME_RNR)
 		roce->acknowledges = true;
-	else if (syndrome < 0x40)
+	else if (syndrome < HWCNT_SYNDROME_RESERVED)
 		roce->events |= EVENT(RNR_NAK);
-	else if (syndrome == 0x60)
+	else if (syndrome == HWCNT_SYNDROME_SEQUENCE)
 		roce->events |= EVENT(SEQUENCE_NAK);
-	else if (syndrome == 0x62)
+	else if (syndrome == HWCNT_SYNDROME_ACCESS)
 		roce->events |= EVENT(ACCESS_NAK);
 }
 

@@ -2,6 +2,7 @@
 hwcnt_part(hwcntdv PUBLIC_HEADERS include)
 hwcnt_part(hwcnt_verbs_release PUBLIC_HEADERS abi/include)
 add_subdirectory(abi)
+add_subdirectory(run)
 if(NOT HWCNT_PROVIDER)
   # The command includes the names of the embedded device's settings.
   hwcnt_part(provider_embedded PUBLIC_HEADERS embedded/include)
@@ -47,4 +48,5 @@ else()
   install_configured(hwcnt.driver.in ${CMAKE_INSTALL_SYSCONFDIR}/libibverbs.d)
 endif()
 
+add_subdirectory(rdma)
 add_subdirectory(embedded)

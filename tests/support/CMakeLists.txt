@@ -19,9 +19,10 @@ target_link_libraries(rawqp PRIVATE test_support PkgConfig::PCAP)
 # See linked_device.h. The program's own symbols come before those of the shared provider.
 add_library(test_linked_device INTERFACE)
 target_sources(test_linked_device INTERFACE
-  $<TARGET_OBJECTS:provider_embedded> $<TARGET_OBJECTS:hwcnt_capture>)
+  $<TARGET_OBJECTS:provider_embedded> $<TARGET_OBJECTS:provider_run>
+  $<TARGET_OBJECTS:rdma_port> $<TARGET_OBJECTS:rdma_qp> $<TARGET_OBJECTS:hwcnt_capture>)
 target_link_libraries(test_linked_device INTERFACE hwcntdv_objects provider_embedded_headers
-  test_support hwcnt_firmware PkgConfig::PCAP ${CMAKE_DL_LIBS})
+  provider_run_headers test_support hwcnt_firmware PkgConfig::PCAP ${CMAKE_DL_LIBS})
 target_link_options(test_linked_device INTERFACE LINKER:--as-needed)
 target_compile_definitions(test_linked_device INTERFACE
   EXAMPLE_CAPTURE="${PROJECT_SOURCE_DIR}/examples/data/soft-roce.pcap")

@@ -6,12 +6,15 @@
 #include <stdlib.h>
 
 #include "hwcnt_environment.h"
+#include "hwcnt_run.h"
 #include "verbs_util.h"
 
 /* On the example capture. */
 static inline struct ibv_context *linked_device_open(void)
 {
 	setenv(HWCNT_ENV_PCAP, EXAMPLE_CAPTURE, 0);
+	if (!run_get())
+		run_create();
 	return device_open("hwcnt0");
 }
 

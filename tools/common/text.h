@@ -5,7 +5,7 @@
 
 #include <stdint.h>
 
-#define NS_PER_SECOND UINT64_C(1000000000)
+#include "util/nanoseconds.h"
 
 /* Returned by value, so that a call can stand among the arguments of printf(). */
 struct text {

@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <err.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <net/if.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -17,12 +15,10 @@
 #include "hwcnt_capture.h"
 #include "hwcnt_environment.h"
 #include "hwcnt_interface.h"
+#include "hwcnt_run.h"
 #include "hwcnt_tap.h"
 #include "preload.h"
 #include "provider_file.h"
-
-/* Above those that shell scripts use by number. */
-#define LOWEST_WIRE_FD 100
 
 static void set_variable(const char *name, const char *value)
 {
@@ -73,6 +69,8 @@ static void preload(void)
 	prepend_variable("ASAN_OPTIONS", "verify_asan_link_order=0");
 	for (size_t i = 0; i < ARRAY_SIZE(settings); i++)
 		set_variable(settings[i], NULL);
+	if (!run_create())
+		err(EXIT_FAILURE, "cannot make the run's shared memory");
 }
 
 /* Before the program starts, and so before it has done half its work. Returns the frames. */
@@ -132,19 +130,14 @@ void preload_interface(const char *name)
 		errx(EXIT_FAILURE, "%s: %s", name, tap_strerror(error));
 	tap_close(tap);
 	preload();
-	set_number(HWCNT_ENV_INTERFACE, index);
+	preload_addresses_of(name);
 }
 
 void preload_wire(void)
 {
-	int fd = fcntl(memfd_create("hwcnt-wire", MFD_CLOEXEC), F_DUPFD, LOWEST_WIRE_FD);
-	struct stat status;
-
-	if (fd < 0 || fstat(fd, &status))
-		err(EXIT_FAILURE, "cannot make a wire");
 	preload();
-	set_variable(HWCNT_ENV_WIRE,
-		     text_format("%d %d %ju", getpid(), fd, (uintmax_t)status.st_ino).chars);
+	if (run_file_create(HWCNT_ENV_WIRE, 0) < 0)
+		err(EXIT_FAILURE, "cannot make a wire");
 }
 
 void preload_addresses_of(const char *interface)
@@ -154,6 +147,8 @@ void preload_addresses_of(const char *interface)
 	struct hwcnt_link link;
 	int error = interface_query_link(fd, index, &link);
 
+	if (!error)
+		error = run_set_addresses(run_get(), index, link.mac);
 	if (error)
 		errx(EXIT_FAILURE, "%s: %s", interface, tap_strerror(error));
 	close(fd);

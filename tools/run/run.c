@@ -88,8 +88,8 @@ static struct run_options parse(int argc, char **argv)
 
 static void check(const struct run_options *options)
 {
-	if (options->sources > 1 || (!options->sources && !options->recording))
-		errx(EXIT_USAGE, "give one of --pcap FILE, --netdev IF and --wire");
+	if (options->sources > 1)
+		errx(EXIT_USAGE, "give only one of --pcap FILE, --netdev IF and --wire");
 	if (options->realtime && !options->capture)
 		errx(EXIT_USAGE, "--realtime needs --pcap");
 	if (options->stop_after && !options->capture)

@@ -32,6 +32,7 @@ static const struct op_slots {
 	SLOTS(arm_cq, 69, 72, 74, 76, 84),
 	SLOTS(attach_mcast, 9, 10, 10, 11, 11),
 	SLOTS(attach_point, 8, 9, 9, 10, 10),
+	SLOTS(create_ah, 13, 14, 14, 15, 15),
 	SLOTS(create_counters, 14, 15, 15, 16, 17),
 	SLOTS(create_cq, 15, 16, 16, 17, 18),
 	SLOTS(create_cq_ex, 16, 17, 17, 18, 19),
@@ -44,6 +45,7 @@ static const struct op_slots {
 	SLOTS(dealloc_pd, 26, 28, 28, 29, 30),
 	SLOTS(dealloc_td, 27, 29, 29, 30, 31),
 	SLOTS(dereg_mr, 28, 30, 30, 31, 32),
+	SLOTS(destroy_ah, 29, 31, 31, 32, 33),
 	SLOTS(destroy_counters, 30, 32, 32, 33, 35),
 	SLOTS(destroy_cq, 31, 33, 33, 34, 36),
 	SLOTS(destroy_flow, 32, 34, 34, 35, 37),
@@ -55,6 +57,7 @@ static const struct op_slots {
 	SLOTS(free_context, 39, 41, 42, 44, 46),
 	SLOTS(modify_qp, 47, 49, 50, 52, 56),
 	SLOTS(modify_rate_limit, 48, 50, 51, 53, 57),
+	SLOTS(modify_srq, 49, 51, 52, 54, 58),
 	SLOTS(modify_wq, 50, 52, 53, 55, 59),
 	SLOTS(poll_cq, 53, 55, 56, 58, 62),
 	SLOTS(post_recv, 54, 56, 57, 59, 63),
@@ -67,6 +70,7 @@ static const struct op_slots {
 	SLOTS(query_srq, 64, 66, 68, 70, 76),
 	SLOTS(read_counters, 65, 67, 69, 71, 78),
 	SLOTS(reg_mr, 68, 70, 72, 74, 82),
+	SLOTS(resize_cq, 71, 74, 76, 78, 86),
 };
 /* clang-format on */
 
@@ -90,8 +94,8 @@ _Static_assert(QP_FLAGS_OFFSET(2) + sizeof(uint32_t) <= ABI_QP_SIZE, "the flags 
 
 /*
  * rdma-core 44 and 45 each added a call before the flags, with no new symbol version, so all three
- * places are set. A wrong one is wr_atomic_write, wr_flush or an XRC domain, and a raw QP uses
- * none.
+ * places are set. A wrong one is wr_atomic_write, wr_flush or an XRC domain, and no QP here uses
+ * them.
  */
 void abi_mark_extended(struct ibv_qp_ex *qp)
 {

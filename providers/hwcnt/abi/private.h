@@ -67,6 +67,7 @@ struct abi_ops {
 	int (*attach_mcast)(struct ibv_qp *qp, const union ibv_gid *gid, uint16_t lid);
 	int (*attach_point)(struct ibv_counters *counters, struct ibv_counter_attach_attr *attr,
 			    struct ibv_flow *flow);
+	struct ibv_ah *(*create_ah)(struct ibv_pd *pd, struct ibv_ah_attr *attr);
 	struct ibv_counters *(*create_counters)(struct ibv_context *context,
 						struct ibv_counters_init_attr *attr);
 	struct ibv_cq *(*create_cq)(struct ibv_context *context, int cqe,
@@ -84,6 +85,7 @@ struct abi_ops {
 	int (*dealloc_pd)(struct ibv_pd *pd);
 	int (*dealloc_td)(struct ibv_td *td);
 	int (*dereg_mr)(struct ibv_mr *mr);
+	int (*destroy_ah)(struct ibv_ah *ah);
 	int (*destroy_counters)(struct ibv_counters *counters);
 	int (*destroy_cq)(struct ibv_cq *cq);
 	int (*destroy_flow)(struct ibv_flow *flow);
@@ -95,6 +97,7 @@ struct abi_ops {
 	void (*free_context)(struct ibv_context *context);
 	int (*modify_qp)(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask);
 	int (*modify_rate_limit)(struct ibv_qp *qp, struct ibv_qp_rate_limit_attr *attr);
+	int (*modify_srq)(struct ibv_srq *srq, struct ibv_srq_attr *attr, int mask);
 	int (*modify_wq)(struct ibv_wq *wq, struct ibv_wq_attr *attr);
 	int (*poll_cq)(struct ibv_cq *cq, int entries, struct ibv_wc *wc);
 	int (*post_recv)(struct ibv_qp *qp, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr);
@@ -113,6 +116,7 @@ struct abi_ops {
 			     uint32_t flags);
 	struct ibv_mr *(*reg_mr)(struct ibv_pd *pd, void *start, size_t length, uint64_t iova,
 				 int access);
+	int (*resize_cq)(struct ibv_cq *cq, int cqe);
 };
 
 /* No release has more slots in its table of verbs. */

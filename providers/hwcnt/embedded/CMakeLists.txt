@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 set(uses hwcnt_capture hwcnt_contract hwcnt_fw hwcnt_fw_user hwcnt_verbs_release provider_abi
-  provider_transport)
+  provider_run provider_transport rdma_port rdma_qp)
 
 # Only the preload library has these. Tests link the rest.
 set(preload_only cm.c loader.c)
@@ -17,8 +17,8 @@ set_source_files_properties(loader.c PROPERTIES
   COMPILE_OPTIONS "-O2;-foptimize-sibling-calls;-fno-sanitize=all")
 
 add_library(hwcnt-embedded MODULE)
-target_link_libraries(hwcnt-embedded PRIVATE provider_embedded provider_preload hwcnt_capture
-  hwcnt_firmware hwcntdv)
+target_link_libraries(hwcnt-embedded PRIVATE provider_embedded provider_preload provider_run
+  rdma_port rdma_qp hwcnt_capture hwcnt_firmware hwcntdv)
 # The real libraries must follow this one from the start, though it defines what it calls of them.
 set(map ${CMAKE_CURRENT_SOURCE_DIR}/libhwcnt-embedded.map)
 target_link_options(hwcnt-embedded PRIVATE LINKER:--no-as-needed LINKER:--version-script=${map})

@@ -1,12 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* What the device does for its source of frames. */
-#include <semaphore.h>
-#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
-#include <unistd.h>
 
 #include <utlist.h>
 
@@ -17,56 +13,6 @@ u64 embedded_setting(const char *name)
 	const char *text = getenv(name);
 
 	return text ? strtoull(text, NULL, 10) : 0;
-}
-
-u64 embedded_clock_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * NS_PER_SECOND + now.tv_nsec;
-}
-
-struct thread_start {
-	void *(*function)(void *argument);
-	void *argument;
-	sem_t is_running;
-};
-
-static void *run_thread(void *shared)
-{
-	struct thread_start *start = shared;
-	void *(*function)(void *argument) = start->function;
-	void *argument = start->argument;
-
-	sem_post(&start->is_running);
-	return function(argument);
-}
-
-/*
- * It returns once the thread runs. AddressSanitizer holds its allocator's lock while a thread
- * starts, and a child that is forked then can never allocate.
- */
-int embedded_start_thread(void *(*function)(void *argument), void *argument)
-{
-	struct thread_start start = { .function = function, .argument = argument };
-	sigset_t all, previous;
-	pthread_t thread;
-	int error;
-
-	/* The program's signals are not for this thread. */
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &previous);
-	sem_init(&start.is_running, 0, 0);
-	error = pthread_create(&thread, NULL, run_thread, &start);
-	if (!error) {
-		pthread_detach(thread);
-		while (sem_wait(&start.is_running) && errno == EINTR)
-			continue;
-	}
-	sem_destroy(&start.is_running);
-	pthread_sigmask(SIG_SETMASK, &previous, NULL);
-	return error;
 }
 
 void embedded_enter_lane(struct embedded_device *device)
@@ -81,23 +27,9 @@ void embedded_leave_lane(struct embedded_device *device)
 	pthread_mutex_unlock(&device->lane);
 }
 
-struct hwcnt_frame embedded_whole_frame(const void *data, u32 length,
-					enum hwcnt_direction direction)
-{
-	return (struct hwcnt_frame){
-		.data = data,
-		.linear = length,
-		.captured = length,
-		.length = length,
-		.packets = 1,
-		.bytes = length,
-		.direction = direction,
-	};
-}
-
 bool embedded_count_sent(struct embedded_device *device, const struct iovec *bytes)
 {
-	struct hwcnt_frame frame = embedded_whole_frame(bytes->iov_base, bytes->iov_len, HWCNT_TX);
+	struct hwcnt_frame frame = hwcnt_whole_frame(bytes->iov_base, bytes->iov_len, HWCNT_TX);
 	enum hwcnt_frame_verdict verdict;
 
 	embedded_enter_lane(device);
@@ -118,21 +50,10 @@ bool embedded_receive(struct embedded_device *device, const struct hwcnt_frame *
 	return is_due;
 }
 
-void embedded_complain(const char *format, ...)
-{
-	char cause[512];
-	va_list arguments;
-
-	va_start(arguments, format);
-	vsnprintf(cause, sizeof(cause), format, arguments);
-	va_end(arguments);
-	dprintf(STDERR_FILENO, "hwcnt: %s\n", cause);
-}
-
 void embedded_tell_failure(struct embedded_device *device)
 {
 	if (device->has_untold_failure && atomic_exchange(&device->has_untold_failure, false))
-		embedded_complain("the embedded device has failed: %s", device->failure);
+		run_complain("the embedded device has failed: %s", device->failure);
 }
 
 /* The cause is told first, so that it precedes whatever the program says of its errno. */

@@ -9,12 +9,12 @@
 
 #include "hwcnt_fw_user.h"
 #include "hwcnt_own_file.h"
+#include "hwcnt_run.h"
 #include "transport/transport.h"
 
 #define EMBEDDED_LANE 0
 /* Where no interface sets one. */
 #define EMBEDDED_MTU 9000
-#define NS_PER_SECOND 1000000000ull
 
 #define EXPORT __attribute__((visibility("default")))
 /* The library's own function, in place of the one here. */
@@ -59,7 +59,8 @@ struct source_ops {
 	int (*filter)(struct embedded_device *device, const u8 *mac, bool adds);
 };
 
-/* Locks nest in this order: the source's, the device's, the firmware's, the lane's. */
+/* Locks nest in this order: the RoCE port's, the source's, the device's, the firmware's, the
+ * lane's. */
 struct embedded_device {
 	struct hwcnt_fw *fw;
 	const struct source_ops *ops;
@@ -81,13 +82,12 @@ struct embedded_device {
 	u32 pds;
 	u32 cqs;
 	u32 qps;
-	u32 last_qp_number;
 	atomic_bool gone;
 };
 
 struct event_file {
 	struct own_file reader;
-	struct own_file writer;
+	struct own_file writer; /* of the same pipe. It can read too, and never blocks */
 };
 
 struct hwcnt_session {
@@ -96,6 +96,7 @@ struct hwcnt_session {
 	struct hwcnt_fw_context *fw;
 	struct channel *channels;
 	struct hwcnt_object *objects;
+	bool is_inherited; /* so the events that the program acknowledges need not add up */
 	struct event_file events; /* the context's async_fd */
 	struct hwcnt_session *prev, *next;
 };
@@ -121,8 +122,7 @@ bool embedded_is_ours(const struct ibv_device *device);
 /* start.c */
 int embedded_device_start(struct embedded_device **started);
 
-/* device.c. These print a line, since no verb can return more than an errno. */
-void embedded_complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* device.c */
 /* The device has failed for good. */
 void embedded_device_lose(struct embedded_device *device, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
@@ -130,16 +130,12 @@ void embedded_tell_failure(struct embedded_device *device);
 
 /* A number that "hwcnt run" has put in the environment, or 0. */
 u64 embedded_setting(const char *name);
-u64 embedded_clock_ns(void);
-int embedded_start_thread(void *(*function)(void *argument), void *argument);
 /* These enclose a call of the firmware's packet path. */
 void embedded_enter_lane(struct embedded_device *device);
 void embedded_leave_lane(struct embedded_device *device);
 
 /* Counts a frame on its way out, where no interface does. False if a rule drops it. */
 bool embedded_count_sent(struct embedded_device *device, const struct iovec *bytes);
-struct hwcnt_frame embedded_whole_frame(const void *data, u32 length,
-					enum hwcnt_direction direction);
 /* Counts and delivers a frame, unless it @waits for buffers and a QP lacks one. */
 bool embedded_receive(struct embedded_device *device, const struct hwcnt_frame *frame, bool waits);
 
@@ -151,16 +147,17 @@ struct cq_events {
 	/* Those that were posted. */
 	atomic_uint completions;
 	atomic_uint overruns;
-	bool is_inherited; /* so what the program has acknowledged need not add up to those */
 };
 
 /* events.c */
 int embedded_open_events(struct event_file *file);
 bool embedded_post_async(struct hwcnt_session *session, enum ibv_event_type type, void *object);
-/* As the firmware's notify op. */
-bool embedded_raise(struct cq_events *events, u32 notice);
+/* Returns true if it has posted a completion event. */
+bool embedded_post_cq_event(struct cq_events *events, enum hwcnt_cq_event kind);
 /* Takes back the events that have not been read, and waits until the others are acknowledged. */
 void embedded_settle(struct cq_events *events);
+/* The same for a QP or an SRQ. Returns how many of its @raised events the program has read. */
+u32 embedded_withdraw_async(struct hwcnt_session *session, const void *object, u32 raised);
 struct ibv_comp_channel *embedded_create_channel(struct hwcnt_session *session);
 int embedded_destroy_channel(struct hwcnt_session *session, struct ibv_comp_channel *ibv);
 /* In a forked child. Puts files of its own in place of those that it shares with its parent. */
@@ -196,6 +193,8 @@ int embedded_modify_qp(struct hwcnt_session *session, struct hwcnt_qp *qp, enum 
 		       int mask);
 int embedded_query_qp(struct hwcnt_session *session, struct hwcnt_qp *qp, enum ibv_qp_state *state);
 int embedded_destroy_qp(struct hwcnt_session *session, struct hwcnt_qp *qp);
+bool embedded_make_progress(struct hwcnt_cq *cq);
+void embedded_settle_srq(struct hwcnt_session *session, struct hwcnt_srq *srq);
 struct hwcnt_fw_queue *embedded_qp_queue(const struct hwcnt_qp *qp);
 /* Under the device's lock. Whether a frame waits in the ring of a QP that is ready. */
 bool embedded_holds_frames(const struct hwcnt_session *session);

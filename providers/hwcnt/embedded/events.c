@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Event files. libibverbs reads the kernel's records from them, so a socket pair serves. */
+/* Event files. libibverbs reads the kernel's records from them, so a pipe serves. */
 #include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -16,19 +19,37 @@ struct channel {
 	struct channel *prev, *next;
 };
 
+/* The most that a process may have without privilege. */
+#define LARGEST_PIPE (1 << 20)
+
+/* Opened anew, the writer has flags that the program cannot change, and never meets SIGPIPE. */
 int embedded_open_events(struct event_file *file)
 {
-	int ends[2];
+	int ends[2], writer, error;
+	char path[32];
 
-	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends))
+	if (pipe2(ends, O_CLOEXEC))
 		return errno;
-	*file = (struct event_file){ own_file_adopt(ends[0]), own_file_adopt(ends[1]) };
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", ends[1]);
+	writer = open(path, O_RDWR | O_NONBLOCK | O_CLOEXEC);
+	error = errno;
+	close(ends[1]);
+	if (writer < 0) {
+		close(ends[0]);
+		return error;
+	}
+	*file = (struct event_file){ own_file_adopt(ends[0]), own_file_adopt(writer) };
 	return 0;
 }
 
 static bool post(const struct event_file *file, const void *event, size_t size)
 {
-	return send(own_fd(&file->writer), event, size, MSG_DONTWAIT | MSG_NOSIGNAL) > 0;
+	int writer = own_fd(&file->writer);
+
+	if (write(writer, event, size) > 0)
+		return true;
+	return errno == EAGAIN && fcntl(writer, F_SETPIPE_SZ, LARGEST_PIPE) > 0 &&
+	       write(writer, event, size) > 0;
 }
 
 bool embedded_post_async(struct hwcnt_session *session, enum ibv_event_type type, void *object)
@@ -41,12 +62,12 @@ bool embedded_post_async(struct hwcnt_session *session, enum ibv_event_type type
 	return post(&session->events, &event, sizeof(event));
 }
 
-bool embedded_raise(struct cq_events *events, u32 notice)
+bool embedded_post_cq_event(struct cq_events *events, enum hwcnt_cq_event kind)
 {
 	struct ib_uverbs_comp_event_desc event = { .cq_handle = (uintptr_t)events->cq };
 	struct channel *channel = (struct channel *)events->cq->channel;
 
-	switch (hwcnt_fw_cq_event(&events->fw, notice)) {
+	switch (kind) {
 	case HWCNT_CQ_COMPLETION:
 		if (!channel || !post(&channel->file, &event, sizeof(event)))
 			return false;
@@ -67,19 +88,39 @@ bool embedded_raise(struct cq_events *events, u32 notice)
 /* Both kinds of record start with their object. Those of others go round to the back. */
 static u32 withdraw(const struct event_file *file, const void *object, size_t size)
 {
-	struct ib_uverbs_async_event_desc event;
+	int fd = own_fd(&file->writer), unread = 0;
+	uint64_t element = (uintptr_t)object;
+	char records[PIPE_BUF];
 	u32 withdrawn = 0;
-	int reader = own_fd(&file->reader), unread = 0;
+	ssize_t got;
 
-	ioctl(reader, FIONREAD, &unread);
-	for (size_t left = unread / size; left && recv(reader, &event, size, MSG_DONTWAIT) > 0;
-	     left--) {
-		if (event.element == (uintptr_t)object)
-			withdrawn++;
-		else
-			post(file, &event, size);
+	ioctl(fd, FIONREAD, &unread);
+	while (unread > 0 && (got = read(fd, records, MIN((size_t)unread, sizeof(records)))) > 0) {
+		size_t kept = 0;
+
+		for (size_t at = 0; at + size <= (size_t)got; at += size) {
+			if (!memcmp(records + at, &element, sizeof(element))) {
+				withdrawn++;
+				continue;
+			}
+			memmove(records + kept, records + at, size);
+			kept += size;
+		}
+		if (kept)
+			post(file, records, kept);
+		unread -= (int)got;
 	}
 	return withdrawn;
+}
+
+u32 embedded_withdraw_async(struct hwcnt_session *session, const void *object, u32 raised)
+{
+	if (!raised)
+		return 0;
+	pthread_mutex_lock(&session->device->lock);
+	raised -= withdraw(&session->events, object, sizeof(struct ib_uverbs_async_event_desc));
+	pthread_mutex_unlock(&session->device->lock);
+	return raised;
 }
 
 void embedded_settle(struct cq_events *events)
@@ -92,11 +133,9 @@ void embedded_settle(struct cq_events *events)
 	if (completions)
 		completions -=
 			withdraw(&channel->file, cq, sizeof(struct ib_uverbs_comp_event_desc));
-	if (overruns)
-		overruns -= withdraw(&events->session->events, cq,
-				     sizeof(struct ib_uverbs_async_event_desc));
 	pthread_mutex_unlock(&events->session->device->lock);
-	if (events->is_inherited)
+	overruns = embedded_withdraw_async(events->session, cq, overruns);
+	if (events->session->is_inherited)
 		return;
 	await_acks(&cq->mutex, &cq->cond, &cq->comp_events_completed, completions);
 	await_acks(&cq->mutex, &cq->cond, &cq->async_events_completed, overruns);
@@ -164,6 +203,7 @@ int embedded_renew_events(struct hwcnt_session *session)
 	int error = renew(&session->events);
 	struct channel *channel;
 
+	session->is_inherited = true;
 	DL_FOREACH(session->channels, channel)
 		error = renew(&channel->file) ?: error;
 	return error;
@@ -175,7 +215,6 @@ void embedded_inherit_events(struct cq_events *events)
 	struct ib_uverbs_comp_event_desc event = { .cq_handle = (uintptr_t)events->cq };
 	struct channel *channel = (struct channel *)events->cq->channel;
 
-	events->is_inherited = true;
 	if (channel && events->completions != events->cq->comp_events_completed)
 		post(&channel->file, &event, sizeof(event));
 }

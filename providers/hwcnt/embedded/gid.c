@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Stands in for the queries of the port's one GID and one P_Key, which go to the kernel. */
+/* Stands in for the queries of the port's GIDs and its one P_Key, which go to the kernel. */
 #include <string.h>
 
 #include "embedded.h"
@@ -18,19 +18,20 @@ static int fail(int error)
 
 static int query_entry(uint32_t port, uint32_t index, struct ibv_gid_entry *entry)
 {
-	struct hwcnt_link link;
-	const u8 *mac = link.mac;
-	int error = port != HWCNT_PORT || index ? EINVAL : embedded_query_identity(&link);
+	const struct run *run = run_get();
+	union hwcnt_address gid;
 
-	if (error)
-		return error;
+	if (!run)
+		return EIO;
+	if (port != HWCNT_PORT || !run_get_gid(run, index, &gid))
+		return EINVAL;
 	*entry = (struct ibv_gid_entry){
-		.gid.raw = { 0xfe, 0x80, [8] = mac[0] ^ 0x02, mac[1], mac[2], 0xff, 0xfe, mac[3],
-			     mac[4], mac[5] },
+		.gid_index = index,
 		.port_num = HWCNT_PORT,
-		.gid_type = IBV_GID_TYPE_ROCE_V1,
+		.gid_type = index ? IBV_GID_TYPE_ROCE_V2 : IBV_GID_TYPE_ROCE_V1,
 		.ndev_ifindex = embedded_interface(),
 	};
+	memcpy(&entry->gid, &gid, sizeof(gid));
 	return 0;
 }
 
@@ -52,10 +53,16 @@ EXPORT int ibv_query_gid(struct ibv_context *context, uint8_t port_num, int inde
 EXPORT int ibv_query_gid_type(struct ibv_context *context, uint8_t port_num, unsigned int index,
 			      int *type)
 {
+	struct ibv_gid_entry entry;
+	int error;
+
 	if (!embedded_is_ours(context->device))
 		return NEXT(ibv_query_gid_type)(context, port_num, index, type);
-	*type = 0;
-	return port_num != HWCNT_PORT || index ? fail(EINVAL) : 0;
+	error = query_entry(port_num, index, &entry);
+	if (error)
+		return fail(error);
+	*type = entry.gid_type == IBV_GID_TYPE_ROCE_V2;
+	return 0;
 }
 
 EXPORT int _ibv_query_gid_ex(struct ibv_context *context, uint32_t port_num, uint32_t gid_index,
@@ -73,14 +80,18 @@ EXPORT int _ibv_query_gid_ex(struct ibv_context *context, uint32_t port_num, uin
 EXPORT ssize_t _ibv_query_gid_table(struct ibv_context *context, struct ibv_gid_entry *entries,
 				    size_t max_entries, uint32_t flags, size_t entry_size)
 {
+	const struct run *run = run_get();
+	u32 count = run ? run_count_gids(run) : 1;
 	int error;
 
 	if (!embedded_is_ours(context->device))
 		return NEXT(_ibv_query_gid_table)(context, entries, max_entries, flags, entry_size);
-	error = max_entries ?
-			_ibv_query_gid_ex(context, HWCNT_PORT, 0, entries, flags, entry_size) :
-			EINVAL;
-	return error ? -error : 1;
+	error = max_entries < count ? EINVAL : 0;
+	for (u32 i = 0; i < count && !error; i++)
+		error = _ibv_query_gid_ex(context, HWCNT_PORT, i,
+					  (void *)((char *)entries + i * entry_size), flags,
+					  entry_size);
+	return error ? -error : (ssize_t)count;
 }
 
 EXPORT int ibv_query_pkey(struct ibv_context *context, uint8_t port_num, int index, __be16 *pkey)

@@ -16,10 +16,11 @@ unsigned int embedded_interface(void)
 
 int embedded_query_identity(struct hwcnt_link *link)
 {
-	struct hwcnt_link model = { .mac = { 0x02, 'h', 'w', 'c', 'n', 't' } };
+	struct hwcnt_link model = {};
 	unsigned int index = embedded_interface();
 	int error = 0;
 
+	memcpy(model.mac, run_default_mac, sizeof(model.mac));
 	if (index) {
 		int fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
 

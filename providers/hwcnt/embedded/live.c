@@ -136,7 +136,7 @@ static int start_listening(struct embedded_device *device)
 		return error;
 	memcpy(live->mac, link.mac, sizeof(live->mac));
 	live->mtu = link.mtu;
-	return embedded_start_thread(listen_forever, device);
+	return run_start_thread(listen_forever, device);
 }
 
 static int open_live(struct embedded_device *device)
@@ -150,7 +150,7 @@ static int open_live(struct embedded_device *device)
 	device->source = live;
 	error = start_listening(device);
 	if (error) {
-		embedded_complain("interface %u: %s", live->index, tap_strerror(error));
+		run_complain("interface %u: %s", live->index, tap_strerror(error));
 		if (live->tap)
 			tap_close(live->tap);
 		own_file_close(&live->sender);
@@ -168,7 +168,7 @@ static int resume_in_child(struct embedded_device *device)
 {
 	int error = tap_resume_in_child(((struct live *)device->source)->tap);
 
-	return error ?: embedded_start_thread(listen_forever, device);
+	return error ?: run_start_thread(listen_forever, device);
 }
 
 const struct source_ops live_source = {

@@ -5,8 +5,8 @@
 #include <utlist.h>
 
 #include "embedded.h"
-
-#define QP_NUMBERS (1 << 24)
+#include "roce_port.h"
+#include "roce_qp.h"
 
 enum {
 	PARENT_PD,
@@ -25,7 +25,7 @@ struct hwcnt_object {
 	/* Of a QP. */
 	struct hwcnt_qp *qp;
 	struct hwcnt_object *parents[QP_PARENTS];
-	struct hwcnt_fw_queue *queue;
+	struct hwcnt_fw_queue *queue; /* of a raw packet QP, as is the state */
 	enum ibv_qp_state state;
 };
 
@@ -92,8 +92,11 @@ void embedded_destroy_objects(struct hwcnt_session *session)
 {
 	struct hwcnt_object *object, *next;
 
-	DL_FOREACH_SAFE(session->objects, object, next)
+	DL_FOREACH_SAFE(session->objects, object, next) {
+		if (object->qp && object->qp->roce)
+			roce_qp_destroy(object->qp);
 		destroy(session, object);
+	}
 }
 
 bool embedded_holds_frames(const struct hwcnt_session *session)
@@ -162,17 +165,63 @@ int embedded_arm_cq(struct hwcnt_session *session, struct hwcnt_cq *cq, bool sol
 		return EIO;
 	}
 	hwcnt_fw_cq_arm(&cq->object->events.fw, solicited_only);
+	roce_note_sleeper();
 	return device->ops->note_sleeper ? device->ops->note_sleeper(device) : 0;
+}
+
+bool embedded_make_progress(struct hwcnt_cq *cq)
+{
+	return roce_poll(hwcnt_load(&cq->object->events.fw.armed));
 }
 
 bool embedded_notify(void *owner, u32 notice)
 {
 	struct hwcnt_object *object = ((struct hwcnt_qp *)owner)->object;
-
-	return embedded_raise(
+	struct cq_events *events =
 		&object->parents[notice & HWCNT_NOTICE_SEND ? PARENT_SEND_CQ : PARENT_RECEIVE_CQ]
-			 ->events,
-		notice);
+			 ->events;
+
+	return embedded_post_cq_event(events, hwcnt_fw_cq_event(&events->fw, notice));
+}
+
+static struct hwcnt_fw_cq *arming_of(struct hwcnt_cq *cq)
+{
+	return &cq->object->events.fw;
+}
+
+static void post_cq_event(struct hwcnt_cq *cq, enum hwcnt_cq_event event)
+{
+	embedded_post_cq_event(&cq->object->events, event);
+}
+
+static bool post_async_event(struct hwcnt_qp *qp, enum ibv_event_type type, void *object)
+{
+	return embedded_post_async(qp->object->parents[PARENT_SEND_CQ]->events.session, type,
+				   object);
+}
+
+static int create_roce_qp(struct hwcnt_session *session, const struct hwcnt_object *model)
+{
+	static const struct roce_qp_host host = { arming_of, post_cq_event, post_async_event };
+	struct hwcnt_qp *qp = model->qp;
+	int error = roce_qp_create(qp, &host);
+
+	if (error)
+		return error;
+	error = create(session, model, HWCNT_MAX_QP, &qp->object);
+	if (error)
+		roce_qp_destroy(qp);
+	return error;
+}
+
+/* Nothing is addressed to a raw packet QP, so a process that has lost its run can number its own.
+ */
+static u32 number_raw_qp(void)
+{
+	static atomic_uint numbered;
+	struct run *run = run_get();
+
+	return run ? run_next_qp_number(run) : RUN_FIRST_QP + numbered++ % (RUN_QP_NUMBERS / 2);
 }
 
 int embedded_create_qp(struct hwcnt_session *session, struct hwcnt_qp *qp)
@@ -187,6 +236,8 @@ int embedded_create_qp(struct hwcnt_session *session, struct hwcnt_qp *qp)
 	};
 	int error;
 
+	if (!is_raw_qp(qp))
+		return create_roce_qp(session, &model);
 	error = -hwcnt_fw_queue_create(device->fw, qp, &model.queue);
 	if (error)
 		return error;
@@ -195,8 +246,7 @@ int embedded_create_qp(struct hwcnt_session *session, struct hwcnt_qp *qp)
 		hwcnt_fw_queue_destroy(model.queue);
 		return error;
 	}
-	qp->ibv.qp_num =
-		__atomic_add_fetch(&device->last_qp_number, 1, __ATOMIC_RELAXED) % QP_NUMBERS;
+	qp->ibv.qp_num = number_raw_qp();
 	return 0;
 }
 
@@ -264,7 +314,24 @@ int embedded_query_qp(struct hwcnt_session *session, struct hwcnt_qp *qp, enum i
 
 int embedded_destroy_qp(struct hwcnt_session *session, struct hwcnt_qp *qp)
 {
+	struct ibv_qp *ibv = &qp->ibv;
+	u32 read;
+
+	if (qp->roce)
+		roce_qp_destroy(qp);
+	read = embedded_withdraw_async(session, qp, qp->events);
+	if (!session->is_inherited)
+		await_acks(&ibv->mutex, &ibv->cond, &ibv->events_completed, read);
 	return destroy(session, qp->object);
+}
+
+void embedded_settle_srq(struct hwcnt_session *session, struct hwcnt_srq *srq)
+{
+	struct ibv_srq *ibv = &srq->ibv;
+	u32 read = embedded_withdraw_async(session, srq, srq->events);
+
+	if (!session->is_inherited)
+		await_acks(&ibv->mutex, &ibv->cond, &ibv->events_completed, read);
 }
 
 struct hwcnt_fw_queue *embedded_qp_queue(const struct hwcnt_qp *qp)

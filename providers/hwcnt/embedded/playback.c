@@ -115,7 +115,7 @@ static void catch_up(struct embedded_device *device)
 
 static u64 clock_us(void)
 {
-	return embedded_clock_ns() / 1000;
+	return run_clock_ns() / 1000;
 }
 
 static struct timespec clock_time(u64 us)
@@ -223,7 +223,7 @@ static int note_sleeper(struct embedded_device *device)
 
 	pthread_mutex_lock(&device->source_lock);
 	if (!playback->realtime && !playback->has_thread) {
-		error = embedded_start_thread(start_later, device);
+		error = run_start_thread(start_later, device);
 		playback->has_thread = !error;
 	}
 	pthread_mutex_unlock(&device->source_lock);
@@ -245,7 +245,7 @@ static int open_playback(struct embedded_device *device)
 	playback->capture = capture_open(path, cause);
 	if (!playback->capture) {
 		error = errno == ENOMEM ? ENOMEM : EIO;
-		embedded_complain("%s: %s", path, cause);
+		run_complain("%s: %s", path, cause);
 		free(playback);
 		return error;
 	}
@@ -258,7 +258,7 @@ static int open_playback(struct embedded_device *device)
 	if (playback->capture)
 		playback->first_us = playback->next.time_ns / 1000;
 
-	error = playback->realtime ? embedded_start_thread(play_in_real_time, device) : 0;
+	error = playback->realtime ? run_start_thread(play_in_real_time, device) : 0;
 	if (error) {
 		if (playback->capture)
 			capture_close(playback->capture);
@@ -277,8 +277,8 @@ static int resume_in_child(struct embedded_device *device)
 	if (playback->has_ended && !device->has_stopped)
 		embedded_stop_later(device);
 	if (playback->realtime)
-		return embedded_start_thread(play_in_real_time, device);
-	return playback->has_thread ? embedded_start_thread(start_later, device) : 0;
+		return run_start_thread(play_in_real_time, device);
+	return playback->has_thread ? run_start_thread(start_later, device) : 0;
 }
 
 static u32 transmit(struct embedded_device *device, struct mmsghdr *messages, u32 count)

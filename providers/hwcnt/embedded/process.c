@@ -8,6 +8,7 @@
 #include <utlist.h>
 
 #include "embedded.h"
+#include "roce_port.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct embedded_device *devices;
@@ -46,6 +47,7 @@ static void freeze(void)
 {
 	struct embedded_device *device;
 
+	roce_prepare_fork();
 	pthread_mutex_lock(&lock);
 	LL_FOREACH(devices, device) {
 		pthread_mutex_lock(&device->source_lock);
@@ -68,6 +70,12 @@ static void thaw(void)
 		pthread_mutex_unlock(&device->source_lock);
 	}
 	pthread_mutex_unlock(&lock);
+}
+
+static void resume_parent(void)
+{
+	thaw();
+	roce_resume_in_parent();
 }
 
 static void inherit(struct embedded_device *device)
@@ -98,6 +106,7 @@ static void start_child(void)
 	own = NULL;
 	hwcnt_fw_forget_batches();
 	thaw();
+	roce_resume_in_child();
 	LL_FOREACH(devices, device) {
 		if (device->ops->part_from_parent)
 			device->ops->part_from_parent(device);
@@ -109,5 +118,10 @@ static void start_child(void)
 
 __attribute__((constructor)) static void watch_forks(void)
 {
-	pthread_atfork(freeze, thaw, start_child);
+	pthread_atfork(freeze, resume_parent, start_child);
+}
+
+__attribute__((destructor)) static void finish(void)
+{
+	roce_finish();
 }

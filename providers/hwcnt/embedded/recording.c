@@ -23,7 +23,7 @@ int embedded_open_recording(struct embedded_device *device)
 	device->recording = own_file_adopt(path ? open(path, O_WRONLY | O_APPEND | O_CLOEXEC) : -1);
 	if (!path || device->recording.number >= 0)
 		return 0;
-	embedded_complain("%s: %m", path);
+	run_complain("%s: %m", path);
 	return EIO;
 }
 

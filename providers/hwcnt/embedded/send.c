@@ -52,7 +52,7 @@ static int gather(struct batch *batch, const struct hwcnt_send_piece *pieces, u3
 static void loop_back(struct hwcnt_fw_queue *queue, const struct mmsghdr *message)
 {
 	const struct iovec *bytes = message->msg_hdr.msg_iov;
-	struct hwcnt_frame frame = embedded_whole_frame(bytes->iov_base, bytes->iov_len, HWCNT_RX);
+	struct hwcnt_frame frame = hwcnt_whole_frame(bytes->iov_base, bytes->iov_len, HWCNT_RX);
 
 	if (message->msg_len && frame.data[0] & 1)
 		hwcnt_fw_loop_back(queue, EMBEDDED_LANE, &frame);

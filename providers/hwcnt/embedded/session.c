@@ -6,6 +6,7 @@
 #include <utlist.h>
 
 #include "embedded.h"
+#include "roce_qp.h"
 
 /* They only spread a card's interrupts, but a program may count on having one for each thread. */
 #define COMPLETION_VECTORS 64
@@ -88,6 +89,14 @@ static int execute(struct hwcnt_session *session, struct hwcnt_desc *chain, size
 	return error;
 }
 
+static int query_gid_slots(struct hwcnt_session *session, int *slots)
+{
+	const struct run *run = run_get();
+
+	*slots = run ? (int)run_count_gids(run) : 1;
+	return 0;
+}
+
 static int map_arena(struct hwcnt_session *session, u32 number, void **arena)
 {
 	*arena = hwcnt_fw_arena(session->fw, number);
@@ -123,6 +132,7 @@ const struct hwcnt_transport embedded_transport = {
 	.open = open_session,
 	.close = close_session,
 	.execute = execute,
+	.query_gid_slots = query_gid_slots,
 	.map_arena = map_arena,
 	.start_traffic = start_traffic,
 	.want_frames = want_frames,
@@ -137,4 +147,7 @@ const struct hwcnt_transport embedded_transport = {
 	.modify_qp = embedded_modify_qp,
 	.query_qp = embedded_query_qp,
 	.destroy_qp = embedded_destroy_qp,
+	.check_address = roce_check_address,
+	.make_progress = embedded_make_progress,
+	.settle_srq = embedded_settle_srq,
 };

@@ -273,12 +273,12 @@ bool bus_await_room(struct bus_endpoint *endpoint, u32 length)
 
 	while (wanted > hwcnt_load(&bus->limit)) {
 		if (deadline) {
-			if (embedded_clock_ns() > deadline)
+			if (run_clock_ns() > deadline)
 				return false;
 			wake_readers(bus);
 			usleep(ROOM_POLL_US);
 		} else {
-			deadline = embedded_clock_ns() + NS_PER_SECOND;
+			deadline = run_clock_ns() + NS_PER_SECOND;
 		}
 		hwcnt_store(&bus->limit, find_limit(endpoint, wanted));
 	}

@@ -93,7 +93,6 @@ int embedded_device_start(struct embedded_device **started)
 	if (!device)
 		return ENOMEM;
 	device->ops = choose_source();
-	device->last_qp_number = 1;
 	pthread_mutex_init(&device->source_lock, NULL);
 	pthread_mutex_init(&device->lock, NULL);
 	pthread_mutex_init(&device->lane, NULL);

@@ -43,7 +43,7 @@ static void *stop(void *argument)
 
 void embedded_stop_later(struct embedded_device *device)
 {
-	int error = getenv(HWCNT_ENV_STOP_AFTER_NS) ? embedded_start_thread(stop, device) : 0;
+	int error = getenv(HWCNT_ENV_STOP_AFTER_NS) ? run_start_thread(stop, device) : 0;
 
 	if (error)
 		embedded_device_lose(device, "it cannot start a thread: %s", strerror(error));

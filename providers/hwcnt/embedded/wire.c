@@ -3,11 +3,8 @@
  * The source of frames for `hwcnt run --wire`: what the run's other processes send. A frame stays
  * on the bus until every QP that it is for has room, so a slow receiver holds up the senders.
  */
-#include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "shm_bus.h"
@@ -31,7 +28,7 @@ static void catch_up(struct embedded_device *device)
 	device->defers_failure_message = !wire->endpoint.has_slot;
 	for (u32 left = MOST_FRAMES; left && (length = bus_peek(&wire->endpoint, wire->frame)) > 0;
 	     left--) {
-		struct hwcnt_frame frame = embedded_whole_frame(wire->frame, length, HWCNT_RX);
+		struct hwcnt_frame frame = hwcnt_whole_frame(wire->frame, length, HWCNT_RX);
 
 		if (!embedded_receive(device, &frame, !device->gone))
 			break;
@@ -89,48 +86,20 @@ static u32 transmit(struct embedded_device *device, struct mmsghdr *messages, u3
 	return done;
 }
 
-static int open_if_same(const char *path, unsigned long long inode)
-{
-	struct stat status;
-
-	if (stat(path, &status) || !S_ISREG(status.st_mode) || status.st_nlink ||
-	    status.st_ino != inode)
-		return -1;
-	return open(path, O_RDWR | O_CLOEXEC);
-}
-
-/*
- * The variable holds the first process's PID, the memfd's descriptor and its inode. A program may
- * have closed or reused that descriptor, so check the inode, and fall back on the first process's.
- */
-static int find_file(void)
-{
-	char *next = getenv(HWCNT_ENV_WIRE) ?: "", path[64];
-	unsigned long first_process = strtoul(next, &next, 10);
-	unsigned long number = strtoul(next, &next, 10);
-	unsigned long long inode = strtoull(next, NULL, 10);
-	int file;
-
-	snprintf(path, sizeof(path), "/proc/self/fd/%lu", number);
-	file = open_if_same(path, inode);
-	snprintf(path, sizeof(path), "/proc/%lu/fd/%lu", first_process, number);
-	return file >= 0 ? file : open_if_same(path, inode);
-}
-
 static int attach(struct bus_endpoint *endpoint)
 {
-	int file = find_file(), error;
+	int file = run_file_open(HWCNT_ENV_WIRE), error;
 
 	if (file < 0) {
-		embedded_complain("the wire's file has been closed, here and in the first process");
+		run_complain("the wire's file has been closed, here and in the first process");
 		return EIO;
 	}
 	error = bus_attach(endpoint, file);
 	close(file);
 	if (error == EUSERS)
-		embedded_complain("the wire joins at most %d processes", BUS_READER_SLOTS);
+		run_complain("the wire joins at most %d processes", BUS_READER_SLOTS);
 	else if (error)
-		embedded_complain("cannot join the wire: %s", strerror(error));
+		run_complain("cannot join the wire: %s", strerror(error));
 	return error;
 }
 
@@ -141,7 +110,7 @@ static int open_wire(struct embedded_device *device)
 
 	device->source = wire;
 	if (!error) {
-		error = embedded_start_thread(listen_forever, device);
+		error = run_start_thread(listen_forever, device);
 		if (error)
 			bus_detach(&wire->endpoint);
 	}
@@ -152,7 +121,7 @@ static int open_wire(struct embedded_device *device)
 
 static int resume_in_child(struct embedded_device *device)
 {
-	return embedded_start_thread(listen_forever, device);
+	return run_start_thread(listen_forever, device);
 }
 
 static void part_from_parent(struct embedded_device *device)

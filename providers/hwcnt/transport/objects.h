@@ -2,19 +2,24 @@
 /*
  * PDs, CQs, SRQs and QPs. Each starts with its public part.
  *
- * Locks nest in this order: a builder's, a send queue's, a CQ's, a QP's, an SRQ's or the
- * context's for RSS, the regions'.
+ * Locks nest in this order: a builder's, the RoCE port's or a send queue's, a CQ's, a QP's, an
+ * SRQ's or the context's for RSS, the regions'.
  */
 #ifndef HWCNT_OBJECTS_H
 #define HWCNT_OBJECTS_H
 
 #include <pthread.h>
+#include <sys/param.h>
 
 #include <hwcnt/barrier.h>
 #include <hwcnt/ioctl.h>
 #include <hwcnt/ring.h>
 
 #include "abi/private.h"
+
+/* Of RC and UC QPs. */
+#define HWCNT_MAX_RDMA_MESSAGE (1u << 30)
+#define HWCNT_MAX_READS 16 /* and atomics, that are outstanding at once */
 
 /* A transport's own state for one of them. */
 struct hwcnt_object;
@@ -25,23 +30,31 @@ struct hwcnt_pd {
 	struct hwcnt_object *object;
 	struct hwcnt_pd *protection; /* itself, unless it is a parent domain */
 	struct hwcnt_td *thread;
+	struct hwcnt_regions *regions; /* its context's */
 	atomic_uint users;
+};
+
+struct hwcnt_ah {
+	struct ibv_ah ibv;
+	struct ibv_ah_attr attr;
 };
 
 struct hwcnt_completion {
 	u64 wr_id;
 	u64 time_ns;
-	struct hwcnt_qp *qp; /* of a send */
+	struct hwcnt_qp *qp; /* of one that the CQ itself holds */
 	u32 qp_number;
 	u32 length;
 	u32 tag;
+	__be32 immediate;
+	u32 source_qp;
 	u32 retires; /* of a send: this many slots of its queue are free once it is polled */
 	u8 status;
 	u8 opcode;
 	u8 flags; /* enum ibv_wc_flags */
 };
 
-/* Holds the completions of sends. Those of receives wait in their QPs' rings. */
+/* Holds all completions but those of a raw packet QP's receives, which wait in that QP's ring. */
 struct hwcnt_cq {
 	union {
 		struct ibv_cq ibv;
@@ -56,8 +69,9 @@ struct hwcnt_cq {
 	atomic_bool may_be_armed;
 
 	pthread_mutex_t lock;
-	struct hwcnt_qp *receivers; /* a circular list, from the one whose turn it is */
-	struct hwcnt_completion *sends;
+	struct hwcnt_qp
+		*receivers; /* raw packet QPs: a circular list, from the one whose turn it is */
+	struct hwcnt_completion *entries;
 	u32 mask;
 	u32 head;
 	u32 tail;
@@ -90,7 +104,10 @@ struct hwcnt_srq {
 	struct ibv_srq ibv;
 	pthread_mutex_t lock; /* also for what its QPs' rings are offered, and have completed */
 	struct hwcnt_buffers buffers;
-	struct hwcnt_qp *qps;
+	u32 limit; /* with fewer buffers it raises an event, and this becomes 0 */
+	atomic_uint events; /* that were raised */
+	atomic_uint users;
+	struct hwcnt_qp *qps; /* those of its users that are raw packet QPs */
 	struct hwcnt_srq *prev, *next; /* among its context's */
 };
 
@@ -129,6 +146,17 @@ struct hwcnt_send_queue {
 	struct hwcnt_pacer pacer;
 };
 
+/* What each type of QP does in its own way. */
+struct hwcnt_qp_ops {
+	int (*post_send)(struct hwcnt_qp *qp, struct ibv_send_wr *wr, struct ibv_send_wr **bad_wr);
+	/* Takes all of the list, or none of it. */
+	int (*post_whole)(struct hwcnt_qp *qp, struct ibv_send_wr *wr);
+	int (*post_recv)(struct hwcnt_qp *qp, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr);
+	int (*modify)(struct hwcnt_qp *qp, struct ibv_qp_attr *attr, int mask);
+	/* Sets all of @attr but the capabilities and cur_qp_state. */
+	int (*query)(struct hwcnt_qp *qp, struct ibv_qp_attr *attr);
+};
+
 struct hwcnt_qp {
 	union {
 		struct ibv_qp ibv;
@@ -136,6 +164,7 @@ struct hwcnt_qp {
 		char reserved[ABI_QP_SIZE];
 	};
 	struct hwcnt_object *object;
+	const struct hwcnt_qp_ops *ops;
 	struct ibv_qp_cap cap;
 	bool signal_all;
 	struct hwcnt_qp *prev, *next; /* among its receive CQ's */
@@ -147,6 +176,9 @@ struct hwcnt_qp {
 	struct hwcnt_receive_queue receives;
 	struct hwcnt_send_queue sends;
 	struct hwcnt_builder *builder; /* only with the ibv_wr_*() calls */
+	struct roce_qp *roce; /* only of an RC, UC or UD QP, as are the next two */
+	enum ibv_mtu datagram_mtu; /* the port's, when the QP was created */
+	atomic_uint events; /* that were raised */
 	struct hwcnt_rss *rss; /* only of an RSS QP */
 	struct hwcnt_wq *wq; /* only of the QP that is behind a work queue */
 	/* With the lock of its CQ held. A work queue has its own way. */
@@ -176,6 +208,48 @@ static inline struct hwcnt_srq *to_srq(struct ibv_srq *srq)
 static inline struct hwcnt_qp *to_qp(struct ibv_qp *qp)
 {
 	return (struct hwcnt_qp *)qp;
+}
+
+static inline bool is_raw_qp(const struct hwcnt_qp *qp)
+{
+	return qp->ibv.qp_type == IBV_QPT_RAW_PACKET;
+}
+
+static inline u32 power_of_two_from(u32 least)
+{
+	return least > 1 ? 2u << (31 - __builtin_clz(least - 1)) : 1;
+}
+
+static inline u64 total_length(const struct ibv_send_wr *wr)
+{
+	u64 length = 0;
+
+	for (int i = 0; i < wr->num_sge; i++)
+		length += wr->sg_list[i].length;
+	return length;
+}
+
+/* With the CQ's lock held. False if the CQ has overrun. */
+static inline bool hwcnt_cq_add(struct hwcnt_cq *cq, const struct hwcnt_completion *completion)
+{
+	if (cq->head - cq->tail == (u32)cq->ibv.cqe)
+		cq->overrun = true;
+	if (!cq->overrun)
+		cq->entries[cq->head++ & cq->mask] = *completion;
+	return !cq->overrun;
+}
+
+static inline void hwcnt_cq_forget(struct hwcnt_cq *cq, const struct hwcnt_qp *qp)
+{
+	u32 kept;
+
+	pthread_mutex_lock(&cq->lock);
+	kept = cq->tail;
+	for (u32 i = cq->tail; i != cq->head; i++)
+		if (cq->entries[i & cq->mask].qp != qp)
+			cq->entries[kept++ & cq->mask] = cq->entries[i & cq->mask];
+	cq->head = kept;
+	pthread_mutex_unlock(&cq->lock);
 }
 
 /* An event points to its object, which must last until the program has acknowledged it. */

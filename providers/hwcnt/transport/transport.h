@@ -54,6 +54,16 @@ struct hwcnt_transport {
 	int (*query_qp)(struct hwcnt_session *session, struct hwcnt_qp *qp,
 			enum ibv_qp_state *state);
 	int (*destroy_qp)(struct hwcnt_session *session, struct hwcnt_qp *qp);
+
+	/*
+	 * Only a transport with RC, UC and UD has these. Its create_qp gives such a QP its ops, and
+	 * its modify_qp and query_qp are for raw packet QPs alone.
+	 */
+	int (*check_address)(const struct ibv_ah_attr *attr);
+	/* @cq was found empty. Returns true if it may no longer be. */
+	bool (*make_progress)(struct hwcnt_cq *cq);
+	/* Before an SRQ is freed. Takes back its events, or waits until they are acknowledged. */
+	void (*settle_srq)(struct hwcnt_session *session, struct hwcnt_srq *srq);
 };
 
 extern const struct hwcnt_transport hwcnt_ioctl_transport;

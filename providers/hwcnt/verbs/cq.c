@@ -10,8 +10,14 @@ static void free_cq(struct hwcnt_cq *cq)
 {
 	if (cq->parent_domain)
 		cq->parent_domain->users--;
-	free(cq->sends);
+	free(cq->entries);
 	free(cq);
+}
+
+/* As mlx5 rounds it, since programs come to rely on the spare room. */
+static u32 count_slots(int cqe)
+{
+	return power_of_two_from(cqe + 1);
 }
 
 struct ibv_cq *hwcnt_create_cq(struct ibv_context *context, int cqe,
@@ -28,14 +34,13 @@ struct ibv_cq *hwcnt_create_cq(struct ibv_context *context, int cqe,
 	cq = calloc(1, sizeof(*cq));
 	if (!cq)
 		return NULL;
-	/* As mlx5 rounds it, since programs come to rely on the spare room. */
-	slots = power_of_two_from(cqe + 1);
-	cq->ibv.cqe = slots - 1 < HWCNT_MAX_CQE ? (int)slots - 1 : HWCNT_MAX_CQE;
+	slots = count_slots(cqe);
+	cq->ibv.cqe = (int)MIN(slots - 1, HWCNT_MAX_CQE);
 	cq->ibv.channel = channel;
 	cq->vector = vector;
 	cq->mask = slots - 1;
-	cq->sends = calloc(slots, sizeof(*cq->sends));
-	if (cq->sends)
+	cq->entries = calloc(slots, sizeof(*cq->entries));
+	if (cq->entries)
 		error = owner->transport->create_cq(owner->session, cq);
 	if (error) {
 		free_cq(cq);
@@ -43,6 +48,38 @@ struct ibv_cq *hwcnt_create_cq(struct ibv_context *context, int cqe,
 	}
 	pthread_mutex_init(&cq->lock, NULL);
 	return &cq->ibv;
+}
+
+int hwcnt_resize_cq(struct ibv_cq *ibv, int cqe)
+{
+	struct hwcnt_cq *cq = to_cq(ibv);
+	struct hwcnt_completion *entries, *unused;
+	int error = 0;
+	u32 slots;
+
+	if (!hwcnt_cq_size_fits(cqe))
+		return EINVAL;
+	slots = count_slots(cqe);
+	unused = entries = calloc(slots, sizeof(*entries));
+	if (!entries)
+		return ENOMEM;
+	pthread_mutex_lock(&cq->lock);
+	/* The firmware was told the size when it made the ring of a raw packet QP. */
+	if (cq->receivers)
+		error = EOPNOTSUPP;
+	else if (cq->head - cq->tail > (u32)cqe)
+		error = EINVAL;
+	if (!error) {
+		for (u32 i = cq->tail; i != cq->head; i++)
+			entries[i & (slots - 1)] = cq->entries[i & cq->mask];
+		unused = cq->entries;
+		cq->entries = entries;
+		cq->mask = slots - 1;
+		ibv->cqe = (int)MIN(slots - 1, HWCNT_MAX_CQE);
+	}
+	pthread_mutex_unlock(&cq->lock);
+	free(unused);
+	return error;
 }
 
 int hwcnt_destroy_cq(struct ibv_cq *cq)
@@ -90,34 +127,12 @@ int hwcnt_arm_cq(struct ibv_cq *cq, int solicited_only)
 	return 0;
 }
 
-bool hwcnt_cq_add_send(struct hwcnt_cq *cq, const struct hwcnt_completion *completion)
-{
-	if (cq->head - cq->tail == (u32)cq->ibv.cqe)
-		cq->overrun = true;
-	if (!cq->overrun)
-		cq->sends[cq->head++ & cq->mask] = *completion;
-	return !cq->overrun;
-}
-
-void hwcnt_cq_forget_sends(struct hwcnt_cq *cq, const struct hwcnt_qp *qp)
-{
-	u32 kept;
-
-	pthread_mutex_lock(&cq->lock);
-	kept = cq->tail;
-	for (u32 i = cq->tail; i != cq->head; i++)
-		if (cq->sends[i & cq->mask].qp != qp)
-			cq->sends[kept++ & cq->mask] = cq->sends[i & cq->mask];
-	cq->head = kept;
-	pthread_mutex_unlock(&cq->lock);
-}
-
-static int take_sends(struct hwcnt_cq *cq, struct hwcnt_completion *completions, int wanted)
+static int take_entries(struct hwcnt_cq *cq, struct hwcnt_completion *completions, int wanted)
 {
 	int count;
 
 	for (count = 0; count < wanted && cq->tail != cq->head; count++) {
-		completions[count] = cq->sends[cq->tail++ & cq->mask];
+		completions[count] = cq->entries[cq->tail++ & cq->mask];
 		completions[count].qp->sends.retired += completions[count].retires;
 	}
 	return count;
@@ -148,7 +163,7 @@ static int take(struct hwcnt_cq *cq, struct hwcnt_completion *completions, int w
 
 	pthread_mutex_lock(&cq->lock);
 	cq->is_polled = true;
-	count = take_sends(cq, completions, wanted);
+	count = take_entries(cq, completions, wanted);
 	count += take_receives(cq, completions + count, wanted - count, is_waiting);
 	if (!count && cq->overrun)
 		count = -EOVERFLOW;
@@ -162,9 +177,12 @@ int hwcnt_cq_take(struct hwcnt_cq *cq, struct hwcnt_completion *completions, int
 	bool is_waiting = false;
 	int count = take(cq, completions, wanted, &is_waiting);
 
-	if (count || !is_waiting || !owner->transport->want_frames)
+	if (count || !owner->transport->make_progress)
 		return count;
-	owner->transport->want_frames(owner->session, true);
+	if (is_waiting)
+		owner->transport->want_frames(owner->session, true);
+	if (!owner->transport->make_progress(cq) && !is_waiting)
+		return 0;
 	return take(cq, completions, wanted, &is_waiting);
 }
 
@@ -184,7 +202,9 @@ int hwcnt_poll_cq(struct ibv_cq *cq, int entries, struct ibv_wc *wc)
 				.status = batch[i].status,
 				.opcode = batch[i].opcode,
 				.byte_len = batch[i].length,
+				.imm_data = batch[i].immediate,
 				.qp_num = batch[i].qp_number,
+				.src_qp = batch[i].source_qp,
 				.wc_flags = batch[i].flags,
 			};
 	} while (count && count == wanted);

@@ -38,6 +38,7 @@ static const struct abi_ops verbs = {
 	.arm_cq = hwcnt_arm_cq,
 	.attach_mcast = hwcnt_attach_mcast,
 	.attach_point = hwcnt_attach_point,
+	.create_ah = hwcnt_create_ah,
 	.create_counters = hwcnt_create_counters,
 	.create_cq = hwcnt_create_cq,
 	.create_cq_ex = hwcnt_create_cq_ex,
@@ -50,6 +51,7 @@ static const struct abi_ops verbs = {
 	.dealloc_pd = hwcnt_dealloc_pd,
 	.dealloc_td = hwcnt_dealloc_td,
 	.dereg_mr = hwcnt_dereg_mr,
+	.destroy_ah = hwcnt_destroy_ah,
 	.destroy_counters = hwcnt_destroy_counters,
 	.destroy_cq = hwcnt_destroy_cq,
 	.destroy_flow = hwcnt_destroy_flow,
@@ -61,6 +63,7 @@ static const struct abi_ops verbs = {
 	.free_context = close_context,
 	.modify_qp = hwcnt_modify_qp,
 	.modify_rate_limit = hwcnt_modify_rate_limit,
+	.modify_srq = hwcnt_modify_srq,
 	.modify_wq = hwcnt_modify_wq,
 	.poll_cq = hwcnt_poll_cq,
 	.post_recv = hwcnt_post_recv,
@@ -73,6 +76,7 @@ static const struct abi_ops verbs = {
 	.query_srq = hwcnt_query_srq,
 	.read_counters = hwcnt_read_counters,
 	.reg_mr = hwcnt_reg_mr,
+	.resize_cq = hwcnt_resize_cq,
 };
 
 /* An upgrade replaces the provider at once, while the old module stays loaded. */

@@ -20,6 +20,7 @@ struct ibv_pd *hwcnt_alloc_pd(struct ibv_context *context)
 		return NULL;
 	pd->ibv.context = context;
 	pd->protection = pd;
+	pd->regions = &owner->regions;
 	error = owner->transport->alloc_pd(owner->session, pd);
 	if (error) {
 		free(pd);
@@ -45,6 +46,7 @@ struct ibv_pd *hwcnt_alloc_parent_domain(struct ibv_context *context,
 	parent->protection->users++;
 	parent->ibv = parent->protection->ibv;
 	parent->object = parent->protection->object;
+	parent->regions = parent->protection->regions;
 	parent->thread = (struct hwcnt_td *)attr->td;
 	if (parent->thread)
 		parent->thread->users++;

@@ -144,6 +144,8 @@ static struct ibv_flow *create_rule(struct ibv_context *context, struct ibv_qp *
 
 struct ibv_flow *hwcnt_create_flow(struct ibv_qp *qp, struct ibv_flow_attr *attr)
 {
+	if (!is_raw_qp(to_qp(qp)))
+		return fail_with(EOPNOTSUPP);
 	return create_rule(qp->context, qp, attr);
 }
 

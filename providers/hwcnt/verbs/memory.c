@@ -10,23 +10,12 @@
 #include "provider.h"
 
 /* The low bits of a key change whenever its row is used again, and are never 0. */
-#define KEY_SHIFT 8
-#define GENERATIONS ((1 << KEY_SHIFT) - 1)
+#define GENERATIONS ((1 << HWCNT_KEY_SHIFT) - 1)
 
 #define REMOTE_WRITES (IBV_ACCESS_REMOTE_WRITE | IBV_ACCESS_REMOTE_ATOMIC)
 #define KNOWN_ACCESS                                                                            \
 	(IBV_ACCESS_LOCAL_WRITE | REMOTE_WRITES | IBV_ACCESS_REMOTE_READ | IBV_ACCESS_MW_BIND | \
 	 IBV_ACCESS_ZERO_BASED | IBV_ACCESS_HUGETLB | IB_UVERBS_ACCESS_OPTIONAL_RANGE)
-
-struct hwcnt_region {
-	const struct hwcnt_pd *pd; /* NULL in a free row */
-	char *start;
-	u64 iova;
-	u64 length;
-	u32 key;
-	u32 next_free;
-	bool is_writable;
-};
 
 /* Refuses what a card's driver could not pin. Before Linux 5.14 that cannot be asked. */
 static bool is_accessible(char *start, size_t length, bool is_writable)
@@ -62,7 +51,7 @@ static int add_region(struct hwcnt_regions *regions, struct hwcnt_region *region
 	if (!error) {
 		struct hwcnt_region *row = &regions->rows[regions->first_free];
 
-		region->key = regions->first_free << KEY_SHIFT |
+		region->key = regions->first_free << HWCNT_KEY_SHIFT |
 			      ((row->key & GENERATIONS) % GENERATIONS + 1);
 		regions->first_free = row->next_free;
 		*row = *region;
@@ -79,17 +68,18 @@ struct ibv_mr *hwcnt_reg_mr(struct ibv_pd *pd, void *start, size_t length, uint6
 		.start = start,
 		.iova = access & IBV_ACCESS_ZERO_BASED ? 0 : iova,
 		.length = length,
-		.is_writable = access & IBV_ACCESS_LOCAL_WRITE,
+		.access = access,
 	};
+	bool is_writable = access & IBV_ACCESS_LOCAL_WRITE;
 	struct ibv_mr *mr;
 	int error;
 
 	if (access & IBV_ACCESS_ON_DEMAND)
 		return fail_with(EOPNOTSUPP);
-	if (access & ~KNOWN_ACCESS || (access & REMOTE_WRITES && !region.is_writable) || !length ||
+	if (access & ~KNOWN_ACCESS || (access & REMOTE_WRITES && !is_writable) || !length ||
 	    length > HWCNT_MAX_REGION_SIZE || iova + length < iova)
 		return fail_with(EINVAL);
-	if (!is_accessible(start, length, region.is_writable))
+	if (!is_accessible(start, length, is_writable))
 		return fail_with(EFAULT);
 	mr = calloc(1, ABI_MR_SIZE);
 	if (!mr)
@@ -107,7 +97,7 @@ struct ibv_mr *hwcnt_reg_mr(struct ibv_pd *pd, void *start, size_t length, uint6
 int hwcnt_dereg_mr(struct ibv_mr *mr)
 {
 	struct hwcnt_regions *regions = &to_context(mr->context)->regions;
-	u32 index = mr->handle >> KEY_SHIFT;
+	u32 index = mr->handle >> HWCNT_KEY_SHIFT;
 
 	pthread_rwlock_wrlock(&regions->lock);
 	regions->rows[index].pd = NULL;
@@ -117,21 +107,4 @@ int hwcnt_dereg_mr(struct ibv_mr *mr)
 	to_pd(mr->pd)->users--;
 	free(mr);
 	return 0;
-}
-
-void *hwcnt_resolve(struct ibv_pd *pd, const struct ibv_sge *piece, bool writes)
-{
-	const struct hwcnt_regions *regions = &to_context(pd->context)->regions;
-	const struct hwcnt_region *region;
-	u64 offset;
-
-	if (piece->lkey >> KEY_SHIFT >= regions->count)
-		return NULL;
-	region = &regions->rows[piece->lkey >> KEY_SHIFT];
-	offset = piece->addr - region->iova;
-	if (region->key != piece->lkey || region->pd != to_pd(pd)->protection ||
-	    (writes && !region->is_writable) || offset > region->length ||
-	    piece->length > region->length - offset)
-		return NULL;
-	return region->start + offset;
 }

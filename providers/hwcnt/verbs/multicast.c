@@ -71,6 +71,8 @@ int hwcnt_attach_mcast(struct ibv_qp *ibv, const union ibv_gid *gid, uint16_t li
 	struct hwcnt_qp *qp = to_qp(ibv);
 	int error;
 
+	if (!is_raw_qp(qp))
+		return EOPNOTSUPP;
 	if (!find_mac(gid, wanted.mac))
 		return EINVAL;
 	pthread_mutex_lock(&qp->lock);

@@ -10,22 +10,16 @@
 
 #include <infiniband/hwcntdv.h>
 
+#include "transport/buffers.h"
+#include "transport/regions.h"
 #include "transport/transport.h"
+#include "util/nanoseconds.h"
 
 #define HWCNT_MAX_SPECS 10
 #define HWCNT_MAX_REGIONS (1 << 24)
 #define HWCNT_MAX_REGION_SIZE (SIZE_MAX / 2)
 #define HWCNT_MAX_SRQ 65536
 #define HWCNT_MAX_RATE_KBPS 1000000000
-
-#define NS_PER_SECOND 1000000000ull
-
-struct hwcnt_regions {
-	pthread_rwlock_t lock; /* read-held while a region's memory is in use */
-	struct hwcnt_region *rows;
-	u32 count;
-	u32 first_free;
-};
 
 struct hwcnt_context {
 	struct ibv_context ibv;
@@ -89,11 +83,6 @@ static inline int destroy_result(int error)
 	return error == EIO ? 0 : error;
 }
 
-static inline u32 power_of_two_from(u32 least)
-{
-	return least > 1 ? 2u << (31 - __builtin_clz(least - 1)) : 1;
-}
-
 static inline u64 clock_ns(clockid_t clock)
 {
 	struct timespec now;
@@ -102,29 +91,9 @@ static inline u64 clock_ns(clockid_t clock)
 	return now.tv_sec * NS_PER_SECOND + now.tv_nsec;
 }
 
-static inline u64 total_length(const struct ibv_send_wr *wr)
+static inline bool has_rdma(const struct hwcnt_context *context)
 {
-	u64 length = 0;
-
-	for (int i = 0; i < wr->num_sge; i++)
-		length += wr->sg_list[i].length;
-	return length;
-}
-
-static inline struct hwcnt_buffers *buffers_of(struct hwcnt_qp *qp)
-{
-	return qp->ibv.srq ? &to_srq(qp->ibv.srq)->buffers : &qp->receives.buffers;
-}
-
-static inline u32 count_buffers(const struct hwcnt_buffers *buffers)
-{
-	return hwcnt_load_acquire(&buffers->posted) - hwcnt_load(&buffers->taken);
-}
-
-static inline struct hwcnt_buffer *buffer_at(const struct hwcnt_buffers *buffers, u32 position)
-{
-	return (struct hwcnt_buffer *)(buffers->slots +
-				       (size_t)(position & buffers->mask) * buffers->stride);
+	return context->transport->check_address;
 }
 
 static inline void lock_srq_of(struct hwcnt_qp *qp)
@@ -163,36 +132,42 @@ int hwcnt_dealloc_td(struct ibv_td *td);
 struct ibv_mr *hwcnt_reg_mr(struct ibv_pd *pd, void *start, size_t length, uint64_t iova,
 			    int access);
 int hwcnt_dereg_mr(struct ibv_mr *mr);
-/* With the regions' lock held. NULL unless @piece lies in a region of @pd that allows the access.
- */
-void *hwcnt_resolve(struct ibv_pd *pd, const struct ibv_sge *piece, bool writes);
 
 /* cq.c and cq_ex.c */
 struct ibv_cq *hwcnt_create_cq(struct ibv_context *context, int cqe,
 			       struct ibv_comp_channel *channel, int vector);
 struct ibv_cq_ex *hwcnt_create_cq_ex(struct ibv_context *context, struct ibv_cq_init_attr_ex *attr);
+int hwcnt_resize_cq(struct ibv_cq *ibv, int cqe);
 int hwcnt_destroy_cq(struct ibv_cq *cq);
 int hwcnt_arm_cq(struct ibv_cq *cq, int solicited_only);
 int hwcnt_poll_cq(struct ibv_cq *cq, int entries, struct ibv_wc *wc);
 /* Returns how many there were, or -EOVERFLOW once a CQ that has overrun is empty. */
 int hwcnt_cq_take(struct hwcnt_cq *cq, struct hwcnt_completion *completions, int wanted);
-/* With the CQ's lock held. False if the CQ has overrun. */
-bool hwcnt_cq_add_send(struct hwcnt_cq *cq, const struct hwcnt_completion *completion);
-void hwcnt_cq_forget_sends(struct hwcnt_cq *cq, const struct hwcnt_qp *qp);
 
-/* qp.c */
+/* ah.c */
+struct ibv_ah *hwcnt_create_ah(struct ibv_pd *pd, struct ibv_ah_attr *attr);
+int hwcnt_destroy_ah(struct ibv_ah *ah);
+
+/* qp.c. Of QPs that have their CQs, which an RSS QP hides. */
 struct ibv_qp *hwcnt_create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *attr);
 struct ibv_qp *hwcnt_create_plain_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *attr,
 				     bool has_builder);
+int hwcnt_destroy_qp(struct ibv_qp *ibv);
+
+/* qp_kind.c. For any QP. */
+struct ibv_qp *hwcnt_create_qp_ex(struct ibv_context *context, struct ibv_qp_init_attr_ex *attr);
 int hwcnt_modify_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask);
 int hwcnt_query_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask,
 		   struct ibv_qp_init_attr *init_attr);
-/* Of a QP that has its CQs, which an RSS QP hides. */
-int hwcnt_destroy_qp(struct ibv_qp *ibv);
-
-/* qp_kind.c */
-struct ibv_qp *hwcnt_create_qp_ex(struct ibv_context *context, struct ibv_qp_init_attr_ex *attr);
+int hwcnt_post_send(struct ibv_qp *qp, struct ibv_send_wr *wr, struct ibv_send_wr **bad_wr);
+int hwcnt_post_recv(struct ibv_qp *qp, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr);
 int hwcnt_destroy_any_qp(struct ibv_qp *qp);
+
+/* raw_qp.c */
+extern const struct hwcnt_qp_ops hwcnt_raw_qp_ops;
+int hwcnt_create_raw_qp(struct hwcnt_qp *qp);
+int hwcnt_query_raw_qp(struct hwcnt_qp *qp, struct ibv_qp_attr *attr);
+int hwcnt_destroy_raw_qp(struct hwcnt_qp *qp);
 
 /* qp_state.c. With the QP's lock held, once the transport has made the change. */
 void hwcnt_enter_state(struct hwcnt_qp *qp, enum ibv_qp_state state);
@@ -201,14 +176,10 @@ void hwcnt_fail_qp(struct hwcnt_qp *qp);
 /* See struct hwcnt_cmd_report. */
 void hwcnt_report(struct hwcnt_qp *qp, u32 completions, u32 notice);
 
-/* buffers.c */
-int hwcnt_alloc_buffers(struct hwcnt_buffers *buffers, u32 depth, u32 max_pieces);
-/* Leaves @wr at the request that was refused. */
-int hwcnt_add_buffers(struct hwcnt_buffers *buffers, struct ibv_recv_wr **wr);
-
 /* srq.c */
 struct ibv_srq *hwcnt_create_srq(struct ibv_pd *pd, struct ibv_srq_init_attr *init);
-int hwcnt_query_srq(struct ibv_srq *srq, struct ibv_srq_attr *attr);
+int hwcnt_modify_srq(struct ibv_srq *ibv, struct ibv_srq_attr *attr, int mask);
+int hwcnt_query_srq(struct ibv_srq *ibv, struct ibv_srq_attr *attr);
 int hwcnt_destroy_srq(struct ibv_srq *ibv);
 int hwcnt_post_srq_recv(struct ibv_srq *ibv, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr);
 /* Once the QP has its ring. */
@@ -227,7 +198,7 @@ enum ibv_wc_status hwcnt_take_record(struct hwcnt_receive_queue *queue,
 /* With the regions' lock held. Sets the status and flags of @completion, which has the length. */
 void hwcnt_fill_buffer(struct ibv_pd *pd, const struct hwcnt_buffer *buffer, const u8 *frame,
 		       struct hwcnt_completion *completion);
-int hwcnt_post_recv(struct ibv_qp *ibv, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr);
+int hwcnt_post_raw_recv(struct hwcnt_qp *qp, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr);
 /* With the CQ's lock held. */
 int hwcnt_take_receives(struct hwcnt_qp *qp, struct hwcnt_completion *completions, int wanted);
 bool hwcnt_has_frames(struct hwcnt_qp *qp);
@@ -236,9 +207,8 @@ bool hwcnt_awaits_frames(struct hwcnt_qp *qp);
 void hwcnt_reset_receives(struct hwcnt_qp *qp);
 
 /* send.c */
-int hwcnt_post_send(struct ibv_qp *ibv, struct ibv_send_wr *wr, struct ibv_send_wr **bad_wr);
-/* Takes all of the list, or none of it. */
-int hwcnt_post_whole(struct hwcnt_qp *qp, struct ibv_send_wr *wr);
+int hwcnt_post_raw_send(struct hwcnt_qp *qp, struct ibv_send_wr *wr, struct ibv_send_wr **bad_wr);
+int hwcnt_post_raw_whole(struct hwcnt_qp *qp, struct ibv_send_wr *wr);
 
 /* send_ex.c. Gives a new QP the ibv_wr_*() calls, and a builder for its owner to free. */
 int hwcnt_add_builder(struct hwcnt_qp *qp);

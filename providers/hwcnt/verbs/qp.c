@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Raw packet QPs and their states. */
+/* What QPs of every type have in common: their queues, and the objects that they use. */
 #include <stdlib.h>
-
-#include <utlist.h>
 
 #include "provider.h"
 
@@ -15,15 +13,20 @@ static void free_qp(struct hwcnt_qp *qp)
 	free(qp);
 }
 
-static void join_cqs(struct hwcnt_qp *qp)
+static void count_uses(const struct ibv_qp *qp, int change)
 {
-	struct hwcnt_cq *cq = to_cq(qp->ibv.recv_cq);
+	to_pd(qp->pd)->users += change;
+	to_cq(qp->send_cq)->users += change;
+	to_cq(qp->recv_cq)->users += change;
+	if (qp->srq)
+		to_srq(qp->srq)->users += change;
+}
 
-	to_cq(qp->ibv.send_cq)->users++;
-	cq->users++;
-	pthread_mutex_lock(&cq->lock);
-	CDL_APPEND(cq->receivers, qp);
-	pthread_mutex_unlock(&cq->lock);
+static bool is_offered(const struct hwcnt_context *context, enum ibv_qp_type type)
+{
+	if (type == IBV_QPT_RC || type == IBV_QPT_UC || type == IBV_QPT_UD)
+		return has_rdma(context);
+	return type == IBV_QPT_RAW_PACKET;
 }
 
 static bool is_cq_of(const struct ibv_cq *cq, const struct ibv_context *context)
@@ -31,20 +34,14 @@ static bool is_cq_of(const struct ibv_cq *cq, const struct ibv_context *context)
 	return cq && cq->context == context;
 }
 
-/* A QP that shares its buffers posts none, so it needs its ring from the start. */
-static int create_in_transport(struct hwcnt_qp *qp)
+static int create_rdma_qp(struct hwcnt_qp *qp)
 {
 	struct hwcnt_context *owner = to_context(qp->ibv.context);
-	int error = owner->transport->create_qp(owner->session, qp);
+	struct ibv_port_attr port = {};
+	int error = hwcnt_query_port(qp->ibv.context, HWCNT_PORT, &port);
 
-	if (error || !qp->ibv.srq)
-		return error;
-	error = hwcnt_create_ring(qp);
-	if (error)
-		owner->transport->destroy_qp(owner->session, qp);
-	else
-		hwcnt_join_srq(qp);
-	return error;
+	qp->datagram_mtu = port.active_mtu;
+	return error ?: owner->transport->create_qp(owner->session, qp);
 }
 
 struct ibv_qp *hwcnt_create_plain_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *attr,
@@ -54,7 +51,7 @@ struct ibv_qp *hwcnt_create_plain_qp(struct ibv_pd *pd, struct ibv_qp_init_attr 
 	struct hwcnt_qp *qp;
 	int error;
 
-	if (attr->qp_type != IBV_QPT_RAW_PACKET)
+	if (!is_offered(to_context(pd->context), attr->qp_type))
 		return fail_with(EOPNOTSUPP);
 	if (attr->srq)
 		cap.max_recv_wr = cap.max_recv_sge = 0;
@@ -75,7 +72,6 @@ struct ibv_qp *hwcnt_create_plain_qp(struct ibv_pd *pd, struct ibv_qp_init_attr 
 	qp->ibv.qp_type = attr->qp_type;
 	pthread_mutex_init(&qp->ibv.mutex, NULL);
 	pthread_cond_init(&qp->ibv.cond, NULL);
-	qp->take_receives = hwcnt_take_receives;
 	qp->cap = cap;
 	/* A builder makes one piece of its inline bytes. */
 	if (has_builder)
@@ -88,13 +84,12 @@ struct ibv_qp *hwcnt_create_plain_qp(struct ibv_pd *pd, struct ibv_qp_init_attr 
 	if (!error && has_builder)
 		error = hwcnt_add_builder(qp);
 	if (!error)
-		error = create_in_transport(qp);
+		error = is_raw_qp(qp) ? hwcnt_create_raw_qp(qp) : create_rdma_qp(qp);
 	if (error) {
 		free_qp(qp);
 		return fail_with(error);
 	}
-	to_pd(pd)->users++;
-	join_cqs(qp);
+	count_uses(&qp->ibv, 1);
 	attr->cap = qp->cap;
 	return &qp->ibv;
 }
@@ -104,109 +99,19 @@ struct ibv_qp *hwcnt_create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *attr)
 	return hwcnt_create_plain_qp(pd, attr, false);
 }
 
-static int move(struct hwcnt_qp *qp, enum ibv_qp_state state, int mask)
-{
-	struct hwcnt_context *owner = to_context(qp->ibv.context);
-	struct hwcnt_cq *cq = to_cq(qp->ibv.recv_cq);
-	bool resets;
-	int error;
-
-	pthread_mutex_lock(&qp->sends.lock);
-	pthread_mutex_lock(&cq->lock);
-	pthread_mutex_lock(&qp->lock);
-	error = owner->transport->modify_qp(owner->session, qp, state, mask);
-	if (!error && mask & IBV_QP_STATE)
-		hwcnt_enter_state(qp, state);
-	resets = !error && qp->state == IBV_QPS_RESET;
-	if (resets)
-		hwcnt_reset_receives(qp);
-	pthread_mutex_unlock(&qp->lock);
-	pthread_mutex_unlock(&cq->lock);
-
-	if (resets) {
-		hwcnt_cq_forget_sends(to_cq(qp->ibv.send_cq), qp);
-		qp->sends.retired = qp->sends.posted;
-		qp->sends.unsignaled = 0;
-		qp->sends.pacer.kbps = 0;
-		qp->sends.pacer.burst = 0;
-	}
-	pthread_mutex_unlock(&qp->sends.lock);
-	return error;
-}
-
-int hwcnt_modify_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask)
-{
-	enum ibv_qp_state state = mask & IBV_QP_STATE ? attr->qp_state : IBV_QPS_RESET;
-	int error;
-
-	if (to_qp(qp)->rss)
-		return EOPNOTSUPP;
-	if (mask & ~(IBV_QP_STATE | IBV_QP_PORT | IBV_QP_RATE_LIMIT) || state > IBV_QPS_ERR ||
-	    (mask & IBV_QP_PORT && attr->port_num != HWCNT_PORT) ||
-	    (mask & IBV_QP_RATE_LIMIT && attr->rate_limit > HWCNT_MAX_RATE_KBPS))
-		return EINVAL;
-	error = mask == IBV_QP_RATE_LIMIT ? 0 : move(to_qp(qp), state, mask & ~IBV_QP_RATE_LIMIT);
-	if (!error && mask & IBV_QP_RATE_LIMIT)
-		to_qp(qp)->sends.pacer.kbps = attr->rate_limit;
-	return error;
-}
-
-int hwcnt_query_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask,
-		   struct ibv_qp_init_attr *init_attr)
-{
-	struct hwcnt_context *owner = to_context(qp->context);
-	struct hwcnt_qp *whole = to_qp(qp);
-	enum ibv_qp_state state;
-	int error = owner->transport->query_qp(owner->session, whole, &state);
-
-	if (error)
-		return error;
-	*attr = (struct ibv_qp_attr){
-		.qp_state = state,
-		.cur_qp_state = state,
-		.cap = whole->cap,
-		.port_num = HWCNT_PORT,
-		.rate_limit = whole->sends.pacer.kbps,
-	};
-	*init_attr = (struct ibv_qp_init_attr){
-		.qp_context = qp->qp_context,
-		.send_cq = qp->send_cq,
-		.recv_cq = qp->recv_cq,
-		.srq = qp->srq,
-		.cap = whole->cap,
-		.qp_type = qp->qp_type,
-		.sq_sig_all = whole->signal_all,
-	};
-	return 0;
-}
-
 int hwcnt_destroy_qp(struct ibv_qp *ibv)
 {
 	struct hwcnt_context *owner = to_context(ibv->context);
-	struct hwcnt_cq *cq = to_cq(ibv->recv_cq);
 	struct hwcnt_qp *qp = to_qp(ibv);
-	int error;
-
-	/* The locks keep a poll, and a post to the SRQ, from the ring while that goes. */
-	pthread_mutex_lock(&cq->lock);
-	lock_srq_of(qp);
-	error = qp->joins ? EBUSY :
+	int error = is_raw_qp(qp) ?
+			    hwcnt_destroy_raw_qp(qp) :
 			    destroy_result(owner->transport->destroy_qp(owner->session, qp));
-	if (!error)
-		CDL_DELETE(cq->receivers, qp);
-	if (!error && ibv->srq)
-		hwcnt_leave_srq(qp);
-	unlock_srq_of(qp);
-	pthread_mutex_unlock(&cq->lock);
+
 	if (error)
 		return error;
-
-	hwcnt_cq_forget_sends(to_cq(ibv->send_cq), qp);
-	to_cq(ibv->send_cq)->users--;
-	cq->users--;
-	to_pd(ibv->pd)->users--;
-	if (qp->receives.ring && owner->transport->unmap_ring)
-		owner->transport->unmap_ring(qp);
+	hwcnt_cq_forget(to_cq(ibv->send_cq), qp);
+	hwcnt_cq_forget(to_cq(ibv->recv_cq), qp);
+	count_uses(ibv, -1);
 	free_qp(qp);
 	return 0;
 }

@@ -12,6 +12,9 @@
 /* Timestamps are the nanoseconds of CLOCK_REALTIME. */
 #define CLOCK_KHZ 1000000
 
+/* What Linux takes off an interface's MTU for a RoCE packet's headers. */
+#define ROCE_HEADERS 96
+
 enum phys_state {
 	PHYS_POLLING = 2,
 	PHYS_DISABLED = 3,
@@ -28,6 +31,16 @@ static void copy_out(void *to, size_t to_size, const void *from, size_t from_siz
 {
 	memset(to, 0, to_size);
 	memcpy(to, from, MIN(to_size, from_size));
+}
+
+static void add_rdma_limits(struct ibv_device_attr *attr)
+{
+	attr->max_sge_rd = attr->max_sge;
+	attr->max_qp_rd_atom = attr->max_qp_init_rd_atom = HWCNT_MAX_READS;
+	attr->max_res_rd_atom = HWCNT_MAX_READS * attr->max_qp;
+	attr->atomic_cap = IBV_ATOMIC_HCA;
+	attr->max_ah = INT32_MAX;
+	attr->device_cap_flags |= IBV_DEVICE_RC_RNR_NAK_GEN | IBV_DEVICE_SYS_IMAGE_GUID;
 }
 
 int hwcnt_query_device(struct ibv_context *context, const struct ibv_query_device_ex_input *input,
@@ -83,9 +96,11 @@ int hwcnt_query_device(struct ibv_context *context, const struct ibv_query_devic
 	base->max_mcast_qp_attach = base->max_qp;
 	base->max_pkeys = 1;
 	base->phys_port_cnt = 1;
-	/* There are no UD QPs, but some programs look at their flag before a raw send. */
+	/* Some programs look at the flag for UD before a raw send. */
 	base->device_cap_flags = IBV_DEVICE_MANAGED_FLOW_STEERING | IBV_DEVICE_PORT_ACTIVE_EVENT |
 				 IBV_DEVICE_RAW_IP_CSUM | IBV_DEVICE_UD_IP_CSUM;
+	if (has_rdma(to_context(context)))
+		add_rdma_limits(base);
 	all.device_cap_flags_ex = base->device_cap_flags;
 	copy_out(attr, attr_size, &all, sizeof(all));
 	return 0;
@@ -122,6 +137,13 @@ int hwcnt_query_port(struct ibv_context *context, uint8_t port, struct ibv_port_
 	attr->max_mtu = IBV_MTU_4096;
 	attr->active_mtu = largest_mtu_within(cmd.link.mtu);
 	attr->max_msg_sz = HWCNT_MAX_MESSAGE;
+	if (has_rdma(owner)) {
+		attr->active_mtu =
+			largest_mtu_within(cmd.link.mtu - MIN(cmd.link.mtu, ROCE_HEADERS));
+		attr->max_msg_sz = HWCNT_MAX_RDMA_MESSAGE;
+		attr->port_cap_flags = IBV_PORT_CM_SUP | IBV_PORT_IP_BASED_GIDS;
+		attr->flags = IBV_QPF_GRH_REQUIRED;
+	}
 	attr->gid_tbl_len = gid_slots;
 	attr->pkey_tbl_len = 1;
 	attr->max_vl_num = 1;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* A QP's receive queue: the ring, whose frames fill its own buffers or its SRQ's. */
+/* A raw packet QP's receive queue: the ring, whose frames fill its own buffers or its SRQ's. */
 #include <net/ethernet.h>
 #include <string.h>
 
@@ -59,14 +59,13 @@ static int post(struct hwcnt_qp *qp, struct ibv_recv_wr **wr)
 	return error;
 }
 
-int hwcnt_post_recv(struct ibv_qp *ibv, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr)
+int hwcnt_post_raw_recv(struct hwcnt_qp *qp, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr)
 {
-	struct hwcnt_context *context = to_context(ibv->context);
-	struct hwcnt_qp *qp = to_qp(ibv);
+	struct hwcnt_context *context = to_context(qp->ibv.context);
 	int error;
 
 	pthread_mutex_lock(&qp->lock);
-	if (qp->state == IBV_QPS_RESET || ibv->srq || qp->rss)
+	if (qp->state == IBV_QPS_RESET || qp->ibv.srq)
 		error = EINVAL;
 	else
 		error = qp->receives.ring ? 0 : hwcnt_create_ring(qp);
@@ -112,7 +111,7 @@ static enum ibv_wc_status scatter(struct ibv_pd *pd, const struct hwcnt_buffer *
 
 		if (!size)
 			continue;
-		to = hwcnt_resolve(pd, &buffer->pieces[i], true);
+		to = hwcnt_resolve(pd, &buffer->pieces[i], IBV_ACCESS_LOCAL_WRITE);
 		if (!to)
 			return IBV_WC_LOC_PROT_ERR;
 		memcpy(to, frame, size);
@@ -133,7 +132,6 @@ void hwcnt_fill_buffer(struct ibv_pd *pd, const struct hwcnt_buffer *buffer, con
 static void complete(struct hwcnt_qp *qp, const struct hwcnt_buffer *buffer, bool has_frame,
 		     struct hwcnt_completion *completion)
 {
-	struct ibv_pd *pd = qp->ibv.srq ? qp->ibv.srq->pd : qp->ibv.pd;
 	struct hwcnt_receive_queue *queue = &qp->receives;
 	const u8 *frame;
 
@@ -147,7 +145,7 @@ static void complete(struct hwcnt_qp *qp, const struct hwcnt_buffer *buffer, boo
 		return;
 	completion->status = hwcnt_take_record(queue, completion, &frame);
 	if (!completion->status)
-		hwcnt_fill_buffer(pd, buffer, frame, completion);
+		hwcnt_fill_buffer(receive_pd(qp), buffer, frame, completion);
 	queue->has_failed = completion->status;
 }
 

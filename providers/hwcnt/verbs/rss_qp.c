@@ -7,6 +7,31 @@
 
 #include "rss.h"
 
+static int refuse_send(struct hwcnt_qp *qp, struct ibv_send_wr *wr, struct ibv_send_wr **bad_wr)
+{
+	*bad_wr = wr;
+	return EINVAL;
+}
+
+static int refuse_receive(struct hwcnt_qp *qp, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr)
+{
+	*bad_wr = wr;
+	return EINVAL;
+}
+
+static int refuse_change(struct hwcnt_qp *qp, struct ibv_qp_attr *attr, int mask)
+{
+	return EOPNOTSUPP;
+}
+
+/* It has no builder, which alone posts a whole list. */
+static const struct hwcnt_qp_ops rss_ops = {
+	.post_send = refuse_send,
+	.post_recv = refuse_receive,
+	.modify = refuse_change,
+	.query = hwcnt_query_raw_qp,
+};
+
 static int check(const struct ibv_qp_init_attr_ex *attr)
 {
 	const struct ibv_rx_hash_conf *hash = &attr->rx_hash_conf;
@@ -118,6 +143,7 @@ struct ibv_qp *hwcnt_create_rss_qp(struct ibv_qp_init_attr_ex *attr)
 		return fail_with(error);
 	}
 	rss->qp->rss = rss;
+	rss->qp->ops = &rss_ops;
 	rss->qp->ibv.state = IBV_QPS_RTR;
 	rss->table->users++;
 	enlist(rss);

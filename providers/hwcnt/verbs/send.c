@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* A QP's send queue. A list is sent before ibv_post_send() returns, so only completions wait. */
+/* A raw packet QP's send queue. A list is sent before ibv_post_send() returns, so only completions
+ * wait. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -87,7 +88,7 @@ static enum ibv_wc_status describe(const struct hwcnt_qp *qp, const struct ibv_s
 			(struct hwcnt_send_piece){ .address = sge->addr, .length = sge->length };
 		if (wr->send_flags & IBV_SEND_INLINE || !sge->length)
 			continue;
-		pieces[i].address = (uintptr_t)hwcnt_resolve(qp->ibv.pd, sge, false);
+		pieces[i].address = (uintptr_t)hwcnt_resolve(qp->ibv.pd, sge, 0);
 		if (!pieces[i].address)
 			return IBV_WC_LOC_PROT_ERR;
 	}
@@ -239,7 +240,7 @@ static struct ibv_send_wr *complete(struct hwcnt_qp *qp, struct ibv_send_wr *wr,
 		completion.length = total_length(wr);
 		completion.retires = queue->unsignaled;
 		queue->unsignaled = 0;
-		has_fitted = hwcnt_cq_add_send(cq, &completion);
+		has_fitted = hwcnt_cq_add(cq, &completion);
 		has_completed = true;
 	}
 	pthread_mutex_unlock(&cq->lock);
@@ -253,16 +254,11 @@ static struct ibv_send_wr *complete(struct hwcnt_qp *qp, struct ibv_send_wr *wr,
 	return wr;
 }
 
-int hwcnt_post_send(struct ibv_qp *ibv, struct ibv_send_wr *wr, struct ibv_send_wr **bad_wr)
+int hwcnt_post_raw_send(struct hwcnt_qp *qp, struct ibv_send_wr *wr, struct ibv_send_wr **bad_wr)
 {
-	struct hwcnt_qp *qp = to_qp(ibv);
 	struct outcome outcome = {};
 	int refusal, error;
 
-	if (qp->rss) {
-		*bad_wr = wr;
-		return EINVAL;
-	}
 	pthread_mutex_lock(&qp->sends.lock);
 	refusal = admit(qp, wr, &outcome.accepted);
 	error = reserve(&qp->sends, wr, outcome.accepted);
@@ -281,7 +277,7 @@ int hwcnt_post_send(struct ibv_qp *ibv, struct ibv_send_wr *wr, struct ibv_send_
 	return error;
 }
 
-int hwcnt_post_whole(struct hwcnt_qp *qp, struct ibv_send_wr *wr)
+int hwcnt_post_raw_whole(struct hwcnt_qp *qp, struct ibv_send_wr *wr)
 {
 	struct outcome outcome = {};
 	int error;

@@ -43,7 +43,8 @@ static void start(struct ibv_qp_ex *ex)
 	builder->error = 0;
 }
 
-static void add_send(struct ibv_qp_ex *ex)
+/* Returns NULL if the list has failed. */
+static struct ibv_send_wr *add_request(struct ibv_qp_ex *ex, enum ibv_wr_opcode opcode)
 {
 	struct hwcnt_builder *builder = builder_of(ex);
 	struct request *request;
@@ -51,17 +52,83 @@ static void add_send(struct ibv_qp_ex *ex)
 	if (!builder->error && builder->count == cap_of(ex)->max_send_wr)
 		builder->error = ENOMEM;
 	if (builder->error)
-		return;
+		return NULL;
 	request = request_at(builder, builder->count);
 	request->wr = (struct ibv_send_wr){
 		.wr_id = ex->wr_id,
 		.sg_list = request->pieces,
-		.opcode = IBV_WR_SEND,
+		.opcode = opcode,
 		.send_flags = ex->wr_flags & ~IBV_SEND_INLINE, /* the setter decides that */
 	};
 	if (builder->count)
 		request_at(builder, builder->count - 1)->wr.next = &request->wr;
 	builder->count++;
+	return &request->wr;
+}
+
+static void add_send(struct ibv_qp_ex *ex)
+{
+	add_request(ex, IBV_WR_SEND);
+}
+
+static void add_send_with_immediate(struct ibv_qp_ex *ex, __be32 immediate)
+{
+	struct ibv_send_wr *wr = add_request(ex, IBV_WR_SEND_WITH_IMM);
+
+	if (wr)
+		wr->imm_data = immediate;
+}
+
+static void add_rdma(struct ibv_qp_ex *ex, enum ibv_wr_opcode opcode, uint32_t rkey,
+		     uint64_t address, __be32 immediate)
+{
+	struct ibv_send_wr *wr = add_request(ex, opcode);
+
+	if (!wr)
+		return;
+	wr->wr.rdma.rkey = rkey;
+	wr->wr.rdma.remote_addr = address;
+	wr->imm_data = immediate;
+}
+
+static void add_write(struct ibv_qp_ex *ex, uint32_t rkey, uint64_t address)
+{
+	add_rdma(ex, IBV_WR_RDMA_WRITE, rkey, address, 0);
+}
+
+static void add_write_with_immediate(struct ibv_qp_ex *ex, uint32_t rkey, uint64_t address,
+				     __be32 immediate)
+{
+	add_rdma(ex, IBV_WR_RDMA_WRITE_WITH_IMM, rkey, address, immediate);
+}
+
+static void add_read(struct ibv_qp_ex *ex, uint32_t rkey, uint64_t address)
+{
+	add_rdma(ex, IBV_WR_RDMA_READ, rkey, address, 0);
+}
+
+static void add_atomic(struct ibv_qp_ex *ex, enum ibv_wr_opcode opcode, uint32_t rkey,
+		       uint64_t address, uint64_t compare_or_add, uint64_t swap)
+{
+	struct ibv_send_wr *wr = add_request(ex, opcode);
+
+	if (!wr)
+		return;
+	wr->wr.atomic.rkey = rkey;
+	wr->wr.atomic.remote_addr = address;
+	wr->wr.atomic.compare_add = compare_or_add;
+	wr->wr.atomic.swap = swap;
+}
+
+static void add_compare_and_swap(struct ibv_qp_ex *ex, uint32_t rkey, uint64_t address,
+				 uint64_t compare, uint64_t swap)
+{
+	add_atomic(ex, IBV_WR_ATOMIC_CMP_AND_SWP, rkey, address, compare, swap);
+}
+
+static void add_fetch_and_add(struct ibv_qp_ex *ex, uint32_t rkey, uint64_t address, uint64_t add)
+{
+	add_atomic(ex, IBV_WR_ATOMIC_FETCH_AND_ADD, rkey, address, add, 0);
 }
 
 /* The request that a setter is for, or NULL if the list has failed. */
@@ -72,6 +139,17 @@ static struct request *request_to_set(struct ibv_qp_ex *ex, bool fits)
 	if (!builder->error && (!builder->count || !fits))
 		builder->error = EINVAL;
 	return builder->error ? NULL : request_at(builder, builder->count - 1);
+}
+
+static void set_address(struct ibv_qp_ex *ex, struct ibv_ah *ah, uint32_t qp, uint32_t qkey)
+{
+	struct request *request = request_to_set(ex, ex->qp_base.qp_type == IBV_QPT_UD);
+
+	if (!request)
+		return;
+	request->wr.wr.ud.ah = ah;
+	request->wr.wr.ud.remote_qpn = qp;
+	request->wr.wr.ud.remote_qkey = qkey;
 }
 
 static void set_pieces(struct ibv_qp_ex *ex, size_t count, const struct ibv_sge *pieces)
@@ -129,10 +207,11 @@ static void finish(struct ibv_qp_ex *ex)
 static int post(struct ibv_qp_ex *ex)
 {
 	struct hwcnt_builder *builder = builder_of(ex);
+	struct hwcnt_qp *qp = to_qp(&ex->qp_base);
 	int error = builder->error;
 
 	if (!error && builder->count)
-		error = hwcnt_post_whole(to_qp(&ex->qp_base), &request_at(builder, 0)->wr);
+		error = qp->ops->post_whole(qp, &request_at(builder, 0)->wr);
 	finish(ex);
 	return error;
 }
@@ -155,6 +234,13 @@ int hwcnt_add_builder(struct hwcnt_qp *qp)
 
 	qp->ex.wr_start = start;
 	qp->ex.wr_send = add_send;
+	qp->ex.wr_send_imm = add_send_with_immediate;
+	qp->ex.wr_rdma_write = add_write;
+	qp->ex.wr_rdma_write_imm = add_write_with_immediate;
+	qp->ex.wr_rdma_read = add_read;
+	qp->ex.wr_atomic_cmp_swp = add_compare_and_swap;
+	qp->ex.wr_atomic_fetch_add = add_fetch_and_add;
+	qp->ex.wr_set_ud_addr = set_address;
 	qp->ex.wr_set_sge = set_piece;
 	qp->ex.wr_set_sge_list = set_pieces;
 	qp->ex.wr_set_inline_data = set_inline;

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /*
- * Shared receive queues, of which the firmware knows nothing. Each QP keeps a ring of its own, and
- * is offered every free buffer. An offer cannot be taken back, so when another QP has used the
- * buffer, the frame stays in its ring until the next one is posted.
+ * Shared receive queues, of which the firmware knows nothing. Each raw packet QP keeps a ring of
+ * its own, and is offered every free buffer. An offer cannot be taken back, so when another QP has
+ * used the buffer, the frame stays in its ring until the next one is posted.
  */
 #include <stdlib.h>
 
@@ -39,11 +39,31 @@ struct ibv_srq *hwcnt_create_srq(struct ibv_pd *pd, struct ibv_srq_init_attr *in
 	return &srq->ibv;
 }
 
-int hwcnt_query_srq(struct ibv_srq *srq, struct ibv_srq_attr *attr)
+int hwcnt_modify_srq(struct ibv_srq *ibv, struct ibv_srq_attr *attr, int mask)
 {
-	const struct hwcnt_buffers *buffers = &to_srq(srq)->buffers;
+	struct hwcnt_srq *srq = to_srq(ibv);
 
-	*attr = (struct ibv_srq_attr){ .max_wr = buffers->depth, .max_sge = buffers->max_pieces };
+	if (!has_rdma(to_context(ibv->context)) || mask & ~IBV_SRQ_LIMIT)
+		return EOPNOTSUPP;
+	if (!mask)
+		return 0;
+	if (attr->srq_limit > srq->buffers.depth)
+		return EINVAL;
+	pthread_mutex_lock(&srq->lock);
+	srq->limit = attr->srq_limit;
+	pthread_mutex_unlock(&srq->lock);
+	return 0;
+}
+
+int hwcnt_query_srq(struct ibv_srq *ibv, struct ibv_srq_attr *attr)
+{
+	struct hwcnt_srq *srq = to_srq(ibv);
+
+	pthread_mutex_lock(&srq->lock);
+	*attr = (struct ibv_srq_attr){ .max_wr = srq->buffers.depth,
+				       .max_sge = srq->buffers.max_pieces,
+				       .srq_limit = srq->limit };
+	pthread_mutex_unlock(&srq->lock);
 	return 0;
 }
 
@@ -51,13 +71,11 @@ int hwcnt_destroy_srq(struct ibv_srq *ibv)
 {
 	struct hwcnt_context *context = to_context(ibv->context);
 	struct hwcnt_srq *srq = to_srq(ibv);
-	bool is_used;
 
-	pthread_mutex_lock(&srq->lock);
-	is_used = srq->qps;
-	pthread_mutex_unlock(&srq->lock);
-	if (is_used)
+	if (srq->users)
 		return EBUSY;
+	if (srq->events)
+		context->transport->settle_srq(context->session, srq);
 	pthread_mutex_lock(&context->lock);
 	DL_DELETE(context->srqs, srq);
 	pthread_mutex_unlock(&context->lock);
@@ -106,10 +124,11 @@ int hwcnt_post_srq_recv(struct ibv_srq *ibv, struct ibv_recv_wr *wr, struct ibv_
 {
 	struct hwcnt_context *context = to_context(ibv->context);
 	struct hwcnt_srq *srq = to_srq(ibv);
-	bool was_empty;
+	bool was_empty, has_rings;
 	int error;
 
 	pthread_mutex_lock(&srq->lock);
+	has_rings = srq->qps;
 	was_empty = !count_buffers(&srq->buffers);
 	error = hwcnt_add_buffers(&srq->buffers, &wr);
 	for (struct hwcnt_qp *qp = srq->qps; qp; qp = qp->next_sharer) {
@@ -120,7 +139,7 @@ int hwcnt_post_srq_recv(struct ibv_srq *ibv, struct ibv_recv_wr *wr, struct ibv_
 	pthread_mutex_unlock(&srq->lock);
 	if (error)
 		*bad_wr = wr;
-	if (context->transport->want_frames)
+	if (has_rings && context->transport->want_frames)
 		context->transport->want_frames(context->session, false);
 	return error;
 }

@@ -12,10 +12,7 @@
 /* The index of the interface whose addresses the device has. With no other source, it listens. */
 #define HWCNT_ENV_INTERFACE "HWCNT_RUN_INTERFACE"
 
-/*
- * "PID FD INODE" of an empty memory file, which the processes of one run inherit. One that has not
- * inherited it finds it in the first process.
- */
+/* The memory file of the raw frames between processes, as run_file_create() names it. */
 #define HWCNT_ENV_WIRE "HWCNT_RUN_WIRE"
 
 /* A pcap file of Ethernet frames with times in nanoseconds, to which sent frames are appended. */

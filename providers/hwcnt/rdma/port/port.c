@@ -1,0 +1,174 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* The port's lock, and its life in a process. */
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "state.h"
+
+#define FINISH_NS NS_PER_SECOND
+#define FINISH_POLL_US 200
+
+static pthread_mutex_t starting = PTHREAD_MUTEX_INITIALIZER;
+static struct roce_port *_Atomic started;
+
+struct roce_port *port_of_process(void)
+{
+	return started;
+}
+
+/* A port that has failed half way keeps its slot, so the next attempt goes on from there. */
+static int start(void)
+{
+	static struct roce_port *unfinished;
+	static pid_t owner;
+	struct roce_port *port = owner == getpid() ? unfinished : calloc(1, sizeof(*port));
+	int error = 0;
+
+	if (!port)
+		return ENOMEM;
+	unfinished = port;
+	owner = getpid();
+	pthread_mutex_init(&port->lock, NULL);
+	port->run = run_get();
+	if (!port->run)
+		return EOPNOTSUPP;
+	if (!port->shared)
+		error = shared_attach(port);
+	if (!error && !port->firmware)
+		error = firmware_start(port);
+	if (!error)
+		error = progress_start_thread(port);
+	if (error)
+		return error;
+	started = port;
+	owner = 0;
+	return 0;
+}
+
+int roce_port_get(struct roce_port **port)
+{
+	int error = 0;
+
+	pthread_mutex_lock(&starting);
+	if (!started)
+		error = start();
+	*port = started;
+	pthread_mutex_unlock(&starting);
+	return error;
+}
+
+/* Programs cancel the threads that poll their CQs, and some calls under the lock could act on that.
+ */
+static void enter(struct roce_port *port)
+{
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &port->cancel_state);
+	port->now_ns = run_clock_ns();
+}
+
+void roce_port_lock(struct roce_port *port)
+{
+	pthread_mutex_lock(&port->lock);
+	enter(port);
+}
+
+bool port_try_lock(struct roce_port *port)
+{
+	if (pthread_mutex_trylock(&port->lock))
+		return false;
+	enter(port);
+	return true;
+}
+
+void roce_port_unlock(struct roce_port *port)
+{
+	int cancel_state = port->cancel_state;
+	bool is_thread_late = false;
+
+	if (!port->is_inherited) {
+		peers_publish(port);
+		is_thread_late = port->timers && port->timers->due_ns < port->thread_due_ns;
+	}
+	if (is_thread_late)
+		port->thread_due_ns = 0;
+	pthread_mutex_unlock(&port->lock);
+	if (is_thread_late)
+		shared_wake(port->shared, THREAD_NAPPING);
+	pthread_setcancelstate(cancel_state, NULL);
+}
+
+void roce_port_flush(struct roce_port *port)
+{
+	peers_publish(port);
+}
+
+bool roce_port_is_inherited(const struct roce_port *port)
+{
+	return port->is_inherited;
+}
+
+struct run *roce_port_run(const struct roce_port *port)
+{
+	return port->run;
+}
+
+u64 roce_port_now_ns(const struct roce_port *port)
+{
+	return port->now_ns;
+}
+
+void roce_port_count(struct roce_port *port, enum run_counter counter)
+{
+	u64 *value = &port->shared->transport_counters[counter];
+
+	hwcnt_store(value, hwcnt_load(value) + 1);
+}
+
+void roce_prepare_fork(void)
+{
+	pthread_mutex_lock(&starting);
+	if (started)
+		pthread_mutex_lock(&started->lock);
+}
+
+void roce_resume_in_parent(void)
+{
+	if (started)
+		pthread_mutex_unlock(&started->lock);
+	pthread_mutex_unlock(&starting);
+}
+
+void roce_resume_in_child(void)
+{
+	if (started) {
+		started->is_inherited = true;
+		pthread_mutex_unlock(&started->lock);
+	}
+	started = NULL;
+	pthread_mutex_unlock(&starting);
+}
+
+static bool holds_frames(const struct roce_port *port)
+{
+	for (u32 slot = 0; slot < RUN_SLOTS; slot++)
+		if (port->peers[slot] && port->peers[slot]->backlog)
+			return true;
+	return false;
+}
+
+/* A signal handler may call exit() in a thread that has the lock, so this never blocks on it. */
+void roce_finish(void)
+{
+	u64 deadline_ns = run_clock_ns() + FINISH_NS;
+	struct roce_port *port = started;
+	bool is_done = !port;
+
+	while (!is_done && run_clock_ns() < deadline_ns) {
+		if (port_try_lock(port)) {
+			is_done = !holds_frames(port);
+			roce_port_unlock(port);
+		}
+		if (!is_done)
+			usleep(FINISH_POLL_US);
+	}
+}

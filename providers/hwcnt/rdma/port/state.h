@@ -1,0 +1,143 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* What the port's files share. */
+#ifndef ROCE_PORT_STATE_H
+#define ROCE_PORT_STATE_H
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "ring.h"
+#include "roce_port.h"
+
+enum frame_flag {
+	/* It may have been damaged. The other frames between processes have 0 for an ICRC. */
+	FRAME_HAS_ICRC = 1 << 0,
+};
+
+/* What a sender has to do so that a process reads its frames. */
+enum thread_state {
+	THREAD_AWAKE, /* nothing */
+	THREAD_NAPPING, /* nothing, unless it is urgent: the program polls, and the nap is short */
+	THREAD_ASLEEP, /* wake the thread */
+};
+
+/* By QP number. It lies in the run's file, after struct run. */
+struct qp_directory {
+	u16 owners[RUN_QP_NUMBERS]; /* a slot's number plus 1, or 0 */
+	u8 owes_responses[RUN_QP_NUMBERS];
+};
+
+/* A frame that could not wait, and for which the ring had no room. */
+struct backlog_entry {
+	struct backlog_entry *prev, *next;
+	u32 length;
+	u32 flags;
+	u8 frame[];
+};
+
+/* Another process of the run, or this one. It is known by its slot, and lasts for ever. */
+struct roce_peer {
+	struct roce_port *port;
+	u32 slot;
+	struct ring *out;
+	struct ring *in;
+
+	/* Of the ring that leads to it. */
+	u64 tail;
+	u64 published; /* the tail that it can see */
+	u64 known_head;
+	struct roce_peer *next_unpublished;
+	bool is_unpublished;
+
+	struct backlog_entry *backlog;
+	size_t backlog_bytes;
+	u64 backlog_end; /* the position after the last frame that came out of the backlog */
+	struct roce_endpoint *waiting; /* for room, in their order */
+
+	/* While its ring is full, this looks whether the process has died. */
+	struct roce_timer watch;
+	bool is_dead;
+	u32 dead_generation;
+};
+
+struct roce_port {
+	pthread_mutex_t lock;
+	int cancel_state; /* of the thread that has the lock, as it was before */
+	bool is_inherited;
+	struct run *run;
+	struct qp_directory *directory;
+	u32 slot;
+	struct run_slot *shared; /* that slot */
+	u64 now_ns;
+
+	struct roce_endpoint *endpoints; /* a hash table */
+	struct roce_timer *timers; /* the earliest first */
+	u64 thread_due_ns; /* when the thread wakes by itself */
+
+	struct roce_peer *peers[RUN_SLOTS];
+	struct roce_peer *unpublished;
+	struct roce_peer *_Atomic last_peer; /* to which a packet was last sent */
+
+	atomic_uint idle_polls; /* since the program last armed a CQ, or got a packet */
+	atomic_bool is_polled; /* since the thread last looked */
+
+	struct port_firmware *firmware;
+	u8 scratch[RING_MAX_FRAME]; /* for a frame that is not built in a ring */
+};
+
+/* port.c. NULL until it has been started. */
+struct roce_port *port_of_process(void);
+bool port_try_lock(struct roce_port *port);
+
+/* shared.c */
+
+/* Takes a slot, and maps the directory. */
+int shared_attach(struct roce_port *port);
+/* Returns NULL, and says why, if it cannot. */
+struct ring *shared_map_ring(u32 from, u32 to);
+void shared_unmap_ring(struct ring *ring);
+bool shared_slot_is_held(const struct roce_port *port, u32 slot);
+/* Tells the process of @slot to look at its rings with the slot numbered @other. */
+void shared_ring_doorbell(struct run_slot *slot, u32 other);
+/* Wakes the slot's thread if its state is @least or above. */
+void shared_wake(struct run_slot *slot, enum thread_state least);
+
+/* peers.c */
+
+/* NULL if its rings cannot be mapped. */
+struct roce_peer *peer_get(struct roce_port *port, u32 slot);
+/* The process that a packet goes to, or NULL if there is none. */
+struct roce_peer *peer_find(struct roce_port *port, const struct roce_path *path, u32 dest_qp);
+/* Room for any frame, or NULL. Frames that @never_waits can use a reserve. */
+u8 *peer_reserve(struct roce_peer *peer, bool never_waits);
+/* Sends the frame that was built in that room. */
+void peer_commit(struct roce_peer *peer, u32 length, u32 flags);
+/* Sends a copy of @frame, after those that are already in the backlog. */
+void peer_send_copy(struct roce_peer *peer, const u8 *frame, u32 length, u32 flags);
+/* The endpoint's transmit op is called once the ring has room. */
+void peer_add_waiter(struct roce_peer *peer, struct roce_endpoint *endpoint);
+/* Sends what has waited for room. */
+void peer_resume(struct roce_peer *peer);
+/* Lets the peers see all that was committed. */
+void peers_publish(struct roce_port *port);
+
+/* receive.c. Takes the frames that have come so far. */
+void receive_from(struct roce_peer *peer);
+
+/* timers.c */
+void timers_run(struct roce_port *port);
+
+/* progress.c */
+int progress_start_thread(struct roce_port *port);
+void progress_once(struct roce_port *port);
+
+/* firmware.c */
+int firmware_start(struct roce_port *port);
+/* Both count a frame, and return false if it is to go no further. */
+bool firmware_pass_out(struct roce_endpoint *endpoint, struct roce_outgoing *packet);
+bool firmware_pass_in(struct roce_port *port, const u8 *frame, u32 length, u32 flags);
+/* Brings the slot's port counters up to date. */
+void firmware_publish(struct roce_port *port);
+
+#endif

@@ -1,0 +1,65 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/*
+ * A memory file that the processes of a run find through the environment. The variable holds
+ * "PID FD INODE". A program may have closed or reused that descriptor, so the inode is checked, and
+ * the process that the variable names is asked next.
+ */
+#include <fcntl.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "hwcnt_run.h"
+
+/* Above those that shell scripts use by number. */
+#define LOWEST_FD 100
+
+int run_file_create(const char *variable, off_t size)
+{
+	int created = memfd_create("hwcnt-run", MFD_CLOEXEC), fd;
+	struct stat status;
+	char place[64];
+
+	if (created < 0)
+		return -1;
+	fd = fcntl(created, F_DUPFD, LOWEST_FD);
+	close(created);
+	if (fd < 0)
+		return -1;
+	if (!ftruncate(fd, size) && !fstat(fd, &status)) {
+		snprintf(place, sizeof(place), "%d %d %ju", getpid(), fd, (uintmax_t)status.st_ino);
+		if (!setenv(variable, place, 1))
+			return fd;
+	}
+	close(fd);
+	return -1;
+}
+
+static int open_if_same(const char *path, unsigned long long inode)
+{
+	struct stat status;
+
+	if (stat(path, &status) || !S_ISREG(status.st_mode) || status.st_nlink ||
+	    status.st_ino != inode)
+		return -1;
+	return open(path, O_RDWR | O_CLOEXEC);
+}
+
+int run_file_open(const char *variable)
+{
+	char *next = getenv(variable) ?: "", path[64];
+	unsigned long holder = strtoul(next, &next, 10);
+	unsigned long number = strtoul(next, &next, 10);
+	unsigned long long inode = strtoull(next, NULL, 10);
+	int file;
+
+	snprintf(path, sizeof(path), "/proc/self/fd/%lu", number);
+	file = open_if_same(path, inode);
+	if (file >= 0)
+		return file;
+	snprintf(path, sizeof(path), "/proc/%lu/fd/%lu", holder, number);
+	return open_if_same(path, inode);
+}

@@ -1,0 +1,93 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/*
+ * The memory that all processes of one "hwcnt run" share. Any of them can write all of it, so an
+ * index or a length that is read from it is checked first.
+ */
+#ifndef HWCNT_RUN_H
+#define HWCNT_RUN_H
+
+#include <sys/types.h>
+
+#include <hwcnt/barrier.h>
+#include <hwcnt/counters.h>
+
+#include "hwcnt_roce.h"
+#include "hwcnt_run_counters.h"
+#include "util/nanoseconds.h"
+
+/* Where its file is, as run_file_create() puts it. */
+#define HWCNT_ENV_RUN "HWCNT_RUN_MEMORY"
+
+#define RUN_SLOTS 1024
+#define RUN_GIDS 32
+#define RUN_CACHE_LINE 64
+
+#define RUN_QP_NUMBERS (1u << 24)
+/* The first that is given out, as on Soft-RoCE. */
+#define RUN_FIRST_QP 17
+
+/* Of a process that has RC, UC or UD QPs. It holds an OFD lock on the byte with the slot's number.
+ */
+struct run_slot {
+	/* A bit for each slot whose process has sent this one frames, or has made room for it. */
+	u64 pending[RUN_SLOTS / 64] __attribute__((aligned(RUN_CACHE_LINE)));
+	u32 thread_state __attribute__((aligned(RUN_CACHE_LINE))); /* a futex */
+	u32 generation; /* how many processes have had the slot */
+
+	/* The sums of all those processes. Only the present one writes them. */
+	u64 transport_counters[RUN_COUNTERS] __attribute__((aligned(RUN_CACHE_LINE)));
+	u64 port_counters[HWCNT_COUNTERS];
+};
+
+struct run {
+	u64 start_ns; /* of CLOCK_MONOTONIC */
+	bool has_uplink; /* packets for other hosts go to the process that has QP 1 */
+	u8 mac[6];
+	/* GID 0 is the link-local address of the MAC. The others are RoCE v2, with IPv4 first. */
+	u32 gid_count;
+	union hwcnt_address gids[RUN_GIDS];
+	u32 slots_used; /* no slot from this one on was ever taken */
+
+	u32 qps_numbered __attribute__((aligned(RUN_CACHE_LINE)));
+	struct run_slot slots[RUN_SLOTS];
+};
+
+/* file.c */
+
+/* Makes a memory file that this process's children inherit. Returns it, or -1 with errno set. */
+int run_file_create(const char *variable, off_t size);
+/* Opens that file again, as a new open file description. Returns -1 if it cannot be found. */
+int run_file_open(const char *variable);
+
+/* memory.c */
+
+/* Makes this process the first of a run. Returns NULL with errno set if it cannot. */
+struct run *run_create(void);
+/* NULL if this process cannot reach the memory of a run. */
+struct run *run_get(void);
+/* The next in turn. After 16 million QPs, an earlier one may still have it. */
+u32 run_next_qp_number(struct run *run);
+
+/* addresses.c */
+
+/* Gives the device an interface's addresses, or 127.0.0.1 for index 0. Returns 0 or an errno. */
+int run_set_addresses(struct run *run, unsigned int interface, const u8 mac[6]);
+u32 run_count_gids(const struct run *run);
+/* False for an index that has no GID. */
+bool run_get_gid(const struct run *run, u32 index, union hwcnt_address *gid);
+/* The highest index that has @address, which is of type RoCE v2 if any is. -1 if none has. */
+int run_find_gid(const struct run *run, const union hwcnt_address *address);
+bool run_address_is_ipv4(const union hwcnt_address *address);
+
+/* The MAC of a device that has no interface. */
+extern const u8 run_default_mac[6];
+
+/* thread.c */
+
+u64 run_clock_ns(void);
+/* Starts a detached thread that takes none of the program's signals. Returns 0 or an errno. */
+int run_start_thread(void *(*function)(void *argument), void *argument);
+/* Prints one line, since no verb can return more than an errno. */
+void run_complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+#endif
