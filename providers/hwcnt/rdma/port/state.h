@@ -122,6 +122,12 @@ void peer_resume(struct roce_peer *peer);
 /* Lets the peers see all that was committed. */
 void peers_publish(struct roce_port *port);
 
+/* network.c */
+
+/* A frame of another machine passes the faults and the recording, and goes to @peer, if any. */
+void network_carry_in(struct roce_port *port, struct roce_peer *peer, const u8 *frame, u32 length,
+		      u32 flags);
+
 /* receive.c. Takes the frames that have come so far. */
 void receive_from(struct roce_peer *peer);
 

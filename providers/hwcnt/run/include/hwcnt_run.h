@@ -13,6 +13,7 @@
 
 #include "hwcnt_roce.h"
 #include "hwcnt_run_counters.h"
+#include "hwcnt_run_faults.h"
 #include "util/nanoseconds.h"
 
 /* Where its file is, as run_file_create() puts it. */
@@ -47,6 +48,7 @@ struct run {
 	u32 gid_count;
 	union hwcnt_address gids[RUN_GIDS];
 	u32 slots_used; /* no slot from this one on was ever taken */
+	struct run_faults faults __attribute__((aligned(RUN_CACHE_LINE)));
 
 	u32 qps_numbered __attribute__((aligned(RUN_CACHE_LINE)));
 	struct run_slot slots[RUN_SLOTS];
@@ -81,6 +83,34 @@ bool run_address_is_ipv4(const union hwcnt_address *address);
 
 /* The MAC of a device that has no interface. */
 extern const u8 run_default_mac[6];
+
+/* faults.c. Times are of CLOCK_MONOTONIC. */
+
+bool run_port_is_down(const struct run *run);
+bool run_device_has_failed(const struct run *run);
+/* How often the port has gone down so far. Faults that overlap count once. */
+u32 run_count_link_downs(const struct run *run);
+/* How often it has gone down or come up. */
+u32 run_count_link_changes(const struct run *run);
+
+u32 run_count_faults(const struct run *run);
+/*
+ * A fault of the whole port or device that has a rule is triggered by the first frame that matches.
+ * Until then, its start is RUN_FAULT_FOREVER.
+ */
+u64 run_fault_start_ns(const struct run *run, const struct run_fault *fault);
+bool run_fault_awaits_trigger(const struct run *run, const struct run_fault *fault, u64 now_ns);
+void run_fault_trigger(struct run *run, struct run_fault *fault, u64 now_ns);
+bool run_fault_lasts(const struct run *run, const struct run_fault *fault, u64 now_ns);
+
+/* It starts zeroed. */
+struct run_fault_watch {
+	u64 seen_ns;
+	u32 triggers;
+};
+
+/* Sleeps until a fault may have started or ended since the last call returned. */
+void run_await_fault_change(struct run *run, struct run_fault_watch *watch);
 
 /* thread.c */
 
