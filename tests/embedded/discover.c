@@ -43,16 +43,19 @@ static void print_gid(void)
 {
 	struct ibv_context *context =
 		VERBS(ibv_open_device)(first_of(VERBS(ibv_get_device_list)(NULL)));
-	struct ibv_gid_entry table[2];
+	struct ibv_gid_entry table[32];
 	char text[INET6_ADDRSTRLEN];
 	union ibv_gid gid;
+	ssize_t count;
 	__be16 pkey;
 
-	if (!context || VERBS(ibv_query_gid)(context, 1, 0, &gid) ||
-	    VERBS(_ibv_query_gid_table)(context, table, 2, 0, sizeof(*table)) != 1 ||
+	if (!context)
+		err(1, "cannot open the device");
+	count = VERBS(_ibv_query_gid_table)(context, table, 32, 0, sizeof(*table));
+	if (count < 1 || VERBS(ibv_query_gid)(context, 1, 0, &gid) ||
 	    memcmp(&table->gid, &gid, sizeof(gid)) != 0 ||
 	    VERBS(ibv_query_pkey)(context, 1, 0, &pkey) ||
-	    !VERBS(ibv_query_gid)(context, 1, 1, &table->gid))
+	    !VERBS(ibv_query_gid)(context, 1, (int)count, &table->gid))
 		errx(1, "the tables are wrong");
 	printf("%s %u %u %x\n", inet_ntop(AF_INET6, &gid, text, sizeof(text)), table->gid_type,
 	       table->ndev_ifindex, ntohs(pkey));

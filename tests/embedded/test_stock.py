@@ -19,7 +19,7 @@ class Stock(NetworkTest):
         for packed in tests.glob("*.gz"):
             packed.with_suffix("").write_bytes(gzip.decompress(packed.read_bytes()))
         result = hwcnt_run("--netdev", "near", "--", "/usr/bin/python3", "-B", RUN_SUITE, "hwcnt0",
-                           cwd=self.directory)
+                           "embedded", cwd=self.directory)
         self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
         print(result.stdout)
 

@@ -38,7 +38,7 @@ static void a_qp_holds_its_cq_and_pd(void **state)
 	assert_int_equal(ibv_dealloc_pd(rig.qp->pd), EBUSY);
 }
 
-static void only_raw_packet_qps_exist(void **state)
+static void only_the_embedded_device_has_rc_qps(void **state)
 {
 	struct ibv_qp_init_attr attr = {
 		.qp_type = IBV_QPT_RC,
@@ -46,7 +46,14 @@ static void only_raw_packet_qps_exist(void **state)
 		.recv_cq = rig.qp->recv_cq,
 	};
 
-	assert_fails_with(ibv_create_qp(rig.qp->pd, &attr), EOPNOTSUPP);
+	if (rig.device.caps & HWCNTDV_CAP_EMBEDDED) {
+		struct ibv_qp *qp = ibv_create_qp(rig.qp->pd, &attr);
+
+		assert_non_null(qp);
+		assert_int_equal(ibv_destroy_qp(qp), 0);
+	} else {
+		assert_fails_with(ibv_create_qp(rig.qp->pd, &attr), EOPNOTSUPP);
+	}
 }
 
 static void a_cq_takes_any_of_the_vectors(void **state)
@@ -118,7 +125,7 @@ int run_object_tests(void)
 		RIG_TEST(the_device_has_one_active_ethernet_port),
 		RIG_TEST(a_flow_holds_its_qp),
 		RIG_TEST(a_qp_holds_its_cq_and_pd),
-		RIG_TEST(only_raw_packet_qps_exist),
+		RIG_TEST(only_the_embedded_device_has_rc_qps),
 		RIG_TEST(a_cq_takes_any_of_the_vectors),
 		RIG_TEST(what_is_refused_is_not_advertised),
 		RIG_TEST(a_qp_takes_its_states_in_order),

@@ -151,7 +151,8 @@ static void an_srq_has_limits_and_is_held(void **state)
 	assert_int_equal(ibv_post_recv(sharers[0].qp, &wr, &bad), EINVAL);
 	assert_int_equal(ibv_query_srq(srq, &attr), 0);
 	assert_int_equal(attr.max_wr, DEPTH);
-	assert_int_equal(ibv_modify_srq(srq, &attr, IBV_SRQ_LIMIT), EOPNOTSUPP);
+	assert_int_equal(ibv_modify_srq(srq, &attr, IBV_SRQ_LIMIT),
+			 rig.device.caps & HWCNTDV_CAP_EMBEDDED ? 0 : EOPNOTSUPP);
 
 	assert_int_equal(ibv_query_device(rig.context, &device), 0);
 	assert_true(device.max_srq > 0);

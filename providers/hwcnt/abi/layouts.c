@@ -70,6 +70,7 @@ static const struct op_slots {
 	SLOTS(query_srq, 64, 66, 68, 70, 76),
 	SLOTS(read_counters, 65, 67, 69, 71, 78),
 	SLOTS(reg_mr, 68, 70, 72, 74, 82),
+	SLOTS(rereg_mr, 70, 73, 75, 77, 85),
 	SLOTS(resize_cq, 71, 74, 76, 78, 86),
 };
 /* clang-format on */

@@ -116,6 +116,8 @@ struct abi_ops {
 			     uint32_t flags);
 	struct ibv_mr *(*reg_mr)(struct ibv_pd *pd, void *start, size_t length, uint64_t iova,
 				 int access);
+	int (*rereg_mr)(struct ibv_mr *mr, int flags, struct ibv_pd *pd, void *start, size_t length,
+			int access);
 	int (*resize_cq)(struct ibv_cq *cq, int cqe);
 };
 

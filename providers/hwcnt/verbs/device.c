@@ -76,6 +76,7 @@ static const struct abi_ops verbs = {
 	.query_srq = hwcnt_query_srq,
 	.read_counters = hwcnt_read_counters,
 	.reg_mr = hwcnt_reg_mr,
+	.rereg_mr = hwcnt_rereg_mr,
 	.resize_cq = hwcnt_resize_cq,
 };
 

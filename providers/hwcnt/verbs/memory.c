@@ -26,6 +26,19 @@ static bool is_accessible(char *start, size_t length, bool is_writable)
 	return !madvise(start - skew, length + skew, advice) || madvise(NULL, 0, advice);
 }
 
+static int check_region(const struct hwcnt_region *region)
+{
+	bool is_writable = region->access & IBV_ACCESS_LOCAL_WRITE;
+
+	if (region->access & IBV_ACCESS_ON_DEMAND)
+		return EOPNOTSUPP;
+	if (region->access & ~KNOWN_ACCESS || (region->access & REMOTE_WRITES && !is_writable) ||
+	    !region->length || region->length > HWCNT_MAX_REGION_SIZE ||
+	    region->iova + region->length < region->iova)
+		return EINVAL;
+	return is_accessible(region->start, region->length, is_writable) ? 0 : EFAULT;
+}
+
 static int grow(struct hwcnt_regions *regions)
 {
 	u32 count = regions->count ? 2 * regions->count : 16;
@@ -70,17 +83,11 @@ struct ibv_mr *hwcnt_reg_mr(struct ibv_pd *pd, void *start, size_t length, uint6
 		.length = length,
 		.access = access,
 	};
-	bool is_writable = access & IBV_ACCESS_LOCAL_WRITE;
+	int error = check_region(&region);
 	struct ibv_mr *mr;
-	int error;
 
-	if (access & IBV_ACCESS_ON_DEMAND)
-		return fail_with(EOPNOTSUPP);
-	if (access & ~KNOWN_ACCESS || (access & REMOTE_WRITES && !is_writable) || !length ||
-	    length > HWCNT_MAX_REGION_SIZE || iova + length < iova)
-		return fail_with(EINVAL);
-	if (!is_accessible(start, length, is_writable))
-		return fail_with(EFAULT);
+	if (error)
+		return fail_with(error);
 	mr = calloc(1, ABI_MR_SIZE);
 	if (!mr)
 		return NULL;
@@ -92,6 +99,45 @@ struct ibv_mr *hwcnt_reg_mr(struct ibv_pd *pd, void *start, size_t length, uint6
 	to_pd(pd)->users++;
 	mr->handle = mr->lkey = mr->rkey = region.key;
 	return mr;
+}
+
+/* The region keeps its keys, and stays as it was if this fails. The library updates @mr. */
+int hwcnt_rereg_mr(struct ibv_mr *mr, int flags, struct ibv_pd *pd, void *start, size_t length,
+		   int access)
+{
+	struct hwcnt_regions *regions = &to_context(mr->context)->regions;
+	u32 index = mr->handle >> HWCNT_KEY_SHIFT;
+	struct hwcnt_region region;
+	int error;
+
+	if (!(flags & IBV_REREG_MR_CHANGE_PD))
+		pd = mr->pd;
+	if (!pd || pd->context != mr->context)
+		return errno = EINVAL;
+	pthread_rwlock_rdlock(&regions->lock);
+	region = regions->rows[index];
+	pthread_rwlock_unlock(&regions->lock);
+
+	region.pd = to_pd(pd)->protection;
+	if (flags & IBV_REREG_MR_CHANGE_ACCESS)
+		region.access = access;
+	if (flags & IBV_REREG_MR_CHANGE_TRANSLATION) {
+		region.start = start;
+		region.iova = (uintptr_t)start;
+		region.length = length;
+	}
+	if (region.access & IBV_ACCESS_ZERO_BASED)
+		region.iova = 0;
+	error = check_region(&region);
+	if (error)
+		return errno = error;
+
+	pthread_rwlock_wrlock(&regions->lock);
+	regions->rows[index] = region;
+	pthread_rwlock_unlock(&regions->lock);
+	to_pd(pd)->users++;
+	to_pd(mr->pd)->users--;
+	return 0;
 }
 
 int hwcnt_dereg_mr(struct ibv_mr *mr)

@@ -131,6 +131,8 @@ int hwcnt_dealloc_td(struct ibv_td *td);
 /* memory.c */
 struct ibv_mr *hwcnt_reg_mr(struct ibv_pd *pd, void *start, size_t length, uint64_t iova,
 			    int access);
+int hwcnt_rereg_mr(struct ibv_mr *mr, int flags, struct ibv_pd *pd, void *start, size_t length,
+		   int access);
 int hwcnt_dereg_mr(struct ibv_mr *mr);
 
 /* cq.c and cq_ex.c */
@@ -164,7 +166,6 @@ int hwcnt_post_recv(struct ibv_qp *qp, struct ibv_recv_wr *wr, struct ibv_recv_w
 int hwcnt_destroy_any_qp(struct ibv_qp *qp);
 
 /* raw_qp.c */
-extern const struct hwcnt_qp_ops hwcnt_raw_qp_ops;
 int hwcnt_create_raw_qp(struct hwcnt_qp *qp);
 int hwcnt_query_raw_qp(struct hwcnt_qp *qp, struct ibv_qp_attr *attr);
 int hwcnt_destroy_raw_qp(struct hwcnt_qp *qp);

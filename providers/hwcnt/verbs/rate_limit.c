@@ -12,7 +12,7 @@ int hwcnt_modify_rate_limit(struct ibv_qp *qp, struct ibv_qp_rate_limit_attr *at
 {
 	struct hwcnt_pacer *pacer = &to_qp(qp)->sends.pacer;
 
-	if (to_qp(qp)->ops != &hwcnt_raw_qp_ops)
+	if (!is_raw_qp(to_qp(qp)) || to_qp(qp)->rss)
 		return EOPNOTSUPP;
 	if (attr->comp_mask || attr->rate_limit > HWCNT_MAX_RATE_KBPS)
 		return EINVAL;

@@ -57,7 +57,7 @@ int hwcnt_query_raw_qp(struct hwcnt_qp *qp, struct ibv_qp_attr *attr)
 	return owner->transport->query_qp(owner->session, qp, &attr->qp_state);
 }
 
-const struct hwcnt_qp_ops hwcnt_raw_qp_ops = {
+static const struct hwcnt_qp_ops raw_ops = {
 	.post_send = hwcnt_post_raw_send,
 	.post_whole = hwcnt_post_raw_whole,
 	.post_recv = hwcnt_post_raw_recv,
@@ -72,7 +72,7 @@ int hwcnt_create_raw_qp(struct hwcnt_qp *qp)
 	struct hwcnt_cq *cq = to_cq(qp->ibv.recv_cq);
 	int error;
 
-	qp->ops = &hwcnt_raw_qp_ops;
+	qp->ops = &raw_ops;
 	qp->take_receives = hwcnt_take_receives;
 	error = owner->transport->create_qp(owner->session, qp);
 	if (error)

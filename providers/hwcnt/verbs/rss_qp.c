@@ -79,8 +79,8 @@ static int start(struct hwcnt_rss *rss)
 	}
 	error = hwcnt_create_ring_for(rss->qp, frames, UINT32_MAX, flags);
 	if (!error)
-		error = hwcnt_modify_qp(&rss->qp->ibv, &init, IBV_QP_STATE | IBV_QP_PORT);
-	return error ?: hwcnt_modify_qp(&rss->qp->ibv, &ready, IBV_QP_STATE);
+		error = rss->qp->ops->modify(rss->qp, &init, IBV_QP_STATE | IBV_QP_PORT);
+	return error ?: rss->qp->ops->modify(rss->qp, &ready, IBV_QP_STATE);
 }
 
 static int create_ordinary_qp(struct hwcnt_rss *rss, const struct ibv_qp_init_attr_ex *attr)

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-"""Usage: run_suite.py DEVICE, in a directory that holds rdma-core's "tests"."""
+"""Usage: run_suite.py DEVICE [embedded], in a directory that holds rdma-core's "tests"."""
 
 import collections
 import importlib
@@ -8,17 +8,21 @@ import sys
 import unittest
 
 MODULES = ["flow", "device", "pd", "mr", "cq", "cqex", "qp", "parent_domain", "rss_traffic"]
-# What the device or the host does not offer, and how a skip says so.
+# What the device or the host does not offer, and how a skip or its test's name says so.
 ABSENT = {
-    "RC, UC or UD QPs": "Create (RC|UC|UD) QP|Create QP.* type [234] ",
     "XRC": "Create XRCD",
     "an empty entry in the GID table": "All gid indices populated",
     "device memory": "Device memory",
     "dma-buf": "dmabuf",
-    "memory windows": "memory window",
+    "memory windows": "memory window|Create MW|bind_mw",
     "a parent domain's allocators": "Parent Domain is not supported",
     "huge pages": "(?i:huge ?pages)",
 }
+if sys.argv[2:] == ["embedded"]:
+    MODULES += ["addr", "atomic", "cq_events", "fork", "qpex", "relaxed_ordering"]
+    ABSENT["atomic writes"] = "rc_atomic_write"
+else:
+    ABSENT["RC, UC or UD QPs"] = "Create (RC|UC|UD) QP|Create QP.* type [234] "
 
 sys.path[:0] = [".", "tests"]
 sys.argv[1:] = ["--dev", sys.argv[1]]
@@ -33,7 +37,8 @@ for name in MODULES:
     passed = result.testsRun - len(result.skipped) - len(failed)
     outcomes = collections.Counter()
     for test, cause in result.skipped:
-        need = next((need for need, text in ABSENT.items() if re.search(text, cause)), None)
+        said = f"{test.id()}: {cause}"
+        need = next((need for need, text in ABSENT.items() if re.search(text, said)), None)
         if need:
             outcomes[f"skipped for {need}"] += 1
         else:

@@ -18,7 +18,7 @@ struct roce_port *port_of_process(void)
 }
 
 /* A port that has failed half way keeps its slot, so the next attempt goes on from there. */
-static int start(void)
+static int start(void *(*serve)(void *port))
 {
 	static struct roce_port *unfinished;
 	static pid_t owner;
@@ -38,7 +38,7 @@ static int start(void)
 	if (!error && !port->firmware)
 		error = firmware_start(port);
 	if (!error)
-		error = progress_start_thread(port);
+		error = run_start_thread(serve, port);
 	if (error)
 		return error;
 	started = port;
@@ -46,13 +46,13 @@ static int start(void)
 	return 0;
 }
 
-int roce_port_get(struct roce_port **port)
+int port_get(struct roce_port **port, void *(*serve)(void *port))
 {
 	int error = 0;
 
 	pthread_mutex_lock(&starting);
 	if (!started)
-		error = start();
+		error = start(serve);
 	*port = started;
 	pthread_mutex_unlock(&starting);
 	return error;

@@ -82,9 +82,9 @@ static void *serve(void *argument)
 	return NULL;
 }
 
-int progress_start_thread(struct roce_port *port)
+int roce_port_get(struct roce_port **port)
 {
-	return run_start_thread(serve, port);
+	return port_get(port, serve);
 }
 
 /* The peer's program has stopped polling, as one does that spins on its memory, or has no CPU. */

@@ -87,6 +87,8 @@ struct roce_port {
 };
 
 /* port.c. NULL until it has been started. */
+/* As roce_port_get(). The thread of a new port runs @serve. */
+int port_get(struct roce_port **port, void *(*serve)(void *port));
 struct roce_port *port_of_process(void);
 bool port_try_lock(struct roce_port *port);
 
@@ -135,7 +137,6 @@ void receive_from(struct roce_peer *peer);
 void timers_run(struct roce_port *port);
 
 /* progress.c */
-int progress_start_thread(struct roce_port *port);
 void progress_once(struct roce_port *port);
 
 /* firmware.c */

@@ -85,8 +85,6 @@ struct roce_endpoint {
 
 /* port.c */
 
-/* Without the lock. The process's one port, which the first call starts. It is never stopped. */
-int roce_port_get(struct roce_port **port);
 void roce_port_lock(struct roce_port *port);
 /* The packets that were sent under the lock have left by the time that this returns. */
 void roce_port_unlock(struct roce_port *port);
@@ -106,8 +104,10 @@ void roce_resume_in_child(void);
 /* Without the lock. The process is about to end, so the frames that it still holds must leave. */
 void roce_finish(void);
 
-/* progress.c. Both are without the lock, and do nothing in a process that has no port. */
+/* progress.c. These are without the lock. The last two do nothing in a process with no port. */
 
+/* The process's one port, which the first call starts. It is never stopped. */
+int roce_port_get(struct roce_port **port);
 /* The program has polled a CQ in vain. Returns true if it is worth polling again. */
 bool roce_poll(bool is_armed);
 /* The program may sleep from now on. */
