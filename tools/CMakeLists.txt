@@ -15,7 +15,7 @@ target_link_libraries(hwcnt PRIVATE tool_main ${subcommand_parts} tool_common to
   capture_clocks capture_findings capture_traffic hwcnt_firmware provider_layouts provider_run
   libhwcnt)
 if(HWCNT_PROVIDER)
-  add_dependencies(hwcnt hwcnt-embedded hwcnt-flow)
+  add_dependencies(hwcnt hwcnt-embedded hwcnt-flow hwcnt-server)
 endif()
 set_target_properties(hwcnt PROPERTIES INSTALL_RPATH $ORIGIN/${libdir})
 install(TARGETS hwcnt)

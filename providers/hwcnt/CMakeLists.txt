@@ -50,3 +50,4 @@ endif()
 
 add_subdirectory(rdma)
 add_subdirectory(embedded)
+add_subdirectory(server)

@@ -11,6 +11,7 @@
 #include "common/exit_status.h"
 #include "common/text.h"
 #include "launch/preload.h"
+#include "launch/server.h"
 
 static const char usage[] =
 	"Usage: hwcnt run (--pcap FILE | --netdev IF | --wire) [OPTION]... -- PROGRAM [ARGUMENT]...\n"
@@ -119,6 +120,7 @@ int run_main(int argc, char **argv)
 	/* Last, so that a mistake elsewhere leaves the file as it was. */
 	if (options.recording)
 		preload_recording(options.recording);
+	start_server();
 	execvp(argv[optind], argv + optind);
 	err(errno == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN, "%s", argv[optind]);
 }

@@ -3,7 +3,7 @@ set(uses hwcnt_capture hwcnt_contract hwcnt_fw hwcnt_fw_user hwcnt_verbs_release
   provider_run provider_transport rdma_port rdma_qp)
 
 # Only the preload library has these. Tests link the rest.
-set(preload_only cm.c loader.c)
+set(preload_only cm.c join.c loader.c)
 file(GLOB sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *.c)
 list(REMOVE_ITEM sources ${preload_only})
 hwcnt_part(provider_embedded PUBLIC_HEADERS include SOURCES ${sources} USES ${uses}

@@ -8,6 +8,7 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -62,4 +63,22 @@ int run_file_open(const char *variable)
 		return file;
 	snprintf(path, sizeof(path), "/proc/%lu/fd/%lu", holder, number);
 	return open_if_same(path, inode);
+}
+
+int run_file_number(const char *variable)
+{
+	const char *rest = strchr(getenv(variable) ?: "", ' ');
+
+	return rest ? (int)strtol(rest, NULL, 10) : -1;
+}
+
+int run_file_set_holder(const char *variable, pid_t holder)
+{
+	const char *rest = strchr(getenv(variable) ?: "", ' ');
+	char place[64];
+
+	if (!rest)
+		return 0;
+	snprintf(place, sizeof(place), "%d%s", holder, rest);
+	return setenv(variable, place, 1);
 }

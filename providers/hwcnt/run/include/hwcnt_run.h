@@ -22,6 +22,7 @@
 #define RUN_SLOTS 1024
 #define RUN_GIDS 32
 #define RUN_CACHE_LINE 64
+#define RUN_SECRET_SIZE 16
 
 #define RUN_QP_NUMBERS (1u << 24)
 /* The first that is given out, as on Soft-RoCE. */
@@ -48,6 +49,8 @@ struct run {
 	u32 gid_count;
 	union hwcnt_address gids[RUN_GIDS];
 	u32 slots_used; /* no slot from this one on was ever taken */
+	u64 server_name; /* of its socket */
+	u8 secret[RUN_SECRET_SIZE]; /* which shows the server that a request is from the run */
 	struct run_faults faults __attribute__((aligned(RUN_CACHE_LINE)));
 
 	u32 qps_numbered __attribute__((aligned(RUN_CACHE_LINE)));
@@ -60,6 +63,18 @@ struct run {
 int run_file_create(const char *variable, off_t size);
 /* Opens that file again, as a new open file description. Returns -1 if it cannot be found. */
 int run_file_open(const char *variable);
+/* The descriptor that it was made with, or -1 if there is no such file. */
+int run_file_number(const char *variable);
+/* Names the process that keeps that descriptor, if there is such a file. Returns 0 or -1. */
+int run_file_set_holder(const char *variable, pid_t holder);
+
+/* presence.c. Each @file is of HWCNT_ENV_RUN. */
+
+/* The run goes on while that open file description lasts. Returns 0 or an errno. */
+int run_mark_presence(int file);
+/* The same until this process, and each child that it forks, has ended or executed a program. */
+void run_join(void);
+bool run_is_deserted(int file, bool waits);
 
 /* memory.c */
 

@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/*
+ * How a process asks the run's server for something. Each request has a connection of its own, so a
+ * process keeps no descriptor, and its threads and children need no lock.
+ */
+#ifndef HWCNT_RUN_REQUEST_H
+#define HWCNT_RUN_REQUEST_H
+
+#include "hwcnt_run.h"
+
+#define RUN_MAX_MESSAGE 1024
+
+enum run_service {
+	RUN_OPEN_CM_CHANNEL,
+	RUN_CM_COMMAND,
+	RUN_SERVICES,
+};
+
+/* Before a request's bytes. Before those of an answer is an int, which is 0 or an errno. */
+struct run_request_header {
+	u8 secret[RUN_SECRET_SIZE];
+	u32 service;
+};
+
+struct run_answer {
+	size_t size;
+	int file; /* a descriptor that comes with it, or -1 */
+	u8 bytes[RUN_MAX_MESSAGE] __attribute__((aligned(8)));
+};
+
+/* Returns the server's listening socket, or -1 with errno set. */
+int run_listen(struct run *run);
+/*
+ * Returns 0 or an errno, which is ENODEV if there is no server. Neither a signal nor a cancellation
+ * interrupts it. The answer's descriptor is closed on exec.
+ */
+int run_ask_server(enum run_service service, const void *request, size_t size,
+		   struct run_answer *answer);
+
+#endif
