@@ -22,9 +22,11 @@ add_library(hwcntdv SHARED)
 target_link_libraries(hwcntdv INTERFACE hwcntdv_headers PUBLIC PkgConfig::IBVERBS
   PRIVATE hwcntdv_objects Threads::Threads ${CMAKE_DL_LIBS})
 
-# libibverbs keeps pointers into a provider, so it must never be unloaded.
+# libibverbs keeps pointers into a provider, so it must never be unloaded. "hwcnt run" preloads it,
+# so it must not name libibverbs among its dependencies: the program may have a copy of its own.
 set(map ${CMAKE_CURRENT_SOURCE_DIR}/libhwcntdv.map)
-target_link_options(hwcntdv PRIVATE LINKER:--version-script=${map} LINKER:-z,nodelete)
+target_link_options(hwcntdv PRIVATE LINKER:--version-script=${map} LINKER:-z,nodelete
+  LINKER:--as-needed)
 set_target_properties(hwcntdv PROPERTIES SOVERSION 1 VERSION 1.${PROJECT_VERSION}
   LINK_DEPENDS ${map})
 
@@ -49,5 +51,6 @@ else()
 endif()
 
 add_subdirectory(rdma)
+add_subdirectory(loader)
 add_subdirectory(embedded)
 add_subdirectory(server)

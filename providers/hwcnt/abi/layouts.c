@@ -131,10 +131,8 @@ struct hwcnt_verbs_release hwcnt_verbs_read_release(void *library)
 	struct hwcnt_verbs_release release = {};
 	const char *names, *next;
 	struct link_map *map;
-	Dl_info unused;
 
-	/* Under "hwcnt run" the handle is that of a library which stands in front. */
-	if (!dladdr1(dlsym(library, "ibv_open_device"), &unused, (void **)&map, RTLD_DL_LINKMAP))
+	if (dlinfo(library, RTLD_DI_LINKMAP, (void *)&map))
 		return release;
 	names = dynamic_entry(map, DT_STRTAB);
 	for (next = dynamic_entry(map, DT_VERDEF); next && names;) {

@@ -139,16 +139,27 @@ void abi_arrange_ops(const struct abi_layout *layout, const struct abi_ops *ops,
 /* Makes ibv_qp_to_qp_ex() return @qp, which starts ABI_QP_SIZE bytes. */
 void abi_mark_extended(struct ibv_qp_ex *qp);
 
-/* Fails if the running library has none of the layouts. Nothing below may be called then. */
-bool abi_register(const struct abi_driver *driver);
+/* A copy of libibverbs. A process may have several, of different releases. */
+struct abi_library;
+
+/* Comes before the calls below. Registers @driver with the process's libibverbs. */
+void abi_register(const struct abi_driver *driver);
+/*
+ * Registers the driver with the copy that @handle of dlopen() names, which must stay loaded, unless
+ * that has been done. Returns NULL if its layout is unknown, and says so the first time.
+ */
+const struct abi_library *abi_bind(void *handle);
+/* The same for the copy whose code is at @address. */
+const struct abi_library *abi_bind_caller(const void *address);
 /* Whether @device is one of the registered driver's. */
 bool abi_owns_device(const struct ibv_device *device);
 
 /* Returns @size zeroed bytes that start with the ibv_context. Closes @cmd_fd if it fails. */
-struct ibv_context *abi_context_alloc(struct ibv_device *device, int cmd_fd, size_t size,
-				      uint32_t driver_id, const struct abi_ops *ops);
-void *abi_context_block(struct ibv_context *context);
+struct ibv_context *abi_context_alloc(const struct abi_library *library, struct ibv_device *device,
+				      int cmd_fd, size_t size, uint32_t driver_id,
+				      const struct abi_ops *ops);
+void *abi_context_block(const struct abi_library *library, struct ibv_context *context);
 /* Closes the context's files too. */
-void abi_context_free(struct ibv_context *context);
+void abi_context_free(const struct abi_library *library, struct ibv_context *context);
 
 #endif

@@ -1,9 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 set(uses hwcnt_capture hwcnt_contract hwcnt_fw hwcnt_fw_user hwcnt_verbs_release provider_abi
-  provider_run provider_transport rdma_port rdma_qp)
+  provider_loader provider_run provider_transport rdma_port rdma_qp)
 
 # Only the preload library has these. Tests link the rest.
-set(preload_only cm.c join.c loader.c)
+set(preload_only cm.c join.c preload.c)
 file(GLOB sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *.c)
 list(REMOVE_ITEM sources ${preload_only})
 hwcnt_part(provider_embedded PUBLIC_HEADERS include SOURCES ${sources} USES ${uses}
@@ -13,15 +13,13 @@ hwcnt_part(provider_preload PUBLIC_HEADERS include SOURCES ${preload_only} USES 
 foreach(part provider_embedded provider_preload)
   target_compile_options(${part} PRIVATE -fvisibility=hidden)
 endforeach()
-set_source_files_properties(loader.c PROPERTIES
-  COMPILE_OPTIONS "-O2;-foptimize-sibling-calls;-fno-sanitize=all")
 
 add_library(hwcnt-embedded MODULE)
 target_link_libraries(hwcnt-embedded PRIVATE provider_embedded provider_preload provider_run
-  rdma_port rdma_qp hwcnt_capture hwcnt_firmware hwcntdv)
-# The real libraries must follow this one from the start, though it defines what it calls of them.
+  provider_loader provider_loader_hooks rdma_port rdma_qp hwcnt_capture hwcnt_firmware hwcntdv)
+# It must not load libibverbs or librdmacm, since the program may have copies of its own.
 set(map ${CMAKE_CURRENT_SOURCE_DIR}/libhwcnt-embedded.map)
-target_link_options(hwcnt-embedded PRIVATE LINKER:--no-as-needed LINKER:--version-script=${map})
+target_link_options(hwcnt-embedded PRIVATE LINKER:--as-needed LINKER:--version-script=${map})
 set_target_properties(hwcnt-embedded PROPERTIES INSTALL_RPATH $ORIGIN/.. LINK_DEPENDS ${map}
   LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/hwcnt)
 install(TARGETS hwcnt-embedded DESTINATION ${CMAKE_INSTALL_LIBDIR}/hwcnt)

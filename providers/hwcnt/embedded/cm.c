@@ -15,6 +15,8 @@
 #include "embedded.h"
 #include "hwcnt_interface.h"
 
+#define REAL_CM(function) LOADER_FUNCTION(dlopen("librdmacm.so.1", RTLD_LAZY), function)
+
 /*
  * The library's other calls write to the channel's file, which fails on a timer that is never set.
  * Before that they read past the public part of an id, and must find zeros.
@@ -104,7 +106,7 @@ static void destroy(struct stand_in *stand_in)
 
 EXPORT struct rdma_event_channel *rdma_create_event_channel(void)
 {
-	struct rdma_event_channel *channel = NEXT(rdma_create_event_channel)();
+	struct rdma_event_channel *channel = REAL_CM(rdma_create_event_channel)();
 	struct stand_in *created;
 
 	if (channel || !embedded_interface())
@@ -121,15 +123,15 @@ EXPORT void rdma_destroy_event_channel(struct rdma_event_channel *channel)
 	if (is_stand_in(channel))
 		destroy((struct stand_in *)channel);
 	else
-		NEXT(rdma_destroy_event_channel)(channel);
+		REAL_CM(rdma_destroy_event_channel)(channel);
 }
 
 static bool has_kernel_cm(void)
 {
-	struct rdma_event_channel *channel = NEXT(rdma_create_event_channel)();
+	struct rdma_event_channel *channel = REAL_CM(rdma_create_event_channel)();
 
 	if (channel)
-		NEXT(rdma_destroy_event_channel)(channel);
+		REAL_CM(rdma_destroy_event_channel)(channel);
 	return channel;
 }
 
@@ -139,7 +141,7 @@ EXPORT int rdma_create_id(struct rdma_event_channel *channel, struct rdma_cm_id 
 	struct stand_in *created;
 
 	if (channel ? !is_stand_in(channel) : !embedded_interface() || has_kernel_cm())
-		return NEXT(rdma_create_id)(channel, id, context, ps);
+		return REAL_CM(rdma_create_id)(channel, id, context, ps);
 	created = create(!channel);
 	if (!created)
 		return -1;
@@ -154,7 +156,7 @@ EXPORT int rdma_create_id(struct rdma_event_channel *channel, struct rdma_cm_id 
 EXPORT int rdma_destroy_id(struct rdma_cm_id *id)
 {
 	if (!is_stand_in(id))
-		return NEXT(rdma_destroy_id)(id);
+		return REAL_CM(rdma_destroy_id)(id);
 	destroy((struct stand_in *)id);
 	return 0;
 }
@@ -167,12 +169,12 @@ static struct ibv_pd *open_pd(void)
 
 	errno = ENODEV;
 	if (list && *list && embedded_is_ours(*list))
-		context = ibv_open_device(*list);
+		context = LOADER_FUNCTION(loader_find_library(NULL), ibv_open_device)(*list);
 	if (list)
-		ibv_free_device_list(list);
-	pd = context ? ibv_alloc_pd(context) : NULL;
+		LOADER_FUNCTION(loader_find_library(NULL), ibv_free_device_list)(list);
+	pd = context ? LOADER_FUNCTION(loader_find_library(NULL), ibv_alloc_pd)(context) : NULL;
 	if (context && !pd)
-		ibv_close_device(context);
+		LOADER_FUNCTION(loader_find_library(NULL), ibv_close_device)(context);
 	return pd;
 }
 
@@ -187,8 +189,8 @@ static struct ibv_pd *get_shared_pd(void)
 	if (!opened || atomic_compare_exchange_strong(&shared_pd, &known, opened))
 		return opened;
 	context = opened->context;
-	ibv_dealloc_pd(opened);
-	ibv_close_device(context);
+	LOADER_FUNCTION(loader_find_library(NULL), ibv_dealloc_pd)(opened);
+	LOADER_FUNCTION(loader_find_library(NULL), ibv_close_device)(context);
 	return known;
 }
 
@@ -199,7 +201,7 @@ EXPORT int rdma_bind_addr(struct rdma_cm_id *id, struct sockaddr *addr)
 	struct ibv_pd *pd;
 
 	if (!interface || !interface_has_address(interface, addr))
-		return is_stand_in(id) ? fail(ENODEV) : NEXT(rdma_bind_addr)(id, addr);
+		return is_stand_in(id) ? fail(ENODEV) : REAL_CM(rdma_bind_addr)(id, addr);
 	if (id->verbs)
 		return fail(EINVAL);
 	pd = get_shared_pd();
@@ -220,5 +222,5 @@ EXPORT int rdma_listen(struct rdma_cm_id *id, int backlog)
 {
 	if (id->verbs && embedded_is_ours(id->verbs->device))
 		return fail(EOPNOTSUPP);
-	return NEXT(rdma_listen)(id, backlog);
+	return REAL_CM(rdma_listen)(id, backlog);
 }

@@ -8,6 +8,7 @@
 #include <sys/socket.h>
 
 #include "hwcnt_fw_user.h"
+#include "hwcnt_loader.h"
 #include "hwcnt_own_file.h"
 #include "hwcnt_run.h"
 #include "transport/transport.h"
@@ -19,8 +20,6 @@
 #define EXPORT __attribute__((visibility("default")))
 /* The library's own function, in place of the one here. */
 #define NEXT(function) ((__typeof__(&(function)))dlsym(RTLD_NEXT, #function))
-/* Before glibc 2.36, NEXT() can give a function's version 1.0, which takes other structures. */
-#define NEXT_1_1(function) ((__typeof__(&(function)))dlvsym(RTLD_NEXT, #function, "IBVERBS_1.1"))
 
 struct embedded_device;
 

@@ -5,6 +5,8 @@
 #include "embedded.h"
 
 #define DEFAULT_PKEY 0xffff
+/* In every network namespace. */
+#define LOOPBACK_INDEX 1
 
 /* Private to libibverbs, but its own tools and pyverbs call it. 0 is RoCE v1 or InfiniBand. */
 int ibv_query_gid_type(struct ibv_context *context, uint8_t port_num, unsigned int index,
@@ -29,7 +31,7 @@ static int query_entry(uint32_t port, uint32_t index, struct ibv_gid_entry *entr
 		.gid_index = index,
 		.port_num = HWCNT_PORT,
 		.gid_type = index ? IBV_GID_TYPE_ROCE_V2 : IBV_GID_TYPE_ROCE_V1,
-		.ndev_ifindex = embedded_interface(),
+		.ndev_ifindex = embedded_interface() ?: LOOPBACK_INDEX,
 	};
 	memcpy(&entry->gid, &gid, sizeof(gid));
 	return 0;
@@ -42,7 +44,7 @@ EXPORT int ibv_query_gid(struct ibv_context *context, uint8_t port_num, int inde
 	int error;
 
 	if (!embedded_is_ours(context->device))
-		return NEXT_1_1(ibv_query_gid)(context, port_num, index, gid);
+		return LOADER_REAL(ibv_query_gid)(context, port_num, index, gid);
 	error = query_entry(port_num, index, &entry);
 	if (error)
 		return fail(error);
@@ -57,7 +59,7 @@ EXPORT int ibv_query_gid_type(struct ibv_context *context, uint8_t port_num, uns
 	int error;
 
 	if (!embedded_is_ours(context->device))
-		return NEXT(ibv_query_gid_type)(context, port_num, index, type);
+		return LOADER_REAL(ibv_query_gid_type)(context, port_num, index, type);
 	error = query_entry(port_num, index, &entry);
 	if (error)
 		return fail(error);
@@ -69,8 +71,8 @@ EXPORT int _ibv_query_gid_ex(struct ibv_context *context, uint32_t port_num, uin
 			     struct ibv_gid_entry *entry, uint32_t flags, size_t entry_size)
 {
 	if (!embedded_is_ours(context->device))
-		return NEXT(_ibv_query_gid_ex)(context, port_num, gid_index, entry, flags,
-					       entry_size);
+		return LOADER_REAL(_ibv_query_gid_ex)(context, port_num, gid_index, entry, flags,
+						      entry_size);
 	if (flags || entry_size < sizeof(*entry))
 		return EINVAL;
 	memset(entry, 0, entry_size);
@@ -85,7 +87,8 @@ EXPORT ssize_t _ibv_query_gid_table(struct ibv_context *context, struct ibv_gid_
 	int error;
 
 	if (!embedded_is_ours(context->device))
-		return NEXT(_ibv_query_gid_table)(context, entries, max_entries, flags, entry_size);
+		return LOADER_REAL(_ibv_query_gid_table)(context, entries, max_entries, flags,
+							 entry_size);
 	error = max_entries < count ? EINVAL : 0;
 	for (u32 i = 0; i < count && !error; i++)
 		error = _ibv_query_gid_ex(context, HWCNT_PORT, i,
@@ -97,7 +100,7 @@ EXPORT ssize_t _ibv_query_gid_table(struct ibv_context *context, struct ibv_gid_
 EXPORT int ibv_query_pkey(struct ibv_context *context, uint8_t port_num, int index, __be16 *pkey)
 {
 	if (!embedded_is_ours(context->device))
-		return NEXT_1_1(ibv_query_pkey)(context, port_num, index, pkey);
+		return LOADER_REAL(ibv_query_pkey)(context, port_num, index, pkey);
 	*pkey = DEFAULT_PKEY;
 	return port_num != HWCNT_PORT || index ? fail(EINVAL) : 0;
 }
@@ -105,6 +108,6 @@ EXPORT int ibv_query_pkey(struct ibv_context *context, uint8_t port_num, int ind
 EXPORT int ibv_get_pkey_index(struct ibv_context *context, uint8_t port_num, __be16 pkey)
 {
 	if (!embedded_is_ours(context->device))
-		return NEXT(ibv_get_pkey_index)(context, port_num, pkey);
+		return LOADER_REAL(ibv_get_pkey_index)(context, port_num, pkey);
 	return port_num != HWCNT_PORT || pkey != DEFAULT_PKEY ? fail(ENOENT) : 0;
 }

@@ -10,6 +10,7 @@
 #define SYSFS_DEVICES "/sys/class/infiniband/"
 
 static struct ibv_device *_Atomic embedded;
+static _Thread_local bool is_importing;
 
 bool embedded_is_ours(const struct ibv_device *device)
 {
@@ -32,18 +33,28 @@ static bool is_name_taken(const char *name, struct ibv_device *const *others)
 
 EXPORT struct ibv_device **ibv_get_device_list(int *num_devices)
 {
+	void *library = LOADER_CALLERS_LIBRARY();
 	struct ibv_device **others, **list;
 	struct ibv_device *device;
 	int count = 0;
 
+	if (!library) {
+		if (num_devices)
+			*num_devices = 0;
+		errno = ENOSYS;
+		return NULL;
+	}
+	if (is_importing)
+		return LOADER_FUNCTION(library, ibv_get_device_list)(num_devices);
+
+	/* This comes first, so that the library finds the kernel's hwcnt devices too. */
+	device = hwcntdv_get_embedded_device(&embedded_transport, library);
 	/* This fails on a host with no RDMA support, which is no reason to hide our device. */
-	others = NEXT_1_1(ibv_get_device_list)(&count);
+	others = LOADER_FUNCTION(library, ibv_get_device_list)(&count);
 	if (!others)
 		count = 0;
-	list = calloc(count + 2, sizeof(struct ibv_device *));
-	device = list ? hwcntdv_get_embedded_device(&embedded_transport) : NULL;
-	if (!device) {
-		free(list);
+	list = device ? calloc(count + 2, sizeof(struct ibv_device *)) : NULL;
+	if (!list) {
 		if (num_devices)
 			*num_devices = count;
 		return others;
@@ -61,26 +72,39 @@ EXPORT struct ibv_device **ibv_get_device_list(int *num_devices)
 	return list;
 }
 
+/* The library looks through the device list, and would crash at a device that has no file. */
+EXPORT struct ibv_context *ibv_import_device(int cmd_fd)
+{
+	struct ibv_context *context;
+
+	is_importing = true;
+	context = LOADER_REAL(ibv_import_device)(cmd_fd);
+	is_importing = false;
+	return context;
+}
+
 EXPORT __be64 ibv_get_device_guid(struct ibv_device *device)
 {
 	__be64 guid;
 
 	if (device != embedded)
-		return NEXT_1_1(ibv_get_device_guid)(device);
+		return LOADER_REAL(ibv_get_device_guid)(device);
 	memcpy(&guid, embedded_guid, sizeof(guid));
 	return guid;
 }
 
+/* The kernel has no index for the device. For -1, librdmacm tells devices apart by their GUIDs. */
 EXPORT int ibv_get_device_index(struct ibv_device *device)
 {
-	return device == embedded ? -1 : NEXT(ibv_get_device_index)(device);
+	return device == embedded ? -1 : LOADER_REAL(ibv_get_device_index)(device);
 }
 
 EXPORT struct ibv_comp_channel *ibv_create_comp_channel(struct ibv_context *context)
 {
 	struct hwcnt_session *session = embedded_find_session(context);
 
-	return session ? embedded_create_channel(session) : NEXT(ibv_create_comp_channel)(context);
+	return session ? embedded_create_channel(session) :
+			 LOADER_REAL(ibv_create_comp_channel)(context);
 }
 
 EXPORT int ibv_destroy_comp_channel(struct ibv_comp_channel *channel)
@@ -88,5 +112,5 @@ EXPORT int ibv_destroy_comp_channel(struct ibv_comp_channel *channel)
 	struct hwcnt_session *session = embedded_find_session(channel->context);
 
 	return session ? embedded_destroy_channel(session, channel) :
-			 NEXT(ibv_destroy_comp_channel)(channel);
+			 LOADER_REAL(ibv_destroy_comp_channel)(channel);
 }

@@ -70,9 +70,11 @@ extern const struct hwcnt_transport hwcnt_ioctl_transport;
 
 /*
  * Returns the process's one embedded device, with a reference for ibv_free_device_list() to drop,
- * or NULL with errno set. Only the preload library of the same release may call this.
+ * or NULL with errno set. @library is the dlopen() handle of the libibverbs that will list it. Only
+ * the preload library of the same release may call this.
  */
-struct ibv_device *hwcntdv_get_embedded_device(const struct hwcnt_transport *transport);
+struct ibv_device *hwcntdv_get_embedded_device(const struct hwcnt_transport *transport,
+					       void *library);
 /*
  * For the same caller, in a forked child. Frees the locks of each object that is not NULL, which
  * threads of the parent may have held. False if one was held, so that its object may be half

@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include <hwcnt/ioctl.h>
 
@@ -12,8 +13,6 @@ struct hwcnt_device {
 	struct abi_device abi;
 	const struct hwcnt_transport *_Atomic transport;
 };
-
-static bool registered;
 
 static void close_context(struct ibv_context *ibv)
 {
@@ -28,7 +27,7 @@ static void close_context(struct ibv_context *ibv)
 	pthread_rwlock_destroy(&context->regions.lock);
 	pthread_mutex_destroy(&context->rss_lock);
 	pthread_mutex_destroy(&context->lock);
-	abi_context_free(ibv);
+	abi_context_free(context->library, ibv);
 }
 
 static const struct abi_ops verbs = {
@@ -106,17 +105,24 @@ static int check_release(struct hwcnt_context *context)
 
 static void *open_context(struct ibv_device *device, int cmd_fd, void *argument)
 {
+	/* Every libibverbs in the process lists the same embedded device. */
+	const struct abi_library *library = abi_bind_caller(__builtin_return_address(0));
 	struct hwcnt_context *context;
 	int error;
 
-	context = to_context(
-		abi_context_alloc(device, cmd_fd, sizeof(*context), HWCNT_DRIVER_ID, &verbs));
+	if (!library) {
+		close(cmd_fd);
+		return fail_with(EPROTONOSUPPORT);
+	}
+	context = to_context(abi_context_alloc(library, device, cmd_fd, sizeof(*context),
+					       HWCNT_DRIVER_ID, &verbs));
 	if (!context)
 		return NULL;
+	context->library = library;
 	context->transport = ((struct hwcnt_device *)device)->transport;
 	error = context->transport->open(&context->ibv, &context->session);
 	if (error) {
-		abi_context_free(&context->ibv);
+		abi_context_free(library, &context->ibv);
 		return fail_with(error);
 	}
 	pthread_mutex_init(&context->lock, NULL);
@@ -130,7 +136,7 @@ static void *open_context(struct ibv_device *device, int cmd_fd, void *argument)
 		close_context(&context->ibv);
 		return fail_with(error);
 	}
-	return abi_context_block(&context->ibv);
+	return abi_context_block(library, &context->ibv);
 }
 
 static struct abi_device *alloc_device(void *sysfs)
@@ -166,10 +172,11 @@ static const struct abi_driver driver = {
 
 __attribute__((constructor)) static void register_driver(void)
 {
-	registered = abi_register(&driver);
+	abi_register(&driver);
 }
 
-struct ibv_device *hwcntdv_get_embedded_device(const struct hwcnt_transport *transport)
+struct ibv_device *hwcntdv_get_embedded_device(const struct hwcnt_transport *transport,
+					       void *library)
 {
 	static struct hwcnt_device device = {
 		.abi.ibv = {
@@ -184,7 +191,7 @@ struct ibv_device *hwcntdv_get_embedded_device(const struct hwcnt_transport *tra
 		.abi.references = 1, /* so that it is never freed */
 	};
 
-	if (!registered)
+	if (!abi_bind(library))
 		return fail_with(EPROTONOSUPPORT);
 	device.transport = transport;
 	device.abi.references++;

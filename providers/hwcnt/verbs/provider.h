@@ -23,6 +23,7 @@
 
 struct hwcnt_context {
 	struct ibv_context ibv;
+	const struct abi_library *library; /* the one that opened it */
 	const struct hwcnt_transport *transport;
 	struct hwcnt_session *session;
 	struct hwcnt_cmd_caps caps; /* as they were when it was opened */

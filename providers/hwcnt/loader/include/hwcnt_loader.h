@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/*
+ * Lets a preload library stand in for functions of libibverbs without linking it, so that the
+ * program loads the copy of its own choice, or several.
+ *
+ * A stand-in is an exported function with the real one's name. Callers that link libibverbs reach
+ * it through the dynamic linker. Those that use dlsym() or dlvsym() on a handle reach it through
+ * hooks.c. If two preload libraries have this code, the first one's "real" function is the second
+ * one's stand-in, where it has one.
+ */
+#ifndef HWCNT_LOADER_H
+#define HWCNT_LOADER_H
+
+/*
+ * A dlopen() handle of the libibverbs that the code at @caller uses, which then stays loaded. In a
+ * process that has none, it loads the system's. NULL if that fails.
+ */
+void *loader_find_library(const void *caller);
+/* The default version of the function @name. NULL if @library is, or if it lacks the function. */
+void *loader_find_function(void *library, const char *name);
+
+/* These two work only in the body of the stand-in itself, and take some microseconds. */
+#define LOADER_CALLERS_LIBRARY() loader_find_library(__builtin_return_address(0))
+#define LOADER_REAL(function) LOADER_FUNCTION(LOADER_CALLERS_LIBRARY(), function)
+
+#define LOADER_FUNCTION(library, function) \
+	((__typeof__(&(function)))loader_find_function(library, #function))
+
+#endif
