@@ -12,7 +12,7 @@ endforeach()
 add_executable(hwcnt)
 target_link_libraries(hwcnt PRIVATE tool_main ${subcommand_parts} tool_common tool_reading
   tool_config tool_health tool_fabric_options tool_launch tool_page hwcnt_capture capture_connections
-  capture_clocks capture_findings capture_traffic hwcnt_firmware provider_layouts provider_run
+  capture_clocks capture_findings capture_traffic hwcnt_firmware provider_layouts provider_run provider_sysfs
   libhwcnt)
 if(HWCNT_PROVIDER)
   add_dependencies(hwcnt hwcnt-embedded hwcnt-flow hwcnt-server)

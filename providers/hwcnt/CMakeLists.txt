@@ -3,6 +3,7 @@ hwcnt_part(hwcntdv PUBLIC_HEADERS include)
 hwcnt_part(hwcnt_verbs_release PUBLIC_HEADERS abi/include)
 add_subdirectory(abi)
 add_subdirectory(run)
+add_subdirectory(sysfs)
 if(NOT HWCNT_PROVIDER)
   # The command includes the names of the embedded device's settings.
   hwcnt_part(provider_embedded PUBLIC_HEADERS embedded/include)

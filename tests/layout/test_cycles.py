@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 """No files of the product include or call each other in a circle. x.c and x.h count as one."""
 
+import ctypes
 import graphlib
 import re
 import unittest
@@ -9,6 +10,7 @@ from collections import defaultdict
 from source_tree import BUILD, PRODUCT, TOP, build_module, compilations, output
 
 INCLUDE = re.compile(r'^#include ["<](.*)[">]', re.MULTILINE)
+LIBC = ctypes.CDLL("libc.so.6")
 
 
 def unit(path):
@@ -40,7 +42,8 @@ def add_calls(graph, objects):
         for name, kind, *_ in map(str.split, output("nm", "-gP", path).splitlines()):
             (imports[unit(source)].add(name) if kind == "U" else homes[name].add(unit(source)))
     for user, names in imports.items():
-        graph[user].update(*(homes[name] for name in names))
+        # A call of open() is one of libc, though the preload library has a stand-in for it.
+        graph[user].update(*(homes[name] for name in names if not hasattr(LIBC, name)))
 
 
 class Cycles(unittest.TestCase):

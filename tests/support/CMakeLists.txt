@@ -20,7 +20,7 @@ target_link_libraries(rawqp PRIVATE test_support PkgConfig::PCAP)
 add_library(test_linked_device INTERFACE)
 target_sources(test_linked_device INTERFACE
   $<TARGET_OBJECTS:provider_embedded> $<TARGET_OBJECTS:provider_loader>
-  $<TARGET_OBJECTS:provider_run>
+  $<TARGET_OBJECTS:provider_run> $<TARGET_OBJECTS:provider_sysfs>
   $<TARGET_OBJECTS:rdma_port> $<TARGET_OBJECTS:rdma_qp> $<TARGET_OBJECTS:hwcnt_capture>)
 target_link_libraries(test_linked_device INTERFACE hwcntdv_objects provider_embedded_headers
   provider_run_headers test_support hwcnt_firmware PkgConfig::PCAP ${CMAKE_DL_LIBS})

@@ -16,6 +16,7 @@
 #include "hwcnt_environment.h"
 #include "hwcnt_interface.h"
 #include "hwcnt_run.h"
+#include "hwcnt_sysfs.h"
 #include "hwcnt_tap.h"
 #include "preload.h"
 #include "provider_file.h"
@@ -58,7 +59,7 @@ static void preload(void)
 {
 	static const char *const settings[] = {
 		HWCNT_ENV_PCAP,	     HWCNT_ENV_FRAMES, HWCNT_ENV_REALTIME, HWCNT_ENV_STOP_AFTER_NS,
-		HWCNT_ENV_INTERFACE, HWCNT_ENV_WIRE,   HWCNT_ENV_WRITE,
+		HWCNT_ENV_INTERFACE, HWCNT_ENV_WIRE,   HWCNT_ENV_WRITE,	   HWCNT_ENV_FILES,
 	};
 
 	/* The device needs the provider of its own release, wherever the program's RUNPATH leads.
@@ -71,6 +72,7 @@ static void preload(void)
 		set_variable(settings[i], NULL);
 	if (!run_create())
 		err(EXIT_FAILURE, "cannot make the run's shared memory");
+	sysfs_choose_names(run_get());
 }
 
 /* Before the program starts, and so before it has done half its work. Returns the frames. */

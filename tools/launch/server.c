@@ -15,6 +15,7 @@
 #include "common/array_size.h"
 #include "hwcnt_environment.h"
 #include "hwcnt_run_request.h"
+#include "hwcnt_sysfs.h"
 #include "provider_file.h"
 #include "server.h"
 
@@ -124,6 +125,23 @@ static void fill_standard_streams(int fillers[3])
 		fillers[i] = open("/dev/null", O_RDWR | O_CLOEXEC);
 }
 
+static bool has_server;
+
+static void remove_files_unless_served(void)
+{
+	if (!has_server)
+		sysfs_remove_tree();
+}
+
+/* The server removes them when the run is over. */
+static void create_files(void)
+{
+	const char *interface = getenv(HWCNT_ENV_INTERFACE);
+
+	atexit(remove_files_unless_served);
+	sysfs_create_tree(run_get(), interface ? strtoul(interface, NULL, 10) : 0);
+}
+
 void start_server(void)
 {
 	int fillers[3], ends[2], listener, server, error;
@@ -138,12 +156,14 @@ void start_server(void)
 	if (error)
 		errx(EXIT_FAILURE, "cannot lock the run's memory: %s", strerror(error));
 
+	create_files();
 	detach(path, listener, ends[1]);
 	close(ends[1]);
 	if (read(ends[0], &server, sizeof(server)) != sizeof(server))
 		errx(EXIT_FAILURE, "cannot make a process for the run's server");
 	if (read(ends[0], &error, sizeof(error)) == sizeof(error))
 		errx(EXIT_FAILURE, "%s: %s", path, strerror(error));
+	has_server = true;
 	name_holder(server);
 	close(ends[0]);
 	close(listener);

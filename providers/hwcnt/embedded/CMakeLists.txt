@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 set(uses hwcnt_capture hwcnt_contract hwcnt_fw hwcnt_fw_user hwcnt_verbs_release provider_abi
-  provider_loader provider_run provider_transport rdma_port rdma_qp)
+  provider_loader provider_run provider_sysfs provider_transport rdma_port rdma_qp)
 
 # Only the preload library has these. Tests link the rest.
 set(preload_only cm.c join.c preload.c)
@@ -16,6 +16,7 @@ endforeach()
 
 add_library(hwcnt-embedded MODULE)
 target_link_libraries(hwcnt-embedded PRIVATE provider_embedded provider_preload provider_run
+  provider_libc provider_sysfs
   provider_loader provider_loader_hooks rdma_port rdma_qp hwcnt_capture hwcnt_firmware hwcntdv)
 # It must not load libibverbs or librdmacm, since the program may have copies of its own.
 set(map ${CMAKE_CURRENT_SOURCE_DIR}/libhwcnt-embedded.map)

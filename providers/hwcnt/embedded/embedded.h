@@ -109,7 +109,6 @@ int embedded_own_device(struct embedded_device **device);
 struct hwcnt_session *embedded_find_session(const struct ibv_context *context);
 
 /* identity.c */
-extern const u8 embedded_guid[8];
 /* 0 if the device has the addresses of none. */
 unsigned int embedded_interface(void);
 /* A link that is always up, with that interface's MAC or else one of the device's own. */

@@ -7,8 +7,6 @@
 #include "hwcnt_environment.h"
 #include "hwcnt_interface.h"
 
-const u8 embedded_guid[8] = { 0x02, 'h', 'w', 0xff, 0xfd, 'c', 'n', 't' };
-
 unsigned int embedded_interface(void)
 {
 	return embedded_setting(HWCNT_ENV_INTERFACE);

@@ -6,8 +6,7 @@
 #include <unistd.h>
 
 #include "embedded.h"
-
-#define SYSFS_DEVICES "/sys/class/infiniband/"
+#include "hwcnt_sysfs.h"
 
 static struct ibv_device *_Atomic embedded;
 static _Thread_local bool is_importing;
@@ -17,18 +16,14 @@ bool embedded_is_ours(const struct ibv_device *device)
 	return device == embedded;
 }
 
-/* The list lacks a device that cannot be opened, as in a container. Its counters are in sysfs. */
-static bool is_name_taken(const char *name, struct ibv_device *const *others)
+static void name_device(struct ibv_device *device)
 {
-	char path[sizeof(SYSFS_DEVICES) + IBV_SYSFS_NAME_MAX];
+	struct run_names names = run_get_names(run_get());
 
-	snprintf(path, sizeof(path), SYSFS_DEVICES "%s", name);
-	if (!access(path, F_OK))
-		return true;
-	for (; others && *others; others++)
-		if (!strcmp(name, (*others)->name))
-			return true;
-	return false;
+	snprintf(device->name, sizeof(device->name), "%s", names.device);
+	snprintf(device->dev_name, sizeof(device->dev_name), "%s", names.node);
+	snprintf(device->ibdev_path, sizeof(device->ibdev_path), SYSFS_DEVICES "/%s", names.device);
+	snprintf(device->dev_path, sizeof(device->dev_path), SYSFS_VERBS_DEVICES "/%s", names.node);
 }
 
 EXPORT struct ibv_device **ibv_get_device_list(int *num_devices)
@@ -36,6 +31,7 @@ EXPORT struct ibv_device **ibv_get_device_list(int *num_devices)
 	void *library = LOADER_CALLERS_LIBRARY();
 	struct ibv_device **others, **list;
 	struct ibv_device *device;
+	bool was_host_only;
 	int count = 0;
 
 	if (!library) {
@@ -49,8 +45,11 @@ EXPORT struct ibv_device **ibv_get_device_list(int *num_devices)
 
 	/* This comes first, so that the library finds the kernel's hwcnt devices too. */
 	device = hwcntdv_get_embedded_device(&embedded_transport, library);
+	/* libibverbs would take our files for those of a device that has no provider. */
+	was_host_only = sysfs_show_host_only(true);
 	/* This fails on a host with no RDMA support, which is no reason to hide our device. */
 	others = LOADER_FUNCTION(library, ibv_get_device_list)(&count);
+	sysfs_show_host_only(was_host_only);
 	if (!others)
 		count = 0;
 	list = device ? calloc(count + 2, sizeof(struct ibv_device *)) : NULL;
@@ -60,8 +59,8 @@ EXPORT struct ibv_device **ibv_get_device_list(int *num_devices)
 		return others;
 	}
 
-	for (unsigned int number = 0; is_name_taken(device->name, others); number++)
-		snprintf(device->name, sizeof(device->name), "hwcnt%u", number);
+	if (device != embedded)
+		name_device(device);
 	embedded = device;
 	list[0] = device;
 	for (int i = 0; i < count; i++)
@@ -89,7 +88,7 @@ EXPORT __be64 ibv_get_device_guid(struct ibv_device *device)
 
 	if (device != embedded)
 		return LOADER_REAL(ibv_get_device_guid)(device);
-	memcpy(&guid, embedded_guid, sizeof(guid));
+	memcpy(&guid, run_guid, sizeof(guid));
 	return guid;
 }
 

@@ -75,7 +75,7 @@ static int start(struct embedded_device *device)
 	};
 	int error;
 
-	memcpy(config.guid, embedded_guid, sizeof(config.guid));
+	memcpy(config.guid, run_guid, sizeof(config.guid));
 	error = -hwcnt_fw_create(&config, &device->fw);
 	if (error)
 		return error;

@@ -12,6 +12,7 @@
 #define IPV4_OFFSET 12
 
 const u8 run_default_mac[6] = { 0x02, 'h', 'w', 'c', 'n', 't' };
+const u8 run_guid[8] = { 0x02, 'h', 'w', 0xff, 0xfd, 'c', 'n', 't' };
 
 static const union hwcnt_address ipv4_prefix = { .bytes = { [10] = 0xff, [11] = 0xff } };
 

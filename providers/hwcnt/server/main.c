@@ -10,6 +10,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "hwcnt_sysfs.h"
 #include "server.h"
 
 /* It has a descriptor for each event channel of every process. */
@@ -27,6 +28,7 @@ int main(void)
 {
 	if (!run_get())
 		errx(EXIT_FAILURE, "only 'hwcnt run' can start this program");
+	atexit(sysfs_remove_tree);
 	signal(SIGPIPE, SIG_IGN);
 	allow_many_files();
 	if (loop_open() || lifetime_watch() || requests_listen(STDIN_FILENO))

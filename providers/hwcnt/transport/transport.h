@@ -71,7 +71,7 @@ extern const struct hwcnt_transport hwcnt_ioctl_transport;
 /*
  * Returns the process's one embedded device, with a reference for ibv_free_device_list() to drop,
  * or NULL with errno set. @library is the dlopen() handle of the libibverbs that will list it. Only
- * the preload library of the same release may call this.
+ * the preload library of the same release may call this, and it gives the device its names.
  */
 struct ibv_device *hwcntdv_get_embedded_device(const struct hwcnt_transport *transport,
 					       void *library);

@@ -182,10 +182,6 @@ struct ibv_device *hwcntdv_get_embedded_device(const struct hwcnt_transport *tra
 		.abi.ibv = {
 			.node_type = IBV_NODE_CA,
 			.transport_type = IBV_TRANSPORT_IB,
-			.name = "hwcnt0",
-			/* Programs look for sysfs files below these, and must find none. */
-			.dev_path = "/dev/null",
-			.ibdev_path = "/dev/null",
 		},
 		.abi.driver = &driver,
 		.abi.references = 1, /* so that it is never freed */

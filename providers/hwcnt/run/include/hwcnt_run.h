@@ -44,6 +44,7 @@ struct run_slot {
 struct run {
 	u64 start_ns; /* of CLOCK_MONOTONIC */
 	bool has_uplink; /* packets for other hosts go to the process that has QP 1 */
+	u32 device_number, node_number; /* see run_get_names() */
 	u8 mac[6];
 	/* GID 0 is the link-local address of the MAC. The others are RoCE v2, with IPv4 first. */
 	u32 gid_count;
@@ -98,6 +99,20 @@ bool run_address_is_ipv4(const union hwcnt_address *address);
 
 /* The MAC of a device that has no interface. */
 extern const u8 run_default_mac[6];
+extern const u8 run_guid[8];
+
+/* names.c */
+
+#define RUN_DEVICE_STEM "hwcnt"
+#define RUN_NODE_STEM "uverbs"
+
+struct run_names {
+	char device[sizeof(RUN_DEVICE_STEM "4294967295")];
+	char node[sizeof(RUN_NODE_STEM "4294967295")]; /* in /dev/infiniband */
+};
+
+/* With no @run, both have the number 0. */
+struct run_names run_get_names(const struct run *run);
 
 /* faults.c. Times are of CLOCK_MONOTONIC. */
 
