@@ -28,7 +28,7 @@ firmware_part(device core packet queue steering port congestion counters)
 hwcnt_part(hwcnt_fw_user PUBLIC_HEADERS user/include SOURCES user/memory.c user/platform.c user/work.c
   USES hwcnt_contract hwcnt_fw
   LIBRARIES Threads::Threads PkgConfig::ZLIB)
-hwcnt_part(fw_user_calls FOLDER user SOURCES user/burst.c user/fork.c
+hwcnt_part(fw_user_calls FOLDER user SOURCES user/burst.c user/fork.c user/tally.c
   USES hwcnt_contract hwcnt_fw hwcnt_fw_user fw_core fw_packet fw_queue fw_steering fw_port
        fw_congestion fw_counters fw_device)
 foreach(part hwcnt_fw_user fw_user_calls)

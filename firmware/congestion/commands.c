@@ -40,15 +40,33 @@ int fw_cc_query(const struct fw_congestion *congestion, struct hwcnt_cmd_cc_para
 	return 0;
 }
 
+int hwcnt_fw_check_cc(const struct hwcnt_cmd_cc_parameters *cmd)
+{
+	if (cmd->select & ~HWCNT_CC_EVERY_PARAMETER)
+		return -EINVAL;
+	for (u32 i = 0; i < HWCNT_CC_PARAMETER_COUNT; i++)
+		if (selects(cmd, i) &&
+		    (cmd->values[i] < bounds[i].minimum || cmd->values[i] > bounds[i].maximum))
+			return -ERANGE;
+	return 0;
+}
+
+void hwcnt_fw_store_cc(u32 parameters[HWCNT_CC_PARAMETER_COUNT],
+		       const struct hwcnt_cmd_cc_parameters *cmd)
+{
+	if (selects(cmd, HWCNT_CC_np_cnp_prio) && !selects(cmd, HWCNT_CC_np_cnp_prio_mode))
+		hwcnt_store(&parameters[HWCNT_CC_np_cnp_prio_mode], 0);
+	for (u32 i = 0; i < HWCNT_CC_PARAMETER_COUNT; i++)
+		if (selects(cmd, i))
+			hwcnt_store(&parameters[i], cmd->values[i]);
+}
+
+/* Its copies of the enables are never read, since each device has its own. */
 static void store_template(struct hwcnt_cc_template *template,
 			   const struct hwcnt_cmd_cc_parameters *cmd)
 {
 	fw_spin_lock(&template->lock);
-	if (selects(cmd, HWCNT_CC_np_cnp_prio) && !selects(cmd, HWCNT_CC_np_cnp_prio_mode))
-		hwcnt_store(&template->parameters[HWCNT_CC_np_cnp_prio_mode], 0);
-	for (u32 i = 0; i < HWCNT_CC_PARAMETER_COUNT; i++)
-		if (selects(cmd, i) && !(HWCNT_CC_ENABLES >> i & 1))
-			hwcnt_store(&template->parameters[i], cmd->values[i]);
+	hwcnt_fw_store_cc(template->parameters, cmd);
 	fw_spin_unlock(&template->lock);
 }
 
@@ -56,16 +74,10 @@ int fw_cc_modify(struct fw_congestion *congestion, const struct hwcnt_cmd_cc_par
 {
 	bool starts = (selects(cmd, HWCNT_CC_rp_enable) && cmd->values[HWCNT_CC_rp_enable]) ||
 		      (selects(cmd, HWCNT_CC_np_enable) && cmd->values[HWCNT_CC_np_enable]);
-	int err = 0;
+	int err = hwcnt_fw_check_cc(cmd);
 
 	fw_assert_locked(congestion->core);
-	if (cmd->select & ~HWCNT_CC_EVERY_PARAMETER)
-		return -EINVAL;
-	for (u32 i = 0; i < HWCNT_CC_PARAMETER_COUNT; i++)
-		if (selects(cmd, i) &&
-		    (cmd->values[i] < bounds[i].minimum || cmd->values[i] > bounds[i].maximum))
-			return -ERANGE;
-	if (starts)
+	if (!err && starts)
 		err = congestion->core->config.ops->admit_congestion(congestion->core->config.host);
 	if (!err && starts && !congestion->table)
 		err = fw_pacer_start(congestion);

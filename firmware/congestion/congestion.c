@@ -6,9 +6,6 @@
 #include "qp_table.h"
 #include "reaction.h"
 
-/* For an interface that does not know its speed. */
-#define ASSUMED_MBPS 10000
-
 int fw_congestion_init(struct fw_congestion *congestion, const struct fw_core *core)
 {
 	congestion->core = core;
@@ -34,7 +31,7 @@ void fw_congestion_select_template(struct fw_congestion *congestion,
 void fw_congestion_set_speed(struct fw_congestion *congestion, u32 mbps)
 {
 	hwcnt_store(&congestion->line_kbps,
-		    fw_min(mbps ? mbps : ASSUMED_MBPS, HWCNT_CC_MAX_MBPS) * 1000);
+		    fw_min(mbps ? mbps : HWCNT_CC_ASSUMED_MBPS, HWCNT_CC_MAX_MBPS) * 1000);
 }
 
 bool fw_congestion_is_enabled(const struct fw_congestion *congestion)

@@ -109,6 +109,10 @@ int hwcnt_fw_call(struct hwcnt_fw *fw, const struct hwcnt_fw_caller *caller, u16
 /* The port counters that frames alone decide, and 0 for the others. Takes no lock. */
 void hwcnt_fw_read_packet_counts(struct hwcnt_fw *fw, u64 values[HWCNT_COUNTERS]);
 
+/* Sets the port counters that follow from the totals of each direction, and no others. */
+void hwcnt_fw_name_totals(u64 values[HWCNT_COUNTERS], const struct hwcnt_roce_totals *rx,
+			  const struct hwcnt_roce_totals *tx);
+
 /* Switches one of the optional counters, which keeps its value while it is off. */
 int hwcnt_fw_switch_counter(struct hwcnt_fw *fw, enum hwcnt_counter counter, bool on);
 
@@ -124,6 +128,11 @@ struct hwcnt_cc_template {
 	fw_spinlock_t lock;
 	u32 parameters[HWCNT_CC_PARAMETER_COUNT];
 };
+
+/* What HWCNT_OP_MODIFY_CC does with its input, for a host that keeps the parameters itself. */
+int hwcnt_fw_check_cc(const struct hwcnt_cmd_cc_parameters *cmd);
+void hwcnt_fw_store_cc(u32 parameters[HWCNT_CC_PARAMETER_COUNT],
+		       const struct hwcnt_cmd_cc_parameters *cmd);
 
 void hwcnt_fw_template_init(struct hwcnt_cc_template *template);
 /* Gives the device congestion control, once. @template must outlast the device. */

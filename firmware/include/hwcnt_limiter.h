@@ -9,6 +9,9 @@
 
 #include <hwcnt/cc.h>
 
+/* For a link that does not know its speed. */
+#define HWCNT_CC_ASSUMED_MBPS 10000
+
 struct hwcnt_dcqcn_settings {
 	const u32 *parameters; /* by enum hwcnt_cc_parameter_number, and each in its range */
 	u32 line_kbps;

@@ -69,4 +69,12 @@ struct hwcnt_roce_packet {
 	bool reveals_gap; /* a NAK that shows a gap in the requests that it answers */
 };
 
+/* The packets of one direction. */
+struct hwcnt_roce_totals {
+	u64 packets[HWCNT_ROCE_KINDS];
+	u64 events[HWCNT_ROCE_EVENTS];
+	u64 well_formed_packets;
+	u64 well_formed_bytes;
+};
+
 #endif

@@ -19,12 +19,6 @@ struct fw_port_lane {
 	u8 gap[FW_CACHE_LINE]; /* a CPU fetches lines in pairs */
 } __attribute__((__aligned__(FW_CACHE_LINE)));
 
-struct totals {
-	u64 packets[HWCNT_ROCE_KINDS];
-	u64 events[HWCNT_ROCE_EVENTS];
-	struct fw_traffic well_formed;
-};
-
 int fw_port_init(struct fw_port *port, const struct fw_core *core)
 {
 	port->core = core;
@@ -102,9 +96,9 @@ static void read_pauses(const struct fw_port *port, enum hwcnt_direction directi
 }
 
 static void add_up(const struct fw_port *port, enum hwcnt_direction direction,
-		   struct totals *totals)
+		   struct hwcnt_roce_totals *totals)
 {
-	*totals = (struct totals){};
+	*totals = (struct hwcnt_roce_totals){};
 	for (u32 lane = 0; lane < port->core->config.lanes; lane++) {
 		const struct fw_port_counts *counts = &port->lanes[lane].directions[direction];
 
@@ -116,18 +110,19 @@ static void add_up(const struct fw_port *port, enum hwcnt_direction direction,
 			totals->packets[kind] += traffic.packets;
 			if (kind == HWCNT_ROCE_MALFORMED)
 				continue;
-			totals->well_formed.packets += traffic.packets;
-			totals->well_formed.bytes += traffic.bytes;
+			totals->well_formed_packets += traffic.packets;
+			totals->well_formed_bytes += traffic.bytes;
 		}
 	}
 }
 
 struct fw_traffic fw_port_traffic(const struct fw_port *port, enum hwcnt_direction direction)
 {
-	struct totals totals;
+	struct hwcnt_roce_totals totals;
 
 	add_up(port, direction, &totals);
-	return totals.well_formed;
+	return (struct fw_traffic){ .packets = totals.well_formed_packets,
+				    .bytes = totals.well_formed_bytes };
 }
 
 int fw_port_read_streams(const struct fw_port *port, u64 first, struct hwcnt_stream_record *records,
@@ -147,10 +142,11 @@ int fw_port_read_streams(const struct fw_port *port, u64 first, struct hwcnt_str
 		VALUE(tx_##name) = tx->total; \
 	} while (0)
 
-static void name_totals(u64 *values, const struct totals *rx, const struct totals *tx)
+void hwcnt_fw_name_totals(u64 values[HWCNT_COUNTERS], const struct hwcnt_roce_totals *rx,
+			  const struct hwcnt_roce_totals *tx)
 {
-	BOTH_WAYS(pkt, well_formed.packets);
-	BOTH_WAYS(bytes, well_formed.bytes);
+	BOTH_WAYS(pkt, well_formed_packets);
+	BOTH_WAYS(bytes, well_formed_bytes);
 	BOTH_WAYS(rc_pkt, packets[HWCNT_ROCE_RC]);
 	BOTH_WAYS(uc_pkt, packets[HWCNT_ROCE_UC]);
 	BOTH_WAYS(ud_pkt, packets[HWCNT_ROCE_UD]);
@@ -174,11 +170,11 @@ static void name_totals(u64 *values, const struct totals *rx, const struct total
 
 void fw_port_read(const struct fw_port *port, u64 values[HWCNT_COUNTERS])
 {
-	struct totals rx, tx;
+	struct hwcnt_roce_totals rx, tx;
 
 	add_up(port, HWCNT_RX, &rx);
 	add_up(port, HWCNT_TX, &tx);
-	name_totals(values, &rx, &tx);
+	hwcnt_fw_name_totals(values, &rx, &tx);
 	read_pauses(port, HWCNT_RX, &VALUE(rx_pause));
 	read_pauses(port, HWCNT_TX, &VALUE(tx_pause));
 }

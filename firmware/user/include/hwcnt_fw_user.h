@@ -22,6 +22,15 @@ void hwcnt_fw_thaw(struct hwcnt_fw *fw);
 void hwcnt_fw_forget_batches(void);
 int hwcnt_fw_resume_in_child(struct hwcnt_fw *fw);
 
+/*
+ * The port's part of the packet path, for a host that keeps the totals itself. It needs no device,
+ * and follows no PSNs. Only one thread at a time may count in @totals, and any may read them.
+ * Returns false if @checks_icrc and the packet's is wrong. A frame that is no RoCE is not counted,
+ * and leaves @roce malformed.
+ */
+bool hwcnt_fw_tally(struct hwcnt_roce_totals *totals, const struct hwcnt_frame *frame,
+		    bool checks_icrc, struct hwcnt_roce_packet *roce);
+
 #define HWCNT_MAX_BURST 64
 
 /*

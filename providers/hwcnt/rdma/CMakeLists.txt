@@ -5,7 +5,7 @@
 function(rdma_part folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
   hwcnt_part(rdma_${folder} PUBLIC_HEADERS ${folder}/include SOURCES ${sources}
-    USES hwcnt_contract hwcnt_fw hwcnt_util provider_run ${ARGN})
+    USES hwcnt_contract hwcnt_fw hwcnt_fw_user hwcnt_util provider_run ${ARGN})
   target_include_directories(rdma_${folder} PRIVATE ${IBVERBS_INCLUDE_DIRS})
   target_compile_options(rdma_${folder} PRIVATE -fvisibility=hidden)
 endfunction()

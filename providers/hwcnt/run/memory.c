@@ -27,6 +27,7 @@ struct run *run_create(void)
 		return NULL;
 	run->start_ns = run_clock_ns();
 	run_set_addresses(run, 0, run_default_mac);
+	run_reset_cc(run);
 	mapped = run;
 	return run;
 }

@@ -1,65 +1,64 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* The firmware that the port's packets pass, and its counters in the run's memory. */
-#include <stdlib.h>
-
-#include "hwcnt_fw.h"
+/*
+ * The firmware's stages that the port's packets pass. They count straight into the run's memory, so
+ * a packet is counted before anything can come of it, and stays so if its process is killed.
+ */
+#include "hwcnt_fw_user.h"
 #include "state.h"
 
-#define LANE 0
-
-struct port_firmware {
-	struct hwcnt_fw *fw;
-	bool has_counted; /* since the counters were published */
-	u64 inherited[HWCNT_COUNTERS]; /* from the slot's earlier processes */
-};
-
-int firmware_start(struct roce_port *port)
+static void count(u64 *value)
 {
-	static const struct hwcnt_fw_host_ops ops;
-	const struct hwcnt_fw_config config = { .ops = &ops,
-						.lanes = 1,
-						.host_follows_psns = true };
-	struct port_firmware *firmware = calloc(1, sizeof(*firmware));
-	int error = firmware ? -hwcnt_fw_create(&config, &firmware->fw) : ENOMEM;
-
-	if (error) {
-		free(firmware);
-		return error;
-	}
-	memcpy(firmware->inherited, port->shared->port_counters, sizeof(firmware->inherited));
-	port->firmware = firmware;
-	return 0;
-}
-
-static bool pass(struct port_firmware *firmware, const struct hwcnt_frame *frame)
-{
-	firmware->has_counted = true;
-	return hwcnt_fw_process(firmware->fw, LANE, frame) == HWCNT_PASS;
+	hwcnt_store(value, hwcnt_load(value) + 1);
 }
 
 bool firmware_pass_out(struct roce_endpoint *endpoint, struct roce_outgoing *packet)
 {
-	struct hwcnt_frame frame = hwcnt_whole_frame(packet->frame, packet->layout.end, HWCNT_TX);
+	const struct hwcnt_frame frame =
+		hwcnt_whole_frame(packet->frame, packet->layout.end, HWCNT_TX);
+	struct roce_port *port = endpoint->port;
+	enum run_way way =
+		!packet->path->is_local && port->run->has_uplink ? RUN_UPLINK : RUN_INSIDE;
+	struct hwcnt_roce_packet roce;
 
-	return pass(endpoint->port->firmware, &frame);
+	hwcnt_fw_tally(&port->shared->port_counts[way].directions[HWCNT_TX], &frame, false, &roce);
+	return true;
+}
+
+/* What leads from the device to itself has its MAC for both addresses. */
+static enum run_way find_way(const struct run *run, const u8 *data, u32 length)
+{
+	if (!run->has_uplink || length < HWCNT_ETHERNET_SIZE)
+		return RUN_INSIDE;
+	return memcmp(data + sizeof(run->mac), run->mac, sizeof(run->mac)) ? RUN_UPLINK :
+									     RUN_INSIDE;
 }
 
 bool firmware_pass_in(struct roce_port *port, const u8 *data, u32 length, u32 flags)
 {
-	struct hwcnt_frame frame = hwcnt_whole_frame(data, length, HWCNT_RX);
+	const struct hwcnt_frame frame = hwcnt_whole_frame(data, length, HWCNT_RX);
+	struct run_port_counts *counts;
+	struct hwcnt_roce_packet roce;
+	bool is_intact;
 
-	return pass(port->firmware, &frame);
+	port->latest_way = find_way(port->run, data, length);
+	counts = &port->shared->port_counts[port->latest_way];
+	is_intact = hwcnt_fw_tally(&counts->directions[HWCNT_RX], &frame, flags & FRAME_HAS_ICRC,
+				   &roce);
+	if (!is_intact)
+		count(&counts->events[RUN_WRONG_ICRC]);
+	return is_intact;
+}
+
+void firmware_note_count(struct roce_port *port, enum run_counter counter)
+{
+	u64 *events = port->shared->port_counts[port->latest_way].directions[HWCNT_RX].events;
+
+	if (counter == RUN_COUNTER_out_of_sequence)
+		count(&events[HWCNT_EVENT_GAP]);
+	else if (counter == RUN_COUNTER_duplicate_request)
+		count(&events[HWCNT_EVENT_DUPLICATE]);
 }
 
 void firmware_publish(struct roce_port *port)
 {
-	struct port_firmware *firmware = port->firmware;
-	u64 values[HWCNT_COUNTERS];
-
-	if (!firmware->has_counted)
-		return;
-	firmware->has_counted = false;
-	hwcnt_fw_read_packet_counts(firmware->fw, values);
-	for (u32 i = 0; i < HWCNT_COUNTERS; i++)
-		hwcnt_store(&port->shared->port_counters[i], firmware->inherited[i] + values[i]);
 }

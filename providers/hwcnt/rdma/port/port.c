@@ -35,8 +35,6 @@ static int start(void *(*serve)(void *port))
 		return EOPNOTSUPP;
 	if (!port->shared)
 		error = shared_attach(port);
-	if (!error && !port->firmware)
-		error = firmware_start(port);
 	if (!error)
 		error = run_start_thread(serve, port);
 	if (error)
@@ -122,6 +120,7 @@ void roce_port_count(struct roce_port *port, enum run_counter counter)
 	u64 *value = &port->shared->transport_counters[counter];
 
 	hwcnt_store(value, hwcnt_load(value) + 1);
+	firmware_note_count(port, counter);
 }
 
 void roce_prepare_fork(void)

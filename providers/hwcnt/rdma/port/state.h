@@ -82,7 +82,7 @@ struct roce_port {
 	atomic_uint idle_polls; /* since the program last armed a CQ, or got a packet */
 	atomic_bool is_polled; /* since the thread last looked */
 
-	struct port_firmware *firmware;
+	enum run_way latest_way; /* of the packet that came in last */
 	u8 scratch[RING_MAX_FRAME]; /* for a frame that is not built in a ring */
 };
 
@@ -140,11 +140,12 @@ void timers_run(struct roce_port *port);
 void progress_once(struct roce_port *port);
 
 /* firmware.c */
-int firmware_start(struct roce_port *port);
 /* Both count a frame, and return false if it is to go no further. */
 bool firmware_pass_out(struct roce_endpoint *endpoint, struct roce_outgoing *packet);
 bool firmware_pass_in(struct roce_port *port, const u8 *frame, u32 length, u32 flags);
-/* Brings the slot's port counters up to date. */
+/* A QP has counted something about the packet that came in last. */
+void firmware_note_count(struct roce_port *port, enum run_counter counter);
+/* Wakes the processes that wait for the port to count. */
 void firmware_publish(struct roce_port *port);
 
 #endif

@@ -13,6 +13,7 @@
 
 #include "hwcnt_roce.h"
 #include "hwcnt_run_counters.h"
+#include "hwcnt_run_firmware.h"
 #include "hwcnt_run_faults.h"
 #include "util/nanoseconds.h"
 
@@ -38,7 +39,8 @@ struct run_slot {
 
 	/* The sums of all those processes. Only the present one writes them. */
 	u64 transport_counters[RUN_COUNTERS] __attribute__((aligned(RUN_CACHE_LINE)));
-	u64 port_counters[HWCNT_COUNTERS];
+	struct run_port_counts port_counts[RUN_WAYS];
+	u64 copied_bytes; /* the tail of its ring of copies for the observers */
 };
 
 struct run {
@@ -56,6 +58,12 @@ struct run {
 
 	u32 qps_numbered __attribute__((aligned(RUN_CACHE_LINE)));
 	struct run_slot slots[RUN_SLOTS];
+
+	u64 queue_counts[HWCNT_QUEUE_COUNTS]; /* of the raw packet QPs of all processes */
+	struct run_congestion congestion __attribute__((aligned(RUN_CACHE_LINE)));
+	struct run_observers observers __attribute__((aligned(RUN_CACHE_LINE)));
+	/* The low bits of the position up to which each observer has read each slot's copies. */
+	u32 observed_bytes[RUN_OBSERVERS][RUN_SLOTS];
 };
 
 /* file.c */
@@ -141,6 +149,37 @@ struct run_fault_watch {
 
 /* Sleeps until a fault may have started or ended since the last call returned. */
 void run_await_fault_change(struct run *run, struct run_fault_watch *watch);
+
+/* counters.c. None of these values ever falls. */
+
+/*
+ * The port's counters. Those of packets are of the RC, UC and UD QPs alone, since each process
+ * hears the frames of a capture, a wire or an interface for itself. Those of queues include the raw
+ * packet QPs of all processes. Which are HWCNT_COUNTER_INVALID never changes.
+ */
+void run_read_port_counters(const struct run *run, u64 values[HWCNT_COUNTERS]);
+/*
+ * Adds the RC, UC and UD QPs' share to what a process's own firmware has counted. If that
+ * @hears_uplink, it has the packets of other machines already.
+ */
+void run_add_port_counters(const struct run *run, bool hears_uplink, u64 values[HWCNT_COUNTERS]);
+u64 run_read_transport_counter(const struct run *run, enum run_counter counter);
+u64 run_read_port_event(const struct run *run, enum run_port_event event);
+
+/* congestion.c */
+
+void run_reset_cc(struct run *run);
+/* Each is in its range, whatever the shared memory holds. */
+void run_read_cc_parameters(const struct run *run, u32 parameters[HWCNT_CC_PARAMETER_COUNT]);
+/* Runs one of the firmware's five commands for congestion control. Returns 0 or an errno. */
+int run_execute_cc(struct run *run, u16 opcode, void *payload, size_t size);
+/* False if the entry is free, or its process has ended. */
+bool run_flow_is_owned(const struct run *run, u64 owner);
+
+/* locks.c */
+
+/* Whether a process holds the lock on a byte of the run's file, or that cannot be told. */
+bool run_byte_is_locked(u32 byte);
 
 /* thread.c */
 
