@@ -67,7 +67,7 @@ static void describe_infiniband(struct hwcnt_frame *frame)
 			MIN(frame->length, 4u * ((frame->data[4] & 7) << 8 | frame->data[5]));
 }
 
-static const struct hwcnt_frame *withhold(const struct hwcnt_frame *frame, u32 index)
+const struct hwcnt_frame *capture_withhold(const struct hwcnt_frame *frame, u32 index)
 {
 	return NULL;
 }
@@ -99,7 +99,7 @@ void capture_frame(struct hwcnt_frame *frame, const struct capture_record *recor
 
 	/* No QP gets a part of a frame as if it were the whole. */
 	if (record->captured < record->length || link_type == DLT_INFINIBAND)
-		frame->as_on_wire = withhold;
+		frame->as_on_wire = capture_withhold;
 	if (link_type == DLT_INFINIBAND) {
 		describe_infiniband(frame);
 		return;

@@ -6,6 +6,9 @@
  * Each process has its own position in the ring. Only the owner gives slots back to the kernel, and
  * after a fork it leaves the newest half for the others. The owner is whoever has the lock on the
  * shared page's file, which a fork does not pass on and an exit frees.
+ *
+ * Of a frame that is longer than a slot, the kernel also puts a whole copy in the socket's queue,
+ * if that has room. Only the owner reads those.
  */
 #include <arpa/inet.h>
 #include <errno.h>
@@ -23,6 +26,7 @@
 #include "hwcnt_capture.h"
 #include "hwcnt_interface.h"
 #include "hwcnt_tap.h"
+#include "segments.h"
 
 /* A ring's slots are all of one size, so the longest frames would leave it too few. */
 #define LONGEST_MTU 9216
@@ -30,13 +34,24 @@
 #define BLOCK_BYTES (128 << 10)
 /* The kernel's header, and what it leaves free in order to align the network header. */
 #define SLOT_OVERHEAD (TPACKET_ALIGN(TPACKET2_HDRLEN) + 2 * TPACKET_ALIGNMENT)
+/* With BIG TCP. */
+#define LONGEST_BUFFER (512 << 10)
 /* The socket hears nothing when an interface that is down is deleted. */
 #define DOWN_POLL_MS 10
 
 struct shared_page {
 	u64 released; /* the position of the oldest frame that the ring still holds */
+	u64 dequeued; /* the frames before this position have no copy in the queue any more */
+	u64 accepted; /* by the ring, when the kernel was last asked for its drops */
+	u64 released_then;
 	bool has_followers;
-	bool has_overflowed;
+	u8 loss; /* 0, TAP_OVERFLOW or TAP_UNSPLIT */
+};
+
+struct splitter {
+	struct virtio_net_hdr offloads;
+	u8 buffer[LONGEST_BUFFER]; /* follows that header, as the socket gives it */
+	u8 segment[SEGMENT_MAX_SIZE];
 };
 
 struct tap {
@@ -46,7 +61,7 @@ struct tap {
 	int page_file;
 	u8 *ring;
 	struct shared_page *shared;
-	u32 snap_length;
+	struct splitter *splitter; /* or NULL */
 	u32 slot_size;
 	u32 slots_per_block;
 	u32 slots;
@@ -113,19 +128,42 @@ static enum tap_status next_slot(struct tap *tap, const struct tpacket2_hdr **ne
 	return is_filled ? TAP_FRAME : TAP_EMPTY;
 }
 
-static void describe(const struct tap *tap, const struct tpacket2_hdr *slot,
-		     struct hwcnt_frame *frame)
+/* Copies of earlier frames are still queued if this process has read those as a follower. */
+static bool dequeue_copy(struct tap *tap, const struct tpacket2_hdr *slot)
+{
+	struct splitter *splitter = tap->splitter;
+	ssize_t size;
+
+	if (!(slot->tp_status & TP_STATUS_COPY) || !tap->is_owner ||
+	    tap->position < tap->shared->dequeued)
+		return false;
+	tap->shared->dequeued = tap->position + 1;
+	do {
+		size = recv(tap->socket, splitter, offsetof(struct splitter, segment),
+			    MSG_DONTWAIT | MSG_TRUNC);
+		if (size == (ssize_t)(sizeof(splitter->offloads) + slot->tp_len) &&
+		    !memcmp(splitter->buffer, (const u8 *)slot + slot->tp_mac, slot->tp_snaplen))
+			return slot->tp_len <= sizeof(splitter->buffer);
+	} while (size >= 0 || errno == ENETDOWN);
+	return false;
+}
+
+static void describe(struct tap *tap, const struct tpacket2_hdr *slot, struct hwcnt_frame *frame)
 {
 	const struct sockaddr_ll *origin =
 		(const void *)((const u8 *)slot + TPACKET_ALIGN(sizeof(*slot)));
-	const struct capture_record record = {
+	struct capture_record record = {
 		.data = (const u8 *)slot + slot->tp_mac,
-		.captured = MIN(slot->tp_snaplen, tap->snap_length),
+		.captured = slot->tp_snaplen,
 		.length = slot->tp_len,
 		.time_ns = slot->tp_sec * 1000000000ull + slot->tp_nsec,
 		.link_type = DLT_EN10MB,
 	};
 
+	if (dequeue_copy(tap, slot)) {
+		record.data = tap->splitter->buffer;
+		record.captured = record.length;
+	}
 	capture_frame(frame, &record);
 	frame->direction = origin->sll_pkttype == PACKET_OUTGOING ? HWCNT_TX : HWCNT_RX;
 	if (slot->tp_status & TP_STATUS_VLAN_VALID) {
@@ -139,13 +177,20 @@ static void describe(const struct tap *tap, const struct tpacket2_hdr *slot,
 /* Asking resets the kernel's count, so the answer is kept for all. */
 static void note_drops(struct tap *tap)
 {
+	struct shared_page *shared = tap->shared;
 	struct tpacket_stats stats;
 	socklen_t size = sizeof(stats);
 
-	if (tap->is_owner &&
-	    !getsockopt(tap->socket, SOL_PACKET, PACKET_STATISTICS, &stats, &size) &&
-	    stats.tp_drops)
-		hwcnt_store_release(&tap->shared->has_overflowed, true);
+	if (!tap->is_owner || getsockopt(tap->socket, SOL_PACKET, PACKET_STATISTICS, &stats, &size))
+		return;
+	shared->accepted += stats.tp_packets - stats.tp_drops;
+	if (stats.tp_drops && !shared->loss) {
+		bool had_room = shared->accepted < shared->released_then + tap->slots;
+
+		hwcnt_store_release(&shared->loss,
+				    had_room && tap->splitter ? TAP_UNSPLIT : TAP_OVERFLOW);
+	}
+	shared->released_then = shared->released;
 }
 
 static bool is_bound(const struct tap *tap)
@@ -167,7 +212,15 @@ enum tap_status tap_drain(struct tap *tap, void (*take)(void *argument, struct h
 	/* One lap includes all that had arrived before. */
 	for (u32 left = tap->slots; left && (status = next_slot(tap, &slot)) == TAP_FRAME; left--) {
 		describe(tap, slot, &frame);
-		take(argument, &frame);
+		if (tap->splitter) {
+			struct virtio_net_hdr offloads;
+
+			memcpy(&offloads, (const u8 *)slot + slot->tp_mac - sizeof(offloads),
+			       sizeof(offloads));
+			segments_take(&frame, &offloads, tap->splitter->segment, take, argument);
+		} else {
+			take(argument, &frame);
+		}
 		tap->position++;
 		if (tap->is_owner)
 			release_slots(tap);
@@ -190,9 +243,9 @@ enum tap_status tap_read(struct tap *tap, void (*take)(void *argument, struct hw
 
 	status = tap_drain(tap, take, argument);
 	note_drops(tap);
-	if (status == TAP_OVERFLOW || hwcnt_load_acquire(&tap->shared->has_overflowed))
+	if (status == TAP_OVERFLOW)
 		return TAP_OVERFLOW;
-	return TAP_EMPTY;
+	return hwcnt_load_acquire(&tap->shared->loss) ?: TAP_EMPTY;
 }
 
 void tap_wait(struct tap *tap)
@@ -249,13 +302,31 @@ static void *map_shared(int fd, size_t size)
 	return memory == MAP_FAILED ? NULL : memory;
 }
 
+static int start_splitting(struct tap *tap)
+{
+	/* The kernel doubles the size. */
+	const int on = 1, size = RING_BYTES / 2;
+
+	tap->splitter = malloc(sizeof(*tap->splitter));
+	if (!tap->splitter)
+		return ENOMEM;
+	if (setsockopt(tap->socket, SOL_PACKET, PACKET_VNET_HDR, &on, sizeof(on)) ||
+	    setsockopt(tap->socket, SOL_PACKET, PACKET_COPY_THRESH, &on, sizeof(on)))
+		return errno;
+	/* Without CAP_NET_ADMIN, net.core.rmem_max is the limit. */
+	if (setsockopt(tap->socket, SOL_SOCKET, SO_RCVBUFFORCE, &size, sizeof(size)) &&
+	    setsockopt(tap->socket, SOL_SOCKET, SO_RCVBUF, &size, sizeof(size)))
+		return errno;
+	return 0;
+}
+
 static int create_ring(struct tap *tap, u32 mtu)
 {
 	const int version = TPACKET_V2;
 	struct tpacket_req request = { BLOCK_BYTES, RING_BYTES / BLOCK_BYTES, 0, 0 };
+	u32 snap_length = MIN(mtu, LONGEST_MTU) + ETH_HLEN + 2 * HWCNT_VLAN_SIZE;
 
-	tap->snap_length = MIN(mtu, LONGEST_MTU) + ETH_HLEN + 2 * HWCNT_VLAN_SIZE;
-	tap->slot_size = request.tp_frame_size = TPACKET_ALIGN(SLOT_OVERHEAD + tap->snap_length);
+	tap->slot_size = request.tp_frame_size = TPACKET_ALIGN(SLOT_OVERHEAD + snap_length);
 	tap->slots_per_block = BLOCK_BYTES / tap->slot_size;
 	tap->slots = request.tp_frame_nr = tap->slots_per_block * request.tp_block_nr;
 	if (setsockopt(tap->socket, SOL_PACKET, PACKET_VERSION, &version, sizeof(version)) ||
@@ -277,7 +348,7 @@ static int create_shared_page(struct tap *tap)
 	return tap->is_owner ? 0 : errno;
 }
 
-static int start(struct tap *tap)
+static int start(struct tap *tap, bool splits)
 {
 	const struct sockaddr_ll address = {
 		.sll_family = AF_PACKET,
@@ -291,6 +362,8 @@ static int start(struct tap *tap)
 	if (tap->socket < 0)
 		return errno;
 	error = interface_query_link(tap->socket, tap->index, &link);
+	if (!error && splits)
+		error = start_splitting(tap);
 	if (!error)
 		error = create_ring(tap, link.mtu);
 	if (!error)
@@ -302,7 +375,7 @@ static int start(struct tap *tap)
 	return error;
 }
 
-int tap_open(unsigned int index, struct tap **opened)
+static int open_tap(unsigned int index, bool splits, struct tap **opened)
 {
 	struct tap *tap = malloc(sizeof(*tap));
 	int error;
@@ -310,12 +383,22 @@ int tap_open(unsigned int index, struct tap **opened)
 	if (!tap)
 		return ENOMEM;
 	*tap = (struct tap){ .index = index, .socket = -1, .poller = -1, .page_file = -1 };
-	error = start(tap);
+	error = start(tap, splits);
 	if (error)
 		tap_close(tap);
 	else
 		*opened = tap;
 	return error;
+}
+
+int tap_open(unsigned int index, struct tap **opened)
+{
+	return open_tap(index, false, opened);
+}
+
+int tap_open_splitting(unsigned int index, struct tap **opened)
+{
+	return open_tap(index, true, opened);
 }
 
 void tap_close(struct tap *tap)
@@ -327,6 +410,7 @@ void tap_close(struct tap *tap)
 	close(tap->page_file);
 	close(tap->poller);
 	close(tap->socket);
+	free(tap->splitter);
 	free(tap);
 }
 

@@ -65,6 +65,8 @@ void read_ahead_stop(struct read_ahead *ahead);
 bool capture_knows_link_type(int link_type);
 /* Describes one received packet. @frame points into the record's data. */
 void capture_frame(struct hwcnt_frame *frame, const struct capture_record *record);
+/* The as_on_wire() of a frame that no QP is to get. */
+const struct hwcnt_frame *capture_withhold(const struct hwcnt_frame *frame, u32 index);
 /* Equal for the frames that were recorded at one interface, in one direction. */
 u64 capture_vantage(const struct capture_record *record);
 

@@ -11,11 +11,14 @@ enum tap_status {
 	TAP_FRAME,
 	TAP_EMPTY,
 	TAP_OVERFLOW, /* frames were lost */
+	TAP_UNSPLIT, /* the kernel withheld a merged buffer that it cannot describe */
 	TAP_GONE, /* the interface, or the tap's socket */
 };
 
 /* Returns 0 or a positive errno. */
 int tap_open(unsigned int index, struct tap **opened);
+/* This tap gives the packets that a merged buffer is on the wire, with their checksums done. */
+int tap_open_splitting(unsigned int index, struct tap **opened);
 void tap_close(struct tap *tap);
 /* For an errno of tap_open(). */
 const char *tap_strerror(int error);
@@ -42,11 +45,5 @@ void tap_prepare_fork(struct tap *tap);
 int tap_resume_in_child(struct tap *tap);
 /* Whether this process is the one that opened the tap, or has outlived that. */
 bool tap_is_owned(const struct tap *tap);
-
-/*
- * A packet socket sees a GSO or GRO buffer as one long frame, without its segment size. This counts
- * a TCP frame that exceeds @mtu as the fewest segments that fit.
- */
-void tap_count_segments(struct hwcnt_frame *frame, u32 mtu);
 
 #endif

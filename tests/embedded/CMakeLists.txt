@@ -10,7 +10,7 @@ target_link_libraries(discover_plugin PRIVATE PkgConfig::IBVERBS)
 set_target_properties(discover_plugin PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 set_target_properties(discover PROPERTIES BUILD_RPATH ${CMAKE_CURRENT_BINARY_DIR})
 
-set(tests bench failures forks)
+set(tests bench failures forks merged)
 # Programs without a sanitizer cannot load a library that has one.
 if(NOT HWCNT_SANITIZE)
   list(APPEND tests discovery stock)

@@ -14,8 +14,6 @@ struct live {
 	struct own_file sender; /* not the tap's socket, which would not hear its own frames */
 	unsigned int index;
 	u8 mac[6];
-	u32 mtu;
-	bool knows_mtu; /* it has been asked for since this reading began */
 };
 
 static u32 query_mtu(struct embedded_device *device)
@@ -27,15 +25,7 @@ static u32 query_mtu(struct embedded_device *device)
 
 static void count_frame(void *argument, struct hwcnt_frame *frame)
 {
-	struct embedded_device *device = argument;
-	struct live *live = device->source;
-
-	if (!live->knows_mtu && frame->length > live->mtu) {
-		live->mtu = query_mtu(device) ?: live->mtu;
-		live->knows_mtu = true;
-	}
-	tap_count_segments(frame, live->mtu);
-	embedded_receive(device, frame, false);
+	embedded_receive(argument, frame, false);
 }
 
 static void catch_up(struct embedded_device *device)
@@ -44,7 +34,6 @@ static void catch_up(struct embedded_device *device)
 	enum tap_status status = TAP_EMPTY;
 
 	pthread_mutex_lock(&device->source_lock);
-	live->knows_mtu = false;
 	if (!device->gone)
 		status = tap_read(live->tap, count_frame, device);
 	device->defers_failure_message = !tap_is_owned(live->tap);
@@ -52,6 +41,12 @@ static void catch_up(struct embedded_device *device)
 		embedded_device_lose(
 			device,
 			"frames came faster than they were counted, and its ring overflowed");
+	else if (status == TAP_UNSPLIT)
+		embedded_device_lose(
+			device,
+			"this kernel cannot give the segment size of a merged buffer (UDP needs Linux 6.2); "
+			"use 'ethtool -K IF gro off tx-udp-segmentation off tx-sctp-segmentation off', "
+			"also on a veth's peer");
 	else if (status == TAP_GONE)
 		embedded_device_lose(
 			device, "its interface has gone, or the program has closed its socket");
@@ -131,11 +126,10 @@ static int start_listening(struct embedded_device *device)
 		return errno;
 	error = interface_query_link(live->sender.number, live->index, &link);
 	if (!error)
-		error = tap_open(live->index, &live->tap);
+		error = tap_open_splitting(live->index, &live->tap);
 	if (error)
 		return error;
 	memcpy(live->mac, link.mac, sizeof(live->mac));
-	live->mtu = link.mtu;
 	return run_start_thread(listen_forever, device);
 }
 
