@@ -73,3 +73,13 @@ install_kubernetes()
 	quietly micromamba create -y -p "$1" --override-channels -c conda-forge \
 		etcd kubernetes-client kubernetes-server
 }
+
+# install_newer_rdma_core DIRECTORY
+# It stands for a program's own copy. Without micromamba, the test that needs it is skipped.
+install_newer_rdma_core()
+{
+	[[ ! -x $1/bin/ibv_devinfo ]] && command -v micromamba >/dev/null || return 0
+
+	note "installing rdma-core in $1"
+	quietly micromamba create -y -p "$1" --override-channels -c conda-forge 'rdma-core>=57,<66'
+}

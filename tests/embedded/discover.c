@@ -2,8 +2,6 @@
 /*
  * Finds a device in the ways of other people's programs, and prints what it found.
  *
- *   discover plugin          through a module that links libibverbs
- *   discover dlsym|dlvsym    through a handle of libibverbs
  *   discover gid             prints GID 0, its type, its interface and the P_Key
  *   discover bind ADDRESS    through a handle of librdmacm
  */
@@ -29,8 +27,6 @@ static void *find(const char *library, const char *function)
 
 #define VERBS(function) FROM("libibverbs.so.1", function)
 #define CM(function) FROM("librdmacm.so.1", function)
-
-const char *first_device(void);
 
 static struct ibv_device *first_of(struct ibv_device **list)
 {
@@ -82,17 +78,8 @@ static void print_bound(const char *address)
 int main(int argc, char **argv)
 {
 	const char *way = argc > 1 ? argv[1] : "";
-	__typeof__(&ibv_get_device_list) versioned;
 
-	if (!strcmp(way, "plugin")) {
-		puts(FROM("libdiscover_plugin.so", first_device)());
-	} else if (!strcmp(way, "dlsym")) {
-		puts(first_of(VERBS(ibv_get_device_list)(NULL))->name);
-	} else if (!strcmp(way, "dlvsym")) {
-		versioned = dlvsym(dlopen("libibverbs.so.1", RTLD_NOW), "ibv_get_device_list",
-				   "IBVERBS_1.1");
-		puts(first_of(versioned(NULL))->name);
-	} else if (!strcmp(way, "gid")) {
+	if (!strcmp(way, "gid")) {
 		print_gid();
 	} else if (!strcmp(way, "bind") && argc == 3) {
 		print_bound(argv[2]);

@@ -7,6 +7,9 @@ const char *first_device(void);
 const char *first_device(void)
 {
 	struct ibv_device **list = ibv_get_device_list(NULL);
+	struct ibv_context *context = list && *list ? ibv_open_device(*list) : NULL;
 
-	return list && *list ? ibv_get_device_name(*list) : "none";
+	if (!context || !ibv_alloc_pd(context) || ibv_close_device(context))
+		return "none";
+	return ibv_get_device_name(*list);
 }

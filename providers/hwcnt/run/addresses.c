@@ -27,7 +27,9 @@ static void add_gid(struct run *run, const union hwcnt_address *gid)
 {
 	u32 count = run_count_gids(run);
 
-	if (count == RUN_GIDS)
+	/* An interface can have one address twice, with different prefixes. GID 0 is of another
+	 * type. */
+	if (count == RUN_GIDS || run_find_gid(run, gid) > 0)
 		return;
 	run->gids[count] = *gid;
 	hwcnt_store_release(&run->gid_count, count + 1);
