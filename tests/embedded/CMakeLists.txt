@@ -20,7 +20,7 @@ set_target_properties(load_plugin PROPERTIES BUILD_RPATH $ORIGIN
 set(tests bench failures forks merged)
 # Programs without a sanitizer cannot load a library that has one.
 if(NOT HWCNT_SANITIZE)
-  list(APPEND tests discovery newer_verbs stock)
+  list(APPEND tests discovery newer_verbs stock uplink)
 endif()
 foreach(name ${tests})
   add_python_test(embedded.${name} NAMESPACE test_${name})

@@ -135,6 +135,11 @@ void preload_interface(const char *name)
 	preload_addresses_of(name);
 }
 
+void preload_uplink(void)
+{
+	run_get()->has_uplink = true;
+}
+
 void preload_wire(void)
 {
 	preload();

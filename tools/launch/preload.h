@@ -11,6 +11,8 @@
 void preload_capture(const char *path, bool realtime);
 void preload_interface(const char *name);
 void preload_wire(void);
+/* After preload_interface(), for a run with a server. RoCE then reaches other hosts. */
+void preload_uplink(void);
 
 /* These add to it, and exit in the same way. */
 void preload_addresses_of(const char *interface);

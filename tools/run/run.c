@@ -120,6 +120,8 @@ int run_main(int argc, char **argv)
 	/* Last, so that a mistake elsewhere leaves the file as it was. */
 	if (options.recording)
 		preload_recording(options.recording);
+	if (options.interface)
+		preload_uplink();
 	start_server();
 	execvp(argv[optind], argv + optind);
 	err(errno == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN, "%s", argv[optind]);

@@ -33,5 +33,6 @@ int main(void)
 	allow_many_files();
 	if (loop_open() || lifetime_watch() || requests_listen(STDIN_FILENO))
 		return EXIT_FAILURE;
+	requests_serve(RUN_OPEN_UPLINK, uplink_take_request);
 	loop_run();
 }

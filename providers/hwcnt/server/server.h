@@ -6,6 +6,11 @@
 #include "hwcnt_run_request.h"
 #include "loop.h"
 
+struct roce_port;
+
+/* gsi.c. Starts the port, and opens QP 1 once. */
+int gsi_open(struct roce_port **port);
+
 /* lifetime.c. Has the main thread call exit() once the run is over, or on SIGTERM. */
 int lifetime_watch(void);
 
@@ -16,5 +21,11 @@ typedef int request_handler(const void *request, size_t size, struct run_answer 
 
 int requests_listen(int listener);
 void requests_serve(enum run_service service, request_handler *handler);
+
+/* uplink.c */
+
+/* Without the port's lock. Does nothing if the run has no uplink, or it is open. */
+int uplink_open(void);
+request_handler uplink_take_request;
 
 #endif

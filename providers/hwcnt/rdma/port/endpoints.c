@@ -38,6 +38,10 @@ static u32 claim_any(struct roce_port *port)
 
 int roce_endpoint_open(struct roce_port *port, struct roce_endpoint *endpoint, u32 number)
 {
+	int error = number == ROCE_GSI_QP ? 0 : uplink_ask(port);
+
+	if (error)
+		return error;
 	if (number && !claim(port, number))
 		return EADDRINUSE;
 	endpoint->number = number ?: claim_any(port);

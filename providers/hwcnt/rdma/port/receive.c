@@ -14,6 +14,8 @@ static void take_frame(struct roce_port *port, const u8 *data, u32 length, u32 f
 	struct roce_endpoint *endpoint;
 	struct roce_packet packet;
 
+	if (port->uplink && uplink_send(port, data, length, flags))
+		return;
 	if (!firmware_pass_in(port, data, length, flags) ||
 	    !hwcnt_packet_read(&frame, &packet.route, &packet.headers, &layout) ||
 	    layout.end > length)

@@ -8,12 +8,10 @@
 
 #include <sys/param.h>
 
-#include "hwcnt_headers.h"
-#include "hwcnt_psn.h"
-#include "hwcnt_run.h"
+#include "roce_port.h"
 
 #define RING_SIZE (512u << 10)
-#define RING_MAX_FRAME (HWCNT_MAX_HEADERS_SIZE + HWCNT_MAX_PATH_MTU + HWCNT_MAX_TRAILER_SIZE)
+#define RING_MAX_FRAME ROCE_MAX_FRAME
 
 struct ring_record {
 	u32 length;

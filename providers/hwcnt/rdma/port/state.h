@@ -79,6 +79,9 @@ struct roce_port {
 	struct roce_peer *unpublished;
 	struct roce_peer *_Atomic last_peer; /* to which a packet was last sent */
 
+	bool is_uplink_open;
+	struct roce_uplink *uplink; /* only in the process that has QP 1 */
+
 	atomic_uint idle_polls; /* since the program last armed a CQ, or got a packet */
 	atomic_bool is_polled; /* since the thread last looked */
 
@@ -132,6 +135,13 @@ void network_carry_in(struct roce_port *port, struct roce_peer *peer, const u8 *
 
 /* receive.c. Takes the frames that have come so far. */
 void receive_from(struct roce_peer *peer);
+
+/* uplink.c */
+
+/* Has the server open the uplink, if the run has one. It says why if that fails. */
+int uplink_ask(struct roce_port *port);
+/* Returns false if the frame is not for another host. */
+bool uplink_send(struct roce_port *port, const u8 *frame, u32 length, u32 flags);
 
 /* timers.c */
 void timers_run(struct roce_port *port);

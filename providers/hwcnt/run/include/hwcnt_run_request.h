@@ -13,6 +13,7 @@
 enum run_service {
 	RUN_OPEN_CM_CHANNEL,
 	RUN_CM_COMMAND,
+	RUN_OPEN_UPLINK,
 	RUN_SERVICES,
 };
 

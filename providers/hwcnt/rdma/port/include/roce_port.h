@@ -13,11 +13,13 @@
 #include <uthash.h>
 
 #include "hwcnt_headers.h"
+#include "hwcnt_psn.h"
 #include "hwcnt_run.h"
 
 #define ROCE_DEFAULT_PKEY 0xffff
 /* The QP of the connection manager. */
 #define ROCE_GSI_QP 1
+#define ROCE_MAX_FRAME (HWCNT_MAX_HEADERS_SIZE + HWCNT_MAX_PATH_MTU + HWCNT_MAX_TRAILER_SIZE)
 
 struct roce_port;
 struct roce_endpoint;
@@ -145,6 +147,21 @@ struct roce_address {
 /* EINVAL if one address is IPv4 and the other is not. */
 int roce_path_init(struct roce_path *path, const struct run *run,
 		   const struct roce_address *address, u32 source_qp, u32 dest_qp);
+
+/* uplink.c. These are for the process that has QP 1. */
+
+struct roce_uplink {
+	/* Sends the packet that starts at the IP header @ip, or loses it. */
+	void (*send)(struct roce_uplink *uplink, const struct hwcnt_route *route, const u8 *ip,
+		     u32 size);
+};
+
+/* From now on it gets the run's packets for other hosts. */
+void roce_port_set_uplink(struct roce_port *port, struct roce_uplink *uplink);
+/* Hands a frame of at most ROCE_MAX_FRAME to the process of its QP, and never waits for that. */
+void roce_port_take_from_uplink(struct roce_port *port, const u8 *frame, u32 length);
+/* Without the lock. Takes the packets that are on their way to this process. */
+void roce_port_drain(struct roce_port *port);
 
 /* send.c */
 
