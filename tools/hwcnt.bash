@@ -100,6 +100,8 @@ _hwcnt()
 	--netdev:* | --like:*) wanted=interfaces ;;
 	--from:*) wanted=origins ;;
 	--by:*) wanted=kinds ;;
+	--fault:*) wanted=faults ;;
+	--seed:*) wanted=nothing ;;
 	--sysfs:* | --pcap:* | --write:* | -o:* | --output:*) wanted=files ;;
 	--since:* | --config:* | --svg:*) wanted=files ;;
 	--topology:* | --html:* | --node-name-map:* | --mkey-file:*) wanted=files ;;
@@ -126,6 +128,10 @@ _hwcnt()
 	commands) _hwcnt_offer_lines < <("$hwcnt" --help | sed -n 's/^  \([a-z]\+\) .*/\1/p') ;;
 	options) _hwcnt_offer_options '' < <("$hwcnt" "$command" --help 2>/dev/null) ;;
 	kinds) _hwcnt_offer qp process job pod unit user ;;
+	faults)
+		_hwcnt_offer drop corrupt duplicate reorder mark delay not-ready qp-error port-down device-fatal
+		compopt -o nospace 2>/dev/null
+		;;
 	counters) _hwcnt_offer_lines < <("$hwcnt" explain | sed '1d; s/ .*//') ;;
 	names) _hwcnt_offer_lines < <({ "$hwcnt" explain && "$hwcnt" check --kinds; } | grep -o '^[a-z][a-z0-9_]*') ;;
 	devices) _hwcnt_offer_entries /sys/class/infiniband ;;
@@ -137,7 +143,7 @@ _hwcnt()
 	files | nothing) ;;
 	esac
 	# With no offer, bash would fall back on file names.
-	[[ $wanted != @(cc|sim|nothing|commands) ]] || compopt +o default 2>/dev/null
+	[[ $wanted != @(cc|sim|nothing|commands|faults) ]] || compopt +o default 2>/dev/null
 	return 0
 }
 

@@ -289,6 +289,9 @@ struct hwcnt_layout {
 };
 
 void hwcnt_fw_locate(const struct hwcnt_frame *frame, struct hwcnt_layout *layout);
+/* Whether a rule with this value and mask would match @frame. */
+bool hwcnt_fw_matches(const struct hwcnt_frame *frame, const union hwcnt_frame_key *value,
+		      const union hwcnt_frame_key *mask);
 
 enum hwcnt_frame_verdict {
 	HWCNT_PASS,

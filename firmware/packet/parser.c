@@ -381,3 +381,16 @@ void hwcnt_fw_locate(const struct hwcnt_frame *frame, struct hwcnt_layout *layou
 
 	fw_parse(frame, &key, layout);
 }
+
+bool hwcnt_fw_matches(const struct hwcnt_frame *frame, const union hwcnt_frame_key *value,
+		      const union hwcnt_frame_key *mask)
+{
+	struct hwcnt_layout layout;
+	union hwcnt_frame_key key;
+	u64 difference = 0;
+
+	fw_parse(frame, &key, &layout);
+	for (u32 i = 0; i < HWCNT_FRAME_KEY_WORDS; i++)
+		difference |= (key.words[i] ^ value->words[i]) & mask->words[i];
+	return !difference;
+}

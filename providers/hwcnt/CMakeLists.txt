@@ -10,11 +10,12 @@ if(NOT HWCNT_PROVIDER)
   return()
 endif()
 add_subdirectory(transport)
+add_subdirectory(match)
 add_subdirectory(verbs)
 
 # Some tests link these, so that they can stand in for the calls that they make.
 add_library(hwcntdv_objects INTERFACE)
-foreach(part provider_layouts provider_abi provider_transport provider_verbs)
+foreach(part provider_layouts provider_abi provider_match provider_transport provider_verbs)
   target_compile_options(${part} PRIVATE -fno-semantic-interposition)
   target_sources(hwcntdv_objects INTERFACE $<TARGET_OBJECTS:${part}>)
 endforeach()

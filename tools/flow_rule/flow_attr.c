@@ -32,10 +32,3 @@ bool flow_attr_add_count(struct flow_attr *flow, struct ibv_counters *counters)
 
 	return flow_attr_add(flow, &spec, sizeof(spec));
 }
-
-struct ibv_flow *flow_attr_create(struct flow_attr *flow, struct ibv_qp *qp)
-{
-	if (flow->count_only)
-		return hwcntdv_create_count_rule(qp->context, &flow->attr);
-	return ibv_create_flow(qp, &flow->attr);
-}

@@ -30,7 +30,15 @@ const char *flow_attr_parse(struct flow_attr *flow, const char *text);
 /* The same for a count-only rule, which has no type, priority or action. */
 const char *flow_attr_parse_match(struct flow_attr *flow, const char *text);
 
-/* Creates the flow on @qp, or the count-only rule on its context. */
-struct ibv_flow *flow_attr_create(struct flow_attr *flow, struct ibv_qp *qp);
+/*
+ * Creates the flow on @qp, or the count-only rule on its context. It is inline, so that a program
+ * that only parses needs no libibverbs.
+ */
+static inline struct ibv_flow *flow_attr_create(struct flow_attr *flow, struct ibv_qp *qp)
+{
+	if (flow->count_only)
+		return hwcntdv_create_count_rule(qp->context, &flow->attr);
+	return ibv_create_flow(qp, &flow->attr);
+}
 
 #endif

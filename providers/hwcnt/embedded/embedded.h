@@ -26,6 +26,7 @@ struct embedded_device;
 /* Calls return 0 or a positive errno. */
 struct source_ops {
 	u32 caps; /* enum hwcnt_cap */
+	bool applies_faults; /* to the frames that it transmits, which it then records too */
 	/* Sets the device's source, or fails, says why and leaves nothing behind. */
 	int (*open)(struct embedded_device *device);
 	/* Optional. Under the source's lock, before a fork. */
@@ -69,6 +70,8 @@ struct embedded_device {
 	atomic_bool has_rings;
 	atomic_bool has_stopped; /* it has sent the signal of HWCNT_ENV_STOP_AFTER_NS */
 	struct own_file recording; /* of HWCNT_ENV_WRITE; without that, its number is -1 */
+	_Atomic u64 raw_frames; /* that it has sent in a run with faults */
+	u64 watched_since_ns;
 	struct embedded_device *next;
 
 	/* A forked child may never use its copy, so a failure is printed only once it does. */
@@ -78,6 +81,7 @@ struct embedded_device {
 
 	pthread_mutex_t lock; /* for all below, and for the sessions' objects */
 	struct hwcnt_session *sessions;
+	u32 link_changes; /* of which the sessions have been told */
 	u32 pds;
 	u32 cqs;
 	u32 qps;
@@ -170,7 +174,15 @@ extern const struct source_ops wire_source;
 
 /* recording.c */
 int embedded_open_recording(struct embedded_device *device);
-void embedded_record(struct embedded_device *device, const struct mmsghdr *messages, u32 count);
+/* Returns false if it cannot, and the device has then failed. */
+bool embedded_record(struct embedded_device *device, const struct iovec *frame);
+
+/* faults.c */
+/* For a device that is new, or inherited by a fork. It may fail at once. */
+void embedded_watch_faults(struct embedded_device *device);
+/* May change a raw frame. Returns how many copies of it there are. */
+u32 embedded_apply_faults(struct embedded_device *device, const struct iovec *frame, bool *is_lost);
+bool embedded_port_is_down(void);
 
 /* stop.c. The capture has ended. */
 void embedded_stop_later(struct embedded_device *device);

@@ -96,6 +96,8 @@ static void inherit(struct embedded_device *device)
 		error = device->ops->resume_in_child(device);
 	if (error)
 		embedded_device_lose(device, "it cannot go on after a fork: %s", strerror(error));
+	if (!device->gone)
+		embedded_watch_faults(device);
 }
 
 static void start_child(void)

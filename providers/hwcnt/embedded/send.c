@@ -49,6 +49,21 @@ static int gather(struct batch *batch, const struct hwcnt_send_piece *pieces, u3
 	return 0;
 }
 
+static u32 transmit(struct embedded_device *device, const struct batch *batch)
+{
+	u32 taken;
+
+	if (device->ops->applies_faults)
+		return device->ops->transmit(device, batch->messages, batch->count);
+	if (embedded_port_is_down())
+		return batch->count;
+	taken = device->ops->transmit(device, batch->messages, batch->count);
+	for (u32 i = 0; i < taken && i < batch->count; i++)
+		if (batch->messages[i].msg_len && !embedded_record(device, &batch->frames[i]))
+			break;
+	return taken;
+}
+
 static void loop_back(struct hwcnt_fw_queue *queue, const struct mmsghdr *message)
 {
 	const struct iovec *bytes = message->msg_hdr.msg_iov;
@@ -72,10 +87,9 @@ int embedded_send(struct hwcnt_session *session, struct hwcnt_qp *qp,
 	}
 	reply->error = gather(&batch, pieces, count,
 			      device->ops->mtu ? device->ops->mtu(device) : EMBEDDED_MTU);
-	reply->frames = device->ops->transmit(device, batch.messages, batch.count);
+	reply->frames = transmit(device, &batch);
 	if (reply->frames < batch.count)
 		reply->error = EAGAIN;
-	embedded_record(device, batch.messages, reply->frames);
 
 	embedded_enter_lane(device);
 	for (u32 frame = 0; frame < reply->frames && frame < batch.count; pieces++) {

@@ -16,9 +16,12 @@ struct filter_entry {
 static int query_link(void *host, struct hwcnt_link *link)
 {
 	struct embedded_device *device = host;
+	int error = device->ops->query_link ? device->ops->query_link(device, link) :
+					      embedded_query_identity(link);
 
-	return -(device->ops->query_link ? device->ops->query_link(device, link) :
-					   embedded_query_identity(link));
+	if (embedded_port_is_down())
+		link->running = link->enabled = false;
+	return -error;
 }
 
 static int add_address(void *host, const u8 *mac, void **handle)
@@ -101,6 +104,7 @@ int embedded_device_start(struct embedded_device **started)
 	if (!error)
 		error = start(device);
 	if (!error) {
+		embedded_watch_faults(device);
 		*started = device;
 		return 0;
 	}

@@ -66,6 +66,19 @@ static int note_sleeper(struct embedded_device *device)
 	return 0;
 }
 
+/* A frame is recorded first, since the process may be ended at any point. */
+static void put(struct embedded_device *device, struct bus_endpoint *endpoint,
+		const struct iovec *frame)
+{
+	bool is_lost;
+	u32 copies = embedded_apply_faults(device, frame, &is_lost);
+
+	while (copies-- && bus_await_room(endpoint, frame->iov_len) &&
+	       embedded_record(device, frame))
+		if (!is_lost)
+			bus_put(endpoint, frame);
+}
+
 static u32 transmit(struct embedded_device *device, struct mmsghdr *messages, u32 count)
 {
 	struct bus_endpoint *endpoint = &((struct wire *)device->source)->endpoint;
@@ -79,7 +92,7 @@ static u32 transmit(struct embedded_device *device, struct mmsghdr *messages, u3
 			break;
 		if (!embedded_count_sent(device, frame))
 			continue;
-		bus_put(endpoint, frame);
+		put(device, endpoint, frame);
 		messages[done].msg_len = frame->iov_len;
 	}
 	bus_end_sending(endpoint);
@@ -131,6 +144,7 @@ static void part_from_parent(struct embedded_device *device)
 
 const struct source_ops wire_source = {
 	.caps = HWCNT_CAP_DROP,
+	.applies_faults = true,
 	.open = open_wire,
 	.part_from_parent = part_from_parent,
 	.resume_in_child = resume_in_child,

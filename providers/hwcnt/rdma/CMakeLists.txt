@@ -10,6 +10,6 @@ function(rdma_part folder)
   target_compile_options(rdma_${folder} PRIVATE -fvisibility=hidden)
 endfunction()
 
-rdma_part(port)
+rdma_part(port hwcnt_capture)
 rdma_part(uplink rdma_port)
 rdma_part(qp hwcnt_verbs_release provider_abi provider_transport rdma_port)

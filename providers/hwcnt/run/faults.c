@@ -51,15 +51,30 @@ bool run_fault_awaits_trigger(const struct run *run, const struct run_fault *fau
 	       add_times(run->start_ns, fault->after_ns) <= now_ns;
 }
 
+static void wake_watchers(struct run *run)
+{
+	__atomic_add_fetch(&run->faults.triggers, 1, __ATOMIC_SEQ_CST);
+	syscall(SYS_futex, &run->faults.triggers, FUTEX_WAKE, INT_MAX);
+}
+
 void run_fault_trigger(struct run *run, struct run_fault *fault, u64 now_ns)
 {
 	u64 never = 0;
 
-	if (!__atomic_compare_exchange_n(&fault->triggered_ns, &never, now_ns, false,
-					 __ATOMIC_SEQ_CST, __ATOMIC_RELAXED))
-		return;
-	__atomic_add_fetch(&run->faults.triggers, 1, __ATOMIC_SEQ_CST);
-	syscall(SYS_futex, &run->faults.triggers, FUTEX_WAKE, INT_MAX);
+	if (__atomic_compare_exchange_n(&fault->triggered_ns, &never, now_ns, false,
+					__ATOMIC_SEQ_CST, __ATOMIC_RELAXED))
+		wake_watchers(run);
+}
+
+void run_fault_count_action(struct run_fault *fault)
+{
+	__atomic_add_fetch(&fault->actions, 1, __ATOMIC_RELAXED);
+}
+
+void run_fail_recording(struct run *run, int error)
+{
+	hwcnt_store(&run->recording.error, error);
+	wake_watchers(run);
 }
 
 static bool any_lasts(const struct run *run, enum run_fault_kind kind, u64 now_ns)
@@ -78,6 +93,8 @@ bool run_port_is_down(const struct run *run)
 
 bool run_device_has_failed(const struct run *run)
 {
+	if (hwcnt_load(&run->recording.error))
+		return true;
 	return run_count_faults(run) && any_lasts(run, RUN_FAULT_DEVICE_FATAL, run_clock_ns());
 }
 

@@ -28,6 +28,7 @@ struct run *run_create(void)
 	run->start_ns = run_clock_ns();
 	run_set_addresses(run, 0, run_default_mac);
 	run_reset_cc(run);
+	run_prepare_recording(run);
 	mapped = run;
 	return run;
 }

@@ -24,11 +24,17 @@ static void allow_many_files(void)
 	setrlimit(RLIMIT_NOFILE, &limit);
 }
 
+static void mend_recording(void)
+{
+	run_mend_recording(run_get());
+}
+
 int main(void)
 {
 	if (!run_get())
 		errx(EXIT_FAILURE, "only 'hwcnt run' can start this program");
 	atexit(sysfs_remove_tree);
+	atexit(mend_recording);
 	signal(SIGPIPE, SIG_IGN);
 	allow_many_files();
 	if (loop_open() || lifetime_watch() || requests_listen(STDIN_FILENO))

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Turns a flow attribute into a firmware rule. match.c translates the specs that match. */
+/* Turns a flow attribute into a firmware rule. */
 #include <stdlib.h>
 #include <string.h>
 
+#include "match/match.h"
 #include "provider.h"
 
 struct translation {

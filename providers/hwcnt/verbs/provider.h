@@ -252,14 +252,4 @@ int hwcnt_create_rule(struct hwcnt_context *context, const struct hwcnt_rule *ru
 		      struct hwcnt_qp *qp, u32 *handle);
 int hwcnt_destroy_rule(struct hwcnt_context *context, u32 handle);
 
-/* match.c */
-union hwcnt_spec {
-	struct ibv_flow_spec verbs;
-	struct hwcntdv_flow_spec_roce roce;
-};
-
-/* The size of a match spec of @type, or 0 if there is none such. */
-size_t hwcnt_match_size(u32 type);
-int hwcnt_match_add(struct hwcnt_rule *rule, const union hwcnt_spec *spec);
-
 #endif

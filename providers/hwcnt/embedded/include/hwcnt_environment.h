@@ -15,7 +15,4 @@
 /* The memory file of the raw frames between processes, as run_file_create() names it. */
 #define HWCNT_ENV_WIRE "HWCNT_RUN_WIRE"
 
-/* A pcap file of Ethernet frames with times in nanoseconds, to which sent frames are appended. */
-#define HWCNT_ENV_WRITE "HWCNT_RUN_WRITE"
-
 #endif

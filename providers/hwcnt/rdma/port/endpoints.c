@@ -49,6 +49,7 @@ int roce_endpoint_open(struct roce_port *port, struct roce_endpoint *endpoint, u
 		return ENOSPC;
 	endpoint->port = port;
 	endpoint->pacing.fire = end_pause;
+	roce_endpoint_reset(endpoint);
 	roce_endpoint_set_owing(endpoint, false);
 	HASH_ADD(hh, port->endpoints, number, sizeof(u32), endpoint);
 	if (endpoint->hh.tbl)
@@ -92,6 +93,9 @@ static bool is_behind(const struct roce_endpoint *endpoint, const struct roce_pe
 	if (peer->backlog || head < MAX(endpoint->last_position, peer->backlog_end))
 		return true;
 	if (path->is_local && hwcnt_load_acquire(owes))
+		return true;
+	if (network_is_late(peer->port, peer->port->shared) ||
+	    network_is_late(peer->port, &peer->port->run->slots[peer->slot]))
 		return true;
 	return hwcnt_load_acquire(&peer->in->has_backlog);
 }

@@ -250,3 +250,10 @@ void peers_publish(struct roce_port *port)
 		shared_ring_doorbell(&port->run->slots[peer->slot], port->slot);
 	}
 }
+
+void peer_note_awaited(struct roce_peer *peer, struct roce_endpoint *endpoint)
+{
+	endpoint->last_peer = peer;
+	endpoint->last_position = peer->tail;
+	atomic_store_explicit(&peer->port->last_peer, peer, memory_order_release);
+}

@@ -35,8 +35,10 @@ static int start(void *(*serve)(void *port))
 		return EOPNOTSUPP;
 	if (!port->shared)
 		error = shared_attach(port);
-	if (!error)
-		error = run_start_thread(serve, port);
+	if (error)
+		return error;
+	network_start(port);
+	error = run_start_thread(serve, port);
 	if (error)
 		return error;
 	started = port;
@@ -147,7 +149,7 @@ void roce_resume_in_child(void)
 	pthread_mutex_unlock(&starting);
 }
 
-static bool holds_frames(const struct roce_port *port)
+static bool has_backlog(const struct roce_port *port)
 {
 	for (u32 slot = 0; slot < RUN_SLOTS; slot++)
 		if (port->peers[slot] && port->peers[slot]->backlog)
@@ -155,16 +157,28 @@ static bool holds_frames(const struct roce_port *port)
 	return false;
 }
 
+/* Delayed frames keep their times until @latest_ns. Returns true once all frames have left. */
+static bool try_finishing(struct roce_port *port, u64 *latest_ns)
+{
+	*latest_ns = MIN(*latest_ns, network_empty_at_ns(port));
+	if (port->now_ns < *latest_ns)
+		return false;
+	network_close(port);
+	return !has_backlog(port);
+}
+
 /* A signal handler may call exit() in a thread that has the lock, so this never blocks on it. */
 void roce_finish(void)
 {
-	u64 deadline_ns = run_clock_ns() + FINISH_NS;
+	u64 latest_ns = run_clock_ns() + FINISH_NS / 2;
 	struct roce_port *port = started;
 	bool is_done = !port;
 
-	while (!is_done && run_clock_ns() < deadline_ns) {
+	/* Pauses are counted, and not time, since the process may be kept from running. */
+	for (u64 paused_ns = 0; !is_done && paused_ns < FINISH_NS;
+	     paused_ns += FINISH_POLL_US * 1000ull) {
 		if (port_try_lock(port)) {
-			is_done = !holds_frames(port);
+			is_done = try_finishing(port, &latest_ns);
 			roce_port_unlock(port);
 		}
 		if (!is_done)

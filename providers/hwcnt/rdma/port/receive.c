@@ -29,6 +29,9 @@ static void take_frame(struct roce_port *port, const u8 *data, u32 length, u32 f
 	packet.ip_header = data + layout.ip;
 	packet.payload = data + layout.payload;
 	packet.payload_size = layout.padding - layout.payload;
+	packet.not_ready = NULL;
+	if (port->network.has_faults && !endpoint_meets_faults(endpoint, &packet, data, length))
+		return;
 	endpoint->ops->receive(endpoint, &packet);
 }
 

@@ -5,10 +5,14 @@
 static bool is_paced(struct roce_endpoint *endpoint)
 {
 	struct roce_port *port = endpoint->port;
+	u64 until_ns = endpoint->paced_until_ns;
 
-	if (endpoint->paced_until_ns <= port->now_ns)
+	/* Timers that are due at once run in their order, so frames have left by then. */
+	if (port->network.held_bytes && network_full_until_ns(port))
+		until_ns = MAX(until_ns, MAX(network_full_until_ns(port), port->now_ns + 1));
+	if (until_ns <= port->now_ns)
 		return false;
-	roce_timer_start(port, &endpoint->pacing, endpoint->paced_until_ns);
+	roce_timer_start(port, &endpoint->pacing, until_ns);
 	return true;
 }
 
@@ -51,15 +55,18 @@ void roce_end_packet(struct roce_endpoint *endpoint, struct roce_outgoing *packe
 	struct roce_peer *peer = packet->peer;
 
 	hwcnt_packet_pad(packet->frame, &packet->layout);
-	if (!firmware_pass_out(endpoint, packet) || !peer)
+	if (!firmware_pass_out(endpoint, packet))
+		return;
+	if (port->network.is_used) {
+		network_carry_out(endpoint, packet);
+		return;
+	}
+	if (!peer)
 		return;
 	if (packet->frame == port->scratch)
 		peer_send_copy(peer, packet->frame, packet->layout.end, 0);
 	else
 		peer_commit(peer, packet->layout.end, 0);
-	if (packet->never_waits)
-		return;
-	endpoint->last_peer = peer;
-	endpoint->last_position = peer->tail;
-	atomic_store_explicit(&port->last_peer, peer, memory_order_release);
+	if (!packet->never_waits)
+		peer_note_awaited(peer, endpoint);
 }

@@ -7,6 +7,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
+#include "hwcnt_own_file.h"
 #include "ring.h"
 #include "roce_port.h"
 
@@ -61,6 +62,23 @@ struct roce_peer {
 	u32 dead_generation;
 };
 
+struct network {
+	bool is_used; /* the run has faults or a recording */
+	bool has_faults;
+	bool needs_icrc;
+	bool records;
+	bool is_closed; /* the process is ending, so no more frames are held */
+	struct own_file recording;
+	u64 arrivals; /* from other machines */
+
+	/* The frames that are held, each list with the earliest first. */
+	struct transit *delayed;
+	struct transit *reordered;
+	size_t held_bytes;
+	struct roce_timer timer;
+	u8 frame[RING_MAX_FRAME];
+};
+
 struct roce_port {
 	pthread_mutex_t lock;
 	int cancel_state; /* of the thread that has the lock, as it was before */
@@ -86,6 +104,8 @@ struct roce_port {
 	atomic_bool is_polled; /* since the thread last looked */
 
 	enum run_way latest_way; /* of the packet that came in last */
+	u32 ordinals; /* that endpoints have been given */
+	struct network network;
 	u8 scratch[RING_MAX_FRAME]; /* for a frame that is not built in a ring */
 };
 
@@ -126,9 +146,29 @@ void peer_add_waiter(struct roce_peer *peer, struct roce_endpoint *endpoint);
 void peer_resume(struct roce_peer *peer);
 /* Lets the peers see all that was committed. */
 void peers_publish(struct roce_port *port);
+/* Its timeout is not to run out before the peer has read the packet that it was just sent. */
+void peer_note_awaited(struct roce_peer *peer, struct roce_endpoint *endpoint);
+
+/* names.c */
+u64 name_packet(struct roce_endpoint *endpoint, const struct hwcnt_headers *headers);
+
+/* endpoint_faults.c. Returns false if the endpoint has failed, and is not to get the packet. */
+bool endpoint_meets_faults(struct roce_endpoint *endpoint, struct roce_packet *packet,
+			   const u8 *frame, u32 length);
 
 /* network.c */
 
+void network_start(struct roce_port *port);
+/* Takes the place of peer_commit(), if the network is used. */
+void network_carry_out(struct roce_endpoint *endpoint, const struct roce_outgoing *packet);
+/* 0, or the time until which senders must wait because too many frames are held. */
+u64 network_full_until_ns(const struct roce_port *port);
+/* When the last frame that is delayed now is due, or 0. */
+u64 network_empty_at_ns(const struct roce_port *port);
+/* Sends all that is held, and holds nothing from now on. */
+void network_close(struct roce_port *port);
+/* Whether the process of @slot has held frames for longer than their faults ask. */
+bool network_is_late(const struct roce_port *port, const struct run_slot *slot);
 /* A frame of another machine passes the faults and the recording, and goes to @peer, if any. */
 void network_carry_in(struct roce_port *port, struct roce_peer *peer, const u8 *frame, u32 length,
 		      u32 flags);

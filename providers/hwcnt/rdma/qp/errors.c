@@ -54,12 +54,15 @@ void fail_request(struct roce_qp *qp, enum ibv_wc_status status)
 	flush_requests(qp);
 }
 
-void fail_fatally(struct roce_endpoint *endpoint)
+bool fail_fatally(struct roce_endpoint *endpoint)
 {
 	struct roce_qp *qp = qp_of(endpoint);
 
 	if (qp->verbs->state == IBV_QPS_RESET || qp->verbs->state == IBV_QPS_ERR)
-		return;
-	raise_event(qp, IBV_EVENT_QP_FATAL);
+		return false;
+	/* A device that fails has one event for all its QPs. */
+	if (!run_device_has_failed(roce_port_run(endpoint->port)))
+		raise_event(qp, IBV_EVENT_QP_FATAL);
 	enter_error_state(qp);
+	return true;
 }

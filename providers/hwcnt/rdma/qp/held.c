@@ -141,6 +141,10 @@ void receive_unreliably(struct roce_endpoint *endpoint, const struct roce_packet
 {
 	struct roce_qp *qp = qp_of(endpoint);
 
+	if (roce_packet_is_refused(packet)) {
+		COUNT(qp, out_of_buffer);
+		return;
+	}
 	if (!qp->held.first && deliver(qp, packet))
 		return;
 	if ((!qp->held.first && !is_receiving(qp)) || !hold(qp, packet))

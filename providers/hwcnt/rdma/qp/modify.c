@@ -143,6 +143,7 @@ static void enter_state(struct roce_qp *qp, enum ibv_qp_state state)
 {
 	if (state == IBV_QPS_RESET) {
 		reset(qp);
+		roce_endpoint_reset(&qp->endpoint);
 		roce_endpoint_set_owing(&qp->endpoint, false);
 	} else if (state == IBV_QPS_ERR) {
 		enter_error_state(qp);
@@ -159,7 +160,8 @@ static int modify(struct roce_qp *qp, const struct ibv_qp_attr *attr, int mask)
 	struct roce_path path = qp->path;
 	int error;
 
-	if (roce_port_is_inherited(qp->endpoint.port))
+	if (roce_port_is_inherited(qp->endpoint.port) ||
+	    run_device_has_failed(roce_port_run(qp->endpoint.port)))
 		return EIO;
 	error = is_allowed(qp, state, mask) ? check_values(attr, mask) : EINVAL;
 	if (!error && mask & IBV_QP_AV)
@@ -194,7 +196,7 @@ int roce_query_qp(struct hwcnt_qp *verbs, struct ibv_qp_attr *attr)
 	const struct roce_qp *qp = verbs->roce;
 	struct roce_port *port = qp->endpoint.port;
 
-	if (roce_port_is_inherited(port))
+	if (roce_port_is_inherited(port) || run_device_has_failed(roce_port_run(port)))
 		return EIO;
 	roce_port_lock(port);
 	*attr = qp->attr;

@@ -201,7 +201,7 @@ void rc_take_request(struct roce_qp *qp, const struct roce_packet *packet)
 	/* A NAK that has yet to leave is out of date now. */
 	if (responder->is_in_gap)
 		responder->has_acknowledgement = false;
-	outcome = take_expected(qp, packet);
+	outcome = roce_packet_is_refused(packet) ? OUTCOME_NO_BUFFER : take_expected(qp, packet);
 	responder->is_in_gap = outcome == OUTCOME_NO_BUFFER;
 	if (outcome == OUTCOME_NO_BUFFER) {
 		COUNT(qp, out_of_buffer);

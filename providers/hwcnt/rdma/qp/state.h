@@ -230,7 +230,7 @@ void enter_error_state(struct roce_qp *qp);
 /* The oldest request has failed, and the QP enters the state that follows from that. */
 void fail_request(struct roce_qp *qp, enum ibv_wc_status status);
 /* As the endpoint's op. */
-void fail_fatally(struct roce_endpoint *endpoint);
+bool fail_fatally(struct roce_endpoint *endpoint);
 
 /* post.c */
 int roce_post_send(struct hwcnt_qp *verbs, struct ibv_send_wr *wr, struct ibv_send_wr **bad_wr);

@@ -6,6 +6,7 @@
 #ifndef HWCNT_RUN_H
 #define HWCNT_RUN_H
 
+#include <pthread.h>
 #include <sys/types.h>
 
 #include <hwcnt/barrier.h>
@@ -19,6 +20,8 @@
 
 /* Where its file is, as run_file_create() puts it. */
 #define HWCNT_ENV_RUN "HWCNT_RUN_MEMORY"
+/* A pcap file of Ethernet frames with times in nanoseconds, to which sent frames are appended. */
+#define HWCNT_ENV_WRITE "HWCNT_RUN_WRITE"
 
 #define RUN_SLOTS 1024
 #define RUN_GIDS 32
@@ -36,11 +39,24 @@ struct run_slot {
 	u64 pending[RUN_SLOTS / 64] __attribute__((aligned(RUN_CACHE_LINE)));
 	u32 thread_state __attribute__((aligned(RUN_CACHE_LINE))); /* a futex */
 	u32 generation; /* how many processes have had the slot */
+	u64 held_until_ns; /* when the first frame that a fault holds there is due, or 0 */
+	u64 late_until_ns; /* it let such frames go late, so their answers may take until then */
 
 	/* The sums of all those processes. Only the present one writes them. */
 	u64 transport_counters[RUN_COUNTERS] __attribute__((aligned(RUN_CACHE_LINE)));
 	struct run_port_counts port_counts[RUN_WAYS];
 	u64 copied_bytes; /* the tail of its ring of copies for the observers */
+};
+
+struct run_recording {
+	pthread_mutex_t turn;
+	u64 epoch_ns; /* the date at which CLOCK_MONOTONIC was 0, so that setting the date is
+			 harmless */
+	/* Where the latest record that was written in turn lies in the file. */
+	off_t record_start;
+	off_t record_end;
+	bool is_turn_ignored;
+	int error; /* for which the device has failed, or 0 */
 };
 
 struct run {
@@ -55,6 +71,7 @@ struct run {
 	u64 server_name; /* of its socket */
 	u8 secret[RUN_SECRET_SIZE]; /* which shows the server that a request is from the run */
 	struct run_faults faults __attribute__((aligned(RUN_CACHE_LINE)));
+	struct run_recording recording;
 
 	u32 qps_numbered __attribute__((aligned(RUN_CACHE_LINE)));
 	struct run_slot slots[RUN_SLOTS];
@@ -140,8 +157,11 @@ u64 run_fault_start_ns(const struct run *run, const struct run_fault *fault);
 bool run_fault_awaits_trigger(const struct run *run, const struct run_fault *fault, u64 now_ns);
 void run_fault_trigger(struct run *run, struct run_fault *fault, u64 now_ns);
 bool run_fault_lasts(const struct run *run, const struct run_fault *fault, u64 now_ns);
+void run_fault_count_action(struct run_fault *fault);
+/* The capture lacks a packet from now on, so the device fails in all processes. */
+void run_fail_recording(struct run *run, int error);
 
-/* It starts zeroed. */
+/* It may start zeroed. */
 struct run_fault_watch {
 	u64 seen_ns;
 	u32 triggers;
@@ -180,6 +200,16 @@ bool run_flow_is_owned(const struct run *run, u64 owner);
 
 /* Whether a process holds the lock on a byte of the run's file, or that cannot be told. */
 bool run_byte_is_locked(u32 byte);
+
+/* recording.c */
+
+void run_prepare_recording(struct run *run);
+/* Opens the file of HWCNT_ENV_WRITE. Returns -1 with errno set if it cannot. */
+int run_open_recording(void);
+/* Returns 0 or an errno. @run is NULL in a process that has lost its run. */
+int run_record(struct run *run, int fd, const void *frame, u32 length);
+/* Removes the last record, if its writer died in the middle of it. */
+void run_mend_recording(struct run *run);
 
 /* thread.c */
 

@@ -29,6 +29,7 @@ enum run_fault_kind {
 struct run_fault {
 	u32 kind; /* enum run_fault_kind */
 	bool has_rule;
+	bool is_egress; /* it leaves the frames of other machines alone */
 	u64 chance; /* out of RUN_FAULT_CERTAIN */
 	u64 delay_ns;
 	u64 after_ns; /* from the start of the run */
@@ -43,7 +44,8 @@ struct run_fault {
 
 struct run_faults {
 	u32 count;
-	u32 triggers; /* a futex, which changes with any triggered_ns */
+	u32 triggers; /* a futex, which changes when a fault starts that the clock did not foretell
+		       */
 	u64 seed;
 	struct run_fault all[RUN_MAX_FAULTS];
 };

@@ -44,7 +44,16 @@ struct roce_packet {
 	const u8 *ip_header;
 	const u8 *payload;
 	u32 payload_size;
+	struct run_fault *not_ready; /* or NULL */
 };
+
+/* Whether a fault has the packet find no receive request. The caller must then act on that. */
+static inline bool roce_packet_is_refused(const struct roce_packet *packet)
+{
+	if (packet->not_ready)
+		run_fault_count_action(packet->not_ready);
+	return packet->not_ready;
+}
 
 /* A packet that is being sent. */
 struct roce_outgoing {
@@ -64,8 +73,30 @@ struct roce_endpoint_ops {
 	void (*receive)(struct roce_endpoint *endpoint, const struct roce_packet *packet);
 	/* Sends what is due, until roce_begin_packet() refuses. */
 	void (*transmit)(struct roce_endpoint *endpoint);
-	/* Optional. The device can no longer serve it. Never called from within another op. */
-	void (*fail)(struct roce_endpoint *endpoint);
+	/*
+	 * Optional. The device can no longer serve it. Returns false if it was not working anyway.
+	 * Never called from within another op.
+	 */
+	bool (*fail)(struct roce_endpoint *endpoint);
+};
+
+enum roce_stream_kind {
+	ROCE_STREAM_REQUESTS,
+	ROCE_STREAM_RESPONSES,
+	ROCE_STREAM_ACKS,
+	ROCE_STREAM_NAKS,
+	ROCE_STREAM_CNPS,
+	ROCE_STREAM_KINDS,
+};
+
+/* The packets of one kind that an endpoint sends. Positions are PSNs, counted from the first. */
+struct roce_stream {
+	bool has_begun;
+	u32 psn; /* of the latest */
+	s64 position; /* of the latest */
+	s64 end; /* after the furthest */
+	s64 rewound_to; /* the furthest to which it has gone back */
+	u64 rewinds; /* since it first did */
 };
 
 struct roce_endpoint {
@@ -83,6 +114,9 @@ struct roce_endpoint {
 	/* Where its latest packet went, and the position in that ring after it. */
 	struct roce_peer *last_peer;
 	u64 last_position;
+	/* For the names by which faults choose packets. */
+	u32 ordinal;
+	struct roce_stream streams[ROCE_STREAM_KINDS];
 };
 
 /* port.c */
@@ -133,6 +167,12 @@ void roce_endpoint_set_owing(struct roce_endpoint *endpoint, bool owes);
  * @endpoint has sent. Otherwise all its answers have been received by the time that this returns.
  */
 bool roce_peer_is_slow(struct roce_endpoint *endpoint, const struct roce_path *path, u32 dest_qp);
+
+/* names.c. Its next packets are those of a new connection. */
+void roce_endpoint_reset(struct roce_endpoint *endpoint);
+
+/* endpoint_faults.c. Without the lock. Fails all QPs of the process, for @fault if not NULL. */
+void roce_fail_endpoints(struct run_fault *fault);
 
 /* path.c. This needs no lock. */
 

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Turns the specs that match into a rule's value and mask. */
 #include <arpa/inet.h>
+#include <errno.h>
 #include <linux/if_ether.h>
 
-#include "provider.h"
+#include "match.h"
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
 
