@@ -22,7 +22,7 @@ bool embedded_record(struct embedded_device *device, const struct iovec *frame)
 
 	if (device->recording.number < 0)
 		return true;
-	error = run_record(run_get(), own_fd(&device->recording), frame->iov_base, frame->iov_len);
+	error = run_record(run_get(), own_fd(&device->recording), frame, false);
 	if (!error)
 		return true;
 	embedded_device_lose(device, "a sent frame cannot be saved: %s", strerror(error));

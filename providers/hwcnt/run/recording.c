@@ -77,34 +77,39 @@ static bool take_turn(struct run_recording *recording, int fd)
 	return !error;
 }
 
-static int append(int fd, u64 time_ns, const void *frame, u32 length)
+static off_t size_of_records(const struct iovec *frame, bool twice)
 {
-	struct record_header header = { time_ns / NS_PER_SECOND, time_ns % NS_PER_SECOND, length,
-					length };
-	const struct iovec parts[] = { { &header, sizeof(header) }, { (void *)frame, length } };
-	ssize_t written = writev(fd, parts, 2);
+	return (off_t)(sizeof(struct record_header) + frame->iov_len) * (twice ? 2 : 1);
+}
+
+static int append(int fd, u64 time_ns, const struct iovec *frame, bool twice)
+{
+	struct record_header header = { time_ns / NS_PER_SECOND, time_ns % NS_PER_SECOND,
+					frame->iov_len, frame->iov_len };
+	const struct iovec first = { &header, sizeof(header) };
+	const struct iovec parts[] = { first, *frame, first, *frame };
+	ssize_t written = writev(fd, parts, twice ? 4 : 2);
 
 	if (written < 0)
 		return errno;
-	return (size_t)written == sizeof(header) + length ? 0 : ENOSPC;
+	return written == size_of_records(frame, twice) ? 0 : ENOSPC;
 }
 
-int run_record(struct run *run, int fd, const void *frame, u32 length)
+int run_record(struct run *run, int fd, const struct iovec *frame, bool twice)
 {
 	struct run_recording *recording;
 	bool has_turn;
 	int error;
 
 	if (!run)
-		return append(fd, date_ns(), frame, length);
+		return append(fd, date_ns(), frame, twice);
 	recording = &run->recording;
 	has_turn = take_turn(recording, fd);
 	if (has_turn) {
 		recording->record_start = lseek(fd, 0, SEEK_END);
-		recording->record_end =
-			recording->record_start + (off_t)(sizeof(struct record_header) + length);
+		recording->record_end = recording->record_start + size_of_records(frame, twice);
 	}
-	error = append(fd, recording->epoch_ns + run_clock_ns(), frame, length);
+	error = append(fd, recording->epoch_ns + run_clock_ns(), frame, twice);
 	if (has_turn && error)
 		remove_partial_record(recording, fd);
 	if (has_turn)

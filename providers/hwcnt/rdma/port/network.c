@@ -35,6 +35,7 @@ struct transit {
 
 static void record(struct roce_port *port, const struct transit *transit)
 {
+	const struct iovec frame = { transit->frame, transit->length };
 	struct network *network = &port->network;
 	int error;
 
@@ -42,9 +43,11 @@ static void record(struct roce_port *port, const struct transit *transit)
 		return;
 	if (own_fd(&network->recording) < 0)
 		network->recording = own_file_adopt(run_open_recording());
-	error = network->recording.number < 0 ? errno :
-						run_record(port->run, network->recording.number,
-							   transit->frame, transit->length);
+	if (network->recording.number < 0)
+		error = errno;
+	else
+		error = run_record(port->run, network->recording.number, &frame,
+				   transit->fate.is_duplicated);
 	if (!error)
 		return;
 	network->records = false;
@@ -56,12 +59,13 @@ static void pass_on(struct roce_port *port, const struct transit *transit)
 	struct roce_endpoint *sender = NULL;
 	struct roce_peer *peer = transit->peer;
 
-	for (int copy = 0; copy <= transit->fate.is_duplicated; copy++) {
-		record(port, transit);
-		if (peer && !transit->fate.is_lost)
-			peer_send_copy(peer, transit->frame, transit->length, transit->flags);
-	}
-	if (peer && transit->is_awaited && !transit->fate.is_lost)
+	record(port, transit);
+	if (!peer || transit->fate.is_lost)
+		return;
+	peer_send_copy(peer, transit->frame, transit->length, transit->flags);
+	if (transit->fate.is_duplicated)
+		peer_send_copy(peer, transit->frame, transit->length, transit->flags);
+	if (transit->is_awaited)
 		HASH_FIND(hh, port->endpoints, &transit->sender, sizeof(u32), sender);
 	if (sender)
 		peer_note_awaited(peer, sender);
@@ -176,7 +180,6 @@ static void release_due(struct roce_timer *timer)
 	release_until(port, port->now_ns);
 }
 
-/* Only a frame with a right ICRC may be corrupted or recorded. */
 static void carry(struct roce_port *port, struct transit *transit,
 		  const struct hwcnt_packet_layout *layout, u64 name)
 {

@@ -8,6 +8,7 @@
 
 #include <pthread.h>
 #include <sys/types.h>
+#include <sys/uio.h>
 
 #include <hwcnt/barrier.h>
 #include <hwcnt/counters.h>
@@ -206,8 +207,11 @@ bool run_byte_is_locked(u32 byte);
 void run_prepare_recording(struct run *run);
 /* Opens the file of HWCNT_ENV_WRITE. Returns -1 with errno set if it cannot. */
 int run_open_recording(void);
-/* Returns 0 or an errno. @run is NULL in a process that has lost its run. */
-int run_record(struct run *run, int fd, const void *frame, u32 length);
+/*
+ * Returns 0 or an errno. @run is NULL in a process that has lost its run. A frame that is saved
+ * @twice has one time, since a copy that came later would look like a resend.
+ */
+int run_record(struct run *run, int fd, const struct iovec *frame, bool twice);
 /* Removes the last record, if its writer died in the middle of it. */
 void run_mend_recording(struct run *run);
 
