@@ -91,6 +91,7 @@ static void answer(const struct ibv_gid_entry *from, const struct ibv_gid_entry 
 					       .hop_limit = 9,
 					       .traffic_class = 0x68 };
 	wc = send_to_self(ibv_create_ah(qp->pd, &there));
+	CHECK(wc.sl == (is_ipv4(to) ? 2 : 1));
 	CHECK(!ibv_init_ah_from_wc(qp->context, 1, &wc, mr->addr, &back));
 	CHECK(back.is_global && back.port_num == 1 && back.grh.sgid_index == to->gid_index);
 	CHECK(!memcmp(&back.grh.dgid, &from->gid, sizeof(from->gid)));

@@ -52,6 +52,7 @@ struct hwcnt_completion {
 	u8 status;
 	u8 opcode;
 	u8 flags; /* enum ibv_wc_flags */
+	u8 service_level;
 };
 
 /* Holds all completions but those of a raw packet QP's receives, which wait in that QP's ring. */

@@ -205,6 +205,7 @@ int hwcnt_poll_cq(struct ibv_cq *cq, int entries, struct ibv_wc *wc)
 				.imm_data = batch[i].immediate,
 				.qp_num = batch[i].qp_number,
 				.src_qp = batch[i].source_qp,
+				.sl = batch[i].service_level,
 				.wc_flags = batch[i].flags,
 			};
 	} while (count && count == wanted);

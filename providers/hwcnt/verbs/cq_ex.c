@@ -55,6 +55,7 @@ READER(uint32_t, read_tag, current(ex)->tag)
 READER(uint64_t, read_time, current(ex)->time_ns)
 READER(__be32, read_immediate, current(ex)->immediate)
 READER(uint32_t, read_source_qp, current(ex)->source_qp)
+READER(uint8_t, read_service_level, current(ex)->service_level)
 /* For the standard fields that Ethernet does not have. */
 READER(uint32_t, read_no_word, 0)
 READER(uint8_t, read_no_byte, 0)
@@ -96,7 +97,7 @@ struct ibv_cq_ex *hwcnt_create_cq_ex(struct ibv_context *context, struct ibv_cq_
 	cq->ex.read_imm_data = read_immediate;
 	cq->ex.read_src_qp = read_source_qp;
 	cq->ex.read_slid = read_no_word;
-	cq->ex.read_sl = read_no_byte;
+	cq->ex.read_sl = read_service_level;
 	cq->ex.read_dlid_path_bits = read_no_byte;
 	return &cq->ex;
 }

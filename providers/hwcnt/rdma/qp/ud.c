@@ -7,6 +7,13 @@
 
 #define GRH_SIZE sizeof(struct ibv_grh)
 
+/*
+ * RoCE has no service level, and mlx5 and hns give the packet's type in its place. UCX before 1.19
+ * drops every IPv4 datagram whose completion lacks it.
+ */
+#define TYPE_ROCE_V2_IPV6 1
+#define TYPE_ROCE_V2_IPV4 2
+
 /* The IP header takes the place of the GRH, and one of IPv4 lies at the end of that place. */
 static enum ibv_wc_status fill_buffer(struct roce_qp *qp, const struct roce_packet *packet)
 {
@@ -33,6 +40,7 @@ static bool deliver(struct roce_qp *qp, const struct roce_packet *packet)
 		.length = GRH_SIZE + packet->payload_size,
 		.immediate = htobe32(headers->immediate),
 		.source_qp = headers->source_qp,
+		.service_level = packet->route.is_ipv6 ? TYPE_ROCE_V2_IPV6 : TYPE_ROCE_V2_IPV4,
 		.opcode = IBV_WC_RECV,
 		.flags = IBV_WC_GRH | (packet->opcode->offsets[HWCNT_IMMDT] ? IBV_WC_WITH_IMM : 0),
 	};
