@@ -4,7 +4,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
 add_library(bench_timing STATIC ruleset.c timing.c workload.c)
 target_link_libraries(bench_timing PUBLIC test_support)
 
-foreach(name read insert workloads)
+foreach(name read insert mesh workloads)
   add_executable(bench_${name} ${name}.c)
   target_link_libraries(bench_${name} PRIVATE bench_timing test_support)
 endforeach()

@@ -30,3 +30,19 @@ foreach(name ${tests})
     KERNEL_CALLS=$<TARGET_FILE:kernel_calls> NEWER_RDMA_CORE=${PROJECT_BINARY_DIR}/rdma-core
     PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/captures)
 endforeach()
+
+add_executable(processes processes.c)
+target_link_libraries(processes PRIVATE test_support)
+add_python_test(embedded.processes test_processes)
+set_property(TEST embedded.processes APPEND PROPERTY ENVIRONMENT
+  PROCESSES=$<TARGET_FILE:processes> PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/captures)
+
+if(NOT HWCNT_SANITIZE)
+  add_library(tell_listening MODULE tell_listening.c)
+  target_link_libraries(tell_listening PRIVATE ${CMAKE_DL_LIBS})
+  set_target_properties(tell_listening PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  add_python_test(embedded.programs NAMESPACE test_programs)
+  set_property(TEST embedded.programs APPEND PROPERTY ENVIRONMENT
+    TELL_LISTENING=$<TARGET_FILE:tell_listening>)
+endif()

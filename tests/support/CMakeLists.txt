@@ -6,7 +6,7 @@ if(NOT HWCNT_PROVIDER)
   return()
 endif()
 
-add_library(test_support STATIC endpoint.c frame.c verbs_util.c)
+add_library(test_support STATIC endpoint.c frame.c rc_link.c verbs_util.c)
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(test_support PUBLIC hwcnt_flow_text)
 

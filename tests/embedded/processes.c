@@ -1,0 +1,283 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/*
+ * processes WHAT
+ *
+ * Under "hwcnt run". This process has an RC connection to each of two children, of which the first
+ * misbehaves. It exits with 0 if the outcome is right. WHAT is one of the names in main().
+ */
+#include <dirent.h>
+#include <err.h>
+#include <errno.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "rc_link.h"
+
+#define DEPTH 64
+/* Several times what fits between two processes. */
+#define LARGE (4 << 20)
+#define SMALL 64
+/* Many times all the retries of a QP. */
+#define STOP_US 200000
+/* Only so that a hang ends. */
+#define PATIENCE_S 120
+
+struct child {
+	pid_t pid;
+	int socket;
+	struct ibv_qp *qp;
+};
+
+static struct rc_host host;
+static struct child first, second;
+
+#ifdef __SANITIZE_ADDRESS__
+const char *__lsan_default_options(void);
+
+/* Some of these processes end without closing the device, as programs do. */
+const char *__lsan_default_options(void)
+{
+	return "detect_leaks=0";
+}
+#endif
+
+static uint32_t exchange(int socket, uint32_t own)
+{
+	uint32_t other;
+
+	if (write(socket, &own, sizeof(own)) != sizeof(own) ||
+	    read(socket, &other, sizeof(other)) != sizeof(other))
+		errx(1, "the other process has gone");
+	return other;
+}
+
+static struct ibv_qp *connect_through(int socket)
+{
+	struct ibv_qp *qp = rc_qp_create(&host, DEPTH);
+	uint32_t peer = exchange(socket, qp->qp_num);
+
+	if (peer == qp->qp_num)
+		errx(1, "two processes have QP %u", peer);
+	for (int i = 0; i < DEPTH; i++)
+		rc_post_receive(&host, qp, 0, LARGE);
+	rc_qp_connect(qp, peer);
+	exchange(socket, 0);
+	return qp;
+}
+
+/* A message of no bytes ends it, as abruptly as a program can end. */
+static void receive_for_ever(int socket)
+{
+	struct ibv_qp *qp;
+	struct ibv_wc wc;
+
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	host = rc_host_open(2 * DEPTH, LARGE);
+	qp = connect_through(socket);
+	while (rc_await(&host, &wc, 1) && !wc.status && wc.byte_len)
+		rc_post_receive(&host, qp, 0, LARGE);
+	_exit(wc.status);
+}
+
+static struct child start_child(void)
+{
+	struct child child;
+	int ends[2];
+
+	if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends))
+		err(1, "cannot make a socket");
+	child.pid = fork();
+	if (!child.pid)
+		receive_for_ever(ends[1]);
+	close(ends[1]);
+	child.socket = ends[0];
+	child.qp = connect_through(child.socket);
+	return child;
+}
+
+static void post(const struct child *child, uint32_t length)
+{
+	errno = rc_post_send(&host, child->qp, 0, length);
+	if (errno)
+		err(1, "cannot post");
+}
+
+static void expect(const struct child *child, enum ibv_wc_status status)
+{
+	struct ibv_wc wc;
+
+	rc_await(&host, &wc, 1);
+	if (wc.qp_num != child->qp->qp_num || wc.status != status)
+		errx(1, "QP %u has '%s', where QP %u should have '%s'", wc.qp_num,
+		     ibv_wc_status_str(wc.status), child->qp->qp_num, ibv_wc_status_str(status));
+}
+
+static void send_well(const struct child *child, uint32_t length)
+{
+	post(child, length);
+	expect(child, IBV_WC_SUCCESS);
+}
+
+static void send_signal(const struct child *child, int number)
+{
+	kill(child->pid, number);
+	waitpid(child->pid, NULL, WUNTRACED);
+}
+
+static void stopped(void)
+{
+	for (uint32_t length = SMALL; length <= LARGE; length *= LARGE / SMALL) {
+		send_signal(&first, SIGSTOP);
+		post(&first, length);
+		send_well(&second, LARGE);
+		usleep(STOP_US);
+		kill(first.pid, SIGCONT);
+		expect(&first, IBV_WC_SUCCESS);
+	}
+}
+
+static void expect_failure(void)
+{
+	expect(&first, IBV_WC_RETRY_EXC_ERR);
+	for (int i = 0; i < DEPTH; i++)
+		expect(&first, IBV_WC_WR_FLUSH_ERR);
+	send_well(&second, LARGE);
+}
+
+/* The next process takes the slot and the full ring of the one that died. */
+static void killed(void)
+{
+	send_signal(&first, SIGSTOP);
+	post(&first, LARGE);
+	send_signal(&first, SIGKILL);
+	expect_failure();
+	first = start_child();
+	send_well(&first, LARGE);
+}
+
+static void replaced(void)
+{
+	struct child newcomer;
+
+	send_signal(&first, SIGKILL);
+	newcomer = start_child();
+	post(&first, LARGE);
+	expect_failure();
+	send_well(&newcomer, LARGE);
+}
+
+/* The ACK of the last message must outlive its sender. */
+static void abrupt(void)
+{
+	for (int i = 0; i < 20; i++) {
+		post(&first, LARGE);
+		post(&first, 0);
+		expect(&first, IBV_WC_SUCCESS);
+		expect(&first, IBV_WC_SUCCESS);
+		waitpid(first.pid, NULL, 0);
+		first = start_child();
+	}
+}
+
+static void forked(void)
+{
+	int status;
+
+	for (int i = 0; i < 20; i++) {
+		post(&first, LARGE);
+		if (!fork())
+			exit(rc_post_send(&host, first.qp, 0, SMALL) != EIO ||
+			     ibv_destroy_qp(first.qp));
+		expect(&first, IBV_WC_SUCCESS);
+		if (wait(&status) < 0 || status)
+			errx(1, "a child could use its parent's QP, or could not destroy its copy");
+	}
+}
+
+static void closed(void)
+{
+	int reader = host.channel->fd;
+	struct ibv_wc wc;
+
+	for (int fd = STDERR_FILENO + 1; fd < 1024; fd++)
+		if (fd != reader)
+			close(fd);
+	post(&second, LARGE);
+	while (!ibv_poll_cq(host.cq, 1, &wc))
+		continue;
+	if (wc.status)
+		errx(1, "a send has '%s'", ibv_wc_status_str(wc.status));
+}
+
+/* How often the process's threads have been given a CPU. */
+static long count_wakeups(pid_t pid)
+{
+	char path[320], line[128];
+	struct dirent *task;
+	long sum = 0;
+	DIR *tasks;
+
+	snprintf(path, sizeof(path), "/proc/%d/task", pid);
+	tasks = opendir(path);
+	while (tasks && (task = readdir(tasks))) {
+		FILE *status;
+
+		snprintf(path, sizeof(path), "/proc/%d/task/%s/status", pid, task->d_name);
+		status = task->d_name[0] == '.' ? NULL : fopen(path, "re");
+		while (status && fgets(line, sizeof(line), status))
+			if (strstr(line, "ctxt_switches:"))
+				sum += strtol(strchr(line, ':') + 1, NULL, 10);
+		if (status)
+			fclose(status);
+	}
+	if (!sum)
+		errx(1, "cannot read the threads of process %d", pid);
+	closedir(tasks);
+	return sum;
+}
+
+/* It ends once half a second has passed in which no thread of a child ran. */
+static void idle(void)
+{
+	long before, after;
+
+	send_well(&first, LARGE);
+	after = count_wakeups(first.pid);
+	do {
+		before = after;
+		usleep(500000);
+		after = count_wakeups(first.pid);
+	} while (after != before);
+}
+
+int main(int argc, char **argv)
+{
+	static const struct {
+		const char *name;
+		void (*run)(void);
+	} cases[] = {
+		{ "stopped", stopped }, { "killed", killed }, { "replaced", replaced },
+		{ "abrupt", abrupt },	{ "forked", forked }, { "closed", closed },
+		{ "idle", idle },
+	};
+
+	alarm(PATIENCE_S);
+	host = rc_host_open(4 * DEPTH, LARGE);
+	first = start_child();
+	second = start_child();
+	for (size_t i = 0; argc == 2 && i < sizeof(cases) / sizeof(*cases); i++) {
+		if (strcmp(argv[1], cases[i].name) != 0)
+			continue;
+		cases[i].run();
+		return 0;
+	}
+	errx(2, "no such case");
+}

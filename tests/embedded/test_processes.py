@@ -1,0 +1,34 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+"""A process that stops, dies or forks harms no RC connection but its own. See processes.c."""
+
+import os
+import unittest
+
+from harness import hwcnt_run
+
+
+class Processes(unittest.TestCase):
+    def check(self, case):
+        result = hwcnt_run("--", os.environ["PROCESSES"], case)
+        self.assertEqual((result.returncode, result.stderr), (0, ""))
+
+    def test_stopped_peer_uses_up_no_retries_and_holds_up_no_other(self):
+        self.check("stopped")
+
+    def test_peer_is_killed_while_its_ring_is_full(self):
+        self.check("killed")
+
+    def test_newcomer_does_not_answer_for_a_dead_peer(self):
+        self.check("replaced")
+
+    def test_peer_ends_as_soon_as_it_has_its_message(self):
+        self.check("abrupt")
+
+    def test_qp_stays_with_the_parent(self):
+        self.check("forked")
+
+    def test_program_closes_every_file(self):
+        self.check("closed")
+
+    def test_idle_process_never_wakes(self):
+        self.check("idle")
