@@ -49,7 +49,7 @@ void rc_send_requests(struct roce_qp *qp)
 	while ((request = next_request(qp)) && may_send(qp, request) &&
 	       send_next_packet(qp, request))
 		continue;
-	if (!requester->deadline_ns && requester->next_psn != requester->unacknowledged_psn)
+	if (!requester->deadline_ns && requester->asked_psn > requester->unacknowledged_psn)
 		start_ack_timer(qp);
 	settle_requests(qp);
 }
@@ -57,7 +57,7 @@ void rc_send_requests(struct roce_qp *qp)
 static void go_back(struct requester *requester)
 {
 	requester->next = requester->completed;
-	requester->next_psn = requester->unacknowledged_psn;
+	requester->next_psn = requester->asked_psn = requester->unacknowledged_psn;
 	requester->reads = 0;
 	requester->has_gone_back = true;
 	requester->deadline_ns = 0;

@@ -78,6 +78,8 @@ bool send_next_packet(struct roce_qp *qp, struct request *request)
 	requester->reads += is_read_or_atomic(request);
 	requester->next_psn = is_read_or_atomic(request) ? end_psn : requester->next_psn + 1;
 	requester->sent_psn = MAX(requester->sent_psn, requester->next_psn);
+	if (packet.headers.ack_request)
+		requester->asked_psn = requester->next_psn;
 	if (requester->next_psn == end_psn)
 		requester->next++;
 	return true;

@@ -62,6 +62,8 @@ struct requester {
 	u64 next_psn;
 	u64 sent_psn;
 	u64 posted_psn;
+	/* After the latest packet that asked for an answer. No other can time out. */
+	u64 asked_psn;
 
 	u32 reads; /* and atomics, between completed and next */
 	u8 retries; /* since the last progress, as are the next two */
