@@ -26,7 +26,7 @@ static void correct_driver(struct loader *loader, json_object *ports)
 	unsigned int votes[DRIVERS] = {};
 	enum driver_id winner;
 
-	if (device->driver == DRIVER_UNKNOWN || drivers[device->driver]->signature)
+	if (device->driver == DRIVER_UNKNOWN || drivers[device->driver]->has_borrowed_names)
 		return;
 	FOR_EACH_INDEX(loader, i, ports)
 		count_votes(loader, element_of(loader, ports, i, "ports", json_type_object), votes);

@@ -102,7 +102,8 @@ bool port_is_infiniband(const struct hwcnt_port *port)
 
 bool device_is_software(const struct hwcnt_device *device)
 {
-	return device->driver == DRIVER_hwcnt || device->driver == DRIVER_rxe;
+	return device->driver == DRIVER_hwcnt || device->driver == DRIVER_hwcnt_embedded ||
+	       device->driver == DRIVER_rxe;
 }
 
 bool device_is_switch(const struct hwcnt_device *device)

@@ -134,16 +134,31 @@ static void check_privilege(const struct inspection *inspection)
 		record(inspection, "privilege", PASSED, NULL, "CAP_NET_RAW");
 }
 
+static const struct hwcnt_device *find_embedded(const struct hwcnt_snapshot *snapshot)
+{
+	FOR_EACH(device, snapshot->devices, snapshot->device_count)
+		if (device->driver == DRIVER_hwcnt_embedded)
+			return device;
+	return NULL;
+}
+
 static void inspect(const struct inspection *inspection)
 {
 	const struct hwcnt_snapshot *snapshot = inspection->snapshot;
 	const struct hwcnt_setup *setup = inspection->setup;
 	bool has_only_cards = snapshot->device_count && !inspection->device;
+	const struct hwcnt_device *embedded = find_embedded(snapshot);
 	bool is_loadable;
 
 	if (setup->is_config_wrong)
 		record(inspection, "config", PROBLEM, "'hwcnt apply --check' names the mistakes.",
 		       "the configuration cannot be used, so 'hwcnt apply' does nothing");
+	if (embedded && !inspection->device) {
+		record(inspection, "device", PASSED, NULL,
+		       "%s is the embedded device, which needs no module; to check the host, call this outside 'hwcnt run'",
+		       embedded->name);
+		return;
+	}
 	if (has_only_cards && !setup->is_device_configured) {
 		if (!setup->is_config_wrong)
 			record(inspection, "device", PASSED, NULL,

@@ -190,14 +190,18 @@ static const char *read_link_layer(const struct scan_scope *scope, int port_fd)
 
 void sysfs_read_link(const struct scan_scope *scope, int port_fd, struct hwcnt_port *port)
 {
+	/* Its rate limits nothing, and it only borrows the addresses of its GIDs' interface. */
+	bool is_embedded = scope->scan->device->driver == DRIVER_hwcnt_embedded;
 	char text[TEXT_FILE_SIZE];
 
-	read_rate(scope, port_fd, port);
+	if (!is_embedded)
+		read_rate(scope, port_fd, port);
 	port->link_layer = read_link_layer(scope, port_fd);
 	if (port->state)
 		return;
 	port->state = read_choice(scope, port_fd, "state", port_states);
-	if (!port->netdev && !read_text_file(port_fd, "gid_attrs/ndevs/0", text) && *text)
+	if (!is_embedded && !port->netdev && !read_text_file(port_fd, "gid_attrs/ndevs/0", text) &&
+	    *text)
 		port->netdev = scan_check_memory(scope->scan, escaped_copy(text));
 }
 

@@ -71,6 +71,8 @@ static const char *read_resources(struct attribution *attribution, struct scan *
 {
 	const char *reason;
 
+	if (scan->device->driver == DRIVER_hwcnt_embedded)
+		return "the embedded device does not list its QPs";
 	if (scan->device->index == NO_INDEX)
 		return "QPs are listed only over netlink";
 	if (index == NO_INDEX)

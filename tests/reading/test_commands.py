@@ -192,7 +192,7 @@ class Commands(TreeTest):
         self.assert_refused("neither a common name", "explain", "nonsense")
         definitions = json.loads(self.output("explain", "--json"))["counters"]
         drivers = {source["driver"] for entry in definitions for source in entry["sources"]}
-        expected = "any mlx5 mlx4 hns bnxt_re irdma efa erdma ionic mana hfi1 rxe hwcnt"
+        expected = "any mlx5 mlx4 hns bnxt_re irdma efa erdma ionic mana hfi1 rxe hwcnt hwcnt_embedded"
         self.assertCountEqual(drivers, expected.split())
 
     def test_explain_takes_each_kind_of_finding(self):

@@ -61,7 +61,8 @@ static bool has_congestion_control(const struct hwcnt_device *device)
 {
 	const char *driver = hwcnt_device_get_driver(device);
 
-	return !strcmp(driver, "hwcnt") || !strcmp(driver, "mlx5");
+	return !strcmp(driver, "hwcnt") || !strcmp(driver, "hwcnt_embedded") ||
+	       !strcmp(driver, "mlx5");
 }
 
 static int report(const struct request *request, const struct hwcnt_snapshot *snapshot)

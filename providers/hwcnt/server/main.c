@@ -37,6 +37,7 @@ int main(void)
 	atexit(mend_recording);
 	signal(SIGPIPE, SIG_IGN);
 	allow_many_files();
+	settings_serve();
 	if (loop_open() || lifetime_watch() || requests_listen(STDIN_FILENO))
 		return EXIT_FAILURE;
 	requests_serve(RUN_OPEN_UPLINK, uplink_take_request);

@@ -14,6 +14,9 @@ int gsi_open(struct roce_port **port);
 /* lifetime.c. Has the main thread call exit() once the run is over, or on SIGTERM. */
 int lifetime_watch(void);
 
+/* settings.c */
+void settings_serve(void);
+
 /* requests.c */
 
 /* @request is untrusted. The answer's descriptor is closed once it has been sent. */

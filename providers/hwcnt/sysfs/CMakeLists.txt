@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 set(uses hwcnt_contract hwcnt_fw provider_run)
-hwcnt_part(provider_sysfs PUBLIC_HEADERS include SOURCES counters.c host.c tree.c USES ${uses})
+hwcnt_part(provider_sysfs PUBLIC_HEADERS include SOURCES attributes.c host.c tree.c USES ${uses})
 target_compile_options(provider_sysfs PRIVATE -fvisibility=hidden)
 if(NOT HWCNT_PROVIDER)
   return()

@@ -84,7 +84,7 @@ STAND_IN(char *, getcwd, char *path, size_t size)
 	return without_root(LIBC(getcwd)(path, size));
 }
 
-/* A node is its own real path, though the tree has a link there. */
+/* A node is its own real path, though the layout.has a link there. */
 static char *find_real_path(char *(*next)(const char *path, char *real), const char *path,
 			    char *real)
 {

@@ -10,7 +10,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "tree.h"
+#include "layout.h"
 
 #define HOST_PATH_SIZE (sizeof(SYSFS_VERBS_DEVICES "/") + NAME_MAX)
 

@@ -16,13 +16,15 @@ static bool serve(int directory_fd, const char **path, int flags, struct place *
 		*fd = sysfs_open_cm(flags);
 		return true;
 	}
+	if (open_value(directory_fd, *path, flags, fd))
+		return true;
 	/* The tree's modes would not stop root, nor a new file. */
 	if (place->kind == PLACE_IN_TREE && flags & (O_WRONLY | O_RDWR | O_CREAT | O_TRUNC)) {
 		*fd = -1;
 		errno = EACCES;
 		return true;
 	}
-	return open_value(directory_fd, *path, flags, fd);
+	return false;
 }
 
 static bool takes_mode(int flags)
@@ -56,8 +58,11 @@ static bool takes_mode(int flags)
 
 static int flags_of(const char *mode)
 {
-	return (*mode == 'r' && !strchr(mode, '+') ? O_RDONLY : O_RDWR) |
-	       (strchr(mode, 'e') ? O_CLOEXEC : 0);
+	int flags = strchr(mode, 'e') ? O_CLOEXEC : 0;
+
+	if (strchr(mode, '+'))
+		return flags | O_RDWR;
+	return flags | (*mode == 'r' ? O_RDONLY : O_WRONLY);
 }
 
 static FILE *stream_of(int fd, const char *mode)

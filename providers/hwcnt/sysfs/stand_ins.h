@@ -10,7 +10,7 @@
 #include <fcntl.h>
 #include <stddef.h>
 
-#include "tree.h"
+#include "layout.h"
 
 /* A function of libc that a stand-in hides. */
 struct next {
@@ -69,7 +69,7 @@ void hide_root(char *path);
 
 /*
  * False, with errno kept, unless @path is a file of the tree whose value changes. Otherwise @fd is
- * a file with its present value, or -1 with errno set.
+ * a file with its present value, or one that takes a new value, or -1 with errno set.
  */
 bool open_value(int directory_fd, const char *path, int flags, int *fd);
 

@@ -21,7 +21,8 @@
 #include <rdma/ib_user_verbs.h>
 #include <rdma/rdma_user_cm.h>
 
-#include "tree.h"
+#include "attributes.h"
+#include "layout.h"
 
 #define ROOT_STEM "/hwcnt-run-"
 #define OPEN_DIRECTORIES 16
@@ -84,11 +85,6 @@ __attribute__((format(printf, 3, 4))) static void add_file(struct maker *maker, 
 	va_end(arguments);
 	if (fd >= 0)
 		close(fd);
-}
-
-static void add_empty_file(struct maker *maker, const char *name)
-{
-	maker->has_failed |= mknodat(maker->fd, name, S_IFREG | 0444, 0) != 0;
 }
 
 __attribute__((format(printf, 3, 4))) static void add_link(struct maker *maker, const char *name,
@@ -174,14 +170,9 @@ static void add_gids(struct maker *maker, const char *port, const struct run *ru
 	}
 }
 
-static void add_port(struct maker *maker, const char *port, const struct run *run)
+static void add_port(struct maker *maker, const char *port)
 {
-	struct counter_file file;
-	const char *directory = "";
-
 	enter(maker, "%s", port);
-	for (const char *const *name = link_files; *name; name++)
-		add_empty_file(maker, *name);
 	add_file(maker, "link_layer", "Ethernet\n");
 	add_file(maker, "lid", "0x0\n");
 	add_file(maker, "lid_mask_count", "0\n");
@@ -191,16 +182,28 @@ static void add_port(struct maker *maker, const char *port, const struct run *ru
 	add_file(maker, "cap_mask", "0x04010000\n");
 	enter(maker, "%s/pkeys", port);
 	add_file(maker, "0", "0xffff\n");
-
-	for (unsigned int i = 0; counter_file_get(i, &file); i++) {
-		if (counter_file_read(run, i) == HWCNT_COUNTER_INVALID)
-			continue;
-		if (strcmp(directory, file.directory) != 0)
-			enter(maker, "%s/%s", port, file.directory);
-		directory = file.directory;
-		add_empty_file(maker, file.name);
-	}
 	maker->has_failed |= symlinkat(port + 1, maker->root_fd, &PORT_LINK[1]) != 0;
+}
+
+static void add_attributes(struct maker *maker, const char *port, const struct run *run)
+{
+	u64 counters[HWCNT_COUNTERS];
+	const char *directory = "";
+
+	run_read_port_counters(run, counters);
+	for (const struct attribute *each = attributes; each->name; each++) {
+		mode_t mode = attribute_is_writable(each) ? 0644 : 0444;
+
+		if (!attribute_exists(run, counters, each))
+			continue;
+		if (strcmp(directory, each->directory) != 0)
+			enter(maker, "%s/%s", port, each->directory);
+		directory = each->directory;
+		if (each->kind == ATTRIBUTE_CC_CLEAR)
+			mode = 0200;
+		if (mknodat(maker->fd, each->name, S_IFREG | mode, 0) && errno != EEXIST)
+			maker->has_failed = true;
+	}
 }
 
 static void add_nodes(struct maker *maker, const struct run_names *names)
@@ -233,7 +236,8 @@ static bool fill(const char *root, const struct run *run, unsigned int interface
 	snprintf(path, sizeof(path), PARENT "/infiniband/%s/ports/%u", names.device, HWCNT_PORT);
 	add_parent(&maker);
 	add_device(&maker, names.device);
-	add_port(&maker, path, run);
+	add_port(&maker, path);
+	add_attributes(&maker, path, run);
 	add_gids(&maker, path, run, interface);
 	add_nodes(&maker, &names);
 	close(maker.fd);

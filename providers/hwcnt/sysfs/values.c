@@ -10,12 +10,13 @@
 
 #include <hwcnt/rates.h>
 
+#include "attributes.h"
+#include "hwcnt_run_request.h"
 #include "stand_ins.h"
 
 #define VALUE_SIZE 64
 
-static bool is_port_file(int directory_fd, const char *path, const char *directory,
-			 const char *name)
+static bool is_file_of(const struct attribute *attribute, int directory_fd, const char *path)
 {
 	const char *root = tree_root();
 	struct stat opened, ours;
@@ -25,12 +26,27 @@ static bool is_port_file(int directory_fd, const char *path, const char *directo
 
 	if (!root)
 		return false;
-	stpcpy(stpcpy(stpcpy(stpcpy(stpcpy(own, root), PORT_LINK "/"), directory), "/"), name);
+	stpcpy(stpcpy(stpcpy(stpcpy(stpcpy(own, root), PORT_LINK "/"), attribute->directory), "/"),
+	       attribute->name);
 	is_same = !syscall(SYS_newfstatat, directory_fd, path, &opened, 0) && !opened.st_size &&
 		  !syscall(SYS_newfstatat, AT_FDCWD, own, &ours, 0) &&
 		  opened.st_dev == ours.st_dev && opened.st_ino == ours.st_ino;
 	errno = error;
 	return is_same;
+}
+
+static const struct attribute *find_attribute(int directory_fd, const char *path)
+{
+	const char *name = basename(path);
+
+	/* That spares most files the search. */
+	if (strchr(name, '.'))
+		return NULL;
+	for (const struct attribute *each = attributes; each->name; each++)
+		if (*name == *each->name && !strcmp(name, each->name) &&
+		    is_file_of(each, directory_fd, path))
+			return each;
+	return NULL;
 }
 
 static void format_rate(const struct hwcnt_rate *rate, char text[VALUE_SIZE])
@@ -45,16 +61,16 @@ static void format_rate(const struct hwcnt_rate *rate, char text[VALUE_SIZE])
 		 speeds[__builtin_ctz(rate->speed)]);
 }
 
-static int format_link(const char *name, char text[VALUE_SIZE])
+static int format_link(enum attribute_kind kind, char text[VALUE_SIZE])
 {
 	struct hwcnt_link link;
 	int error = sysfs_query_link(&link);
 
 	if (error)
 		return error;
-	if (!strcmp(name, "rate"))
+	if (kind == ATTRIBUTE_RATE)
 		format_rate(hwcnt_find_rate(link.speed_mbps), text);
-	else if (!strcmp(name, "state"))
+	else if (kind == ATTRIBUTE_STATE)
 		stpcpy(text, link.running ? "4: ACTIVE\n" : "1: DOWN\n");
 	else if (link.running)
 		stpcpy(text, "5: LinkUp\n");
@@ -63,64 +79,99 @@ static int format_link(const char *name, char text[VALUE_SIZE])
 	return 0;
 }
 
-static int format_counter(unsigned int index, char text[VALUE_SIZE])
+static int write_flows(struct run *run, int fd)
 {
-	const struct run *run = run_get();
+	struct hwcnt_cmd_cc_flows cmd;
 
-	if (!run)
-		return EIO;
-	snprintf(text, VALUE_SIZE, "%llu\n", (unsigned long long)counter_file_read(run, index));
+	for (u32 first = 0; first < HWCNT_CC_FLOW_SLOTS; first += HWCNT_CC_SLOTS_PER_QUERY) {
+		cmd = (struct hwcnt_cmd_cc_flows){ .first = first };
+		run_execute_cc(run, HWCNT_OP_QUERY_CC_FLOWS, &cmd, sizeof(cmd));
+		if (pwrite(fd, cmd.slots, sizeof(cmd.slots), (off_t)(first * sizeof(*cmd.slots))) <
+		    0)
+			return errno;
+	}
 	return 0;
 }
 
-/* Returns ENOENT for any other file. */
-static int format_value(int directory_fd, const char *path, char text[VALUE_SIZE])
+/* The server carries out the writes, and answers once it has done all that came before. */
+static void await_settings(void)
 {
-	const char *name = basename(path);
-	struct counter_file file;
+	struct run_answer answer;
 
-	for (const char *const *each = link_files; *each; each++)
-		if (!strcmp(name, *each) && is_port_file(directory_fd, path, ".", name))
-			return format_link(name, text);
-	/* Every counter's name has one, and most files' names end in an extension. */
-	if (!strchr(name, '_') || strchr(name, '.'))
-		return ENOENT;
-	for (unsigned int i = 0; counter_file_get(i, &file); i++)
-		if (!strcmp(name, file.name) &&
-		    is_port_file(directory_fd, path, file.directory, name))
-			return format_counter(i, text);
-	return ENOENT;
+	run_ask_server(RUN_AWAIT_SETTINGS, NULL, 0, &answer);
 }
 
-static int make_file(const char *text, int flags)
+static int write_value(const struct attribute *attribute, int fd)
 {
-	int fd = memfd_create("hwcnt-sysfs",
-			      MFD_ALLOW_SEALING | (flags & O_CLOEXEC ? MFD_CLOEXEC : 0));
+	struct run *run = run_get();
+	char text[VALUE_SIZE];
+	int error = 0;
 
-	if (fd < 0)
-		return -1;
-	if (pwrite(fd, text, strlen(text), 0) < 0) {
-		close(fd);
-		return -1;
-	}
-	fcntl(fd, F_ADD_SEALS, F_SEAL_WRITE | F_SEAL_GROW | F_SEAL_SHRINK);
-	return fd;
+	if (!run)
+		return EIO;
+	if (attribute->kind >= ATTRIBUTE_CC_PARAMETER)
+		await_settings();
+	if (attribute->kind == ATTRIBUTE_CC_FLOWS)
+		return write_flows(run, fd);
+	if (attribute->kind <= ATTRIBUTE_RATE)
+		error = format_link(attribute->kind, text);
+	else
+		snprintf(text, sizeof(text), "%llu\n",
+			 (unsigned long long)attribute_read(run, attribute));
+	if (!error && pwrite(fd, text, strlen(text), 0) < 0)
+		return errno;
+	return error;
+}
+
+static int open_to_read(const struct attribute *attribute, int *fd)
+{
+	int error;
+
+	if (attribute->kind == ATTRIBUTE_CC_CLEAR)
+		return EACCES;
+	*fd = memfd_create("hwcnt-sysfs", MFD_ALLOW_SEALING | MFD_CLOEXEC);
+	if (*fd < 0)
+		return errno;
+	error = write_value(attribute, *fd);
+	if (error)
+		close(*fd);
+	else
+		fcntl(*fd, F_ADD_SEALS, F_SEAL_WRITE | F_SEAL_GROW | F_SEAL_SHRINK);
+	return error;
+}
+
+static int open_to_write(const struct attribute *attribute, int *fd)
+{
+	u32 file = attribute - attributes;
+	struct run_answer answer;
+	int error;
+
+	if (!attribute_is_writable(attribute))
+		return EACCES;
+	error = run_ask_server(RUN_OPEN_SETTING, &file, sizeof(file), &answer);
+	if (!error)
+		*fd = answer.file;
+	return error;
 }
 
 bool open_value(int directory_fd, const char *path, int flags, int *fd)
 {
-	char text[VALUE_SIZE];
-	int error;
+	const struct attribute *attribute;
+	int old_error = errno, error = EACCES;
 
 	if (!path || flags & (O_PATH | O_DIRECTORY))
 		return false;
-	error = format_value(directory_fd, path, text);
-	if (error == ENOENT)
+	attribute = find_attribute(directory_fd, path);
+	if (!attribute)
 		return false;
-	if (!error && (flags & O_ACCMODE) != O_RDONLY)
-		error = EACCES;
-	*fd = error ? -1 : make_file(text, flags);
+	if ((flags & O_ACCMODE) == O_RDONLY)
+		error = open_to_read(attribute, fd);
+	else if ((flags & O_ACCMODE) == O_WRONLY)
+		error = open_to_write(attribute, fd);
 	if (error)
-		errno = error;
+		*fd = -1;
+	else if (!(flags & O_CLOEXEC))
+		fcntl(*fd, F_SETFD, 0);
+	errno = error ?: old_error;
 	return true;
 }

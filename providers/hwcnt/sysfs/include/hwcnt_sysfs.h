@@ -28,6 +28,11 @@ void sysfs_create_tree(const struct run *run, unsigned int interface);
 /* Removes the tree that the environment names, if any. */
 void sysfs_remove_tree(void);
 
+/* attributes.c */
+
+/* Carries out a write to the @file of a RUN_OPEN_SETTING request. Returns 0 or an errno. */
+int sysfs_store(struct run *run, u32 file, const char *text);
+
 /* host.c */
 
 /* While this is on, the calling thread sees only the host's own files. Returns the old setting. */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /* What the maker of the tree and the stand-ins agree on. */
-#ifndef HWCNT_SYSFS_TREE_H
-#define HWCNT_SYSFS_TREE_H
+#ifndef HWCNT_SYSFS_LAYOUT_H
+#define HWCNT_SYSFS_LAYOUT_H
 
 #include "hwcnt_sysfs.h"
 
@@ -26,20 +26,5 @@ extern const char *const shared_directories[];
 bool is_host_only(void);
 /* Gives @copy a link to each entry of the host's @directory, and takes out those that have gone. */
 void link_host_entries(const char *directory, const char *copy);
-
-/* counters.c */
-
-struct counter_file {
-	const char *directory; /* below the port's */
-	const char *name;
-};
-
-/* False past the last. */
-bool counter_file_get(unsigned int index, struct counter_file *file);
-/* HWCNT_COUNTER_INVALID if the device lacks it. */
-u64 counter_file_read(const struct run *run, unsigned int index);
-
-/* The files of the port that tell of its link. Up to a NULL. */
-extern const char *const link_files[];
 
 #endif
