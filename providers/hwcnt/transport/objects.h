@@ -19,7 +19,8 @@
 
 /* Of RC and UC QPs. */
 #define HWCNT_MAX_RDMA_MESSAGE (1u << 30)
-#define HWCNT_MAX_READS 16 /* and atomics, that are outstanding at once */
+/* And atomics, at once. Soft-RoCE has as many, and perftest asks for its peer's limit. */
+#define HWCNT_MAX_READS 128
 
 /* A transport's own state for one of them. */
 struct hwcnt_object;

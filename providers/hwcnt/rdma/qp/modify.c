@@ -131,7 +131,8 @@ static void reset(struct roce_qp *qp)
 					 .stride = requester->stride,
 					 .mask = requester->mask,
 					 .timer.fire = requester->timer.fire };
-	qp->responder = (struct responder){ .buffer = qp->responder.buffer };
+	qp->responder = (struct responder){ .buffer = qp->responder.buffer,
+					    .tables = qp->responder.tables };
 	qp->attr = (struct ibv_qp_attr){ .path_mtu = verbs->datagram_mtu };
 	pthread_mutex_lock(&verbs->lock);
 	verbs->state = IBV_QPS_RESET;

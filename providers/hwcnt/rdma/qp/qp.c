@@ -28,6 +28,7 @@ static void free_qp(struct roce_qp *qp)
 {
 	free(qp->requester.slots);
 	free(qp->responder.buffer);
+	free(qp->responder.tables);
 	free(qp);
 }
 
@@ -46,7 +47,8 @@ static struct roce_qp *alloc_qp(struct hwcnt_qp *verbs)
 				roundup(cap->max_inline_data, _Alignof(struct request)));
 	requester->slots = calloc(requester->mask + 1, requester->stride);
 	qp->responder.buffer = malloc(buffers_of(verbs)->stride);
-	if (requester->slots && qp->responder.buffer)
+	qp->responder.tables = malloc(sizeof(*qp->responder.tables));
+	if (requester->slots && qp->responder.buffer && qp->responder.tables)
 		return qp;
 	free_qp(qp);
 	return NULL;

@@ -38,7 +38,7 @@ static u32 count_new_responses(const struct responder *responder)
 	u32 count = 0;
 
 	for (u32 i = 0; i < responder->response_count; i++)
-		count += !responder->responses[(responder->first_response + i) % MAX_RESPONSES]
+		count += !responder->tables->queue[(responder->first_response + i) % MAX_RESPONSES]
 				  .is_repeated;
 	return count;
 }
@@ -104,7 +104,7 @@ static enum outcome take_atomic(struct roce_qp *qp, const struct roce_packet *pa
 		return OUTCOME_NO_ACCESS;
 	response.msn = ++responder->msn;
 	responder->expected_psn = (headers->psn + 1) & HWCNT_PSN_MASK;
-	responder->atomics[responder->atomic_count++ % HWCNT_MAX_READS] = response;
+	responder->tables->atomics[responder->atomic_count++ % HWCNT_MAX_READS] = response;
 	rc_queue_response(qp, &response);
 	return OUTCOME_DONE;
 }
@@ -146,7 +146,8 @@ static void repeat_atomic(struct roce_qp *qp, u32 psn)
 
 	for (u64 age = 1; age <= MIN(responder->atomic_count, HWCNT_MAX_READS); age++) {
 		struct response response =
-			responder->atomics[(responder->atomic_count - age) % HWCNT_MAX_READS];
+			responder->tables
+				->atomics[(responder->atomic_count - age) % HWCNT_MAX_READS];
 
 		if (response.psn != psn)
 			continue;

@@ -5,7 +5,7 @@
 
 static struct response *response_at(struct responder *responder, u32 index)
 {
-	return &responder->responses[(responder->first_response + index) % MAX_RESPONSES];
+	return &responder->tables->queue[(responder->first_response + index) % MAX_RESPONSES];
 }
 
 static void drop_first_response(struct responder *responder)

@@ -92,6 +92,12 @@ struct response {
 /* Each request may be there a second time, as a duplicate. */
 #define MAX_RESPONSES (2 * HWCNT_MAX_READS)
 
+/* Apart from the QP and never cleared, since most QPs touch none of it. */
+struct response_tables {
+	struct response queue[MAX_RESPONSES];
+	struct response atomics[HWCNT_MAX_READS];
+};
+
 struct responder {
 	u32 expected_psn;
 	u32 msn;
@@ -112,15 +118,14 @@ struct responder {
 	u32 buffers_taken;
 
 	/* What is yet to be sent: the responses, and then the acknowledgement. */
-	struct response responses[MAX_RESPONSES];
+	struct response_tables *tables;
 	u32 first_response;
 	u32 response_count;
 	bool has_acknowledgement;
 	u8 syndrome;
 	u32 acknowledged_psn;
 
-	/* The latest atomics, which a duplicate must not carry out again. */
-	struct response atomics[HWCNT_MAX_READS];
+	/* The tables keep the latest atomics, which a duplicate must not carry out again. */
 	u64 atomic_count;
 };
 
