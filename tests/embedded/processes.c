@@ -134,7 +134,7 @@ static void send_signal(const struct child *child, int number)
 
 static void stopped(void)
 {
-	for (uint32_t length = SMALL; length <= LARGE; length *= LARGE / SMALL) {
+	for (uint64_t length = SMALL; length <= LARGE; length *= LARGE / SMALL) {
 		send_signal(&first, SIGSTOP);
 		post(&first, length);
 		send_well(&second, LARGE);
