@@ -46,3 +46,15 @@ if(NOT HWCNT_SANITIZE)
   set_property(TEST embedded.programs APPEND PROPERTY ENVIRONMENT
     TELL_LISTENING=$<TARGET_FILE:tell_listening>)
 endif()
+
+add_executable(early_files early_files.c)
+add_python_test(embedded.early_files NAMESPACE test_files.Early)
+set(tests embedded.early_files)
+if(NOT HWCNT_SANITIZE)
+  add_python_test(embedded.files NAMESPACE test_files.Files)
+  add_python_test(embedded.reading NAMESPACE test_reading.Reading)
+  add_python_test(embedded.reading_as_nobody test_reading.Nobody)
+  list(APPEND tests embedded.files embedded.reading embedded.reading_as_nobody)
+endif()
+set_property(TEST ${tests} APPEND PROPERTY ENVIRONMENT FORKS=$<TARGET_FILE:forks>
+  EARLY_FILES=$<TARGET_FILE:early_files> PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/captures)
