@@ -36,8 +36,8 @@ static void read_in_handler(int signal)
 
 int main(void)
 {
-	static const char *const paths[] = { STATE, "/sys/class/infiniband", "/dev/infiniband/uverbs0",
-					     "/dev/null" };
+	static const char *const paths[] = { STATE, "/sys/class/infiniband",
+					     "/dev/infiniband/uverbs0", "/dev/null" };
 	struct sigaction action = { .sa_handler = read_in_handler };
 
 	sigaction(SIGUSR1, &action, NULL);

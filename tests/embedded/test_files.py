@@ -83,7 +83,7 @@ class Files(NetworkTest):
                 ("cd /sys/class; cat infiniband/hwcnt0/device/numa_node", ["-1"]),
                 ("cat /sys/class/misc/rdma_cm/abi_version", ["4"]),
                 (f"cd {DEVICE}; pwd -P; readlink -f {DEVICE}; cat ports/1/state", [REAL, REAL, "4: ACTIVE"]),
-                ("find -L /sys/class/infiniband -maxdepth 4 -name lid", [f"{PORT}/lid"]),
+                ("find -L /sys/class/infiniband -maxdepth 3 -name numa_node", [f"{DEVICE}/device/numa_node"]),
                 (f"grep -r ACTIVE {PORT}/ --exclude=clear", [f"{PORT}/state:4: ACTIVE"]),
                 (f"uniq {PORT}/phys_state", ["5: LinkUp"]),
                 (f"cp {PORT}/state {self.directory}; cat {self.directory}/state", ["4: ACTIVE"])):

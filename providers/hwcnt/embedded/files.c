@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* What the device's files under /sys ask of it. */
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "embedded.h"
-#include "hwcnt_environment.h"
 #include "hwcnt_interface.h"
 #include "hwcnt_sysfs.h"
 
@@ -14,7 +12,7 @@ int sysfs_query_link(struct hwcnt_link *link)
 	int error = run ? 0 : EIO, fd;
 
 	*link = (struct hwcnt_link){ .enabled = true, .running = true };
-	if (!error && !getenv(HWCNT_ENV_PCAP) && !getenv(HWCNT_ENV_WIRE)) {
+	if (!error && run->has_uplink) {
 		fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
 		error = fd < 0 || interface_query_link(fd, embedded_interface(), link) ? EIO : 0;
 		if (fd >= 0)

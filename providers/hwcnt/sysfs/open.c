@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "stand_ins.h"
@@ -32,18 +33,22 @@ static bool takes_mode(int flags)
 	return flags & O_CREAT || (flags & O_TMPFILE) == O_TMPFILE;
 }
 
-#define OPEN(name, directory_fd, call, ...)                                                   \
-	STAND_IN(int, name, __VA_ARGS__, int flags, ...)                                      \
-	{                                                                                     \
-		struct place place;                                                           \
-		va_list arguments;                                                            \
-		mode_t mode;                                                                  \
-		int fd;                                                                       \
-                                                                                              \
-		va_start(arguments, flags);                                                   \
-		mode = takes_mode(flags) ? va_arg(arguments, mode_t) : 0;                     \
-		va_end(arguments);                                                            \
-		return serve(directory_fd, &path, flags, &place, &fd) ? fd : LIBC(name) call; \
+#define OPEN(name, directory_fd, call, ...)                                               \
+	STAND_IN(int, name, __VA_ARGS__, int flags, ...)                                  \
+	{                                                                                 \
+		struct place place;                                                       \
+		va_list arguments;                                                        \
+		mode_t mode;                                                              \
+		int fd;                                                                   \
+                                                                                          \
+		va_start(arguments, flags);                                               \
+		mode = takes_mode(flags) ? va_arg(arguments, mode_t) : 0;                 \
+		va_end(arguments);                                                        \
+		if (serve(directory_fd, &path, flags, &place, &fd))                       \
+			return fd;                                                        \
+		if (!KNOWN_LIBC(name))                                                    \
+			return (int)syscall(SYS_openat, directory_fd, path, flags, mode); \
+		return KNOWN_LIBC(name) call;                                             \
 	}
 
 /* What _FORTIFY_SOURCE makes of a call without a mode. */

@@ -9,6 +9,7 @@
 #include <alloca.h>
 #include <fcntl.h>
 #include <stddef.h>
+#include <sys/stat.h>
 
 #include "layout.h"
 
@@ -31,6 +32,12 @@ struct next {
 
 /* NULL if this libc lacks it. */
 #define LIBC(name) ((__typeof__(&stand_in_##name))next_find(&next_##name))
+
+/*
+ * NULL too until the constructor has run. An allocator makes some calls while it sets itself up,
+ * and dlsym() may allocate. Those then go straight to the kernel.
+ */
+#define KNOWN_LIBC(name) ((__typeof__(&stand_in_##name))next_##name.function)
 
 /* next.c */
 
@@ -72,5 +79,7 @@ void hide_root(char *path);
  * a file with its present value, or one that takes a new value, or -1 with errno set.
  */
 bool open_value(int directory_fd, const char *path, int flags, int *fd);
+/* Makes what fstat() says of such a file agree with stat(), or cp would refuse it. */
+void disguise_value(struct stat *status);
 
 #endif

@@ -12,12 +12,15 @@ static int stat_in_kernel(int at, const char *path, struct stat *status, int fla
 	return (int)syscall(SYS_newfstatat, at, path, status, flags);
 }
 
-/* librdmacm wants a character device, with the number of the kernel's if there is one. */
-static int disguise_cm(int result, int fd, struct stat *status)
+static int disguise(int result, int fd, struct stat *status)
 {
 	int error = errno;
 
-	if (!result && S_ISSOCK(status->st_mode) && sysfs_is_cm(fd) &&
+	if (result)
+		return result;
+	disguise_value(status);
+	/* librdmacm wants a character device, with the number of the kernel's if there is one. */
+	if (S_ISSOCK(status->st_mode) && sysfs_is_cm(fd) &&
 	    stat_in_kernel(AT_FDCWD, CM_NODE, status, 0))
 		stat_in_kernel(AT_FDCWD, NODE_TARGET, status, 0);
 	errno = error;
@@ -40,8 +43,24 @@ static int disguise_cm(int result, int fd, struct stat *status)
 	{                                                                                        \
 		int result = LIBC(name) ? LIBC(name) call : (int)syscall(SYS_fstat, fd, status); \
                                                                                                  \
-		return disguise_cm(result, fd, status);                                          \
+		return disguise(result, fd, status);                                             \
 	}
+
+STAND_IN(int, access, const char *path, int mode)
+{
+	path = REDIRECT(path);
+	if (!KNOWN_LIBC(access))
+		return (int)syscall(SYS_faccessat, AT_FDCWD, path, mode);
+	return KNOWN_LIBC(access)(path, mode);
+}
+
+STAND_IN(ssize_t, readlink, const char *path, char *text, size_t size)
+{
+	path = REDIRECT(path);
+	if (!KNOWN_LIBC(readlink))
+		return syscall(SYS_readlinkat, AT_FDCWD, path, text, size);
+	return KNOWN_LIBC(readlink)(path, text, size);
+}
 
 #define FORWARD(type, name, call, ...)    \
 	STAND_IN(type, name, __VA_ARGS__) \
@@ -71,13 +90,11 @@ STAT_FAMILY(64)
 FORWARD(int, statx, (at, REDIRECT_AT(at, path), flags, mask, status),
 	int at, const char *path, int flags, unsigned int mask, struct statx *status)
 
-FORWARD(int, access, (REDIRECT(path), mode), const char *path, int mode)
 FORWARD(int, eaccess, (REDIRECT(path), mode), const char *path, int mode)
 FORWARD(int, euidaccess, (REDIRECT(path), mode), const char *path, int mode)
 FORWARD(int, faccessat, (at, REDIRECT_AT(at, path), mode, flags),
 	int at, const char *path, int mode, int flags)
 
-FORWARD(ssize_t, readlink, (REDIRECT(path), text, size), const char *path, char *text, size_t size)
 FORWARD(ssize_t, readlinkat, (at, REDIRECT_AT(at, path), text, size),
 	int at, const char *path, char *text, size_t size)
 FORWARD(ssize_t, __readlink_chk, (REDIRECT(path), text, size, room),

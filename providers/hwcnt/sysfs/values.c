@@ -15,22 +15,45 @@
 #include "stand_ins.h"
 
 #define VALUE_SIZE 64
+/* A value's file has these nanoseconds in its time, and the number of its attribute as seconds. */
+#define MARK_NS 686377636
 
-static bool is_file_of(const struct attribute *attribute, int directory_fd, const char *path)
+static bool stat_in_tree(const struct attribute *attribute, struct stat *status)
 {
 	const char *root = tree_root();
-	struct stat opened, ours;
-	char own[PLACE_SIZE];
-	int error = errno;
-	bool is_same;
+	char path[PLACE_SIZE], *end;
 
 	if (!root)
 		return false;
-	stpcpy(stpcpy(stpcpy(stpcpy(stpcpy(own, root), PORT_LINK "/"), attribute->directory), "/"),
-	       attribute->name);
-	is_same = !syscall(SYS_newfstatat, directory_fd, path, &opened, 0) && !opened.st_size &&
-		  !syscall(SYS_newfstatat, AT_FDCWD, own, &ours, 0) &&
-		  opened.st_dev == ours.st_dev && opened.st_ino == ours.st_ino;
+	end = stpcpy(stpcpy(path, root), PORT_LINK "/");
+	stpcpy(stpcpy(stpcpy(end, attribute->directory), "/"), attribute->name);
+	return !syscall(SYS_newfstatat, AT_FDCWD, path, status, 0);
+}
+
+void disguise_value(struct stat *status)
+{
+	struct stat ours;
+
+	if (status->st_nlink || status->st_mtim.tv_nsec != MARK_NS)
+		return;
+	for (const struct attribute *each = attributes; each->name; each++) {
+		if (each - attributes != status->st_mtim.tv_sec || !stat_in_tree(each, &ours))
+			continue;
+		ours.st_size = status->st_size;
+		ours.st_blocks = status->st_blocks;
+		*status = ours;
+		return;
+	}
+}
+
+static bool is_file_of(const struct attribute *attribute, int directory_fd, const char *path)
+{
+	struct stat opened, ours;
+	int error = errno;
+	bool is_same = !syscall(SYS_newfstatat, directory_fd, path, &opened, 0) &&
+		       !opened.st_size && stat_in_tree(attribute, &ours) &&
+		       opened.st_dev == ours.st_dev && opened.st_ino == ours.st_ino;
+
 	errno = error;
 	return is_same;
 }
@@ -133,11 +156,14 @@ static int open_to_read(const struct attribute *attribute, int *fd)
 	if (*fd < 0)
 		return errno;
 	error = write_value(attribute, *fd);
-	if (error)
+	if (error) {
 		close(*fd);
-	else
-		fcntl(*fd, F_ADD_SEALS, F_SEAL_WRITE | F_SEAL_GROW | F_SEAL_SHRINK);
-	return error;
+		return error;
+	}
+	futimens(*fd,
+		 (struct timespec[]){ { 0, UTIME_OMIT }, { attribute - attributes, MARK_NS } });
+	fcntl(*fd, F_ADD_SEALS, F_SEAL_WRITE | F_SEAL_GROW | F_SEAL_SHRINK);
+	return 0;
 }
 
 static int open_to_write(const struct attribute *attribute, int *fd)
