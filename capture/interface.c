@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <errno.h>
-#include <ifaddrs.h>
 #include <net/if.h>
 #include <net/if_arp.h>
 #include <netinet/in.h>
@@ -65,34 +64,4 @@ int interface_query_link(int fd, unsigned int index, struct hwcnt_link *link)
 	memcpy(link->mac, address.ifr_hwaddr.sa_data, sizeof(link->mac));
 	link->speed_mbps = query_speed(fd, index);
 	return 0;
-}
-
-static bool is_same_host(const struct sockaddr *own, const struct sockaddr *other)
-{
-	const struct sockaddr_in6 *own6 = (const void *)own, *other6 = (const void *)other;
-	const struct sockaddr_in *own4 = (const void *)own, *other4 = (const void *)other;
-
-	if (!own || own->sa_family != other->sa_family)
-		return false;
-	if (own->sa_family == AF_INET)
-		return own4->sin_addr.s_addr == other4->sin_addr.s_addr;
-	return own->sa_family == AF_INET6 &&
-	       IN6_ARE_ADDR_EQUAL(&own6->sin6_addr, &other6->sin6_addr) &&
-	       (!own6->sin6_scope_id || !other6->sin6_scope_id ||
-		own6->sin6_scope_id == other6->sin6_scope_id);
-}
-
-bool interface_has_address(unsigned int index, const struct sockaddr *address)
-{
-	struct ifaddrs *all;
-	bool found = false;
-
-	if (getifaddrs(&all))
-		return false;
-	/* A label such as eth0:1 gives the index of its interface too. */
-	for (const struct ifaddrs *each = all; each && !found; each = each->ifa_next)
-		found = is_same_host(each->ifa_addr, address) &&
-			if_nametoindex(each->ifa_name) == index;
-	freeifaddrs(all);
-	return found;
 }

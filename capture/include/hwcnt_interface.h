@@ -13,7 +13,4 @@ u32 interface_query_mtu(int fd, unsigned int index);
 /* Returns 0 or a positive errno, which is EMEDIUMTYPE for an interface that is not Ethernet. */
 int interface_query_link(int fd, unsigned int index, struct hwcnt_link *link);
 
-/* Ports are not compared. */
-bool interface_has_address(unsigned int index, const struct sockaddr *address);
-
 #endif

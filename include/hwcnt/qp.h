@@ -44,6 +44,24 @@ static inline bool hwcnt_send_length_fits(u64 length, u32 mtu)
 	       length <= (u64)mtu + HWCNT_ETHERNET_SIZE + HWCNT_VLAN_SIZE;
 }
 
+/* The largest of InfiniBand's MTUs that fits, by its code: 1 is 256 bytes, and 5 is 4096. */
+static inline u8 hwcnt_mtu_within(u32 bytes)
+{
+	u8 code = 5;
+
+	while (code > 1 && 128U << code > bytes)
+		code--;
+	return code;
+}
+
+/* What Linux takes off an interface's MTU for a RoCE packet's headers. */
+#define HWCNT_ROCE_HEADERS 96
+
+static inline u8 hwcnt_roce_mtu_within(u32 mtu)
+{
+	return hwcnt_mtu_within(mtu > HWCNT_ROCE_HEADERS ? mtu - HWCNT_ROCE_HEADERS : 0);
+}
+
 /* A frame may exceed the MTU by its header, and by one 802.1Q or 802.1ad tag. */
 static inline bool hwcnt_send_frame_fits(const u8 *frame, u64 length, u32 mtu)
 {

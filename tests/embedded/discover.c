@@ -69,8 +69,8 @@ static void print_bound(const char *address)
 	    CM(rdma_bind_addr)(id, found->ai_addr))
 		err(1, "cannot bind");
 	printf("%s %u\n", id->verbs->device->name, id->port_num);
-	if (!CM(rdma_listen)(id, 1) || CM(rdma_destroy_id)(id))
-		errx(1, "the id can listen, or cannot be destroyed");
+	if (CM(rdma_destroy_id)(id))
+		err(1, "cannot destroy the id");
 	CM(rdma_destroy_event_channel)(channel);
 	freeaddrinfo(found);
 }

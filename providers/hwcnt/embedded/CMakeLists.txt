@@ -8,8 +8,7 @@ file(GLOB sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *.c)
 list(REMOVE_ITEM sources ${preload_only})
 hwcnt_part(provider_embedded PUBLIC_HEADERS include SOURCES ${sources} USES ${uses}
   LIBRARIES PkgConfig::IBVERBS PkgConfig::PCAP ${CMAKE_DL_LIBS})
-hwcnt_part(provider_preload PUBLIC_HEADERS include SOURCES ${preload_only} USES ${uses}
-  LIBRARIES PkgConfig::RDMACM)
+hwcnt_part(provider_preload PUBLIC_HEADERS include SOURCES ${preload_only} USES ${uses} rdma_cm)
 foreach(part provider_embedded provider_preload)
   target_compile_options(${part} PRIVATE -fvisibility=hidden)
 endforeach()

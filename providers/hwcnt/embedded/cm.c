@@ -1,62 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /*
- * Stands in for as much of librdmacm as a raw packet program needs to find its device by an
- * address. Where the kernel has no RDMA CM, the channels and ids are made here.
+ * Stands in for /dev/infiniband/rdma_cm, to which librdmacm writes its commands. An event channel
+ * is the read end of a pipe of the run's server. So the kernel polls, duplicates and closes it, and
+ * refuses a write() with EBADF. Only then is the write looked at, and others cost no more.
  */
-#include <netinet/in.h>
-#include <stdlib.h>
+#include <fcntl.h>
+#include <poll.h>
 #include <string.h>
-#include <sys/timerfd.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
-#include <rdma/rdma_cma.h>
-#include <utlist.h>
+#include <rdma/rdma_user_cm.h>
 
 #include "embedded.h"
-#include "hwcnt_interface.h"
+#include "hwcnt_run_request.h"
+#include "hwcnt_sysfs.h"
+#include "roce_cm_request.h"
 
-#define REAL_CM(function) LOADER_FUNCTION(dlopen("librdmacm.so.1", RTLD_LAZY), function)
-
-/*
- * The library's other calls write to the channel's file, which fails on a timer that is never set.
- * Before that they read past the public part of an id, and must find zeros.
- */
-struct stand_in {
-	union {
-		struct rdma_event_channel channel;
-		struct rdma_cm_id id;
-		char reserved[2048];
-	};
-	struct rdma_event_channel private_channel; /* of an id that was given none */
-	struct stand_in *next;
-};
-
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct stand_in *stand_ins;
-/* As the library's own, these are shared by all ids. They last as long as the process. */
-static struct ibv_pd *_Atomic shared_pd;
-
-static void lock_list(void)
-{
-	pthread_mutex_lock(&lock);
-}
-
-static void unlock_list(void)
-{
-	pthread_mutex_unlock(&lock);
-}
-
-/* What a child opens is a device of its own. */
-static void start_child(void)
-{
-	shared_pd = NULL;
-	unlock_list();
-}
-
-__attribute__((constructor)) static void watch_forks(void)
-{
-	pthread_atfork(lock_list, unlock_list, start_child);
-}
+static __typeof__(&write) _Atomic next_write;
 
 static int fail(int error)
 {
@@ -64,163 +25,155 @@ static int fail(int error)
 	return -1;
 }
 
-static struct stand_in *create(bool needs_file)
+int sysfs_open_cm(int flags)
 {
-	struct stand_in *created = calloc(1, sizeof(*created));
+	struct run_answer answer;
+	int error = run_ask_server(RUN_OPEN_CM_CHANNEL, NULL, 0, &answer);
 
-	if (!created)
-		return NULL;
-	created->private_channel.fd =
-		needs_file ? timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC) : -1;
-	if (needs_file && created->private_channel.fd < 0) {
-		free(created);
-		return NULL;
+	if (error)
+		return fail(error);
+	if (!(flags & O_CLOEXEC))
+		fcntl(answer.file, F_SETFD, 0);
+	if (flags & O_NONBLOCK)
+		fcntl(answer.file, F_SETFL, O_NONBLOCK);
+	return answer.file;
+}
+
+/* Returns 0 if @fd is none. fstat() would give the disguise of a character device. */
+static u64 name_channel(int fd)
+{
+	struct stat status;
+
+	if (syscall(SYS_fstat, fd, &status) || status.st_mode != CM_CHANNEL_MODE)
+		return 0;
+	return status.st_ino;
+}
+
+bool sysfs_is_cm(int fd)
+{
+	return name_channel(fd);
+}
+
+/* Adds what the server cannot reach. */
+static int follow_references(struct cm_request *request)
+{
+	struct rdma_ucm_set_option option;
+	struct rdma_ucm_migrate_id migrate;
+
+	if (request->command == RDMA_USER_CM_CMD_MIGRATE_ID) {
+		memcpy(&migrate, request->arguments, sizeof(migrate));
+		request->old_channel = name_channel((int)migrate.fd);
+	} else if (request->command == RDMA_USER_CM_CMD_SET_OPTION) {
+		memcpy(&option, request->arguments, sizeof(option));
+		if (!option.optval)
+			return EFAULT;
+		memcpy(request->option, (void *)(uintptr_t)option.optval,
+		       MIN(option.optlen, sizeof(request->option)));
 	}
-	lock_list();
-	LL_PREPEND(stand_ins, created);
-	unlock_list();
-	return created;
-}
-
-static bool is_stand_in(const void *object)
-{
-	const struct stand_in *each;
-
-	lock_list();
-	for (each = stand_ins; each && each != object; each = each->next)
-		continue;
-	unlock_list();
-	return each;
-}
-
-static void destroy(struct stand_in *stand_in)
-{
-	lock_list();
-	// NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the list holds it
-	LL_DELETE(stand_ins, stand_in);
-	unlock_list();
-	if (stand_in->private_channel.fd >= 0)
-		close(stand_in->private_channel.fd);
-	free(stand_in);
-}
-
-EXPORT struct rdma_event_channel *rdma_create_event_channel(void)
-{
-	struct rdma_event_channel *channel = REAL_CM(rdma_create_event_channel)();
-	struct stand_in *created;
-
-	if (channel || !embedded_interface())
-		return channel;
-	created = create(true);
-	if (!created)
-		return NULL;
-	created->channel = created->private_channel;
-	return &created->channel;
-}
-
-EXPORT void rdma_destroy_event_channel(struct rdma_event_channel *channel)
-{
-	if (is_stand_in(channel))
-		destroy((struct stand_in *)channel);
-	else
-		REAL_CM(rdma_destroy_event_channel)(channel);
-}
-
-static bool has_kernel_cm(void)
-{
-	struct rdma_event_channel *channel = REAL_CM(rdma_create_event_channel)();
-
-	if (channel)
-		REAL_CM(rdma_destroy_event_channel)(channel);
-	return channel;
-}
-
-EXPORT int rdma_create_id(struct rdma_event_channel *channel, struct rdma_cm_id **id, void *context,
-			  enum rdma_port_space ps)
-{
-	struct stand_in *created;
-
-	if (channel ? !is_stand_in(channel) : !embedded_interface() || has_kernel_cm())
-		return REAL_CM(rdma_create_id)(channel, id, context, ps);
-	created = create(!channel);
-	if (!created)
-		return -1;
-	created->id.channel = channel ?: &created->private_channel;
-	created->id.context = context;
-	created->id.ps = ps;
-	created->id.qp_type = ps == RDMA_PS_UDP || ps == RDMA_PS_IPOIB ? IBV_QPT_UD : IBV_QPT_RC;
-	*id = &created->id;
 	return 0;
 }
 
-EXPORT int rdma_destroy_id(struct rdma_cm_id *id)
+static int ask(const struct cm_request *request)
 {
-	if (!is_stand_in(id))
-		return REAL_CM(rdma_destroy_id)(id);
-	destroy((struct stand_in *)id);
+	struct cm_response response;
+	struct run_answer answer;
+	int error = run_ask_server(RUN_CM_COMMAND, request, sizeof(*request), &answer);
+
+	if (error)
+		return error;
+	memcpy(&response, answer.bytes, sizeof(response));
+	if (!response.size)
+		return 0;
+	if (!response.address)
+		return EFAULT;
+	memcpy((void *)(uintptr_t)response.address, response.bytes,
+	       MIN(response.size, sizeof(response.bytes)));
 	return 0;
 }
 
-static struct ibv_pd *open_pd(void)
+static void close_pipe(void *pipe)
 {
-	struct ibv_device **list = ibv_get_device_list(NULL);
-	struct ibv_context *context = NULL;
-	struct ibv_pd *pd;
+	const int *ends = pipe;
 
-	errno = ENODEV;
-	if (list && *list && embedded_is_ours(*list))
-		context = LOADER_FUNCTION(loader_find_library(NULL), ibv_open_device)(*list);
-	if (list)
-		LOADER_FUNCTION(loader_find_library(NULL), ibv_free_device_list)(list);
-	pd = context ? LOADER_FUNCTION(loader_find_library(NULL), ibv_alloc_pd)(context) : NULL;
-	if (context && !pd)
-		LOADER_FUNCTION(loader_find_library(NULL), ibv_close_device)(context);
-	return pd;
+	syscall(SYS_close, ends[0]);
+	syscall(SYS_close, ends[1]);
 }
 
-static struct ibv_pd *get_shared_pd(void)
+/* tee() leaves the byte where it is, as poll() would. Unlike poll(), it honours SA_RESTART. */
+static int await_event(int fd)
 {
-	struct ibv_pd *known = shared_pd, *opened;
-	struct ibv_context *context;
+	int ends[2], error;
 
-	if (known)
-		return known;
-	opened = open_pd();
-	if (!opened || atomic_compare_exchange_strong(&shared_pd, &known, opened))
-		return opened;
-	context = opened->context;
-	LOADER_FUNCTION(loader_find_library(NULL), ibv_dealloc_pd)(opened);
-	LOADER_FUNCTION(loader_find_library(NULL), ibv_close_device)(context);
-	return known;
+	if (fcntl(fd, F_GETFL) & O_NONBLOCK)
+		return EAGAIN;
+	if (pipe2(ends, O_CLOEXEC))
+		return errno;
+	pthread_cleanup_push(close_pipe, ends);
+	error = tee(fd, ends[1], 1, 0) < 0 ? errno : 0;
+	pthread_cleanup_pop(true);
+	return error;
 }
 
-EXPORT int rdma_bind_addr(struct rdma_cm_id *id, struct sockaddr *addr)
+/* Programs spin on a channel, so an empty one is left to the kernel. */
+static int get_event(int fd, const struct cm_request *request)
 {
-	struct rdma_addr *route = &id->route.addr;
-	unsigned int interface = embedded_interface();
-	struct ibv_pd *pd;
+	for (;;) {
+		struct pollfd channel = { .fd = fd, .events = POLLIN };
+		int error = poll(&channel, 1, 0) ? ask(request) : EAGAIN;
 
-	if (!interface || !interface_has_address(interface, addr))
-		return is_stand_in(id) ? fail(ENODEV) : REAL_CM(rdma_bind_addr)(id, addr);
-	if (id->verbs)
-		return fail(EINVAL);
-	pd = get_shared_pd();
-	if (!pd)
-		return -1;
-	id->verbs = pd->context;
-	id->pd = pd;
-	id->port_num = HWCNT_PORT;
-	memcpy(&route->src_storage, addr,
-	       addr->sa_family == AF_INET ? sizeof(route->src_sin) : sizeof(route->src_sin6));
-	if (ibv_query_gid(id->verbs, HWCNT_PORT, 0, &route->addr.ibaddr.sgid))
-		return -1;
-	return ibv_query_pkey(id->verbs, HWCNT_PORT, 0, &route->addr.ibaddr.pkey);
+		if (error != EAGAIN)
+			return error;
+		error = await_event(fd);
+		if (error)
+			return error;
+	}
 }
 
-/* The kernel does not know that the id is bound, and would listen on every address and any port. */
-EXPORT int rdma_listen(struct rdma_cm_id *id, int backlog)
+static int execute(int fd, struct cm_request *request, const u8 *bytes, size_t size)
 {
-	if (id->verbs && embedded_is_ours(id->verbs->device))
-		return fail(EOPNOTSUPP);
-	return REAL_CM(rdma_listen)(id, backlog);
+	struct rdma_ucm_cmd_hdr header;
+
+	if (size < sizeof(header))
+		return EINVAL;
+	memcpy(&header, bytes, sizeof(header));
+	if (header.in > size - sizeof(header))
+		return EINVAL;
+	request->command = header.cmd;
+	request->room = header.out;
+	memcpy(request->arguments, bytes + sizeof(header),
+	       MIN(header.in, sizeof(request->arguments)));
+	if (header.cmd == RDMA_USER_CM_CMD_GET_EVENT)
+		return get_event(fd, request);
+	return follow_references(request) ?: ask(request);
+}
+
+/* Not inlined, so that other writes do not have its stack frame. */
+__attribute__((noinline)) static ssize_t write_command(int fd, const void *bytes, size_t size)
+{
+	struct cm_request request = { .channel = name_channel(fd) };
+	int error = request.channel ? execute(fd, &request, bytes, size) : EBADF;
+
+	return error ? fail(error) : (ssize_t)size;
+}
+
+/* dlsym() must not be left to a signal handler. */
+__attribute__((constructor)) static void find_write(void)
+{
+	next_write = NEXT(write);
+}
+
+EXPORT ssize_t write(int fd, const void *bytes, size_t size)
+{
+	int saved = errno;
+	ssize_t result;
+
+	if (!next_write)
+		find_write();
+	result = next_write(fd, bytes, size);
+	if (result >= 0 || errno != EBADF)
+		return result;
+	result = write_command(fd, bytes, size);
+	if (result >= 0)
+		errno = saved;
+	return result;
 }

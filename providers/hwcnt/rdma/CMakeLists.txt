@@ -11,5 +11,6 @@ function(rdma_part folder)
 endfunction()
 
 rdma_part(port hwcnt_capture)
+rdma_part(cm rdma_port)
 rdma_part(uplink rdma_port)
 rdma_part(qp hwcnt_verbs_release provider_abi provider_transport rdma_port)

@@ -23,16 +23,19 @@ u32 run_count_gids(const struct run *run)
 	return MIN(count, RUN_GIDS);
 }
 
-static void add_gid(struct run *run, const union hwcnt_address *gid)
+bool run_add_gid(struct run *run, const union hwcnt_address *gid)
 {
 	u32 count = run_count_gids(run);
 
 	/* An interface can have one address twice, with different prefixes. GID 0 is of another
 	 * type. */
-	if (count == RUN_GIDS || run_find_gid(run, gid) > 0)
-		return;
+	if (run_find_gid(run, gid) > 0)
+		return true;
+	if (count == RUN_GIDS)
+		return false;
 	run->gids[count] = *gid;
 	hwcnt_store_release(&run->gid_count, count + 1);
+	return true;
 }
 
 static void add_ipv4(struct run *run, struct in_addr address)
@@ -40,7 +43,7 @@ static void add_ipv4(struct run *run, struct in_addr address)
 	union hwcnt_address gid = ipv4_prefix;
 
 	memcpy(gid.bytes + IPV4_OFFSET, &address, sizeof(address));
-	add_gid(run, &gid);
+	run_add_gid(run, &gid);
 }
 
 static void add_family(struct run *run, const struct ifaddrs *each, unsigned int interface,
@@ -58,7 +61,7 @@ static void add_family(struct run *run, const struct ifaddrs *each, unsigned int
 		} else {
 			memcpy(&gid, &((const struct sockaddr_in6 *)each->ifa_addr)->sin6_addr,
 			       sizeof(gid));
-			add_gid(run, &gid);
+			run_add_gid(run, &gid);
 		}
 	}
 }
@@ -72,7 +75,7 @@ int run_set_addresses(struct run *run, unsigned int interface, const u8 mac[6])
 
 	memcpy(run->mac, mac, sizeof(run->mac));
 	run->gid_count = 0;
-	add_gid(run, &link_local);
+	run_add_gid(run, &link_local);
 	if (!interface) {
 		add_ipv4(run, (struct in_addr){ htonl(INADDR_LOOPBACK) });
 		return 0;

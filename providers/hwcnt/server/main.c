@@ -38,7 +38,7 @@ int main(void)
 	signal(SIGPIPE, SIG_IGN);
 	allow_many_files();
 	settings_serve();
-	if (loop_open() || lifetime_watch() || requests_listen(STDIN_FILENO))
+	if (loop_open() || lifetime_watch() || requests_listen(STDIN_FILENO) || manager_start())
 		return EXIT_FAILURE;
 	requests_serve(RUN_OPEN_UPLINK, uplink_take_request);
 	loop_run();

@@ -5,11 +5,26 @@
 
 #include "hwcnt_run_request.h"
 #include "loop.h"
+#include "roce_cm.h"
 
-struct roce_port;
+/* gsi.c. All are without the port's lock. */
 
-/* gsi.c. Starts the port, and opens QP 1 once. */
+typedef void mad_handler(const struct roce_address *reply, const u8 mad[CM_MAD_SIZE]);
+
+/* Starts the port, and opens QP 1 once. @port may be NULL. */
 int gsi_open(struct roce_port **port);
+/* The same. Until this, MADs are ignored. The main thread calls @handler. */
+int gsi_serve(mad_handler *handler);
+void gsi_send(const struct roce_address *address, const u8 mad[CM_MAD_SIZE]);
+
+/* host.c. These are as in struct cm_host. */
+int host_claim_address(const union hwcnt_address *address);
+int host_find_source(const union hwcnt_address *destination, u32 scope,
+		     union hwcnt_address *source);
+u8 host_path_mtu(void);
+
+/* manager.c */
+int manager_start(void);
 
 /* lifetime.c. Has the main thread call exit() once the run is over, or on SIGTERM. */
 int lifetime_watch(void);

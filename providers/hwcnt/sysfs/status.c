@@ -20,7 +20,7 @@ static int disguise(int result, int fd, struct stat *status)
 		return result;
 	disguise_value(status);
 	/* librdmacm wants a character device, with the number of the kernel's if there is one. */
-	if (S_ISSOCK(status->st_mode) && sysfs_is_cm(fd) &&
+	if (S_ISFIFO(status->st_mode) && sysfs_is_cm(fd) &&
 	    stat_in_kernel(AT_FDCWD, CM_NODE, status, 0))
 		stat_in_kernel(AT_FDCWD, NODE_TARGET, status, 0);
 	errno = error;

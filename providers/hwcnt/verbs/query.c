@@ -12,9 +12,6 @@
 /* Timestamps are the nanoseconds of CLOCK_REALTIME. */
 #define CLOCK_KHZ 1000000
 
-/* What Linux takes off an interface's MTU for a RoCE packet's headers. */
-#define ROCE_HEADERS 96
-
 enum phys_state {
 	PHYS_POLLING = 2,
 	PHYS_DISABLED = 3,
@@ -106,15 +103,6 @@ int hwcnt_query_device(struct ibv_context *context, const struct ibv_query_devic
 	return 0;
 }
 
-static enum ibv_mtu largest_mtu_within(u32 bytes)
-{
-	enum ibv_mtu mtu = IBV_MTU_4096;
-
-	while (mtu > IBV_MTU_256 && 128U << mtu > bytes)
-		mtu--;
-	return mtu;
-}
-
 int hwcnt_query_port(struct ibv_context *context, uint8_t port, struct ibv_port_attr *attr)
 {
 	struct hwcnt_cmd_port cmd = { .port = port };
@@ -135,11 +123,10 @@ int hwcnt_query_port(struct ibv_context *context, uint8_t port, struct ibv_port_
 	if (cmd.link.running)
 		attr->phys_state = PHYS_LINK_UP;
 	attr->max_mtu = IBV_MTU_4096;
-	attr->active_mtu = largest_mtu_within(cmd.link.mtu);
+	attr->active_mtu = hwcnt_mtu_within(cmd.link.mtu);
 	attr->max_msg_sz = HWCNT_MAX_MESSAGE;
 	if (has_rdma(owner)) {
-		attr->active_mtu =
-			largest_mtu_within(cmd.link.mtu - MIN(cmd.link.mtu, ROCE_HEADERS));
+		attr->active_mtu = hwcnt_roce_mtu_within(cmd.link.mtu);
 		attr->max_msg_sz = HWCNT_MAX_RDMA_MESSAGE;
 		attr->port_cap_flags = IBV_PORT_CM_SUP | IBV_PORT_IP_BASED_GIDS;
 		attr->flags = IBV_QPF_GRH_REQUIRED;

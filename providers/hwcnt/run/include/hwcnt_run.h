@@ -116,6 +116,8 @@ u32 run_next_qp_number(struct run *run);
 
 /* Gives the device an interface's addresses, or 127.0.0.1 for index 0. Returns 0 or an errno. */
 int run_set_addresses(struct run *run, unsigned int interface, const u8 mac[6]);
+/* Once the server runs, only it may call this. False if the table is full. */
+bool run_add_gid(struct run *run, const union hwcnt_address *gid);
 u32 run_count_gids(const struct run *run);
 /* False for an index that has no GID. */
 bool run_get_gid(const struct run *run, u32 index, union hwcnt_address *gid);

@@ -42,7 +42,7 @@ bool sysfs_show_host_only(bool is_on);
 
 /* Serves open() of /dev/infiniband/rdma_cm. Returns a descriptor, or -1 with errno set. */
 int sysfs_open_cm(int flags);
-/* Whether that made @fd, which is a socket. fstat() then calls it a character device. */
+/* Whether that made @fd, which is a pipe. fstat() then calls it a character device. */
 bool sysfs_is_cm(int fd);
 /* The link as ibv_query_port() would find it. Returns 0 or an errno. */
 int sysfs_query_link(struct hwcnt_link *link);
