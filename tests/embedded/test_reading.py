@@ -18,10 +18,10 @@ BYTES = 2 * ROUNDS * (4 * (58 + 1024) + 62)
 TRAFFIC = {"tx_packets": PACKETS, "rx_packets": PACKETS, "tx_bytes": BYTES, "rx_bytes": BYTES}
 
 
-def pingpong(server="", client=""):
+def pingpong(server="", end="wait"):
     command = f"ibv_rc_pingpong -g 1 -n {ROUNDS} >/dev/null"
     return (f"{command} {server} & until grep -qs ':4853 .* 0A ' /proc/net/tcp*; do sleep 0.01; done; "
-            f"{command} {client} 127.0.0.1; wait")
+            f"{command} 127.0.0.1; {end}")
 
 
 def port_of(text):
@@ -38,8 +38,14 @@ class Reading(NetworkTest):
         super().setUp()
         ip("link set lo up")
 
+    def command(self, script, *options):
+        return in_run(f"PATH={os.path.dirname(HWCNT)}:$PATH; {script}", *options)
+
     def output(self, script, *options):
-        return without_cards(in_run(f"PATH={os.path.dirname(HWCNT)}:$PATH; {script}", *options))
+        return without_cards(self.command(script, *options))
+
+    def output_under(self, fault, script):
+        return without_cards(self.command(script, "--fault", fault) + " 2>/dev/null")
 
     def test_show_has_the_runs_traffic_alone(self):
         ip("address add 192.0.2.1/24 dev near")
@@ -77,6 +83,18 @@ class Reading(NetworkTest):
         finding, = json.loads(output)["findings"]
         self.assertEqual(finding["cause"], "application")
         self.assertIn("resp_local_length_error +1", finding["text"])
+
+    def test_a_qp_that_gives_up(self):
+        script = f"(set +e; {pingpong(end='kill $!')}) 2>/dev/null; hwcnt show --json"
+        counters = port_of(self.output_under("drop", script))["counters"]
+        self.assertEqual((counters["retries_exceeded"], counters["rx_packets"]), (1, 0))
+
+    def test_a_port_that_is_down(self):
+        for fault in "port-down", "device-fatal":
+            with self.subTest(fault):
+                self.assertRegex(self.output_under(fault, "hwcnt check || echo $?"),
+                                 r"(?s)\ACRITICAL: hwcnt0/1: the port is DOWN.*\n2\n\Z")
+        self.assertEqual(self.output_under("port-down", f"cat {PORT}/counters/link_downed"), "1\n")
 
     def test_workloads_are_not_guessed(self):
         self.assertIn("does not list its QPs", self.output(f"{pingpong()}; hwcnt show --by process"))
