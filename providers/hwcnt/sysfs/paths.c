@@ -57,8 +57,8 @@ static bool find_directory(int fd, char path[PLACE_SIZE])
 {
 	char link[sizeof(OWN_DESCRIPTORS "2147483647")] = OWN_DESCRIPTORS;
 	char *digit = link + strlen(link);
-	long length;
 
+	memset(path, 0, PLACE_SIZE);
 	if (fd == AT_FDCWD)
 		return syscall(SYS_getcwd, path, PLACE_SIZE) > 0 && *path == '/';
 	if (fd < 0)
@@ -68,11 +68,7 @@ static bool find_directory(int fd, char path[PLACE_SIZE])
 	do
 		*digit-- = (char)('0' + fd % 10);
 	while (fd /= 10);
-	length = syscall(SYS_readlinkat, AT_FDCWD, link, path, PLACE_SIZE - 1);
-	if (length <= 0)
-		return false;
-	path[length] = '\0';
-	return *path == '/';
+	return syscall(SYS_readlinkat, AT_FDCWD, link, path, PLACE_SIZE - 1) > 0 && *path == '/';
 }
 
 /* Leaves out "." and repeated slashes. False if there is no room. */
