@@ -95,7 +95,7 @@ static bool append_components(char wanted[WANTED_SIZE], const char *path)
 static bool make_absolute(int directory_fd, const char *path, char wanted[WANTED_SIZE],
 			  char scratch[PLACE_SIZE])
 {
-	*wanted = '\0';
+	memset(wanted, 0, WANTED_SIZE);
 	if (*path != '/') {
 		if (!find_directory(directory_fd, scratch))
 			return false;
