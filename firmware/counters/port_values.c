@@ -7,6 +7,7 @@
 
 const u64 *fw_port_values(struct fw_counters *counters)
 {
+	const struct hwcnt_fw_config *config = &counters->core->config;
 	struct fw_port_reading *reading = &counters->port_reading;
 
 	fw_assert_locked(counters->core);
@@ -20,6 +21,8 @@ const u64 *fw_port_values(struct fw_counters *counters)
 	fw_queues_read(counters->sources.queues, reading->values);
 	fw_congestion_read(counters->sources.congestion, reading->values);
 	fw_optionals_read(counters, reading->values);
+	if (config->ops->add_port_counts)
+		config->ops->add_port_counts(config->host, reading->values);
 	return reading->values;
 }
 

@@ -80,6 +80,8 @@ int fw_context_create_rule(struct hwcnt_fw_context *context, struct hwcnt_rule *
 	if (set)
 		fw_set_bind(set, rule);
 	fw->rules++;
+	if (rule->rule.flags & HWCNT_RULE_DROP)
+		fw->dropping_rules++;
 	*handle = fw_handles_add(&context->rules, rule);
 	return 0;
 }
@@ -93,6 +95,8 @@ int fw_context_destroy_rule(struct hwcnt_fw_context *context, u32 handle)
 		return -EINVAL;
 	fw_handles_remove(&context->rules, handle);
 	fw->rules--;
+	if (rule->rule.flags & HWCNT_RULE_DROP)
+		fw->dropping_rules--;
 	fw_counted_rule_destroy(&fw->counters, rule);
 	fw_sets_unbind(&fw->counters, rule);
 	return 0;

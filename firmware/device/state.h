@@ -24,6 +24,7 @@ struct hwcnt_fw {
 	struct fw_list contexts;
 	struct fw_quotas quotas;
 	u32 rules; /* of all contexts */
+	u32 dropping_rules; /* among them */
 	u64 payload[HWCNT_MAX_CHAIN * HWCNT_DESC_DATA / sizeof(u64)]; /* of the running command */
 };
 

@@ -36,6 +36,8 @@ struct hwcnt_fw_host_ops {
 	/* Optional. Packet path: the port has counted a packet. */
 	void (*observe_roce)(void *host, const struct hwcnt_frame *frame,
 			     const struct hwcnt_roce_packet *packet);
+	/* Optional. Adds what the host counts itself to the port's counters. None may fall. */
+	void (*add_port_counts)(void *host, u64 values[HWCNT_COUNTERS]);
 	/* Both are needed with a template. Whether congestion control may start: */
 	int (*admit_congestion)(void *host);
 	/* Sends a frame that hwcnt_fw_hold() took. It must not enter the packet path again. */

@@ -28,7 +28,7 @@ static fw_inline void count(struct fw_traversal *traversal, const struct fw_rule
 /* Most rules of most frames take this way, which has no call. */
 static fw_inline bool only_counts(const struct fw_traversal *traversal, const struct fw_rule *rule)
 {
-	return fw_likely(!traversal->dry_run && !traversal->sender && fw_rule_only_counts(rule));
+	return fw_likely(!traversal->dry_run && !traversal->is_copy && fw_rule_only_counts(rule));
 }
 
 static fw_inline void apply(struct fw_traversal *traversal, const struct fw_rule *rule)
@@ -47,8 +47,10 @@ static fw_inline void apply(struct fw_traversal *traversal, const struct fw_rule
 /* A QP's own multicast is neither for that QP nor for the port's counters. */
 static fw_inline bool is_hidden(const struct fw_traversal *traversal, const struct fw_rule *rule)
 {
-	return fw_unlikely(traversal->sender) &&
-	       (rule->queue == traversal->sender || flags_of(rule) & FW_RULE_OF_PORT);
+	if (fw_likely(!traversal->is_copy))
+		return false;
+	return flags_of(rule) & FW_RULE_OF_PORT ||
+	       (traversal->sender && rule->queue == traversal->sender);
 }
 
 void fw_apply_chain(struct fw_traversal *traversal, const struct fw_rule *first)
@@ -177,8 +179,23 @@ void fw_steer_back(struct fw_traversal *traversal, const struct hwcnt_fw_queue *
 	const struct fw_stages *stages = &traversal->steering->stages[HWCNT_RX];
 
 	traversal->sender = sender;
+	traversal->is_copy = true;
 	apply_matches(traversal, &stages->counters, FW_ANY_RANK);
 	bypass(traversal, stages);
+}
+
+bool fw_steer_copy(struct fw_traversal *traversal)
+{
+	const struct fw_rule *winner;
+	unsigned long trapping;
+
+	traversal->is_copy = true;
+	if (fw_steer(traversal) == HWCNT_PASS)
+		return false;
+	/* A flow that traps gives the same verdict. */
+	trapping = hwcnt_load_acquire(&stages_of(traversal)->trapping.tree.root);
+	winner = trapping ? find_winner(traversal, trapping) : NULL;
+	return winner && flags_of(winner) & HWCNT_RULE_DROP;
 }
 
 bool fw_steer_dry(struct fw_traversal *traversal)

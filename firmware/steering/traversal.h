@@ -12,6 +12,7 @@ struct fw_traversal {
 	const struct hwcnt_fw_queue *sender; /* of a frame that is looped back, or NULL */
 	u64 dry_run; /* if not 0, nothing is counted or delivered, and only lacks_room is set */
 	u8 hidden; /* FW_RULE_UNCOMMON if the key has only the common words, else 0 */
+	bool is_copy; /* of a frame that the port's counters have had, or are not to have */
 	bool lacks_room;
 	bool has_counted;
 	struct fw_packet packet;
@@ -24,6 +25,7 @@ static fw_inline void fw_traversal_begin(struct fw_traversal *traversal,
 	fw_assert_packet_path();
 	traversal->steering = steering;
 	traversal->sender = NULL;
+	traversal->is_copy = false;
 	traversal->dry_run = 0;
 	traversal->has_counted = false;
 	/* A rule that needs what is left out can only be newer than the frame. */
@@ -37,6 +39,8 @@ static fw_inline void fw_traversal_begin(struct fw_traversal *traversal,
 enum hwcnt_frame_verdict fw_steer(struct fw_traversal *traversal);
 /* For a multicast that @sender has sent, and other queues are to receive. */
 void fw_steer_back(struct fw_traversal *traversal, const struct hwcnt_fw_queue *sender);
+/* For a frame that the port has counted elsewhere. Returns true if a DROP rule wins. */
+bool fw_steer_copy(struct fw_traversal *traversal);
 /* In lane 0. Counts nothing. Whether no ring would lose the frame if it came now. */
 bool fw_steer_dry(struct fw_traversal *traversal);
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Counts RoCE packets in the host's own memory, which may be shared between processes. */
+/* For a host whose RoCE packets are counted in one process, and steered in others. */
+#include "device/packet_path.h"
 #include "hwcnt_fw_user.h"
 #include "packet/icrc.h"
 #include "packet/parser.h"
@@ -31,4 +32,31 @@ bool hwcnt_fw_tally(struct hwcnt_roce_totals *totals, const struct hwcnt_frame *
 	for (u32 events = roce->events; events; events &= events - 1)
 		add(&totals->events[__builtin_ctz(events)], 1);
 	return !checks_icrc || !fw_icrc_is_wrong(&packet);
+}
+
+void hwcnt_fw_note_port_counts(struct hwcnt_fw *fw)
+{
+	fw_refresh_arm(&fw->counters);
+}
+
+bool hwcnt_fw_steer_tallied(struct hwcnt_fw *fw, u32 lane, const struct hwcnt_frame *frame)
+{
+	struct fw_traversal traversal fw_uninitialized;
+	bool is_dropped;
+
+	fw_traversal_begin(&traversal, &fw->steering, lane, frame);
+	is_dropped = fw_steer_copy(&traversal);
+	if (traversal.has_counted)
+		fw_refresh_arm(&fw->counters);
+	return is_dropped;
+}
+
+struct hwcnt_rule_census hwcnt_fw_count_rules(struct hwcnt_fw *fw)
+{
+	struct hwcnt_rule_census census;
+
+	fw_lock(&fw->core);
+	census = (struct hwcnt_rule_census){ fw->rules, fw->dropping_rules };
+	fw_unlock(&fw->core);
+	return census;
 }

@@ -17,7 +17,12 @@ target_link_libraries(load_plugin PRIVATE PkgConfig::IBVERBS)
 set_target_properties(load_plugin PROPERTIES BUILD_RPATH $ORIGIN
   LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
-set(tests bench failures forks merged)
+foreach(program port_counts roce_traffic)
+  add_executable(${program} ${program}.c)
+  target_link_libraries(${program} PRIVATE test_support)
+endforeach()
+
+set(tests congestion shared_port bench failures forks merged)
 # Programs without a sanitizer cannot load a library that has one.
 if(NOT HWCNT_SANITIZE)
   list(APPEND tests discovery newer_verbs stock uplink)
@@ -28,6 +33,7 @@ foreach(name ${tests})
     FORKS=$<TARGET_FILE:forks> DISCOVER=$<TARGET_FILE:discover>
     LOAD=$<TARGET_FILE:load> PLUGIN=$<TARGET_FILE:load_plugin>
     KERNEL_CALLS=$<TARGET_FILE:kernel_calls> NEWER_RDMA_CORE=${PROJECT_BINARY_DIR}/rdma-core
+    PORT_COUNTS=$<TARGET_FILE:port_counts> ROCE_TRAFFIC=$<TARGET_FILE:roce_traffic>
     PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/captures)
 endforeach()
 

@@ -8,7 +8,7 @@ endif()
 
 # A program of its own, so that the command needs neither libibverbs nor the provider.
 hwcnt_part(tool_flow_count SOURCES count.c options.c
-  USES hwcntdv tool_common tool_flow_rule
+  USES hwcntdv provider_embedded tool_common tool_flow_rule
   LIBRARIES PkgConfig::JSON PkgConfig::IBVERBS)
 add_executable(hwcnt-flow)
 target_link_libraries(hwcnt-flow PRIVATE tool_flow_count tool_flow_rule tool_common hwcntdv)

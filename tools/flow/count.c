@@ -12,6 +12,7 @@
 #include "common/text.h"
 #include "common/ticker.h"
 #include "flow_rule/flow_attr.h"
+#include "hwcnt_environment.h"
 #include "options.h"
 
 enum {
@@ -123,17 +124,6 @@ static void read_totals(const struct tally *tally)
 			tally->rules[i].totals[index] -= tally->rules[i].baseline[index];
 }
 
-/* As under "hwcnt run --pcap". An embedded device that listens to an interface cannot drop. */
-static bool plays_capture(struct ibv_context *context)
-{
-	struct hwcntdv_device_attr attr;
-
-	errno = hwcntdv_query_device(context, &attr, sizeof(attr));
-	if (errno)
-		err(EXIT_FAILURE, "cannot query the device");
-	return attr.caps & HWCNTDV_CAP_EMBEDDED && attr.caps & HWCNTDV_CAP_DROP;
-}
-
 /* The rules were created one after another, so the earlier ones have a head start. */
 static void take_baseline(const struct tally *tally)
 {
@@ -184,7 +174,7 @@ static void follow(struct tally *tally, const struct flow_options *options, stru
 
 	tally->read_flags = HWCNTDV_READ_TOGETHER;
 	/* A capture plays at the first read, so a baseline would swallow it. */
-	if (!plays_capture(tally->context))
+	if (!getenv(HWCNT_ENV_PCAP))
 		take_baseline(tally);
 	for (uint64_t i = 0; goes_on && i < options->count; i++) {
 		goes_on = ticker_wait(&ticker);

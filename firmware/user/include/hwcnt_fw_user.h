@@ -31,6 +31,22 @@ int hwcnt_fw_resume_in_child(struct hwcnt_fw *fw);
 bool hwcnt_fw_tally(struct hwcnt_roce_totals *totals, const struct hwcnt_frame *frame,
 		    bool checks_icrc, struct hwcnt_roce_packet *roce);
 
+/* Packet path. What the host's add_port_counts op gives has grown, and cached reads must follow. */
+void hwcnt_fw_note_port_counts(struct hwcnt_fw *fw);
+/*
+ * Packet path. Takes a frame that was tallied through the rules alone. Returns true if a DROP rule
+ * wins; a flow that traps only gets a copy.
+ */
+bool hwcnt_fw_steer_tallied(struct hwcnt_fw *fw, u32 lane, const struct hwcnt_frame *frame);
+
+struct hwcnt_rule_census {
+	u32 rules;
+	u32 dropping_rules;
+};
+
+/* Of all contexts. */
+struct hwcnt_rule_census hwcnt_fw_count_rules(struct hwcnt_fw *fw);
+
 #define HWCNT_MAX_BURST 64
 
 /*

@@ -21,8 +21,27 @@ void embedded_enter_lane(struct embedded_device *device)
 	hwcnt_fw_batch_begin();
 }
 
+/* A child that ignores its copy of a QP would otherwise seem to lose that QP's frames. */
+static void share_queue_counts(struct embedded_device *device)
+{
+	struct sharing *sharing = &device->sharing;
+
+	if (!sharing->run || sharing->is_unused_copy)
+		return;
+	for (u32 kind = 0; kind < HWCNT_QUEUE_COUNTS; kind++) {
+		u64 growth =
+			hwcnt_fw_unbound_count(device->fw, kind) - sharing->shared_counts[kind];
+
+		if (!growth)
+			continue;
+		sharing->shared_counts[kind] += growth;
+		__atomic_add_fetch(&sharing->run->queue_counts[kind], growth, __ATOMIC_RELAXED);
+	}
+}
+
 void embedded_leave_lane(struct embedded_device *device)
 {
+	share_queue_counts(device);
 	hwcnt_fw_batch_end();
 	pthread_mutex_unlock(&device->lane);
 }

@@ -59,13 +59,31 @@ struct source_ops {
 	int (*filter)(struct embedded_device *device, const u8 *mac, bool adds);
 };
 
-/* Locks nest in this order: the RoCE port's, the source's, the device's, the firmware's, the
- * lane's. */
+/* The device's part in the run. */
+struct sharing {
+	struct run *run; /* NULL if the process has none */
+	pthread_mutex_t lock;
+	struct roce_observer *observer; /* from the first rule on */
+	bool has_thread;
+	atomic_bool has_rules;
+	atomic_bool drops;
+	atomic_bool has_port_points; /* or once had */
+
+	/* Under the lane's lock. */
+	u64 shared_counts[HWCNT_QUEUE_COUNTS]; /* how much of each is in the run's sum */
+	atomic_bool is_unused_copy; /* a forked child's, whose QPs the program has not touched */
+};
+
+/*
+ * Locks nest in this order: the RoCE port's, the source's, the sharing's, the device's, the
+ * firmware's, the lane's.
+ */
 struct embedded_device {
 	struct hwcnt_fw *fw;
 	const struct source_ops *ops;
 	pthread_mutex_t source_lock;
 	void *source;
+	struct sharing sharing;
 	pthread_mutex_t lane;
 	atomic_bool has_rings;
 	atomic_bool has_stopped; /* it has sent the signal of HWCNT_ENV_STOP_AFTER_NS */
@@ -120,6 +138,23 @@ int embedded_query_identity(struct hwcnt_link *link);
 
 /* interpose.c */
 bool embedded_is_ours(const struct ibv_device *device);
+
+/* sharing.c */
+/* The firmware's op. */
+void embedded_add_port_counts(void *host, u64 values[HWCNT_COUNTERS]);
+/* Runs a command, on the run's state if it is about that. */
+int embedded_execute(struct embedded_device *device, const struct hwcnt_fw_caller *caller,
+		     struct hwcnt_desc *chain, size_t length);
+/* Takes the RoCE packets so far through the rules. */
+void embedded_catch_up_with_run(struct embedded_device *device);
+/* A context has been closed, with its rules. */
+void embedded_forget_rules(struct embedded_device *device);
+/* The program has used a raw packet QP. */
+void embedded_note_queue_use(struct embedded_device *device);
+/* The first two are under the sharing's lock. */
+void embedded_prepare_sharing_fork(struct embedded_device *device);
+void embedded_resume_sharing_in_parent(struct embedded_device *device);
+int embedded_resume_sharing_in_child(struct embedded_device *device);
 
 /* start.c */
 int embedded_device_start(struct embedded_device **started);

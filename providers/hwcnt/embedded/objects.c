@@ -284,6 +284,7 @@ int embedded_modify_qp(struct hwcnt_session *session, struct hwcnt_qp *qp, enum 
 
 	if (device->ops->catch_up)
 		device->ops->catch_up(device);
+	embedded_catch_up_with_run(device);
 
 	pthread_mutex_lock(&device->lock);
 	if (!(mask & IBV_QP_STATE))

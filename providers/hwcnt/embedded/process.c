@@ -51,6 +51,8 @@ static void freeze(void)
 	pthread_mutex_lock(&lock);
 	LL_FOREACH(devices, device) {
 		pthread_mutex_lock(&device->source_lock);
+		pthread_mutex_lock(&device->sharing.lock);
+		embedded_prepare_sharing_fork(device);
 		pthread_mutex_lock(&device->lock);
 		hwcnt_fw_freeze(device->fw);
 		pthread_mutex_lock(&device->lane);
@@ -67,6 +69,7 @@ static void thaw(void)
 		pthread_mutex_unlock(&device->lane);
 		hwcnt_fw_thaw(device->fw);
 		pthread_mutex_unlock(&device->lock);
+		pthread_mutex_unlock(&device->sharing.lock);
 		pthread_mutex_unlock(&device->source_lock);
 	}
 	pthread_mutex_unlock(&lock);
@@ -74,6 +77,10 @@ static void thaw(void)
 
 static void resume_parent(void)
 {
+	struct embedded_device *device;
+
+	LL_FOREACH(devices, device)
+		embedded_resume_sharing_in_parent(device);
 	thaw();
 	roce_resume_in_parent();
 }
@@ -94,6 +101,7 @@ static void inherit(struct embedded_device *device)
 		embedded_device_lose(device, "another thread was using it at a fork");
 	if (!error && !device->gone)
 		error = device->ops->resume_in_child(device);
+	error = embedded_resume_sharing_in_child(device) ?: error;
 	if (error)
 		embedded_device_lose(device, "it cannot go on after a fork: %s", strerror(error));
 	if (!device->gone)
@@ -114,6 +122,8 @@ static void start_child(void)
 			device->ops->part_from_parent(device);
 		if (device->sessions)
 			inherit(device);
+		else
+			embedded_resume_sharing_in_child(device);
 	}
 	errno = saved_errno;
 }

@@ -92,6 +92,7 @@ int embedded_send(struct hwcnt_session *session, struct hwcnt_qp *qp,
 		reply->error = EAGAIN;
 
 	embedded_enter_lane(device);
+	device->sharing.is_unused_copy = false;
 	for (u32 frame = 0; frame < reply->frames && frame < batch.count; pieces++) {
 		completions += !!(pieces->flags & HWCNT_SEND_SIGNALED);
 		if (pieces->flags & HWCNT_SEND_LAST)

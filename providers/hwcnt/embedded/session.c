@@ -62,6 +62,7 @@ static void close_session(struct hwcnt_session *session)
 	DL_DELETE(device->sessions, session);
 	pthread_mutex_unlock(&device->lock);
 	hwcnt_fw_close(session->fw);
+	embedded_forget_rules(device);
 	embedded_destroy_objects(session);
 	own_file_close(&session->events.writer);
 	free(session);
@@ -83,7 +84,7 @@ static int execute(struct hwcnt_session *session, struct hwcnt_desc *chain, size
 		device->ops->catch_up(device);
 	if (device->ops->note_rule && chain->opcode == HWCNT_OP_CREATE_FIELD_RULE)
 		device->ops->note_rule(device);
-	error = -hwcnt_fw_execute(device->fw, &caller, chain, length);
+	error = embedded_execute(device, &caller, chain, length);
 	if (error == EIO)
 		embedded_tell_failure(device);
 	return error;
@@ -112,8 +113,14 @@ static int start_traffic(struct hwcnt_session *session)
 
 static void want_frames(struct hwcnt_session *session, bool is_idle)
 {
-	if (session->device->ops->want_frames)
-		session->device->ops->want_frames(session->device, is_idle);
+	struct embedded_device *device = session->device;
+
+	if (device->sharing.is_unused_copy)
+		embedded_note_queue_use(device);
+	if (is_idle)
+		embedded_catch_up_with_run(device);
+	if (device->ops->want_frames)
+		device->ops->want_frames(device, is_idle);
 }
 
 static int map_ring(struct hwcnt_session *session, struct hwcnt_qp *qp, struct hwcnt_ring **ring)

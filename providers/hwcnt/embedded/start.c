@@ -66,6 +66,7 @@ static int start(struct embedded_device *device)
 {
 	static const struct hwcnt_fw_host_ops host_ops = {
 		.query_link = query_link,
+		.add_port_counts = embedded_add_port_counts,
 		.notify = embedded_notify,
 		.add_address = add_address,
 		.remove_address = remove_address,
@@ -78,6 +79,8 @@ static int start(struct embedded_device *device)
 	};
 	int error;
 
+	if (device->sharing.run)
+		config.caps |= HWCNT_CAP_CC_QUERY | HWCNT_CAP_CC_MODIFY;
 	memcpy(config.guid, run_guid, sizeof(config.guid));
 	error = -hwcnt_fw_create(&config, &device->fw);
 	if (error)
@@ -97,6 +100,8 @@ int embedded_device_start(struct embedded_device **started)
 		return ENOMEM;
 	device->ops = choose_source();
 	pthread_mutex_init(&device->source_lock, NULL);
+	device->sharing.run = run_get();
+	pthread_mutex_init(&device->sharing.lock, NULL);
 	pthread_mutex_init(&device->lock, NULL);
 	pthread_mutex_init(&device->lane, NULL);
 

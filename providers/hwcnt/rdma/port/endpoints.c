@@ -2,14 +2,16 @@
 /* The process's endpoints, and their entries in the run's directory of QPs. */
 #include <utlist.h>
 
-#include "state.h"
+#include "congestion.h"
 #include "util/container.h"
 
 static void end_pause(struct roce_timer *timer)
 {
 	struct roce_endpoint *endpoint = CONTAINER_OF(timer, struct roce_endpoint, pacing);
 
+	endpoint->was_paused = true;
 	endpoint->ops->transmit(endpoint);
+	endpoint->was_paused = false;
 }
 
 /* A process that dies leaves its entries behind, so those of a slot that nobody holds are free. */
@@ -68,6 +70,7 @@ void roce_endpoint_close(struct roce_endpoint *endpoint)
 	HASH_DELETE(hh, port->endpoints, endpoint);
 	if (port->is_inherited)
 		return;
+	reaction_stop(endpoint);
 	roce_endpoint_set_owing(endpoint, false);
 	hwcnt_store(&port->directory->owners[endpoint->number], 0);
 }

@@ -3,12 +3,22 @@
  * The firmware's stages that the port's packets pass. They count straight into the run's memory, so
  * a packet is counted before anything can come of it, and stays so if its process is killed.
  */
+#include "congestion.h"
 #include "hwcnt_fw_user.h"
-#include "state.h"
 
 static void count(u64 *value)
 {
 	hwcnt_store(value, hwcnt_load(value) + 1);
+}
+
+/* The rules get the uplink's packets from the interface. Returns false if one drops the frame. */
+static bool steer(struct roce_port *port, const struct hwcnt_frame *frame, enum run_way way,
+		  bool has_icrc)
+{
+	port->has_counted = true;
+	if (!hwcnt_load(&port->run->observers.active) || way == RUN_UPLINK)
+		return true;
+	return copies_offer(port, frame, has_icrc);
 }
 
 bool firmware_pass_out(struct roce_endpoint *endpoint, struct roce_outgoing *packet)
@@ -20,33 +30,31 @@ bool firmware_pass_out(struct roce_endpoint *endpoint, struct roce_outgoing *pac
 		!packet->path->is_local && port->run->has_uplink ? RUN_UPLINK : RUN_INSIDE;
 	struct hwcnt_roce_packet roce;
 
+	reaction_take_sent(endpoint, packet);
 	hwcnt_fw_tally(&port->shared->port_counts[way].directions[HWCNT_TX], &frame, false, &roce);
-	return true;
-}
-
-/* What leads from the device to itself has its MAC for both addresses. */
-static enum run_way find_way(const struct run *run, const u8 *data, u32 length)
-{
-	if (!run->has_uplink || length < HWCNT_ETHERNET_SIZE)
-		return RUN_INSIDE;
-	return memcmp(data + sizeof(run->mac), run->mac, sizeof(run->mac)) ? RUN_UPLINK :
-									     RUN_INSIDE;
+	return steer(port, &frame, way, false);
 }
 
 bool firmware_pass_in(struct roce_port *port, const u8 *data, u32 length, u32 flags)
 {
 	const struct hwcnt_frame frame = hwcnt_whole_frame(data, length, HWCNT_RX);
-	struct run_port_counts *counts;
+	enum run_way way = flags & FRAME_FROM_UPLINK ? RUN_UPLINK : RUN_INSIDE;
+	struct hwcnt_roce_totals *totals = &port->shared->port_counts[way].directions[HWCNT_RX];
+	bool has_icrc = flags & FRAME_HAS_ICRC, is_intact, goes_on;
 	struct hwcnt_roce_packet roce;
-	bool is_intact;
 
-	port->latest_way = find_way(port->run, data, length);
-	counts = &port->shared->port_counts[port->latest_way];
-	is_intact = hwcnt_fw_tally(&counts->directions[HWCNT_RX], &frame, flags & FRAME_HAS_ICRC,
-				   &roce);
+	port->latest_way = way;
+	is_intact = hwcnt_fw_tally(totals, &frame, has_icrc, &roce);
 	if (!is_intact)
-		count(&counts->events[RUN_WRONG_ICRC]);
-	return is_intact;
+		port_count_event(port, RUN_WRONG_ICRC);
+	goes_on = steer(port, &frame, way, has_icrc) && is_intact;
+	if (roce.kind != HWCNT_ROCE_CNP)
+		return goes_on;
+	if (goes_on && reaction_take_cnp(port, &roce))
+		port_count_event(port, RUN_CNP_HANDLED);
+	else
+		port_count_event(port, RUN_CNP_IGNORED);
+	return false;
 }
 
 void firmware_note_count(struct roce_port *port, enum run_counter counter)
@@ -61,4 +69,8 @@ void firmware_note_count(struct roce_port *port, enum run_counter counter)
 
 void firmware_publish(struct roce_port *port)
 {
+	if (!port->has_counted)
+		return;
+	port->has_counted = false;
+	run_announce_activity(port->run);
 }

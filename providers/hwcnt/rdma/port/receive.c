@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* A packet's way in. Nothing here waits for the sender, so two processes cannot deadlock. */
+#include "congestion.h"
 #include "hwcnt_fw.h"
 #include "state.h"
 
@@ -32,6 +33,7 @@ static void take_frame(struct roce_port *port, const u8 *data, u32 length, u32 f
 	packet.not_ready = NULL;
 	if (port->network.has_faults && !endpoint_meets_faults(endpoint, &packet, data, length))
 		return;
+	notification_answer(endpoint, &packet);
 	endpoint->ops->receive(endpoint, &packet);
 }
 

@@ -21,7 +21,9 @@
 #define DIRECTORY_OFFSET IN_PAGES(sizeof(struct run))
 #define RINGS_OFFSET (DIRECTORY_OFFSET + IN_PAGES(sizeof(struct qp_directory)))
 #define RING_OFFSET(index) (RINGS_OFFSET + (index)*IN_PAGES(sizeof(struct ring)))
-#define FILE_SIZE RING_OFFSET((off_t)RUN_SLOTS *RUN_SLOTS)
+#define COPIES_OFFSET(slot) \
+	(RING_OFFSET((off_t)RUN_SLOTS * RUN_SLOTS) + (slot)*IN_PAGES(sizeof(struct copy_ring)))
+#define FILE_SIZE COPIES_OFFSET(RUN_SLOTS)
 
 static int open_file(void)
 {
@@ -125,6 +127,11 @@ struct ring *shared_map_ring(u32 from, u32 to)
 	return map(RING_OFFSET((off_t)from * RUN_SLOTS + to), sizeof(struct ring));
 }
 
+struct copy_ring *shared_map_copies(u32 slot)
+{
+	return map(COPIES_OFFSET(slot), sizeof(struct copy_ring));
+}
+
 void shared_unmap_ring(struct ring *ring)
 {
 	munmap(ring, sizeof(*ring));
@@ -133,15 +140,7 @@ void shared_unmap_ring(struct ring *ring)
 /* If that cannot be told, the process is taken to live, and so loses no frame. */
 bool shared_slot_is_held(const struct roce_port *port, u32 slot)
 {
-	struct flock byte = { .l_type = F_WRLCK, .l_start = slot, .l_len = 1 };
-	int file = slot == port->slot ? -1 : run_file_open(HWCNT_ENV_RUN);
-	bool is_held;
-
-	if (file < 0)
-		return true;
-	is_held = fcntl(file, F_OFD_GETLK, &byte) || byte.l_type != F_UNLCK;
-	close(file);
-	return is_held;
+	return slot == port->slot || run_byte_is_locked(slot);
 }
 
 void shared_wake(struct run_slot *slot, enum thread_state least)

@@ -8,12 +8,15 @@
 #include <stdatomic.h>
 
 #include "hwcnt_own_file.h"
+#include "copies.h"
 #include "ring.h"
 #include "roce_port.h"
 
 enum frame_flag {
 	/* It may have been damaged. The other frames between processes have 0 for an ICRC. */
 	FRAME_HAS_ICRC = 1 << 0,
+	/* Another host has sent it, so a process that listens to the interface has heard it too. */
+	FRAME_FROM_UPLINK = 1 << 1,
 };
 
 /* What a sender has to do so that a process reads its frames. */
@@ -106,6 +109,11 @@ struct roce_port {
 	enum run_way latest_way; /* of the packet that came in last */
 	u32 ordinals; /* that endpoints have been given */
 	struct network network;
+	bool has_counted; /* since that was last announced */
+	struct copy_ring *copies; /* NULL until the run has an observer */
+	u64 copied_bytes;
+	u32 cc_changes; /* as the run had them when its parameters were copied */
+	u32 cc_parameters[HWCNT_CC_PARAMETER_COUNT];
 	u8 scratch[RING_MAX_FRAME]; /* for a frame that is not built in a ring */
 };
 
@@ -121,6 +129,7 @@ bool port_try_lock(struct roce_port *port);
 int shared_attach(struct roce_port *port);
 /* Returns NULL, and says why, if it cannot. */
 struct ring *shared_map_ring(u32 from, u32 to);
+struct copy_ring *shared_map_copies(u32 slot);
 void shared_unmap_ring(struct ring *ring);
 bool shared_slot_is_held(const struct roce_port *port, u32 slot);
 /* Tells the process of @slot to look at its rings with the slot numbered @other. */
@@ -188,6 +197,17 @@ void timers_run(struct roce_port *port);
 
 /* progress.c */
 void progress_once(struct roce_port *port);
+
+/* copies.c. Returns false if an observer drops the frame. */
+bool copies_offer(struct roce_port *port, const struct hwcnt_frame *frame, bool has_icrc);
+
+/* About the packet that came in last. */
+static inline void port_count_event(struct roce_port *port, enum run_port_event event)
+{
+	u64 *value = &port->shared->port_counts[port->latest_way].events[event];
+
+	hwcnt_store(value, hwcnt_load(value) + 1);
+}
 
 /* firmware.c */
 /* Both count a frame, and return false if it is to go no further. */

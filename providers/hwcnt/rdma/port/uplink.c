@@ -62,7 +62,7 @@ void roce_port_take_from_uplink(struct roce_port *port, const u8 *data, u32 leng
 		peer = peer_find(port, &path, headers.dest_qp);
 	if (!peer)
 		peer = peer_get(port, port->slot);
-	network_carry_in(port, peer, data, length, FRAME_HAS_ICRC);
+	network_carry_in(port, peer, data, length, FRAME_HAS_ICRC | FRAME_FROM_UPLINK);
 }
 
 /* The second round takes what this process has sent in the first. */

@@ -171,6 +171,7 @@ static int modify(struct roce_qp *qp, const struct ibv_qp_attr *attr, int mask)
 	if (error)
 		return error;
 	qp->path = path;
+	qp->endpoint.peer_qp = dest_qp & QP_NUMBER_BITS;
 	copy_values(&qp->attr, attr, mask);
 	qp->mtu = 128 << qp->attr.path_mtu;
 	set_psns(qp, attr, mask);

@@ -189,6 +189,16 @@ void run_add_port_counters(const struct run *run, bool hears_uplink, u64 values[
 u64 run_read_transport_counter(const struct run *run, enum run_counter counter);
 u64 run_read_port_event(const struct run *run, enum run_port_event event);
 
+/* activity.c */
+
+/*
+ * To wait until the port counts, a thread takes a ticket, looks at what interests it, and then
+ * waits with the ticket. The port calls the third after it has counted.
+ */
+u32 run_expect_activity(struct run *run);
+void run_await_activity(struct run *run, u32 ticket);
+void run_announce_activity(struct run *run);
+
 /* congestion.c */
 
 void run_reset_cc(struct run *run);

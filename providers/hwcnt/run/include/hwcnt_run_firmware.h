@@ -70,6 +70,7 @@ struct run_observers {
 	u32 used; /* no number from this one on was ever taken */
 	u32 activity; /* a futex. It is odd while someone waits for the port to count */
 	u32 states[RUN_OBSERVERS]; /* each only grows, and is odd while its observer is active */
+	bool drops[RUN_OBSERVERS]; /* it has a DROP rule, so a packet waits for its verdict */
 	u64 copies; /* numbers them, so that an observer can put them in order */
 };
 

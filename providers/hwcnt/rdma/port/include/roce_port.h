@@ -103,6 +103,7 @@ struct roce_endpoint {
 	const struct roce_endpoint_ops *ops;
 	struct roce_port *port;
 	u32 number;
+	u32 peer_qp; /* of a connection, to which CNPs go; 0 until its transport knows */
 
 	/* The rest is the port's own. */
 	UT_hash_handle hh;
@@ -111,6 +112,10 @@ struct roce_endpoint {
 	u32 turn; /* the packets that it may still send ahead of them */
 	u64 paced_until_ns;
 	struct roce_timer pacing;
+	bool was_paused; /* what it now sends has waited for that timer */
+	struct run_paced_qp paced;
+	struct run_flow *flow; /* its entry in the run's table, while it is paced */
+	u64 next_cnp_ns;
 	/* Where its latest packet went, and the position in that ring after it. */
 	struct roce_peer *last_peer;
 	u64 last_position;
