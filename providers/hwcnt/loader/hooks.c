@@ -15,8 +15,7 @@ static void *find_stand_in(void *handle, const char *name)
 {
 	if (handle == RTLD_NEXT || handle == RTLD_DEFAULT)
 		return NULL;
-	if (!loader_has_prefix(name, "ibv_") && !loader_has_prefix(name, "_ibv_") &&
-	    !loader_has_prefix(name, "rdma_"))
+	if (!loader_has_prefix(name, "ibv_") && !loader_has_prefix(name, "_ibv_"))
 		return NULL;
 	return loader_own_function(name);
 }
