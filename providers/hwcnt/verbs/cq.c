@@ -28,14 +28,14 @@ struct ibv_cq *hwcnt_create_cq(struct ibv_context *context, int cqe,
 	int error = ENOMEM;
 	u32 slots;
 
-	if (!hwcnt_cq_size_fits(cqe) || vector < 0 || vector >= context->num_comp_vectors ||
-	    (channel && channel->context != context))
+	if (cqe < 1 || cqe > most_cqes(owner) || vector < 0 ||
+	    vector >= context->num_comp_vectors || (channel && channel->context != context))
 		return fail_with(EINVAL);
 	cq = calloc(1, sizeof(*cq));
 	if (!cq)
 		return NULL;
 	slots = count_slots(cqe);
-	cq->ibv.cqe = (int)MIN(slots - 1, HWCNT_MAX_CQE);
+	cq->ibv.cqe = MIN((int)slots - 1, most_cqes(owner));
 	cq->ibv.channel = channel;
 	cq->vector = vector;
 	cq->mask = slots - 1;
@@ -52,12 +52,13 @@ struct ibv_cq *hwcnt_create_cq(struct ibv_context *context, int cqe,
 
 int hwcnt_resize_cq(struct ibv_cq *ibv, int cqe)
 {
+	const struct hwcnt_context *owner = to_context(ibv->context);
 	struct hwcnt_cq *cq = to_cq(ibv);
 	struct hwcnt_completion *entries, *unused;
 	int error = 0;
 	u32 slots;
 
-	if (!hwcnt_cq_size_fits(cqe))
+	if (cqe < 1 || cqe > most_cqes(owner))
 		return EINVAL;
 	slots = count_slots(cqe);
 	unused = entries = calloc(slots, sizeof(*entries));
@@ -75,7 +76,7 @@ int hwcnt_resize_cq(struct ibv_cq *ibv, int cqe)
 		unused = cq->entries;
 		cq->entries = entries;
 		cq->mask = slots - 1;
-		ibv->cqe = (int)MIN(slots - 1, HWCNT_MAX_CQE);
+		ibv->cqe = MIN((int)slots - 1, most_cqes(owner));
 	}
 	pthread_mutex_unlock(&cq->lock);
 	free(unused);
@@ -135,6 +136,9 @@ static int take_entries(struct hwcnt_cq *cq, struct hwcnt_completion *completion
 		completions[count] = cq->entries[cq->tail++ & cq->mask];
 		completions[count].qp->sends.retired += completions[count].retires;
 	}
+	/* So that a large CQ which is kept nearly empty touches little of its memory. */
+	if (count && cq->tail == cq->head)
+		cq->tail = cq->head = 0;
 	return count;
 }
 

@@ -97,6 +97,13 @@ static inline bool has_rdma(const struct hwcnt_context *context)
 	return context->transport->check_address;
 }
 
+/* Libraries size one CQ for all the connections that they may ever have, so this is mlx5's limit.
+ */
+static inline int most_cqes(const struct hwcnt_context *context)
+{
+	return has_rdma(context) ? (1 << 22) - 1 : HWCNT_MAX_CQE;
+}
+
 static inline void lock_srq_of(struct hwcnt_qp *qp)
 {
 	if (qp->ibv.srq)

@@ -79,7 +79,7 @@ int hwcnt_query_device(struct ibv_context *context, const struct ibv_query_devic
 	base->page_size_cap = sysconf(_SC_PAGESIZE);
 	base->max_pd = caps.max_pd;
 	base->max_cq = caps.max_cq;
-	base->max_cqe = caps.max_cqe;
+	base->max_cqe = most_cqes(to_context(context));
 	base->max_qp = caps.max_qp;
 	all.max_wq_type_rq = caps.max_qp;
 	base->max_qp_wr = caps.max_qp_wr;
