@@ -29,7 +29,7 @@ void stop_timers(struct roce_qp *qp)
 	roce_timer_stop(qp->endpoint.port, &qp->overrun);
 }
 
-void enter_error_state(struct roce_qp *qp)
+void enter_error_state_responding(struct roce_qp *qp)
 {
 	if (atomic_exchange(&qp->verbs->state, IBV_QPS_ERR) == IBV_QPS_ERR)
 		return;
@@ -40,6 +40,14 @@ void enter_error_state(struct roce_qp *qp)
 	flush_receives(qp);
 	if (qp->verbs->ibv.srq)
 		raise_event(qp, IBV_EVENT_QP_LAST_WQE_REACHED);
+}
+
+void enter_error_state(struct roce_qp *qp)
+{
+	qp->responder.response_count = 0;
+	qp->responder.has_acknowledgement = false;
+	roce_endpoint_set_owing(&qp->endpoint, false);
+	enter_error_state_responding(qp);
 }
 
 /* A program that sees the completion and queries the QP takes the lock, and so finds it failed. */

@@ -126,7 +126,8 @@ static void reset(struct roce_qp *qp)
 	stop_timers(qp);
 	hwcnt_cq_forget(to_cq(verbs->ibv.send_cq), verbs);
 	hwcnt_cq_forget(to_cq(verbs->ibv.recv_cq), verbs);
-	verbs->sends.posted = verbs->sends.retired = verbs->sends.unsignaled = 0;
+	verbs->sends.posted = verbs->sends.unsignaled = 0;
+	verbs->sends.retired = 0;
 	*requester = (struct requester){ .slots = requester->slots,
 					 .stride = requester->stride,
 					 .mask = requester->mask,

@@ -30,7 +30,7 @@ void rc_refuse(struct roce_qp *qp, u32 psn, enum outcome outcome)
 		fail_receive(qp, errors[outcome].status);
 	else
 		raise_event(qp, errors[outcome].event);
-	enter_error_state(qp);
+	enter_error_state_responding(qp);
 }
 
 static u32 count_new_responses(const struct responder *responder)

@@ -233,7 +233,10 @@ void raise_event(struct roce_qp *qp, enum ibv_event_type type);
 void flush_requests(struct roce_qp *qp);
 void flush_receives(struct roce_qp *qp);
 void stop_timers(struct roce_qp *qp);
+/* The QP sends nothing more, and so reads no more of the program's memory. */
 void enter_error_state(struct roce_qp *qp);
+/* For a responder that has refused a request. Its earlier responses and its NAK still leave. */
+void enter_error_state_responding(struct roce_qp *qp);
 /* The oldest request has failed, and the QP enters the state that follows from that. */
 void fail_request(struct roce_qp *qp, enum ibv_wc_status status);
 /* As the endpoint's op. */
