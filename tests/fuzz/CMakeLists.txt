@@ -17,6 +17,18 @@ function(add_fuzz_target name)
   endif()
 endfunction()
 
+# The RC, UC and UD transports, with nothing round them.
+add_library(test_fake_pair STATIC fake_port.c fake_verbs.c
+  $<TARGET_OBJECTS:rdma_qp> $<TARGET_OBJECTS:provider_run>)
+target_include_directories(test_fake_pair PUBLIC ${IBVERBS_INCLUDE_DIRS})
+target_link_libraries(test_fake_pair PUBLIC hwcnt_firmware hwcnt_util_headers
+  hwcnt_verbs_release_headers provider_abi_headers provider_run_headers provider_transport_headers
+  rdma_port_headers rdma_qp_headers Threads::Threads)
+
+add_executable(lossy_network lossy_network.c)
+target_link_libraries(lossy_network PRIVATE test_fake_pair)
+add_test(NAME transport.lossy COMMAND lossy_network)
+
 add_fuzz_target(capture hwcnt_capture hwcnt_capture_headers hwcnt_firmware)
 add_fuzz_target(clocks hwcnt_capture hwcnt_capture_headers capture_clocks capture_connections
   capture_traffic hwcnt_firmware)
@@ -25,6 +37,7 @@ add_fuzz_target(flow_attr test_linked_device)
 add_fuzz_target(flow_text hwcnt_flow_text)
 add_fuzz_target(frame test_paced hwcnt_capture hwcnt_capture_headers)
 add_fuzz_target(mad test_paced)
+add_fuzz_target(queue_pairs test_fake_pair)
 add_fuzz_target(replies hwcnt_objects lib_base_headers lib_vocabulary_headers lib_vendors_headers
   lib_model_headers lib_mad_headers lib_fabric_headers)
 add_fuzz_target(snapshot hwcnt_objects)
