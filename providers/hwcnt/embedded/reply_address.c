@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /*
  * Stands in for the calls that work out an address from the table of GIDs. The library's own would
- * miss the stand-ins of gid.c where it is linked with -Bsymbolic-functions, as Ubuntu's is.
+ * miss the stand-ins of gid.c where it is linked with -Bsymbolic-functions.
  */
 #include <netinet/ip.h>
 #include <string.h>
