@@ -32,6 +32,7 @@ add_test(NAME transport.lossy COMMAND lossy_network)
 add_fuzz_target(capture hwcnt_capture hwcnt_capture_headers hwcnt_firmware)
 add_fuzz_target(clocks hwcnt_capture hwcnt_capture_headers capture_clocks capture_connections
   capture_traffic hwcnt_firmware)
+add_fuzz_target(cm test_cm_host)
 add_fuzz_target(commands test_paced)
 add_fuzz_target(flow_attr test_linked_device)
 add_fuzz_target(flow_text hwcnt_flow_text)

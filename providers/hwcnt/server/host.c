@@ -14,6 +14,7 @@
 #include <hwcnt/qp.h>
 
 #include "hwcnt_environment.h"
+#include "hwcnt_sysfs.h"
 #include "server.h"
 
 #define IPV4_OFFSET 12
@@ -62,9 +63,12 @@ int host_claim_address(const union hwcnt_address *address)
 											    ENODEV;
 	}
 	freeifaddrs(all);
-	if (!error && !run_add_gid(run_get(), address))
+	if (error)
+		return error;
+	if (!run_add_gid(run_get(), address))
 		return ENOSPC;
-	return error;
+	sysfs_add_last_gid(run_get(), interface);
+	return 0;
 }
 
 /* Connecting a UDP socket looks up the route, and sends nothing. */

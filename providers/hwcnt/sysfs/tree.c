@@ -151,15 +151,21 @@ static void add_device(struct maker *maker, const char *name)
 	add_link(maker, name, "../../devices/" PARENT_NAME "/infiniband/%s", name);
 }
 
-static void add_gids(struct maker *maker, const char *port, const struct run *run,
-		     unsigned int interface)
+static void name_port(const struct run *run, char path[PATH_MAX])
 {
-	char netdev[IF_NAMESIZE], index[sizeof("4294967295")];
+	snprintf(path, PATH_MAX, PARENT "/infiniband/%s/ports/%u", run_get_names(run).device,
+		 HWCNT_PORT);
+}
+
+static void add_gids(struct maker *maker, const struct run *run, u32 first, unsigned int interface)
+{
+	char netdev[IF_NAMESIZE], index[sizeof("4294967295")], port[PATH_MAX];
 	union hwcnt_address gid;
 
 	if (!interface || !if_indextoname(interface, netdev))
 		strcpy(netdev, "lo");
-	for (u32 i = 0; run_get_gid(run, i, &gid); i++) {
+	name_port(run, port);
+	for (u32 i = first; run_get_gid(run, i, &gid); i++) {
 		snprintf(index, sizeof(index), "%u", i);
 		enter(maker, "%s/gids", port);
 		add_identifier(maker, index, gid.bytes, sizeof(gid));
@@ -233,12 +239,12 @@ static bool fill(const char *root, const struct run *run, unsigned int interface
 
 	if (maker.root_fd < 0)
 		return false;
-	snprintf(path, sizeof(path), PARENT "/infiniband/%s/ports/%u", names.device, HWCNT_PORT);
+	name_port(run, path);
 	add_parent(&maker);
 	add_device(&maker, names.device);
 	add_port(&maker, path);
 	add_attributes(&maker, path, run);
-	add_gids(&maker, path, run, interface);
+	add_gids(&maker, run, 0, interface);
 	add_nodes(&maker, &names);
 	close(maker.fd);
 	close(maker.root_fd);
@@ -284,6 +290,18 @@ void sysfs_create_tree(const struct run *run, unsigned int interface)
 	if (!create_in(getenv("TMPDIR"), run, interface) && !create_in("/dev/shm", run, interface))
 		create_in("/tmp", run, interface);
 	umask(old_mask);
+}
+
+void sysfs_add_last_gid(const struct run *run, unsigned int interface)
+{
+	const char *root = getenv(HWCNT_ENV_FILES) ?: "";
+	struct maker maker = { .root_fd = open(root, O_PATH | O_DIRECTORY | O_CLOEXEC), .fd = -1 };
+
+	if (maker.root_fd < 0)
+		return;
+	add_gids(&maker, run, run_count_gids(run) - 1, interface);
+	close(maker.fd);
+	close(maker.root_fd);
 }
 
 void sysfs_remove_tree(void)

@@ -27,6 +27,8 @@ void sysfs_choose_names(struct run *run);
 void sysfs_create_tree(const struct run *run, unsigned int interface);
 /* Removes the tree that the environment names, if any. */
 void sysfs_remove_tree(void);
+/* For a GID that the device has got since the tree was made. */
+void sysfs_add_last_gid(const struct run *run, unsigned int interface);
 
 /* attributes.c */
 
