@@ -69,17 +69,22 @@ static struct rdma_ucm_event_resp expect(enum side side, u32 type)
 	return event;
 }
 
-static u32 start_connecting(u16 space)
-{
-	const struct sockaddr_in6 address = { .sin6_family = AF_INET6,
-					      .sin6_port = htons(7471),
-					      .sin6_addr = IN6ADDR_LOOPBACK_INIT };
-	u32 listener, id;
+static const struct sockaddr_in6 address = { .sin6_family = AF_INET6,
+					     .sin6_port = 1,
+					     .sin6_addr = IN6ADDR_LOOPBACK_INIT };
 
-	host_start();
-	listener = create_id(PASSIVE, space);
-	EXECUTE(PASSIVE, BIND_IP, bind_ip, .id = listener, .addr = address);
-	EXECUTE(PASSIVE, LISTEN, listen, .id = listener);
+static void start_listening(u16 space, u32 backlog)
+{
+	u32 id = create_id(PASSIVE, space);
+
+	EXECUTE(PASSIVE, BIND_IP, bind_ip, .id = id, .addr = address);
+	EXECUTE(PASSIVE, LISTEN, listen, .id = id, .backlog = backlog);
+}
+
+static u32 ask(u16 space)
+{
+	u32 id;
+
 	id = create_id(ACTIVE, space);
 	EXECUTE(ACTIVE, RESOLVE_IP, resolve_ip, .id = id, .dst_addr = address);
 	expect(ACTIVE, 0);
@@ -87,6 +92,13 @@ static u32 start_connecting(u16 space)
 	expect(ACTIVE, 2);
 	EXECUTE(ACTIVE, CONNECT, connect, .id = id, .conn_param = { .qp_num = 17, .valid = 1 });
 	return id;
+}
+
+static u32 start_connecting(u16 space)
+{
+	host_start();
+	start_listening(space, 0);
+	return ask(space);
 }
 
 static u32 accept_request(void)
@@ -154,6 +166,44 @@ static void test_slow_program(void)
 	cm_destroy(host.cm);
 }
 
+static void deliver_all(void)
+{
+	struct sent_mad mad;
+
+	while (host_take_mad(&mad))
+		host_deliver(&mad);
+}
+
+static void test_late_listener(void)
+{
+	u32 impatient;
+
+	host_start();
+	impatient = ask(RDMA_PS_TCP);
+	ask(RDMA_PS_TCP);
+	EXECUTE(ACTIVE, DESTROY_ID, destroy_id, .id = impatient);
+	deliver_all();
+	start_listening(RDMA_PS_TCP, 0);
+	CHECK(host.is_readable[PASSIVE]);
+	accept_request();
+	CHECK(!host.is_readable[PASSIVE]);
+	expect(ACTIVE, RESPONSE);
+	cm_destroy(host.cm);
+}
+
+static void test_backlog(void)
+{
+	host_start();
+	start_listening(RDMA_PS_TCP, 1);
+	ask(RDMA_PS_TCP);
+	ask(RDMA_PS_TCP);
+	deliver_all();
+	expect(PASSIVE, REQUEST);
+	CHECK(!host.is_readable[PASSIVE] && !host.mad_count);
+	expect(PASSIVE, REQUEST);
+	cm_destroy(host.cm);
+}
+
 int main(void)
 {
 	percent_lost = 25;
@@ -165,5 +215,7 @@ int main(void)
 	test_silent_peer(RDMA_PS_TCP);
 	test_silent_peer(RDMA_PS_UDP);
 	test_slow_program();
+	test_late_listener();
+	test_backlog();
 	return 0;
 }

@@ -39,7 +39,7 @@ class Server(unittest.TestCase):
 
 class Manager(unittest.TestCase):
     def test_udaddy(self):
-        # Until the server listens, a client is told so at once.
+        # Until the server listens, a client is refused.
         script = "udaddy & until udaddy -s 127.0.0.1; do kill -0 $! || exit; done; wait $!"
         result = hwcnt_run("--", "sh", "-c", script)
         self.assertEqual(result.stdout.count("data transfers complete"), 2, result.stdout)

@@ -171,7 +171,11 @@ static int connect_id(struct call *call)
 
 static int listen_id(struct call *call)
 {
-	return id_listen(call->id, call->in.listen.backlog);
+	int error = id_listen(call->id, call->in.listen.backlog);
+
+	if (!error)
+		retry_early_requests(call->id->cm, false);
+	return error;
 }
 
 static int accept_id(struct call *call)

@@ -147,7 +147,7 @@ static void expire(struct cm_connection *connection)
 	}
 }
 
-u64 cm_run_timers(struct cm *cm)
+u64 connections_run_timers(struct cm *cm)
 {
 	u64 now_ns = cm->host->now_ns();
 

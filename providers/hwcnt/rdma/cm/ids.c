@@ -137,10 +137,13 @@ void cm_destroy(struct cm *cm)
 {
 	struct cm_connection *connection, *next_connection;
 	struct cm_channel *channel, *next_channel;
+	struct early_request *early, *next_early;
 
 	HASH_ITER(hh, cm->channels, channel, next_channel)
 		cm_close_channel(channel);
 	HASH_ITER(hh, cm->connections, connection, next_connection)
 		connection_free(connection);
+	DL_FOREACH_SAFE(cm->early, early, next_early)
+		free(early);
 	free(cm);
 }

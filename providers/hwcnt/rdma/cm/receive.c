@@ -20,6 +20,7 @@ static struct cm_connection *find_addressee(struct cm *cm, const struct roce_add
 
 	/* A peer that gives up before it has a REP does not know this side's ID. */
 	if (mad_get(mad, MAD_ATTRIBUTE) == MAD_REJ && !mad_get(mad, MAD_REMOTE_ID)) {
+		withdraw_early_request(cm, &key);
 		HASH_FIND(request_hh, cm->requests, &key, sizeof(key), connection);
 		return connection;
 	}
@@ -220,4 +221,15 @@ void cm_receive(struct cm *cm, const struct roce_address *reply, const u8 mad[CM
 		take_sidr_rep(find(cm, reply, mad_get(mad, MAD_LOCAL_ID)), mad);
 	else
 		take_message(cm, reply, mad);
+}
+
+u64 cm_run_timers(struct cm *cm)
+{
+	u64 due_ns;
+
+	retry_early_requests(cm, true);
+	due_ns = connections_run_timers(cm);
+	if (cm->early && (!due_ns || cm->early->due_ns < due_ns))
+		return cm->early->due_ns;
+	return due_ns;
 }

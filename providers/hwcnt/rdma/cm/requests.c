@@ -4,6 +4,13 @@
 
 #define TRANSPORT_RC 0
 
+/*
+ * Programs such as perftest tell their peer to connect just before they listen. Between two hosts
+ * the listener wins that race, but on one it may have to wait for the CPU.
+ */
+#define LISTENER_GRACE_NS (NS_PER_SECOND / 2)
+#define MAX_EARLY_REQUESTS 4096
+
 static bool is_sidr(const u8 *mad)
 {
 	return mad_get(mad, MAD_ATTRIBUTE) == MAD_SIDR_REQ;
@@ -134,10 +141,16 @@ static void report(struct cm_id *listener, struct cm_id *id, const struct reques
 	datagram->private_data_len = mad_get_private(mad, SIDR_REQ_PRIVATE, datagram->private_data);
 }
 
-void take_request(struct cm *cm, const struct roce_address *reply, const u8 *mad)
+static struct request_key key_of(const struct roce_address *reply, const u8 *mad)
 {
-	const struct request_key key = { reply->destination, mad_get(mad, MAD_LOCAL_ID),
-					 mad_get(mad, MAD_ATTRIBUTE) };
+	return (struct request_key){ reply->destination, mad_get(mad, MAD_LOCAL_ID),
+				     mad_get(mad, MAD_ATTRIBUTE) };
+}
+
+/* False if it @may_wait, and nothing listens on its port. */
+static bool serve(struct cm *cm, const struct roce_address *reply, const u8 *mad, bool may_wait)
+{
+	const struct request_key key = key_of(reply, mad);
 	struct cm_address local, remote;
 	struct cm_connection *known;
 	struct cm_id *listener, *id;
@@ -146,21 +159,75 @@ void take_request(struct cm *cm, const struct roce_address *reply, const u8 *mad
 	HASH_FIND(request_hh, cm->requests, &key, sizeof(key), known);
 	if (known) {
 		take_duplicate(known, mad);
-		return;
+		return true;
 	}
 	reason = find_listener(cm, reply, mad, &local, &remote, &listener);
+	if (reason == REJECT_INVALID_SERVICE && may_wait)
+		return false;
 	if (reason) {
 		refuse(cm, reply, mad, reason);
-		return;
+		return true;
 	}
 	/* A REQ beyond the backlog is not refused, so that the peer tries again. */
 	id = listener->backlog ? id_create(cm, listener->space) : NULL;
 	if (!id)
-		return;
+		return true;
 	id->state = ID_CONNECTING;
 	id->local = local;
 	id->remote = remote;
 	id->has_device = true;
 	id->path = *reply;
 	report(listener, id, &key, mad);
+	return true;
+}
+
+void take_request(struct cm *cm, const struct roce_address *reply, const u8 *mad)
+{
+	bool is_local = run_find_gid(cm->host->run, &reply->destination) >= 0;
+	struct early_request *early;
+
+	if (serve(cm, reply, mad, is_local && cm->early_count < MAX_EARLY_REQUESTS))
+		return;
+	early = malloc(sizeof(*early));
+	if (!early)
+		return;
+	early->reply = *reply;
+	memcpy(early->mad, mad, CM_MAD_SIZE);
+	early->due_ns = cm->host->now_ns() + LISTENER_GRACE_NS;
+	DL_APPEND(cm->early, early);
+	cm->early_count++;
+}
+
+static void forget(struct cm *cm, struct early_request *early)
+{
+	DL_DELETE(cm->early, early);
+	cm->early_count--;
+	free(early);
+}
+
+void retry_early_requests(struct cm *cm, bool only_those_due)
+{
+	u64 now_ns = cm->host->now_ns();
+	struct early_request *early, *next;
+
+	DL_FOREACH_SAFE(cm->early, early, next) {
+		bool may_wait = early->due_ns > now_ns;
+
+		if (may_wait && only_those_due)
+			break;
+		if (serve(cm, &early->reply, early->mad, may_wait))
+			forget(cm, early);
+	}
+}
+
+void withdraw_early_request(struct cm *cm, const struct request_key *key)
+{
+	struct early_request *early, *next;
+
+	DL_FOREACH_SAFE(cm->early, early, next) {
+		const struct request_key own = key_of(&early->reply, early->mad);
+
+		if (!memcmp(&own, key, sizeof(own)))
+			forget(cm, early);
+	}
 }

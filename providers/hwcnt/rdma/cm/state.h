@@ -142,6 +142,14 @@ struct cm_connection {
 	UT_hash_handle request_hh;
 };
 
+/* A request from this host, for a port on which nothing listens yet. */
+struct early_request {
+	struct roce_address reply;
+	u8 mad[CM_MAD_SIZE];
+	u64 due_ns;
+	struct early_request *prev, *next;
+};
+
 struct cm {
 	const struct cm_host *host;
 	u64 random;
@@ -159,6 +167,8 @@ struct cm {
 	struct cm_connection *connections;
 	struct cm_connection *requests; /* the passive ones */
 	struct cm_connection *timers; /* the earliest first */
+	struct early_request *early; /* the oldest first */
+	u32 early_count;
 };
 
 /* SplitMix64. */
@@ -233,6 +243,8 @@ void connection_await_answer(struct cm_connection *connection, enum connection_s
 void connection_set_timer(struct cm_connection *connection, u64 delay_ns);
 /* Stops the timer, or starts that of the timewait. */
 void connection_enter(struct cm_connection *connection, enum connection_state state);
+/* Returns when the next is due, or 0. */
+u64 connections_run_timers(struct cm *cm);
 /* Reports it once. */
 void connection_note_disconnect(struct cm_connection *connection, int status);
 
@@ -254,8 +266,13 @@ void id_move(struct cm_id *id, struct cm_channel *channel);
 void id_destroy(struct cm_id *id);
 int id_listen(struct cm_id *id, u32 backlog);
 
-/* requests.c. Takes a REQ or a SIDR_REQ. */
+/* requests.c */
+/* Takes a REQ or a SIDR_REQ. */
 void take_request(struct cm *cm, const struct roce_address *reply, const u8 *mad);
+/* An id has begun to listen, or time has passed. */
+void retry_early_requests(struct cm *cm, bool only_those_due);
+/* The sender of a REQ has given up. */
+void withdraw_early_request(struct cm *cm, const struct request_key *key);
 
 /* query.c */
 void query_address_vector(const struct cm_id *id, struct ib_uverbs_ah_attr *attr);
