@@ -7,6 +7,8 @@
 #include "state.h"
 
 #define FINISH_NS NS_PER_SECOND
+/* Frames that a fault delays for longer leave early. */
+#define FINISH_DELAYS_NS (5 * NS_PER_SECOND)
 #define FINISH_POLL_US 200
 
 static pthread_mutex_t starting = PTHREAD_MUTEX_INITIALIZER;
@@ -157,31 +159,41 @@ static bool has_backlog(const struct roce_port *port)
 	return false;
 }
 
-/* Delayed frames keep their times until @latest_ns. Returns true once all frames have left. */
-static bool try_finishing(struct roce_port *port, u64 *latest_ns)
+/* A signal handler may call exit() in a thread that has the lock, so this never blocks on it. */
+static bool lock_patiently(struct roce_port *port)
 {
-	*latest_ns = MIN(*latest_ns, network_empty_at_ns(port));
-	if (port->now_ns < *latest_ns)
-		return false;
-	network_close(port);
-	return !has_backlog(port);
+	u64 deadline_ns = run_clock_ns() + FINISH_NS;
+
+	while (!port_try_lock(port)) {
+		if (run_clock_ns() >= deadline_ns)
+			return false;
+		usleep(FINISH_POLL_US);
+	}
+	return true;
 }
 
-/* A signal handler may call exit() in a thread that has the lock, so this never blocks on it. */
+static bool pause_unlocked(struct roce_port *port)
+{
+	roce_port_unlock(port);
+	usleep(FINISH_POLL_US);
+	return lock_patiently(port);
+}
+
 void roce_finish(void)
 {
-	u64 latest_ns = run_clock_ns() + FINISH_NS / 2;
 	struct roce_port *port = started;
-	bool is_done = !port;
+	u64 deadline_ns;
 
-	/* Pauses are counted, and not time, since the process may be kept from running. */
-	for (u64 paused_ns = 0; !is_done && paused_ns < FINISH_NS;
-	     paused_ns += FINISH_POLL_US * 1000ull) {
-		if (port_try_lock(port)) {
-			is_done = try_finishing(port, &latest_ns);
-			roce_port_unlock(port);
-		}
-		if (!is_done)
-			usleep(FINISH_POLL_US);
-	}
+	if (!port || !lock_patiently(port))
+		return;
+	deadline_ns = MIN(network_empty_at_ns(port), port->now_ns + FINISH_DELAYS_NS);
+	while (port->now_ns < deadline_ns)
+		if (!pause_unlocked(port))
+			return;
+	network_close(port);
+	deadline_ns = port->now_ns + FINISH_NS;
+	while (has_backlog(port) && port->now_ns < deadline_ns)
+		if (!pause_unlocked(port))
+			return;
+	roce_port_unlock(port);
 }
