@@ -355,6 +355,13 @@ static u64 marks_of(const struct end *end)
 	return MAX(end->ce_marks, end->far_ce_marks);
 }
 
+/* Whether @other has timed out in vain since the retries of @own began. */
+static bool retry_together(const struct retries *own, const struct retries *other)
+{
+	return other->at_one_interval && !other->is_answered &&
+	       other->last_ns + own->count * own->interval_ns > own->last_ns + own->interval_ns;
+}
+
 static void describe(const struct end *end, struct connection *connection)
 {
 	const struct stream_key *key = &end->stream->key;
@@ -382,6 +389,9 @@ static void describe(const struct end *end, struct connection *connection)
 	requester_describe(end->requester,
 			   !connection->is_unaligned && !spans_clock_jump(&end->clocks, other),
 			   connection);
+	if (peer && peer->requester)
+		connection->is_responder_retrying =
+			retry_together(&connection->retries, &peer->requester->progress.retries);
 }
 
 static void note_doubts(struct analysis_totals *totals, const struct end *end,

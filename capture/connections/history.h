@@ -12,6 +12,7 @@ struct sent_request {
 	bool is_seen : 1; /* in its turn, or resent */
 	bool is_read : 1;
 	bool was_late : 1;
+	bool was_out_of_order : 1; /* a copy or a response overtook another, or was overtaken */
 	bool was_resent : 1;
 	bool was_answered : 1;
 	bool has_arrived : 1; /* its latest copy is in the capture at the other end */

@@ -11,6 +11,8 @@
 #define LONGEST_PAUSE_NS NS_PER_MS
 /* A program can be started again in this time, which is above the usual timeout of 67 ms. */
 #define REUSE_NS (100 * NS_PER_MS)
+/* An answer is slow if its way from the capture point and back takes this part of a timeout. */
+#define SLOW_ANSWER 4
 
 enum request_type {
 	REQUEST_NEW, /* above all that came before */
@@ -25,8 +27,10 @@ void requester_start(struct requester *requester, const struct event *first, u32
 	progress_start(&requester->progress);
 	timing_start(&requester->timing, first->time_ns);
 	requester->cursor = requester->acknowledged = requester->responded = first->psn;
-	requester->origin = first->psn;
-	requester->retransmission = (struct retransmission){ .start = NO_PSN, .is_decided = true };
+	requester->origin = requester->previous_psn = first->psn;
+	requester->previous_response = (s64)first->psn - 1;
+	requester->retransmission =
+		(struct retransmission){ .start = NO_PSN, .asked_for = NO_PSN, .is_decided = true };
 }
 
 void requester_release(struct requester *requester)
@@ -78,6 +82,32 @@ static bool was_passed_over(const struct requester *requester, s64 psn)
 	       sent->retransmission != latest->number && !latest->is_selective;
 }
 
+/* Whether the second request of a retransmission has overtaken the first, which is @psn. */
+static bool is_overtaken_resend(const struct requester *requester, s64 psn)
+{
+	const struct retransmission *latest = &requester->retransmission;
+
+	return latest->packets == 1 && psn == latest->asked_for && psn < latest->start;
+}
+
+static void note_out_of_order(struct requester *requester, s64 overtaken, s64 overtaker)
+{
+	struct sent_request *first = history_find(&requester->history, overtaken);
+	struct sent_request *second = history_find(&requester->history, overtaker);
+
+	if (first)
+		first->was_out_of_order = true;
+	if (second)
+		second->was_out_of_order = true;
+}
+
+static bool was_out_of_order(const struct requester *requester, s64 psn)
+{
+	const struct sent_request *sent = history_find(&requester->history, psn);
+
+	return sent && sent->was_out_of_order;
+}
+
 /* For a request below the highest. */
 static enum request_type classify(struct requester *requester, s64 psn, u64 time_ns,
 				  bool is_first_copy)
@@ -91,7 +121,8 @@ static enum request_type classify(struct requester *requester, s64 psn, u64 time
 	if (is_asked_for)
 		return REQUEST_REWIND;
 	if (pause_ns < LONGEST_PAUSE_NS &&
-	    (psn > requester->cursor || was_passed_over(requester, psn)))
+	    (psn > requester->cursor || was_passed_over(requester, psn) ||
+	     is_overtaken_resend(requester, psn)))
 		return REQUEST_RESENT;
 	if (is_first_copy && elapsed(history_first_sent(&requester->history, psn, &is_forgotten),
 				     time_ns) < LONGEST_DETOUR_NS)
@@ -112,17 +143,32 @@ static void decide_retransmission(struct requester *requester, bool is_selective
 	stall_decide(&requester->stall, !latest->is_selective);
 }
 
+/* Whether a later response has shown the requester that it lacks one to this read or atomic. */
+static bool is_implied_nak(const struct requester *requester, const struct event *request, s64 psn)
+{
+	if (elapsed(requester->timing.last_response_ns, request->time_ns) >
+	    naks_reaction_limit_ns(&requester->naks))
+		return false;
+	if (request->operation == OPERATION_ATOMIC)
+		return requester->acknowledged > psn + 1;
+	if (request->operation != OPERATION_READ)
+		return false;
+	/* That response may have passed here before the latest retransmission began. */
+	return requester->responded > psn ||
+	       (requester->acknowledged > psn && psn > requester->retransmission.start &&
+		elapsed(requester->retransmission.start_ns, request->time_ns) <=
+			naks_reaction_limit_ns(&requester->naks));
+}
+
 static enum rewind_cause find_cause(struct requester *requester, const struct event *request,
-				    s64 psn, u64 sent_ns)
+				    s64 psn, u64 sent_ns, s64 *asked_for)
 {
 	bool is_read = request->operation == OPERATION_READ;
-	/* A later response has shown the requester that one to this read was lost. */
-	bool is_implied = is_read && requester->responded > psn &&
-			  elapsed(requester->timing.last_response_ns, request->time_ns) <=
-				  naks_reaction_limit_ns(&requester->naks);
+	bool is_implied = is_implied_nak(requester, request, psn);
 	struct nak nak;
 
 	if (naks_take(&requester->naks, psn, request->time_ns, &nak)) {
+		*asked_for = nak.psn;
 		if (is_read && (psn < nak.psn || (is_implied && psn > nak.psn)))
 			return CAUSE_IMPLIED_NAK;
 		return nak_is_rnr(&nak) ? CAUSE_RNR_NAK : CAUSE_SEQ_NAK;
@@ -137,13 +183,19 @@ static enum rewind_cause find_cause(struct requester *requester, const struct ev
 }
 
 /* A response that passed here, and did not stop the retransmission, was lost further on. */
-static void place_lost_response(struct requester *requester, enum rewind_cause cause, s64 psn)
+static void place_lost_response(struct requester *requester, enum rewind_cause cause, s64 psn,
+				u64 waited_ns)
 {
+	/* On a path that is this slow, it may just have been on its way still. */
+	u64 slow_ns = waited_ns / SLOW_ANSWER;
+	bool was_answered = cause == CAUSE_TIMEOUT && psn < requester->acknowledged &&
+			    !requester->misses_read_response;
+
+	requester->counts.late_answers += was_answered && requester->latest_answer_ns > slow_ns;
 	if (cause == CAUSE_IMPLIED_NAK && requester->misses_read_response)
 		requester->counts.lost_before++;
 	else if (cause == CAUSE_IMPLIED_NAK ||
-		 (cause == CAUSE_TIMEOUT && psn < requester->acknowledged &&
-		  !requester->misses_read_response))
+		 (was_answered && requester->quickest_answer_ns <= slow_ns))
 		requester->counts.lost_after++;
 }
 
@@ -216,15 +268,23 @@ static void note_possible_reuse(struct requester *requester, s64 psn, u64 pause_
 		requester->ignored_rewinds++;
 }
 
+/* What seemed late was the start of this retransmission, whose first copies were lost. */
+static bool continues_late(const struct requester *requester, enum request_type type, s64 psn,
+			   u64 time_ns)
+{
+	return type == REQUEST_REWIND && requester->late.packets && psn == requester->late.next &&
+	       elapsed(requester->timing.last_ns, time_ns) < LONGEST_PAUSE_NS &&
+	       !naks_ask_for(&requester->naks, psn, time_ns);
+}
+
 static void begin_retransmission(struct requester *requester, struct context *context,
 				 struct event request, s64 psn, bool is_first_copy, bool is_paired)
 {
 	struct late_requests *late = &requester->late;
 	enum rewind_cause cause = CAUSE_UNEXPLAINED;
+	s64 asked_for = NO_PSN;
 	u64 pause_ns = elapsed(requester->timing.last_ns, request.time_ns), sent_ns;
-	/* What seemed late was the start of this retransmission, whose first copies were lost. */
-	bool includes_late = late->packets && psn == late->next && pause_ns < LONGEST_PAUSE_NS &&
-			     !naks_ask_for(&requester->naks, psn, request.time_ns);
+	bool includes_late = continues_late(requester, REQUEST_REWIND, psn, request.time_ns);
 
 	if (includes_late) {
 		psn = late->start;
@@ -234,14 +294,18 @@ static void begin_retransmission(struct requester *requester, struct context *co
 	decide_retransmission(requester, psn >= requester->cursor);
 	if (reveals_overtaken_copy(requester, psn, request.time_ns)) {
 		take_back_retransmission(requester);
+		note_out_of_order(requester, psn, psn + 1);
 		cause = CAUSE_SEQ_NAK;
 	} else if (is_paired) {
-		cause = find_cause(requester, &request, psn, sent_ns);
+		cause = find_cause(requester, &request, psn, sent_ns, &asked_for);
 	}
 
 	requester->counts.rewinds[cause]++;
+	if (cause != CAUSE_RNR_NAK &&
+	    was_out_of_order(requester, asked_for == NO_PSN ? psn : asked_for))
+		requester->counts.reordering_rewinds++;
 	note_possible_reuse(requester, psn, pause_ns, is_paired);
-	place_lost_response(requester, cause, psn);
+	place_lost_response(requester, cause, psn, elapsed(sent_ns, request.time_ns));
 	if (requester->far.has_requests && request.is_covered)
 		find_direction_of_loss(requester, cause, psn);
 	stall_begin(&requester->stall, cause, sent_ns, history_latest_ns(&requester->history),
@@ -250,12 +314,14 @@ static void begin_retransmission(struct requester *requester, struct context *co
 
 	requester->retransmission = (struct retransmission){
 		.start = psn,
+		.asked_for = asked_for,
 		.start_ns = request.time_ns,
 		.first_bytes = event_bytes(&request),
 		.number = requester->retransmission.number + 1,
 		.cause = cause,
 		.starts_with_first_copy = is_first_copy && !includes_late,
 	};
+	requester->skipped = (struct skipped_responses){};
 	requester->misses_read_response = false;
 	requester->responded = MIN(requester->responded, psn);
 	if (includes_late) {
@@ -343,6 +409,12 @@ bool requester_take_request(struct requester *requester, struct context *context
 		sequence_add(sequence, &context->memory, &request, psn, requester->acknowledged);
 	if (!is_new)
 		type = classify(requester, psn, request.time_ns, is_first_copy);
+	if (type == REQUEST_RESENT && psn < requester->previous_psn)
+		note_out_of_order(requester, psn, requester->previous_psn);
+	/* Only now is it sure that the late ones were not the start of a retransmission. */
+	if (requester->late.packets && type != REQUEST_LATE &&
+	    !continues_late(requester, type, psn, request.time_ns))
+		note_out_of_order(requester, requester->late.start, requester->late.next);
 
 	switch (type) {
 	case REQUEST_NEW:
@@ -369,6 +441,7 @@ bool requester_take_request(struct requester *requester, struct context *context
 	if (is_first_copy && request.operation != OPERATION_READ)
 		timeline_add(context->timeline, request.time_ns, TIMELINE_GOODPUT, request.payload);
 	draw(requester, context, &request, psn, is_first_copy ? TRACE_NEW : TRACE_RESENT);
+	requester->previous_psn = psn;
 	requester->timing.last_request_ns = request.time_ns;
 	requester->timing.last_ns = MAX(requester->timing.last_ns, request.time_ns);
 	return type == REQUEST_REWIND;
@@ -410,12 +483,38 @@ static void take_nak(struct requester *requester, struct context *context,
 	draw(requester, context, response, psn, TRACE_NAK);
 }
 
+/* With no rewind since it was passed over, a response can only be its first copy. */
+static void check_order_of_responses(struct requester *requester, s64 psn)
+{
+	struct skipped_responses *skipped = &requester->skipped;
+
+	if (psn >= skipped->start && psn < skipped->end && psn < requester->previous_response &&
+	    psn != requester->retransmission.start)
+		note_out_of_order(requester, psn, skipped->end);
+	else if (psn > requester->previous_response + 1)
+		*skipped = (struct skipped_responses){ requester->previous_response + 1, psn };
+	requester->previous_response = psn;
+}
+
+static void note_answer_time(struct requester *requester, s64 psn, u64 time_ns)
+{
+	const struct sent_request *sent = history_find(&requester->history, psn);
+	u64 ns = sent ? elapsed(sent->time_ns, time_ns) + 1 : 0;
+
+	requester->latest_answer_ns = ns;
+	if (ns && (!requester->quickest_answer_ns || ns < requester->quickest_answer_ns))
+		requester->quickest_answer_ns = ns;
+}
+
 static void take_acknowledgement(struct requester *requester, struct context *context,
 				 const struct event *response, s64 psn, bool may_be_timed)
 {
 	if (response->operation == OPERATION_READ && psn >= requester->acknowledged)
 		timeline_add(context->timeline, response->time_ns, TIMELINE_GOODPUT,
 			     response->payload);
+	check_order_of_responses(requester, psn);
+	if (psn >= requester->acknowledged)
+		note_answer_time(requester, psn, response->time_ns);
 	if (may_be_timed)
 		timing_measure(&requester->timing, &context->memory,
 			       history_find(&requester->history, psn), response, psn);
@@ -496,6 +595,10 @@ void requester_describe(const struct requester *requester, bool has_times,
 		return;
 
 	timing_describe(timing, requester->naks.quickest_ns, connection);
+	/* Packets that never leave their host can only have been captured there. */
+	if (!memcmp(&connection->requester.address, &connection->responder.address,
+		    sizeof(connection->requester.address)))
+		connection->vantage = VANTAGE_REQUESTER;
 	if (requester->far.has_requests)
 		connection->vantage = VANTAGE_BOTH;
 	else if (connection->vantage == VANTAGE_REQUESTER &&

@@ -20,6 +20,7 @@
 /* The requests from the PSN that the requester went back to, until it goes back again. */
 struct retransmission {
 	s64 start;
+	s64 asked_for; /* by the NAK that it answers, or NO_PSN */
 	u64 start_ns;
 	u32 packets;
 	u32 first_bytes;
@@ -43,6 +44,11 @@ struct far_capture {
 	bool has_requests;
 };
 
+/* The responses to reads that the latest one has passed over. */
+struct skipped_responses {
+	s64 start, end;
+};
+
 struct requester {
 	struct sequence sequence;
 	s64 cursor; /* the PSN that comes next, unless the requester goes back */
@@ -57,6 +63,10 @@ struct requester {
 	u32 ignored_rewinds;
 	struct retransmission retransmission;
 	struct late_requests late;
+	struct skipped_responses skipped;
+	s64 previous_psn; /* of the latest request */
+	s64 previous_response;
+	u64 quickest_answer_ns, latest_answer_ns; /* from the first copy of a request, or 0 */
 	struct naks naks;
 	struct history history;
 

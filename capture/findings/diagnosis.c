@@ -11,6 +11,10 @@ static const struct remedy reordering = {
 	"reordering", "switch",
 	"That is normal under adaptive routing. Otherwise make the switches and bonds keep a flow to one path."
 };
+static const struct remedy damaged = {
+	"icrc_errors", "unknown",
+	"Their receiver drops them. They were damaged before the capture point, inside a switch or a host, or something there rewrites their headers."
+};
 static const struct remedy missed = {
 	"capture_loss", "host",
 	"The network delivered them. Capture with a larger buffer or a shorter snap length."
@@ -37,7 +41,8 @@ static void judge_connection(struct verdict *verdict, const struct connection *c
 		judge_losses(verdict, connection);
 	judge_receiver(verdict, connection);
 	judge_marks(verdict, connection);
-	if (counts->reordered_packets && !connection->is_unaligned)
+	if (counts->reordered_packets && !connection->is_unaligned &&
+	    (failure == FAILURE_STUCK || !rewinds_for_reordering(counts)))
 		verdict_add(verdict, place_of(connection, 0), HWCNT_NOTE, &reordering,
 			    "later packets overtook %s%s", counts->lacks_times ? "about " : "",
 			    count_of(counts->reordered_packets, "packet").chars);
@@ -48,6 +53,10 @@ static void add_notes(struct verdict *verdict, const struct census *census)
 {
 	const struct place capture = {};
 
+	if (verdict->evidence->damaged)
+		verdict_add(verdict, (struct place){ .weight = UINT64_MAX }, HWCNT_WARNING,
+			    &damaged, "%s had a wrong ICRC",
+			    count_of(verdict->evidence->damaged, "packet").chars);
 	if (census->missed_packets)
 		verdict_add(verdict, capture, HWCNT_NOTE, &missed,
 			    "the capture missed %s that the responder acknowledged",

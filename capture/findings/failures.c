@@ -41,6 +41,10 @@ static const struct remedy stopped_answering = {
 	"connections_failed", "peer",
 	"Check that the responder's process and QP still exist, and that its link is up."
 };
+static const struct remedy cut_off = {
+	"connections_failed", "unknown",
+	"Both QPs are alive. Check that both ports are up, and the links and routes between them."
+};
 static const struct remedy answers_lost = { "connections_failed", "unknown", WAY_BACK_ADVICE };
 static const struct remedy large_answers_lost = {
 	"connections_failed", "unknown",
@@ -186,6 +190,9 @@ static void judge_stuck(struct verdict *verdict, const struct connection *connec
 	else if (!has_passed_any)
 		verdict_add(verdict, place, severity, remedy_for_silence(connection),
 			    "the capture has no answer to any of its requests: %s", retries.chars);
+	else if (connection->is_responder_retrying)
+		verdict_add(verdict, place, severity, &cut_off,
+			    "both ends send again, and neither gets an answer: %s", retries.chars);
 	else if (connection->pairing)
 		verdict_add(verdict, place, severity, &stopped_answering,
 			    "the responder stopped answering: %s", retries.chars);

@@ -16,7 +16,7 @@ static const struct {
 	[CAUSE_SEQ_NAK] = { "packet loss", "sequence NAK" },
 	[CAUSE_RNR_NAK] = { "a receiver that was not ready", "RNR NAK" },
 	[CAUSE_TIMEOUT] = { "timeouts", "timeout" },
-	[CAUSE_IMPLIED_NAK] = { "lost read responses", "repeated read" },
+	[CAUSE_IMPLIED_NAK] = { "lost responses", "implied NAK" },
 	[CAUSE_UNEXPLAINED] = { "resends of unknown cause", "unexplained rewind" },
 };
 
@@ -34,6 +34,10 @@ static const struct remedy unanswered = {
 	"resends", "unknown",
 	"Capture both directions. If this capture has both, nothing has answered: check each QP's GID index, the route and the other end's QP number."
 };
+static const struct remedy out_of_order = {
+	"reordering", "switch",
+	"These QPs take packets only in order. Make the switches and bonds keep a flow to one path."
+};
 static const struct remedy hidden = {
 	"timeouts", "unknown",
 	"Capture at the requester, which shows whether it sent a request again or its program paused."
@@ -48,10 +52,21 @@ const char *stall_reason(enum rewind_cause cause)
 	return causes[cause].reason;
 }
 
+static bool is_selective(const struct connection_counts *counts)
+{
+	return 2 * counts->selective_rewinds > counts->rewinds[CAUSE_SEQ_NAK];
+}
+
 u64 rewinds_for_loss(const struct connection_counts *counts)
 {
 	return counts->rewinds[CAUSE_SEQ_NAK] + counts->rewinds[CAUSE_TIMEOUT] +
 	       counts->rewinds[CAUSE_IMPLIED_NAK] + counts->rewinds[CAUSE_UNEXPLAINED];
+}
+
+/* A QP that resends selectively takes packets in any order, and so has lost them. */
+bool rewinds_for_reordering(const struct connection_counts *counts)
+{
+	return 2 * counts->reordering_rewinds > rewinds_for_loss(counts) && !is_selective(counts);
 }
 
 static double share_of(const struct connection *connection, u64 ns)
@@ -106,6 +121,10 @@ static struct phrase describe_place(const struct connection_counts *counts)
 	if (counts->lost_responses)
 		return phrase_format(
 			"; responses were lost between the captures, from the responder to the requester");
+	if (2 * counts->late_answers > counts->lost_before + counts->lost_after &&
+	    !counts->rewinds[CAUSE_SEQ_NAK])
+		return phrase_format(
+			"; the answers are slow, and may have come too late without being lost");
 	if (counts->lost_before && counts->lost_after)
 		return phrase_format(
 			"; packets were lost %s before the capture point, and %llu after it",
@@ -184,14 +203,29 @@ static void judge_rewinds(struct verdict *verdict, const struct connection *conn
 		    is_more ? "at least " : "", describe_time(connection, ns).chars,
 		    causes[cause].reason, describe_rewinds(counts).chars, about(counts),
 		    count_of(counts->resent_packets, "packet").chars,
-		    2 * counts->selective_rewinds > counts->rewinds[CAUSE_SEQ_NAK] ?
-			    " selectively" :
-			    "",
-		    describe_place(counts).chars, hidden_ns ? "; also, " : "",
+		    is_selective(counts) ? " selectively" : "", describe_place(counts).chars,
+		    hidden_ns ? "; also, " : "",
 		    hidden_ns ? describe_silences(connection).chars : "",
 		    counts->possible_reuses ?
 			    "; but its QPs may have been used again for a new connection" :
 			    "");
+}
+
+static void judge_reordering(struct verdict *verdict, const struct connection *connection)
+{
+	const struct connection_counts *counts = &connection->counts;
+	u64 ns = connection->stalled_ns - counts->stalled_ns[CAUSE_RNR_NAK];
+	u64 rewinds = rewinds_for_loss(counts), others = rewinds - counts->reordering_rewinds;
+	struct phrase rest = { "" };
+
+	if (others)
+		rest = phrase_format("; the capture does not show that for %s",
+				     count_of(others, "rewind").chars);
+	verdict_add(verdict, place_of(connection, ns),
+		    severity_of(verdict, connection, lost.kind, rewinds, ns), &out_of_order,
+		    "lost %s to " REORDERING_REASON ": %sand %s%s resent in all%s",
+		    describe_time(connection, ns).chars, describe_rewinds(counts).chars,
+		    about(counts), count_of(counts->resent_packets, "packet").chars, rest.chars);
 }
 
 static void judge_silences(struct verdict *verdict, const struct connection *connection)
@@ -216,7 +250,9 @@ void judge_losses(struct verdict *verdict, const struct connection *connection)
 
 	if (connection->is_unaligned)
 		return;
-	if (rewinds_for_loss(counts))
+	if (rewinds_for_reordering(counts))
+		judge_reordering(verdict, connection);
+	else if (rewinds_for_loss(counts))
 		judge_rewinds(verdict, connection);
 	else if (has_hidden_timeouts(connection))
 		judge_silences(verdict, connection);

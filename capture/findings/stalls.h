@@ -13,4 +13,8 @@ u64 rewinds_for_loss(const struct connection_counts *counts);
 void judge_losses(struct verdict *verdict, const struct connection *connection);
 void judge_receiver(struct verdict *verdict, const struct connection *connection);
 
+#define REORDERING_REASON "packets that came out of order"
+/* Whether most of those rewinds are for packets that were not lost, but out of order. */
+bool rewinds_for_reordering(const struct connection_counts *counts);
+
 #endif

@@ -17,6 +17,10 @@ static void add_stalls(struct census *census, const struct connection *connectio
 	} else if (failure == FAILURE_STUCK) {
 		census->stalled += connection->stalled_ns != 0;
 		census->unanswered_ns += connection->stalled_ns;
+	} else if (rewinds_for_reordering(counts)) {
+		census->stalled++;
+		census->stalled_ns[CAUSE_RNR_NAK] += counts->stalled_ns[CAUSE_RNR_NAK];
+		census->reordering_ns += connection->stalled_ns - counts->stalled_ns[CAUSE_RNR_NAK];
 	} else {
 		census->stalled += rewinds != 0;
 		for (enum rewind_cause cause = 0; cause < CAUSES; cause++)
@@ -47,6 +51,11 @@ static struct phrase describe_stalls(const struct census *census)
 	u64 total = census->unanswered_ns, most = total;
 	const char *reason = "requests that got no answer";
 
+	total += census->reordering_ns;
+	if (census->reordering_ns > most) {
+		most = census->reordering_ns;
+		reason = REORDERING_REASON;
+	}
 	for (enum rewind_cause cause = 0; cause < CAUSES; cause++) {
 		total += census->stalled_ns[cause];
 		if (census->stalled_ns[cause] > most) {

@@ -13,7 +13,7 @@ struct census {
 	size_t vantages[VANTAGES];
 	u64 missed_packets;
 	u64 stalled_ns[CAUSES];
-	u64 unanswered_ns; /* the stalls of those that are stuck */
+	u64 unanswered_ns, reordering_ns; /* the stalls of those that are stuck */
 	u64 silent_ns, like_timeouts_ns; /* of the silences that may hide timeouts */
 };
 

@@ -54,7 +54,7 @@ enum rewind_cause {
 	CAUSE_SEQ_NAK,
 	CAUSE_RNR_NAK,
 	CAUSE_TIMEOUT,
-	CAUSE_IMPLIED_NAK, /* a later response showed that one to a read was lost */
+	CAUSE_IMPLIED_NAK, /* a later response showed that one to a read or an atomic was lost */
 	CAUSE_UNEXPLAINED, /* the capture lacks the responses that would tell */
 	CAUSES,
 };
@@ -111,11 +111,13 @@ struct connection_counts {
 	u64 resent_bytes;
 	u64 rewinds[CAUSES];
 	u64 selective_rewinds; /* that left out the requests after the lost one */
+	u64 reordering_rewinds; /* to a request that came out of order, or whose response did */
 	u64 possible_reuses; /* rewinds that may be the start of another connection */
 	u64 naks;
 	u64 stalled_ns[CAUSES];
 	u64 lost_before; /* losses before the capture point, one for each NAK or lost ACK */
 	u64 lost_after;
+	u64 late_answers; /* timeouts after a slow answer, which need not have been lost */
 	u64 lost_requests; /* these two count rewinds, where both ends were captured */
 	u64 lost_responses;
 	u64 reordered_packets;
@@ -211,6 +213,7 @@ struct connection {
 	struct silences silences;
 	struct retries retries;
 	struct obstacle obstacle;
+	bool is_responder_retrying; /* with requests of its own, meanwhile and also in vain */
 	bool is_unaligned; /* its packets have the times of different clocks */
 	bool may_have_responses; /* it is unpaired, and so are some responses between its addresses
 				  */

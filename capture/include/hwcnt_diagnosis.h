@@ -27,6 +27,7 @@ struct evidence {
 	const struct analysis_totals *totals;
 	const struct traffic_totals *traffic;
 	u64 untimed; /* frames */
+	u64 damaged; /* packets that were found to have a wrong ICRC */
 	u64 rate_bps; /* or 0 */
 	/* NULL for all connections and set-ups. */
 	bool (*is_chosen)(const void *choice, const struct connection *connection);

@@ -82,6 +82,8 @@ static void settle(struct replay *replay, bool is_last)
 	result->port = traffic->port;
 	result->evidence.analysis = replay->analysis;
 	result->evidence.totals = must((void *)analysis_settle(replay->analysis));
+	if (result->checked_icrc && !traffic->has_infiniband)
+		result->evidence.damaged = values[HWCNT_COUNTER_rx_icrc_errors];
 	values[HWCNT_COUNTER_out_of_sequence] = result->evidence.totals->gaps;
 	values[HWCNT_COUNTER_duplicate_request] = result->evidence.totals->duplicates;
 	/* Neither samples nor iWARP show a sequence of PSNs. */
