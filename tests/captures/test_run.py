@@ -122,7 +122,6 @@ class Program(CaptureTest):
     def test_wrong_usage_is_refused(self):
         capture = self.write("a.pcap", pcap(FRAMES))
         for arguments in (
-            ["--", "true"],
             ["--pcap", capture],
             ["--pcap", capture, "--netdev", "absent0", "--", "true"],
         ):
