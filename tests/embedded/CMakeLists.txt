@@ -64,3 +64,14 @@ if(NOT HWCNT_SANITIZE)
 endif()
 set_property(TEST ${tests} APPEND PROPERTY ENVIRONMENT FORKS=$<TARGET_FILE:forks>
   EARLY_FILES=$<TARGET_FILE:early_files> PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/captures)
+
+add_executable(events events.c)
+target_link_libraries(events PRIVATE test_support)
+add_python_test(embedded.faults NAMESPACE test_faults.Events test_faults.RawFrames test_faults.Command)
+set(tests embedded.faults)
+if(NOT HWCNT_SANITIZE)
+  add_python_test(embedded.fault_verdicts NAMESPACE test_faults.Verdicts)
+  list(APPEND tests embedded.fault_verdicts)
+endif()
+set_property(TEST ${tests} APPEND PROPERTY ENVIRONMENT FORKS=$<TARGET_FILE:forks>
+  EVENTS=$<TARGET_FILE:events> PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/captures)
