@@ -101,7 +101,7 @@ const struct symptom symptoms[] = {
 	  .diagnoses = { { KIND_receiver_not_ready, "peer",
 	      "Have the program on the peer post more receives, and sooner. The network is not at fault." } },
 	  .causes_resends = true },
-	{ { "seq_nak_received", "out_of_sequence", "implied_nak" }, "packets are lost and sent again",
+	{ { "seq_nak_received", "out_of_sequence", "implied_nak" }, "packets are lost or out of order, and are sent again",
 	  .diagnoses = OF_LOSS, .explains = KIND_BIT(timeouts), .grows_with_traffic = true, .causes_resends = true },
 	{ { "ack_timeouts" }, "acknowledgements do not come in time",
 	  .diagnoses = { { KIND_timeouts, "unknown",
