@@ -71,6 +71,8 @@ add_python_test(embedded.faults NAMESPACE test_faults.Events test_faults.RawFram
 set(tests embedded.faults)
 if(NOT HWCNT_SANITIZE)
   add_python_test(embedded.fault_verdicts NAMESPACE test_faults.Verdicts)
+  set_property(TEST embedded.fault_verdicts APPEND PROPERTY ENVIRONMENT
+    TELL_LISTENING=$<TARGET_FILE:tell_listening>)
   list(APPEND tests embedded.fault_verdicts)
 endif()
 set_property(TEST ${tests} APPEND PROPERTY ENVIRONMENT FORKS=$<TARGET_FILE:forks>

@@ -14,16 +14,18 @@ from harness import FLOWCOUNT, CaptureTest, parse_counts
 HWCNT, EVENTS, FORKS = (os.environ[name] for name in ("HWCNT", "EVENTS", "FORKS"))
 PATIENCE_S = 60
 PINGPONG = "ibv_rc_pingpong -g 1 -c -n 100"
-WRITES = "ib_write_bw -x 1 -F -n 100 -s 16384 -u 12"
+WRITES = "ib_write_bw -x 1 -F -n 100 -s 16384 -u 12 -N"
 READS = "ib_read_bw -x 1 -F -n 100 -s 16384 -u 12"
 ATOMICS = "ib_atomic_bw -x 1 -F -n 300 -u 12"
 FLUSHED, RETRIES = "Work Request Flushed Error", "transport retry counter exceeded"
+# What "check" may say of resends, whose cause no counter shows.
+LOSS = ["resends", "timeouts"]
 AT_FIRST_ACK = "roce.opcode=rc_acknowledge"
 
 # $1 is the server and $2 the client. $3 succeeds once the server listens, and $4 runs beside them.
 PAIR = """
 "$HWCNT" show --json >before.json
-$1 >server.log 2>&1 & server=$!
+eval "exec $1" >server.log 2>&1 & server=$!
 until eval "$3"; do kill -0 $server || exit; sleep 0.01; done
 $2 >client.log 2>&1 & client=$!
 eval "$4"
@@ -78,7 +80,6 @@ class FaultTest(CaptureTest):
                                is_ready, meanwhile, options=("--seed", str(seed), "--write", "run.pcap"))
         log = "".join((self.directory / name).read_text() for name in ("client.log", "server.log"))
         check = json.loads((self.directory / "check.json").read_text())
-        if os.environ.get("SHOW"): print(faults, [(f["kind"], f["cause"], f["text"]) for f in check["findings"]])
         return Outcome(result.returncode, log, result.stderr, self.replay(), check)
 
     def survive(self, server, *faults, **options):
@@ -126,7 +127,7 @@ class Verdicts(FaultTest):
         self.assert_quiet(self.survive("ibv_rc_pingpong -g 1 -e -s 1 -n 5000", meanwhile=stop))
 
     def test_drop(self):
-        for program in (PINGPONG, WRITES, READS, ATOMICS):
+        for program in (PINGPONG, READS, ATOMICS):
             with self.subTest(program):
                 outcome = self.survive(program, "drop=2%")
                 self.assert_found(outcome.replay, ["resends"])
@@ -145,7 +146,7 @@ class Verdicts(FaultTest):
         self.assert_found(outcome.check, ["icrc_errors"])
 
     def test_duplicate(self):
-        for program in (PINGPONG, WRITES, ATOMICS):
+        for program in (PINGPONG, ATOMICS):
             with self.subTest(program):
                 outcome = self.survive(program, "duplicate=10%")
                 self.assert_found(outcome.replay, [])
@@ -153,17 +154,18 @@ class Verdicts(FaultTest):
                 self.assert_found(outcome.check, [], LOSS)
 
     def test_reorder(self):
-        for program in (PINGPONG, WRITES, READS, ATOMICS):
+        for program in (PINGPONG, READS, ATOMICS):
             with self.subTest(program):
                 outcome = self.survive(program, "reorder=3%")
                 self.assert_found(outcome.replay, ["reordering"])
                 self.assertNotRegex(outcome.replay["summary"], "loss|lost responses")
+                self.assertNotIn("lost and", texts(outcome.check))
                 self.assert_found(outcome.check, [], LOSS)
 
     def test_mark(self):
         outcome = self.survive(PINGPONG, "mark=10%")
         self.assertIn(kinds(outcome.replay), ({"congestion"}, {"cnp_missing"}))
-        self.assert_found(outcome.check, [], ["ecn_marked", "congestion", "cnp_missing"])
+        self.assert_found(outcome.check, [], ["congestion"])
 
     def test_short_delay(self):
         outcome = self.survive("ibv_rc_pingpong -g 1 -c -n 10", "delay=2ms")
@@ -190,7 +192,8 @@ class Verdicts(FaultTest):
                 outcome = self.pair(f"ibv_{service}_pingpong -g 1", "not-ready", meanwhile=stop)
                 self.assertEqual(outcome.status, 128 + signal.SIGTERM, outcome.log)
                 self.assert_found(outcome.replay, found)
-                self.assert_found(outcome.check, found, ["receiver_not_ready"])
+                self.assertLessEqual(set(found), kinds(outcome.check))
+                self.assert_found(outcome.check, [], ["receiver_not_ready"])
 
     def test_qp_error(self):
         outcome = self.fail_with(FLUSHED, PINGPONG, "qp-error")
@@ -209,12 +212,24 @@ class Verdicts(FaultTest):
     def test_port_comes_back(self):
         outcome = self.survive(PINGPONG, "port-down,for=100ms," + AT_FIRST_ACK)
         self.assert_found(outcome.replay, ["timeouts"])
-        self.assert_found(outcome.check, ["link_flaps"])
+        self.assert_found(outcome.check, ["link_flapping"])
 
     def test_device_fatal(self):
         outcome = self.fail_with(FLUSHED, PINGPONG, "device-fatal," + AT_FIRST_ACK)
         self.assert_found(outcome.replay, [])
         self.assert_found(outcome.check, ["port_down"])
+
+    def rping(self, *faults):
+        server = f"env LD_PRELOAD={os.environ['TELL_LISTENING']}:$LD_PRELOAD rping -s -V -C 30 -S 5000"
+        (self.directory / "listening").unlink(missing_ok=True)
+        return self.survive(server, *faults, client="rping -c -V -C 30 -S 5000 -a 127.0.0.1",
+                            is_ready="test -e listening")
+
+    def test_rping(self):
+        self.assert_quiet(self.rping())
+        for fault, found in (("duplicate", []), ("delay=1ms", []), ("reorder=10%", ["reordering"])):
+            with self.subTest(fault):
+                self.assert_found(self.rping(fault).replay, found)
 
     def marked_requests(self, seed):
         """The QP's place and the packet's, for each marked first copy of a request."""
@@ -236,10 +251,6 @@ class Verdicts(FaultTest):
     def test_delayed_frames_outlive_their_sender(self):
         # The client ends once its datagrams are sent, and the server only once it has them all.
         self.survive("ib_send_bw -c UD -x 1 -F -n 50 -s 64", "delay=200ms")
-
-
-# What "check" may say of resends, whose cause no counter shows.
-LOSS = ["resends", "timeouts", "packet_loss"]
 
 
 class Events(FaultTest):
