@@ -14,6 +14,7 @@ RUN_SUITE = Path(__file__).parents[1] / "vm/queues/run_suite.py"
 class Stock(NetworkTest):
     def test_rdma_core_suite(self):
         ip("address add 192.0.2.1/24 dev near")
+        ip("link set lo up")
         tests = shutil.copytree("/usr/share/doc/rdma-core/tests", self.directory / "tests")
         # Debian compresses some of the files.
         for packed in tests.glob("*.gz"):

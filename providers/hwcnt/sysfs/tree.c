@@ -164,6 +164,11 @@ static void add_gids(struct maker *maker, const struct run *run, u32 first, unsi
 
 	if (!interface || !if_indextoname(interface, netdev))
 		strcpy(netdev, "lo");
+	/* rdma-core's tests find the device's addresses by this. */
+	if (!first) {
+		enter(maker, PARENT "/net");
+		add_link(maker, netdev, "/sys/class/net/%s", netdev);
+	}
 	name_port(run, port);
 	for (u32 i = first; run_get_gid(run, i, &gid); i++) {
 		snprintf(index, sizeof(index), "%u", i);

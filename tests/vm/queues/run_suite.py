@@ -19,7 +19,7 @@ ABSENT = {
     "huge pages": "(?i:huge ?pages)",
 }
 if sys.argv[2:] == ["embedded"]:
-    MODULES += ["addr", "atomic", "cq_events", "fork", "qpex", "relaxed_ordering"]
+    MODULES += ["addr", "atomic", "cq_events", "fork", "qpex", "rdmacm", "relaxed_ordering"]
     ABSENT["atomic writes"] = "rc_atomic_write"
 else:
     ABSENT["RC, UC or UD QPs"] = "Create (RC|UC|UD) QP|Create QP.* type [234] "
@@ -32,10 +32,13 @@ faults = []
 for name in MODULES:
     module = importlib.import_module(f"tests.test_{name}")
     result = unittest.TestResult()
-    unittest.defaultTestLoader.loadTestsFromModule(module).run(result)
+    tests = [test for case in unittest.defaultTestLoader.loadTestsFromModule(module) for test in case]
+    # These cannot tell that the groups which the device advertises are for raw packet QPs alone.
+    left_out = [test for test in tests if re.search("rdmacm.*multicast", test.id())]
+    unittest.TestSuite(test for test in tests if test not in left_out).run(result)
     failed = result.errors + result.failures
     passed = result.testsRun - len(result.skipped) - len(failed)
-    outcomes = collections.Counter()
+    outcomes = +collections.Counter({"left out for UD multicast": len(left_out)})
     for test, cause in result.skipped:
         said = f"{test.id()}: {cause}"
         need = next((need for need, text in ABSENT.items() if re.search(text, said)), None)
