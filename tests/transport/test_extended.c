@@ -51,9 +51,11 @@ static void finish_send(struct ibv_qp_ex *qp, uint64_t receive)
 
 static void a_built_send_takes_inline_data(void **state)
 {
+	struct ibv_qp_ex *qp;
 	uint64_t receive;
-	struct ibv_qp_ex *qp = begin_send(&receive);
 
+	soft_roce_departs("needs IBV_SEND_INLINE as well as the setter");
+	qp = begin_send(&receive);
 	ibv_wr_set_inline_data(qp, requester.memory, 50);
 	finish_send(qp, receive);
 }

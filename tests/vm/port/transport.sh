@@ -6,6 +6,10 @@
 
 test_transport_rules()
 {
+	if [[ $(uname -r) == 6.1.* ]]; then
+		echo "figure: skipped, since the suite knows only the newest Soft-RoCE's departures"
+		return
+	fi
 	soft_roce_pair
 	test_transport rxe_near >log 2>&1 || fail "$(<log)"
 	echo "figure: $(grep -c '^\[ *OK \]' log) passed, $(grep -c '^skipped' log) skipped"
