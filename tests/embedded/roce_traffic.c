@@ -21,8 +21,8 @@
 
 #define QKEY 0x11111111
 #define GID_INDEX 1
-/* About a second, so that a busy machine causes no resend. */
-#define ACK_TIMEOUT 18
+/* 134 ms. A peer that is only slow causes no resend. */
+#define ACK_TIMEOUT 15
 
 static enum ibv_qp_type type;
 static uint32_t messages, size, peer_qp;

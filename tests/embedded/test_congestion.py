@@ -5,7 +5,7 @@ import json
 import os
 
 from harness import FLOWCOUNT, hwcnt_run, parse_counts
-from network import NetworkTest, shell
+from network import HWCNT, NetworkTest, shell
 
 PORT_COUNTS, TRAFFIC = (os.environ[name] for name in ("PORT_COUNTS", "ROCE_TRAFFIC"))
 EVERY_MARK = ("np_enable=255", "np_min_time_between_cnps=0")
@@ -50,6 +50,15 @@ class Congestion(NetworkTest):
         # That reading has cleared the statistics, which lowers no port counter.
         self.assertFalse(any(after["cc"].values()))
         self.assert_has(after, rp_cnp_handled=20, np_cnp_sent=20, rx_rc_pkt=40)
+
+    def test_command_sets_and_reads_the_runs(self):
+        script = shell(HWCNT, "cc", "set", "hwcnt0", *EVERY_MARK, *PINNED) + " && " + \
+            shell(TRAFFIC, "rc", 20, 64, "--", HWCNT, "cc", "stats", "--json", "hwcnt0")
+        result = hwcnt_run(*MARK_REQUESTS, "--", "sh", "-c", script)
+        port = json.loads(result.stdout)["devices"][0]["ports"][0]
+        self.assert_has(port["statistics"], rp_cnp_handled=20, np_cnp_sent=20)
+        self.assertEqual([(flow["peer"], flow["rate_bps"]) for flow in port["flows"]],
+                         [("127.0.0.1", 50_000_000)])
 
     def test_unreliable_qps_get_cnps_too(self):
         for kind in ("uc", "ud"):

@@ -7,7 +7,7 @@ import struct
 import zlib
 
 from harness import FLOWCOUNT, hwcnt_run, parse_counts
-from network import FORKS, RAWQP, NetworkTest, ip, shell
+from network import FORKS, HWCNT, RAWQP, NetworkTest, ip, shell
 
 COUNT_ROCE, PORT_COUNTS, TRAFFIC = (os.environ[name] for name in
                                     ("COUNT_ROCE", "PORT_COUNTS", "ROCE_TRAFFIC"))
@@ -54,6 +54,20 @@ class SharedPort(NetworkTest):
     def test_counts_outlive_their_processes(self):
         script = f"{shell(TRAFFIC, 'ud', 5, 8)} && {shell(TRAFFIC, 'ud', 6, 8)} && {PORT_COUNTS}"
         self.assert_counts(self.run_well("--", "sh", "-c", script), rx_ud_pkt=11, tx_ud_pkt=11)
+
+    def test_duplicates_count_once_each(self):
+        result = hwcnt_run("--fault", "duplicate," + REQUESTS, "--", PORT_COUNTS, "--", TRAFFIC, "rc", "10", "64")
+        self.assert_counts(result.stdout, duplicate_request=10, out_of_sequence=0)
+
+    def test_flow_command(self):
+        # Its first report shows that it counts, and an interrupt brings the last.
+        script = f"""
+            mkfifo reports
+            sh -c 'echo $$; exec "$@"' - {shell(HWCNT, "flow", "-j", "-i", "50ms", REQUESTS)} >reports &
+            {{ read pid; read first; {shell(TRAFFIC, "rc", 12, 64)}; kill -TERM $pid; tail -n 1; }} <reports"""
+        result = hwcnt_run("--", "sh", "-c", script, cwd=self.directory)
+        self.assertEqual(json.loads(result.stdout)["rules"],
+                         [{"rule": REQUESTS, "packets": 12, "bytes": 12 * (OVERHEAD + 64)}])
 
     def test_rules_of_two_other_processes(self):
         # This is many laps of the rings that hold the copies.

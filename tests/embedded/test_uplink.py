@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 """Two runs on the ends of a veth pair, each in a network namespace, talk RoCE with stock programs."""
 
+import json
 import os
 import signal
 import subprocess
@@ -93,6 +94,13 @@ class Uplink(CaptureTest):
         text = self.finish(self.start_near(FLOWCOUNT, "udp", "--", "sh", "-c", script))
         self.finish(server)
         self.assertEqual(text.split(), ["50", str(50 * (42 + 20 + 100 + 4))])
+
+    def test_port_counts_each_packet_once(self):
+        server = self.start_far(*pingpong("ud", "-s", 100))
+        script = shell(*pingpong("ud", "-s", 100), FAR_CONTROL) + " >/dev/null"
+        counts = json.loads(self.finish(self.start_near(os.environ["PORT_COUNTS"], "--", "sh", "-c", script)))
+        self.finish(server)
+        self.assertEqual((counts["rx_ud_pkt"], counts["tx_ud_pkt"], counts["rx_icrc_errors"]), (50, 50, 0))
 
     def test_interface_is_left_alone_without_qps(self):
         self.assertEqual(self.finish(self.start_near(FLOWCOUNT, "udp", "--", "ss", "-Huan")), "0 0\n")
