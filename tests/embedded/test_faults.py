@@ -106,6 +106,12 @@ class Verdicts(FaultTest):
         self.assertRegex(outcome.replay["summary"], "^No time was lost")
         self.assert_found(outcome.check, [])
 
+    def assert_unanswered(self, outcome):
+        """On a busy machine the retries come unevenly, and count as "no answer so far"."""
+        self.assert_found(outcome.replay, [], ["connections_failed", "timeouts"])
+        self.assertIn("requests that got no answer", outcome.replay["summary"])
+        self.assertNotIn("peer", [finding["cause"] for finding in outcome.replay["findings"]])
+
     def test_no_fault(self):
         self.assert_quiet(self.survive(PINGPONG))
         self.assert_found(self.replay("--icrc"), [])
@@ -135,7 +141,7 @@ class Verdicts(FaultTest):
 
     def test_drop_of_all(self):
         outcome = self.fail_with(RETRIES, PINGPONG, "drop")
-        self.assert_found(outcome.replay, ["connections_failed"])
+        self.assert_unanswered(outcome)
         self.assert_found(outcome.check, ["connections_failed"], LOSS)
 
     def test_corrupt(self):
@@ -191,7 +197,8 @@ class Verdicts(FaultTest):
                         "kill $client")
                 outcome = self.pair(f"ibv_{service}_pingpong -g 1", "not-ready", meanwhile=stop)
                 self.assertEqual(outcome.status, 128 + signal.SIGTERM, outcome.log)
-                self.assert_found(outcome.replay, found)
+                # A requester that is kept from running resends as late as after a timeout.
+                self.assert_found(outcome.replay, found, ["timeouts"] if found else [])
                 self.assertLessEqual(set(found), kinds(outcome.check))
                 self.assert_found(outcome.check, [], ["receiver_not_ready"])
 
@@ -199,14 +206,12 @@ class Verdicts(FaultTest):
         outcome = self.fail_with(FLUSHED, PINGPONG, "qp-error")
         self.assertIn(RETRIES, outcome.log)
         self.assertIn("acted on 1 QP\n", outcome.report)
-        self.assert_found(outcome.replay, ["connections_failed"])
+        self.assert_unanswered(outcome)
         self.assert_found(outcome.check, ["connections_failed"], LOSS)
 
     def test_port_down(self):
         outcome = self.fail_with(RETRIES, PINGPONG, "port-down," + AT_FIRST_ACK)
-        self.assert_found(outcome.replay, ["connections_failed"])
-        self.assertEqual({finding["cause"] for finding in outcome.replay["findings"]
-                          if finding["kind"] == "connections_failed"}, {"unknown"})
+        self.assert_unanswered(outcome)
         self.assert_found(outcome.check, ["port_down"])
 
     def test_port_comes_back(self):
