@@ -134,7 +134,7 @@ static bool dequeue_copy(struct tap *tap, const struct tpacket2_hdr *slot)
 	struct splitter *splitter = tap->splitter;
 	ssize_t size;
 
-	if (!(slot->tp_status & TP_STATUS_COPY) || !tap->is_owner ||
+	if (!splitter || !(slot->tp_status & TP_STATUS_COPY) || !tap->is_owner ||
 	    tap->position < tap->shared->dequeued)
 		return false;
 	tap->shared->dequeued = tap->position + 1;

@@ -32,6 +32,7 @@ static int start(void *(*serve)(void *port))
 	unfinished = port;
 	owner = getpid();
 	pthread_mutex_init(&port->lock, NULL);
+	pthread_mutex_init(&port->next_in_line, NULL);
 	port->run = run_get();
 	if (!port->run)
 		return EOPNOTSUPP;
@@ -68,9 +69,19 @@ static void enter(struct roce_port *port)
 	port->now_ns = run_clock_ns();
 }
 
+/*
+ * A mutex lets its last holder take it again before a waiter has woken up. With an uplink, packets
+ * that never cease in one direction would then stop those in the other.
+ */
 void roce_port_lock(struct roce_port *port)
 {
+	bool takes_turns = port->uplink;
+
+	if (takes_turns)
+		pthread_mutex_lock(&port->next_in_line);
 	pthread_mutex_lock(&port->lock);
+	if (takes_turns)
+		pthread_mutex_unlock(&port->next_in_line);
 	enter(port);
 }
 

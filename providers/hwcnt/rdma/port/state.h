@@ -84,6 +84,8 @@ struct network {
 
 struct roce_port {
 	pthread_mutex_t lock;
+	pthread_mutex_t
+		next_in_line; /* with an uplink, the thread that waits for the lock has it */
 	int cancel_state; /* of the thread that has the lock, as it was before */
 	bool is_inherited;
 	struct run *run;
@@ -101,7 +103,7 @@ struct roce_port {
 	struct roce_peer *_Atomic last_peer; /* to which a packet was last sent */
 
 	bool is_uplink_open;
-	struct roce_uplink *uplink; /* only in the process that has QP 1 */
+	struct roce_uplink *_Atomic uplink; /* only in the process that has QP 1 */
 
 	atomic_uint idle_polls; /* since the program last armed a CQ, or got a packet */
 	atomic_bool is_polled; /* since the thread last looked */
@@ -190,7 +192,7 @@ void receive_from(struct roce_peer *peer);
 /* Has the server open the uplink, if the run has one. It says why if that fails. */
 int uplink_ask(struct roce_port *port);
 /* Returns false if the frame is not for another host. */
-bool uplink_send(struct roce_port *port, const u8 *frame, u32 length, u32 flags);
+bool uplink_send(struct roce_port *port, const u8 *data, u32 length, u32 flags);
 
 /* timers.c */
 void timers_run(struct roce_port *port);

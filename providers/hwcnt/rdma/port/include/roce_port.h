@@ -204,7 +204,7 @@ struct roce_uplink {
 /* From now on it gets the run's packets for other hosts. */
 void roce_port_set_uplink(struct roce_port *port, struct roce_uplink *uplink);
 /* Hands a frame of at most ROCE_MAX_FRAME to the process of its QP, and never waits for that. */
-void roce_port_take_from_uplink(struct roce_port *port, const u8 *frame, u32 length);
+void roce_port_take_from_uplink(struct roce_port *port, const u8 *data, u32 length);
 /* Without the lock. Takes the packets that are on their way to this process. */
 void roce_port_drain(struct roce_port *port);
 
