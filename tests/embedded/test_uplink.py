@@ -88,12 +88,31 @@ class Uplink(CaptureTest):
         sent = output(*self.far, "nstat", "-asz", "IcmpOutDestUnreachs", "Icmp6OutDestUnreachs")
         self.assertEqual([line.split()[1] for line in sent.splitlines()[1:]], ["0", "0"])
 
+    def test_rc_recovers_from_faults_in_both_directions(self):
+        saved = self.directory / "saved.pcap"
+        text = self.talk(*pingpong("rc", "-s", 50000, "-n", 15),
+                         options=("--seed", 1, "--fault", "corrupt=2%", "--write", saved))
+        self.assertNotIn("invalid data", text)
+        naks = output("tshark", "-r", saved, "-Y", "infiniband.aeth.syndrome == 0x60", "-Tfields",
+                      "-eip.src")
+        self.assertEqual(set(naks.split()), {"192.0.2.1", FAR})
+
+    def test_connection_manager(self):
+        rping = "rping", "-V", "-C", 5, "-a", FAR
+        server = self.start(*self.far, HWCNT, "run", "--netdev", "far", "--", *rping, "-s")
+        # The server opens its uplink in the listen command, before it takes any request.
+        wait_for(lambda: output(*self.far, "ss", "-Hlun", "sport = :4791"))
+        self.assertEqual(self.finish(self.start_near(*rping, "-c", "-v")).count("ping data"), 5)
+        self.finish(server)
+
     def test_each_packet_counts_once(self):
         server = self.start_far(*pingpong("ud", "-s", 100))
-        script = shell(*pingpong("ud", "-s", 100), FAR_CONTROL) + " >/dev/null"
+        counters = "/sys/class/infiniband/hwcnt0/ports/1/hw_counters"
+        script = (shell(*pingpong("ud", "-s", 100), FAR_CONTROL) +
+                  f" >/dev/null && cat {counters}/tx_ud_pkt {counters}/rx_ud_pkt")
         text = self.finish(self.start_near(FLOWCOUNT, "udp", "--", "sh", "-c", script))
         self.finish(server)
-        self.assertEqual(text.split(), ["50", str(50 * (42 + 20 + 100 + 4))])
+        self.assertEqual(text.split(), ["50", "50", "50", str(50 * (42 + 20 + 100 + 4))])
 
     def test_port_counts_each_packet_once(self):
         server = self.start_far(*pingpong("ud", "-s", 100))
