@@ -36,7 +36,7 @@ void fake_port_set_room(u32 room);
 /* Moves the clock to the earliest timer, and fires it. False if none runs. */
 bool fake_port_fire_timer(void);
 /* A payload of NULL stands for any bytes. */
-void fake_port_receive(const struct fake_packet *packet);
+void fake_port_receive(const struct fake_packet *sent);
 /* The packet stays on its way, as if it had been duplicated. */
 void fake_port_deliver(u32 index);
 void fake_port_remove(u32 index);

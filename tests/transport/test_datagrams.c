@@ -56,6 +56,7 @@ static void a_completion_gives_the_way_back(void **state)
 
 static void a_completion_gives_the_way_back_to_gid_0(void **state)
 {
+	soft_roce_departs("can use GID 0 only if its interface has that address");
 	settings.gid_index = 0;
 	open_pair();
 	answer_from_the_grh();
