@@ -23,6 +23,7 @@ struct ring_record {
 #define RING_MAX_RECORD RING_RECORD_SIZE(RING_MAX_FRAME)
 
 /* A new one is all zeros. */
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): writers keep to their own cache lines
 struct ring {
 	/* The sender's. */
 	u64 tail;

@@ -35,6 +35,7 @@
 
 /* Of a process that has RC, UC or UD QPs. It holds an OFD lock on the byte with the slot's number.
  */
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): writers keep to their own cache lines
 struct run_slot {
 	/* A bit for each slot whose process has sent this one frames, or has made room for it. */
 	u64 pending[RUN_SLOTS / 64] __attribute__((aligned(RUN_CACHE_LINE)));
@@ -60,6 +61,7 @@ struct run_recording {
 	int error; /* for which the device has failed, or 0 */
 };
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): writers keep to their own cache lines
 struct run {
 	u64 start_ns; /* of CLOCK_MONOTONIC */
 	bool has_uplink; /* packets for other hosts go to the process that has QP 1 */
