@@ -162,17 +162,17 @@ __attribute__((constructor)) static void find_write(void)
 	next_write = NEXT(write);
 }
 
-EXPORT ssize_t write(int fd, const void *bytes, size_t size)
+EXPORT ssize_t write(int fd, const void *buf, size_t n)
 {
 	int saved = errno;
 	ssize_t result;
 
 	if (!next_write)
 		find_write();
-	result = next_write(fd, bytes, size);
+	result = next_write(fd, buf, n);
 	if (result >= 0 || errno != EBADF)
 		return result;
-	result = write_command(fd, bytes, size);
+	result = write_command(fd, buf, n);
 	if (result >= 0)
 		errno = saved;
 	return result;
