@@ -375,8 +375,8 @@ static void test_deaths(void)
 	ask(RDMA_PS_TCP);
 	expect(far, RDMA_CM_EVENT_CONNECT_REQUEST, 0);
 	child = fork();
-	while (!child)
-		pause();
+	if (!child)
+		_exit(pause());
 	close(far->fd);
 	FAILS(rdma_bind_addr(create(near, RDMA_PS_TCP), parse(target, PORT)), EADDRNOTAVAIL);
 	CHECK(!kill(child, SIGKILL) && waitpid(child, NULL, 0) == child);

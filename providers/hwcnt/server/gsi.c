@@ -73,20 +73,20 @@ static void transmit(struct roce_endpoint *unused)
 {
 }
 
-int gsi_open(struct roce_port **opened)
+int gsi_open(struct roce_port **port)
 {
 	static const struct roce_endpoint_ops ops = { .receive = receive, .transmit = transmit };
-	struct roce_port *port;
-	int error = roce_port_get(&port);
+	struct roce_port *started;
+	int error = roce_port_get(&started);
 
-	if (opened)
-		*opened = port;
+	if (port)
+		*port = started;
 	if (error || endpoint.port)
 		return error;
 	endpoint.ops = &ops;
-	roce_port_lock(port);
-	error = roce_endpoint_open(port, &endpoint, ROCE_GSI_QP);
-	roce_port_unlock(port);
+	roce_port_lock(started);
+	error = roce_endpoint_open(started, &endpoint, ROCE_GSI_QP);
+	roce_port_unlock(started);
 	if (error)
 		endpoint.port = NULL;
 	return error;

@@ -13,8 +13,8 @@ typedef void mad_handler(const struct roce_address *reply, const u8 mad[CM_MAD_S
 
 /* Starts the port, and opens QP 1 once. @port may be NULL. */
 int gsi_open(struct roce_port **port);
-/* The same. Until this, MADs are ignored. The main thread calls @handler. */
-int gsi_serve(mad_handler *handler);
+/* The same. Until this, MADs are ignored. The main thread calls the handler. */
+int gsi_serve(mad_handler *new_handler);
 void gsi_send(const struct roce_address *address, const u8 mad[CM_MAD_SIZE]);
 
 /* host.c. These are as in struct cm_host. */

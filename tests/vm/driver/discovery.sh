@@ -148,13 +148,13 @@ test_the_embedded_device_avoids_the_kernels_names()
 		hwcnt2 'the list with devices that cannot be opened'
 }
 
-test_an_id_of_the_embedded_device_cannot_listen()
+test_a_run_has_its_own_connection_manager_beside_the_kernels()
 {
 	modprobe rdma_ucm
 	veth_pair
 	ip address add "$near_ip/24" dev near
-	# librdmacm works only if it finds a device.
+	# With a device, the kernel gives librdmacm the number of its own rdma_cm.
 	add_hwcnt
-	assert_fails 'rdma_listen: Operation not supported' \
-		timeout 10 hwcnt run --netdev near -- rping -s -a "$near_ip"
+	timeout 60 hwcnt run --netdev near -- sh -c "rping -s -a $near_ip &
+		until rping -c -V -C 1 -a $near_ip; do kill -0 \$! || exit; done"
 }

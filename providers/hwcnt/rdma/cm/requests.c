@@ -200,6 +200,7 @@ void take_request(struct cm *cm, const struct roce_address *reply, const u8 *mad
 
 static void forget(struct cm *cm, struct early_request *early)
 {
+	// NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the list holds it
 	DL_DELETE(cm->early, early);
 	cm->early_count--;
 	free(early);
