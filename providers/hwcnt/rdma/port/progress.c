@@ -32,7 +32,7 @@ static bool has_pending(const struct roce_port *port)
 	return false;
 }
 
-void progress_once(struct roce_port *port)
+static void progress_once(struct roce_port *port)
 {
 	for (u32 word = 0; word < count_pending_words(port); word++) {
 		u64 bits = __atomic_exchange_n(&port->shared->pending[word], 0, __ATOMIC_SEQ_CST);
@@ -148,4 +148,14 @@ void roce_note_sleeper(void)
 	if (has_pending(port))
 		progress_once(port);
 	roce_port_unlock(port);
+}
+
+/* The second round takes what this process has sent in the first. */
+void roce_port_drain(struct roce_port *port)
+{
+	for (int round = 0; round < 2; round++) {
+		roce_port_lock(port);
+		progress_once(port);
+		roce_port_unlock(port);
+	}
 }

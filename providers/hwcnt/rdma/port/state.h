@@ -197,9 +197,6 @@ bool uplink_send(struct roce_port *port, const u8 *data, u32 length, u32 flags);
 /* timers.c */
 void timers_run(struct roce_port *port);
 
-/* progress.c */
-void progress_once(struct roce_port *port);
-
 /* copies.c. Returns false if an observer drops the frame. */
 bool copies_offer(struct roce_port *port, const struct hwcnt_frame *frame, bool has_icrc);
 

@@ -64,13 +64,3 @@ void roce_port_take_from_uplink(struct roce_port *port, const u8 *data, u32 leng
 		peer = peer_get(port, port->slot);
 	network_carry_in(port, peer, data, length, FRAME_HAS_ICRC | FRAME_FROM_UPLINK);
 }
-
-/* The second round takes what this process has sent in the first. */
-void roce_port_drain(struct roce_port *port)
-{
-	for (int round = 0; round < 2; round++) {
-		roce_port_lock(port);
-		progress_once(port);
-		roce_port_unlock(port);
-	}
-}
