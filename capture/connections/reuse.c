@@ -15,12 +15,23 @@ static void take_request(struct event *events, u32 index)
 	reuse->messages += request->place & PLACE_FIRST;
 }
 
+/*
+ * Each message takes a PSN. A response that is repeated, as an atomic's is, also has a low MSN, but
+ * that counts the messages before @first too.
+ */
+static bool counts_from(const struct event *first, const struct event *response)
+{
+	return (s32)(response->word & MSN_MASK) <=
+	       hwcnt_psn_distance(response->psn, first->psn) + 1;
+}
+
 /* Returns whether it shows a new connection. */
 static bool take_response(struct event *events, const struct event *response)
 {
 	struct reuse *reuse = &response->end->peer->reuse;
 	bool is_new = reuse->candidate && response->reuse == REUSE_COUNTS_ANEW &&
-		      (response->word & MSN_MASK) <= reuse->messages;
+		      (response->word & MSN_MASK) <= reuse->messages &&
+		      counts_from(&events[reuse->candidate - 1], response);
 
 	if (is_new)
 		events[reuse->candidate - 1].reuse = REUSE_STARTS;
