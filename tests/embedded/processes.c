@@ -163,6 +163,23 @@ static void killed(void)
 	send_well(&first, LARGE);
 }
 
+/* A process that dies while it reads leaves a full ring, and may have cleared its doorbell. */
+static void streaming(void)
+{
+	struct ibv_wc wc;
+
+	for (int i = 0; i < 20; i++) {
+		for (int j = 0; j < 8; j++)
+			post(&first, LARGE);
+		expect(&first, IBV_WC_SUCCESS);
+		send_signal(&first, SIGKILL);
+		if (ibv_destroy_qp(first.qp) || ibv_poll_cq(host.cq, 1, &wc))
+			errx(1, "cannot be rid of a QP");
+		first = start_child();
+	}
+	send_well(&first, LARGE);
+}
+
 static void replaced(void)
 {
 	struct child newcomer;
@@ -264,9 +281,9 @@ int main(int argc, char **argv)
 		const char *name;
 		void (*run)(void);
 	} cases[] = {
-		{ "stopped", stopped }, { "killed", killed }, { "replaced", replaced },
-		{ "abrupt", abrupt },	{ "forked", forked }, { "closed", closed },
-		{ "idle", idle },
+		{ "stopped", stopped }, { "killed", killed },	    { "replaced", replaced },
+		{ "abrupt", abrupt },	{ "forked", forked },	    { "closed", closed },
+		{ "idle", idle },	{ "streaming", streaming },
 	};
 
 	alarm(PATIENCE_S);

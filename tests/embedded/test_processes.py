@@ -18,6 +18,9 @@ class Processes(unittest.TestCase):
     def test_peer_is_killed_while_its_ring_is_full(self):
         self.check("killed")
 
+    def test_newcomer_reads_the_ring_that_a_dead_peer_left_full(self):
+        self.check("streaming")
+
     def test_newcomer_does_not_answer_for_a_dead_peer(self):
         self.check("replaced")
 

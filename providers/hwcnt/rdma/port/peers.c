@@ -170,6 +170,8 @@ static void await_room(struct roce_peer *peer)
 	/* It may have got there before it could see the wish. */
 	if (peer->known_head >= wanted_head)
 		shared_ring_doorbell(port->shared, peer->slot);
+	else /* The process that last took the doorbell may have died, and left the rest unread. */
+		shared_ring_doorbell(&port->run->slots[peer->slot], port->slot);
 	if (!peer->watch.due_ns)
 		roce_timer_start(port, &peer->watch, port->now_ns + WATCH_NS);
 }
