@@ -109,8 +109,7 @@ bool roce_peer_is_slow(struct roce_endpoint *endpoint, const struct roce_path *p
 
 	if (!peer)
 		return false;
-	if (is_behind(endpoint, peer, path, dest_qp) &&
-	    shared_slot_is_held(endpoint->port, peer->slot))
+	if (is_behind(endpoint, peer, path, dest_qp) && peer_lives(peer))
 		return true;
 	receive_from(peer);
 	return false;

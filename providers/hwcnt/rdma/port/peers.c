@@ -13,7 +13,7 @@
 /* For the frames that never wait. Unlike the backlog, the ring outlives a sender that is killed. */
 #define RESERVE (16 << 10)
 /* A ring that is empty starts again from here on, so that light traffic touches few pages. */
-#define SHORT_LAP (16 << 10)
+#define SHORT_LAP (1 << 10)
 /* The receiver starts on a long burst after so many bytes. */
 #define PUBLISHED_AT_ONCE (32 << 10)
 #define PACKETS_IN_A_TURN 64
@@ -41,6 +41,23 @@ static void give_turn(struct roce_peer *peer)
 	endpoint->turn = 0;
 }
 
+/* Asking the kernel is slow, and thousands of QPs may time out while their peers wait for a CPU. */
+bool peer_lives(struct roce_peer *peer)
+{
+	struct roce_port *port = peer->port;
+	u64 head = hwcnt_load(&peer->out->head);
+
+	if (head == peer->seen_head) {
+		if (port->now_ns - peer->seen_ns < WATCH_NS)
+			return true;
+		if (!shared_slot_is_held(port, peer->slot))
+			return false;
+	}
+	peer->seen_head = head;
+	peer->seen_ns = port->now_ns;
+	return true;
+}
+
 static void watch(struct roce_timer *timer)
 {
 	struct roce_peer *peer = CONTAINER_OF(timer, struct roce_peer, watch);
@@ -49,7 +66,7 @@ static void watch(struct roce_timer *timer)
 	if (!peer->backlog && !peer->waiting)
 		return;
 	peer->dead_generation = hwcnt_load_acquire(&port->run->slots[peer->slot].generation);
-	peer->is_dead = !shared_slot_is_held(port, peer->slot);
+	peer->is_dead = !peer_lives(peer);
 	while (peer->is_dead && peer->backlog)
 		free(pop_backlog(peer));
 	while (peer->is_dead && peer->waiting)

@@ -61,6 +61,8 @@ struct roce_peer {
 
 	/* While its ring is full, this looks whether the process has died. */
 	struct roce_timer watch;
+	u64 seen_head; /* as it was when the process was last known to live */
+	u64 seen_ns;
 	bool is_dead;
 	u32 dead_generation;
 };
@@ -153,6 +155,8 @@ void peer_commit(struct roce_peer *peer, u32 length, u32 flags);
 void peer_send_copy(struct roce_peer *peer, const u8 *frame, u32 length, u32 flags);
 /* The endpoint's transmit op is called once the ring has room. */
 void peer_add_waiter(struct roce_peer *peer, struct roce_endpoint *endpoint);
+/* It may go on saying so for a tenth of a second after a death. */
+bool peer_lives(struct roce_peer *peer);
 /* Sends what has waited for room. */
 void peer_resume(struct roce_peer *peer);
 /* Lets the peers see all that was committed. */
