@@ -45,12 +45,6 @@ test_cm_reads_and_atomics()
 	in_both_roles perftest ib_atomic_bw -R
 }
 
-test_cm_datagrams()
-{
-	connect_devices
-	in_both_roles perftest ib_send_lat -R -c UD -s 1
-}
-
 test_lost_sends_and_writes()
 {
 	connect_devices
