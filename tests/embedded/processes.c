@@ -25,6 +25,7 @@
 /* Several times what fits between two processes. */
 #define LARGE (4 << 20)
 #define SMALL 64
+#define PAGE 4096
 /* Many times all the retries of a QP. */
 #define STOP_US 200000
 /* Only so that a hang ends. */
@@ -180,6 +181,13 @@ static void streaming(void)
 	send_well(&first, LARGE);
 }
 
+/* Each time that a ring is found empty its positions jump a lap, so they pass 32 bits here. */
+static void lasting(void)
+{
+	for (int i = 0; i < 10000; i++)
+		send_well(&first, PAGE);
+}
+
 static void replaced(void)
 {
 	struct child newcomer;
@@ -281,9 +289,9 @@ int main(int argc, char **argv)
 		const char *name;
 		void (*run)(void);
 	} cases[] = {
-		{ "stopped", stopped }, { "killed", killed },	    { "replaced", replaced },
-		{ "abrupt", abrupt },	{ "forked", forked },	    { "closed", closed },
-		{ "idle", idle },	{ "streaming", streaming },
+		{ "stopped", stopped }, { "killed", killed },	{ "replaced", replaced },
+		{ "abrupt", abrupt },	{ "forked", forked },	{ "closed", closed },
+		{ "idle", idle },	{ "lasting", lasting }, { "streaming", streaming },
 	};
 
 	alarm(PATIENCE_S);

@@ -27,6 +27,9 @@ class Processes(unittest.TestCase):
     def test_peer_ends_as_soon_as_it_has_its_message(self):
         self.check("abrupt")
 
+    def test_ring_positions_pass_32_bits(self):
+        self.check("lasting")
+
     def test_qp_stays_with_the_parent(self):
         self.check("forked")
 

@@ -10,7 +10,7 @@
 
 #include "roce_port.h"
 
-#define RING_SIZE (512u << 10)
+#define RING_SIZE ((u64)512 << 10)
 #define RING_MAX_FRAME ROCE_MAX_FRAME
 
 struct ring_record {
