@@ -8,6 +8,12 @@
 
 #include "hwcnt_run.h"
 
+void run_change_and_wake(u32 *futex, int operation, u32 operand)
+{
+	syscall(SYS_futex, futex, FUTEX_WAKE_OP, INT_MAX, 0L, futex,
+		FUTEX_OP(operation, operand, FUTEX_OP_CMP_EQ, 0));
+}
+
 u32 run_expect_activity(struct run *run)
 {
 	return __atomic_or_fetch(&run->observers.activity, 1, __ATOMIC_SEQ_CST);
@@ -20,10 +26,7 @@ void run_await_activity(struct run *run, u32 ticket)
 
 void run_announce_activity(struct run *run)
 {
-	u32 *activity = &run->observers.activity;
-	u32 ticket = __atomic_load_n(activity, __ATOMIC_SEQ_CST);
-
-	if (ticket & 1 && __atomic_compare_exchange_n(activity, &ticket, ticket + 1, false,
-						      __ATOMIC_SEQ_CST, __ATOMIC_RELAXED))
-		syscall(SYS_futex, activity, FUTEX_WAKE, INT_MAX);
+	/* If two processes both add, the word is odd again, which costs only one more call. */
+	if (__atomic_load_n(&run->observers.activity, __ATOMIC_SEQ_CST) & 1)
+		run_change_and_wake(&run->observers.activity, FUTEX_OP_ADD, 1);
 }

@@ -9,7 +9,6 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <linux/futex.h>
@@ -145,9 +144,8 @@ bool shared_slot_is_held(const struct roce_port *port, u32 slot)
 
 void shared_wake(struct run_slot *slot, enum thread_state least)
 {
-	if (__atomic_load_n(&slot->thread_state, __ATOMIC_SEQ_CST) >= least &&
-	    __atomic_exchange_n(&slot->thread_state, THREAD_AWAKE, __ATOMIC_SEQ_CST))
-		syscall(SYS_futex, &slot->thread_state, FUTEX_WAKE, 1);
+	if (__atomic_load_n(&slot->thread_state, __ATOMIC_SEQ_CST) >= least)
+		run_change_and_wake(&slot->thread_state, FUTEX_OP_SET, THREAD_AWAKE);
 }
 
 /* A thread states that it sleeps, and then looks at the bits. So one of the two sees the other. */

@@ -200,6 +200,11 @@ u64 run_read_port_event(const struct run *run, enum run_port_event event);
 u32 run_expect_activity(struct run *run);
 void run_await_activity(struct run *run, u32 ticket);
 void run_announce_activity(struct run *run);
+/*
+ * Applies a FUTEX_OP_* and wakes all who wait, in one system call. A process that was stopped or
+ * killed between two steps would leave them asleep, with a word that tells others they are awake.
+ */
+void run_change_and_wake(u32 *futex, int operation, u32 operand);
 
 /* congestion.c */
 
