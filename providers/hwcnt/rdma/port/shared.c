@@ -24,12 +24,21 @@
 	(RING_OFFSET((off_t)RUN_SLOTS * RUN_SLOTS) + (slot)*IN_PAGES(sizeof(struct copy_ring)))
 #define FILE_SIZE COPIES_OFFSET(RUN_SLOTS)
 
+/* Only once, since a peer asks again for as long as its ring is not read. */
+static void complain(const char *failure)
+{
+	static atomic_flag has_complained = ATOMIC_FLAG_INIT;
+
+	if (!atomic_flag_test_and_set(&has_complained))
+		run_complain("%s: %m", failure);
+}
+
 static int open_file(void)
 {
 	int file = run_file_open(HWCNT_ENV_RUN);
 
 	if (file < 0)
-		run_complain("cannot open the run's memory again: %m");
+		complain("cannot open the run's memory again");
 	return file;
 }
 
@@ -42,7 +51,7 @@ static void *map(off_t offset, size_t size)
 		return NULL;
 	memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, offset);
 	if (memory == MAP_FAILED)
-		run_complain("cannot map the run's memory: %m");
+		complain("cannot map the run's memory");
 	close(file);
 	if (memory == MAP_FAILED)
 		return NULL;
@@ -90,12 +99,30 @@ static int take_slot(struct roce_port *port, int file)
 	return 0;
 }
 
+/* The QPs of the slot's earlier processes would seem to live, and to owe responses for ever. */
+static void clear_directory(const struct roce_port *port)
+{
+	u64 numbered = hwcnt_load(&port->run->qps_numbered);
+	u32 end = MIN(RUN_FIRST_QP + numbered, RUN_QP_NUMBERS);
+
+	for (u32 number = 0; number < end; number++) {
+		u16 *entry = &port->directory->owners[number], own = port->slot + 1;
+
+		if (hwcnt_load(entry) != own)
+			continue;
+		hwcnt_store(&port->directory->owes_responses[number], false);
+		__atomic_compare_exchange_n(entry, &own, 0, false, __ATOMIC_SEQ_CST,
+					    __ATOMIC_RELAXED);
+	}
+}
+
 static void announce_slot(struct roce_port *port)
 {
 	u32 used = hwcnt_load(&port->run->slots_used);
 
 	port->shared = &port->run->slots[port->slot];
-	__atomic_add_fetch(&port->shared->generation, 1, __ATOMIC_SEQ_CST);
+	if (__atomic_fetch_add(&port->shared->generation, 1, __ATOMIC_SEQ_CST))
+		clear_directory(port);
 	while (used <= port->slot &&
 	       !__atomic_compare_exchange_n(&port->run->slots_used, &used, port->slot + 1, false,
 					    __ATOMIC_SEQ_CST, __ATOMIC_RELAXED))
