@@ -218,6 +218,8 @@ static void miss_acknowledgement(struct roce_qp *qp)
 	u64 deadline_ns = qp->requester.deadline_ns;
 
 	if (roce_peer_is_slow(&qp->endpoint, &qp->path, qp->attr.dest_qp_num)) {
+		/* The program may have taken the timeout away since the timer was started. */
+		qp->requester.deadline_ns = 0;
 		start_ack_timer(qp);
 	} else if (qp->requester.deadline_ns == deadline_ns) {
 		COUNT(qp, local_ack_timeout_err);
