@@ -15,6 +15,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -26,6 +27,8 @@
 #define LARGE (4 << 20)
 #define SMALL 64
 #define PAGE 4096
+/* More than fits too, but the window lets another request follow it. */
+#define LONG_READ (1 << 20)
 /* Many times all the retries of a QP. */
 #define STOP_US 200000
 /* Only so that a hang ends. */
@@ -39,6 +42,8 @@ struct child {
 
 static struct rc_host host;
 static struct child first, second;
+/* Shared memory, in which each new child names its region. */
+static struct ibv_mr *latest_region;
 
 #ifdef __SANITIZE_ADDRESS__
 const char *__lsan_default_options(void);
@@ -82,6 +87,7 @@ static void receive_for_ever(int socket)
 
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	host = rc_host_open(2 * DEPTH, LARGE);
+	*latest_region = *host.mr;
 	qp = connect_through(socket);
 	while (rc_await(&host, &wc, 1) && !wc.status && wc.byte_len)
 		rc_post_receive(&host, qp, 0, LARGE);
@@ -199,6 +205,91 @@ static void replaced(void)
 	send_well(&newcomer, LARGE);
 }
 
+/* The responder ends at the send, with most of the read unanswered. Then @pipe has no writer. */
+static void read_while_stopped(int pipe)
+{
+	struct ibv_send_wr wr = { .num_sge = 1, .opcode = IBV_WR_RDMA_READ }, *bad;
+	struct ibv_wc wc;
+
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	host = rc_host_open(4 * DEPTH, LARGE);
+	first = start_child();
+	send_signal(&first, SIGSTOP);
+	wr.sg_list = &(struct ibv_sge){ (uintptr_t)host.mr->addr, LONG_READ, host.mr->lkey };
+	wr.wr.rdma.remote_addr = (uintptr_t)latest_region->addr;
+	wr.wr.rdma.rkey = latest_region->rkey;
+	if (ibv_post_send(first.qp, &wr, &bad) || write(pipe, &first.pid, sizeof(first.pid)) < 0)
+		errx(1, "cannot ask for a read");
+	post(&first, 0);
+	close(pipe);
+	raise(SIGSTOP);
+	rc_await(&host, &wc, 1);
+	_exit(wc.status != IBV_WC_RETRY_EXC_ERR);
+}
+
+static void owing(void)
+{
+	pid_t reader, responder;
+	int ends[2], status;
+
+	if (pipe(ends))
+		err(1, "cannot make a pipe");
+	reader = fork();
+	if (!reader)
+		read_while_stopped(ends[1]);
+	close(ends[1]);
+	if (read(ends[0], &responder, sizeof(responder)) != sizeof(responder))
+		errx(1, "the reader has gone");
+	waitpid(reader, NULL, WUNTRACED);
+	kill(responder, SIGCONT);
+	if (read(ends[0], &status, 1))
+		errx(1, "the responder has not ended");
+	first = start_child();
+	kill(reader, SIGCONT);
+	if (waitpid(reader, &status, 0) < 0 || status)
+		errx(1, "the read has not run out of retries");
+}
+
+/* The child cannot map its ring when the first packet comes. */
+static void crowded(void)
+{
+	struct rlimit usual, few;
+
+	getrlimit(RLIMIT_NOFILE, &usual);
+	few = (struct rlimit){ STDERR_FILENO + 1, usual.rlim_max };
+	if (prlimit(first.pid, RLIMIT_NOFILE, &few, NULL))
+		err(1, "cannot set a limit");
+	post(&first, SMALL);
+	usleep(STOP_US);
+	prlimit(first.pid, RLIMIT_NOFILE, &usual, NULL);
+	expect(&first, IBV_WC_SUCCESS);
+}
+
+/* As a daemon does that puts its title there. */
+static void cleared(void)
+{
+	clearenv();
+	send_well(&second, LARGE);
+	send_signal(&first, SIGKILL);
+	post(&first, SMALL);
+	expect_failure();
+}
+
+static void untimed(void)
+{
+	struct ibv_qp_attr attr = { .qp_state = IBV_QPS_SQD, .timeout = 0 };
+
+	send_signal(&first, SIGSTOP);
+	post(&first, SMALL);
+	if (ibv_modify_qp(first.qp, &attr, IBV_QP_STATE) ||
+	    ibv_modify_qp(first.qp, &attr, IBV_QP_STATE | IBV_QP_TIMEOUT))
+		errx(1, "cannot take away a QP's timeout");
+	usleep(STOP_US);
+	send_well(&second, SMALL);
+	kill(first.pid, SIGCONT);
+	expect(&first, IBV_WC_SUCCESS);
+}
+
 /* The ACK of the last message must outlive its sender. */
 static void abrupt(void)
 {
@@ -292,9 +383,13 @@ int main(int argc, char **argv)
 		{ "stopped", stopped }, { "killed", killed },	{ "replaced", replaced },
 		{ "abrupt", abrupt },	{ "forked", forked },	{ "closed", closed },
 		{ "idle", idle },	{ "lasting", lasting }, { "streaming", streaming },
+		{ "owing", owing },	{ "crowded", crowded }, { "cleared", cleared },
+		{ "untimed", untimed },
 	};
 
 	alarm(PATIENCE_S);
+	latest_region = mmap(NULL, sizeof(*latest_region), PROT_READ | PROT_WRITE,
+			     MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	host = rc_host_open(4 * DEPTH, LARGE);
 	first = start_child();
 	second = start_child();

@@ -24,6 +24,20 @@ class Processes(unittest.TestCase):
     def test_newcomer_does_not_answer_for_a_dead_peer(self):
         self.check("replaced")
 
+    def test_newcomer_owes_none_of_a_dead_peers_responses(self):
+        self.check("owing")
+
+    def test_peer_is_out_of_descriptors_for_a_while(self):
+        result = hwcnt_run("--", os.environ["PROCESSES"], "crowded")
+        self.assertEqual(result.returncode, 0, result.stderr)
+        self.assertLessEqual(len(result.stderr.splitlines()), 1, result.stderr)
+
+    def test_program_clears_its_environment(self):
+        self.check("cleared")
+
+    def test_timeout_is_taken_away_while_a_peer_is_stopped(self):
+        self.check("untimed")
+
     def test_peer_ends_as_soon_as_it_has_its_message(self):
         self.check("abrupt")
 

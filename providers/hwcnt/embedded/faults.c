@@ -75,7 +75,7 @@ void embedded_watch_faults(struct embedded_device *device)
 	struct run *run = run_get();
 	int error;
 
-	if (!run || (!run_count_faults(run) && !getenv(HWCNT_ENV_WRITE)))
+	if (!run || (!run_count_faults(run) && !run_variable(HWCNT_ENV_WRITE)))
 		return;
 	device->watched_since_ns = run_clock_ns();
 	device->link_changes = run_count_link_changes(run);

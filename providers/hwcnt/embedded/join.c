@@ -8,6 +8,7 @@ __attribute__((constructor)) static void join(void)
 {
 	int saved = errno;
 
+	run_keep_variables();
 	run_join();
 	errno = saved;
 }

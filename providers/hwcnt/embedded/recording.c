@@ -7,7 +7,7 @@
 
 int embedded_open_recording(struct embedded_device *device)
 {
-	const char *path = getenv(HWCNT_ENV_WRITE);
+	const char *path = run_variable(HWCNT_ENV_WRITE);
 
 	device->recording = own_file_adopt(path ? run_open_recording() : -1);
 	if (!path || device->recording.number >= 0)

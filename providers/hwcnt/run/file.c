@@ -51,8 +51,8 @@ static int open_if_same(const char *path, unsigned long long inode)
 
 int run_file_open(const char *variable)
 {
-	char *next = getenv(variable) ?: "", path[64];
-	unsigned long holder = strtoul(next, &next, 10);
+	char *next, path[64];
+	unsigned long holder = strtoul(run_variable(variable) ?: "", &next, 10);
 	unsigned long number = strtoul(next, &next, 10);
 	unsigned long long inode = strtoull(next, NULL, 10);
 	int file;

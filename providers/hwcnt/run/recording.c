@@ -46,7 +46,7 @@ void run_prepare_recording(struct run *run)
 
 int run_open_recording(void)
 {
-	return open(getenv(HWCNT_ENV_WRITE) ?: "", O_WRONLY | O_APPEND | O_CLOEXEC);
+	return open(run_variable(HWCNT_ENV_WRITE) ?: "", O_WRONLY | O_APPEND | O_CLOEXEC);
 }
 
 static int remove_partial_record(const struct run_recording *recording, int fd)

@@ -258,7 +258,7 @@ void network_start(struct roce_port *port)
 {
 	struct network *network = &port->network;
 
-	network->records = getenv(HWCNT_ENV_WRITE);
+	network->records = run_variable(HWCNT_ENV_WRITE);
 	network->recording.number = -1;
 	network->has_faults = run_count_faults(port->run);
 	network->is_used = network->records || network->has_faults;

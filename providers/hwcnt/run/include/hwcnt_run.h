@@ -86,6 +86,13 @@ struct run {
 	u32 observed_bytes[RUN_OBSERVERS][RUN_SLOTS];
 };
 
+/* variables.c */
+
+/* From now on, HWCNT_ENV_RUN and HWCNT_ENV_WRITE keep their present values for run_variable(). */
+void run_keep_variables(void);
+/* As getenv(). */
+const char *run_variable(const char *name);
+
 /* file.c */
 
 /* Makes a memory file that this process's children inherit. Returns it, or -1 with errno set. */
