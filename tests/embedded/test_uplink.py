@@ -130,6 +130,20 @@ class Uplink(CaptureTest):
         self.assertIn("hwcnt: another run has", second.communicate(timeout=PATIENCE)[0])
         self.assertNotEqual(second.returncode, 0)
 
+    def test_no_packet_from_outside_passes_for_the_runs_own(self):
+        errors = "/sys/class/infiniband/hwcnt0/ports/1/hw_counters/rx_icrc_errors"
+        server = self.start_far("sh", "-c", f"{shell(*pingpong('uc'))} >/dev/null & read go; "
+                                f"while grep -qx 0 {errors}; do :; done; cat {errors}; kill $!")
+        send = f"""
+from socket import *
+for source in ["{FAR}"] * 3 + ["192.0.2.1"]:
+    sender = socket(AF_INET, SOCK_DGRAM)
+    sender.setsockopt(SOL_IP, IP_TRANSPARENT, 1)
+    sender.bind((source, 0))
+    sender.sendto(bytes([0x24, 0, 255, 255, 0, 0, 0, 17]) + bytes(8), ("{FAR}", 4791))"""
+        output("python3", "-c", send)
+        self.assertEqual(self.finish(server), "1\n")
+
     def test_stopped_process_holds_up_no_other(self):
         # Its ring gets four times what it holds, in packets whose ICRC is wrong.
         idle, later = pingpong("uc"), pingpong("rc", "-p", PORT + 1)

@@ -121,18 +121,29 @@ static struct tpacket2_hdr *next_slot(const struct listener *listener)
 	return hwcnt_load_acquire(&slot->tp_status) & TP_STATUS_USER ? slot : NULL;
 }
 
-/* The host may also be a router. The filter has made sure that the IP header is there. */
-static bool is_for_device(const struct run *run, const u8 *frame)
+/* The filter has made sure that the IP header is there. */
+static bool has_own_address(const struct run *run, const u8 *frame, size_t in_ipv4, size_t in_ipv6)
 {
 	union hwcnt_address address = { .bytes = { [10] = 0xff, [11] = 0xff } };
 	const u8 *ip = frame + ETH_HLEN;
 
 	if ((frame[ETH_HLEN - 2] << 8 | frame[ETH_HLEN - 1]) == ETHERTYPE_IPV6)
-		memcpy(&address, ip + offsetof(struct ip6_hdr, ip6_dst), sizeof(address));
+		memcpy(&address, ip + in_ipv6, sizeof(address));
 	else
-		memcpy(address.bytes + IPV4_OFFSET, ip + offsetof(struct iphdr, daddr),
-		       sizeof(struct in_addr));
+		memcpy(address.bytes + IPV4_OFFSET, ip + in_ipv4, sizeof(struct in_addr));
 	return run_find_gid(run, &address) >= 0;
+}
+
+/*
+ * The host may also be a router. A source of the device's own is forged, and would let another host
+ * into the connections and the loopback listeners of the run.
+ */
+static bool is_for_device(const struct run *run, const u8 *frame)
+{
+	return has_own_address(run, frame, offsetof(struct iphdr, daddr),
+			       offsetof(struct ip6_hdr, ip6_dst)) &&
+	       !has_own_address(run, frame, offsetof(struct iphdr, saddr),
+				offsetof(struct ip6_hdr, ip6_src));
 }
 
 static void await_packet(const struct listener *listener)
