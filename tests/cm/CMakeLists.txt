@@ -15,7 +15,7 @@ target_link_libraries(cm_calls PRIVATE PkgConfig::RDMACM PkgConfig::IBVERBS Thre
 set(tests calls)
 # Programs without a sanitizer cannot load a library that has one.
 if(NOT HWCNT_SANITIZE)
-  list(APPEND tests stock)
+  list(APPEND tests server stock)
 endif()
 foreach(name ${tests})
   add_python_test(cm.${name} NAMESPACE test_${name})

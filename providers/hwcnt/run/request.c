@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* The server's socket has an abstract name, which anyone can reach. Hence the secret. */
+/*
+ * The server's socket has an abstract name. Anyone can reach it, and anyone can take the name in
+ * another network namespace or once the server has been killed. Hence a secret for each direction.
+ */
 #include <errno.h>
 #include <inttypes.h>
 #include <pthread.h>
@@ -11,6 +14,19 @@
 #include <unistd.h>
 
 #include "hwcnt_run_request.h"
+
+/* The server hangs up on a client that is slow to ask while many others connect. */
+#define HUNG_UP (-1)
+#define MOST_ATTEMPTS 100
+
+bool run_is_same_secret(const u8 a[RUN_SECRET_SIZE], const u8 b[RUN_SECRET_SIZE])
+{
+	u8 difference = 0;
+
+	for (size_t i = 0; i < RUN_SECRET_SIZE; i++)
+		difference |= a[i] ^ b[i];
+	return !difference;
+}
 
 static socklen_t name_socket(const struct run *run, struct sockaddr_un *address)
 {
@@ -28,7 +44,8 @@ int run_listen(struct run *run)
 	int listener;
 
 	if (getrandom(&run->server_name, sizeof(run->server_name), 0) < 0 ||
-	    getrandom(run->secret, sizeof(run->secret), 0) < 0)
+	    getrandom(run->secret, sizeof(run->secret), 0) < 0 ||
+	    getrandom(run->server_secret, sizeof(run->server_secret), 0) < 0)
 		return -1;
 	listener = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
 	if (listener < 0)
@@ -56,43 +73,61 @@ static int send_request(int server, enum run_service service, const void *reques
 	if (TEMP_FAILURE_RETRY(connect(server, (struct sockaddr *)&address, length)))
 		return ENODEV;
 	if (TEMP_FAILURE_RETRY(sendmsg(server, &message, MSG_NOSIGNAL)) < 0)
-		return errno == EFAULT ? EFAULT : ENODEV;
+		return errno == EFAULT ? EFAULT : HUNG_UP;
 	return 0;
 }
 
 static int receive_answer(int server, struct run_answer *answer)
 {
-	int error;
-	struct iovec pieces[] = { { &error, sizeof(error) }, { answer->bytes, RUN_MAX_MESSAGE } };
+	struct run_answer_header header;
+	struct iovec pieces[] = { { &header, sizeof(header) }, { answer->bytes, RUN_MAX_MESSAGE } };
 	char control[CMSG_SPACE(sizeof(int))] __attribute__((aligned(8)));
 	struct msghdr message = { .msg_iov = pieces,
 				  .msg_iovlen = 2,
 				  .msg_control = control,
 				  .msg_controllen = sizeof(control) };
 	ssize_t size = TEMP_FAILURE_RETRY(recvmsg(server, &message, MSG_CMSG_CLOEXEC));
+	int file = -1;
 
-	if (size < (ssize_t)sizeof(error))
+	if (size <= 0)
+		return HUNG_UP;
+	if (CMSG_FIRSTHDR(&message))
+		memcpy(&file, CMSG_DATA(CMSG_FIRSTHDR(&message)), sizeof(file));
+	if (size < (ssize_t)sizeof(header) ||
+	    !run_is_same_secret(header.secret, run_get()->server_secret)) {
+		if (file >= 0)
+			close(file);
 		return ENODEV;
+	}
 	if (message.msg_flags & MSG_CTRUNC)
 		return EMFILE;
-	if (CMSG_FIRSTHDR(&message))
-		memcpy(&answer->file, CMSG_DATA(CMSG_FIRSTHDR(&message)), sizeof(int));
-	answer->size = size - sizeof(error);
+	answer->file = file;
+	answer->size = size - sizeof(header);
+	return header.error;
+}
+
+static int ask(enum run_service service, const void *request, size_t size,
+	       struct run_answer *answer)
+{
+	int server = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0), error;
+
+	if (server < 0)
+		return errno;
+	error = send_request(server, service, request, size) ?: receive_answer(server, answer);
+	close(server);
 	return error;
 }
 
 int run_ask_server(enum run_service service, const void *request, size_t size,
 		   struct run_answer *answer)
 {
-	int server = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0), cancel_state, error;
+	int cancel_state, error = HUNG_UP;
 
 	answer->size = 0;
 	answer->file = -1;
-	if (server < 0)
-		return errno;
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-	error = send_request(server, service, request, size) ?: receive_answer(server, answer);
-	close(server);
+	for (int attempt = 0; attempt < MOST_ATTEMPTS && error == HUNG_UP; attempt++)
+		error = ask(service, request, size, answer);
 	pthread_setcancelstate(cancel_state, NULL);
-	return error;
+	return error == HUNG_UP ? ENODEV : error;
 }

@@ -7,10 +7,23 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <utlist.h>
+
+#include "util/container.h"
 #include "server.h"
+
+/* Anyone can connect and stay silent, and each who does takes a descriptor. */
+#define MOST_CLIENTS 64
+
+struct client {
+	struct watch watch;
+	struct client *prev, *next;
+};
 
 static request_handler *handlers[RUN_SERVICES];
 static u8 secret[RUN_SECRET_SIZE];
+static struct client *clients; /* the oldest first */
+static u32 client_count;
 /* It is given up for a client that would otherwise wait for ever, when no descriptor is left. */
 static int spare = -1;
 
@@ -21,10 +34,12 @@ void requests_serve(enum run_service service, request_handler *handler)
 
 static void send_answer(int client, int error, struct run_answer *answer)
 {
-	struct iovec pieces[] = { { &error, sizeof(error) }, { answer->bytes, answer->size } };
+	struct run_answer_header header = { .error = error };
+	struct iovec pieces[] = { { &header, sizeof(header) }, { answer->bytes, answer->size } };
 	struct msghdr message = { .msg_iov = pieces, .msg_iovlen = 2 };
 	char control[CMSG_SPACE(sizeof(int))] __attribute__((aligned(8))) = {};
 
+	memcpy(header.secret, run_get()->server_secret, sizeof(header.secret));
 	if (answer->file >= 0) {
 		message.msg_control = control;
 		message.msg_controllen = sizeof(control);
@@ -38,13 +53,12 @@ static void send_answer(int client, int error, struct run_answer *answer)
 		close(answer->file);
 }
 
-static bool knows_secret(const struct run_request_header *header)
+static void hang_up(struct client *client)
 {
-	u8 difference = 0;
-
-	for (size_t i = 0; i < sizeof(secret); i++)
-		difference |= header->secret[i] ^ secret[i];
-	return !difference;
+	loop_remove(&client->watch);
+	DL_DELETE(clients, client);
+	client_count--;
+	free(client);
 }
 
 static void take_request(struct watch *client)
@@ -59,20 +73,21 @@ static void take_request(struct watch *client)
 
 	if (size < 0 && errno == EAGAIN)
 		return;
-	if (size >= (ssize_t)sizeof(header) && knows_secret(&header)) {
+	if (size >= (ssize_t)sizeof(header) && run_is_same_secret(header.secret, secret)) {
 		if (header.service < RUN_SERVICES && handlers[header.service])
 			error = handlers[header.service](request, size - sizeof(header), &answer);
 		send_answer(client->fd, error, &answer);
 	}
-	loop_remove(client);
-	free(client);
+	hang_up(CONTAINER_OF(client, struct client, watch));
 }
 
 static void take_client(struct watch *listener)
 {
-	struct watch *client;
+	struct client *client;
 	int fd;
 
+	if (client_count == MOST_CLIENTS)
+		hang_up(clients);
 	if (spare < 0)
 		spare = open("/", O_PATH | O_CLOEXEC);
 	fd = accept4(listener->fd, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
@@ -85,9 +100,12 @@ static void take_client(struct watch *listener)
 		return;
 	client = malloc(sizeof(*client));
 	if (client) {
-		*client = (struct watch){ .fd = fd, .ready = take_request };
-		if (!loop_add(client))
+		client->watch = (struct watch){ .fd = fd, .ready = take_request };
+		if (!loop_add(&client->watch)) {
+			DL_APPEND(clients, client);
+			client_count++;
 			return;
+		}
 	}
 	free(client);
 	close(fd);

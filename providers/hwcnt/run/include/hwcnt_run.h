@@ -73,6 +73,7 @@ struct run {
 	u32 slots_used; /* no slot from this one on was ever taken */
 	u64 server_name; /* of its socket */
 	u8 secret[RUN_SECRET_SIZE]; /* which shows the server that a request is from the run */
+	u8 server_secret[RUN_SECRET_SIZE]; /* which shows that an answer is from the server */
 	struct run_faults faults __attribute__((aligned(RUN_CACHE_LINE)));
 	struct run_recording recording;
 

@@ -19,10 +19,15 @@ enum run_service {
 	RUN_SERVICES,
 };
 
-/* Before a request's bytes. Before those of an answer is an int, which is 0 or an errno. */
+/* Before a request's bytes. */
 struct run_request_header {
 	u8 secret[RUN_SECRET_SIZE];
 	u32 service;
+};
+
+struct run_answer_header {
+	u8 secret[RUN_SECRET_SIZE];
+	int error; /* 0 or an errno */
 };
 
 struct run_answer {
@@ -31,6 +36,8 @@ struct run_answer {
 	u8 bytes[RUN_MAX_MESSAGE] __attribute__((aligned(8)));
 };
 
+/* In constant time. */
+bool run_is_same_secret(const u8 a[RUN_SECRET_SIZE], const u8 b[RUN_SECRET_SIZE]);
 /* Returns the server's listening socket, or -1 with errno set. */
 int run_listen(struct run *run);
 /*
