@@ -51,13 +51,16 @@ static int start(void *(*serve)(void *port))
 
 int port_get(struct roce_port **port, void *(*serve)(void *port))
 {
-	int error = 0;
+	int error = 0, cancel_state;
 
+	/* A thread that was cancelled in start() would keep the lock, which every fork needs. */
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
 	pthread_mutex_lock(&starting);
 	if (!started)
 		error = start(serve);
 	*port = started;
 	pthread_mutex_unlock(&starting);
+	pthread_setcancelstate(cancel_state, NULL);
 	return error;
 }
 
