@@ -4,10 +4,12 @@
 
 . "${BASH_SOURCE[0]%/*}/lib.sh"
 
-test_rping()
+# The CM sets a timeout of 2 s, which each loss of a last packet costs.
+test_rping_under_loss()
 {
 	connect_devices
-	in_both_roles checked_pings 10
+	lose_packets
+	in_both_roles checked_pings 5
 }
 
 test_sends_and_writes()

@@ -4,15 +4,15 @@
 
 . "${BASH_SOURCE[0]%/*}/lib.sh"
 
-test_rping_under_loss()
+test_rping()
+{
+	connect_devices
+	in_both_roles checked_pings 10
+}
+
+test_reads_under_loss()
 {
 	connect_devices
 	lose_packets
-	in_both_roles checked_pings 20
-}
-
-test_reads()
-{
-	connect_devices
-	perftest rxe0 ib_read_bw -e -s 5001 -n 200
+	in_both_roles perftest ib_read_bw -e -s 20000
 }
