@@ -160,12 +160,13 @@ int embedded_arm_cq(struct hwcnt_session *session, struct hwcnt_cq *cq, bool sol
 {
 	struct embedded_device *device = session->device;
 
-	if (device->gone) {
-		embedded_tell_failure(device);
-		return EIO;
-	}
 	hwcnt_fw_cq_arm(&cq->object->events.fw, solicited_only);
 	roce_note_sleeper();
+	/* Other QPs are flushed, and their program must still hear of that, as on a card. */
+	if (device->gone) {
+		embedded_tell_failure(device);
+		return cq->receivers ? EIO : 0;
+	}
 	return device->ops->note_sleeper ? device->ops->note_sleeper(device) : 0;
 }
 

@@ -8,7 +8,7 @@
 #include <stdatomic.h>
 
 #include "hwcnt_own_file.h"
-#include "copies.h"
+#include "copy_ring.h"
 #include "ring.h"
 #include "roce_port.h"
 

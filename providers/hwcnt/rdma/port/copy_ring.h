@@ -4,8 +4,8 @@
  * observers. Its slot has the tail, and the run has each observer's position, so nobody holds a
  * lock that could stop another process.
  */
-#ifndef ROCE_COPIES_H
-#define ROCE_COPIES_H
+#ifndef ROCE_COPY_RING_H
+#define ROCE_COPY_RING_H
 
 #include "ring.h"
 
