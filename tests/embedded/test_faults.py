@@ -224,11 +224,16 @@ class Verdicts(FaultTest):
         self.assert_found(outcome.replay, [])
         self.assert_found(outcome.check, ["port_down"])
 
-    def rping(self, *faults):
+    def rping(self, *faults, run=None):
         server = f"env LD_PRELOAD={os.environ['TELL_LISTENING']}:$LD_PRELOAD rping -s -V -C 30 -S 5000"
         (self.directory / "listening").unlink(missing_ok=True)
-        return self.survive(server, *faults, client="rping -c -V -C 30 -S 5000 -a 127.0.0.1",
-                            is_ready="test -e listening")
+        return (run or self.survive)(server, *faults, is_ready="test -e listening",
+                                     client="rping -c -V -C 30 -S 5000 -a 127.0.0.1")
+
+    def test_rping_hears_that_the_device_has_gone(self):
+        outcome = self.rping("device-fatal,roce.opcode=rc_rdma_read_request", run=self.pair)
+        self.assertNotEqual(outcome.status, 0, outcome.log)
+        self.assertIn("detected device removal", outcome.log)
 
     def test_rping(self):
         self.assert_quiet(self.rping())

@@ -85,6 +85,31 @@ static void take_mad(const struct roce_address *reply, const u8 mad[CM_MAD_SIZE]
 	follow_timers();
 }
 
+static void remove_device(struct loop_timer *unused)
+{
+	cm_remove_device(cm);
+}
+
+/* The connection manager is for the main thread, so this only sets a timer. */
+static void *await_failure(void *removal)
+{
+	struct run_fault_watch watch = {};
+	struct run *run = run_get();
+
+	while (!run_device_has_failed(run))
+		run_await_fault_change(run, &watch);
+	loop_set_timer(removal, run_clock_ns());
+	return NULL;
+}
+
+/* Linux unregisters a card that has had a fatal error, and programs wait to hear of that. */
+static int watch_device(void)
+{
+	static struct loop_timer removal = { .fire = remove_device };
+
+	return loop_add_timer(&removal) ?: run_start_thread(await_failure, &removal);
+}
+
 static int prepare(void)
 {
 	static bool is_prepared;
@@ -95,7 +120,7 @@ static int prepare(void)
 	is_prepared = true;
 	/* Peers on other hosts must hear of the last process's end, before the uplink's own. */
 	atexit(reap_channels);
-	return 0;
+	return watch_device();
 }
 
 static int add_channel(int writer)

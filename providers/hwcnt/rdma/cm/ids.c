@@ -133,6 +133,15 @@ struct cm *cm_create(const struct cm_host *host, u64 seed)
 	return cm;
 }
 
+void cm_remove_device(struct cm *cm)
+{
+	struct cm_id *id, *next;
+
+	HASH_ITER(hh, cm->ids, id, next)
+		if (id->has_device && id->channel)
+			event_post(id, EVENT_DEVICE_REMOVAL, 0);
+}
+
 void cm_destroy(struct cm *cm)
 {
 	struct cm_connection *connection, *next_connection;

@@ -39,6 +39,8 @@ struct cm_host {
 /* NULL without memory. @seed decides its identifiers, ports and PSNs. */
 struct cm *cm_create(const struct cm_host *host, u64 seed);
 void cm_destroy(struct cm *cm);
+/* The device has failed for good. This tells each id that is bound to it. */
+void cm_remove_device(struct cm *cm);
 
 /* NULL without memory. */
 struct cm_channel *cm_open_channel(struct cm *cm, u64 name, void *owner);
