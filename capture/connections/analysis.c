@@ -90,6 +90,8 @@ static bool start_requester(struct analysis *analysis, const struct event *first
 	if (end->setup)
 		end->responder.path_mtu = end->setup->path_mtu;
 	requester_start(end->requester, first, end->responder.path_mtu);
+	end->requester->is_local = !memcmp(&end->stream->key.source, &end->stream->key.destination,
+					   sizeof(end->stream->key.source));
 	return true;
 }
 

@@ -52,7 +52,8 @@ struct event event_of(const struct hwcnt_frame *frame, const struct hwcnt_roce_p
 		.is_covered = point->is_covered,
 	};
 
-	if (event.is_response && event.operation != OPERATION_READ)
+	if (event.is_response && event.operation != OPERATION_READ &&
+	    event.operation != OPERATION_ATOMIC)
 		event.operation = OPERATION_SEND;
 	return event;
 }

@@ -54,6 +54,8 @@ bool naks_add(struct naks *naks, struct memory *memory, struct nak nak)
 {
 	struct nak *earlier = find(naks, nak.psn, nak.time_ns);
 
+	if (!nak_is_rnr(&nak))
+		naks->latest_ns = nak.time_ns;
 	/* The requests behind one that got an RNR NAK can draw a sequence NAK, which is no loss. */
 	if (earlier && (nak_is_rnr(earlier) || !nak_is_rnr(&nak))) {
 		if (nak_is_rnr(earlier) == nak_is_rnr(&nak))
@@ -70,6 +72,16 @@ bool naks_add(struct naks *naks, struct memory *memory, struct nak nak)
 bool naks_ask_for(const struct naks *naks, s64 psn, u64 time_ns)
 {
 	return find(naks, psn, time_ns);
+}
+
+void naks_postpone(struct naks *naks, s64 psn, u64 time_ns)
+{
+	for (u32 i = 0; i < naks->pending.count; i++) {
+		struct nak *nak = &naks->pending.items[i];
+
+		if (nak->psn == psn && !nak_is_rnr(nak) && !is_recent(naks, nak, time_ns))
+			nak->time_ns = time_ns - naks_reaction_limit_ns(naks);
+	}
 }
 
 /* The first resends can be lost before the capture point, and some requesters go further back. */

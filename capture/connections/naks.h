@@ -15,6 +15,7 @@ struct nak {
 struct naks {
 	LIST_OF(struct nak) pending; /* the oldest first */
 	u64 quickest_ns; /* from a sequence NAK to its retransmission, or 0 */
+	u64 latest_ns; /* of the latest sequence NAK, even if it has been taken out, or 0 */
 };
 
 static inline bool nak_is_rnr(const struct nak *nak)
@@ -26,6 +27,8 @@ static inline bool nak_is_rnr(const struct nak *nak)
 bool naks_add(struct naks *naks, struct memory *memory, struct nak nak);
 /* Whether a retransmission of @psn at @time_ns would answer a NAK for that very PSN. */
 bool naks_ask_for(const struct naks *naks, s64 psn, u64 time_ns);
+/* Has a pending sequence NAK for @psn reach the requester only at @time_ns. */
+void naks_postpone(struct naks *naks, s64 psn, u64 time_ns);
 /* Takes out the NAK that explains a retransmission from @psn. Returns false if none does. */
 bool naks_take(struct naks *naks, s64 psn, u64 time_ns, struct nak *taken);
 /* How soon a requester acts on a response that has reached it. */

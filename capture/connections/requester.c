@@ -116,7 +116,8 @@ static enum request_type classify(struct requester *requester, s64 psn, u64 time
 	bool is_asked_for = naks_ask_for(&requester->naks, psn, time_ns);
 	bool is_forgotten = false;
 
-	if (psn == requester->cursor && pause_ns < LONGEST_DETOUR_NS)
+	/* Within a host, the requester is software, and can lose its CPU while it resends. */
+	if (psn == requester->cursor && (pause_ns < LONGEST_DETOUR_NS || requester->is_local))
 		return REQUEST_RESENT;
 	if (is_asked_for)
 		return REQUEST_REWIND;
@@ -165,8 +166,13 @@ static enum rewind_cause find_cause(struct requester *requester, const struct ev
 {
 	bool is_read = request->operation == OPERATION_READ;
 	bool is_implied = is_implied_nak(requester, request, psn);
+	u64 pause_ns = elapsed(requester->timing.last_request_ns, request->time_ns);
+	u64 limit_ns = naks_reaction_limit_ns(&requester->naks);
 	struct nak nak;
 
+	/* Within a host, software reads a NAK only after its burst, however long that takes. */
+	if (requester->is_local && pause_ns <= limit_ns)
+		naks_postpone(&requester->naks, psn, request->time_ns);
 	if (naks_take(&requester->naks, psn, request->time_ns, &nak)) {
 		*asked_for = nak.psn;
 		if (is_read && (psn < nak.psn || (is_implied && psn > nak.psn)))
@@ -178,6 +184,10 @@ static enum rewind_cause find_cause(struct requester *requester, const struct ev
 	if (is_implied)
 		return CAUSE_IMPLIED_NAK;
 	if (elapsed(sent_ns, request->time_ns) < SHORTEST_TIMEOUT_NS)
+		return CAUSE_UNEXPLAINED;
+	/* It has not waited. A resend that was overtaken may have been taken for this NAK's. */
+	if (pause_ns < SHORTEST_TIMEOUT_NS && requester->naks.latest_ns &&
+	    elapsed(requester->naks.latest_ns, request->time_ns) <= limit_ns)
 		return CAUSE_UNEXPLAINED;
 	return CAUSE_TIMEOUT;
 }
@@ -192,11 +202,15 @@ static void place_lost_response(struct requester *requester, enum rewind_cause c
 			    !requester->misses_read_response;
 
 	requester->counts.late_answers += was_answered && requester->latest_answer_ns > slow_ns;
-	if (cause == CAUSE_IMPLIED_NAK && requester->misses_read_response)
-		requester->counts.lost_before++;
-	else if (cause == CAUSE_IMPLIED_NAK ||
-		 (was_answered && requester->quickest_answer_ns <= slow_ns))
+	if (cause == CAUSE_IMPLIED_NAK && requester->misses_read_response) {
+		const struct sent_request *sent = history_find(&requester->history, psn);
+
+		/* A resent read that is lost further on draws no NAK, and leaves the same gap. */
+		requester->counts.lost_before += !sent || !sent->was_resent;
+	} else if (cause == CAUSE_IMPLIED_NAK ||
+		   (was_answered && requester->quickest_answer_ns <= slow_ns)) {
 		requester->counts.lost_after++;
+	}
 }
 
 static bool has_arrived(const struct requester *requester, s64 psn)
@@ -596,8 +610,7 @@ void requester_describe(const struct requester *requester, bool has_times,
 
 	timing_describe(timing, requester->naks.quickest_ns, connection);
 	/* Packets that never leave their host can only have been captured there. */
-	if (!memcmp(&connection->requester.address, &connection->responder.address,
-		    sizeof(connection->requester.address)))
+	if (requester->is_local)
 		connection->vantage = VANTAGE_REQUESTER;
 	if (requester->far.has_requests)
 		connection->vantage = VANTAGE_BOTH;

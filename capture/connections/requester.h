@@ -55,6 +55,7 @@ struct requester {
 	s64 acknowledged; /* all below */
 	s64 responded; /* after the highest response since the latest retransmission began */
 	bool misses_read_response; /* below @responded */
+	bool is_local; /* both ends have one address */
 	bool is_beyond_loss; /* requests were lost on their way to the capture point */
 	/*
 	 * Rewinds after all was acknowledged, with no response since. A responder answers

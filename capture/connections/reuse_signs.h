@@ -43,7 +43,10 @@ static inline enum reuse_sign reuse_note_ack(struct reuse *reuse, const struct e
 	s32 psn_step = hwcnt_psn_distance(ack->psn, reuse->acknowledged_psn);
 	s32 msn_step = hwcnt_psn_distance(msn, reuse->msn);
 	bool lacks_msn = !reuse->has_msn_moved && reuse->acks >= ACKS_WITHOUT_MSN;
-	bool counts_anew = reuse->has_acks && (msn_step < 0 || (lacks_msn && !msn && psn_step < 0));
+	/* An atomic that is asked for again gets its saved response, with the MSN of that time. */
+	bool may_be_saved = ack->operation == OPERATION_ATOMIC && psn_step <= msn_step;
+	bool counts_anew = reuse->has_acks && !may_be_saved &&
+			   (msn_step < 0 || (lacks_msn && !msn && psn_step < 0));
 
 	reuse->has_msn_moved |= reuse->has_acks && msn_step;
 	reuse->acks += psn_step > 0;
