@@ -319,7 +319,8 @@ static void begin_retransmission(struct requester *requester, struct context *co
 	    was_out_of_order(requester, asked_for == NO_PSN ? psn : asked_for))
 		requester->counts.reordering_rewinds++;
 	note_possible_reuse(requester, psn, pause_ns, is_paired);
-	place_lost_response(requester, cause, psn, elapsed(sent_ns, request.time_ns));
+	if (cause != CAUSE_IMPLIED_NAK || !was_out_of_order(requester, psn))
+		place_lost_response(requester, cause, psn, elapsed(sent_ns, request.time_ns));
 	if (requester->far.has_requests && request.is_covered)
 		find_direction_of_loss(requester, cause, psn);
 	stall_begin(&requester->stall, cause, sent_ns, history_latest_ns(&requester->history),
@@ -479,7 +480,7 @@ static void place_lost_request(struct requester *requester, s64 psn)
 	if (sequence_lacks(&requester->sequence, psn) || was_passed_over(requester, psn)) {
 		requester->counts.lost_before++;
 		requester->is_beyond_loss = true;
-	} else if (sent && (!sent->was_late || sent->was_resent)) {
+	} else if (sent && !sent->was_out_of_order && (!sent->was_late || sent->was_resent)) {
 		requester->counts.lost_after++;
 	}
 }

@@ -73,3 +73,7 @@ class Rewinds(DiagnosisTest):
         connection, causes = self.follow(reads(0, 1, 2, 3), responses(0, 1, 2, 3), reads(1, 2, 3), responses(1, 3),
                                          reads(2, 3), responses(2, 3))
         self.assertEqual((connection["lost_before_capture"], causes), (0, {"implied_nak": 2}))
+
+    def test_a_request_that_overtakes_is_not_lost(self):
+        connection, _ = self.follow(sends(0, 2, 1, 3), nak(1), nak(2), sends(1, 2, 3), sends(2, 3), answers(3))
+        self.assertEqual((connection["lost_before_capture"], connection["lost_after_capture"]), (0, 0))
