@@ -221,7 +221,8 @@ class Verdicts(FaultTest):
 
     def test_device_fatal(self):
         outcome = self.fail_with(FLUSHED, PINGPONG, "device-fatal," + AT_FIRST_ACK)
-        self.assert_found(outcome.replay, [])
+        # The capture may end before the first ACK.
+        self.assert_found(outcome.replay, [], allowed=["unpaired"])
         self.assert_found(outcome.check, ["port_down"])
 
     def rping(self, *faults, run=None):

@@ -185,6 +185,17 @@ void roce_endpoint_set_owing(struct roce_endpoint *endpoint, bool owes)
 	fake_port.owes[index_of(endpoint)] = owes;
 }
 
+void roce_endpoint_limit_rnr_retries(struct roce_endpoint *endpoint, bool is_limited)
+{
+	fake_port.limits_rnr_retries[index_of(endpoint)] = is_limited;
+}
+
+bool roce_peer_limits_rnr_retries(const struct roce_endpoint *endpoint,
+				  const struct roce_path *path, u32 dest_qp)
+{
+	return fake_port.limits_rnr_retries[!index_of(endpoint)];
+}
+
 bool roce_peer_is_slow(struct roce_endpoint *endpoint, const struct roce_path *path, u32 dest_qp)
 {
 	return false;

@@ -24,6 +24,7 @@ struct roce_port {
 	struct roce_endpoint *endpoints[FAKE_PORT_ENDPOINTS];
 	bool waits[FAKE_PORT_ENDPOINTS];
 	bool owes[FAKE_PORT_ENDPOINTS];
+	bool limits_rnr_retries[FAKE_PORT_ENDPOINTS];
 	u64 sent[FAKE_PORT_ENDPOINTS];
 	struct roce_timer *timers;
 };

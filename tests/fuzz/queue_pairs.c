@@ -362,7 +362,7 @@ static void step(void)
 	for (index = 0; index < FAKE_PORT_ENDPOINTS; index++) {
 		REQUIRE(fake_port.sent[index] <= stopped_at[index]);
 		/* Or else its requester would wait with no timeout. */
-		REQUIRE(!fake_port.owes[index] || fake_port.waits[index]);
+		REQUIRE(!fake_port.owes[index] || fake_port.waits[index] || fake_port.timers);
 	}
 }
 

@@ -283,6 +283,18 @@ static void rnr_retries_run_out(void **state)
 	}
 }
 
+static void rnr_retries_run_out_if_the_receiver_never_polls(void **state)
+{
+	uint64_t receive;
+
+	settings.rnr_retries = 0;
+	open_pair();
+	receive = post_receive(&responder, 100, 10);
+	expect_sent(post(make_work(IBV_WR_SEND, 0, 0, 10)));
+	expect_failure(make_work(IBV_WR_SEND, 0, 0, 10), IBV_WC_RNR_RETRY_EXC_ERR);
+	expect_received(receive, 0, 100, 10);
+}
+
 static void retries_run_out_if_the_responder_is_silent(void **state)
 {
 	static const enum ibv_qp_state silent[] = { IBV_QPS_ERR, IBV_QPS_RESET };
@@ -317,6 +329,7 @@ int run_error_tests(void)
 		ON(RC, a_message_above_the_ports_limit_fails),
 		ON(RC, a_send_waits_for_its_receive_request),
 		ON(RC, rnr_retries_run_out),
+		ON(RC, rnr_retries_run_out_if_the_receiver_never_polls),
 		ON(RC, retries_run_out_if_the_responder_is_silent),
 	};
 

@@ -86,6 +86,20 @@ void roce_endpoint_set_owing(struct roce_endpoint *endpoint, bool owes)
 	hwcnt_store_release(entry, owes);
 }
 
+void roce_endpoint_limit_rnr_retries(struct roce_endpoint *endpoint, bool is_limited)
+{
+	hwcnt_store(&endpoint->port->directory->limits_rnr_retries[endpoint->number], is_limited);
+}
+
+bool roce_peer_limits_rnr_retries(const struct roce_endpoint *endpoint,
+				  const struct roce_path *path, u32 dest_qp)
+{
+	const struct qp_directory *directory = endpoint->port->directory;
+
+	return path->is_local &&
+	       hwcnt_load(&directory->limits_rnr_retries[dest_qp % RUN_QP_NUMBERS]);
+}
+
 /* In the order in which the peer clears these signs, each after it has set the next. */
 static bool is_behind(const struct roce_endpoint *endpoint, const struct roce_peer *peer,
 		      const struct roce_path *path, u32 dest_qp)

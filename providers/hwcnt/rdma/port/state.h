@@ -30,6 +30,7 @@ enum thread_state {
 struct qp_directory {
 	u16 owners[RUN_QP_NUMBERS]; /* a slot's number plus 1, or 0 */
 	u8 owes_responses[RUN_QP_NUMBERS];
+	u8 limits_rnr_retries[RUN_QP_NUMBERS];
 };
 
 /* A frame that could not wait, and for which the ring had no room. */

@@ -144,7 +144,8 @@ bool take_buffer(struct roce_qp *qp)
 	else
 		responder->has_buffer =
 			take_oldest(&qp->verbs->receives.buffers, responder->buffer);
-	responder->buffers_taken += responder->has_buffer;
+	if (responder->has_buffer)
+		qp->held.last_taken_ns = roce_port_now_ns(qp->endpoint.port);
 	return responder->has_buffer;
 }
 

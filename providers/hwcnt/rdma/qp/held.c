@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /*
- * UC and UD drop a message that finds no receive request. A program that keeps up with a card can
- * still fall behind here, since it shares its CPUs with the sender. So a packet waits while the
- * program is seen to be receiving, as if the network had delayed it.
+ * A message that finds no receive request is dropped by UC and UD, and costs an RC requester a
+ * retry. A program that keeps up with a card can still fall behind here, since it shares its CPUs
+ * with the sender. So a packet waits while the program is seen to be receiving, as if the network
+ * had delayed it.
  */
 #include <stdlib.h>
 
@@ -11,6 +12,8 @@
 #include "state.h"
 
 #define PATIENCE_NS (NS_PER_SECOND / 10)
+/* An RC requester waits meanwhile, and must get its error from a program that never polls. */
+#define LONGEST_RC_WAIT_NS NS_PER_SECOND
 /* Posting to an SRQ tells no QP, so the packets are tried again this often. */
 #define RETRY_NS 1000000
 #define MAX_HELD_BYTES (256 << 20)
@@ -36,17 +39,6 @@ static struct held_packet *pop(struct held_packets *held)
 	return first;
 }
 
-static bool deliver(struct roce_qp *qp, const struct roce_packet *packet)
-{
-	u32 taken = qp->responder.buffers_taken;
-
-	if (!qp->service->deliver(qp, packet))
-		return false;
-	if (qp->responder.buffers_taken != taken)
-		qp->held.last_seen_ns = roce_port_now_ns(qp->endpoint.port);
-	return true;
-}
-
 static bool has_unpolled_completions(const struct roce_qp *qp)
 {
 	struct hwcnt_cq *cq = to_cq(qp->verbs->ibv.recv_cq);
@@ -60,13 +52,20 @@ static bool has_unpolled_completions(const struct roce_qp *qp)
 
 static bool is_receiving(struct roce_qp *qp)
 {
+	struct held_packets *held = &qp->held;
 	u64 now_ns = roce_port_now_ns(qp->endpoint.port);
 
-	if (!qp->held.last_seen_ns)
+	if (!held->last_taken_ns || (qp->service->transport == HWCNT_ROCE_RC &&
+				     now_ns - held->last_taken_ns > LONGEST_RC_WAIT_NS))
 		return false;
 	if (has_unpolled_completions(qp))
-		qp->held.last_seen_ns = now_ns;
-	return now_ns - qp->held.last_seen_ns < PATIENCE_NS;
+		held->last_unpolled_ns = now_ns;
+	return now_ns - MAX(held->last_taken_ns, held->last_unpolled_ns) < PATIENCE_NS;
+}
+
+static void tell_requester(struct roce_qp *qp)
+{
+	roce_endpoint_set_owing(&qp->endpoint, owes_responses(qp));
 }
 
 /* A packet is out of the list while it is delivered, since that can fail the QP and empty the list.
@@ -74,7 +73,7 @@ static bool is_receiving(struct roce_qp *qp)
 static bool deliver_first(struct roce_qp *qp, bool drops)
 {
 	struct held_packet *first = pop(&qp->held);
-	bool is_delivered = deliver(qp, &first->packet);
+	bool is_delivered = qp->service->deliver(qp, &first->packet);
 
 	if (!is_delivered && !drops) {
 		DL_PREPEND(qp->held.first, first);
@@ -83,7 +82,7 @@ static bool deliver_first(struct roce_qp *qp, bool drops)
 		return false;
 	}
 	if (!is_delivered)
-		COUNT(qp, out_of_buffer);
+		qp->service->refuse(qp, &first->packet);
 	free(first);
 	return true;
 }
@@ -92,6 +91,7 @@ void deliver_held_packets(struct roce_qp *qp)
 {
 	while (qp->held.first && deliver_first(qp, false))
 		continue;
+	tell_requester(qp);
 }
 
 static void retry_later(struct roce_qp *qp)
@@ -111,6 +111,7 @@ static void retry(struct roce_timer *timer)
 	drops = qp->held.first && !is_receiving(qp);
 	while (drops && qp->held.first)
 		deliver_first(qp, true);
+	tell_requester(qp);
 	if (qp->held.first)
 		retry_later(qp);
 }
@@ -137,18 +138,25 @@ static bool hold(struct roce_qp *qp, const struct roce_packet *packet)
 	return true;
 }
 
-void receive_unreliably(struct roce_endpoint *endpoint, const struct roce_packet *packet)
+void deliver_or_hold(struct roce_qp *qp, const struct roce_packet *packet)
 {
-	struct roce_qp *qp = qp_of(endpoint);
-
-	if (roce_packet_is_refused(packet)) {
-		COUNT(qp, out_of_buffer);
-		return;
-	}
-	if (!qp->held.first && deliver(qp, packet))
+	if (!qp->held.first && qp->service->deliver(qp, packet))
 		return;
 	if ((!qp->held.first && !is_receiving(qp)) || !hold(qp, packet))
-		COUNT(qp, out_of_buffer);
+		qp->service->refuse(qp, packet);
+}
+
+void drop_for_want_of_buffer(struct roce_qp *qp, const struct roce_packet *packet)
+{
+	COUNT(qp, out_of_buffer);
+}
+
+void receive_unreliably(struct roce_endpoint *endpoint, const struct roce_packet *packet)
+{
+	if (roce_packet_is_refused(packet))
+		drop_for_want_of_buffer(qp_of(endpoint), packet);
+	else
+		deliver_or_hold(qp_of(endpoint), packet);
 }
 
 void discard_held_packets(struct roce_qp *qp)
@@ -156,5 +164,5 @@ void discard_held_packets(struct roce_qp *qp)
 	while (qp->held.first)
 		free(pop(&qp->held));
 	roce_timer_stop(qp->endpoint.port, &qp->held.timer);
-	qp->held.last_seen_ns = 0;
+	qp->held.last_taken_ns = 0;
 }

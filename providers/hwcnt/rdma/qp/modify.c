@@ -176,6 +176,9 @@ static int modify(struct roce_qp *qp, const struct ibv_qp_attr *attr, int mask)
 	copy_values(&qp->attr, attr, mask);
 	qp->mtu = 128 << qp->attr.path_mtu;
 	set_psns(qp, attr, mask);
+	if (mask & IBV_QP_RNR_RETRY)
+		roce_endpoint_limit_rnr_retries(&qp->endpoint,
+						qp->attr.rnr_retry != ENDLESS_RNR_RETRIES);
 	if (state != qp->verbs->state)
 		qp->requester.announces_drain =
 			mask & IBV_QP_EN_SQD_ASYNC_NOTIFY && attr->en_sqd_async_notify;

@@ -10,20 +10,44 @@ static void respond(struct roce_qp *qp)
 		rc_refuse(qp, psn, OUTCOME_NO_ACCESS);
 }
 
+static void take_request(struct roce_qp *qp, const struct roce_packet *packet)
+{
+	bool was_responding = qp->responder.response_count;
+
+	rc_take_request(qp, packet);
+	if (was_responding || qp->responder.response_count)
+		respond(qp);
+}
+
+static bool lacks_buffer(struct roce_qp *qp, const struct roce_packet *packet)
+{
+	const struct hwcnt_bth_opcode *opcode = packet->opcode;
+
+	return (opcode->operation == HWCNT_OPERATION_SEND || opcode->offsets[HWCNT_IMMDT]) &&
+	       packet->headers.psn == qp->responder.expected_psn && !qp->responder.has_buffer &&
+	       !count_buffers(buffers_of(qp->verbs));
+}
+
+/* A requester that retries without end loses nothing by an RNR NAK, and gets it at once. */
+static bool deliver(struct roce_qp *qp, const struct roce_packet *packet)
+{
+	if (lacks_buffer(qp, packet) && !packet->not_ready &&
+	    roce_peer_limits_rnr_retries(&qp->endpoint, &qp->path, qp->attr.dest_qp_num))
+		return false;
+	take_request(qp, packet);
+	return true;
+}
+
 static void receive(struct roce_endpoint *endpoint, const struct roce_packet *packet)
 {
 	struct roce_qp *qp = qp_of(endpoint);
-	bool was_owing = qp->responder.response_count;
 
 	if (!admit_packet(qp, packet))
 		return;
-	if (packet->opcode->is_response) {
+	if (packet->opcode->is_response)
 		rc_take_response(qp, packet);
-		return;
-	}
-	rc_take_request(qp, packet);
-	if (was_owing || qp->responder.response_count)
-		respond(qp);
+	else
+		deliver_or_hold(qp, packet);
 }
 
 static void transmit(struct roce_endpoint *endpoint)
@@ -41,4 +65,6 @@ const struct service rc_service = {
 	.opcodes = 1 << IBV_WR_SEND | 1 << IBV_WR_SEND_WITH_IMM | 1 << IBV_WR_RDMA_WRITE |
 		   1 << IBV_WR_RDMA_WRITE_WITH_IMM | 1 << IBV_WR_RDMA_READ |
 		   1 << IBV_WR_ATOMIC_CMP_AND_SWP | 1 << IBV_WR_ATOMIC_FETCH_AND_ADD,
+	.deliver = deliver,
+	.refuse = take_request,
 };

@@ -7,7 +7,6 @@
 #define TIMEOUT_UNIT_NS 4096ull
 /* About 4 ms. Cards have a floor too, and a process needs one more than they do. */
 #define LEAST_TIMEOUT 10
-#define ENDLESS_RNR_RETRIES 7
 
 static void set_deadline(struct roce_qp *qp, u64 deadline_ns)
 {

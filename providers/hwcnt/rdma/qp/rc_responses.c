@@ -130,6 +130,6 @@ bool rc_send_responses(struct roce_qp *qp, u32 *psn)
 		responder->response_count = 0;
 	else if (!responder->response_count && responder->has_acknowledgement)
 		send_acknowledgement(qp);
-	roce_endpoint_set_owing(&qp->endpoint, responder->response_count);
+	roce_endpoint_set_owing(&qp->endpoint, owes_responses(qp));
 	return sending != REGION_GONE;
 }

@@ -15,6 +15,7 @@
 #include "util/container.h"
 
 #define ATOMIC_SIZE 8
+#define ENDLESS_RNR_RETRIES 7
 #define QP_NUMBER_BITS (RUN_QP_NUMBERS - 1)
 
 /*
@@ -115,7 +116,6 @@ struct responder {
 	/* The receive request that is in use. UC keeps it when it loses a message. */
 	bool has_buffer;
 	struct hwcnt_buffer *buffer;
-	u32 buffers_taken;
 
 	/* What is yet to be sent: the responses, and then the acknowledgement. */
 	struct response_tables *tables;
@@ -129,11 +129,12 @@ struct responder {
 	u64 atomic_count;
 };
 
-/* UC and UD packets that wait for a receive request. */
+/* Packets that wait for a receive request. */
 struct held_packets {
 	struct held_packet *first;
 	atomic_bool has_any; /* for ibv_post_recv(), which takes no lock of the port's otherwise */
-	u64 last_seen_ns; /* when the program was last seen to be receiving, or 0 */
+	u64 last_taken_ns; /* when a receive request was last used, or 0 */
+	u64 last_unpolled_ns; /* when the program was last found to have completions to take */
 	struct roce_timer timer;
 };
 
@@ -156,8 +157,11 @@ struct service {
 	struct roce_endpoint_ops ops;
 	enum hwcnt_roce_kind transport;
 	u32 opcodes; /* a bit for each enum ibv_wr_opcode */
-	/* UC and UD. Returns false, and changes nothing, if a receive request is lacking. */
+	/* Returns false, and changes nothing, if the packet had better wait for a receive request.
+	 */
 	bool (*deliver)(struct roce_qp *qp, const struct roce_packet *packet);
+	/* For such a packet that is to wait no longer. */
+	void (*refuse)(struct roce_qp *qp, const struct roce_packet *packet);
 };
 
 extern const struct service rc_service;
@@ -179,6 +183,11 @@ static inline bool is_read_or_atomic(const struct request *request)
 {
 	return request->operation == HWCNT_OPERATION_READ ||
 	       request->operation == HWCNT_OPERATION_ATOMIC;
+}
+
+static inline bool owes_responses(const struct roce_qp *qp)
+{
+	return qp->responder.response_count || qp->held.first;
 }
 
 static inline bool starts_message(enum hwcnt_place place)
@@ -301,6 +310,9 @@ bool rc_send_responses(struct roce_qp *qp, u32 *psn);
 /* held.c */
 /* As the endpoint's op, for UC and UD. */
 void receive_unreliably(struct roce_endpoint *endpoint, const struct roce_packet *packet);
+void deliver_or_hold(struct roce_qp *qp, const struct roce_packet *packet);
+/* As the refuse op of those two. */
+void drop_for_want_of_buffer(struct roce_qp *qp, const struct roce_packet *packet);
 void deliver_held_packets(struct roce_qp *qp);
 void discard_held_packets(struct roce_qp *qp);
 

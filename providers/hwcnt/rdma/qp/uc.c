@@ -35,4 +35,5 @@ const struct service uc_service = {
 	.opcodes = 1 << IBV_WR_SEND | 1 << IBV_WR_SEND_WITH_IMM | 1 << IBV_WR_RDMA_WRITE |
 		   1 << IBV_WR_RDMA_WRITE_WITH_IMM,
 	.deliver = deliver,
+	.refuse = drop_for_want_of_buffer,
 };

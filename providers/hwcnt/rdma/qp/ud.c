@@ -69,4 +69,5 @@ const struct service ud_service = {
 	.transport = HWCNT_ROCE_UD,
 	.opcodes = 1 << IBV_WR_SEND | 1 << IBV_WR_SEND_WITH_IMM,
 	.deliver = deliver,
+	.refuse = drop_for_want_of_buffer,
 };

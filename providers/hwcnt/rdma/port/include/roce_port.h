@@ -167,6 +167,10 @@ int roce_endpoint_open(struct roce_port *port, struct roce_endpoint *endpoint, u
 void roce_endpoint_close(struct roce_endpoint *endpoint);
 /* Whether it has responses to send, for which its requester is to wait without a timeout. */
 void roce_endpoint_set_owing(struct roce_endpoint *endpoint, bool owes);
+/* A requester says whether RNR NAKs can fail it, and a responder in the run can ask. */
+void roce_endpoint_limit_rnr_retries(struct roce_endpoint *endpoint, bool is_limited);
+bool roce_peer_limits_rnr_retries(const struct roce_endpoint *endpoint,
+				  const struct roce_path *path, u32 dest_qp);
 /*
  * For a timer's callback. True if the process of @dest_qp lives, and has yet to read or answer what
  * @endpoint has sent. Otherwise all its answers have been received by the time that this returns.
