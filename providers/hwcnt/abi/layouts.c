@@ -30,8 +30,10 @@ static const struct op_slots {
 	SLOTS(alloc_pd, 5, 6, 6, 7, 7),
 	SLOTS(alloc_td, 6, 7, 7, 8, 8),
 	SLOTS(arm_cq, 69, 72, 74, 76, 84),
+	SLOTS(async_event, 7, 8, 8, 9, 9),
 	SLOTS(attach_mcast, 9, 10, 10, 11, 11),
 	SLOTS(attach_point, 8, 9, 9, 10, 10),
+	SLOTS(cq_event, 12, 13, 13, 14, 14),
 	SLOTS(create_ah, 13, 14, 14, 15, 15),
 	SLOTS(create_counters, 14, 15, 15, 16, 17),
 	SLOTS(create_cq, 15, 16, 16, 17, 18),
@@ -78,6 +80,14 @@ static const struct op_slots {
 #define OPS (sizeof(op_slots) / sizeof(*op_slots))
 
 _Static_assert(OPS * sizeof(void *) == sizeof(struct abi_ops), "a row for each op");
+
+unsigned int abi_slot_of(const struct abi_layout *layout, size_t op)
+{
+	for (const struct op_slots *row = op_slots; row < op_slots + OPS; row++)
+		if (row->offset == op)
+			return row->slots[layout->column];
+	return ABI_NO_SLOT;
+}
 
 void abi_arrange_ops(const struct abi_layout *layout, const struct abi_ops *ops,
 		     void *slots[ABI_MAX_SLOTS])

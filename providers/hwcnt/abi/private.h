@@ -57,16 +57,18 @@ _Static_assert(sizeof(struct abi_match) == 24, "libibverbs' match entry");
 _Static_assert(sizeof(struct abi_driver) == 72, "libibverbs' device ops");
 _Static_assert(sizeof(struct abi_device) == 712, "libibverbs' device");
 
-/* The verbs that this provider implements. The library fails the others with EOPNOTSUPP. */
+/* The verbs that the provider implements, or that are hooked. */
 struct abi_ops {
 	struct ibv_pd *(*alloc_parent_domain)(struct ibv_context *context,
 					      struct ibv_parent_domain_init_attr *attr);
 	struct ibv_pd *(*alloc_pd)(struct ibv_context *context);
 	struct ibv_td *(*alloc_td)(struct ibv_context *context, struct ibv_td_init_attr *attr);
 	int (*arm_cq)(struct ibv_cq *cq, int solicited_only);
+	void (*async_event)(struct ibv_context *context, struct ibv_async_event *event);
 	int (*attach_mcast)(struct ibv_qp *qp, const union ibv_gid *gid, uint16_t lid);
 	int (*attach_point)(struct ibv_counters *counters, struct ibv_counter_attach_attr *attr,
 			    struct ibv_flow *flow);
+	void (*cq_event)(struct ibv_cq *cq);
 	struct ibv_ah *(*create_ah)(struct ibv_pd *pd, struct ibv_ah_attr *attr);
 	struct ibv_counters *(*create_counters)(struct ibv_context *context,
 						struct ibv_counters_init_attr *attr);
@@ -132,6 +134,9 @@ struct abi_layout {
 
 /* NULL if it is unknown. */
 const struct abi_layout *abi_find_layout(struct hwcnt_verbs_release release);
+#define ABI_NO_SLOT UINT8_MAX
+/* Of the member at offset @op of struct abi_ops. ABI_NO_SLOT if the release lacks that verb. */
+unsigned int abi_slot_of(const struct abi_layout *layout, size_t op);
 /* Puts each of @ops in its slot of the library's table. */
 void abi_arrange_ops(const struct abi_layout *layout, const struct abi_ops *ops,
 		     void *slots[ABI_MAX_SLOTS]);

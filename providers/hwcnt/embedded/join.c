@@ -8,7 +8,8 @@ __attribute__((constructor)) static void join(void)
 {
 	int saved = errno;
 
-	run_keep_variables();
+	run_keep_variable(HWCNT_ENV_RUN);
+	run_keep_variable(HWCNT_ENV_WRITE);
 	run_join();
 	errno = saved;
 }

@@ -2,4 +2,8 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 hwcnt_part(provider_run PUBLIC_HEADERS include SOURCES ${sources} USES hwcnt_contract hwcnt_fw
   LIBRARIES Threads::Threads)
-target_compile_options(provider_run PRIVATE -fvisibility=hidden)
+# For a preload library that has no device.
+hwcnt_part(provider_run_file PUBLIC_HEADERS include SOURCES file.c variables.c)
+foreach(part provider_run provider_run_file)
+  target_compile_options(${part} PRIVATE -fvisibility=hidden)
+endforeach()

@@ -13,7 +13,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "hwcnt_run.h"
+#include "hwcnt_run_file.h"
 
 /* Above those that shell scripts use by number. */
 #define LOWEST_FD 100

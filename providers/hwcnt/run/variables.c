@@ -1,33 +1,36 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /*
- * The variables that the port's thread needs at any time. A program may clear its environment,
- * overwrite it with its title, or change it while that thread is in getenv().
+ * The variables that a preload library needs at any time. A program may clear its environment,
+ * overwrite it with its title, or change it while another thread is in getenv().
  */
 #include <stdlib.h>
 #include <string.h>
 
-#include "hwcnt_run.h"
+#include "hwcnt_run_file.h"
+
+#define MOST_KEPT 2
 
 static struct {
 	const char *name;
 	const char *value;
-} kept[] = { { HWCNT_ENV_RUN, NULL }, { HWCNT_ENV_WRITE, NULL } };
-static _Atomic bool has_kept;
+} kept[MOST_KEPT];
+static _Atomic size_t kept_count;
 
-void run_keep_variables(void)
+void run_keep_variable(const char *name)
 {
-	for (size_t i = 0; i < sizeof(kept) / sizeof(*kept); i++) {
-		const char *value = getenv(kept[i].name);
+	const char *value = getenv(name);
 
-		if (value)
-			kept[i].value = strdup(value) ?: value;
-	}
-	has_kept = true;
+	if (kept_count == MOST_KEPT)
+		return;
+	kept[kept_count].name = name;
+	if (value)
+		kept[kept_count].value = strdup(value) ?: value;
+	kept_count++;
 }
 
 const char *run_variable(const char *name)
 {
-	for (size_t i = 0; has_kept && i < sizeof(kept) / sizeof(*kept); i++)
+	for (size_t i = 0; i < kept_count; i++)
 		if (!strcmp(kept[i].name, name))
 			return kept[i].value;
 	return getenv(name);

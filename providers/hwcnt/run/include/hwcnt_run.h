@@ -17,6 +17,7 @@
 #include "hwcnt_run_counters.h"
 #include "hwcnt_run_firmware.h"
 #include "hwcnt_run_faults.h"
+#include "hwcnt_run_file.h"
 #include "util/nanoseconds.h"
 
 /* Where its file is, as run_file_create() puts it. */
@@ -86,24 +87,6 @@ struct run {
 	/* The low bits of the position up to which each observer has read each slot's copies. */
 	u32 observed_bytes[RUN_OBSERVERS][RUN_SLOTS];
 };
-
-/* variables.c */
-
-/* From now on, HWCNT_ENV_RUN and HWCNT_ENV_WRITE keep their present values for run_variable(). */
-void run_keep_variables(void);
-/* As getenv(). */
-const char *run_variable(const char *name);
-
-/* file.c */
-
-/* Makes a memory file that this process's children inherit. Returns it, or -1 with errno set. */
-int run_file_create(const char *variable, off_t size);
-/* Opens that file again, as a new open file description. Returns -1 if it cannot be found. */
-int run_file_open(const char *variable);
-/* The descriptor that it was made with, or -1 if there is no such file. */
-int run_file_number(const char *variable);
-/* Names the process that keeps that descriptor, if there is such a file. Returns 0 or -1. */
-int run_file_set_holder(const char *variable, pid_t holder);
 
 /* presence.c. Each @file is of HWCNT_ENV_RUN. */
 

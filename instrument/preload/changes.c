@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* What ibv_modify_qp() tells of a QP: its state, its port and its peer. */
+#include <errno.h>
+#include <string.h>
+
+#include "hwcnt_loader.h"
+#include "preload.h"
+
+static void note_path(const struct tracked_context *context, struct qp_identity *identity,
+		      const struct ibv_ah_attr *path)
+{
+	struct ibv_port_attr port = {};
+	union ibv_gid gid;
+
+	identity->peer_lid = path->dlid;
+	if (path->dlid && !context->real.query_port(context->ibv, identity->port, &port))
+		identity->lid = port.lid;
+	if (!path->is_global)
+		return;
+	memcpy(identity->peer_address, &path->grh.dgid, sizeof(identity->peer_address));
+	if (!LOADER_FUNCTION(context->table.library, ibv_query_gid)(context->ibv, identity->port,
+								    path->grh.sgid_index, &gid))
+		memcpy(identity->address, &gid, sizeof(identity->address));
+}
+
+static void note_attributes(const struct tracked_qp *qp, const struct ibv_qp_attr *attr, int mask)
+{
+	struct qp_identity *identity = &qp->record->identity;
+
+	identity->number = qp->number;
+	if (mask & IBV_QP_PORT)
+		identity->port = attr->port_num;
+	if (mask & IBV_QP_AV)
+		note_path(qp->context, identity, &attr->ah_attr);
+	if (mask & IBV_QP_DEST_QPN)
+		identity->peer_qp = attr->dest_qp_num;
+	if (mask & IBV_QP_TIMEOUT)
+		identity->timeout = attr->timeout;
+	if (mask & IBV_QP_RETRY_CNT)
+		identity->retry_count = attr->retry_cnt;
+	if (mask & IBV_QP_RNR_RETRY)
+		identity->rnr_retry_count = attr->rnr_retry;
+}
+
+/* @started is from before the call, since another thread may poll a flush during it. */
+static void note_state(struct qp_record *record, enum ibv_qp_state state, uint64_t started)
+{
+	record->state = state;
+	if (state == IBV_QPS_ERR && !record->stopped)
+		record->stopped = started;
+	if (state == IBV_QPS_RESET)
+		record->last_reset = started;
+}
+
+/* A QP from a vendor's own call, such as efadv_create_qp_ex(), is first seen here. */
+int watch_modify_qp(struct ibv_qp *ibv, struct ibv_qp_attr *attr, int mask)
+{
+	struct tracked_context *context = find_context(ibv->context);
+	uint64_t started = read_ticks(context->recorder->clock);
+	int saved = errno, error;
+	struct tracked_qp *qp;
+
+	track_qp(context, ibv, NULL, &qp);
+	errno = saved;
+	error = watched(context)->real.modify_qp(ibv, attr, mask);
+	if (!qp || error)
+		return error;
+
+	saved = errno;
+	note_attributes(qp, attr, mask);
+	if (mask & IBV_QP_STATE)
+		note_state(qp->record, attr->qp_state, started);
+	errno = saved;
+	return 0;
+}
