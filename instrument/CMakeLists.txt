@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 add_subdirectory(records)
+add_subdirectory(statuses)
 add_subdirectory(report)
 if(HWCNT_PROVIDER)
   add_subdirectory(calls)
