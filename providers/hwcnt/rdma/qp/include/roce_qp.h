@@ -14,10 +14,10 @@ struct roce_qp_host {
 	bool (*post_async_event)(struct hwcnt_qp *qp, enum ibv_event_type type, void *object);
 };
 
-/* Gives @qp its number and its operations. */
-int roce_qp_create(struct hwcnt_qp *qp, const struct roce_qp_host *host);
+/* Gives @verbs its number and its operations. */
+int roce_qp_create(struct hwcnt_qp *verbs, const struct roce_qp_host *host);
 /* No completion or event is added once this has returned. */
-void roce_qp_destroy(struct hwcnt_qp *qp);
+void roce_qp_destroy(struct hwcnt_qp *verbs);
 /* Whether an address handle can be made of @attr. */
 int roce_check_address(const struct ibv_ah_attr *attr);
 
