@@ -32,7 +32,7 @@ endfunction()
 
 set(directories support captures reading faults fabric verdicts)
 if(HWCNT_PROVIDER)
-  list(APPEND directories firmware verbs transport embedded cm fuzz layout release vm)
+  list(APPEND directories firmware verbs transport embedded instrument cm fuzz layout release vm)
 endif()
 foreach(dir ${directories})
   add_subdirectory(${dir})

@@ -4,6 +4,9 @@
 #include <stdlib.h>
 #include <utlist.h>
 
+#include <hwcnt/ioctl.h>
+#include <rdma/ib_user_ioctl_verbs.h>
+
 #include "hooks.h"
 
 /* For a provider that does not tell. No card takes more. */
@@ -20,6 +23,13 @@ struct description {
 	uint32_t gaps;
 };
 
+/* A driver that leaves sq_sig_all out of a query, as siw does, seems to say that it is set. */
+static bool reports_signalling(uint32_t driver_id)
+{
+	return driver_id == RDMA_DRIVER_MLX5 || driver_id == RDMA_DRIVER_MLX4 ||
+	       driver_id == RDMA_DRIVER_RXE || driver_id == HWCNT_DRIVER_ID;
+}
+
 static struct description describe(const struct tracked_context *context, struct ibv_qp *ibv,
 				   const struct ibv_qp_init_attr *created)
 {
@@ -32,10 +42,14 @@ static struct description describe(const struct tracked_context *context, struct
 		description.signalling = created->sq_sig_all ? SIGNALS_ALL : SIGNALS_BY_FLAG;
 	} else if (!context->real.query_qp(ibv, &attr, IBV_QP_CAP, &queried)) {
 		description.cap = queried.cap;
-		/* A driver that leaves this out, as siw does, seems to say "all". */
 		if (!queried.sq_sig_all)
 			description.signalling = SIGNALS_BY_FLAG;
+		else if (reports_signalling(context->table.driver_id))
+			description.signalling = SIGNALS_ALL;
 	}
+	/* EFA refuses a request that is not signalled. */
+	if (context->table.driver_id == RDMA_DRIVER_EFA)
+		description.signalling = SIGNALS_ALL;
 	description.is_extended = read_wr_calls(context, ibv, &description.wr);
 	description.is_send_cq_extended = is_extended_cq(context, ibv->send_cq);
 	description.is_receive_cq_extended = is_extended_cq(context, ibv->recv_cq);

@@ -10,6 +10,11 @@ add_library(test_support STATIC endpoint.c frame.c rc_link.c verbs_util.c)
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(test_support PUBLIC hwcnt_flow_text)
 
+add_library(test_stub_provider STATIC stub_provider.c)
+target_include_directories(test_stub_provider PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(test_stub_provider PRIVATE provider_abi provider_layouts
+  PUBLIC provider_abi_headers hwcnt_verbs_release_headers PkgConfig::IBVERBS ${CMAKE_DL_LIBS})
+
 add_executable(flowcount flowcount.c)
 target_link_libraries(flowcount PRIVATE test_support)
 

@@ -4,7 +4,8 @@
 
 #include "table.h"
 
-/* In the library's private part of a context, after a bitmap, the driver's id and a flag. */
+/* In the library's private part of a context. */
+#define DRIVER_ID_OFFSET 16
 #define SLOTS_OFFSET 24
 
 #define OP(name) offsetof(struct abi_ops, name)
@@ -84,6 +85,8 @@ bool abi_find_table(struct ibv_context *context, struct abi_table *table)
 		return false;
 	table->context = verbs_get_ctx(context);
 	table->slots = (void **)((char *)table->context->priv + SLOTS_OFFSET);
+	memcpy(&table->driver_id, (char *)table->context->priv + DRIVER_ID_OFFSET,
+	       sizeof(table->driver_id));
 
 	/* A vendor's build may have a layout of its own under versions that are known. */
 	for (size_t i = 0; i < sizeof(landmarks) / sizeof(*landmarks); i++)

@@ -9,6 +9,7 @@ struct abi_table {
 	struct verbs_context *context;
 	const struct abi_layout *layout;
 	void **slots; /* the library's private copy */
+	uint32_t driver_id; /* enum rdma_driver_id */
 	void *library; /* for dlsym() */
 	const void *library_base;
 };
