@@ -9,5 +9,9 @@ target_link_libraries(test_verbs PRIVATE test_support PkgConfig::CMOCKA Threads:
 
 set(embedded unshare -Urn ${CMAKE_CURRENT_SOURCE_DIR}/embedded.sh $<TARGET_FILE:hwcnt>)
 add_test(NAME verbs.embedded COMMAND ${embedded} $<TARGET_FILE:test_verbs>)
-add_test(NAME verbs.devinfo COMMAND ${embedded} ${CMAKE_CURRENT_SOURCE_DIR}/devinfo.sh)
-set_tests_properties(verbs.embedded verbs.devinfo PROPERTIES TIMEOUT 300)
+set_tests_properties(verbs.embedded PROPERTIES TIMEOUT 300)
+# Programs without a sanitizer cannot load a library that has one.
+if(NOT HWCNT_SANITIZE)
+  add_test(NAME verbs.devinfo COMMAND ${embedded} ${CMAKE_CURRENT_SOURCE_DIR}/devinfo.sh)
+  set_tests_properties(verbs.devinfo PROPERTIES TIMEOUT 300)
+endif()
