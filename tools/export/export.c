@@ -64,20 +64,17 @@ static void export_fabric(struct exporter *exporter, const struct settings *serv
 {
 	struct sweeper *sweeper = exporter->sweeper;
 	struct textfile file = { exporter, path, .interval_ns = interval_ns };
-	struct worker *worker;
 
 	sweeper->reading = exporter->reading;
 	sweeper->monitor = &exporter->monitor;
 	sweeper->has_times = server;
 	sweeper->interval_ns = server && !interval_ns ? DEFAULT_SWEEP_INTERVAL_NS : interval_ns;
 	if (server) {
-		worker = worker_start(sweeper_sweep, sweeper);
 		serve_metrics(exporter, server);
-		worker_stop(worker);
 	} else if (interval_ns) {
 		struct ticker ticker = ticker_start(interval_ns);
+		struct worker *worker = worker_start(sweep_and_save, &file);
 
-		worker = worker_start(sweep_and_save, &file);
 		while (ticker_wait(&ticker))
 			;
 		worker_stop(worker);

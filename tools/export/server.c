@@ -11,9 +11,11 @@
 
 #include "clients.h"
 #include "common/output.h"
+#include "common/worker.h"
 #include "listener.h"
 #include "passwords.h"
 #include "server.h"
+#include "sweeper.h"
 #include "tls.h"
 
 #define DEFAULT_ADDRESS "9877"
@@ -215,6 +217,7 @@ void serve_metrics(struct exporter *exporter, const struct settings *settings)
 {
 	const char *const *values = settings->values;
 	struct MHD_Daemon *daemon;
+	struct worker *sweeps = NULL;
 	struct server server = {};
 	sigset_t stop;
 	int received;
@@ -233,8 +236,13 @@ void serve_metrics(struct exporter *exporter, const struct settings *settings)
 	daemon = start_daemon(&server, values[EXPORT_LISTEN] ?: DEFAULT_ADDRESS);
 	if (!daemon)
 		errx(EXIT_FAILURE, "cannot start the HTTP server");
+	/* Only now, so that a wrong setting does not end the process in the middle of a sweep. */
+	if (exporter->sweeper)
+		sweeps = worker_start(sweeper_sweep, exporter->sweeper);
 	sigwait(&stop, &received);
 	stop_daemon(daemon);
+	if (sweeps)
+		worker_stop(sweeps);
 
 	passwords_close(server.passwords);
 	tls_close(server.tls);

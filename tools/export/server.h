@@ -6,7 +6,7 @@
 #include "metrics.h"
 #include "settings.h"
 
-/* Returns after SIGINT or SIGTERM, and exits if it cannot start. */
+/* Sweeps too, for a fabric. Returns after SIGINT or SIGTERM, and exits if it cannot start. */
 void serve_metrics(struct exporter *exporter, const struct settings *settings);
 
 #endif
