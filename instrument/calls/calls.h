@@ -68,6 +68,7 @@ struct tracked_cq {
 
 	struct ibv_cq *ibv; /* NULL if it was destroyed before its QPs */
 	struct tracked_context *context;
+	uint32_t gaps; /* enum qp_gap, for each of its QPs */
 	unsigned int qps;
 	struct tracked_cq *prev, *next;
 	struct cq_record private_record; /* if the recorder has none for it */
@@ -76,6 +77,7 @@ struct tracked_cq {
 struct tracked_srq {
 	alignas(CACHE_LINE) _Atomic int64_t receives; /* that are posted */
 	struct ibv_srq *ibv; /* NULL if it was destroyed before its QPs */
+	uint32_t gaps; /* enum qp_gap, for each of its QPs */
 	unsigned int qps;
 	struct tracked_srq *prev, *next;
 };
@@ -137,6 +139,7 @@ struct tracked_qp {
 	struct request *building; /* the request that ibv_wr_set_sge() and the like are for */
 	uint64_t batch_time;
 	bool has_lost_request; /* of this batch */
+	void *known_wr_complete; /* as ibv_wr_start() last found it: ours, or a later hook */
 
 	struct wr_calls wr; /* of an extended QP, and otherwise NULL */
 	struct ibv_qp *ibv;
@@ -170,6 +173,9 @@ int track_qp(struct tracked_context *context, struct ibv_qp *ibv,
 	     const struct ibv_qp_init_attr *created, struct tracked_qp **qp);
 /* What would keep the completions of @ibv from being counted, as enum qp_gap. */
 uint32_t find_gaps(const struct tracked_context *context, struct ibv_qp *ibv);
+/* Marks every QP that uses @ibv, now or later. */
+void mark_cq_gap(struct tracked_context *context, struct ibv_cq *ibv, enum qp_gap gap);
+void mark_srq_gap(struct tracked_context *context, struct ibv_srq *ibv, enum qp_gap gap);
 
 /* Rises in the child of a fork. */
 extern unsigned int tracking_generation __attribute__((visibility("hidden")));

@@ -96,21 +96,3 @@ int hook_destroy_cq(struct ibv_cq *ibv)
 	tracking_unlock();
 	return 0;
 }
-
-static uint32_t find_cq_gaps(const struct tracked_context *context, struct ibv_cq *ibv,
-			     bool receives)
-{
-	const struct ibv_cq_ex *cq = (struct ibv_cq_ex *)ibv;
-
-	if (!is_extended_cq(context, ibv))
-		return 0;
-	if (!cq->read_qp_num)
-		return GAP_NO_QP_NUMBERS;
-	return receives && !cq->read_byte_len ? GAP_NO_RECEIVE_LENGTHS : 0;
-}
-
-uint32_t find_gaps(const struct tracked_context *context, struct ibv_qp *ibv)
-{
-	return find_cq_gaps(context, ibv->send_cq, false) |
-	       find_cq_gaps(context, ibv->recv_cq, true);
-}

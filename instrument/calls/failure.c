@@ -27,8 +27,8 @@ static bool holds(struct queue *queue, uint64_t wr_id)
 	return is_found;
 }
 
-static enum failed_queue choose_queue(struct tracked_qp *qp, const struct tracked_cq *cq,
-				      const struct ibv_wc *wc)
+enum failed_queue choose_queue(struct tracked_qp *qp, const struct tracked_cq *cq,
+			       const struct ibv_wc *wc)
 {
 	bool fits_send, fits_receive;
 

@@ -71,6 +71,12 @@ void hook_extended_cq(struct tracked_cq *cq);
 /* failure.c. Under the lock of @cq. */
 void count_failure(struct tracked_qp *qp, const struct tracked_cq *cq, const struct ibv_wc *wc,
 		   uint64_t now);
+/* Tells by the CQ, the status and the wr_id. */
+enum failed_queue choose_queue(struct tracked_qp *qp, const struct tracked_cq *cq,
+			       const struct ibv_wc *wc);
+
+/* gaps.c. Marks @qp with the gaps of its CQs and its SRQ. Under tracking_lock(). */
+void take_over_gaps(struct tracked_qp *qp);
 
 /* cq.c. Those that change something are under tracking_lock(), and the others are not. */
 bool is_extended_cq(const struct tracked_context *context, struct ibv_cq *ibv);

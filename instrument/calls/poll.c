@@ -2,6 +2,7 @@
 /* Polling, of plain and of extended CQs, and the completions that succeed. */
 #include <errno.h>
 
+#include "drivers.h"
 #include "hooks.h"
 
 /* A UD completion's length includes the room for a GRH. */
@@ -123,8 +124,14 @@ static void count_receive(struct tracked_qp *qp, const struct ibv_wc *wc, uint64
 {
 	struct qp_record *record = qp->record;
 	struct tally *tally = &record->tallies[OPERATION_RECEIVE];
+	unsigned int tag_flags = 0;
 	uint32_t length = wc->byte_len;
 
+	if (wc->opcode == IBV_WC_TM_RECV)
+		tag_flags = wc->wc_flags & (IBV_WC_TM_MATCH | IBV_WC_TM_DATA_VALID);
+	/* A second completion follows when the data is there. */
+	if (tag_flags == IBV_WC_TM_MATCH)
+		return;
 	/* Software devices leave a destroyed QP's completions in the CQ, and reuse its number. */
 	if (!retire_receive(qp, wc->wr_id)) {
 		count_unmatched(record);
@@ -136,7 +143,9 @@ static void count_receive(struct tracked_qp *qp, const struct ibv_wc *wc, uint64
 	RECORD_ADD(tally->bytes, length);
 	record->received_sizes[size_bucket(length)]++;
 	record->receive.last_completed = now;
-	note_receives_left(qp);
+	/* A message that matched a tag has used no receive of the SRQ. */
+	if (!tag_flags)
+		note_receives_left(qp);
 }
 
 static struct tracked_qp *find_by_number(struct tracked_cq *cq, uint32_t number)
@@ -168,6 +177,9 @@ static void count_completion(struct tracked_qp *qp, const struct tracked_cq *cq,
 		lock_take(&qp->receive.retiring);
 		count_receive(qp, wc, now);
 		lock_release(&qp->receive.retiring);
+	} else if (wc->opcode == IBV_WC_DRIVER2) {
+		/* Of a request that the program has built itself, for mlx5dv_wr_raw_wqe(). */
+		mark_gap(qp->record, GAP_DIRECT_QUEUES);
 	}
 }
 
@@ -202,19 +214,46 @@ int hook_poll(struct ibv_cq *ibv, int entries, struct ibv_wc *wc)
 	return count;
 }
 
+/* @wc has succeeded, and its opcode is a request's even if it is a receive. */
+static void correct_opcode(struct tracked_qp *qp, const struct tracked_cq *cq, struct ibv_wc *wc)
+{
+	enum failed_queue queue = choose_queue(qp, cq, wc);
+
+	if (queue == FAILED_IN_RECEIVE_QUEUE)
+		wc->opcode = IBV_WC_RECV;
+	else if (queue == FAILED_IN_EITHER || (qp->has_srq && cq == qp->receive_cq))
+		mark_gap(qp->record, GAP_LOST_REQUESTS);
+}
+
+static void read_success(struct tracked_qp *qp, const struct tracked_cq *cq, struct ibv_cq_ex *ex,
+			 struct ibv_wc *wc)
+{
+	wc->opcode = ex->read_opcode(ex);
+	if (misreads_receive_opcodes(cq->context->table.driver_id) && !(wc->opcode & IBV_WC_RECV))
+		correct_opcode(qp, cq, wc);
+	if (wc->opcode & IBV_WC_RECV && ex->read_byte_len)
+		wc->byte_len = ex->read_byte_len(ex);
+	if (wc->opcode == IBV_WC_TM_RECV)
+		wc->wc_flags = ex->read_wc_flags(ex);
+}
+
 static void count_current(struct tracked_cq *cq, struct ibv_cq_ex *ex, uint64_t now)
 {
-	struct tracked_qp *qp = ex->read_qp_num ? find_by_number(cq, ex->read_qp_num(ex)) : NULL;
 	struct ibv_wc wc = { .wr_id = ex->wr_id, .status = ex->status };
+	struct tracked_qp *qp;
 
+	if (!ex->read_qp_num) {
+		if (!(RECORD_GET(cq->gaps) & GAP_NO_QP_NUMBERS))
+			mark_cq_gap(cq->context, ibv_cq_ex_to_cq(ex), GAP_NO_QP_NUMBERS);
+		return;
+	}
+	qp = find_by_number(cq, ex->read_qp_num(ex));
 	if (!qp)
 		return;
-	if (wc.status != IBV_WC_SUCCESS)
-		wc.vendor_err = ex->read_vendor_err(ex);
+	if (wc.status == IBV_WC_SUCCESS)
+		read_success(qp, cq, ex, &wc);
 	else
-		wc.opcode = ex->read_opcode(ex);
-	if (wc.opcode & IBV_WC_RECV && ex->read_byte_len)
-		wc.byte_len = ex->read_byte_len(ex);
+		wc.vendor_err = ex->read_vendor_err(ex);
 	count_completion(qp, cq, &wc, now);
 }
 

@@ -4,9 +4,7 @@
 #include <stdlib.h>
 #include <utlist.h>
 
-#include <hwcnt/ioctl.h>
-#include <rdma/ib_user_ioctl_verbs.h>
-
+#include "drivers.h"
 #include "hooks.h"
 
 /* For a provider that does not tell. No card takes more. */
@@ -22,13 +20,6 @@ struct description {
 	bool is_receive_cq_extended;
 	uint32_t gaps;
 };
-
-/* A driver that leaves sq_sig_all out of a query, as siw does, seems to say that it is set. */
-static bool reports_signalling(uint32_t driver_id)
-{
-	return driver_id == RDMA_DRIVER_MLX5 || driver_id == RDMA_DRIVER_MLX4 ||
-	       driver_id == RDMA_DRIVER_RXE || driver_id == HWCNT_DRIVER_ID;
-}
 
 static struct description describe(const struct tracked_context *context, struct ibv_qp *ibv,
 				   const struct ibv_qp_init_attr *created)
@@ -47,8 +38,7 @@ static struct description describe(const struct tracked_context *context, struct
 		else if (reports_signalling(context->table.driver_id))
 			description.signalling = SIGNALS_ALL;
 	}
-	/* EFA refuses a request that is not signalled. */
-	if (context->table.driver_id == RDMA_DRIVER_EFA)
+	if (refuses_unsignalled_requests(context->table.driver_id))
 		description.signalling = SIGNALS_ALL;
 	description.is_extended = read_wr_calls(context, ibv, &description.wr);
 	description.is_send_cq_extended = is_extended_cq(context, ibv->send_cq);
@@ -121,8 +111,11 @@ static void start_queues(struct tracked_qp *qp, const struct ibv_qp_cap *cap)
 {
 	const struct ibv_qp *ibv = qp->ibv;
 	struct qp_record *record = qp->record;
+	uint32_t room = cap->max_send_wr;
 
-	queue_init(&qp->send, cap->max_send_wr, ibv->send_cq ? ibv->send_cq->cqe : 0);
+	if (has_requests_of_varying_size(qp->context->table.driver_id))
+		room = 0;
+	queue_init(&qp->send, room, ibv->send_cq ? ibv->send_cq->cqe : 0);
 	queue_init(&qp->receive, cap->max_recv_wr, ibv->recv_cq ? ibv->recv_cq->cqe : 0);
 	queue_set_record(&qp->send, record, &record->send);
 	queue_set_record(&qp->receive, record, &record->receive);
@@ -154,6 +147,7 @@ static struct tracked_qp *add_qp(struct tracked_context *context, struct ibv_qp 
 	}
 	qp->has_record = true;
 	mark_gap(qp->record, description->gaps);
+	take_over_gaps(qp);
 	start_queues(qp, &description->cap);
 	count_users(qp, 1);
 	DL_APPEND(context->qps, qp);
@@ -239,7 +233,7 @@ int hook_modify_qp(struct ibv_qp *ibv, struct ibv_qp_attr *attr, int mask)
 
 	if (!qp)
 		return error;
-	/* mlx5 does this when a QP with signature offload is drained, and when it goes on. */
+	/* mlx5 does this when a QP is reset, and when it gets ready to send. */
 	if (wr_complete_of(qp) != wr_complete)
 		rehook_wr_complete(qp);
 	/* mlx5's DC targets get their numbers late. */

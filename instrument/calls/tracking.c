@@ -76,6 +76,7 @@ static void renew_record(struct tracked_qp *qp)
 
 	qp->has_record = record;
 	qp->record = record ?: &unread;
+	take_over_gaps(qp);
 	queue_set_record(&qp->send, qp->record, &qp->record->send);
 	queue_set_record(&qp->receive, qp->record, &qp->record->receive);
 }

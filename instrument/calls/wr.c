@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* The ibv_wr_*() calls of an extended QP, which has a table of its own. */
+#include <dlfcn.h>
 #include <string.h>
 
+#include "drivers.h"
 #include "hooks.h"
 
 #define FIRST_CALL offsetof(struct ibv_qp_ex, wr_atomic_cmp_swp)
@@ -141,6 +143,28 @@ static void hook_set_sge_list(struct ibv_qp_ex *ex, size_t count, const struct i
 	qp->wr.set_sge_list(ex, count, list);
 }
 
+static int hook_complete(struct ibv_qp_ex *ex);
+
+static bool are_in_one_object(const void *a, const void *b)
+{
+	Dl_info first, second;
+
+	return dladdr(a, &first) && dladdr(b, &second) && first.dli_fbase == second.dli_fbase;
+}
+
+/*
+ * Without our hook the batch would never end. But a later copy of this code also replaces the
+ * pointer, and calls ours. Its hook lies in another object than the call that ours passes on to.
+ */
+static void check_wr_complete(struct tracked_qp *qp, struct ibv_qp_ex *ex)
+{
+	if (ex->wr_complete != hook_complete &&
+	    replaces_wr_complete(qp->context->table.driver_id) &&
+	    are_in_one_object(ex->wr_complete, qp->wr.complete))
+		rehook_wr_complete(qp);
+	qp->known_wr_complete = ex->wr_complete;
+}
+
 static void hook_start(struct ibv_qp_ex *ex)
 {
 	struct tracked_qp *qp = map_get(key_of(ex));
@@ -150,6 +174,8 @@ static void hook_start(struct ibv_qp_ex *ex)
 	begin_batch(qp);
 	qp->building = NULL;
 	qp->wr.start(ex);
+	if (ex->wr_complete != qp->known_wr_complete)
+		check_wr_complete(qp, ex);
 }
 
 static int hook_complete(struct ibv_qp_ex *ex)

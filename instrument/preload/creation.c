@@ -54,5 +54,10 @@ struct ibv_cq_ex *watch_create_cq_ex(struct ibv_context *ibv, struct ibv_cq_init
 	if (more.wc_flags != attr->wc_flags && !(attr->comp_mask & ~known))
 		cq = real->create_cq_ex(ibv, &more);
 	errno = error;
-	return cq ?: real->create_cq_ex(ibv, attr);
+	if (!cq)
+		return real->create_cq_ex(ibv, attr);
+	/* efa and hns round it up in the program's structure. */
+	if (more.cqe != attr->cqe)
+		attr->cqe = more.cqe;
+	return cq;
 }

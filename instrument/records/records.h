@@ -130,7 +130,7 @@ struct qp_identity {
 /* Why a QP's counts are not the whole of its traffic. */
 enum qp_gap {
 	GAP_DIRECT_QUEUES = 1 << 0, /* the program has the queues' addresses, to use them itself */
-	GAP_NO_QP_NUMBERS = 1 << 1, /* its extended CQ does not tell whose a completion is */
+	GAP_NO_QP_NUMBERS = 1 << 1, /* its completions cannot be tied to it */
 	GAP_NO_RECEIVE_LENGTHS = 1 << 2, /* nor how long a received message is */
 	GAP_LOST_REQUESTS = 1 << 3, /* memory ran out, or a request was past the QP's limits */
 };

@@ -5,6 +5,7 @@
 #include "stub_provider.h"
 
 _Thread_local uint32_t stub_next_qp_number = 1;
+uint32_t stub_driver_id;
 
 static const struct abi_library *library;
 static const struct abi_ops *chosen;
@@ -53,6 +54,7 @@ static struct ibv_qp *create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *attr
 		.qp_context = attr->qp_context,
 		.send_cq = attr->send_cq,
 		.recv_cq = attr->recv_cq,
+		.srq = attr->srq,
 		.qp_num = stub_next_qp_number++,
 		.qp_type = attr->qp_type,
 	};
@@ -97,7 +99,7 @@ static struct ibv_context *make_context(struct ibv_device *device)
 	ops.free_context = free_context;
 	ops.modify_qp = modify_qp;
 	ops.query_qp = query_qp;
-	context = abi_context_alloc(library, device, -1, sizeof(*context), 0, &ops);
+	context = abi_context_alloc(library, device, -1, sizeof(*context), stub_driver_id, &ops);
 	if (!context)
 		abort();
 	return context;

@@ -17,6 +17,8 @@ struct stub_qp {
 
 /* The number that the next QP of this thread gets. */
 extern _Thread_local uint32_t stub_next_qp_number;
+/* The enum rdma_driver_id that the next context gets. */
+extern uint32_t stub_driver_id;
 
 /* @data_path has poll_cq, post_send and post_recv. Aborts if it fails. */
 struct ibv_context *stub_open(const struct abi_ops *data_path);
