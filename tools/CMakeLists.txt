@@ -13,9 +13,11 @@ add_executable(hwcnt)
 target_link_libraries(hwcnt PRIVATE tool_main ${subcommand_parts} tool_common tool_reading
   tool_config tool_health tool_fabric_options tool_launch tool_page hwcnt_capture capture_connections
   capture_clocks capture_findings capture_traffic hwcnt_firmware provider_layouts provider_run provider_sysfs
+  instrument_area instrument_collector instrument_findings instrument_records instrument_report
+  instrument_statuses
   libhwcnt)
 if(HWCNT_PROVIDER)
-  add_dependencies(hwcnt hwcnt-embedded hwcnt-flow hwcnt-server)
+  add_dependencies(hwcnt hwcnt-embedded hwcnt-flow hwcnt-server hwcnt-verbs)
 endif()
 set_target_properties(hwcnt PROPERTIES INSTALL_RPATH $ORIGIN/${libdir})
 install(TARGETS hwcnt)

@@ -3,6 +3,7 @@
 #include <stdarg.h>
 
 #include "phrase.h"
+#include "util/duration.h"
 
 struct phrase phrase_format(const char *format, ...)
 {
@@ -41,11 +42,8 @@ struct phrase format_address(const union hwcnt_address *address)
 
 struct phrase format_time(u64 ns)
 {
-	static const char *const units[] = { "ns", "us", "ms", "s" };
-	double time = (double)ns;
-	size_t unit = 0;
+	struct phrase phrase;
 
-	for (; time >= 999.5 && unit < 3; unit++)
-		time /= 1000;
-	return phrase_format(time < 999.5 ? "%.3g %s" : "%.0f %s", time, units[unit]);
+	write_duration(phrase.chars, sizeof(phrase.chars), ns);
+	return phrase;
 }

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "figures.h"
 
-#define UNSEEN (GAP_DIRECT_QUEUES | GAP_NO_QP_NUMBERS | GAP_LOST_REQUESTS)
+#define NO_COMPLETIONS (GAP_DIRECT_QUEUES | GAP_NO_QP_NUMBERS | GAP_NO_CALLS)
+#define UNSEEN (NO_COMPLETIONS | GAP_LOST_REQUESTS)
 #define TALLY(operation, unit) offsetof(struct qp_record, tallies[OPERATION_##operation].unit)
 
 const struct qp_counter qp_counters[QP_COUNTERS] = {
@@ -14,8 +15,8 @@ const struct qp_counter qp_counters[QP_COUNTERS] = {
 	{ "receive_messages", TALLY(RECEIVE, messages), UNSEEN },
 	{ "receive_bytes", TALLY(RECEIVE, bytes), UNSEEN | GAP_NO_RECEIVE_LENGTHS },
 	{ "atomic_messages", TALLY(ATOMIC, messages), UNSEEN },
-	{ "errors", offsetof(struct qp_record, errors), GAP_DIRECT_QUEUES | GAP_NO_QP_NUMBERS },
-	{ "flushed", offsetof(struct qp_record, flushed), GAP_DIRECT_QUEUES | GAP_NO_QP_NUMBERS },
+	{ "errors", offsetof(struct qp_record, errors), NO_COMPLETIONS },
+	{ "flushed", offsetof(struct qp_record, flushed), NO_COMPLETIONS },
 };
 
 static uint64_t posted_since(const struct queue_record *queue, uint64_t position)

@@ -13,6 +13,12 @@ static inline unsigned int size_bucket(uint32_t bytes)
 	return 63 - __builtin_clzll(2 * (uint64_t)bytes + 1);
 }
 
+/* The fewest bytes that fall into @bucket. */
+static inline uint64_t size_bucket_start(unsigned int bucket)
+{
+	return (UINT64_C(1) << bucket) / 2;
+}
+
 /* Each power of two is cut into four, so a bucket's middle is within 12.5% of all that it holds. */
 #define LATENCY_STEP_BITS 2
 #define LATENCY_STEPS (1 << LATENCY_STEP_BITS)

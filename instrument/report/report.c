@@ -5,7 +5,7 @@
 
 #include "report.h"
 
-bool format_address(const uint8_t gid[16], uint16_t lid, char text[ADDRESS_SIZE])
+bool format_gid_or_lid(const uint8_t gid[16], uint16_t lid, char text[ADDRESS_SIZE])
 {
 	struct in6_addr address;
 
@@ -32,4 +32,42 @@ bool latency_quantile(const struct qp_record *record, double quantile, uint64_t 
 		}
 	}
 	return false;
+}
+
+bool latency_quantile_ns(const struct verbs_report *report, const struct qp_record *record,
+			 double quantile, uint64_t *ns)
+{
+	uint64_t ticks;
+
+	if (!are_requests_seen(record) || !latency_quantile(record, quantile, &ticks))
+		return false;
+	*ns = report_ns_between(report, 0, ticks);
+	return true;
+}
+
+bool report_counter(const struct qp_record *record, const struct qp_counter *counter,
+		    uint64_t *value)
+{
+	*value = qp_counter_read(counter, record);
+	if (record->gaps & counter->spoiled_by)
+		return false;
+	/* An unmatched completion may have been of any operation. */
+	return *value || !record->unmatched || !(counter->spoiled_by & GAP_LOST_REQUESTS);
+}
+
+bool are_requests_seen(const struct qp_record *record)
+{
+	return !(record->gaps & ~GAP_NO_RECEIVE_LENGTHS);
+}
+
+bool oldest_request_ns(const struct verbs_report *report, const struct reported_qp *qp,
+		       uint64_t *ns)
+{
+	struct request oldest;
+
+	if (!are_requests_seen(&qp->record) || !queue_oldest(&qp->record.send, &oldest) ||
+	    !oldest.posted)
+		return false;
+	*ns = report_ns_between(report, oldest.posted, qp->end);
+	return true;
 }

@@ -113,31 +113,32 @@ void json_print(json_object *document, bool indent)
 	json_object_put(document);
 }
 
-void json_begin(json_object *document, bool indent)
+void json_begin(FILE *stream, json_object *document, bool indent)
 {
 	const char *text = json_text(document, indent);
 
-	fwrite(text, 1, strlen(text) - strlen(indent ? "\n}" : "}"), stdout);
+	fwrite(text, 1, strlen(text) - strlen(indent ? "\n}" : "}"), stream);
 	json_object_put(document);
 }
 
-void json_begin_list(const char *key, bool indent)
+void json_begin_list(FILE *stream, const char *key, bool indent)
 {
-	printf(indent ? ",\n  \"%s\": [" : ",\"%s\":[", key);
+	fprintf(stream, indent ? ",\n  \"%s\": [" : ",\"%s\":[", key);
 }
 
-void json_print_element(json_object *element, bool is_first, bool indent)
+void json_print_element(FILE *stream, json_object *element, bool is_first, bool indent)
 {
-	printf("%s%s%s", is_first ? "" : ",", indent ? "\n    " : "", json_text(element, false));
+	fprintf(stream, "%s%s%s", is_first ? "" : ",", indent ? "\n    " : "",
+		json_text(element, false));
 	json_object_put(element);
 }
 
-void json_end_list(bool indent)
+void json_end_list(FILE *stream, bool indent)
 {
-	fputs(indent ? "\n  ]" : "]", stdout);
+	fputs(indent ? "\n  ]" : "]", stream);
 }
 
-void json_end(bool indent)
+void json_end(FILE *stream, bool indent)
 {
-	puts(indent ? "\n}" : "}");
+	fputs(indent ? "\n}\n" : "}\n", stream);
 }

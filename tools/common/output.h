@@ -53,11 +53,11 @@ void json_print(json_object *document, bool indent);
  * The same in parts, for lists that are too long to hold. json_begin() prints and frees what
  * @document has. Each list follows, with an element on a line, and then json_end().
  */
-void json_begin(json_object *document, bool indent);
-void json_begin_list(const char *key, bool indent);
+void json_begin(FILE *stream, json_object *document, bool indent);
+void json_begin_list(FILE *stream, const char *key, bool indent);
 /* Frees @element. */
-void json_print_element(json_object *element, bool is_first, bool indent);
-void json_end_list(bool indent);
-void json_end(bool indent);
+void json_print_element(FILE *stream, json_object *element, bool is_first, bool indent);
+void json_end_list(FILE *stream, bool indent);
+void json_end(FILE *stream, bool indent);
 
 #endif

@@ -54,6 +54,18 @@ static void preload_file(const char *name)
 	prepend_variable("LD_PRELOAD", library);
 }
 
+/* Or a program that was built with ASan refuses to start after a preloaded library. */
+static void allow_for_asan(void)
+{
+	prepend_variable("ASAN_OPTIONS", "verify_asan_link_order=0");
+}
+
+void preload_counting(void)
+{
+	preload_file("libhwcnt-verbs.so");
+	allow_for_asan();
+}
+
 /* An outer run's settings are not for this one. */
 static void preload(void)
 {
@@ -66,8 +78,7 @@ static void preload(void)
 	 */
 	preload_file("../libhwcntdv.so.1");
 	preload_file("libhwcnt-embedded.so");
-	/* Or a program that was built with ASan refuses to start after a preloaded library. */
-	prepend_variable("ASAN_OPTIONS", "verify_asan_link_order=0");
+	allow_for_asan();
 	for (size_t i = 0; i < ARRAY_SIZE(settings); i++)
 		set_variable(settings[i], NULL);
 	if (!run_create())

@@ -1,13 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* Arranges for the programs that this process executes to have an embedded device. */
+/* Arranges for the programs that this process executes to have hwcnt's preload libraries. */
 #ifndef HWCNT_PRELOAD_H
 #define HWCNT_PRELOAD_H
 
 #include <stdbool.h>
 #include <stdint.h>
 
-/* One of these comes first. Each checks its source, and exits with the cause if it cannot be used.
- */
+/* For the counting of their verbs calls. Exits with the cause if that cannot be done. */
+void preload_counting(void);
+
+/* For an embedded device, one of these comes first. Each exits if its source cannot be used. */
 void preload_capture(const char *path, bool realtime);
 void preload_interface(const char *name);
 void preload_wire(void);

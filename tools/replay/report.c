@@ -270,21 +270,23 @@ void report_as_json(const struct replay_result *result, bool indent)
 	json_add_number(document, "unlisted_packets", totals->unlisted_packets);
 	remarks_add_to_json(result, document);
 	json_add_diagnosis(document, &result->diagnosis);
-	json_begin(document, indent);
+	json_begin(stdout, document, indent);
 
-	json_begin_list("connections", indent);
+	json_begin_list(stdout, "connections", indent);
 	for_each_connection(&result->evidence, index, &connection)
-		json_print_element(connection_as_json(result, &connection), !count++, indent);
-	json_end_list(indent);
-	json_begin_list("setups", indent);
+		json_print_element(stdout, connection_as_json(result, &connection), !count++,
+				   indent);
+	json_end_list(stdout, indent);
+	json_begin_list(stdout, "setups", indent);
 	for (size_t i = 0; i < totals->setups; i++)
-		json_print_element(setup_as_json(analysis_setup(result->evidence.analysis, i)), !i,
+		json_print_element(stdout,
+				   setup_as_json(analysis_setup(result->evidence.analysis, i)), !i,
 				   indent);
-	json_end_list(indent);
-	json_begin_list("qps", indent);
+	json_end_list(stdout, indent);
+	json_begin_list(stdout, "qps", indent);
 	for (size_t i = 0; i < totals->rows; i++)
-		json_print_element(row_as_json(analysis_row(result->evidence.analysis, i)), !i,
-				   indent);
-	json_end_list(indent);
-	json_end(indent);
+		json_print_element(stdout, row_as_json(analysis_row(result->evidence.analysis, i)),
+				   !i, indent);
+	json_end_list(stdout, indent);
+	json_end(stdout, indent);
 }

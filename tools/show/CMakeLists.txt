@@ -1,4 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-hwcnt_part(tool_show SOURCES diff.c show.c stat.c summary.c watch.c
-  USES libhwcnt tool_common tool_reading
+hwcnt_part(tool_show SOURCES diff.c show.c stat.c stat_json.c stat_text.c summary.c watch.c
+  USES instrument_collector instrument_findings
+    instrument_records instrument_report instrument_statuses libhwcnt tool_common tool_health
+    tool_launch tool_reading
   LIBRARIES PkgConfig::JSON)

@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <string.h>
+
+#include "copies.h"
+
+/* The PCI and IEEE numbers of the vendors whose providers give a program the queues' addresses. */
+static const uint32_t direct_vendors[] = {
+	0x02c9, 0x15b3, /* mlx4 and mlx5 */
+	0x1414, /* mana */
+	0x14e4, /* bnxt_re */
+	0x1d0f, /* efa */
+	0x1dd8, /* ionic */
+};
+
+/* A program's name is any bytes, while JSON must be UTF-8. */
+static void clean_text(char *text, size_t size)
+{
+	text[size - 1] = '\0';
+	for (; *text; text++)
+		if ((unsigned char)*text > 0x7f)
+			*text = '?';
+}
+
+#define CLEAN_TEXT(text) clean_text(text, sizeof(text))
+
+static void clean_flag(bool *flag)
+{
+	*flag = *(const unsigned char *)flag != 0;
+}
+
+static void clean_request(struct request *request)
+{
+	if (request->operation >= OPERATIONS)
+		request->operation = OPERATION_OTHER;
+	clean_flag(&request->is_signalled);
+}
+
+static void clean_failure(struct failure *failure)
+{
+	if (failure->queue > FAILED_IN_EITHER)
+		failure->queue = FAILED_IN_EITHER;
+	clean_flag(&failure->is_request_known);
+	clean_request(&failure->request);
+}
+
+static void clean_qp(struct qp_record *record)
+{
+	record->gaps &= UINT8_MAX;
+	CLEAN_TEXT(record->identity.device);
+	CLEAN_TEXT(record->failed_change.attribute);
+	CLEAN_TEXT(record->failed_change.reason);
+	clean_flag(&record->identity.is_iwarp);
+	clean_flag(&record->identity.has_srq);
+	clean_flag(&record->failed_change.has_recovered);
+	clean_flag(&record->longest_wait.ended_in_event);
+	clean_flag(&record->was_left_empty);
+	clean_request(&record->send.first_signalled);
+	clean_request(&record->send.next_signalled);
+	clean_request(&record->receive.first_signalled);
+	clean_request(&record->receive.next_signalled);
+	clean_request(&record->longest_wait.request);
+	clean_failure(&record->first_error);
+	clean_failure(&record->first_flush);
+}
+
+void copy_process(const struct process_record *shared, struct reported_process *process)
+{
+	struct process_record *record = &process->record;
+
+	memcpy(record, shared, sizeof(*record));
+	CLEAN_TEXT(record->command);
+	CLEAN_TEXT(record->first_failed_registration.device);
+	CLEAN_TEXT(record->event_device);
+}
+
+static bool may_bypass_calls(const struct qp_record *record)
+{
+	if (record->gaps || record->send.posted || record->receive.posted || record->errors ||
+	    record->flushed || record->tallies[OPERATION_RECEIVE].messages)
+		return false;
+	for (size_t i = 0; i < sizeof(direct_vendors) / sizeof(*direct_vendors); i++)
+		if (record->identity.vendor_id == direct_vendors[i])
+			return true;
+	return false;
+}
+
+/* The program may have destroyed both meanwhile, and the CQ's record may be another's by now. */
+static void copy_send_cq(struct area *area, const struct qp_record *shared, struct reported_qp *qp)
+{
+	const struct cq_record *cq = area_get(area, POOL_CQS, RECORD_GET(shared->send_cq));
+
+	if (cq && record_get_state(&cq->head) == RECORD_OPEN)
+		qp->send_cq = *cq;
+	if (record_get_state(&shared->head) == RECORD_CLOSED)
+		qp->send_cq = shared->send_cq_at_end;
+}
+
+void copy_qp(struct area *area, const struct qp_record *shared, uint64_t now,
+	     struct reported_qp *qp)
+{
+	struct qp_record *record = &qp->record;
+	const struct process_record *process;
+
+	memset(qp, 0, sizeof(*qp));
+	/* First, or a poll that came later would seem to have missed an outstanding request. */
+	copy_send_cq(area, shared, qp);
+	__atomic_thread_fence(__ATOMIC_ACQUIRE);
+	memcpy(record, shared, sizeof(*record));
+	clean_qp(record);
+	if (may_bypass_calls(record))
+		record->gaps |= GAP_NO_CALLS;
+	qp->end = record->destroyed ?: now;
+	qp->has_ended = record->destroyed;
+
+	process = area_get(area, POOL_PROCESSES, record->head.process);
+	if (!process)
+		return;
+	qp->pid = process->pid;
+	memcpy(qp->command, process->command, sizeof(qp->command));
+	CLEAN_TEXT(qp->command);
+}
