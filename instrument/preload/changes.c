@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* What ibv_modify_qp() tells of a QP: its state, its port and its peer. */
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "hwcnt_loader.h"
@@ -52,6 +53,38 @@ static void note_state(struct qp_record *record, enum ibv_qp_state state, uint64
 		record->last_reset = started;
 }
 
+/* Some providers return -1 and set errno, and some a negative errno. */
+static int error_of(int result)
+{
+	if (result == -1 && errno)
+		return errno;
+	return abs(result);
+}
+
+static void note_failure(const struct tracked_qp *qp, const struct ibv_qp_attr *attr, int mask,
+			 int error, uint64_t started)
+{
+	struct failed_change *kept = &qp->record->failed_change;
+	struct failed_change change = { .time = started, .error = error };
+
+	if (kept->error && !kept->has_recovered)
+		return;
+	diagnose_change(qp, attr, mask, &change);
+	*kept = change;
+}
+
+static void note_success(const struct tracked_qp *qp, const struct ibv_qp_attr *attr, int mask,
+			 uint64_t started)
+{
+	struct failed_change *failed = &qp->record->failed_change;
+
+	note_attributes(qp, attr, mask);
+	if (mask & IBV_QP_STATE)
+		note_state(qp->record, attr->qp_state, started);
+	if (failed->error && failed->to == qp->record->state)
+		failed->has_recovered = true;
+}
+
 /* A QP from a vendor's own call, such as efadv_create_qp_ex(), is first seen here. */
 int watch_modify_qp(struct ibv_qp *ibv, struct ibv_qp_attr *attr, int mask)
 {
@@ -63,13 +96,14 @@ int watch_modify_qp(struct ibv_qp *ibv, struct ibv_qp_attr *attr, int mask)
 	track_qp(context, ibv, NULL, &qp);
 	errno = saved;
 	error = watched(context)->real.modify_qp(ibv, attr, mask);
-	if (!qp || error)
+	if (!qp)
 		return error;
 
 	saved = errno;
-	note_attributes(qp, attr, mask);
-	if (mask & IBV_QP_STATE)
-		note_state(qp->record, attr->qp_state, started);
+	if (error)
+		note_failure(qp, attr, mask, error_of(error), started);
+	else
+		note_success(qp, attr, mask, started);
 	errno = saved;
-	return 0;
+	return error;
 }

@@ -10,6 +10,9 @@ static void extend_context(struct tracked_context *context)
 		.async_event = watch_async_event,
 		.create_qp = watch_create_qp,
 		.modify_qp = watch_modify_qp,
+		.reg_dmabuf_mr = watch_reg_dmabuf_mr,
+		.reg_mr = watch_reg_mr,
+		.reg_mr_ex = watch_reg_mr_ex,
 	};
 
 	/* A later copy of the counting code tells by these whether the provider has them. */

@@ -36,6 +36,17 @@ struct ibv_cq_ex *watch_create_cq_ex(struct ibv_context *ibv, struct ibv_cq_init
 /* changes.c */
 int watch_modify_qp(struct ibv_qp *ibv, struct ibv_qp_attr *attr, int mask);
 
+/* attributes.c. Fills in the rest of @change, which has its error. */
+void diagnose_change(const struct tracked_qp *qp, const struct ibv_qp_attr *attr, int mask,
+		     struct failed_change *change);
+
+/* registrations.c */
+struct ibv_mr *watch_reg_mr(struct ibv_pd *pd, void *start, size_t length, uint64_t iova,
+			    int access);
+struct ibv_mr *watch_reg_dmabuf_mr(struct ibv_pd *pd, uint64_t offset, size_t length, uint64_t iova,
+				   int fd, int access);
+struct ibv_mr *watch_reg_mr_ex(struct ibv_pd *pd, struct abi_mr_attr *attr);
+
 /* events.c */
 void watch_async_event(struct ibv_context *ibv, struct ibv_async_event *event);
 

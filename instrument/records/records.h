@@ -201,6 +201,8 @@ struct failed_registration {
 	uint64_t length;
 	uint64_t memlock_limit; /* in bytes, or UINT64_MAX if none applies to the process */
 	uint64_t pinned; /* the bytes that counted against it then */
+	bool exceeds_limit; /* the error and those figures show that the limit was the cause */
+	bool has_recovered; /* the same range was registered later */
 	char device[DEVICE_NAME_SIZE];
 };
 
@@ -212,6 +214,7 @@ struct process_record {
 	uint64_t uncounted_contexts; /* since the layout of their libibverbs is unknown */
 	uint64_t devx_qps; /* made by firmware commands, which libibverbs never sees */
 	uint64_t failed_registrations;
+	/* A later one replaces it if it has recovered, or is likelier to have been a trial. */
 	struct failed_registration first_failed_registration;
 	struct event first_device_event; /* the device has failed, or a port has gone down */
 	char event_device[DEVICE_NAME_SIZE];

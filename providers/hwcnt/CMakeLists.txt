@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 hwcnt_part(hwcntdv PUBLIC_HEADERS include)
 hwcnt_part(hwcnt_verbs_release PUBLIC_HEADERS abi/include)
+hwcnt_part(provider_states FOLDER states)
 add_subdirectory(abi)
 add_subdirectory(run)
 add_subdirectory(sysfs)

@@ -71,7 +71,9 @@ static const struct op_slots {
 	SLOTS(query_qp, 61, 63, 65, 67, 73),
 	SLOTS(query_srq, 64, 66, 68, 70, 76),
 	SLOTS(read_counters, 65, 67, 69, 71, 78),
+	SLOTS(reg_dmabuf_mr, 67, 69, 71, 73, 81),
 	SLOTS(reg_mr, 68, 70, 72, 74, 82),
+	SLOTS(reg_mr_ex, ABI_NO_SLOT, 71, 73, 75, 83),
 	SLOTS(rereg_mr, 70, 73, 75, 77, 85),
 	SLOTS(resize_cq, 71, 74, 76, 78, 86),
 };
@@ -93,8 +95,9 @@ void abi_arrange_ops(const struct abi_layout *layout, const struct abi_ops *ops,
 		     void *slots[ABI_MAX_SLOTS])
 {
 	for (const struct op_slots *op = op_slots; op < op_slots + OPS; op++)
-		memcpy(&slots[op->slots[layout->column]], (const char *)ops + op->offset,
-		       sizeof(*slots));
+		if (op->slots[layout->column] != ABI_NO_SLOT)
+			memcpy(&slots[op->slots[layout->column]], (const char *)ops + op->offset,
+			       sizeof(*slots));
 }
 
 /* The library's flags follow struct ibv_qp_ex, which has this many calls after wr_abort. */

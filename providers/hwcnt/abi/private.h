@@ -57,6 +57,19 @@ _Static_assert(sizeof(struct abi_match) == 24, "libibverbs' match entry");
 _Static_assert(sizeof(struct abi_driver) == 72, "libibverbs' device ops");
 _Static_assert(sizeof(struct abi_device) == 712, "libibverbs' device");
 
+#define ABI_MR_HAS_IOVA (1 << 0)
+#define ABI_MR_HAS_ADDRESS (1 << 1)
+#define ABI_MR_HAS_DMABUF (1 << 2)
+
+/* The start of what ibv_reg_mr_ex() takes, which older headers lack. */
+struct abi_mr_attr {
+	size_t length;
+	int access;
+	uint64_t has;
+	uint64_t iova;
+	void *address;
+};
+
 /* The verbs that the provider implements, or that are hooked. */
 struct abi_ops {
 	struct ibv_pd *(*alloc_parent_domain)(struct ibv_context *context,
@@ -116,8 +129,11 @@ struct abi_ops {
 	int (*query_srq)(struct ibv_srq *srq, struct ibv_srq_attr *attr);
 	int (*read_counters)(struct ibv_counters *counters, uint64_t *values, uint32_t nvalues,
 			     uint32_t flags);
+	struct ibv_mr *(*reg_dmabuf_mr)(struct ibv_pd *pd, uint64_t offset, size_t length,
+					uint64_t iova, int fd, int access);
 	struct ibv_mr *(*reg_mr)(struct ibv_pd *pd, void *start, size_t length, uint64_t iova,
 				 int access);
+	struct ibv_mr *(*reg_mr_ex)(struct ibv_pd *pd, struct abi_mr_attr *attr);
 	int (*rereg_mr)(struct ibv_mr *mr, int flags, struct ibv_pd *pd, void *start, size_t length,
 			int access);
 	int (*resize_cq)(struct ibv_cq *cq, int cqe);

@@ -1,64 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* A QP's attributes, and the changes of state that a program asks for. */
 #include "state.h"
+#include "states/transitions.h"
 
-#define ANY_STATE IBV_QPS_UNKNOWN
 #define RETRY_BITS 7
 #define TIMER_BITS 31
 
-#define PLACE (IBV_QP_PKEY_INDEX | IBV_QP_PORT)
-#define PEER (IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN | IBV_QP_RQ_PSN)
-#define RETRIES (IBV_QP_TIMEOUT | IBV_QP_RETRY_CNT | IBV_QP_RNR_RETRY | IBV_QP_MAX_QP_RD_ATOMIC)
-#define RESPONSES (IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER)
-#define RIGHTS_AND_PATHS (IBV_QP_ACCESS_FLAGS | IBV_QP_ALT_PATH | IBV_QP_PATH_MIG_STATE)
-/* clang-format off */
-#define FOR_INIT { PLACE | IBV_QP_ACCESS_FLAGS, PLACE | IBV_QP_ACCESS_FLAGS, PLACE | IBV_QP_QKEY }
-#define FOR_RTS { IBV_QP_CUR_STATE | RIGHTS_AND_PATHS | IBV_QP_MIN_RNR_TIMER, \
-		  IBV_QP_CUR_STATE | RIGHTS_AND_PATHS, IBV_QP_CUR_STATE | IBV_QP_QKEY }
-
-/* The attributes of each transition, for RC, UC and UD. */
-static const struct transition {
-	enum ibv_qp_state from, to;
-	int required[3];
-	int optional[3];
-} transitions[] = {
-	{ ANY_STATE, IBV_QPS_RESET, {}, {} },
-	{ ANY_STATE, IBV_QPS_ERR, {}, {} },
-	{ IBV_QPS_RESET, IBV_QPS_INIT, FOR_INIT, {} },
-	{ IBV_QPS_INIT, IBV_QPS_INIT, {}, FOR_INIT },
-	{ IBV_QPS_INIT, IBV_QPS_RTR, { PEER | RESPONSES, PEER, 0 },
-	  { IBV_QP_PKEY_INDEX | IBV_QP_ACCESS_FLAGS | IBV_QP_ALT_PATH,
-	    IBV_QP_PKEY_INDEX | IBV_QP_ACCESS_FLAGS | IBV_QP_ALT_PATH,
-	    IBV_QP_PKEY_INDEX | IBV_QP_QKEY } },
-	{ IBV_QPS_RTR, IBV_QPS_RTS, { IBV_QP_SQ_PSN | RETRIES, IBV_QP_SQ_PSN, IBV_QP_SQ_PSN }, FOR_RTS },
-	{ IBV_QPS_RTS, IBV_QPS_RTS, {}, FOR_RTS },
-	{ IBV_QPS_RTS, IBV_QPS_SQD, {},
-	  { IBV_QP_EN_SQD_ASYNC_NOTIFY, IBV_QP_EN_SQD_ASYNC_NOTIFY, IBV_QP_EN_SQD_ASYNC_NOTIFY } },
-	{ IBV_QPS_SQD, IBV_QPS_RTS, {}, FOR_RTS },
-	{ IBV_QPS_SQD, IBV_QPS_SQD, {},
-	  { PLACE | IBV_QP_AV | RIGHTS_AND_PATHS | RETRIES | RESPONSES,
-	    IBV_QP_PKEY_INDEX | IBV_QP_AV | RIGHTS_AND_PATHS, IBV_QP_PKEY_INDEX | IBV_QP_QKEY } },
-	{ IBV_QPS_SQE, IBV_QPS_RTS, {},
-	  { 0, IBV_QP_CUR_STATE | IBV_QP_ACCESS_FLAGS, IBV_QP_CUR_STATE | IBV_QP_QKEY } },
-};
-/* clang-format on */
-
 static bool is_allowed(const struct roce_qp *qp, enum ibv_qp_state to, int mask)
 {
-	enum hwcnt_roce_kind transport = qp->service->transport;
-	enum ibv_qp_state from = qp->verbs->state;
+	struct transition_masks masks;
 
-	if (from == IBV_QPS_RESET && to == IBV_QPS_ERR)
-		return false;
-	for (size_t i = 0; i < sizeof(transitions) / sizeof(*transitions); i++) {
-		const struct transition *each = &transitions[i];
-		int required = each->required[transport];
-
-		if (each->to == to && (each->from == from || each->from == ANY_STATE))
-			return (mask & required) == required &&
-			       !(mask & ~(IBV_QP_STATE | required | each->optional[transport]));
-	}
-	return false;
+	return find_transition(qp->verbs->ibv.qp_type, qp->verbs->state, to, &masks) &&
+	       (mask & masks.required) == masks.required && !(mask & ~masks.allowed);
 }
 
 static int check_values(const struct ibv_qp_attr *attr, int mask)
