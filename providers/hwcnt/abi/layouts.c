@@ -20,6 +20,7 @@ static const struct abi_layout layouts[] = {
 };
 
 /* clang-format off */
+#define NONE ABI_NO_SLOT
 #define SLOTS(op, ...) { offsetof(struct abi_ops, op), { __VA_ARGS__ } }
 
 static const struct op_slots {
@@ -31,10 +32,12 @@ static const struct op_slots {
 	SLOTS(alloc_td, 6, 7, 7, 8, 8),
 	SLOTS(arm_cq, 69, 72, 74, 76, 84),
 	SLOTS(async_event, 7, 8, 8, 9, 9),
+	SLOTS(attach_comp_cntr, NONE, NONE, NONE, NONE, 67),
 	SLOTS(attach_mcast, 9, 10, 10, 11, 11),
 	SLOTS(attach_point, 8, 9, 9, 10, 10),
 	SLOTS(cq_event, 12, 13, 13, 14, 14),
 	SLOTS(create_ah, 13, 14, 14, 15, 15),
+	SLOTS(create_comp_cntr, NONE, NONE, NONE, NONE, 16),
 	SLOTS(create_counters, 14, 15, 15, 16, 17),
 	SLOTS(create_cq, 15, 16, 16, 17, 18),
 	SLOTS(create_cq_ex, 16, 17, 17, 18, 19),
@@ -48,6 +51,7 @@ static const struct op_slots {
 	SLOTS(dealloc_td, 27, 29, 29, 30, 31),
 	SLOTS(dereg_mr, 28, 30, 30, 31, 32),
 	SLOTS(destroy_ah, 29, 31, 31, 32, 33),
+	SLOTS(destroy_comp_cntr, NONE, NONE, NONE, NONE, 34),
 	SLOTS(destroy_counters, 30, 32, 32, 33, 35),
 	SLOTS(destroy_cq, 31, 33, 33, 34, 36),
 	SLOTS(destroy_flow, 32, 34, 34, 35, 37),
@@ -57,6 +61,8 @@ static const struct op_slots {
 	SLOTS(destroy_wq, 37, 39, 39, 40, 42),
 	SLOTS(detach_mcast, 38, 40, 40, 41, 43),
 	SLOTS(free_context, 39, 41, 42, 44, 46),
+	SLOTS(inc_comp_cntr, NONE, NONE, NONE, NONE, 52),
+	SLOTS(inc_err_comp_cntr, NONE, NONE, NONE, NONE, 53),
 	SLOTS(modify_qp, 47, 49, 50, 52, 56),
 	SLOTS(modify_rate_limit, 48, 50, 51, 53, 57),
 	SLOTS(modify_srq, 49, 51, 52, 54, 58),
@@ -66,16 +72,21 @@ static const struct op_slots {
 	SLOTS(post_send, 55, 57, 58, 60, 64),
 	SLOTS(post_srq_recv, 57, 59, 60, 62, 66),
 	SLOTS(query_clock, 63, 65, 67, 69, 75),
+	SLOTS(query_comp_cntr_caps, NONE, NONE, NONE, NONE, 68),
 	SLOTS(query_device, 58, 60, 61, 63, 69),
 	SLOTS(query_port, 60, 62, 63, 65, 71),
 	SLOTS(query_qp, 61, 63, 65, 67, 73),
 	SLOTS(query_srq, 64, 66, 68, 70, 76),
+	SLOTS(read_comp_cntr, NONE, NONE, NONE, NONE, 77),
 	SLOTS(read_counters, 65, 67, 69, 71, 78),
+	SLOTS(read_err_comp_cntr, NONE, NONE, NONE, NONE, 79),
 	SLOTS(reg_dmabuf_mr, 67, 69, 71, 73, 81),
 	SLOTS(reg_mr, 68, 70, 72, 74, 82),
-	SLOTS(reg_mr_ex, ABI_NO_SLOT, 71, 73, 75, 83),
+	SLOTS(reg_mr_ex, NONE, 71, 73, 75, 83),
 	SLOTS(rereg_mr, 70, 73, 75, 77, 85),
 	SLOTS(resize_cq, 71, 74, 76, 78, 86),
+	SLOTS(set_comp_cntr, NONE, NONE, NONE, NONE, 87),
+	SLOTS(set_err_comp_cntr, NONE, NONE, NONE, NONE, 89),
 };
 /* clang-format on */
 

@@ -70,6 +70,45 @@ struct abi_mr_attr {
 	void *address;
 };
 
+/* Completion counters are public since rdma-core 65, and the build's headers may be older. */
+struct abi_comp_cntr {
+	struct ibv_context *context;
+	uint32_t handle;
+};
+
+enum abi_cntr_type {
+	ABI_CNTR_REQUESTS,
+	ABI_CNTR_BYTES,
+};
+
+/* The numbers of the bits in a mask of operations. */
+enum abi_cntr_op {
+	ABI_CNTR_SEND,
+	ABI_CNTR_RECV,
+	ABI_CNTR_READ,
+	ABI_CNTR_REMOTE_READ,
+	ABI_CNTR_WRITE,
+	ABI_CNTR_REMOTE_WRITE,
+	ABI_CNTR_OPS
+};
+
+struct abi_cntr_caps {
+	uint64_t max_value;
+	uint32_t max_counters;
+	uint32_t ops;
+};
+
+struct abi_cntr_init {
+	uint32_t comp_mask;
+	uint32_t type;
+	uint32_t flags;
+};
+
+struct abi_cntr_attach {
+	uint32_t comp_mask;
+	uint32_t ops;
+};
+
 /* The verbs that the provider implements, or that are hooked. */
 struct abi_ops {
 	struct ibv_pd *(*alloc_parent_domain)(struct ibv_context *context,
@@ -78,11 +117,15 @@ struct abi_ops {
 	struct ibv_td *(*alloc_td)(struct ibv_context *context, struct ibv_td_init_attr *attr);
 	int (*arm_cq)(struct ibv_cq *cq, int solicited_only);
 	void (*async_event)(struct ibv_context *context, struct ibv_async_event *event);
+	int (*attach_comp_cntr)(struct ibv_qp *qp, struct abi_comp_cntr *cntr,
+				struct abi_cntr_attach *attr);
 	int (*attach_mcast)(struct ibv_qp *qp, const union ibv_gid *gid, uint16_t lid);
 	int (*attach_point)(struct ibv_counters *counters, struct ibv_counter_attach_attr *attr,
 			    struct ibv_flow *flow);
 	void (*cq_event)(struct ibv_cq *cq);
 	struct ibv_ah *(*create_ah)(struct ibv_pd *pd, struct ibv_ah_attr *attr);
+	struct abi_comp_cntr *(*create_comp_cntr)(struct ibv_context *context,
+						  struct abi_cntr_init *attr);
 	struct ibv_counters *(*create_counters)(struct ibv_context *context,
 						struct ibv_counters_init_attr *attr);
 	struct ibv_cq *(*create_cq)(struct ibv_context *context, int cqe,
@@ -101,6 +144,7 @@ struct abi_ops {
 	int (*dealloc_td)(struct ibv_td *td);
 	int (*dereg_mr)(struct ibv_mr *mr);
 	int (*destroy_ah)(struct ibv_ah *ah);
+	int (*destroy_comp_cntr)(struct abi_comp_cntr *cntr);
 	int (*destroy_counters)(struct ibv_counters *counters);
 	int (*destroy_cq)(struct ibv_cq *cq);
 	int (*destroy_flow)(struct ibv_flow *flow);
@@ -110,6 +154,8 @@ struct abi_ops {
 	int (*destroy_wq)(struct ibv_wq *wq);
 	int (*detach_mcast)(struct ibv_qp *qp, const union ibv_gid *gid, uint16_t lid);
 	void (*free_context)(struct ibv_context *context);
+	int (*inc_comp_cntr)(struct abi_comp_cntr *cntr, uint64_t amount);
+	int (*inc_err_comp_cntr)(struct abi_comp_cntr *cntr, uint64_t amount);
 	int (*modify_qp)(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask);
 	int (*modify_rate_limit)(struct ibv_qp *qp, struct ibv_qp_rate_limit_attr *attr);
 	int (*modify_srq)(struct ibv_srq *srq, struct ibv_srq_attr *attr, int mask);
@@ -120,6 +166,8 @@ struct abi_ops {
 	int (*post_srq_recv)(struct ibv_srq *srq, struct ibv_recv_wr *wr,
 			     struct ibv_recv_wr **bad_wr);
 	int (*query_clock)(struct ibv_context *context, struct ibv_values_ex *values);
+	int (*query_comp_cntr_caps)(struct ibv_context *context, struct abi_cntr_caps *caps,
+				    size_t caps_size);
 	int (*query_device)(struct ibv_context *context,
 			    const struct ibv_query_device_ex_input *input,
 			    struct ibv_device_attr_ex *attr, size_t attr_size);
@@ -127,8 +175,10 @@ struct abi_ops {
 	int (*query_qp)(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask,
 			struct ibv_qp_init_attr *init_attr);
 	int (*query_srq)(struct ibv_srq *srq, struct ibv_srq_attr *attr);
+	int (*read_comp_cntr)(struct abi_comp_cntr *cntr, uint64_t *value);
 	int (*read_counters)(struct ibv_counters *counters, uint64_t *values, uint32_t nvalues,
 			     uint32_t flags);
+	int (*read_err_comp_cntr)(struct abi_comp_cntr *cntr, uint64_t *value);
 	struct ibv_mr *(*reg_dmabuf_mr)(struct ibv_pd *pd, uint64_t offset, size_t length,
 					uint64_t iova, int fd, int access);
 	struct ibv_mr *(*reg_mr)(struct ibv_pd *pd, void *start, size_t length, uint64_t iova,
@@ -137,6 +187,8 @@ struct abi_ops {
 	int (*rereg_mr)(struct ibv_mr *mr, int flags, struct ibv_pd *pd, void *start, size_t length,
 			int access);
 	int (*resize_cq)(struct ibv_cq *cq, int cqe);
+	int (*set_comp_cntr)(struct abi_comp_cntr *cntr, uint64_t value);
+	int (*set_err_comp_cntr)(struct abi_comp_cntr *cntr, uint64_t value);
 };
 
 /* No release has more slots in its table of verbs. */

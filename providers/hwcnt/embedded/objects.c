@@ -172,7 +172,7 @@ int embedded_arm_cq(struct hwcnt_session *session, struct hwcnt_cq *cq, bool sol
 
 bool embedded_make_progress(struct hwcnt_cq *cq)
 {
-	return roce_poll(hwcnt_load(&cq->object->events.fw.armed));
+	return roce_poll(cq && hwcnt_load(&cq->object->events.fw.armed));
 }
 
 bool embedded_notify(void *owner, u32 notice)

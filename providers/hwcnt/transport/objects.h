@@ -2,8 +2,8 @@
 /*
  * PDs, CQs, SRQs and QPs. Each starts with its public part.
  *
- * Locks nest in this order: a builder's, the RoCE port's or a send queue's, a CQ's, a QP's, an
- * SRQ's or the context's for RSS, the regions'.
+ * Locks nest in this order: the context's for completion counters or a builder's, the RoCE port's
+ * or a send queue's, a CQ's, a QP's, an SRQ's or the context's for RSS, the regions'.
  */
 #ifndef HWCNT_OBJECTS_H
 #define HWCNT_OBJECTS_H
@@ -56,7 +56,10 @@ struct hwcnt_completion {
 	u8 service_level;
 };
 
-/* Holds all completions but those of a raw packet QP's receives, which wait in that QP's ring. */
+/*
+ * Holds all completions but those of a raw packet QP's receives. They wait in that QP's ring, until
+ * they are polled or their completion counter is read.
+ */
 struct hwcnt_cq {
 	union {
 		struct ibv_cq ibv;
@@ -148,6 +151,18 @@ struct hwcnt_send_queue {
 	struct hwcnt_pacer pacer;
 };
 
+struct hwcnt_comp_cntr {
+	struct abi_comp_cntr abi;
+	bool counts_bytes;
+	_Atomic u64 completed;
+	_Atomic u64 errors;
+
+	/* Written under the context's lock for completion counters. */
+	atomic_uint users; /* one for each operation of each QP */
+	atomic_bool has_receivers;
+	struct hwcnt_qp *receivers; /* the raw packet QPs whose receives it counts */
+};
+
 /* What each type of QP does in its own way. */
 struct hwcnt_qp_ops {
 	int (*post_send)(struct hwcnt_qp *qp, struct ibv_send_wr *wr, struct ibv_send_wr **bad_wr);
@@ -171,6 +186,8 @@ struct hwcnt_qp {
 	bool signal_all;
 	struct hwcnt_qp *prev, *next; /* among its receive CQ's */
 	struct hwcnt_qp *prev_sharer, *next_sharer; /* among its SRQ's */
+	struct hwcnt_qp *prev_counted, *next_counted; /* among a completion counter's receivers */
+	struct hwcnt_comp_cntr *cntrs[ABI_CNTR_OPS];
 
 	pthread_mutex_t lock;
 	_Atomic enum ibv_qp_state state;
@@ -183,7 +200,8 @@ struct hwcnt_qp {
 	atomic_uint events; /* that were raised */
 	struct hwcnt_rss *rss; /* only of an RSS QP */
 	struct hwcnt_wq *wq; /* only of the QP that is behind a work queue */
-	/* With the lock of its CQ held. A work queue has its own way. */
+	/* With the lock of its CQ held. A work queue has its own way. NULL once the ring has gone.
+	 */
 	int (*take_receives)(struct hwcnt_qp *qp, struct hwcnt_completion *completions, int wanted);
 };
 
@@ -231,10 +249,30 @@ static inline u64 total_length(const struct ibv_send_wr *wr)
 	return length;
 }
 
+/*
+ * @cntr may be NULL. The data must be in place, since a program may use it once it sees the count.
+ * Under the lock that adds a completion to its CQ, a program that has seen either finds the other.
+ */
+static inline void hwcnt_count_completion(struct hwcnt_comp_cntr *cntr, enum ibv_wc_status status,
+					  u32 length)
+{
+	if (!cntr)
+		return;
+	if (status)
+		cntr->errors++;
+	else
+		cntr->completed += cntr->counts_bytes ? length : 1;
+}
+
+static inline bool hwcnt_cq_is_full(const struct hwcnt_cq *cq)
+{
+	return cq->head - cq->tail == (u32)cq->ibv.cqe;
+}
+
 /* With the CQ's lock held. False if the CQ has overrun. */
 static inline bool hwcnt_cq_add(struct hwcnt_cq *cq, const struct hwcnt_completion *completion)
 {
-	if (cq->head - cq->tail == (u32)cq->ibv.cqe)
+	if (hwcnt_cq_is_full(cq))
 		cq->overrun = true;
 	if (!cq->overrun)
 		cq->entries[cq->head++ & cq->mask] = *completion;

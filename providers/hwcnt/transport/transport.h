@@ -60,7 +60,7 @@ struct hwcnt_transport {
 	 * its modify_qp and query_qp are for raw packet QPs alone.
 	 */
 	int (*check_address)(const struct ibv_ah_attr *attr);
-	/* @cq was found empty. Returns true if it may no longer be. */
+	/* @cq was found empty, or is NULL for a completion counter. True if there may be news. */
 	bool (*make_progress)(struct hwcnt_cq *cq);
 	/* Before an SRQ is freed. Takes back its events, or waits until they are acknowledged. */
 	void (*settle_srq)(struct hwcnt_session *session, struct hwcnt_srq *srq);

@@ -107,7 +107,10 @@ static void announce_missed_frames(struct hwcnt_cq *cq)
 
 	pthread_mutex_lock(&cq->lock);
 	CDL_FOREACH(cq->receivers, qp) {
-		if (cq->is_polled && hwcnt_has_frames(qp)) {
+		/* Reading a completion counter may have moved the frame's completion here. */
+		bool may_hold_one = qp->cntrs[ABI_CNTR_RECV] && cq->head != cq->tail;
+
+		if (cq->is_polled && (may_hold_one || hwcnt_has_frames(qp))) {
 			hwcnt_report(qp, 0, 0);
 			break;
 		}

@@ -25,6 +25,7 @@ static void close_context(struct ibv_context *ibv)
 	free(context->arenas);
 	free(context->regions.rows);
 	pthread_rwlock_destroy(&context->regions.lock);
+	pthread_mutex_destroy(&context->cntr_lock);
 	pthread_mutex_destroy(&context->rss_lock);
 	pthread_mutex_destroy(&context->lock);
 	abi_context_free(context->library, ibv);
@@ -35,9 +36,11 @@ static const struct abi_ops verbs = {
 	.alloc_pd = hwcnt_alloc_pd,
 	.alloc_td = hwcnt_alloc_td,
 	.arm_cq = hwcnt_arm_cq,
+	.attach_comp_cntr = hwcnt_attach_comp_cntr,
 	.attach_mcast = hwcnt_attach_mcast,
 	.attach_point = hwcnt_attach_point,
 	.create_ah = hwcnt_create_ah,
+	.create_comp_cntr = hwcnt_create_comp_cntr,
 	.create_counters = hwcnt_create_counters,
 	.create_cq = hwcnt_create_cq,
 	.create_cq_ex = hwcnt_create_cq_ex,
@@ -51,6 +54,7 @@ static const struct abi_ops verbs = {
 	.dealloc_td = hwcnt_dealloc_td,
 	.dereg_mr = hwcnt_dereg_mr,
 	.destroy_ah = hwcnt_destroy_ah,
+	.destroy_comp_cntr = hwcnt_destroy_comp_cntr,
 	.destroy_counters = hwcnt_destroy_counters,
 	.destroy_cq = hwcnt_destroy_cq,
 	.destroy_flow = hwcnt_destroy_flow,
@@ -60,6 +64,8 @@ static const struct abi_ops verbs = {
 	.destroy_wq = hwcnt_destroy_wq,
 	.detach_mcast = hwcnt_detach_mcast,
 	.free_context = close_context,
+	.inc_comp_cntr = hwcnt_inc_comp_cntr,
+	.inc_err_comp_cntr = hwcnt_inc_err_comp_cntr,
 	.modify_qp = hwcnt_modify_qp,
 	.modify_rate_limit = hwcnt_modify_rate_limit,
 	.modify_srq = hwcnt_modify_srq,
@@ -69,14 +75,19 @@ static const struct abi_ops verbs = {
 	.post_send = hwcnt_post_send,
 	.post_srq_recv = hwcnt_post_srq_recv,
 	.query_clock = hwcnt_query_clock,
+	.query_comp_cntr_caps = hwcnt_query_comp_cntr_caps,
 	.query_device = hwcnt_query_device,
 	.query_port = hwcnt_query_port,
 	.query_qp = hwcnt_query_qp,
 	.query_srq = hwcnt_query_srq,
+	.read_comp_cntr = hwcnt_read_comp_cntr,
 	.read_counters = hwcnt_read_counters,
+	.read_err_comp_cntr = hwcnt_read_err_comp_cntr,
 	.reg_mr = hwcnt_reg_mr,
 	.rereg_mr = hwcnt_rereg_mr,
 	.resize_cq = hwcnt_resize_cq,
+	.set_comp_cntr = hwcnt_set_comp_cntr,
+	.set_err_comp_cntr = hwcnt_set_err_comp_cntr,
 };
 
 /* An upgrade replaces the provider at once, while the old module stays loaded. */
@@ -127,6 +138,7 @@ static void *open_context(struct ibv_device *device, int cmd_fd, void *argument)
 	}
 	pthread_mutex_init(&context->lock, NULL);
 	pthread_mutex_init(&context->rss_lock, NULL);
+	pthread_mutex_init(&context->cntr_lock, NULL);
 	context->regions.lock = (pthread_rwlock_t)PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
 	error = check_release(context);
 	if (!error)

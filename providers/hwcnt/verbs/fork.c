@@ -27,6 +27,7 @@ static bool reclaim_context(struct hwcnt_context *context)
 	context->regions.lock = (pthread_rwlock_t)PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
 	was_idle &= reclaim_plain(&context->ibv.mutex);
 	was_idle &= reclaim_plain(&context->rss_lock);
+	was_idle &= reclaim_plain(&context->cntr_lock);
 	for (struct hwcnt_srq *srq = context->srqs; srq; srq = srq->next)
 		was_idle &= reclaim_plain(&srq->lock);
 	return reclaim_plain(&context->lock) && was_idle;

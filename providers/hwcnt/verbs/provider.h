@@ -19,6 +19,7 @@
 #define HWCNT_MAX_REGIONS (1 << 24)
 #define HWCNT_MAX_REGION_SIZE (SIZE_MAX / 2)
 #define HWCNT_MAX_SRQ 65536
+#define HWCNT_MAX_COMP_CNTRS 65536
 #define HWCNT_MAX_RATE_KBPS 1000000000
 
 struct hwcnt_context {
@@ -30,6 +31,7 @@ struct hwcnt_context {
 	struct hwcnt_regions regions;
 	atomic_uint nsrqs;
 	atomic_uint ntables;
+	atomic_uint ncntrs;
 
 	pthread_mutex_t lock; /* for the arenas, the sets' places, the flows' feeds, the SRQs */
 	void **arenas; /* by number; NULL until needed */
@@ -38,6 +40,8 @@ struct hwcnt_context {
 
 	pthread_mutex_t rss_lock; /* for the RSS QPs' rings, and what the work queues hold */
 	struct hwcnt_rss *rss_qps;
+
+	pthread_mutex_t cntr_lock; /* for which QPs the completion counters are attached to */
 };
 
 struct hwcnt_counters {
@@ -210,6 +214,8 @@ void hwcnt_fill_buffer(struct ibv_pd *pd, const struct hwcnt_buffer *buffer, con
 int hwcnt_post_raw_recv(struct hwcnt_qp *qp, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr);
 /* With the CQ's lock held. */
 int hwcnt_take_receives(struct hwcnt_qp *qp, struct hwcnt_completion *completions, int wanted);
+/* Likewise. If its receives have a completion counter, moves those that wait into the CQ. */
+void hwcnt_complete_counted_receives(struct hwcnt_qp *qp);
 bool hwcnt_has_frames(struct hwcnt_qp *qp);
 bool hwcnt_awaits_frames(struct hwcnt_qp *qp);
 /* With the CQ's and the QP's, after the firmware has stopped. */
@@ -245,6 +251,23 @@ int hwcnt_attach_point(struct ibv_counters *counters, struct ibv_counter_attach_
 		       struct ibv_flow *flow);
 int hwcnt_add_feed(struct hwcnt_flow *flow, struct hwcnt_counters *set);
 void hwcnt_remove_first_feed(struct hwcnt_flow *flow);
+
+/* comp_cntr.c */
+int hwcnt_attach_comp_cntr(struct ibv_qp *qp, struct abi_comp_cntr *abi,
+			   struct abi_cntr_attach *attr);
+struct abi_comp_cntr *hwcnt_create_comp_cntr(struct ibv_context *context,
+					     struct abi_cntr_init *attr);
+int hwcnt_destroy_comp_cntr(struct abi_comp_cntr *abi);
+int hwcnt_inc_comp_cntr(struct abi_comp_cntr *abi, uint64_t amount);
+int hwcnt_inc_err_comp_cntr(struct abi_comp_cntr *abi, uint64_t amount);
+int hwcnt_query_comp_cntr_caps(struct ibv_context *context, struct abi_cntr_caps *caps,
+			       size_t caps_size);
+int hwcnt_read_comp_cntr(struct abi_comp_cntr *abi, uint64_t *value);
+int hwcnt_read_err_comp_cntr(struct abi_comp_cntr *abi, uint64_t *value);
+int hwcnt_set_comp_cntr(struct abi_comp_cntr *abi, uint64_t value);
+int hwcnt_set_err_comp_cntr(struct abi_comp_cntr *abi, uint64_t value);
+/* Once nothing more can complete on @qp. */
+void hwcnt_detach_comp_cntrs(struct hwcnt_qp *qp);
 
 /* read.c */
 int hwcnt_read_counters(struct ibv_counters *counters, uint64_t *values, uint32_t nvalues,

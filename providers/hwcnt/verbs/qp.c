@@ -109,6 +109,7 @@ int hwcnt_destroy_qp(struct ibv_qp *ibv)
 
 	if (error)
 		return error;
+	hwcnt_detach_comp_cntrs(qp);
 	hwcnt_cq_forget(to_cq(ibv->send_cq), qp);
 	hwcnt_cq_forget(to_cq(ibv->recv_cq), qp);
 	count_uses(ibv, -1);

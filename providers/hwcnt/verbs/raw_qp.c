@@ -13,6 +13,8 @@ static int move(struct hwcnt_qp *qp, enum ibv_qp_state state, int mask)
 
 	pthread_mutex_lock(&qp->sends.lock);
 	pthread_mutex_lock(&cq->lock);
+	/* A reset discards what has arrived, but its count stays. */
+	hwcnt_complete_counted_receives(qp);
 	pthread_mutex_lock(&qp->lock);
 	error = owner->transport->modify_qp(owner->session, qp, state, mask);
 	if (!error && mask & IBV_QP_STATE)
@@ -25,6 +27,7 @@ static int move(struct hwcnt_qp *qp, enum ibv_qp_state state, int mask)
 
 	if (resets) {
 		hwcnt_cq_forget(to_cq(qp->ibv.send_cq), qp);
+		hwcnt_cq_forget(cq, qp);
 		qp->sends.retired = qp->sends.posted;
 		qp->sends.unsignaled = 0;
 		qp->sends.pacer.kbps = 0;
@@ -98,11 +101,14 @@ int hwcnt_destroy_raw_qp(struct hwcnt_qp *qp)
 
 	/* The locks keep a poll, and a post to the SRQ, from the ring while that goes. */
 	pthread_mutex_lock(&cq->lock);
+	hwcnt_complete_counted_receives(qp);
 	lock_srq_of(qp);
 	error = qp->joins ? EBUSY :
 			    destroy_result(owner->transport->destroy_qp(owner->session, qp));
-	if (!error)
+	if (!error) {
 		CDL_DELETE(cq->receivers, qp);
+		qp->take_receives = NULL;
+	}
 	if (!error && qp->ibv.srq)
 		hwcnt_leave_srq(qp);
 	unlock_srq_of(qp);

@@ -155,6 +155,7 @@ static int fill_buffers(struct hwcnt_qp *qp, bool flushes, struct hwcnt_completi
 {
 	pthread_rwlock_t *regions = &to_context(qp->ibv.context)->regions.lock;
 	struct hwcnt_receive_queue *queue = &qp->receives;
+	struct hwcnt_comp_cntr *cntr = qp->cntrs[ABI_CNTR_RECV];
 	struct hwcnt_buffers *buffers = buffers_of(qp);
 	u32 most = MIN(count_buffers(buffers), (u32)wanted), count;
 	struct hwcnt_ring *ring = queue->ring;
@@ -171,6 +172,9 @@ static int fill_buffers(struct hwcnt_qp *qp, bool flushes, struct hwcnt_completi
 	hwcnt_store_release(&buffers->taken, buffers->taken + count);
 	hwcnt_store_release(&ring->consumed_bytes, queue->position);
 	hwcnt_store_release(&ring->consumed, queue->completed);
+	/* Last, since a program that sees the count may post to the slots that are now free. */
+	for (u32 i = 0; cntr && i < count; i++)
+		hwcnt_count_completion(cntr, completions[i].status, completions[i].length);
 	return (int)count;
 }
 
@@ -200,6 +204,31 @@ int hwcnt_take_receives(struct hwcnt_qp *qp, struct hwcnt_completion *completion
 	if (queue->has_failed && qp->state != IBV_QPS_ERR)
 		hwcnt_fail_qp(qp);
 	return count;
+}
+
+void hwcnt_complete_counted_receives(struct hwcnt_qp *qp)
+{
+	struct hwcnt_cq *cq = to_cq(qp->ibv.recv_cq);
+	struct hwcnt_completion completion;
+	bool has_fitted = true;
+	u32 left;
+
+	if (!qp->cntrs[ABI_CNTR_RECV] || !qp->take_receives)
+		return;
+	/* Bounded, since other threads may post buffers as fast as frames fill them. */
+	left = buffers_of(qp)->depth;
+	for (; left && qp->take_receives(qp, &completion, 1); left--) {
+		completion.qp = qp;
+		/* Not hwcnt_cq_add(), which would lose what came before an overrun of the ring. */
+		if (hwcnt_cq_is_full(cq))
+			has_fitted = false;
+		else
+			cq->entries[cq->head++ & cq->mask] = completion;
+	}
+	if (!has_fitted) {
+		cq->overrun = true;
+		hwcnt_report(qp, 0, HWCNT_NOTICE_OVERRUN);
+	}
 }
 
 bool hwcnt_has_frames(struct hwcnt_qp *qp)

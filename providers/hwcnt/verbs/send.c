@@ -215,6 +215,7 @@ static struct ibv_send_wr *complete(struct hwcnt_qp *qp, struct ibv_send_wr *wr,
 				    const struct outcome *outcome)
 {
 	struct hwcnt_cq *cq = to_cq(qp->ibv.send_cq);
+	struct hwcnt_comp_cntr *cntr = qp->cntrs[ABI_CNTR_SEND];
 	struct hwcnt_send_queue *queue = &qp->sends;
 	u32 failures = outcome->accepted - outcome->sent;
 	struct hwcnt_completion completion = {
@@ -231,11 +232,13 @@ static struct ibv_send_wr *complete(struct hwcnt_qp *qp, struct ibv_send_wr *wr,
 	pthread_mutex_lock(&cq->lock);
 	for (u32 i = 0; i < outcome->accepted; i++, wr = wr->next) {
 		queue->unsignaled++;
-		if (i < outcome->sent && !is_signaled(qp, wr))
-			continue;
 		if (i >= outcome->sent)
 			completion.status =
 				i == outcome->sent ? outcome->status : IBV_WC_WR_FLUSH_ERR;
+		if (cntr)
+			hwcnt_count_completion(cntr, completion.status, total_length(wr));
+		if (i < outcome->sent && !is_signaled(qp, wr))
+			continue;
 		completion.wr_id = wr->wr_id;
 		completion.length = total_length(wr);
 		completion.retires = queue->unsignaled;

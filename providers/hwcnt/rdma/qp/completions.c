@@ -26,7 +26,7 @@ static void notify(struct roce_qp *qp, struct hwcnt_cq *cq, u32 notice)
 }
 
 static void add(struct roce_qp *qp, struct ibv_cq *ibv, struct hwcnt_completion *completion,
-		bool is_solicited)
+		struct hwcnt_comp_cntr *cntr, bool is_solicited)
 {
 	struct roce_port *port = qp->endpoint.port;
 	struct hwcnt_cq *cq = to_cq(ibv);
@@ -41,6 +41,7 @@ static void add(struct roce_qp *qp, struct ibv_cq *ibv, struct hwcnt_completion 
 	}
 	pthread_mutex_lock(&cq->lock);
 	has_fitted = hwcnt_cq_add(cq, completion);
+	hwcnt_count_completion(cntr, completion->status, completion->length);
 	pthread_mutex_unlock(&cq->lock);
 
 	if (!has_fitted) {
@@ -67,17 +68,34 @@ static void count_failed_request(struct roce_qp *qp, enum ibv_wc_status status)
 		COUNT(qp, req_rnr_retries_exceeded);
 }
 
+static struct hwcnt_comp_cntr *cntr_of(const struct roce_qp *qp, const struct request *request)
+{
+	switch (request->operation) {
+	case HWCNT_OPERATION_SEND:
+		return qp->verbs->cntrs[ABI_CNTR_SEND];
+	case HWCNT_OPERATION_WRITE:
+		return qp->verbs->cntrs[ABI_CNTR_WRITE];
+	case HWCNT_OPERATION_READ:
+		return qp->verbs->cntrs[ABI_CNTR_READ];
+	default: /* no counter can be attached for atomics */
+		return NULL;
+	}
+}
+
 void complete_request(struct roce_qp *qp, enum ibv_wc_status status)
 {
 	const struct request *request = request_at(&qp->requester, qp->requester.completed++);
+	struct hwcnt_comp_cntr *cntr = cntr_of(qp, request);
 	struct hwcnt_send_queue *queue = &qp->verbs->sends;
 	struct hwcnt_completion completion;
 
 	queue->unsignaled++;
-	if (status)
+	if (status) {
 		count_failed_request(qp, status);
-	else if (!(request->flags & IBV_SEND_SIGNALED))
+	} else if (!(request->flags & IBV_SEND_SIGNALED)) {
+		hwcnt_count_completion(cntr, status, request->length);
 		return;
+	}
 	completion = (struct hwcnt_completion){
 		.wr_id = request->wr_id,
 		.length = request->length,
@@ -86,14 +104,14 @@ void complete_request(struct roce_qp *qp, enum ibv_wc_status status)
 		.opcode = completion_opcodes[request->opcode],
 	};
 	queue->unsignaled = 0;
-	add(qp, qp->verbs->ibv.send_cq, &completion, false);
+	add(qp, qp->verbs->ibv.send_cq, &completion, cntr, false);
 }
 
 void complete_receive(struct roce_qp *qp, struct hwcnt_completion *completion, bool is_solicited)
 {
 	completion->wr_id = qp->responder.buffer->wr_id;
 	qp->responder.has_buffer = false;
-	add(qp, qp->verbs->ibv.recv_cq, completion, is_solicited);
+	add(qp, qp->verbs->ibv.recv_cq, completion, qp->verbs->cntrs[ABI_CNTR_RECV], is_solicited);
 }
 
 void fail_receive(struct roce_qp *qp, enum ibv_wc_status status)

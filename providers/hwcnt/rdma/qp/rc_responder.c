@@ -86,6 +86,12 @@ static enum outcome take_read(struct roce_qp *qp, const struct roce_packet *pack
 	responder->msn++;
 	responder->expected_psn =
 		(headers->psn + hwcnt_read_psns(headers->dma_length, qp->mtu)) & HWCNT_PSN_MASK;
+	if (qp->verbs->cntrs[ABI_CNTR_REMOTE_READ])
+		responder->tables->reads[responder->read_count++ % HWCNT_MAX_READS] =
+			(struct counted_read){
+				.last_psn = (responder->expected_psn - 1) & HWCNT_PSN_MASK,
+				.length = headers->dma_length,
+			};
 	return OUTCOME_DONE;
 }
 

@@ -71,6 +71,24 @@ void rc_abandon_responses(struct roce_qp *qp, u32 psn)
 	}
 }
 
+static void count_read(struct roce_qp *qp, u32 last_psn)
+{
+	const struct responder *responder = &qp->responder;
+
+	for (u64 age = 1; age <= MIN(responder->read_count, HWCNT_MAX_READS); age++) {
+		struct counted_read *read =
+			&responder->tables->reads[(responder->read_count - age) % HWCNT_MAX_READS];
+
+		if (read->last_psn != last_psn)
+			continue;
+		if (!read->is_counted)
+			hwcnt_count_completion(qp->verbs->cntrs[ABI_CNTR_REMOTE_READ],
+					       IBV_WC_SUCCESS, read->length);
+		read->is_counted = true;
+		return;
+	}
+}
+
 enum sending {
 	SENT,
 	MUST_WAIT,
@@ -101,6 +119,8 @@ static enum sending send_packet(struct roce_qp *qp, struct response *response)
 		return MUST_WAIT;
 	if (!remote_read(qp->verbs->ibv.pd, &range, payload))
 		return REGION_GONE;
+	if (is_last && !response->is_atomic)
+		count_read(qp, response->psn);
 	roce_end_packet(&qp->endpoint, &packet);
 	response->has_begun = true;
 	response->address += range.length;

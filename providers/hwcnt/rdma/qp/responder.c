@@ -120,6 +120,9 @@ void finish_message(struct roce_qp *qp, const struct roce_packet *packet)
 	bool is_send = packet->opcode->operation == HWCNT_OPERATION_SEND;
 	struct hwcnt_completion completion;
 
+	if (!is_send)
+		hwcnt_count_completion(qp->verbs->cntrs[ABI_CNTR_REMOTE_WRITE], IBV_WC_SUCCESS,
+				       qp->responder.received);
 	if (!is_send && !has_immediate(packet))
 		return;
 	completion = (struct hwcnt_completion){

@@ -90,6 +90,13 @@ struct response {
 	bool is_repeated;
 };
 
+/* A read counts once, when its last byte first leaves. That may be in answer to a duplicate. */
+struct counted_read {
+	u32 last_psn;
+	u32 length;
+	bool is_counted;
+};
+
 /* Each request may be there a second time, as a duplicate. */
 #define MAX_RESPONSES (2 * HWCNT_MAX_READS)
 
@@ -97,6 +104,7 @@ struct response {
 struct response_tables {
 	struct response queue[MAX_RESPONSES];
 	struct response atomics[HWCNT_MAX_READS];
+	struct counted_read reads[HWCNT_MAX_READS];
 };
 
 struct responder {
@@ -127,6 +135,8 @@ struct responder {
 
 	/* The tables keep the latest atomics, which a duplicate must not carry out again. */
 	u64 atomic_count;
+	/* And the latest reads, if they have a completion counter. */
+	u64 read_count;
 };
 
 /* Packets that wait for a receive request. */
