@@ -32,7 +32,8 @@ endfunction()
 
 set(directories support captures reading faults fabric verdicts)
 if(HWCNT_PROVIDER)
-  list(APPEND directories firmware verbs transport embedded instrument cm fuzz layout release vm)
+  list(APPEND directories firmware verbs transport comp_cntr embedded instrument cm fuzz layout
+    release vm)
 endif()
 foreach(dir ${directories})
   add_subdirectory(${dir})

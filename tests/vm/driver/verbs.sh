@@ -10,3 +10,14 @@ test_verb_semantics()
 	add_hwcnt
 	HWCNT_TEST_DEVICE=hwcnt0 HWCNT_TEST_NETDEV=near HWCNT_TEST_PEER=far test_verbs
 }
+
+test_completion_counters()
+{
+	if ! command -v test_raw_cntrs; then
+		echo "figure: skipped, since rdma-core 65 is not installed"
+		return
+	fi
+	veth_pair
+	add_hwcnt
+	HWCNT_TEST_DEVICE=hwcnt0 HWCNT_TEST_NETDEV=near HWCNT_TEST_PEER=far test_raw_cntrs
+}
