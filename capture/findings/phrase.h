@@ -4,7 +4,6 @@
 
 #include "hwcnt_diagnosis.h"
 
-struct phrase phrase_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* Such as "1 of 3 connections". */
 struct phrase some_connections(size_t some, size_t all);
 

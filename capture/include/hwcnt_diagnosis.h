@@ -6,21 +6,13 @@
 #include <hwcnt.h>
 
 #include "hwcnt_traffic.h"
+#include "util/phrase.h"
 
 /* Only the worst are kept. */
 #define MAX_FINDINGS 1000
 
-/* Returned by value, so that a call can stand among the arguments of printf(). */
-struct phrase {
-	char chars[256];
-};
-
-/* Such as "1 packet" and "2 packets". */
-struct phrase count_of(u64 count, const char *noun);
 /* A LID is its number. */
 struct phrase format_address(const union hwcnt_address *address);
-/* Three digits and a unit, such as "67.2 ms". */
-struct phrase format_time(u64 ns);
 
 struct evidence {
 	const struct analysis *analysis;
