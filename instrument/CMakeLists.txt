@@ -2,8 +2,7 @@
 add_subdirectory(records)
 add_subdirectory(statuses)
 add_subdirectory(report)
-hwcnt_part(instrument_findings FOLDER findings SOURCES unjudged.c
-  USES libhwcnt instrument_records instrument_report)
+add_subdirectory(findings)
 add_subdirectory(collector)
 if(HWCNT_PROVIDER)
   add_subdirectory(calls)

@@ -14,7 +14,8 @@ struct phrase {
 	char chars[256];
 };
 
-__attribute__((format(printf, 1, 2))) static inline struct phrase phrase_format(const char *format, ...)
+__attribute__((format(printf, 1, 2))) static inline struct phrase phrase_format(const char *format,
+										...)
 {
 	struct phrase phrase;
 	va_list arguments;

@@ -112,6 +112,7 @@ void queue_note_refusal(struct queue *queue, int error, uint64_t now)
 		}
 	} else if (!record->full++) {
 		record->first_full = now;
+		record->posted_when_full = record->posted;
 		record->unsignalled_when_full = record->posted - record->signalled_end;
 	}
 }

@@ -52,7 +52,8 @@ struct queue_record {
 	uint64_t first_signalled_position;
 	uint64_t full; /* posts that failed for lack of room */
 	uint64_t first_full;
-	uint64_t unsignalled_when_full; /* the first time: those after the newest signalled one */
+	uint64_t posted_when_full; /* the first time */
+	uint64_t unsignalled_when_full; /* then: those after the newest signalled one */
 	uint64_t refused; /* posts that failed for another reason */
 	uint64_t first_refused;
 	int32_t first_refusal; /* its errno */

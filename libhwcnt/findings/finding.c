@@ -75,6 +75,22 @@ static void write_endpoint(const struct hwcnt_endpoint *endpoint, FILE *out)
 		fprintf(out, "%s/?", endpoint->address);
 }
 
+static void write_connection(const struct hwcnt_finding *finding, FILE *out)
+{
+	const struct hwcnt_endpoint *requester = &finding->requester;
+
+	if (requester->address)
+		write_endpoint(requester, out);
+	else if (requester->qp)
+		fprintf(out, "QP %u", requester->qp);
+	else
+		fputs("capture", out);
+	if (finding->responder.address) {
+		fputs(" -> ", out);
+		write_endpoint(&finding->responder, out);
+	}
+}
+
 static void write_hosts(const struct hwcnt_finding *finding, FILE *out)
 {
 	size_t count = 0;
@@ -107,13 +123,7 @@ static void write_place(const struct hwcnt_finding *finding, FILE *out)
 		}
 		break;
 	case HWCNT_SUBJECT_CONNECTION:
-		if (!finding->requester.address) {
-			fputs("capture", out);
-			break;
-		}
-		write_endpoint(&finding->requester, out);
-		fputs(" -> ", out);
-		write_endpoint(&finding->responder, out);
+		write_connection(finding, out);
 		break;
 	case HWCNT_SUBJECT_HOSTS:
 		write_hosts(finding, out);

@@ -91,7 +91,9 @@ static bool has_subject(const struct hwcnt_finding *finding)
 		return finding->device && finding->node &&
 		       !finding->peer_device == !finding->peer_node;
 	case HWCNT_SUBJECT_CONNECTION:
-		return !finding->requester.address == !finding->responder.address;
+		/* A program may know its QP, and not who is at the other end. */
+		return finding->requester.qp ||
+		       !finding->requester.address == !finding->responder.address;
 	case HWCNT_SUBJECT_HOSTS:
 		return finding->hosts && finding->hosts[0];
 	case HWCNT_SUBJECT_LINKS:

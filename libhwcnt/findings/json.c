@@ -46,12 +46,12 @@ static void add_endpoint(struct writer *writer, json_object *object, const char 
 {
 	json_object *member;
 
-	if (!endpoint->address) {
+	if (!endpoint->address && !endpoint->qp) {
 		add_null(writer, object, key);
 		return;
 	}
 	member = ADD(object, key, object);
-	add_text(writer, member, "address", endpoint->address);
+	add_text_or_null(writer, member, "address", endpoint->address);
 	if (endpoint->qp)
 		ADD(member, "qp", uint64, endpoint->qp);
 	else

@@ -45,7 +45,11 @@
 	X(clocks_unaligned, 0, NULL, 0, "Captures of one connection could not be put on one clock") \
 	X(not_ecn_capable, 0, NULL, 0, "Switches cannot mark a connection's packets as congested") \
 	X(device_unusable, 0, NULL, 0, "Something that a program needs for a hwcnt device is missing") \
-	X(mistaken_for_card, 0, NULL, 0, "Other RDMA programs could take a hwcnt device for a card")
+	X(mistaken_for_card, 0, NULL, 0, "Other RDMA programs could take a hwcnt device for a card") \
+	X(registration_failed, 0, NULL, 0, "A program could not register memory") \
+	X(post_refused, 0, NULL, 0, "A provider refused to take a program's request") \
+	X(request_stalled, 0, NULL, 0, "A request still waits, or waited far longer than others") \
+	X(queue_full, 0, NULL, 0, "A program's send queue had no room for a request")
 /* clang-format on */
 
 #define KIND_ENUMERATOR(name, ...) KIND_##name,

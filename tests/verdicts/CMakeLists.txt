@@ -1,3 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-add_python_test(verdicts test_verdicts)
+add_executable(judge_records judge_records.c)
+target_link_libraries(judge_records PRIVATE libhwcnt)
+foreach(part findings records report statuses)
+  target_link_libraries(judge_records PRIVATE instrument_${part} instrument_${part}_headers)
+endforeach()
+
+add_python_test(verdicts test_verdicts test_order)
+set_property(TEST verdicts APPEND PROPERTY ENVIRONMENT JUDGE_RECORDS=$<TARGET_FILE:judge_records>)
 add_python_test(verdicts.stored test_stored)

@@ -1,0 +1,421 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* QPs that have failed: the first error of each connection, and what is known of its cause. */
+#include <infiniband/verbs.h>
+#include <inttypes.h>
+#include <string.h>
+
+#include "rules.h"
+#include "statuses/statuses.h"
+
+/* The unit of a QP's timeout, which is an exponent. */
+#define TIMEOUT_UNIT_NS UINT64_C(4096)
+#define LARGEST_TIMEOUT 31
+/* A timeout may last up to four times what was asked for. */
+#define TIMEOUT_STRETCH 4
+/* A program may read an event and a completion in either order, and in different threads. */
+#define EVENT_SLACK_NS MILLISECONDS(2000)
+
+static const struct remedy by_status = { "connections_failed", "unknown", NULL };
+static const struct remedy by_program = { "connections_failed", "application", NULL };
+static const struct remedy by_peer = { "connections_failed", "peer", NULL };
+static const struct remedy refused_access = { "access_errors", "application", NULL };
+static const struct remedy no_receive = { "receiver_not_ready", "application", NULL };
+static const struct remedy peer_gone = {
+	"connections_failed", "peer",
+	"Find out why the other end stopped before this one was done. The network need not be at fault."
+};
+static const struct remedy both_alive = {
+	"connections_failed", "unknown",
+	"Packets were lost between two QPs that existed, or the other had failed unnoticed. Run 'hwcnt check', and compare the GID indexes, routes and MTUs of both ends."
+};
+static const struct remedy no_reason = {
+	"connections_failed", "unknown",
+	"The reason is in an asynchronous event (ibv_get_async_event), in a completion that was not polled, or at the peer. Read the peer's report and the kernel's log."
+};
+static const struct remedy closed = {
+	"connections_failed", "unknown",
+	"On iWARP an orderly close and a lost connection look alike. See how the peer ended."
+};
+static const struct remedy by_event = {
+	"connections_failed", "unknown",
+	"Read the peer's report and the kernel's log, and run 'hwcnt check'."
+};
+static const struct remedy access_event = {
+	"access_errors", "application",
+	"Compare the rkey, address and length that the peer uses with the region here."
+};
+static const struct remedy request_event = {
+	"connections_failed", "application",
+	"Compare the peer's requests with this QP's access flags, max_dest_rd_atomic and path MTU."
+};
+static const struct remedy cq_event = {
+	"connections_failed", "application",
+	"Give the CQ room for the requests of all its QPs, or poll it more often."
+};
+
+/* A program flushes its QP on purpose by moving it to the error state, as rdma_disconnect() does.
+ */
+static bool has_unasked_flush(const struct qp_record *record)
+{
+	const struct failure *flush = &record->first_flush;
+
+	if (!flush->status || (record->stopped && record->stopped <= flush->time))
+		return false;
+	if (!record->identity.is_iwarp)
+		return true;
+	/* Here rdma_disconnect() sets SQD, and any close by the peer flushes the receives. */
+	return record->state != IBV_QPS_SQD && flush->queue == FAILED_IN_SEND_QUEUE;
+}
+
+static uint64_t earlier(uint64_t a, uint64_t b)
+{
+	if (!a || !b)
+		return a ?: b;
+	return a < b ? a : b;
+}
+
+uint64_t failure_time(const struct qp_record *record)
+{
+	uint64_t time = earlier(record->first_error.time, record->first_event.time);
+
+	return has_unasked_flush(record) ? earlier(time, record->first_flush.time) : time;
+}
+
+static bool is_unanswered(uint32_t status)
+{
+	return status == IBV_WC_RETRY_EXC_ERR || status == IBV_WC_RESP_TIMEOUT_ERR;
+}
+
+static bool is_only_closed(const struct qp_record *record)
+{
+	return record->identity.is_iwarp && !record->first_error.status &&
+	       !record->first_event.time;
+}
+
+/* How much a failure says of the fault. */
+enum depth {
+	DEPTH_CLOSED,
+	DEPTH_SYMPTOM, /* no answer, an event, or only flushes */
+	DEPTH_REFUSED, /* the responder's view of a bad request */
+	DEPTH_REPORTED, /* by the responder, to the requester */
+	DEPTH_LOCAL,
+};
+
+static enum depth depth_of(const struct qp_record *record)
+{
+	const struct failure *error = &record->first_error;
+
+	if (is_only_closed(record))
+		return DEPTH_CLOSED;
+	if (!error->status || is_unanswered(error->status))
+		return DEPTH_SYMPTOM;
+	switch (error->status) {
+	case IBV_WC_LOC_ACCESS_ERR:
+		return DEPTH_REFUSED;
+	case IBV_WC_REM_ACCESS_ERR:
+	case IBV_WC_REM_INV_REQ_ERR:
+	case IBV_WC_REM_OP_ERR:
+	case IBV_WC_RNR_RETRY_EXC_ERR:
+		return error->queue == FAILED_IN_RECEIVE_QUEUE ? DEPTH_REFUSED : DEPTH_REPORTED;
+	default:
+		return DEPTH_LOCAL;
+	}
+}
+
+static bool was_posted_after(const struct qp_record *record, uint64_t time)
+{
+	return record->first_error.is_request_known && record->first_error.request.posted > time;
+}
+
+/* A time is that of a poll, so the end that failed first may well be the later to tell of it. */
+static bool is_origin(const struct reported_qp *qp, const struct reported_qp *other)
+{
+	const struct qp_record *own = &qp->record, *far = &other->record;
+	uint64_t time = failure_time(own), far_time = failure_time(far);
+
+	if (!far_time)
+		return true;
+	if (depth_of(own) != depth_of(far) && !was_posted_after(own, far_time) &&
+	    !was_posted_after(far, time))
+		return depth_of(own) > depth_of(far);
+	return time == far_time ? qp < other : time < far_time;
+}
+
+/* 0 if the timeout is unknown or infinite. */
+static uint64_t retries_ns(const struct qp_identity *identity)
+{
+	if (!identity->timeout || identity->timeout > LARGEST_TIMEOUT)
+		return 0;
+	return (TIMEOUT_UNIT_NS << identity->timeout) * (identity->retry_count + 1);
+}
+
+/* When the program ended the QP, or 0. */
+static uint64_t gone_time(const struct reported_qp *qp)
+{
+	return earlier(qp->record.stopped, qp->has_ended ? qp->end : 0);
+}
+
+/* Whether retries were left when the other end went, which it could have answered otherwise. */
+static bool went_first(const struct verbs_report *report, const struct qp_record *record,
+		       const struct reported_qp *other)
+{
+	const struct failure *error = &record->first_error;
+	uint64_t gone = gone_time(other), retries = retries_ns(&record->identity);
+
+	if (!gone || report_ns_between(report, gone, error->time) <= retries / 2)
+		return false;
+	return !error->request.posted ||
+	       report_ns_between(report, error->request.posted, gone) <= retries / 2;
+}
+
+static const struct event *find_device_event(const struct verbs_report *report,
+					     const struct reported_qp *qp)
+{
+	for (size_t i = 0; i < report->process_count; i++) {
+		const struct process_record *process = &report->processes[i].record;
+
+		if (process->pid == qp->pid && process->first_device_event.time &&
+		    !strcmp(process->event_device, qp->record.identity.device))
+			return &process->first_device_event;
+	}
+	return NULL;
+}
+
+/* Returns NULL unless the program has read an event that explains the failure. */
+static const struct remedy *blame_device(const struct verbs_report *report,
+					 const struct reported_qp *qp)
+{
+	const struct event *event = find_device_event(report, qp);
+	uint64_t time = failure_time(&qp->record);
+	uint64_t longest = TIMEOUT_STRETCH * retries_ns(&qp->record.identity) + EVENT_SLACK_NS;
+
+	if (!event || report_ns_between(report, time, event->time) > EVENT_SLACK_NS)
+		return NULL;
+	if (event->type == IBV_EVENT_DEVICE_FATAL)
+		return &remedy_device_failed;
+	if (is_unanswered(qp->record.first_error.status) &&
+	    report_ns_between(report, event->time, time) <= longest)
+		return &remedy_port_down;
+	return NULL;
+}
+
+static const struct remedy *remedy_for_status(uint32_t status)
+{
+	switch (status) {
+	case IBV_WC_REM_ACCESS_ERR:
+	case IBV_WC_LOC_ACCESS_ERR:
+	case IBV_WC_LOC_PROT_ERR:
+		return &refused_access;
+	case IBV_WC_RNR_RETRY_EXC_ERR:
+		return &no_receive;
+	case IBV_WC_LOC_LEN_ERR:
+	case IBV_WC_LOC_QP_OP_ERR:
+	case IBV_WC_MW_BIND_ERR:
+	case IBV_WC_REM_INV_REQ_ERR:
+		return &by_program;
+	case IBV_WC_REM_OP_ERR:
+		return &by_peer;
+	default:
+		return wc_status_get(status) ? &by_status : &by_event;
+	}
+}
+
+static const struct qp_event {
+	enum ibv_event_type type;
+	const char *text;
+	const struct remedy *remedy;
+} qp_events[] = {
+	{ IBV_EVENT_QP_ACCESS_ERR,
+	  "IBV_EVENT_QP_ACCESS_ERR: a request of the peer was refused access", &access_event },
+	{ IBV_EVENT_QP_REQ_ERR, "IBV_EVENT_QP_REQ_ERR: a request of the peer was invalid",
+	  &request_event },
+	{ IBV_EVENT_CQ_ERR, "IBV_EVENT_CQ_ERR: its CQ failed, usually by an overrun", &cq_event },
+	{ IBV_EVENT_SRQ_ERR, "IBV_EVENT_SRQ_ERR: its SRQ failed", &by_event },
+	{ IBV_EVENT_QP_FATAL, "IBV_EVENT_QP_FATAL: the device put the QP into the error state",
+	  &by_event },
+};
+
+static const struct qp_event *find_qp_event(const struct qp_record *record)
+{
+	if (!record->first_event.time)
+		return NULL;
+	for (size_t i = 0; i < sizeof(qp_events) / sizeof(*qp_events); i++)
+		if (qp_events[i].type == record->first_event.type)
+			return &qp_events[i];
+	return NULL;
+}
+
+static const struct remedy *choose_remedy(const struct evidence *evidence,
+					  const struct reported_qp *qp)
+{
+	const struct remedy *of_device = blame_device(evidence->report, qp);
+	const struct reported_qp *other = other_end(evidence, qp);
+	const struct qp_event *event = find_qp_event(&qp->record);
+	uint32_t status = qp->record.first_error.status;
+
+	if (of_device)
+		return of_device;
+	if (is_unanswered(status) && other) {
+		if (went_first(evidence->report, &qp->record, other))
+			return &peer_gone;
+		if (!gone_time(other) || gone_time(other) > qp->record.first_error.time)
+			return &both_alive;
+	}
+	if (status)
+		return remedy_for_status(status);
+	if (event)
+		return event->remedy;
+	return qp->record.identity.is_iwarp ? &closed : &no_reason;
+}
+
+static struct phrase describe_status(uint32_t number)
+{
+	const struct wc_status *status = wc_status_get(number);
+
+	if (!status)
+		return phrase_format("the unknown status %u", number);
+	return phrase_format("status %u, %s (%s)", number, status->name, status->words);
+}
+
+static void say_request(struct verdict *verdict, const struct failure *failure)
+{
+	bool is_receive = failure->queue == FAILED_IN_RECEIVE_QUEUE;
+	const char *preposition = "to";
+
+	if (failure->is_request_known)
+		say(verdict, "%s", describe_request(&failure->request).chars);
+	else
+		say(verdict, "a %s (wr_id 0x%" PRIx64 ")", is_receive ? "receive" : "request",
+		    failure->request.wr_id);
+	if (is_receive ||
+	    (failure->is_request_known && failure->request.operation == OPERATION_READ))
+		preposition = "from";
+	say(verdict, "%s", describe_peer(preposition, &verdict->qp->record.identity).chars);
+}
+
+static void say_vendor_code(struct verdict *verdict, const struct failure *error)
+{
+	const struct qp_identity *identity = &verdict->qp->record.identity;
+	const char *meaning;
+
+	if (!error->vendor_error)
+		return;
+	meaning = vendor_code_meaning(vendor_identify(identity->vendor_id, identity->device),
+				      error->status, error->vendor_error);
+	say(verdict, "; the vendor's code %#x ", error->vendor_error);
+	if (meaning)
+		say(verdict, "usually means: %s", meaning);
+	else
+		say(verdict, "has no public meaning");
+}
+
+static bool has_any_success(const struct qp_record *record)
+{
+	for (enum operation operation = 0; operation < OPERATIONS; operation++)
+		if (record->tallies[operation].messages)
+			return true;
+	return false;
+}
+
+static void say_error(const struct verbs_report *report, struct verdict *verdict)
+{
+	const struct qp_record *record = &verdict->qp->record;
+	const struct failure *error = &record->first_error;
+	const struct wc_status *status = wc_status_get(error->status);
+
+	verdict->status = error->status;
+	say_request(verdict, error);
+	say(verdict, " failed %s with %s", describe_moment(report, error->time).chars,
+	    describe_status(error->status).chars);
+	if (status)
+		say(verdict, ": %s", status->meaning);
+	say_vendor_code(verdict, error);
+	if (is_unanswered(error->status) && !record->gaps && !has_any_success(record))
+		say(verdict, "; no request of this QP had completed before");
+	if (record->flushed)
+		say(verdict, "; %s flushed", count_of(record->flushed, "other request").chars);
+}
+
+static void say_flush(const struct verbs_report *report, struct verdict *verdict)
+{
+	const struct failure *flush = &verdict->qp->record.first_flush;
+
+	verdict->status = flush->status;
+	say_request(verdict, flush);
+	say(verdict, " ended %s with %s, ", describe_moment(report, flush->time).chars,
+	    describe_status(flush->status).chars);
+	if (verdict->qp->record.identity.is_iwarp)
+		say(verdict, "since the connection had been closed or lost");
+	else
+		say(verdict, "though the program had not disconnected, and polled no other error");
+}
+
+static void say_own_end(const struct verbs_report *report, struct verdict *verdict)
+{
+	const struct qp_record *record = &verdict->qp->record;
+	const struct qp_event *event = find_qp_event(record);
+
+	if (record->first_error.status)
+		say_error(report, verdict);
+	else if (has_unasked_flush(record))
+		say_flush(report, verdict);
+	else
+		say(verdict, "the connection%s failed %s",
+		    describe_peer("to", &record->identity).chars,
+		    describe_moment(report, failure_time(record)).chars);
+	if (event)
+		say(verdict, "; the program read %s", event->text);
+	if (verdict->remedy == &remedy_device_failed)
+		say(verdict, "; the device failed (IBV_EVENT_DEVICE_FATAL)");
+	if (verdict->remedy == &remedy_port_down)
+		say(verdict, "; a port of the device had gone down (IBV_EVENT_PORT_ERR)");
+}
+
+static const char *how_gone(const struct reported_qp *qp)
+{
+	if (qp->record.stopped)
+		return "had disconnected";
+	return qp->record.destroyed ? "had been destroyed" : "had ended with its process";
+}
+
+static void say_other_end(const struct verbs_report *report, const struct reported_qp *other,
+			  struct verdict *verdict)
+{
+	const struct qp_record *far = &other->record;
+	uint64_t time = failure_time(&verdict->qp->record), gone = gone_time(other);
+	uint32_t status = far->first_error.status ?: far->first_flush.status;
+
+	say(verdict, "; the other end (%s, pid %u) ", other->command, other->pid);
+	if (failure_time(far) && status)
+		say(verdict, "failed too, with %s", describe_status(status).chars);
+	else if (failure_time(far))
+		say(verdict, "failed too");
+	else if (gone && gone < time)
+		say(verdict, "%s %s before", how_gone(other),
+		    format_time(report_ns_between(report, gone, time)).chars);
+	else
+		say(verdict, "saw no error");
+}
+
+void judge_failed_qp(const struct evidence *evidence, const struct reported_qp *qp,
+		     struct verdict *verdict)
+{
+	const struct reported_qp *other = other_end(evidence, qp);
+	uint64_t time = failure_time(&qp->record);
+
+	if (!time || (other && !is_origin(qp, other)))
+		return;
+	if (other)
+		time = earlier(time, failure_time(&other->record));
+	begin_verdict(verdict, qp);
+	verdict->remedy = choose_remedy(evidence, qp);
+	verdict->severity = verdict->remedy == &closed ? HWCNT_NOTE : HWCNT_CRITICAL;
+	verdict->weight = weigh_time(CLASS_FAILURE, evidence->report, time);
+	verdict->is_of_device =
+		verdict->remedy == &remedy_device_failed || verdict->remedy == &remedy_port_down;
+	say_own_end(evidence->report, verdict);
+	if (other)
+		say_other_end(evidence->report, other, verdict);
+	if (depth_of(&qp->record) == DEPTH_SYMPTOM)
+		say(verdict, "%s", describe_port(evidence, qp).chars);
+}
