@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Tells which copy of libibverbs a call would have reached without the preload library. */
+/* Tells which copy of a library a call would have reached without the preload library. */
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>
@@ -19,13 +19,17 @@ static void *open_loaded(const char *path, int flags)
 	return dlopen(path, RTLD_LAZY | RTLD_NOLOAD | flags);
 }
 
-/* The copy that a lookup in @scope finds. */
-static void *find_in(void *scope)
+static void *open_copy(const void *marker)
 {
-	void *marker = loader_next_dlsym()(scope, MARKER);
 	const struct link_map *copy = marker ? loader_object_at(marker) : NULL;
 
 	return copy ? open_loaded(copy->l_name, RTLD_NODELETE) : NULL;
+}
+
+/* The copy that a lookup in @scope finds. */
+static void *find_in(void *scope)
+{
+	return open_copy(loader_next_dlsym()(scope, MARKER));
 }
 
 void loader_note_handle(void *handle)
@@ -36,20 +40,20 @@ void loader_note_handle(void *handle)
 		last_asked = copy;
 }
 
-/* The copy among the dependencies of the object that holds @caller. */
-static void *find_linked(const void *caller)
+/* The function @name among the dependencies of the object that holds @caller. */
+static void *find_linked(const void *caller, const char *name)
 {
 	const struct link_map *object = loader_object_at(caller);
-	void *handle, *copy;
+	void *handle, *function;
 
 	if (!object)
 		return NULL;
 	handle = open_loaded(*object->l_name ? object->l_name : NULL, 0);
 	if (!handle)
 		return NULL;
-	copy = find_in(handle);
+	function = loader_next_dlsym()(handle, name);
 	dlclose(handle);
-	return copy;
+	return function;
 }
 
 /* Python's wheels rename their copy to libibverbs-HASH.so.1. */
@@ -72,7 +76,7 @@ static void *find_any(void)
 static void *find_library(const void *caller)
 {
 	void *global = find_in(RTLD_DEFAULT);
-	void *linked = find_linked(caller);
+	void *linked = open_copy(find_linked(caller, MARKER));
 
 	/* The dynamic linker tries the global scope before a plug-in's own dependencies. */
 	if (linked)
@@ -97,4 +101,23 @@ void *loader_find_library(const void *caller)
 void *loader_find_function(void *library, const char *name)
 {
 	return library ? loader_next_dlsym()(library, name) : NULL;
+}
+
+/* hooks.c gives out a stand-in only for the first copy, so a call through a pointer is for that. */
+void *loader_find_optional(const void *caller, const char *name)
+{
+	unsigned int copies;
+	void *function = loader_first_function(name, &copies);
+	void *linked;
+	int error;
+
+	if (copies == 1)
+		return function;
+	error = errno;
+	linked = find_linked(caller, name);
+	if (linked)
+		function = loader_next_dlsym()(RTLD_NEXT, name) ?: linked;
+	dlerror();
+	errno = error;
+	return function;
 }

@@ -16,6 +16,11 @@ typedef void *dlvsym_function(void *handle, const char *name, const char *versio
 const struct link_map *loader_object_at(const void *address);
 /* A function that this library exports, or NULL. */
 void *loader_own_function(const char *name);
+/* An optional stand-in of this library, or NULL. */
+void *loader_own_optional(const char *name);
+/* The first function @name in the objects that were loaded after this one, and how many have one.
+ */
+void *loader_first_function(const char *name, unsigned int *count);
 /* Those of the next preload library that has them, or else the C library's. */
 dlsym_function *loader_next_dlsym(void);
 dlvsym_function *loader_next_dlvsym(void);

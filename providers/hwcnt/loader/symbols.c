@@ -60,7 +60,7 @@ static uint32_t hash_name(const char *name)
 	return hash;
 }
 
-static void *find_function(const struct link_map *object, const char *name)
+static void *find_version(const struct link_map *object, const char *name, bool is_hidden)
 {
 	const struct gnu_hash *table = find_table(object, DT_GNU_HASH);
 	const ElfW(Half) *versions = find_table(object, DT_VERSYM);
@@ -76,7 +76,7 @@ static void *find_function(const struct link_map *object, const char *name)
 		const ElfW(Sym) *symbol = &symbols[i];
 		bool is_default = !versions || !(versions[i] & VERSION_HIDDEN);
 
-		if (is_default && symbol->st_shndx != SHN_UNDEF &&
+		if (is_default != is_hidden && symbol->st_shndx != SHN_UNDEF &&
 		    ELF64_ST_TYPE(symbol->st_info) == STT_FUNC &&
 		    is_same(names + symbol->st_name, name))
 			return (void *)(object->l_addr + symbol->st_value);
@@ -87,6 +87,11 @@ static void *find_function(const struct link_map *object, const char *name)
 	return NULL;
 }
 
+static void *find_function(const struct link_map *object, const char *name)
+{
+	return find_version(object, name, false);
+}
+
 const struct link_map *loader_object_at(const void *address)
 {
 	struct link_map *object;
@@ -95,9 +100,54 @@ const struct link_map *loader_object_at(const void *address)
 	return dladdr1(address, &unused, (void **)&object, RTLD_DL_LINKMAP) ? object : NULL;
 }
 
+static const struct link_map *own_object(void)
+{
+	static const struct link_map *_Atomic known;
+
+	if (!known)
+		known = loader_object_at(find_function);
+	return known;
+}
+
 void *loader_own_function(const char *name)
 {
-	return find_function(loader_object_at(find_function), name);
+	return find_function(own_object(), name);
+}
+
+void *loader_own_optional(const char *name)
+{
+	return find_version(own_object(), name, true);
+}
+
+struct search {
+	const struct link_map *start;
+	const char *name;
+	void *first;
+	unsigned int count;
+};
+
+/* Called once, by dl_iterate_phdr(), whose lock keeps the list of objects as it is. */
+static int search_objects(struct dl_phdr_info *unused, size_t size, void *data)
+{
+	struct search *search = data;
+
+	for (const struct link_map *object = search->start->l_next; object;
+	     object = object->l_next) {
+		void *function = find_function(object, search->name);
+
+		if (function && !search->count++)
+			search->first = function;
+	}
+	return 1;
+}
+
+void *loader_first_function(const char *name, unsigned int *count)
+{
+	struct search search = { .start = own_object(), .name = name };
+
+	dl_iterate_phdr(search_objects, &search);
+	*count = search.count;
+	return search.first;
 }
 
 /* The objects up to the C library were loaded at the start, so this part of the list is fixed. */
@@ -108,7 +158,7 @@ static void *find_next(void *_Atomic *known, const char *name)
 
 	if (found)
 		return found;
-	object = loader_object_at(find_function)->l_next;
+	object = own_object()->l_next;
 	for (; object && !found; object = object->l_next)
 		found = find_function(object, name);
 	*known = found;

@@ -26,4 +26,29 @@ void *loader_find_function(void *library, const char *name);
 #define LOADER_FUNCTION(library, function) \
 	((__typeof__(&(function)))loader_find_function(library, #function))
 
+/*
+ * An optional stand-in is for a library that the program may not have, such as a vendor's. Its
+ * symbol has a hidden version, so that only callers which were linked with that library bind to it.
+ * A weak reference, or a lookup, finds nothing while the library is not loaded.
+ *
+ * This starts the definition. The version script must have @version, and make stand_in_* local.
+ */
+#define OPTIONAL_STAND_IN(type, name, version, ...)                               \
+	__attribute__((visibility("default"))) type stand_in_##name(__VA_ARGS__); \
+	LOADER_SET_VERSION(stand_in_##name, #name "@" version)                    \
+	type stand_in_##name(__VA_ARGS__)
+
+/* Only the attribute survives link-time optimisation, and clang lacks it. */
+#if __has_attribute(symver)
+#define LOADER_SET_VERSION(function, symbol) __attribute__((symver(symbol)))
+#else
+#define LOADER_SET_VERSION(function, symbol) __asm__(".symver " #function ", " symbol);
+#endif
+
+/* The function @name that the code at @caller would have reached without its optional stand-in. */
+void *loader_find_optional(const void *caller, const char *name);
+
+#define LOADER_OPTIONAL(name) \
+	((__typeof__(&stand_in_##name))loader_find_optional(__builtin_return_address(0), #name))
+
 #endif
