@@ -4,6 +4,7 @@
 #include "report.h"
 
 #define VENDOR_AMAZON 0x1d0f
+#define VENDOR_MELLANOX 0x02c9
 
 const char *qp_type_name(const struct qp_identity *identity)
 {
@@ -21,6 +22,8 @@ const char *qp_type_name(const struct qp_identity *identity)
 	case IBV_QPT_XRC_RECV:
 		return "XRC_RECV";
 	case IBV_QPT_DRIVER:
+		if (identity->vendor_id == VENDOR_MELLANOX)
+			return "DC";
 		return identity->vendor_id == VENDOR_AMAZON ? "SRD" : "DRIVER";
 	default:
 		return "unknown";

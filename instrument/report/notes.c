@@ -11,7 +11,7 @@ const struct gap_kind gap_kinds[] = {
 	{ GAP_NO_CALLS, "no_calls",
 	  "no post was seen, and hwcnt cannot see traffic through this card's direct queues" },
 	{ GAP_NO_QP_NUMBERS, "no_qp_numbers",
-	  "hwcnt cannot see the traffic, since the extended CQ does not tell a completion's QP" },
+	  "hwcnt cannot see the traffic, since its completions cannot be tied to the QP" },
 	{ GAP_LOST_REQUESTS, "lost_requests",
 	  "hwcnt could not follow all requests, so the counts are unknown" },
 	{ GAP_NO_RECEIVE_LENGTHS, "no_receive_lengths",
@@ -108,7 +108,7 @@ void find_notes(const struct verbs_report *report, struct report_notes *notes)
 	add_count(notes, "unknown_layout", report->uncounted_contexts, "device context",
 		  "not counted, since hwcnt does not know the layout of that libibverbs");
 	add_count(notes, "devx", report->devx_qps, "QP",
-		  "made through DEVX, where hwcnt cannot see the traffic");
+		  "made through DEVX or the like, where hwcnt cannot see the traffic");
 	add_count(notes, "refused_processes", report->refused_processes, "attempt",
 		  "a process got no room for its records, and was not counted");
 	add_count(notes, "refused_qps", report->refused_qps, "attempt",
