@@ -37,7 +37,7 @@ static void identify_vendor(struct tracked_context *context)
 		watched(context)->vendor_id = attr.orig_attr.vendor_id;
 }
 
-static struct tracked_context *start_watching(struct ibv_context *ibv)
+static struct tracked_context *start_watching(struct ibv_context *ibv, bool is_new)
 {
 	struct tracked_context *context = NULL;
 	struct process_record *process;
@@ -49,7 +49,8 @@ static struct tracked_context *start_watching(struct ibv_context *ibv)
 	error = track_context(ibv, &recorder, &context);
 	tracking_lock();
 	process = get_process_record();
-	if (process && error)
+	/* A context that cannot be hooked comes here again with each of its PDs. */
+	if (process && error && (is_new || !process->uncounted_contexts))
 		process->uncounted_contexts++;
 	tracking_unlock();
 	if (error)
@@ -58,11 +59,21 @@ static struct tracked_context *start_watching(struct ibv_context *ibv)
 	return context;
 }
 
-struct tracked_context *watch_context(struct ibv_context *ibv)
+static struct tracked_context *find_or_watch(struct ibv_context *ibv, bool is_new)
 {
 	int error = errno;
-	struct tracked_context *context = find_context(ibv) ?: start_watching(ibv);
+	struct tracked_context *context = find_context(ibv) ?: start_watching(ibv, is_new);
 
 	errno = error;
 	return context;
+}
+
+struct tracked_context *watch_context(struct ibv_context *ibv)
+{
+	return find_or_watch(ibv, false);
+}
+
+void watch_new_context(struct ibv_context *ibv)
+{
+	find_or_watch(ibv, true);
 }

@@ -8,7 +8,7 @@
 static struct ibv_context *opened(struct ibv_context *context)
 {
 	if (context)
-		watch_context(context);
+		watch_new_context(context);
 	return context;
 }
 

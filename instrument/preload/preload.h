@@ -27,6 +27,8 @@ struct process_record *get_process_record(void);
 
 /* context.c. Hooks @ibv, unless that has been done. Returns NULL if it is not counted. */
 struct tracked_context *watch_context(struct ibv_context *ibv);
+/* The same for one that has just been opened. */
+void watch_new_context(struct ibv_context *ibv);
 
 /* creation.c */
 struct ibv_qp *watch_create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *attr);
