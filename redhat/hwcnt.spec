@@ -60,6 +60,7 @@ The header and the man pages of libhwcnt.
 %package provider
 Summary:        Verbs counters for any Ethernet interface
 Group:          System/Networking
+Requires:       %{name}-libs%{?_isa} = %{version}-%{release}
 Requires:       libibverbs%{?_isa} >= 39
 Requires:       libarchive.so.13()(64bit)
 Conflicts:      libibverbs >= 66

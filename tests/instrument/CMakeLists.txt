@@ -30,3 +30,27 @@ set_property(TEST instrument.vendors APPEND PROPERTY ENVIRONMENT
 if(NOT HWCNT_SANITIZE)
   add_python_test(instrument.ucx NAMESPACE test_vendors.Ucx)
 endif()
+
+# A guest runs the same program on Soft-RoCE.
+set(transport ${PROJECT_SOURCE_DIR}/tests/transport)
+add_executable(test_qp_counters test_qp_counters.c ${transport}/pair.c ${transport}/work.c)
+target_include_directories(test_qp_counters PRIVATE ${transport})
+target_link_libraries(test_qp_counters PRIVATE hwcntdv PkgConfig::CMOCKA Threads::Threads)
+add_test(NAME instrument.counters COMMAND hwcnt run -- $<TARGET_FILE:test_qp_counters> hwcnt0)
+
+set(counters ${PROJECT_SOURCE_DIR}/instrument/counters)
+add_executable(test_port_points test_port_points.c ${counters}/library.c ${counters}/port_points.c)
+target_link_libraries(test_port_points PRIVATE hwcnt_util_headers instrument_counters_headers
+  libhwcnt test_tree PkgConfig::CMOCKA ${CMAKE_DL_LIBS})
+add_test(NAME instrument.port_points COMMAND test_port_points)
+
+# Programs without a sanitizer cannot load a library that has one.
+if(NOT HWCNT_SANITIZE)
+  add_executable(read_port read_port.c)
+  target_link_libraries(read_port PRIVATE hwcntdv)
+  add_python_test(instrument.in_program test_in_program)
+  set_property(TEST instrument.in_program APPEND PROPERTY ENVIRONMENT
+    COUNT_QP=$<TARGET_FILE:count_qp> QP_COUNTERS=$<TARGET_FILE:test_qp_counters>
+    READ_PORT=$<TARGET_FILE:read_port> LIBHWCNTDV=$<TARGET_FILE:hwcntdv>
+    NEWER_RDMA_CORE=${PROJECT_BINARY_DIR}/rdma-core)
+endif()

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "device_sets.h"
 #include "match/match.h"
 #include "provider.h"
 
@@ -150,8 +151,8 @@ struct ibv_flow *hwcnt_create_flow(struct ibv_qp *qp, struct ibv_flow_attr *attr
 	return create_rule(qp->context, qp, attr);
 }
 
-struct ibv_flow *hwcntdv_create_count_rule(struct ibv_context *context,
-					   const struct ibv_flow_attr *attr)
+struct ibv_flow *hwcnt_create_count_rule(struct ibv_context *context,
+					 const struct ibv_flow_attr *attr)
 {
 	if (!hwcntdv_is_supported(context->device))
 		return fail_with(EOPNOTSUPP);

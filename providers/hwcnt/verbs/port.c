@@ -2,6 +2,7 @@
 /* The port's counters, by name. */
 #include <string.h>
 
+#include "device_sets.h"
 #include "provider.h"
 
 int hwcntdv_query_port_counters(struct ibv_context *context, uint8_t port,
@@ -38,8 +39,8 @@ int hwcntdv_query_port_counters(struct ibv_context *context, uint8_t port,
 	return 0;
 }
 
-int hwcntdv_attach_port_counter(struct ibv_counters *counters, uint8_t port, const char *name,
-				uint32_t index)
+int hwcnt_attach_port_counter(struct ibv_counters *counters, uint8_t port, const char *name,
+			      uint32_t index)
 {
 	struct hwcnt_cmd_attach_port_point cmd = { .port = port, .index = index };
 	struct hwcnt_context *context = to_context(counters->context);

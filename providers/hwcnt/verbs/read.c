@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "device_sets.h"
 #include "provider.h"
 
 #define CACHED IBV_READ_COUNTERS_ATTR_PREFER_CACHED
@@ -74,6 +75,15 @@ static int copy_patiently(const struct hwcntdv_counters_read *read)
 			sched_yield();
 	}
 	return error;
+}
+
+int hwcnt_start_traffic(struct ibv_context *ibv)
+{
+	struct hwcnt_context *context = to_context(ibv);
+
+	if (!hwcntdv_is_supported(ibv->device) || !context->transport->start_traffic)
+		return 0;
+	return context->transport->start_traffic(context->session);
 }
 
 static int start_traffic(struct hwcnt_context *context, const struct hwcntdv_counters_read *reads,
@@ -208,8 +218,8 @@ static int read_together(struct hwcnt_context *context, const struct hwcntdv_cou
 	return error;
 }
 
-int hwcntdv_read_counters(struct ibv_context *context, const struct hwcntdv_counters_read *reads,
-			  size_t nreads, uint32_t flags)
+int hwcnt_read_sets(struct ibv_context *context, const struct hwcntdv_counters_read *reads,
+		    size_t nreads, uint32_t flags)
 {
 	int error;
 

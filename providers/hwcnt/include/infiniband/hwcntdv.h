@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /*
- * What a hwcnt device offers beyond the standard verbs.
+ * What a hwcnt device offers beyond the standard verbs, and counters for any vendor's QPs and
+ * ports.
  *
  * As in libibverbs, a call returns 0 or a positive errno, or else a pointer or NULL with errno
- * set. Every call fails with EOPNOTSUPP on another vendor's device, and with EIO once the device
- * is gone. All are thread-safe.
+ * set. But for hwcntdv_create_counters() and the calls on its sets, each fails with EOPNOTSUPP on
+ * another vendor's device, and with EIO once the device is gone. All are thread-safe.
  */
 #ifndef HWCNTDV_H
 #define HWCNTDV_H
@@ -147,10 +148,29 @@ int hwcntdv_query_port_counters(struct ibv_context *context, uint8_t port,
 
 /*
  * From now on, adds what the port counter @name counts to @index of @counters, whatever flows feed
- * them. An unknown name is ENOENT. An optional counter needs CAP_NET_RAW.
+ * them. An unknown name is ENOENT. An optional counter needs CAP_NET_RAW. For a set of
+ * hwcntdv_create_counters(), @name is one of the common names that "hwcnt explain" prints.
  */
 int hwcntdv_attach_port_counter(struct ibv_counters *counters, uint8_t port, const char *name,
 				uint32_t index);
+
+/*
+ * Creates a counter set on any vendor's context, for QP and port counters. ibv_read_counters()
+ * reads it, and returns ENODATA, with the values, if one of them has missed something and is too
+ * low. ibv_destroy_counters() destroys it. Fails with EPROTONOSUPPORT for an unknown libibverbs.
+ */
+struct ibv_counters *hwcntdv_create_counters(struct ibv_context *context);
+
+/*
+ * From now on, adds @name of @qp to @index of a set of hwcntdv_create_counters(). The names are
+ * send_, write_, read_ and receive_ with "messages" or "bytes", atomic_messages, errors and
+ * flushed. A request counts when its completion, or a later one, is polled.
+ *
+ * A QP's first counter must be attached before its first post. Fails with EOPNOTSUPP if the QP's
+ * completions do not tell what @name needs.
+ */
+int hwcntdv_attach_qp_counter(struct ibv_counters *counters, struct ibv_qp *qp, const char *name,
+			      uint32_t index);
 
 /* DCQCN. "hwcnt cc params" lists the parameters. The strings last as long as the process. */
 struct hwcntdv_cc_parameter {
