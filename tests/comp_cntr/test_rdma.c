@@ -221,6 +221,34 @@ static void random_work_counts_once(void **state)
 	allow_change(&responder, 0, 4 * MTU);
 }
 
+/* So many that responses queue up. A duplicate then displaces some that were never sent. */
+static void long_reads_count_once(void **state)
+{
+	struct ibv_comp_cntr *served;
+
+	settings.timeout = 10;
+	settings.retries = 7;
+	settings.reads = settings.depth;
+	create_pair();
+	served = count_on(responder.qp, REQUESTS, OP(REMOTE_RDMA_READ));
+	connect_pair();
+	for (uint32_t round = 1; round <= 3; round++) {
+		struct work *last = make_work(IBV_WR_RDMA_READ, 0, 0, REGION_SIZE), *first = last;
+
+		for (uint32_t i = 1; i < settings.depth; i++) {
+			struct work *work = make_work(IBV_WR_RDMA_READ, 0, 0, REGION_SIZE);
+
+			work->wr.send_flags = 0;
+			work->wr.next = &first->wr;
+			first = work;
+		}
+		post(first);
+		expect_sent(last->wr.wr_id);
+		assert_cntr(served, round * settings.depth, 0);
+	}
+	expect_copy(&requester, 0, &responder, 0, REGION_SIZE);
+}
+
 int main(int argc, char **argv)
 {
 	struct CMUnitTest tests[] = {
@@ -228,7 +256,7 @@ int main(int argc, char **argv)
 		ON(RC, receives_count_through_an_srq),	  ON_CONNECTED(writes_count_at_both_ends),
 		ON(RC, a_target_may_reuse_what_was_read), ON(RC, atomics_do_not_count),
 		ON(RC, failures_and_flushes_are_errors),  ON(RC, an_attachment_outlasts_a_reset),
-		ON(RC, random_work_counts_once),
+		ON(RC, random_work_counts_once),	  ON(RC, long_reads_count_once),
 	};
 
 	device_name = "hwcnt0";
