@@ -8,7 +8,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "hwcnt_loader.h"
 #include "preload.h"
 #include "states/transitions.h"
 
@@ -228,8 +227,7 @@ static bool check_gids(const struct attempt *attempt)
 		       blame(attempt, "ah_attr.grh.sgid_index",
 			     "it is %d, and the port's GID table ends at %d", index,
 			     attempt->port.gid_tbl_len - 1);
-	if (LOADER_FUNCTION(context->table.library, ibv_query_gid)(context->ibv, path->port_num,
-								   index, &source))
+	if (!read_gid(context, path->port_num, index, &source))
 		return false;
 	if (is_empty(&source))
 		return (error == EINVAL || error == ENODATA) &&

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "hwcnt_loader.h"
 #include "preload.h"
 
 static void note_path(const struct tracked_context *context, struct qp_identity *identity,
@@ -19,8 +18,7 @@ static void note_path(const struct tracked_context *context, struct qp_identity 
 	if (!path->is_global)
 		return;
 	memcpy(identity->peer_address, &path->grh.dgid, sizeof(identity->peer_address));
-	if (!LOADER_FUNCTION(context->table.library, ibv_query_gid)(context->ibv, identity->port,
-								    path->grh.sgid_index, &gid))
+	if (read_gid(context, identity->port, path->grh.sgid_index, &gid))
 		memcpy(identity->address, &gid, sizeof(identity->address));
 }
 

@@ -49,6 +49,9 @@ struct ibv_mr *watch_reg_dmabuf_mr(struct ibv_pd *pd, uint64_t offset, size_t le
 				   int fd, int access);
 struct ibv_mr *watch_reg_mr_ex(struct ibv_pd *pd, struct abi_mr_attr *attr);
 
+/* gid.c. Returns false if the entry cannot be read. */
+bool read_gid(const struct tracked_context *context, uint8_t port, int index, union ibv_gid *gid);
+
 /* events.c */
 void watch_async_event(struct ibv_context *ibv, struct ibv_async_event *event);
 
