@@ -7,8 +7,6 @@
 #include <stdint.h>
 #include <stdio.h>
 
-#include "duration.h"
-
 /* Returned by value, so that a call can stand among the arguments of printf(). */
 struct phrase {
 	char chars[256];
@@ -32,12 +30,16 @@ static inline struct phrase count_of(unsigned long long count, const char *noun)
 	return phrase_format("%llu %s%s", count, noun, count == 1 ? "" : "s");
 }
 
+/* Three digits and a unit, such as "67.2 ms". */
 static inline struct phrase format_time(uint64_t ns)
 {
-	struct phrase phrase;
+	static const char *const units[] = { "ns", "us", "ms", "s" };
+	double time = (double)ns;
+	size_t unit = 0;
 
-	write_duration(phrase.chars, sizeof(phrase.chars), ns);
-	return phrase;
+	for (; time >= 999.5 && unit < 3; unit++)
+		time /= 1000;
+	return phrase_format(time < 999.5 ? "%.3g %s" : "%.0f %s", time, units[unit]);
 }
 
 #endif

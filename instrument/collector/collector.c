@@ -10,7 +10,6 @@
 #include "timebase.h"
 #include "util/array.h"
 
-#define HARVEST_INTERVAL_NS 50000000
 /* So many ended QPs are kept, and as many more as have existed at one time. */
 #define KEPT_QPS 2048
 /* They are sorted only when there are this many too many. */
@@ -30,7 +29,7 @@ struct collector {
 	struct verbs_report past;
 	struct qp_list ended_qps;
 	size_t most_qps;
-	uint64_t dead[POOL_RECORDS / 64]; /* the processes that this harvest has found to be */
+	uint64_t dead[POOL_RECORDS / 64]; /* a bit for each process that this harvest finds ended */
 	bool lacks_memory;
 };
 
@@ -144,15 +143,18 @@ static void keep_ended_qp(struct collector *collector, const struct qp_record *r
 
 static void harvest_qps(struct collector *collector)
 {
-	size_t count = count_qps_at_one_time(collector);
+	size_t at_one_time = 0;
 
-	collector->most_qps = MAX(collector->most_qps, count);
 	FOR_EACH_TAKEN(i, &collector->area, POOL_QPS) {
 		const struct qp_record *record = get_record(collector, POOL_QPS, i);
 
 		if (!record || (record_get_state(&record->head) == RECORD_OPEN &&
 				!is_of_dead_process(collector, &record->head)))
 			continue;
+		/* Before the first is freed, and only in a harvest that has something to do. */
+		if (!at_one_time)
+			at_one_time = count_qps_at_one_time(collector);
+		collector->most_qps = MAX(collector->most_qps, at_one_time);
 		keep_ended_qp(collector, record);
 		area_free(&collector->area, POOL_QPS, i);
 	}
@@ -197,7 +199,7 @@ static void harvest_dead_processes(struct collector *collector)
 	memset(collector->dead, 0, sizeof(collector->dead));
 }
 
-uint64_t collector_harvest(struct collector *collector)
+void collector_harvest(struct collector *collector)
 {
 	bool has_dead = find_dead_processes(collector);
 
@@ -205,7 +207,6 @@ uint64_t collector_harvest(struct collector *collector)
 	harvest_qps(collector);
 	if (has_dead)
 		harvest_dead_processes(collector);
-	return HARVEST_INTERVAL_NS;
 }
 
 static bool report_processes(struct collector *collector, struct verbs_report *report)

@@ -11,8 +11,10 @@ struct collector;
 struct collector *collector_new(void);
 void collector_free(struct collector *collector);
 
-/* Takes over the records of what has ended. Returns the nanoseconds until that is due again. */
-uint64_t collector_harvest(struct collector *collector);
+#define HARVEST_INTERVAL_NS 50000000
+
+/* Takes over the records of what has ended. */
+void collector_harvest(struct collector *collector);
 
 /* Returns NULL if memory runs out. */
 struct verbs_report *collector_report(struct collector *collector);

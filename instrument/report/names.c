@@ -2,12 +2,12 @@
 #include <infiniband/verbs.h>
 
 #include "report.h"
-
-#define VENDOR_AMAZON 0x1d0f
-#define VENDOR_MELLANOX 0x02c9
+#include "statuses/statuses.h"
 
 const char *qp_type_name(const struct qp_identity *identity)
 {
+	enum vendor vendor = vendor_identify(identity->vendor_id, identity->device);
+
 	switch (identity->type) {
 	case IBV_QPT_RC:
 		return "RC";
@@ -22,9 +22,9 @@ const char *qp_type_name(const struct qp_identity *identity)
 	case IBV_QPT_XRC_RECV:
 		return "XRC_RECV";
 	case IBV_QPT_DRIVER:
-		if (identity->vendor_id == VENDOR_MELLANOX)
+		if (vendor == VENDOR_MELLANOX)
 			return "DC";
-		return identity->vendor_id == VENDOR_AMAZON ? "SRD" : "DRIVER";
+		return vendor == VENDOR_AMAZON ? "SRD" : "DRIVER";
 	default:
 		return "unknown";
 	}

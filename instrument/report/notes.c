@@ -58,29 +58,38 @@ static bool can_be_target(const struct qp_identity *identity)
 	return identity->type != IBV_QPT_UD && identity->type != IBV_QPT_RAW_PACKET;
 }
 
+struct uncounted {
+	uint64_t unmatched;
+	uint64_t unconfirmed;
+};
+
+static void add_uncounted(struct uncounted *uncounted, const struct qp_record *record)
+{
+	if (!are_requests_seen(record))
+		return;
+	uncounted->unmatched += record->unmatched;
+	uncounted->unconfirmed += queue_unconfirmed(&record->send);
+}
+
 static void add_notes_on_qps(const struct verbs_report *report, struct report_notes *notes)
 {
-	uint64_t unmatched = 0, unconfirmed = 0, summed = 0;
+	struct uncounted uncounted = {};
 	bool has_target = false;
+	uint64_t summed = 0;
 
 	for (size_t i = 0; i < report->qp_count; i++) {
-		const struct qp_record *record = &report->qps[i].record;
-
-		has_target |= can_be_target(&record->identity);
-		if (!are_requests_seen(record))
-			continue;
-		unmatched += record->unmatched;
-		unconfirmed += queue_unconfirmed(&record->send);
+		add_uncounted(&uncounted, &report->qps[i].record);
+		has_target |= can_be_target(&report->qps[i].record.identity);
 	}
 	for (size_t i = 0; i < report->summed.count; i++) {
-		unmatched += report->summed.sums[i]->record.unmatched;
+		add_uncounted(&uncounted, &report->summed.sums[i]->record);
 		summed += report->summed.sums[i]->qps;
 	}
 	for (const struct gap_kind *kind = gap_kinds; kind->gap; kind++)
 		add_count(notes, kind->name, count_with_gap(report, kind->gap), "QP", kind->reason);
-	add_count(notes, "unmatched", unmatched, "completion",
+	add_count(notes, "unmatched", uncounted.unmatched, "completion",
 		  "not counted, since no post that hwcnt saw fits; those QPs may have done more");
-	add_count(notes, "unconfirmed", unconfirmed, "unsignalled request",
+	add_count(notes, "unconfirmed", uncounted.unconfirmed, "unsignalled request",
 		  "not counted, since no later completion shows how they ended");
 	add_count(notes, "summed", summed, "ended QP",
 		  "only in the sums by peer; those that fared worst and the latest are kept");

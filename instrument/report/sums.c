@@ -4,10 +4,14 @@
 
 #define MOST_PEERS 1024
 
+/* A LID counts only without a GID. On RoCE, UCX puts each path's UDP source port there. */
 static bool has_same_peer(const struct qp_identity *a, const struct qp_identity *b)
 {
-	return a->peer_lid == b->peer_lid &&
-	       !memcmp(a->peer_address, b->peer_address, sizeof(a->peer_address));
+	static const uint8_t no_gid[sizeof(a->peer_address)];
+
+	if (memcmp(a->peer_address, b->peer_address, sizeof(no_gid)) != 0)
+		return false;
+	return a->peer_lid == b->peer_lid || memcmp(a->peer_address, no_gid, sizeof(no_gid)) != 0;
 }
 
 static struct qp_sum *find_sum(const struct qp_sums *sums, const struct qp_record *record,
@@ -60,6 +64,8 @@ static void add_record(struct qp_record *sum, const struct qp_record *record)
 	sum->flushed += record->flushed;
 	sum->unmatched += record->unmatched;
 	sum->send.posted += queue_outstanding(&record->send);
+	sum->send.signalled_end +=
+		queue_outstanding(&record->send) - queue_unconfirmed(&record->send);
 	add_each(sum->latencies, record->latencies, (size_t)LATENCY_BUCKETS);
 	add_each(sum->sent_sizes, record->sent_sizes, SIZE_BUCKETS);
 	add_each(sum->received_sizes, record->received_sizes, SIZE_BUCKETS);

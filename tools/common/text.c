@@ -10,7 +10,6 @@
 
 #include "exit_status.h"
 #include "text.h"
-#include "util/duration.h"
 
 #define LONGEST_DURATION_NS (366 * 86400 * 1e9)
 
@@ -74,14 +73,6 @@ struct text text_scaled(double number)
 	for (; number >= 999.5 && prefix[1]; prefix++)
 		number /= 1000;
 	return text_format("%.*g%.*s", number < 1 ? 2 : 3, number, *prefix != ' ', prefix);
-}
-
-struct text text_duration(uint64_t ns)
-{
-	struct text text;
-
-	write_duration(text.chars, sizeof(text.chars), ns);
-	return text;
 }
 
 uint64_t parse_duration_ns(const char *option, const char *argument, uint64_t minimum_ns)

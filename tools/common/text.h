@@ -23,8 +23,6 @@ const char *plural(uint64_t count);
 const char *optional_counter_error(int error);
 /* Three digits and an SI prefix, such as "12.3M". */
 struct text text_scaled(double number);
-/* Such as "67.2 ms". */
-struct text text_duration(uint64_t ns);
 
 /* Each exits with a message that names @option if @argument is wrong. */
 uint64_t parse_duration_ns(const char *option, const char *argument, uint64_t minimum_ns);

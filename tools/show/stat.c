@@ -91,6 +91,8 @@ static void print_text(const struct measurement *measurement, const struct verbs
 		fputs("\nFindings:\n\n", stream);
 		hwcnt_findings_write_text(result->findings, stream,
 					  reading->all ? SIZE_MAX : MOST_FINDINGS);
+	} else if (result->report->qp_count) {
+		fputs("\nNo findings in what could be seen.\n", stream);
 	}
 }
 
@@ -205,8 +207,10 @@ static struct timespec do_due_tasks(struct measurement *measurement, struct sche
 	if (now >= due->reading_ns)
 		due->reading_ns =
 			take_in_passing(reading, reading->by ? QP_INTERVAL_NS : NS_PER_SECOND);
-	if (now >= due->harvest_ns)
-		due->harvest_ns = now + collector_harvest(measurement->collector);
+	if (now >= due->harvest_ns) {
+		collector_harvest(measurement->collector);
+		due->harvest_ns = now + HARVEST_INTERVAL_NS;
+	}
 	if (now >= due->report_ns) {
 		report(measurement, true);
 		due->report_ns = NEVER;

@@ -149,6 +149,8 @@ static void add_figures(json_object *object, const struct verbs_report *report,
 	add_first_error(object, report, &record->first_error);
 	add_number_or_null(object, "outstanding", are_requests_seen(record),
 			   queue_outstanding(&record->send));
+	add_number_or_null(object, "unconfirmed", are_requests_seen(record),
+			   queue_unconfirmed(&record->send));
 }
 
 static void add_identity(json_object *object, const struct reported_qp *qp)
@@ -177,7 +179,6 @@ static json_object *qp_as_json(const struct verbs_report *report, const struct r
 	add_identity(object, qp);
 	add_figures(object, report, record);
 	add_number_or_null(object, "oldest_ns", has_oldest, oldest_ns);
-	add_number_or_null(object, "unconfirmed", is_seen, queue_unconfirmed(&record->send));
 	add_number_or_null(object, "posted_receives", is_seen && !record->identity.has_srq,
 			   queue_outstanding(&record->receive));
 	add_time(object, "created_ns", report, record->created);

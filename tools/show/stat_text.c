@@ -10,19 +10,15 @@
 #include "report/sums.h"
 #include "stat_verbs.h"
 #include "statuses/statuses.h"
+#include "util/phrase.h"
 
 #define MOST_QPS 8
 #define MOST_PEERS 16
 #define SIZES_IN_LINE 3
 
-static struct text counted(uint64_t count, const char *noun)
-{
-	return text_format("%" PRIu64 " %s%s", count, noun, plural(count));
-}
-
 static void print_label(FILE *stream, const char *label)
 {
-	fprintf(stream, "  %-13s", label);
+	fprintf(stream, "  %-15s", label);
 }
 
 static struct text name_peer(const struct qp_identity *identity)
@@ -63,9 +59,9 @@ static void print_operations(const struct qp_record *record, FILE *stream)
 			continue;
 		has_any = true;
 		print_label(stream, operation_name(operation));
-		fputs(counted(tally->messages, "message").chars, stream);
+		fputs(count_of(tally->messages, "message").chars, stream);
 		if (has_bytes)
-			fprintf(stream, ", %s", counted(tally->bytes, "byte").chars);
+			fprintf(stream, ", %s", count_of(tally->bytes, "byte").chars);
 		putc('\n', stream);
 	}
 	if (!has_any && !record->unmatched)
@@ -106,7 +102,7 @@ static struct text name_latency(const struct verbs_report *report, const struct 
 
 	if (!latency_quantile_ns(report, record, quantile, &ns))
 		return text_format("-");
-	return text_format("~%s", text_duration(ns).chars);
+	return text_format("~%s", format_time(ns).chars);
 }
 
 static void print_latency(const struct verbs_report *report, const struct qp_record *record,
@@ -129,11 +125,11 @@ static void print_outstanding(const struct verbs_report *report, const struct re
 
 	if (queue_outstanding(send)) {
 		print_label(stream, "outstanding");
-		fputs(counted(queue_outstanding(send), "request").chars, stream);
+		fputs(count_of(queue_outstanding(send), "request").chars, stream);
 		if (qp->has_ended)
 			fputs(" at its end", stream);
 		if (oldest_request_ns(report, qp, &ns))
-			fprintf(stream, ", the oldest for %s", text_duration(ns).chars);
+			fprintf(stream, ", the oldest for %s", format_time(ns).chars);
 		if (queue_unconfirmed(send))
 			fprintf(stream, ", the last %" PRIu64 " unsignalled",
 				queue_unconfirmed(send));
@@ -141,7 +137,7 @@ static void print_outstanding(const struct verbs_report *report, const struct re
 	}
 	if (receives && !qp->has_ended) {
 		print_label(stream, "posted");
-		fprintf(stream, "%s\n", counted(receives, "receive").chars);
+		fprintf(stream, "%s\n", count_of(receives, "receive").chars);
 	}
 }
 
@@ -161,8 +157,7 @@ static void print_errors(const struct verbs_report *report, const struct qp_reco
 		print_label(stream, "first error");
 		fprintf(stream, "%s, vendor code %#x, after %s", name_status(failure->status).chars,
 			failure->vendor_error,
-			text_duration(report_ns_between(report, report->start, failure->time))
-				.chars);
+			format_time(report_ns_between(report, report->start, failure->time)).chars);
 		if (failure->is_request_known)
 			fprintf(stream, ", %s", operation_name(failure->request.operation));
 		fprintf(stream, ", wr_id %#" PRIx64 "\n", failure->request.wr_id);
@@ -181,9 +176,9 @@ static void print_qp(const struct verbs_report *report, const struct reported_qp
 	print_identity(qp, stream);
 	if (are_requests_seen(record)) {
 		print_operations(record, stream);
-		print_sizes("sizes posted", record->sent_sizes, stream);
+		print_sizes("request sizes", record->sent_sizes, stream);
 		if (!record->gaps)
-			print_sizes("sizes in", record->received_sizes, stream);
+			print_sizes("receive sizes", record->received_sizes, stream);
 		print_latency(report, record, stream);
 		print_outstanding(report, qp, stream);
 		print_errors(report, record, stream);
@@ -197,7 +192,7 @@ static void print_qp(const struct verbs_report *report, const struct reported_qp
 	if (record->unmatched) {
 		print_label(stream, "not counted");
 		fprintf(stream, "%s with no post\n",
-			counted(record->unmatched, "completion").chars);
+			count_of(record->unmatched, "completion").chars);
 	}
 	putc('\n', stream);
 }
@@ -262,7 +257,7 @@ void print_verbs(const struct verbs_report *report, bool all, FILE *stream)
 		print_qp(report, &report->qps[i], stream);
 	if (shown < report->qp_count)
 		fprintf(stream, "Those are the worst, and then the busiest; --all lists %s.\n\n",
-			counted(report->qp_count - shown, "more QP").chars);
+			count_of(report->qp_count - shown, "more QP").chars);
 	if (report->qp_count > MOST_QPS)
 		print_peers(report, all, stream);
 	find_notes(report, &notes);
