@@ -68,7 +68,8 @@ Conflicts:      libibverbs >= 66
 %description provider
 The libibverbs provider for hwcnt devices, which give an Ethernet interface
 flow counters, port counters, raw packet queue pairs and DCQCN. It also has
-the embedded device of "hwcnt run", which needs no kernel module.
+the embedded device of "hwcnt run" and the library of "hwcnt stat --verbs",
+which need no kernel module.
 
 %package provider-devel
 Summary:        Development files for libhwcntdv

@@ -31,6 +31,32 @@ if(NOT HWCNT_SANITIZE)
   add_python_test(instrument.ucx NAMESPACE test_vendors.Ucx)
 endif()
 
+add_executable(stat_subject stat_subject.c)
+target_link_libraries(stat_subject PRIVATE test_support)
+add_executable(write_records write_records.c)
+target_include_directories(write_records PRIVATE ${IBVERBS_INCLUDE_DIRS})
+target_link_libraries(write_records PRIVATE instrument_area instrument_area_headers
+  provider_run_file provider_run_file_headers)
+add_python_test(instrument.stat test_stat)
+set_property(TEST instrument.stat APPEND PROPERTY ENVIRONMENT SANITIZE=$<BOOL:${HWCNT_SANITIZE}>
+  STAT_SUBJECT=$<TARGET_FILE:stat_subject> WRITE_RECORDS=$<TARGET_FILE:write_records>)
+
+# Programs without a sanitizer cannot load a library that has one.
+if(NOT HWCNT_SANITIZE)
+  add_executable(late_verbs late_verbs.c)
+  target_compile_definitions(late_verbs PRIVATE BY_HANDLE)
+  target_include_directories(late_verbs PRIVATE ${IBVERBS_INCLUDE_DIRS})
+  target_link_libraries(late_verbs PRIVATE ${CMAKE_DL_LIBS})
+  add_library(late_plugin MODULE late_verbs.c)
+  target_link_libraries(late_plugin PRIVATE PkgConfig::IBVERBS)
+  set_target_properties(late_plugin PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  add_python_test(instrument.stat_stock NAMESPACE test_stat_stock)
+  set_property(TEST instrument.stat_stock APPEND PROPERTY ENVIRONMENT
+    LATE_VERBS=$<TARGET_FILE:late_verbs> LATE_PLUGIN=$<TARGET_FILE:late_plugin>
+    LOAD=$<TARGET_FILE:load> TELL_LISTENING=$<TARGET_FILE:tell_listening>
+    NEWER_RDMA_CORE=${PROJECT_BINARY_DIR}/rdma-core PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/embedded)
+endif()
+
 # A guest runs the same program on Soft-RoCE.
 set(transport ${PROJECT_SOURCE_DIR}/tests/transport)
 add_executable(test_qp_counters test_qp_counters.c ${transport}/pair.c ${transport}/work.c)

@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/*
+ * Programs for test_stat.py. Each QP is connected to itself, and each message has 64 bytes.
+ *
+ *   many N    N QPs at one time, with a message each
+ *   churn N   a QP that fails, and then N others in turn, with a message each
+ *   hang      5 messages, and one that finds no receive. It then prints its PID
+ *   fork      3 messages in the parent, and 4 in a child
+ */
+#include <err.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "rc_link.h"
+
+#define LENGTH 64
+
+static struct rc_host host;
+
+static struct ibv_qp *connected_qp(void)
+{
+	struct ibv_qp *qp = rc_qp_create(&host, 1);
+
+	rc_qp_connect(qp, qp->qp_num);
+	return qp;
+}
+
+static void exchange(struct ibv_qp *qp, uint32_t room, int times)
+{
+	struct ibv_wc completion;
+
+	while (times--) {
+		if (rc_post_receive(&host, qp, 1, room) || rc_post_send(&host, qp, 2, LENGTH))
+			errx(1, "cannot post");
+		rc_await(&host, &completion, 1);
+		rc_await(&host, &completion, 1);
+	}
+}
+
+static void use_many(size_t count)
+{
+	struct ibv_qp **qps = (struct ibv_qp **)calloc(count, sizeof(void *));
+
+	if (!qps)
+		errx(1, "out of memory");
+	for (size_t i = 0; i < count; i++) {
+		qps[i] = connected_qp();
+		exchange(qps[i], LENGTH, 1);
+	}
+	for (size_t i = 0; i < count; i++)
+		ibv_destroy_qp(qps[i]);
+	free((void *)qps);
+}
+
+static void churn(size_t count)
+{
+	for (size_t i = 0; i <= count; i++) {
+		struct ibv_qp *qp = connected_qp();
+
+		exchange(qp, i ? LENGTH : 1, 1);
+		ibv_destroy_qp(qp);
+	}
+}
+
+static void hang(void)
+{
+	struct ibv_qp *qp = connected_qp();
+	struct ibv_wc completion;
+
+	exchange(qp, LENGTH, 5);
+	if (rc_post_send(&host, qp, 3, LENGTH))
+		errx(1, "cannot post");
+	printf("%d\n", getpid());
+	fflush(stdout);
+	rc_await(&host, &completion, 1);
+}
+
+static void use_in_child_too(void)
+{
+	struct ibv_qp *qp = connected_qp();
+
+	exchange(qp, LENGTH, 2);
+	if (!fork()) {
+		host = rc_host_open(16, LENGTH);
+		exchange(connected_qp(), LENGTH, 4);
+		_exit(0);
+	}
+	wait(NULL);
+	exchange(qp, LENGTH, 1);
+}
+
+int main(int argc, char **argv)
+{
+	size_t count = argc > 2 ? strtoul(argv[2], NULL, 10) : 1;
+
+	if (argc < 2)
+		errx(2, "name a mode");
+	host = rc_host_open(16, LENGTH);
+	if (!strcmp(argv[1], "many"))
+		use_many(count);
+	else if (!strcmp(argv[1], "churn"))
+		churn(count);
+	else if (!strcmp(argv[1], "hang"))
+		hang();
+	else
+		use_in_child_too();
+	_exit(0);
+}
