@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <errno.h>
+#include <fcntl.h>
 #include <sys/param.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "collector.h"
@@ -33,6 +36,23 @@ struct collector {
 	bool lacks_memory;
 };
 
+static int create_file(void)
+{
+	struct rlimit limit;
+	int fd;
+
+	/* The limit applies to a memory file too, and would end this process with SIGXFSZ. */
+	if (!getrlimit(RLIMIT_FSIZE, &limit) && limit.rlim_cur < (rlim_t)area_file_size()) {
+		errno = EFBIG;
+		return -1;
+	}
+	fd = run_file_create(HWCNT_ENV_RECORDS, area_file_size());
+	/* The program inherits the file, and by truncating it would give every reader SIGBUS. */
+	if (fd >= 0)
+		fcntl(fd, F_ADD_SEALS, F_SEAL_SHRINK);
+	return fd;
+}
+
 static int open_file(void)
 {
 	return run_file_open(HWCNT_ENV_RECORDS);
@@ -50,7 +70,7 @@ struct collector *collector_new(void)
 
 	if (!collector)
 		return NULL;
-	collector->fd = run_file_create(HWCNT_ENV_RECORDS, area_file_size());
+	collector->fd = create_file();
 	collector->past.processes = allocate_processes(KEPT_PROCESSES);
 	if (collector->fd < 0 || !collector->past.processes ||
 	    !area_map(&collector->area, open_file)) {

@@ -38,7 +38,7 @@ target_include_directories(write_records PRIVATE ${IBVERBS_INCLUDE_DIRS})
 target_link_libraries(write_records PRIVATE instrument_area instrument_area_headers
   provider_run_file provider_run_file_headers)
 add_python_test(instrument.stat test_stat)
-set_property(TEST instrument.stat APPEND PROPERTY ENVIRONMENT SANITIZE=$<BOOL:${HWCNT_SANITIZE}>
+set_property(TEST instrument.stat APPEND PROPERTY ENVIRONMENT SANITIZE=${HWCNT_SANITIZE}
   STAT_SUBJECT=$<TARGET_FILE:stat_subject> WRITE_RECORDS=$<TARGET_FILE:write_records>)
 
 # Programs without a sanitizer cannot load a library that has one.

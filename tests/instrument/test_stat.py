@@ -183,7 +183,7 @@ class Records(StatTest):
         rows = re.findall(r"(?m)^(::1|lid\d+) +(\d+) ", self.text(WRITE_RECORDS, "paths", outer=()))
         self.assertCountEqual(rows, [("::1", "10"), ("lid1", "5"), ("lid2", "5")])
 
-    @unittest.skipIf(os.environ["SANITIZE"] == "1", "ASan keeps freed memory")
+    @unittest.skipIf(os.environ["SANITIZE"], "ASan keeps freed memory")
     def test_memory_is_flat(self):
         sizes = []
         for count in ("8000", "40000"):
@@ -191,6 +191,16 @@ class Records(StatTest):
             sizes.append(int(re.search(r"VmRSS:\s+(\d+) kB", self.output)[1]))
         # The further records take 90 MB, and those that await one harvest up to 12.
         self.assertLess(sizes[1] - sizes[0], 16000)
+
+    def test_the_program_cannot_truncate_them(self):
+        script = '"$0" unseen; set -- $HWCNT_VERBS_RECORDS; ! truncate -s 0 /proc/self/fd/$2'
+        self.assertEqual(len(self.json("sh", "-c", script, WRITE_RECORDS, outer=())["verbs"]), 7)
+
+    def test_a_limit_on_file_sizes_is_named(self):
+        result = subprocess.run(self.command(["true"], (), ("prlimit", "--fsize=1000000")),
+                                capture_output=True, text=True, check=False)
+        self.assertEqual(result.returncode, 1)
+        self.assertIn("ulimit -f", result.stderr)
 
     def test_noise(self):
         for seed in "123":

@@ -302,7 +302,8 @@ static void start(struct measurement *measurement, bool counts_verbs)
 		preload_counting();
 		measurement->collector = collector_new();
 		if (!measurement->collector)
-			err(EXIT_FAILURE, "cannot make the shared memory for --verbs");
+			err(EXIT_FAILURE, "cannot make the shared memory for --verbs%s",
+			    errno == EFBIG ? " under this 'ulimit -f'" : "");
 	}
 	/* Or the output of the program, and of other ranks, lands in the middle of a line. */
 	if (counts_verbs && !path)

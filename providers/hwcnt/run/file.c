@@ -20,7 +20,7 @@
 
 int run_file_create(const char *variable, off_t size)
 {
-	int created = memfd_create("hwcnt-run", MFD_CLOEXEC), fd;
+	int created = memfd_create("hwcnt-run", MFD_CLOEXEC | MFD_ALLOW_SEALING), fd;
 	struct stat status;
 	char place[64];
 
