@@ -80,3 +80,9 @@ if(NOT HWCNT_SANITIZE)
     READ_PORT=$<TARGET_FILE:read_port> LIBHWCNTDV=$<TARGET_FILE:hwcntdv>
     NEWER_RDMA_CORE=${PROJECT_BINARY_DIR}/rdma-core)
 endif()
+
+add_executable(test_failed_calls test_failed_calls.c)
+target_link_libraries(test_failed_calls PRIVATE PkgConfig::CMOCKA PkgConfig::IBVERBS instrument_area
+  instrument_records_headers provider_run_file provider_run_file_headers)
+add_test(NAME instrument.failed_calls
+  COMMAND hwcnt run -- $<TARGET_FILE:hwcnt> stat --verbs -- $<TARGET_FILE:test_failed_calls> 1)
