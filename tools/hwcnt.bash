@@ -133,7 +133,7 @@ _hwcnt()
 		compopt -o nospace 2>/dev/null
 		;;
 	counters) _hwcnt_offer_lines < <("$hwcnt" explain | sed '1d; s/ .*//') ;;
-	names) _hwcnt_offer_lines < <({ "$hwcnt" explain && "$hwcnt" check --kinds; } | grep -o '^[a-z][a-z0-9_]*') ;;
+	names) _hwcnt_offer_lines < <({ "$hwcnt" explain && "$hwcnt" check --kinds && "$hwcnt" explain 'IBV_WC_*'; } | grep -Eo '^([a-z][a-z0-9_]*|IBV_WC_[A-Z_]*)') ;;
 	devices) _hwcnt_offer_entries /sys/class/infiniband ;;
 	interfaces) _hwcnt_offer_entries /sys/class/net ;;
 	cc) _hwcnt_cc "$@" ;;

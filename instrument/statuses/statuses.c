@@ -81,7 +81,7 @@ static const struct wc_status statuses[] = {
 	       "the status alone does not tell",
 	       "look up the vendor's code, and read the kernel's log"),
 	STATUS(TM_ERR, "TM error", "an operation on the tag matching list failed",
-	       "the entry to delete had already been matched, or the list is full",
+	       "the entry to delete had already been matched",
 	       "check the program's use of ibv_post_srq_ops()"),
 	STATUS(TM_RNDV_INCOMPLETE, "TM software rendezvous",
 	       "a tag matched, and the device left the rendezvous to software",

@@ -15,8 +15,8 @@ struct code {
 #define REPEATS "the usual code with this status, to which it adds nothing"
 
 /*
- * NVIDIA publishes no list. The page fault is from mlx5dv.h, and ACS from NCCL's maintainers. The
- * rest are the pairs that public logs show again and again.
+ * NVIDIA publishes no list. These are from mlx5dv.h and UCX's source, from what the maintainers of
+ * NCCL and UCX have said, and from pairs that recur in public logs.
  */
 static const struct code mellanox[] = {
 	{ 0x51, IBV_WC_LOC_PROT_ERR,
@@ -24,6 +24,8 @@ static const struct code mellanox[] = {
 	{ 0x81, IBV_WC_RETRY_EXC_ERR, "the retries ended in a timeout" },
 	{ 0x88, IBV_WC_REM_ACCESS_ERR, REPEATS },
 	{ 0x93, IBV_WC_REM_ABORT_ERR, "a page fault of on-demand paging" },
+	{ 0x99, IBV_WC_REM_ABORT_ERR, "a PSN error" },
+	{ 0xd6, IBV_WC_LOC_QP_OP_ERR, "a malformed WQE" },
 	{ 0xf9, IBV_WC_WR_FLUSH_ERR, REPEATS },
 	{},
 };
@@ -111,4 +113,21 @@ const char *vendor_code_meaning(enum vendor vendor, uint32_t status, uint32_t co
 		if (known->code == code && known->status == status)
 			return known->meaning;
 	return NULL;
+}
+
+uint32_t mlx5_status_of(uint32_t syndrome)
+{
+	static const uint8_t statuses[] = {
+		[0x01] = IBV_WC_LOC_LEN_ERR,	[0x02] = IBV_WC_LOC_QP_OP_ERR,
+		[0x04] = IBV_WC_LOC_PROT_ERR,	[0x05] = IBV_WC_WR_FLUSH_ERR,
+		[0x06] = IBV_WC_MW_BIND_ERR,	[0x10] = IBV_WC_BAD_RESP_ERR,
+		[0x11] = IBV_WC_LOC_ACCESS_ERR, [0x12] = IBV_WC_REM_INV_REQ_ERR,
+		[0x13] = IBV_WC_REM_ACCESS_ERR, [0x14] = IBV_WC_REM_OP_ERR,
+		[0x15] = IBV_WC_RETRY_EXC_ERR,	[0x16] = IBV_WC_RNR_RETRY_EXC_ERR,
+		[0x22] = IBV_WC_REM_ABORT_ERR,
+	};
+
+	if (syndrome < sizeof(statuses) && statuses[syndrome])
+		return statuses[syndrome];
+	return IBV_WC_GENERAL_ERR;
 }

@@ -1,23 +1,30 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* hwcnt explain: what a counter means and where it comes from, or what a finding means. */
+/* hwcnt explain: what a counter, a kind of finding or an error of verbs means. */
 #include <err.h>
 #include <fnmatch.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include <hwcnt/counters.h>
 
 #include "commands.h"
 #include "common/array_size.h"
 #include "common/output.h"
+#include "completions.h"
 #include "reading/reading.h"
 #include "reading/scope.h"
 
+#define BLANKS " \t\r\n"
+
 static const char usage[] =
-	"Usage: hwcnt explain [--json] [COUNTER | KIND]...\n"
+	"Usage: hwcnt explain [--json] [COUNTER | KIND | STATUS]...\n"
+	"       hwcnt explain [--json] 'LINE' | -\n"
 	"\n"
 	"Says what a counter means, and which of each driver's counters it comes from. COUNTER is\n"
 	"a common name, a raw name or a glob. With none, lists the common names.\n"
 	"KIND is a kind of finding, such as port_down; 'hwcnt check --kinds' lists those.\n"
+	"STATUS is that of a work completion, such as 12 or IBV_WC_RETRY_EXC_ERR.\n"
+	"LINE is an error line of NCCL, RCCL, UCX or perftest. '-' reads a log from standard input.\n"
 	"\n" JSON_USAGE;
 
 static const char *const groups[] = {
@@ -233,39 +240,134 @@ static size_t explain_kinds(const char *glob, json_object *document)
 	return count;
 }
 
-int explain_main(int argc, char **argv)
+static void explain_name(const char *name, json_object *document)
+{
+	size_t count = explain_definitions(name, document);
+
+	count += explain_own_counters(name, document);
+	count += explain_vendors_counters(name, document);
+	count += explain_kinds(name, document);
+	count += explain_statuses(name, document);
+	if (!count)
+		errx(EXIT_FAILURE,
+		     "'%s' is neither a common name, nor a raw one that is explained, nor a kind of finding, nor a completion status; see 'hwcnt explain' and 'hwcnt check --kinds'",
+		     text_printable(name).chars);
+}
+
+static json_object *create_document(void)
+{
+	static const char *const lists[] = { "counters", "raw", "kinds", "statuses", "errors" };
+	json_object *document = json_document();
+
+	for (size_t i = 0; i < ARRAY_SIZE(lists); i++)
+		json_add_array(document, lists[i]);
+	return document;
+}
+
+static bool is_json_option(const char *argument)
+{
+	return !strcmp(argument, "-j") || !strcmp(argument, "--json");
+}
+
+/* The arguments as one text, with no space at its ends. */
+static char *join_words(int argc, char **argv)
+{
+	char *text = NULL;
+	size_t length = 0;
+	FILE *stream = must(open_memstream(&text, &length));
+
+	for (int i = 1; i < argc; i++) {
+		if (is_json_option(argv[i]))
+			continue;
+		if (ftell(stream))
+			fprintf(stream, " %s", argv[i]);
+		else
+			fputs(argv[i] + strspn(argv[i], BLANKS), stream);
+	}
+	if (fclose(stream))
+		err(EXIT_FAILURE, NULL);
+	while (length && strchr(BLANKS, text[length - 1]))
+		text[--length] = '\0';
+	return text;
+}
+
+static bool has_status_argument(int argc, char **argv, uint32_t wanted)
+{
+	uint32_t status;
+
+	for (int i = 1; i < argc; i++)
+		if (wc_status_parse(argv[i], &status) && status == wanted)
+			return true;
+	return false;
+}
+
+static void explain_known_errors(struct error_log *log, json_object *document)
+{
+	if (!log->count)
+		errx(EXIT_FAILURE,
+		     "the text has no error that hwcnt knows. It knows failed completions, registrations and changes of QP state; look for an earlier line");
+	explain_log(log, document);
+}
+
+/*
+ * A line that was not quoted comes as many arguments, and some look like options. So this goes
+ * before the options are read. Returns false if the arguments are a list of names.
+ */
+static bool explain_text(int argc, char **argv, json_object *document)
+{
+	char *text = join_words(argc, argv);
+	struct error_log log = read_pasted_log(text);
+	bool is_input = !strcmp(text, "-");
+	bool is_log = strstr(text, "NCCL ") || strstr(text, "UCX ");
+	uint32_t status;
+	bool is_status = wc_status_parse(text, &status) && wc_status_get(status);
+
+	free(text);
+	if (is_status ||
+	    (log.is_mention && !is_log && has_status_argument(argc, argv, log.errors[0].status))) {
+		free(log.errors);
+		if (is_status)
+			explain_status(status, document);
+		return is_status;
+	}
+	if (is_input)
+		log = read_log(stdin);
+	if (!log.count && !is_input && !is_log)
+		return false;
+	explain_known_errors(&log, document);
+	return true;
+}
+
+static void explain_names(int argc, char **argv, json_object **document)
 {
 	static const struct option options[] = { JSON_OPTION,
 						 { "help", no_argument, NULL, 'h' },
 						 {} };
-	json_object *document = NULL;
 	struct reading reading;
 
 	reading_init(&reading, "hwcnt explain", usage, argc);
 	reading_next_option(&reading, argc, argv, "h", options);
-	if (reading.json) {
-		document = json_document();
-		json_add_array(document, "counters");
-		json_add_array(document, "raw");
-		json_add_array(document, "kinds");
-	}
+	if (reading.json && !*document)
+		*document = create_document();
 	reading_finish(&reading);
 
-	if (optind == argc && document)
-		explain_definitions("*", document);
+	if (optind == argc && *document)
+		explain_definitions("*", *document);
 	else if (optind == argc)
 		list_definitions();
-	for (int i = optind; i < argc; i++) {
-		size_t count = explain_definitions(argv[i], document);
+	for (int i = optind; i < argc; i++)
+		explain_name(argv[i], *document);
+}
 
-		count += explain_own_counters(argv[i], document);
-		count += explain_vendors_counters(argv[i], document);
-		count += explain_kinds(argv[i], document);
-		if (!count)
-			errx(EXIT_FAILURE,
-			     "'%s' is neither a common name, nor a raw one that is explained, nor a kind of finding; see 'hwcnt explain' and 'hwcnt check --kinds'",
-			     text_printable(argv[i]).chars);
-	}
+int explain_main(int argc, char **argv)
+{
+	json_object *document = NULL;
+
+	for (int i = 1; i < argc && !document; i++)
+		if (is_json_option(argv[i]))
+			document = create_document();
+	if (!explain_text(argc, argv, document))
+		explain_names(argc, argv, &document);
 	if (document)
 		json_print(document, true);
 	return EXIT_SUCCESS;

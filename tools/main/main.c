@@ -35,7 +35,7 @@ static const struct command commands[] = {
 	{ "check", check_main, "say whether this host's ports are healthy, and if not, why" },
 	{ "fabric", fabric_main, "find the bad cables of a whole InfiniBand fabric" },
 	{ "replay", replay_main, "tell which connections of a capture lost time, and why" },
-	{ "explain", explain_main, "say what a counter or a kind of finding means" },
+	{ "explain", explain_main, "say what a counter, a finding or an error means" },
 	{ .summary = "Watch the counters" },
 	{ "show", show_main, "print the counters of any vendor's devices" },
 	{ "watch", watch_main, "print their rates, as a table, CSV or JSON lines" },
