@@ -38,3 +38,6 @@ endforeach()
 
 add_executable(bench_sweep sweep.c)
 target_link_libraries(bench_sweep PRIVATE libhwcnt)
+
+add_executable(bench_verbs verbs.c)
+target_link_libraries(bench_verbs PRIVATE bench_timing test_stub_provider Threads::Threads)

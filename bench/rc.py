@@ -1,9 +1,11 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 """Usage: rc.py HWCNT BENCH_MESH
+       rc.py HWCNT --verbs
 
-RC on the embedded device: qperf beside its own TCP on loopback, and many QPs beside few. Run it in
-a network namespace of its own.
+RC on the embedded device: qperf beside its own TCP on loopback, and many QPs beside few. With
+--verbs, ib_write_bw under "hwcnt stat --verbs" beside itself. Run it in a network namespace of its
+own.
 """
 
 import re
@@ -18,6 +20,9 @@ SECONDS = "1"
 MESSAGES = "200000"
 # The client waits for the server, and "quit" ends it.
 QPERF = 'qperf >/dev/null 2>&1 & qperf 127.0.0.1 -ws 10 -uu -t "$@" quit || { kill $!; exit 1; }'
+
+PERFTEST = """ib_write_bw "$@" >/dev/null & until ss -Hltn | grep -q .; do sleep 0.02; done
+ib_write_bw "$@" 127.0.0.1; wait"""
 
 
 def run(*command: str) -> str:
@@ -38,6 +43,12 @@ def mesh(processes: int, qps: int) -> float:
     return float(run(sys.argv[2], str(processes), str(qps), MESSAGES))
 
 
+def write_small(*prefix: str, signal_one_in: int) -> float:
+    """Returns the nanoseconds of one message."""
+    return 1e3 / float(run(*prefix, "sh", "-c", PERFTEST, "sh", "-x1", "-F", "-s8", "-n2000000",
+                           f"-Q{signal_one_in}", "-N", "--output", "message_rate"))
+
+
 def compare(work: str, ours: Callable[[], float], peer: str, theirs: Callable[[], float],
             target: float) -> bool:
     turns = [(ours(), theirs()) for _ in range(ROUNDS)]
@@ -50,8 +61,17 @@ def compare(work: str, ours: Callable[[], float], peer: str, theirs: Callable[[]
     return ratio >= target
 
 
+def compare_counting(signal_one_in: int, target: float) -> bool:
+    stat = sys.argv[1], "stat", "--verbs", "--output", "/dev/null", "--"
+    return compare(f"ib_write_bw of 8 bytes, one in {signal_one_in} signalled",
+                   partial(write_small, *stat, signal_one_in=signal_one_in), "uncounted",
+                   partial(write_small, signal_one_in=signal_one_in), target)
+
+
 def main() -> int:
     subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
+    if sys.argv[2] == "--verbs":
+        return not all([compare_counting(100, 0.95), compare_counting(1, 0)])
     tcp_latency = partial(qperf, "tcp_lat")
     many = partial(mesh, 64, 10000)
     results = [

@@ -152,6 +152,7 @@ struct cq_record {
 	uint64_t last_event; /* when the program read one from the completion channel */
 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): it keeps the writers apart */
 struct qp_record {
 	/* Written by the calls that make, change and destroy the QP. */
 	alignas(CACHE_LINE) struct record_head head;
