@@ -86,11 +86,9 @@ static const struct qp_counter *find_counter(const char *name)
 	return NULL;
 }
 
-/* What an RSS or XRC QP receives completes elsewhere, under a work queue or an SRQ. */
+/* An XRC initiator has no receive queue. A counter with no meaning is absent, and not 0. */
 static bool has_completions(const struct ibv_qp *qp, const struct qp_counter *counter)
 {
-	if (qp->qp_type == IBV_QPT_XRC_RECV)
-		return false;
 	if (!strncmp(counter->name, "receive_", strlen("receive_")))
 		return qp->recv_cq;
 	return qp->send_cq;
