@@ -33,24 +33,6 @@ uint32_t find_gaps(const struct tracked_context *context, struct ibv_qp *ibv)
 	       find_cq_gaps(context, ibv->recv_cq, true);
 }
 
-void take_over_gaps(struct tracked_qp *qp)
-{
-	if (qp->send_cq)
-		mark_gap(qp->record, qp->send_cq->gaps);
-	if (qp->receive_cq)
-		mark_gap(qp->record, qp->receive_cq->gaps);
-	if (qp->srq)
-		mark_gap(qp->record, qp->srq->gaps);
-}
-
-/* Under tracking_lock(). An inherited QP takes them over when it gets a record of its own. */
-static void spread_gaps(const struct tracked_context *context)
-{
-	for (struct tracked_qp *qp = context->qps; qp; qp = qp->next)
-		if (!context->recorder->is_shared || !is_inherited(&qp->generation))
-			take_over_gaps(qp);
-}
-
 void mark_cq_gap(struct tracked_context *context, struct ibv_cq *ibv, enum qp_gap gap)
 {
 	bool is_extended = is_extended_cq(context, ibv);
@@ -58,11 +40,8 @@ void mark_cq_gap(struct tracked_context *context, struct ibv_cq *ibv, enum qp_ga
 
 	tracking_lock();
 	cq = track_cq(context, ibv, is_extended);
-	if (cq && !(cq->gaps & gap)) {
-		RECORD_SET(cq->gaps, cq->gaps | gap);
-		if (cq->qps)
-			spread_gaps(context);
-	}
+	if (cq)
+		add_gap(context, &cq->gaps, gap);
 	tracking_unlock();
 }
 
@@ -72,10 +51,7 @@ void mark_srq_gap(struct tracked_context *context, struct ibv_srq *ibv, enum qp_
 
 	tracking_lock();
 	srq = track_srq(context, ibv);
-	if (srq && !(srq->gaps & gap)) {
-		srq->gaps |= gap;
-		if (srq->qps)
-			spread_gaps(context);
-	}
+	if (srq)
+		add_gap(context, &srq->gaps, gap);
 	tracking_unlock();
 }

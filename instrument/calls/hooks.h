@@ -75,8 +75,9 @@ void count_failure(struct tracked_qp *qp, const struct tracked_cq *cq, const str
 enum failed_queue choose_queue(struct tracked_qp *qp, const struct tracked_cq *cq,
 			       const struct ibv_wc *wc);
 
-/* gaps.c. Marks @qp with the gaps of its CQs and its SRQ. Under tracking_lock(). */
+/* shared_gaps.c. Both are under tracking_lock(). @gaps are a CQ's or an SRQ's. */
 void take_over_gaps(struct tracked_qp *qp);
+void add_gap(const struct tracked_context *context, uint32_t *gaps, enum qp_gap gap);
 
 /* cq.c. Those that change something are under tracking_lock(), and the others are not. */
 bool is_extended_cq(const struct tracked_context *context, struct ibv_cq *ibv);

@@ -243,8 +243,11 @@ static void count_current(struct tracked_cq *cq, struct ibv_cq_ex *ex, uint64_t 
 	struct tracked_qp *qp;
 
 	if (!ex->read_qp_num) {
-		if (!(RECORD_GET(cq->gaps) & GAP_NO_QP_NUMBERS))
-			mark_cq_gap(cq->context, ibv_cq_ex_to_cq(ex), GAP_NO_QP_NUMBERS);
+		if (!(RECORD_GET(cq->gaps) & GAP_NO_QP_NUMBERS)) {
+			tracking_lock();
+			add_gap(cq->context, &cq->gaps, GAP_NO_QP_NUMBERS);
+			tracking_unlock();
+		}
 		return;
 	}
 	qp = find_by_number(cq, ex->read_qp_num(ex));
