@@ -71,6 +71,8 @@ void copy_process(const struct process_record *shared, struct reported_process *
 	CLEAN_TEXT(record->command);
 	CLEAN_TEXT(record->first_failed_registration.device);
 	CLEAN_TEXT(record->event_device);
+	clean_flag(&record->first_failed_registration.exceeds_limit);
+	clean_flag(&record->first_failed_registration.has_recovered);
 }
 
 static bool may_bypass_calls(const struct qp_record *record)
