@@ -112,6 +112,8 @@ void count_failure(struct tracked_qp *qp, const struct tracked_cq *cq, const str
 	};
 
 	retire(qp, &failure);
+	if (is_flush && failure.request.posted)
+		note_wait(record, cq->record, &failure.request, true);
 	if (__atomic_fetch_add(is_flush ? &record->flushed : &record->errors, 1, __ATOMIC_RELAXED))
 		return;
 	if (is_flush)

@@ -68,6 +68,24 @@ int hook_arm(struct ibv_cq *ibv, int solicited_only);
 void hook_cq_event(struct ibv_cq *ibv);
 void hook_extended_cq(struct tracked_cq *cq);
 
+static inline uint64_t ticks_between(uint64_t start, uint64_t end)
+{
+	return end > start ? end - start : 0;
+}
+
+/* Keeps the longest. A wait has only the time that the program saw pass. */
+static inline void note_wait(struct qp_record *record, const struct cq_record *cq,
+			     const struct request *request, bool was_flushed)
+{
+	uint64_t event = RECORD_GET(cq->last_event);
+	bool ended_in_event = event > cq->last_empty;
+	uint64_t waited = ticks_between(request->posted, ended_in_event ? event : cq->last_empty);
+
+	if (waited > record->longest_wait.ticks)
+		record->longest_wait =
+			(struct wait){ waited, *request, ended_in_event, was_flushed };
+}
+
 /* failure.c. Under the lock of @cq. */
 void count_failure(struct tracked_qp *qp, const struct tracked_cq *cq, const struct ibv_wc *wc,
 		   uint64_t now);

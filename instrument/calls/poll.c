@@ -8,22 +8,12 @@
 /* A UD completion's length includes the room for a GRH. */
 #define GRH_LENGTH 40
 
-static uint64_t ticks_between(uint64_t start, uint64_t end)
-{
-	return end > start ? end - start : 0;
-}
-
-/* The latency includes the time until the program polled. The wait has only what it saw pass. */
+/* The latency includes the time until the program polled. */
 static void time_request(struct qp_record *record, const struct cq_record *cq,
 			 const struct request *request, uint64_t now)
 {
-	uint64_t event = RECORD_GET(cq->last_event);
-	bool ended_in_event = event > cq->last_empty;
-	uint64_t waited = ticks_between(request->posted, ended_in_event ? event : cq->last_empty);
-
 	record->latencies[latency_bucket(ticks_between(request->posted, now))]++;
-	if (waited > record->longest_wait.ticks)
-		record->longest_wait = (struct wait){ waited, *request, ended_in_event };
+	note_wait(record, cq, request, false);
 }
 
 /* Finds the request whose completion this is, for a QP that may signal all without being asked. */
@@ -322,9 +312,24 @@ void hook_extended_cq(struct tracked_cq *cq)
 	__atomic_store_n(&ex->start_poll, hook_start_poll, __ATOMIC_RELEASE);
 }
 
+/* A program may arm its CQ before it makes the QP, and then sleep until the first completion. */
+static struct tracked_cq *track_armed(struct ibv_cq *ibv)
+{
+	struct tracked_context *context = find_context(ibv->context);
+	int error = errno;
+	bool is_extended = is_extended_cq(context, ibv);
+	struct tracked_cq *cq;
+
+	tracking_lock();
+	cq = track_cq(context, ibv, is_extended);
+	tracking_unlock();
+	errno = error;
+	return cq;
+}
+
 int hook_arm(struct ibv_cq *ibv, int solicited_only)
 {
-	struct tracked_cq *cq = find_cq(ibv);
+	struct tracked_cq *cq = find_cq(ibv) ?: track_armed(ibv);
 
 	if (cq && !solicited_only)
 		RECORD_SET(cq->record->last_armed, read_ticks(cq->clock));

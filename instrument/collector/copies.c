@@ -53,6 +53,7 @@ static void clean_qp(struct qp_record *record)
 	clean_flag(&record->identity.has_srq);
 	clean_flag(&record->failed_change.has_recovered);
 	clean_flag(&record->longest_wait.ended_in_event);
+	clean_flag(&record->longest_wait.was_flushed);
 	clean_flag(&record->was_left_empty);
 	clean_request(&record->send.first_signalled);
 	clean_request(&record->send.next_signalled);

@@ -88,6 +88,7 @@ struct wait {
 	struct request request;
 	/* The program slept on a completion channel, and may have read the event late. */
 	bool ended_in_event;
+	bool was_flushed; /* so it never succeeded */
 };
 
 /* A failed ibv_modify_qp(). */
