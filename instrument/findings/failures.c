@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "records/figures.h"
 #include "rules.h"
 #include "statuses/statuses.h"
 
@@ -14,6 +15,8 @@
 #define TIMEOUT_STRETCH 4
 /* A program may read an event and a completion in either order, and in different threads. */
 #define EVENT_SLACK_NS MILLISECONDS(2000)
+/* What is seen within this time of a failure is taken to have held at the failure. */
+#define RECENT_NS MILLISECONDS(10000)
 
 static const struct remedy by_status = { "connections_failed", "unknown", NULL };
 static const struct remedy by_program = { "connections_failed", "application", NULL };
@@ -127,14 +130,28 @@ static bool was_posted_after(const struct qp_record *record, uint64_t time)
 	return record->first_error.is_request_known && record->first_error.request.posted > time;
 }
 
+/* A requester's timeout does not end its responder, and this one has no request that could have. */
+static bool has_left_unanswered(const struct verbs_report *report,
+				const struct qp_record *responder,
+				const struct qp_record *requester)
+{
+	return is_unanswered(requester->first_error.status) && !responder->first_error.status &&
+	       !responder->identity.is_iwarp && !queue_outstanding(&responder->send) &&
+	       report_ns_between(report, failure_time(requester), failure_time(responder)) <=
+		       RECENT_NS;
+}
+
 /* A time is that of a poll, so the end that failed first may well be the later to tell of it. */
-static bool is_origin(const struct reported_qp *qp, const struct reported_qp *other)
+static bool is_origin(const struct verbs_report *report, const struct reported_qp *qp,
+		      const struct reported_qp *other)
 {
 	const struct qp_record *own = &qp->record, *far = &other->record;
 	uint64_t time = failure_time(own), far_time = failure_time(far);
 
-	if (!far_time)
+	if (!far_time || has_left_unanswered(report, own, far))
 		return true;
+	if (has_left_unanswered(report, far, own))
+		return false;
 	if (depth_of(own) != depth_of(far) && !was_posted_after(own, far_time) &&
 	    !was_posted_after(far, time))
 		return depth_of(own) > depth_of(far);
@@ -255,6 +272,10 @@ static const struct remedy *choose_remedy(const struct evidence *evidence,
 
 	if (of_device)
 		return of_device;
+	if (is_unanswered(status) && port_is_down(evidence, qp) &&
+	    report_ns_between(evidence->report, qp->record.first_error.time,
+			      evidence->report->now) <= RECENT_NS)
+		return &remedy_port_down;
 	if (is_unanswered(status) && other) {
 		if (went_first(evidence->report, &qp->record, other))
 			return &peer_gone;
@@ -332,6 +353,8 @@ static void say_error(const struct verbs_report *report, struct verdict *verdict
 	say_vendor_code(verdict, error);
 	if (is_unanswered(error->status) && !record->gaps && !has_any_success(record))
 		say(verdict, "; no request of this QP had completed before");
+	if (record->errors > 1)
+		say(verdict, "; %s followed", count_of(record->errors - 1, "more error").chars);
 	if (record->flushed)
 		say(verdict, "; %s flushed", count_of(record->flushed, "other request").chars);
 }
@@ -367,7 +390,7 @@ static void say_own_end(const struct verbs_report *report, struct verdict *verdi
 		say(verdict, "; the program read %s", event->text);
 	if (verdict->remedy == &remedy_device_failed)
 		say(verdict, "; the device failed (IBV_EVENT_DEVICE_FATAL)");
-	if (verdict->remedy == &remedy_port_down)
+	if (blame_device(report, verdict->qp) == &remedy_port_down)
 		say(verdict, "; a port of the device had gone down (IBV_EVENT_PORT_ERR)");
 }
 
@@ -397,19 +420,29 @@ static void say_other_end(const struct verbs_report *report, const struct report
 		say(verdict, "saw no error");
 }
 
+/* On EFA an error does not stop the QP, and libfabric sends again after this one. */
+static bool is_routine(const struct qp_record *record)
+{
+	return record->first_error.status == IBV_WC_RNR_RETRY_EXC_ERR &&
+	       record->send.last_completed > record->first_error.time &&
+	       vendor_identify(record->identity.vendor_id, record->identity.device) ==
+		       VENDOR_AMAZON;
+}
+
 void judge_failed_qp(const struct evidence *evidence, const struct reported_qp *qp,
 		     struct verdict *verdict)
 {
 	const struct reported_qp *other = other_end(evidence, qp);
 	uint64_t time = failure_time(&qp->record);
 
-	if (!time || (other && !is_origin(qp, other)))
+	if (!time || (other && !is_origin(evidence->report, qp, other)))
 		return;
 	if (other)
 		time = earlier(time, failure_time(&other->record));
 	begin_verdict(verdict, qp);
 	verdict->remedy = choose_remedy(evidence, qp);
-	verdict->severity = verdict->remedy == &closed ? HWCNT_NOTE : HWCNT_CRITICAL;
+	if (verdict->remedy != &closed && !is_routine(&qp->record))
+		verdict->severity = HWCNT_CRITICAL;
 	verdict->weight = weigh_time(CLASS_FAILURE, evidence->report, time);
 	verdict->is_of_device =
 		verdict->remedy == &remedy_device_failed || verdict->remedy == &remedy_port_down;

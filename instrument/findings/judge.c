@@ -2,6 +2,7 @@
 /* Applies the rules to each QP and process, and makes one finding of each fault. */
 #include <ctype.h>
 #include <errno.h>
+#include <infiniband/verbs.h>
 
 #include "judge.h"
 #include "rules.h"
@@ -93,7 +94,7 @@ static void judge_process(const struct evidence *evidence, const struct process_
 
 static bool is_by_peer(const struct verdict *verdict)
 {
-	return !verdict->is_of_device && verdict->severity != HWCNT_NOTE;
+	return !verdict->is_of_device && (verdict->severity != HWCNT_NOTE || verdict->is_waiting);
 }
 
 static int compare_numbers(uint64_t a, uint64_t b)
@@ -114,6 +115,7 @@ static int compare_faults(const struct verdict *a, const struct verdict *b)
 
 	order = order ?: compare_numbers(a->severity, b->severity);
 	order = order ?: compare_numbers(a->error, b->error);
+	order = order ?: compare_numbers(a->is_waiting, b->is_waiting);
 	order = order ?: strcmp(a->device, b->device);
 	if (order || !is_by_peer(a))
 		return order;
@@ -181,18 +183,44 @@ static void say_others(struct verdict *verdict, size_t others)
 		say(verdict, " to that peer");
 }
 
-static void add_findings(struct hwcnt_findings *findings, struct verdicts *verdicts)
+/* A program gives up at its first error, while its other QPs to that peer are still retrying. */
+static size_t absorb_waits(struct verdicts *verdicts, const struct verdict *failure)
+{
+	size_t count = 0;
+
+	if (failure->status != IBV_WC_RETRY_EXC_ERR)
+		return 0;
+	for (size_t i = 0; i < verdicts->count; i++) {
+		struct verdict *wait = &verdicts->items[i];
+
+		if (wait->is_waiting && !wait->is_absorbed &&
+		    !strcmp(wait->device, failure->device) &&
+		    !compare_peers(&wait->qp->record.identity, &failure->qp->record.identity)) {
+			wait->is_absorbed = true;
+			count++;
+		}
+	}
+	return count;
+}
+
+/* Leaves the heaviest verdict of each fault. */
+static void fold(struct verdicts *verdicts)
 {
 	struct verdict *items = verdicts->items;
 
 	if (verdicts->count)
 		qsort(items, verdicts->count, sizeof(*items), compare_for_folding);
-	for (size_t first = 0, end = 0; first < verdicts->count; first = end) {
-		while (end < verdicts->count && !compare_faults(&items[first], &items[end]))
-			end++;
+	for (size_t first = 0, end; first < verdicts->count; first = end) {
+		size_t waits = absorb_waits(verdicts, &items[first]);
+
+		for (end = first + 1;
+		     end < verdicts->count && !compare_faults(&items[first], &items[end]); end++)
+			items[end].is_absorbed = true;
 		if (end - first > 1)
 			say_others(&items[first], end - first - 1);
-		add_finding(findings, &items[first], first);
+		if (waits)
+			say(&items[first], "; %s to that peer had no answer yet",
+			    count_of(waits, "more QP").chars);
 	}
 }
 
@@ -205,7 +233,10 @@ static int find_all(const struct evidence *evidence, struct hwcnt_findings *find
 		judge_qp(evidence, &report->qps[i], &verdicts);
 	for (size_t i = 0; i < report->process_count; i++)
 		judge_process(evidence, &report->processes[i].record, &verdicts);
-	add_findings(findings, &verdicts);
+	fold(&verdicts);
+	for (size_t i = 0; i < verdicts.count; i++)
+		if (!verdicts.items[i].is_absorbed)
+			add_finding(findings, &verdicts.items[i], i);
 	free(verdicts.items);
 	return verdicts.out_of_memory ? -ENOMEM : hwcnt_findings_finish(findings, NULL);
 }

@@ -92,8 +92,7 @@ void judge_registration(const struct evidence *evidence, const struct process_re
 {
 	const struct failed_registration *failure = &process->first_failed_registration;
 
-	/* NCCL registers no bytes, to find out whether a device takes dma-buf. */
-	if (!failure->error || (!failure->length && process->failed_registrations <= 1))
+	if (!failure->error)
 		return;
 	begin_process_verdict(verdict, process, failure->device);
 	verdict->remedy = remedy_for(failure);

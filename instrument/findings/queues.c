@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Posts that failed, and receive queues that ran empty. */
-#include <inttypes.h>
 #include <string.h>
 
 #include "records/figures.h"
@@ -8,6 +7,8 @@
 
 /* A program that still runs may be about to post again. */
 #define PATIENCE_NS MILLISECONDS(500)
+/* A receiver that was without a CPU for a moment empties a deep queue more rarely than this. */
+#define MESSAGES_PER_EMPTYING 100
 
 static const struct remedy refused = {
 	"post_refused", "application",
@@ -133,6 +134,12 @@ static bool has_held_up_other_end(const struct evidence *evidence, const struct 
 	return stall.severity == HWCNT_WARNING;
 }
 
+static bool is_often_empty(const struct qp_record *record)
+{
+	return record->ran_empty * MESSAGES_PER_EMPTYING >=
+	       record->tallies[OPERATION_RECEIVE].messages;
+}
+
 static bool is_over_limit(const struct evidence *evidence, const struct qp_identity *identity,
 			  uint64_t packets)
 {
@@ -170,6 +177,7 @@ void judge_receive_queue(const struct evidence *evidence, const struct reported_
 	}
 	say(verdict, "; on the whole port, %s found no receive (out_of_buffer)",
 	    count_of(turned_away, "packet").chars);
-	if (was_refilled && is_deep && is_over_limit(evidence, &record->identity, turned_away))
+	if (was_refilled && is_deep && is_often_empty(record) &&
+	    is_over_limit(evidence, &record->identity, turned_away))
 		verdict->severity = HWCNT_WARNING;
 }

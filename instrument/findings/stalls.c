@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /*
  * Requests that wait for long. A request has waited only until the program last found its CQ empty,
- * or for as long as it slept on the CQ's channel. So a completion that nobody polls is no stall.
+ * or for as long as it slept on the CQ's channel. A completion that nobody polls is no stall.
  */
 #include <infiniband/verbs.h>
 
@@ -44,11 +44,19 @@ static const struct remedy unexplained = {
 	"See whether the peer runs and posts receives, and run 'hwcnt check' on both hosts."
 };
 
+/* What the program did during a wait. */
+enum watch {
+	WATCH_POLLED,
+	WATCH_SLEPT, /* so it may only have been late to read the event */
+	WATCH_NONE,
+};
+
 struct stall {
 	uint64_t ns;
 	struct request request;
-	bool is_outstanding;
-	bool has_slept; /* so the program may only have been late to read the event */
+	bool is_outstanding; /* or it was, until a disconnection flushed it */
+	bool was_flushed;
+	enum watch watch;
 };
 
 static uint64_t median_ns(const struct verbs_report *report, const struct qp_record *record)
@@ -119,9 +127,14 @@ static struct stall find_present_wait(const struct verbs_report *report,
 		stall.ns = report_ns_between(report, stall.request.posted, end);
 	if (stall.ns < SHORTEST_HANG_NS && is_asleep(&qp->send_cq, &stall.request)) {
 		stall.ns = report_ns_between(report, stall.request.posted, end);
-		stall.has_slept = true;
+		stall.watch = WATCH_SLEPT;
 	}
 	return stall;
+}
+
+static bool is_hang(const struct stall *stall)
+{
+	return stall->ns >= SHORTEST_HANG_NS + stall->request.length * (uint64_t)NS_PER_BYTE;
 }
 
 /* Returns false if no wait is long enough to look at. */
@@ -134,11 +147,15 @@ static bool find_stall(const struct verbs_report *report, const struct reported_
 	if (!are_requests_seen(record))
 		return false;
 	*stall = find_present_wait(report, qp);
-	if (stall->ns >= SHORTEST_HANG_NS + stall->request.length * (uint64_t)NS_PER_BYTE)
+	if (is_hang(stall))
 		return true;
 	*stall = (struct stall){ .ns = report_ns_between(report, 0, wait->ticks),
 				 .request = wait->request,
-				 .has_slept = wait->ended_in_event };
+				 .is_outstanding = wait->was_flushed,
+				 .was_flushed = wait->was_flushed,
+				 .watch = wait->ended_in_event ? WATCH_SLEPT : WATCH_POLLED };
+	if (stall->was_flushed)
+		return is_hang(stall);
 	return stall->ns >= SHORTEST_STALL_NS + transfer_ns(record, &stall->request);
 }
 
@@ -166,8 +183,26 @@ static bool is_undelivered(const struct qp_record *record, const struct reported
 					      record->tallies[OPERATION_SEND].messages;
 }
 
+/* A program that waits for an answer may poll only its receive queue's CQ. */
+static bool find_undelivered(const struct evidence *evidence, const struct reported_qp *qp,
+			     struct stall *stall)
+{
+	const struct reported_qp *other = other_end(evidence, qp);
+
+	if (!other || !are_requests_seen(&qp->record) || qp->record.stopped)
+		return false;
+	*stall = find_present_wait(evidence->report, qp);
+	stall->ns = report_ns_between(evidence->report, stall->request.posted, qp->end);
+	stall->watch = WATCH_NONE;
+	return stall->request.posted && is_send(stall) && is_hang(stall) &&
+	       is_undelivered(&qp->record, other);
+}
+
 static bool has_no_receive(const struct qp_record *record)
 {
+	/* Disconnecting empties the queue too. */
+	if (record->flushed || record->stopped || record->last_reset)
+		return false;
 	return !record->gaps && !record->identity.has_srq && !queue_outstanding(&record->receive);
 }
 
@@ -200,7 +235,9 @@ static bool is_proven(const struct evidence *evidence, const struct reported_qp 
 	const struct qp_identity *identity = &qp->record.identity;
 	const struct reported_qp *other = other_end(evidence, qp);
 
-	if (stall->has_slept)
+	if (stall->watch == WATCH_NONE)
+		return false;
+	if (stall->watch == WATCH_SLEPT)
 		return stall->is_outstanding && other && is_send(stall) &&
 		       is_undelivered(&qp->record, other);
 	/* A software device works only while the processes run, and a card by itself. */
@@ -208,13 +245,14 @@ static bool is_proven(const struct evidence *evidence, const struct reported_qp 
 	       vendor_identify(identity->vendor_id, identity->device) != VENDOR_UNKNOWN;
 }
 
-static bool stands_out(const struct stall *stall, uint64_t usual, bool is_explained)
+static bool stands_out(const struct stall *stall, uint64_t usual, const struct remedy *remedy)
 {
-	if (is_explained && stall->ns >= LONG_STALL_NS)
+	if (remedy != &unexplained && stall->ns >= LONG_STALL_NS)
 		return true;
 	if (stall->is_outstanding)
 		return stall->ns >= HANG_FACTOR * usual;
-	if (!is_explained && stall->ns < SHORTEST_UNPROVEN_NS)
+	/* A few RNR NAKs are common, and cost little. */
+	if (remedy != &lost && stall->ns < SHORTEST_UNPROVEN_NS)
 		return false;
 	return stall->ns >= STALL_FACTOR * usual;
 }
@@ -230,6 +268,8 @@ static void say_wait(struct verdict *verdict, const struct stall *stall, uint64_
 	    describe_peer(is_read ? "from" : "to", &qp->record.identity).chars);
 	if (!stall->is_outstanding)
 		say(verdict, "waited %s before it succeeded", time.chars);
+	else if (stall->was_flushed)
+		say(verdict, "had waited %s when a disconnection flushed it", time.chars);
 	else if (qp->has_ended)
 		say(verdict, "had waited %s, and was still outstanding at the end", time.chars);
 	else
@@ -249,9 +289,12 @@ static void say_reason(struct verdict *verdict, const struct stall *stall)
 		say(verdict, "; the other end was gone before it was posted");
 	if (is_rnr && stall->is_outstanding && identity->rnr_retry_count == RNR_RETRY_FOREVER)
 		say(verdict, "; with rnr_retry 7 a request waits for a receive for ever");
-	if (verdict->severity != HWCNT_NOTE)
+	if (stall->watch == WATCH_NONE)
+		say(verdict,
+		    "; the program has not polled for it, but the other end has not received it either");
+	if (verdict->severity != HWCNT_NOTE || stall->watch == WATCH_NONE)
 		return;
-	if (stall->has_slept)
+	if (stall->watch == WATCH_SLEPT)
 		say(verdict, "; the program may only have been late to read its CQ's event");
 	else
 		say(verdict, "; either end may only have been stopped, or without a CPU");
@@ -260,23 +303,28 @@ static void say_reason(struct verdict *verdict, const struct stall *stall)
 void judge_stall(const struct evidence *evidence, const struct reported_qp *qp,
 		 struct verdict *verdict)
 {
+	const struct reported_qp *other = other_end(evidence, qp);
 	const struct remedy *remedy;
 	struct stall stall;
 	uint64_t usual;
 
-	if (!find_stall(evidence->report, qp, &stall))
+	if (!find_stall(evidence->report, qp, &stall) && !find_undelivered(evidence, qp, &stall))
 		return;
 	remedy = choose_remedy(evidence, qp, &stall);
 	usual = usual_ns(evidence, &qp->record);
-	if (!stands_out(&stall, usual, remedy != &unexplained))
+	if (!stands_out(&stall, usual, remedy))
 		return;
 
 	begin_verdict(verdict, qp);
 	verdict->remedy = remedy;
 	verdict->weight = weight_of(&stall);
+	verdict->is_waiting = stall.is_outstanding;
 	if (remedy != &unexplained || is_proven(evidence, qp, &stall))
 		verdict->severity = HWCNT_WARNING;
 	say_wait(verdict, &stall, usual);
 	say_reason(verdict, &stall);
+	if (remedy == &not_ready && other && other->record.ran_empty)
+		say(verdict, "; the other end's receive queue ran empty %s",
+		    count_of(other->record.ran_empty, "time").chars);
 	say(verdict, "%s", describe_port(evidence, qp).chars);
 }

@@ -29,6 +29,8 @@ struct verdict {
 	const struct reported_qp *qp; /* or NULL for a verdict on a process */
 	const char *device;
 	bool is_of_device; /* so it is one fault whatever the peers are */
+	bool is_waiting; /* for a request that is outstanding */
+	bool is_absorbed; /* by another of the same fault */
 	char text[1024];
 };
 

@@ -397,8 +397,7 @@ struct hwcnt_kind {
 enum hwcnt_subject {
 	HWCNT_SUBJECT_PORT, /* @device and @port. With no @device, the whole host */
 	HWCNT_SUBJECT_CABLE, /* those two, and from @node to @peer_port */
-	HWCNT_SUBJECT_CONNECTION, /* @requester and @responder. With no addresses, a whole capture
-				   */
+	HWCNT_SUBJECT_CONNECTION, /* @requester and @responder. With neither, a whole capture */
 	HWCNT_SUBJECT_HOSTS, /* @hosts, and @device and @port where all share them */
 	HWCNT_SUBJECT_LINKS, /* @links */
 };

@@ -32,6 +32,10 @@ def setUpModule():
 
 
 class Programs(unittest.TestCase):
+    def launcher(self):
+        """What starts the pair, inside the run."""
+        return ()
+
     def pair(self, server, client, is_ready=TCP_LISTENS, options=(), **environment):
         """Returns what the client prints."""
         if is_ready == CM_LISTENS:
@@ -40,9 +44,9 @@ class Programs(unittest.TestCase):
             output = Path(directory, "client.log")
             with output.open("w") as log:
                 result = subprocess.run(
-                    [*UNPRIVILEGED, os.environ["HWCNT"], "run", *options, "--", "sh", "-c", PAIR,
-                     "sh", server, client, is_ready], cwd=directory, stdout=log, stderr=log,
-                    env=os.environ | environment, timeout=PATIENCE_S, check=False)
+                    [*UNPRIVILEGED, os.environ["HWCNT"], "run", *options, "--", *self.launcher(),
+                     "sh", "-c", PAIR, "sh", server, client, is_ready], cwd=directory, stdout=log,
+                    stderr=log, env=os.environ | environment, timeout=PATIENCE_S, check=False)
             self.assertEqual(result.returncode, 0, output.read_text())
             return output.read_text()
 

@@ -29,6 +29,9 @@ set_property(TEST instrument.vendors APPEND PROPERTY ENVIRONMENT
   VENDOR_PLUGIN=$<TARGET_FILE:vendor_plugin>)
 if(NOT HWCNT_SANITIZE)
   add_python_test(instrument.ucx NAMESPACE test_vendors.Ucx)
+  add_python_test(instrument.findings NAMESPACE test_findings)
+  set_property(TEST instrument.findings APPEND PROPERTY ENVIRONMENT
+    TELL_LISTENING=$<TARGET_FILE:tell_listening> PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/embedded)
 endif()
 
 add_executable(stat_subject stat_subject.c)

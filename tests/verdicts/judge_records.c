@@ -25,6 +25,7 @@ struct member {
 #define OF_QP(path) MEMBER(reported_qp, path, #path)
 #define OF_RECORD(path) MEMBER(reported_qp, record.path, #path)
 #define OF_PROCESS(path) MEMBER(process_record, path, #path)
+/* NOLINTBEGIN(bugprone-macro-parentheses): the argument is the path to a member. */
 #define OF_REQUEST(path)                                                           \
 	OF_RECORD(path.posted), OF_RECORD(path.length), OF_RECORD(path.operation), \
 		OF_RECORD(path.is_signalled)
@@ -38,6 +39,7 @@ struct member {
 		OF_RECORD(path.posted_when_full), OF_RECORD(path.unsignalled_when_full),          \
 		OF_RECORD(path.refused), OF_RECORD(path.first_refused),                           \
 		OF_RECORD(path.first_refusal), OF_REQUEST(path.next_signalled)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static const struct member qp_members[] = {
 	OF_QP(pid),
@@ -73,7 +75,9 @@ static const struct member qp_members[] = {
 	OF_QUEUE(receive),
 	OF_RECORD(longest_wait.ticks),
 	OF_RECORD(longest_wait.ended_in_event),
+	OF_RECORD(longest_wait.was_flushed),
 	OF_REQUEST(longest_wait.request),
+	MEMBER(reported_qp, record.tallies[OPERATION_RECEIVE].messages, "received"),
 	OF_RECORD(ran_empty),
 	OF_RECORD(was_left_empty),
 	OF_RECORD(flushed),

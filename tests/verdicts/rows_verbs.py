@@ -20,8 +20,8 @@ def change(number, to=RTR, **members):
     return within("failed_change", time=SECOND, error=number, to=to, **{"from": INIT}, **members)
 
 
-def registration(number, length=1 << 20, limit=65536, **members):
-    return process(within("first_failed_registration", time=SECOND, error=number, length=length,
+def registration(number, limit=65536, **members):
+    return process(within("first_failed_registration", time=SECOND, error=number, length=1 << 20,
                           memlock_limit=limit, pinned=8192, **members), failed_registrations=1)
 
 
@@ -66,11 +66,18 @@ ROWS = [
         "critical connections_failed application",
         qp(error(REM_INV_REQ)) + other_end(error(LOC_LEN, 3 * SECOND, 0, queue=RECEIVE_QUEUE)),
         DISCONNECTED, '"text": "on QP 18 .*IBV_WC_LOC_LEN_ERR.*IBV_WC_REM_INV_REQ_ERR'),
+    row("a responder that fails, and is the last to tell of it", "critical connections_failed unknown",
+        qp(error(RETRY_EXC)) + other_end(flush(3 * SECOND)), DISCONNECTED,
+        '"text": "on QP 18 .*IBV_WC_WR_FLUSH_ERR.*IBV_WC_RETRY_EXC_ERR'),
     row("a local error in the other end's teardown", "critical connections_failed unknown",
         qp(error(RETRY_EXC)) + other_end(error(LOC_PROT, 4 * SECOND, 3 * SECOND)), qp(),
         '"text": "on QP 17 '),
     row("no receive, and few retries", "critical receiver_not_ready application",
         qp(error(RNR_RETRY_EXC)), qp() + port(rnr_nak_retry_err=3)),
+    row("no receive, on a card whose QPs go on", "critical receiver_not_ready application",
+        qp(error(RNR_RETRY_EXC), send__last_completed=END),
+        qp(error(RNR_RETRY_EXC), send__last_completed=END, identity__device="efa_0",
+           identity__vendor_id=0x1d0f)),
     row("flushes before the program disconnected", "critical connections_failed unknown",
         qp(flush(), stopped=3 * SECOND), qp(flush(), IWARP), "IBV_WC_WR_FLUSH_ERR"),
     row("an iWARP connection that closed under a send", "note connections_failed unknown",
@@ -80,6 +87,8 @@ ROWS = [
     row("one dead peer of many QPs", "critical connections_failed unknown",
         "".join(qp(error(RETRY_EXC, 3 * SECOND - n), number=100 + n) for n in range(200)), qp(),
         "on QP 299 .* the same on 199 more QPs to that peer"),
+    row("a program that gives up while other QPs still retry", "critical connections_failed unknown",
+        qp(error(RETRY_EXC)) + qp(outstanding(), polled(END), number=19), qp(), "1 more QP .* no answer yet"),
     row("a device that fails under its QPs", "critical device_failed host",
         qp(flush()) + qp(flush(), number=19, peer=3) + event(DEVICE_FATAL), DISCONNECTED,
         "QP 1[79] .*IBV_EVENT_DEVICE_FATAL"),
@@ -108,8 +117,15 @@ ROWS = [
         qp(polled(END), send__posted=5)),
     row("a hung request, and queues that are not seen", "warning request_stalled unknown",
         qp(outstanding(), polled(END)), qp(outstanding(), polled(END), gaps=1)),
+    row("a hung request that the disconnection flushed", "warning request_stalled unknown",
+        qp(waited(5 * SECOND, was_flushed=1), flush(7 * SECOND), stopped=6 * SECOND) +
+        other_end(flush(7 * SECOND), stopped=6 * SECOND),
+        qp(waited(300 * MS, was_flushed=1), flush(), stopped=1300 * MS), "a disconnection flushed it"),
     row("a sleeper whose send is not delivered", "warning request_stalled unknown",
         qp(outstanding(), ASLEEP) + other_end(RECEIVES), qp(outstanding(operation=WRITE), ASLEEP)),
+    row("a send that nobody polls for, or receives", "warning request_stalled peer",
+        qp(outstanding()) + other_end(RECEIVES) + port(rnr_nak_retry_err=900),
+        qp(outstanding()) + other_end(RECEIVES, received=1) + port(rnr_nak_retry_err=900), "not polled"),
     row("a send that waits for a receive", "warning request_stalled application",
         qp(outstanding(), polled(END)) + other_end(ran_empty=1, was_left_empty=1) + port(out_of_buffer=900),
         qp(outstanding(END - MS), polled(END)) + other_end(), "the other end has no receive posted"),
@@ -117,6 +133,9 @@ ROWS = [
     row("a receive queue that was empty when messages came", "warning receiver_not_ready application",
         emptied(5, 16) + port(out_of_buffer=100), emptied(5000, 1) + port(out_of_buffer=100),
         "ran empty 5 times"),
+    row("a receive queue that is often empty", "warning receiver_not_ready application",
+        emptied(50, 16, received=1000) + port(out_of_buffer=100),
+        emptied(50, 1024, received=100000) + port(out_of_buffer=100)),
     row("a receive queue that ran empty", "note receiver_not_ready application",
         emptied(5, 16), emptied(1, 16, was_left_empty=1) + emptied(5000, 1)),
     row("a send queue that the program overfilled", "warning queue_full application",
@@ -135,7 +154,7 @@ ROWS = [
         qp(change(ETIMEDOUT)), qp(change(ETIMEDOUT, has_recovered=1)) + qp(change(EINVAL, ERR))),
     row("a low memlock limit", "critical registration_failed host",
         registration(ENOMEM, exceeds_limit=1),
-        registration(EINVAL, length=0) + registration(ENOMEM, exceeds_limit=1, has_recovered=1),
+        registration(ENOMEM, exceeds_limit=1, has_recovered=1),
         "1048576 bytes.* memlock limit is 64 KiB"),
     row("no memory, and no limit", "warning registration_failed unknown",
         registration(ENOMEM, limit=2**64 - 1), registration(EFAULT) + qp(created=2 * SECOND),
