@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 hwcnt_part(instrument_preload SOURCES ${sources}
-  USES hwcnt_util hwcnt_verbs_release provider_loader provider_run_file provider_states provider_table
+  USES hwcnt_contract hwcnt_util hwcnt_verbs_release provider_loader provider_run_file provider_states provider_table
     instrument_calls instrument_records)
 target_include_directories(instrument_preload PRIVATE ${IBVERBS_INCLUDE_DIRS})
 target_compile_options(instrument_preload PRIVATE -fvisibility=hidden)

@@ -8,6 +8,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include <hwcnt/cmd.h>
+
 #include "preload.h"
 #include "states/transitions.h"
 
@@ -242,6 +244,9 @@ static bool check_grh(const struct attempt *attempt)
 	if (!(attempt->mask & IBV_QP_AV) || attempt->attr->ah_attr.is_global ||
 	    !follows_specification(attempt->qp))
 		return false;
+	/* The embedded device takes such a path to mean its own port. */
+	if (attempt->device.vendor_id == HWCNT_VENDOR_ID)
+		return false;
 	if (attempt->port.link_layer == IBV_LINK_LAYER_ETHERNET)
 		return blame(attempt, "ah_attr.is_global",
 			     "it is 0, and RoCE needs a GRH, with a GID index and the peer's GID");
@@ -308,8 +313,8 @@ void diagnose_change(const struct tracked_qp *qp, const struct ibv_qp_attr *attr
 		check_gids(&attempt);
 		return;
 	}
-	if (check_transition(&attempt) || check_ports(&attempt) || check_values(&attempt) ||
-	    check_gids(&attempt) || check_grh(&attempt))
+	if (check_transition(&attempt) || check_ports(&attempt) || check_gids(&attempt) ||
+	    check_grh(&attempt) || check_values(&attempt))
 		return;
 	check_doubtful_values(&attempt);
 }

@@ -133,10 +133,12 @@ const char *find_message(const char *text)
 
 const char *find_message_end(const char *message)
 {
-	regmatch_t start = {};
+	const char *next = NULL;
+	regmatch_t start;
 
-	regexec(&patterns[START], message, 1, &start, 0);
-	return find_message(message + start.rm_eo) ?: message + strlen(message);
+	if (!regexec(&patterns[START], message, 1, &start, 0))
+		next = find_message(message + start.rm_eo);
+	return next ?: message + strlen(message);
 }
 
 static void parse_origin(const char *prefix, struct logged_error *error)

@@ -124,12 +124,17 @@ static void wrong_values(void **unused)
 {
 	ASSERT_BAD_VALUE(IBV_QPS_INIT, port_num, 0, "it is 0");
 	ASSERT_BAD_VALUE(IBV_QPS_RTR, ah_attr.port_num, 9, "it is 9");
-	ASSERT_BAD_VALUE(IBV_QPS_RTR, path_mtu, 1024, "it is 1024");
+	ASSERT_BAD_VALUE(IBV_QPS_RTR, path_mtu, 6, "it is 6");
 	ASSERT_BAD_VALUE(IBV_QPS_RTS, max_rd_atomic, 255, "it is 255");
+	/* Soft-RoCE accepts the rest, or refuses it for the lack of a GRH. */
+	if (silent_address)
+		return;
 	ASSERT_BAD_VALUE(IBV_QPS_RTR, max_dest_rd_atomic, 255, "it is 255");
-	/* Soft-RoCE takes any. */
-	if (!silent_address)
-		ASSERT_BAD_VALUE(IBV_QPS_INIT, pkey_index, 5, "it is 5");
+	ASSERT_BAD_VALUE(IBV_QPS_INIT, pkey_index, 5, "it is 5");
+	prepare(IBV_QPS_RTR);
+	attr.ah_attr.is_global = 0;
+	attr.path_mtu = 1024;
+	assert_blamed(masks[IBV_QPS_RTR], "path_mtu", "it is 1024");
 }
 
 static void wrong_gids(void **unused)
@@ -143,9 +148,9 @@ static void wrong_gids(void **unused)
 
 static void first_failure_stays_until_it_recovers(void **unused)
 {
-	ASSERT_BAD_VALUE(IBV_QPS_RTR, path_mtu, 0, "it is 0");
+	ASSERT_BAD_VALUE(IBV_QPS_RTR, path_mtu, 6, "it is 6");
 	attr.path_mtu = 9;
-	assert_blamed(masks[IBV_QPS_RTR], "path_mtu", "it is 0");
+	assert_blamed(masks[IBV_QPS_RTR], "path_mtu", "it is 6");
 	attr.qp_state = IBV_QPS_INIT;
 	assert_int_equal(ibv_modify_qp(qp, &attr, masks[IBV_QPS_INIT]), 0);
 	assert_false(change()->has_recovered);
@@ -184,6 +189,10 @@ static void failed_registrations(void **unused)
 static void what_only_the_kernel_refuses(void **unused)
 {
 	ASSERT_BAD_VALUE(IBV_QPS_RTR, ah_attr.is_global, 0, "RoCE needs a GRH");
+	prepare(IBV_QPS_RTR);
+	attr.ah_attr.is_global = 0;
+	attr.path_mtu = 0;
+	assert_blamed(masks[IBV_QPS_RTR], "ah_attr.is_global", "GRH");
 	ASSERT_BAD_VALUE(IBV_QPS_RTS, timeout, 32, "at most 31");
 	prepare(IBV_QPS_RTR);
 	inet_pton(AF_INET, silent_address, attr.ah_attr.grh.dgid.raw + 12);
