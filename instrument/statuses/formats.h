@@ -3,7 +3,7 @@
 #ifndef HWCNT_STATUSES_FORMATS_H
 #define HWCNT_STATUSES_FORMATS_H
 
-#include "log.h"
+#include "logged_error.h"
 
 /* Compiles the patterns, which all the rest needs. Returns false if memory runs out. */
 bool prepare_formats(void);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "formats.h"
+#include "log.h"
 #include "util/array.h"
 
 #define ESCAPE '\033'

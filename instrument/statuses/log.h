@@ -6,36 +6,9 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-#include "statuses.h"
+#include "logged_error.h"
 
 #define LOG_MAX_ERRORS 100000
-#define LOG_FIELD_SIZE 72
-
-enum log_writer {
-	WRITER_OTHER,
-	WRITER_NCCL, /* RCCL and the plug-ins too */
-	WRITER_UCX,
-};
-
-/* The strings are printable ASCII, and "" where the log does not tell. */
-struct logged_error {
-	enum log_writer writer;
-	const struct call_failure *call; /* NULL for a completion */
-	uint32_t status;
-	bool has_vendor_code;
-	uint32_t vendor_code;
-	enum vendor vendor;
-	char host[LOG_FIELD_SIZE];
-	char pid[LOG_FIELD_SIZE];
-	char device[LOG_FIELD_SIZE];
-	char gid[LOG_FIELD_SIZE];
-	char qp[LOG_FIELD_SIZE];
-	char operation[LOG_FIELD_SIZE];
-	char peer[LOG_FIELD_SIZE]; /* NCCL gives the address of its socket, and UCX a GID or a LID
-				    */
-	char peer_gid[LOG_FIELD_SIZE]; /* only from NCCL */
-	char peer_qp[LOG_FIELD_SIZE];
-};
 
 /* In the log's order. The caller frees @errors. */
 struct error_log {
