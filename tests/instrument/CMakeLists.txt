@@ -89,3 +89,12 @@ target_link_libraries(test_failed_calls PRIVATE PkgConfig::CMOCKA PkgConfig::IBV
   instrument_records_headers provider_run_file provider_run_file_headers)
 add_test(NAME instrument.failed_calls
   COMMAND hwcnt run -- $<TARGET_FILE:hwcnt> stat --verbs -- $<TARGET_FILE:test_failed_calls> 1)
+
+# A guest runs the same program on Soft-RoCE and Soft-iWARP.
+add_executable(known_work known_work.c connection.c counter_set.c work.c
+  $<TARGET_OBJECTS:provider_run>)
+target_link_libraries(known_work PRIVATE hwcntdv PkgConfig::RDMACM provider_run_headers
+  hwcnt_contract_headers hwcnt_fw_headers hwcnt_util_headers hwcnt_firmware Threads::Threads)
+add_python_test(instrument.known_work NAMESPACE test_known_work)
+set_property(TEST instrument.known_work APPEND PROPERTY ENVIRONMENT
+  KNOWN_WORK=$<TARGET_FILE:known_work>)

@@ -71,6 +71,9 @@ add_guest_test(workloads_newest FULL COMMAND ${here}/workloads/start newest)
 add_guest_test(uplink_6.1 COMMAND ${here}/uplink/start 6.1 "^quick/")
 add_guest_test(uplink_newest FULL COMMAND ${here}/uplink/start newest)
 
+add_guest_test(instrument_6.1 COMMAND ${here}/instrument/start 6.1)
+add_guest_test(instrument_newest FULL COMMAND ${here}/instrument/start newest)
+
 add_guest_test(driver_6.12 SLUB_DEBUG FZP
   COMMAND ${vm} --kernel 6.12 -- ${here}/run ${here}/driver "^links/")
 add_guest_test(lifetimes_6.12 FULL SLUB_DEBUG FZP
