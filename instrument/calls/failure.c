@@ -98,6 +98,23 @@ static void retire(struct tracked_qp *qp, struct failure *failure)
 	}
 }
 
+static bool can_flush(struct queue *queue, uint64_t wr_id)
+{
+	bool can;
+
+	lock_take(&queue->retiring);
+	can = queue->has_failed || queue->evicted || queue_find(queue, wr_id, false) != NO_POSITION;
+	lock_release(&queue->retiring);
+	return can;
+}
+
+/* Soft-iWARP flushes a QP as it is destroyed, and gives its number to the next one. */
+static bool is_earlier_qps_flush(struct tracked_qp *qp, uint64_t wr_id)
+{
+	return !qp->has_srq && !can_flush(&qp->send, wr_id) && !can_flush(&qp->receive, wr_id) &&
+	       !(RECORD_GET(qp->record->gaps) & GAP_LOST_REQUESTS);
+}
+
 void count_failure(struct tracked_qp *qp, const struct tracked_cq *cq, const struct ibv_wc *wc,
 		   uint64_t now)
 {
@@ -111,6 +128,8 @@ void count_failure(struct tracked_qp *qp, const struct tracked_cq *cq, const str
 		.request.wr_id = wc->wr_id,
 	};
 
+	if (is_flush && is_earlier_qps_flush(qp, wc->wr_id))
+		return;
 	retire(qp, &failure);
 	if (is_flush && failure.request.posted)
 		note_wait(record, cq->record, &failure.request, true);

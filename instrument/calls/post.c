@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* ibv_post_send() and ibv_post_recv(). */
+#include <errno.h>
+
 #include "hooks.h"
 
 /* Not in the headers of every release. */
@@ -61,9 +63,35 @@ static uint64_t position_of_receive(const struct queue *queue, uint64_t start,
 	return start;
 }
 
+/*
+ * Soft-iWARP returns 0 if it accepts only the start of a list, and just its bad_wr tells. Other
+ * providers leave that alone when they succeed, so it may still be from an earlier call.
+ */
+static int post_sends(struct tracked_qp *qp, struct ibv_send_wr *wr, struct ibv_send_wr **bad_wr,
+		      struct ibv_send_wr **refused)
+{
+	static struct ibv_send_wr untouched;
+	struct ibv_send_wr *bad = &untouched;
+	int error = qp->context->real.post_send(qp->ibv, wr, bad_wr ? &bad : NULL);
+
+	*refused = NULL;
+	if (bad != &untouched) {
+		*bad_wr = bad;
+		*refused = bad;
+	}
+	return error;
+}
+
+/* For a provider that has not said why it refused the request at @position. */
+static int find_refusal(const struct queue *queue, uint64_t position)
+{
+	return position - queue_tail(queue) >= queue->record->depth ? ENOMEM : EINVAL;
+}
+
 int hook_post_send(struct ibv_qp *ibv, struct ibv_send_wr *wr, struct ibv_send_wr **bad_wr)
 {
 	struct tracked_qp *qp = find_qp(ibv);
+	struct ibv_send_wr *refused;
 	struct queue *queue;
 	uint64_t start;
 	int error;
@@ -76,10 +104,13 @@ int hook_post_send(struct ibv_qp *ibv, struct ibv_send_wr *wr, struct ibv_send_w
 	stage_sends(qp, wr);
 	queue_publish(queue);
 
-	error = qp->context->real.post_send(ibv, wr, bad_wr);
-	if (error) {
-		queue_withdraw(queue, position_of_send(queue, start, wr, bad_wr ? *bad_wr : NULL));
-		queue_note_refusal(queue, error, read_ticks(qp->clock));
+	error = post_sends(qp, wr, bad_wr, &refused);
+	if (error || refused) {
+		uint64_t position = position_of_send(queue, start, wr, refused);
+
+		queue_withdraw(queue, position);
+		queue_note_refusal(queue, error ?: find_refusal(queue, position),
+				   read_ticks(qp->clock));
 	} else if (qp->has_lost_request) {
 		mark_gap(qp->record, GAP_LOST_REQUESTS);
 	}
