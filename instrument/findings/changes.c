@@ -35,6 +35,24 @@ bool has_failed_change(const struct qp_record *record)
 	       !is_shutdown(record);
 }
 
+bool has_gone_on(const struct verbs_report *report, uint32_t pid, uint64_t time)
+{
+	for (size_t i = 0; i < report->qp_count; i++) {
+		const struct qp_record *record = &report->qps[i].record;
+
+		if (report->qps[i].pid != pid || has_failed_change(record))
+			continue;
+		if (record->created > time)
+			return true;
+		/* The flushes of a program that gives up are completions too. */
+		if (record->stopped > time || failure_time(record))
+			continue;
+		if (record->send.last_completed > time || record->receive.last_completed > time)
+			return true;
+	}
+	return false;
+}
+
 static bool is_unreachable(int error)
 {
 	return error == ETIMEDOUT || error == ENETUNREACH || error == EHOSTUNREACH;

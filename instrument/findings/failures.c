@@ -18,6 +18,12 @@
 /* What is seen within this time of a failure is taken to have held at the failure. */
 #define RECENT_NS MILLISECONDS(10000)
 
+const struct remedy remedy_device_failed = { "device_failed", "host",
+					     "Read the kernel's log, and run 'hwcnt check'." };
+const struct remedy remedy_port_down = {
+	"port_down", "unknown", "Run 'hwcnt check', and look at the cable and the switch's port."
+};
+
 static const struct remedy by_status = { "connections_failed", "unknown", NULL };
 static const struct remedy by_program = { "connections_failed", "application", NULL };
 static const struct remedy by_peer = { "connections_failed", "peer", NULL };

@@ -9,12 +9,6 @@
 
 #define KIB 1024
 
-const struct remedy remedy_device_failed = { "device_failed", "host",
-					     "Read the kernel's log, and run 'hwcnt check'." };
-const struct remedy remedy_port_down = {
-	"port_down", "unknown", "Run 'hwcnt check', and look at the cable and the switch's port."
-};
-
 static const struct remedy over_limit = {
 	"registration_failed", "host",
 	"Raise the memlock limit where the job starts: 'ulimit -l unlimited', LimitMEMLOCK=infinity in the unit of a launcher such as slurmd, or --ulimit memlock=-1 for a container."
@@ -31,24 +25,6 @@ static const struct remedy other_reason = {
 	"registration_failed", "unknown",
 	"Compare the length and the access flags with what 'ibv_devinfo -v' lists, and read the kernel's log."
 };
-
-bool has_gone_on(const struct verbs_report *report, uint32_t pid, uint64_t time)
-{
-	for (size_t i = 0; i < report->qp_count; i++) {
-		const struct qp_record *record = &report->qps[i].record;
-
-		if (report->qps[i].pid != pid || has_failed_change(record))
-			continue;
-		if (record->created > time)
-			return true;
-		/* The flushes of a program that gives up are completions too. */
-		if (record->stopped > time || failure_time(record))
-			continue;
-		if (record->send.last_completed > time || record->receive.last_completed > time)
-			return true;
-	}
-	return false;
-}
 
 static void begin_process_verdict(struct verdict *verdict, const struct process_record *process,
 				  const char *device)

@@ -7,6 +7,8 @@
 
 /* failures.c */
 
+extern const struct remedy remedy_device_failed, remedy_port_down;
+
 /* When the program first learnt that the QP had failed. 0 if it has not, or only disconnected. */
 uint64_t failure_time(const struct qp_record *record);
 /* Says nothing of a QP whose failure follows from that of its other end. */
@@ -16,6 +18,8 @@ void judge_failed_qp(const struct evidence *evidence, const struct reported_qp *
 /* changes.c */
 
 bool has_failed_change(const struct qp_record *record);
+/* Whether any QP of the process was made, or had a request succeed, after @time. */
+bool has_gone_on(const struct verbs_report *report, uint32_t pid, uint64_t time);
 void judge_change(const struct evidence *evidence, const struct reported_qp *qp,
 		  struct verdict *verdict);
 
@@ -40,10 +44,6 @@ void judge_receive_queue(const struct evidence *evidence, const struct reported_
 
 /* process.c */
 
-extern const struct remedy remedy_device_failed, remedy_port_down;
-
-/* Whether any QP of the process was made, or had a request succeed, after @time. */
-bool has_gone_on(const struct verbs_report *report, uint32_t pid, uint64_t time);
 void judge_registration(const struct evidence *evidence, const struct process_record *process,
 			struct verdict *verdict);
 void judge_device_event(const struct evidence *evidence, const struct process_record *process,
