@@ -64,8 +64,6 @@ void rehook_wr_complete(struct tracked_qp *qp);
 
 /* poll.c */
 int hook_poll(struct ibv_cq *ibv, int entries, struct ibv_wc *wc);
-int hook_arm(struct ibv_cq *ibv, int solicited_only);
-void hook_cq_event(struct ibv_cq *ibv);
 void hook_extended_cq(struct tracked_cq *cq);
 
 static inline uint64_t ticks_between(uint64_t start, uint64_t end)
@@ -96,6 +94,10 @@ enum failed_queue choose_queue(struct tracked_qp *qp, const struct tracked_cq *c
 /* shared_gaps.c. Both are under tracking_lock(). @gaps are a CQ's or an SRQ's. */
 void take_over_gaps(struct tracked_qp *qp);
 void add_gap(const struct tracked_context *context, uint32_t *gaps, enum qp_gap gap);
+
+/* channel.c */
+int hook_arm(struct ibv_cq *ibv, int solicited_only);
+void hook_cq_event(struct ibv_cq *ibv);
 
 /* cq.c. Those that change something are under tracking_lock(), and the others are not. */
 bool is_extended_cq(const struct tracked_context *context, struct ibv_cq *ibv);
