@@ -12,13 +12,15 @@ static void free_locks(struct queue *queue)
 	memset(&queue->retiring, 0, sizeof(queue->retiring));
 }
 
-static void adopt_cq_locked(struct tracked_cq *cq)
+void adopt_cq_locked(struct tracked_cq *cq)
 {
 	const struct recorder *recorder = cq->context->recorder;
 
 	if (!is_inherited(&cq->generation))
 		return;
 	memset(&cq->lock, 0, sizeof(cq->lock));
+	/* A QP that is found through this is taken to have been adopted. */
+	cq->last_qp = NULL;
 	if (recorder->is_shared)
 		cq->record = recorder->open_cq(cq) ?: &cq->private_record;
 	__atomic_store_n(&cq->generation, tracking_generation, __ATOMIC_RELEASE);

@@ -131,6 +131,7 @@ struct tracked_qp {
 	struct tracked_cq *receive_cq;
 	struct tracked_srq *srq; /* only with a clock */
 	bool has_srq;
+	bool has_cancellable_posts;
 
 	struct queue send;
 	struct queue receive;

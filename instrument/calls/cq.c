@@ -19,8 +19,10 @@ struct tracked_cq *track_cq(struct tracked_context *context, struct ibv_cq *ibv,
 	static uint64_t tracked;
 	struct tracked_cq *cq = map_find(key_of(ibv));
 
-	if (cq)
+	if (cq) {
+		adopt_cq_locked(cq);
 		return cq;
+	}
 	cq = allocate_lines(sizeof(*cq));
 	if (!cq)
 		return NULL;

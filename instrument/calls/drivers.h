@@ -24,6 +24,13 @@ static inline bool refuses_unsignalled_requests(uint32_t driver_id)
 	return driver_id == RDMA_DRIVER_EFA;
 }
 
+/* ibv_post_send() calls write() with no lock held, so a program may cancel a thread there. */
+static inline bool has_cancellable_posts(uint32_t driver_id)
+{
+	return driver_id == RDMA_DRIVER_RXE || driver_id == RDMA_DRIVER_HFI1 ||
+	       driver_id == RDMA_DRIVER_QIB;
+}
+
 /* ibv_create_cq() makes an extended CQ with no wc_flags. mlx4 leaves that part uninitialised. */
 static inline bool has_plain_cqs_that_look_extended(uint32_t driver_id)
 {

@@ -11,6 +11,9 @@ static inline uint64_t key_of_number(const struct tracked_cq *cq, uint32_t qp_nu
 	return cq->number << 33 | (uint64_t)qp_number << 1 | 1;
 }
 
+/* adoption.c. Under tracking_lock(). Does nothing to a CQ that is not inherited. */
+void adopt_cq_locked(struct tracked_cq *cq);
+
 /* post.c */
 int hook_post_send(struct ibv_qp *ibv, struct ibv_send_wr *wr, struct ibv_send_wr **bad_wr);
 int hook_post_receive(struct ibv_qp *ibv, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr);

@@ -63,6 +63,23 @@ static uint64_t position_of_receive(const struct queue *queue, uint64_t start,
 	return start;
 }
 
+static void release_posting(void *queue)
+{
+	lock_release(&((struct queue *)queue)->posting);
+}
+
+/* Only where it is needed, since the handler costs as much as the counting. */
+static int post_cancellably(struct tracked_qp *qp, struct ibv_send_wr *wr,
+			    struct ibv_send_wr **bad_wr)
+{
+	int error;
+
+	pthread_cleanup_push(release_posting, &qp->send);
+	error = qp->context->real.post_send(qp->ibv, wr, bad_wr);
+	pthread_cleanup_pop(false);
+	return error;
+}
+
 /*
  * Soft-iWARP returns 0 if it accepts only the start of a list, and just its bad_wr tells. Other
  * providers leave that alone when they succeed, so it may still be from an earlier call.
@@ -72,8 +89,12 @@ static int post_sends(struct tracked_qp *qp, struct ibv_send_wr *wr, struct ibv_
 {
 	static struct ibv_send_wr untouched;
 	struct ibv_send_wr *bad = &untouched;
-	int error = qp->context->real.post_send(qp->ibv, wr, bad_wr ? &bad : NULL);
+	int error;
 
+	if (qp->has_cancellable_posts)
+		error = post_cancellably(qp, wr, bad_wr ? &bad : NULL);
+	else
+		error = qp->context->real.post_send(qp->ibv, wr, bad_wr ? &bad : NULL);
 	*refused = NULL;
 	if (bad != &untouched) {
 		*bad_wr = bad;

@@ -138,6 +138,7 @@ static struct tracked_qp *add_qp(struct tracked_context *context, struct ibv_qp 
 	qp->type = ibv->qp_type;
 	qp->context = context;
 	qp->has_srq = ibv->srq;
+	qp->has_cancellable_posts = has_cancellable_posts(context->table.driver_id);
 	qp->ibv = ibv;
 	if (join_queues(qp, description))
 		qp->record = context->recorder->open_qp(qp);

@@ -7,16 +7,25 @@
 #include "hooks.h"
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+static int holders_cancel_state;
 unsigned int tracking_generation;
 
+/* Files are opened under the lock, and a thread that was cancelled there would keep it. */
 void tracking_lock(void)
 {
+	int cancel_state;
+
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
 	pthread_mutex_lock(&mutex);
+	holders_cancel_state = cancel_state;
 }
 
 void tracking_unlock(void)
 {
+	int cancel_state = holders_cancel_state;
+
 	pthread_mutex_unlock(&mutex);
+	pthread_setcancelstate(cancel_state, NULL);
 }
 
 /* Most children only execute a program, so each object waits until it is used. */

@@ -75,11 +75,27 @@ int set_attach_qp(struct process_set *set, struct ibv_qp *qp, const char *name, 
 	return qp_points_attach(&set->qps, find_context(qp->context), qp, name, index);
 }
 
+/* Files are read under the lock, and a thread that was cancelled there would keep it. */
+static int lock_ports(struct process_set *set)
+{
+	int cancel_state;
+
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+	pthread_mutex_lock(&set->port_lock);
+	return cancel_state;
+}
+
+static void unlock_ports(struct process_set *set, int cancel_state)
+{
+	pthread_mutex_unlock(&set->port_lock);
+	pthread_setcancelstate(cancel_state, NULL);
+}
+
 int set_attach_port(struct process_set *set, uint8_t port, const char *name, uint32_t index)
 {
 	struct ibv_context *context = set->ibv.context;
 	struct library library;
-	int error = EOPNOTSUPP;
+	int error = EOPNOTSUPP, cancel_state;
 
 	if (!name || index >= MAX_INDEXES)
 		return EINVAL;
@@ -87,7 +103,7 @@ int set_attach_port(struct process_set *set, uint8_t port, const char *name, uin
 		return EIO;
 	if (!load_libhwcnt(&library))
 		return ELIBACC;
-	pthread_mutex_lock(&set->port_lock);
+	cancel_state = lock_ports(set);
 	if (is_embedded(context))
 		error = embedded_port_attach(&set->embedded, &library, context, port, name, index);
 	if (error == EOPNOTSUPP)
@@ -95,14 +111,14 @@ int set_attach_port(struct process_set *set, uint8_t port, const char *name, uin
 					   index);
 	if (!error)
 		set->has_ports = true;
-	pthread_mutex_unlock(&set->port_lock);
+	unlock_ports(set, cancel_state);
 	return error;
 }
 
 static int read_ports(struct process_set *set, uint64_t *values, uint32_t nvalues,
 		      bool may_be_cached)
 {
-	int error, embedded_error;
+	int error, embedded_error, cancel_state;
 
 	if (set->has_lost_ports)
 		return EIO;
@@ -114,10 +130,10 @@ static int read_ports(struct process_set *set, uint64_t *values, uint32_t nvalue
 		may_be_cached = false;
 		set->has_started_traffic = true;
 	}
-	pthread_mutex_lock(&set->port_lock);
+	cancel_state = lock_ports(set);
 	error = port_points_read(&set->ports, values, nvalues, may_be_cached);
 	embedded_error = port_points_read(&set->embedded.points, values, nvalues, may_be_cached);
-	pthread_mutex_unlock(&set->port_lock);
+	unlock_ports(set, cancel_state);
 	return embedded_error ?: error;
 }
 

@@ -2,7 +2,6 @@
 /* The registrations of memory that fail, and the limit on pinned memory at that time. */
 #include <errno.h>
 #include <linux/capability.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -126,13 +125,12 @@ static void note_success(struct process_record *process, const struct registrati
 static struct ibv_mr *registered(const struct tracked_context *context, struct ibv_mr *mr,
 				 const struct registration *asked)
 {
-	int error = errno, cancellation;
+	int error = errno;
 	struct process_record *process;
 
 	/* An empty range is how NCCL and others ask whether dma-buf is supported. */
 	if (!asked->length || (mr && asked->length != failed_length))
 		return mr;
-	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
 	tracking_lock();
 	process = get_process_record();
 	if (process && mr)
@@ -140,7 +138,6 @@ static struct ibv_mr *registered(const struct tracked_context *context, struct i
 	else if (process)
 		note_failure(process, context, asked, error ?: EIO);
 	tracking_unlock();
-	pthread_setcancelstate(cancellation, NULL);
 	errno = error;
 	return mr;
 }

@@ -9,6 +9,11 @@ endforeach()
 add_test(NAME instrument.drivers COMMAND test_drivers)
 add_test(NAME instrument.model COMMAND test_model)
 add_test(NAME instrument.threads COMMAND test_shared_queues)
+add_executable(test_lifetimes test_lifetimes.c)
+target_link_libraries(test_lifetimes PRIVATE test_stub_provider PkgConfig::CMOCKA hwcnt_util_headers
+  instrument_calls instrument_calls_headers instrument_records instrument_records_headers
+  provider_table hwcntdv Threads::Threads)
+add_test(NAME instrument.lifetimes COMMAND test_lifetimes)
 
 # Two copies of a vendor's library, which tell themselves apart by errno.
 foreach(copy vendor_library vendor_copy)
