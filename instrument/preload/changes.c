@@ -83,15 +83,26 @@ static void note_success(const struct tracked_qp *qp, const struct ibv_qp_attr *
 		failed->has_recovered = true;
 }
 
-/* A QP from a vendor's own call, such as efadv_create_qp_ex(), is first seen here. */
+/*
+ * A QP from a vendor's own call, such as efadv_create_qp_ex(), is first seen at a change. So is one
+ * for which there was no record until now, and that may have been posted to.
+ */
+static struct tracked_qp *find_or_track(struct tracked_context *context, struct ibv_qp *ibv)
+{
+	struct tracked_qp *qp = find_qp(ibv);
+
+	if (!qp && !track_qp(context, ibv, NULL, &qp) && ibv->state != IBV_QPS_RESET)
+		mark_gap(qp->record, GAP_LATE_RECORD);
+	return qp;
+}
+
 int watch_modify_qp(struct ibv_qp *ibv, struct ibv_qp_attr *attr, int mask)
 {
 	struct tracked_context *context = find_context(ibv->context);
 	uint64_t started = read_ticks(context->recorder->clock);
 	int saved = errno, error;
-	struct tracked_qp *qp;
+	struct tracked_qp *qp = find_or_track(context, ibv);
 
-	track_qp(context, ibv, NULL, &qp);
 	errno = saved;
 	error = watched(context)->real.modify_qp(ibv, attr, mask);
 	if (!qp)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "figures.h"
 
-#define NO_COMPLETIONS (GAP_DIRECT_QUEUES | GAP_NO_QP_NUMBERS | GAP_NO_CALLS)
+#define NO_COMPLETIONS (GAP_DIRECT_QUEUES | GAP_NO_QP_NUMBERS | GAP_LATE_RECORD | GAP_NO_CALLS)
 #define UNSEEN (NO_COMPLETIONS | GAP_LOST_REQUESTS)
 #define TALLY(operation, unit) offsetof(struct qp_record, tallies[OPERATION_##operation].unit)
 

@@ -135,6 +135,7 @@ enum qp_gap {
 	GAP_NO_QP_NUMBERS = 1 << 1, /* its completions cannot be tied to it */
 	GAP_NO_RECEIVE_LENGTHS = 1 << 2, /* nor how long a received message is */
 	GAP_LOST_REQUESTS = 1 << 3, /* memory ran out, or a request was past the QP's limits */
+	GAP_LATE_RECORD = 1 << 4, /* it may have been used before it got this record */
 	/* Only in a report: no call was seen, and the provider has a way round the calls. */
 	GAP_NO_CALLS = 1 << 7,
 };

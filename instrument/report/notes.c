@@ -12,6 +12,8 @@ const struct gap_kind gap_kinds[] = {
 	  "no post was seen, and hwcnt cannot see traffic through this card's direct queues" },
 	{ GAP_NO_QP_NUMBERS, "no_qp_numbers",
 	  "hwcnt cannot see the traffic, since its completions cannot be tied to the QP" },
+	{ GAP_LATE_RECORD, "late_record",
+	  "it was in use before hwcnt could count it, so the counts are unknown" },
 	{ GAP_LOST_REQUESTS, "lost_requests",
 	  "hwcnt could not follow all requests, so the counts are unknown" },
 	{ GAP_NO_RECEIVE_LENGTHS, "no_receive_lengths",

@@ -6,11 +6,13 @@
  *   churn N   a QP that fails, and then N others in turn, with a message each
  *   hang      5 messages, and one that finds no receive. It then prints its PID
  *   fork      3 messages in the parent, and 4 in a child
+ *   late N    N idle QPs, and one with 3 messages while no file can be opened. It is stopped after
  */
 #include <err.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -92,6 +94,23 @@ static void use_in_child_too(void)
 	exchange(qp, LENGTH, 1);
 }
 
+static void use_without_files(size_t idle_qps)
+{
+	struct ibv_qp_attr stop = { .qp_state = IBV_QPS_ERR };
+	struct rlimit files;
+	struct ibv_qp *qp;
+
+	while (idle_qps--)
+		connected_qp();
+	getrlimit(RLIMIT_NOFILE, &files);
+	setrlimit(RLIMIT_NOFILE, &(struct rlimit){ 0, files.rlim_max });
+	qp = connected_qp();
+	exchange(qp, LENGTH, 3);
+	setrlimit(RLIMIT_NOFILE, &files);
+	if (ibv_modify_qp(qp, &stop, IBV_QP_STATE))
+		errx(1, "cannot stop the QP");
+}
+
 int main(int argc, char **argv)
 {
 	size_t count = argc > 2 ? strtoul(argv[2], NULL, 10) : 1;
@@ -105,6 +124,8 @@ int main(int argc, char **argv)
 		churn(count);
 	else if (!strcmp(argv[1], "hang"))
 		hang();
+	else if (!strcmp(argv[1], "late"))
+		use_without_files(count);
 	else
 		use_in_child_too();
 	_exit(0);

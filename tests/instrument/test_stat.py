@@ -14,6 +14,7 @@ from stat_harness import HWCNT, PATIENCE_S, RUN, StatTest, exchanged, nonzero, n
 
 SUBJECT, WRITE_RECORDS = os.environ["STAT_SUBJECT"], os.environ["WRITE_RECORDS"]
 LOC_LEN_ERR = 1
+CHUNK_RECORDS = 512
 
 
 class Counts(StatTest):
@@ -49,6 +50,13 @@ class Counts(StatTest):
         parent, child = sorted(self.json(SUBJECT, "fork")["verbs"], key=lambda qp: qp["created_ns"])
         self.assertEqual((nonzero(parent), nonzero(child)), (exchanged(3, 64), exchanged(4, 64)))
         self.assertNotEqual(parent["pid"], child["pid"])
+
+    def test_a_qp_that_gets_its_record_after_its_traffic_shows_no_zero(self):
+        report = self.json(SUBJECT, "late", str(CHUNK_RECORDS))
+        last = max(report["verbs"], key=lambda qp: qp["created_ns"])
+        self.assertEqual(len(report["verbs"]), CHUNK_RECORDS + 1)
+        self.assertEqual(last["counters"], {})
+        self.assertEqual(notes(report)["late_record"], 1)
 
     def test_all_qps_that_exist_at_one_time_are_kept(self):
         report = self.json(SUBJECT, "many", "3000")
