@@ -26,11 +26,13 @@ use_soft_roce()
 # siw_near and siw_far.
 use_soft_iwarp()
 {
-	local end
+	local end needed
 
 	if [[ ! -d /sys/module/siw ]]; then
-		modprobe -a rdma_ucm libcrc32c
-		insmod "${HWCNT_SIW:?run this suite with its start script}"
+		: "${HWCNT_SIW:?run this suite with its start script}"
+		IFS=, read -ra needed < <(modinfo -F depends "$HWCNT_SIW")
+		modprobe -a rdma_ucm "${needed[@]}"
+		insmod "$HWCNT_SIW"
 	fi
 	veth_pair
 	ip address add "$near_ip/24" dev near
