@@ -100,6 +100,9 @@ static void each_missing_bit(void **unused)
 		for (int bit = IBV_QP_STATE; bit <= IBV_QP_DEST_QPN; bit <<= 1) {
 			if (!(masks[state] & bit))
 				continue;
+			/* A recent Soft-RoCE checks the mask only of a change of state. */
+			if (bit == IBV_QP_STATE && silent_address)
+				continue;
 			prepare(state);
 			assert_blamed(masks[state] & ~bit, NULL, "the mask lacks IBV_QP_");
 		}
