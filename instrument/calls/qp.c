@@ -109,14 +109,13 @@ static void count_users(struct tracked_qp *qp, int change)
 
 static void start_queues(struct tracked_qp *qp, const struct ibv_qp_cap *cap)
 {
-	const struct ibv_qp *ibv = qp->ibv;
 	struct qp_record *record = qp->record;
 	uint32_t room = cap->max_send_wr;
 
 	if (has_requests_of_varying_size(qp->context->table.driver_id))
 		room = 0;
-	queue_init(&qp->send, room, ibv->send_cq ? ibv->send_cq->cqe : 0);
-	queue_init(&qp->receive, cap->max_recv_wr, ibv->recv_cq ? ibv->recv_cq->cqe : 0);
+	queue_init(&qp->send, room, qp->send_cq ? &qp->send_cq->ibv : NULL);
+	queue_init(&qp->receive, cap->max_recv_wr, qp->receive_cq ? &qp->receive_cq->ibv : NULL);
 	queue_set_record(&qp->send, record, &record->send);
 	queue_set_record(&qp->receive, record, &record->receive);
 	record->send.depth = cap->max_send_wr;

@@ -8,14 +8,23 @@
 /* For a provider that does not tell its depth. */
 #define DEEPEST_QUEUE 65536
 
-void queue_init(struct queue *queue, uint32_t depth, uint32_t completions)
+void queue_init(struct queue *queue, uint32_t depth, struct ibv_cq *const *cq)
 {
-	/*
-	 * After a failure every request is flushed, so no more are accepted than the queue and the
-	 * CQ hold. Providers may have rounded both up without saying so.
-	 */
-	queue->limit = 2 * ((uint64_t)(depth ?: DEEPEST_QUEUE) + completions) + FIRST_SIZE;
+	queue->depth = depth ?: DEEPEST_QUEUE;
+	queue->cq = cq;
 	queue->staged_signalled = NO_POSITION;
+}
+
+/*
+ * A request that so many accepted ones follow has left the queue, and has not failed: after a
+ * failure every request is flushed, so no more are accepted than the queue and the CQ hold.
+ * Providers may have rounded both up without saying so, and the CQ may have been resized.
+ */
+static uint64_t find_limit(const struct queue *queue)
+{
+	const struct ibv_cq *cq = queue->cq ? *queue->cq : NULL;
+
+	return 2 * ((uint64_t)queue->depth + (cq ? cq->cqe : 0)) + FIRST_SIZE;
 }
 
 void queue_free(struct queue *queue)
@@ -24,9 +33,9 @@ void queue_free(struct queue *queue)
 }
 
 /* Software devices free a request's place before it is polled, so a program need never signal. */
-static void evict(struct queue *queue)
+static void evict(struct queue *queue, uint64_t limit)
 {
-	uint64_t tail = queue_tail(queue), end = queue_head(queue) - queue->limit;
+	uint64_t tail = queue_tail(queue), end = queue_head(queue) - limit;
 
 	for (; tail < end; tail++) {
 		const struct request *request = queue_at(queue, tail);
@@ -57,14 +66,15 @@ static bool grow(struct queue *queue)
 
 bool queue_make_room(struct queue *queue)
 {
+	uint64_t limit = find_limit(queue);
 	bool has_room = true;
 
 	/* No provider accepts such a list, and it may have no end. */
-	if (queue->staged - queue_head(queue) >= queue->limit)
+	if (queue->staged - queue_head(queue) >= limit)
 		return false;
 	lock_take(&queue->retiring);
-	if (queue_head(queue) - queue_tail(queue) >= 2 * queue->limit)
-		evict(queue);
+	if (queue_head(queue) - queue_tail(queue) >= 2 * limit)
+		evict(queue, limit);
 	else
 		has_room = grow(queue);
 	lock_release(&queue->retiring);

@@ -8,6 +8,8 @@
 #ifndef HWCNT_CALLS_QUEUE_H
 #define HWCNT_CALLS_QUEUE_H
 
+#include <infiniband/verbs.h>
+
 #include "lock.h"
 #include "records/records.h"
 
@@ -20,8 +22,8 @@ struct queue {
 	uint64_t staged_signalled; /* that of the first signalled one that is not published */
 	uint64_t staged_signalled_end;
 	_Atomic uint64_t head; /* the position after the published ones */
-	/* A request that so many accepted ones follow has left the queue, and has not failed. */
-	uint64_t limit;
+	uint32_t depth;
+	struct ibv_cq *const *cq;
 
 	/* These change only under both locks. */
 	struct request *ring;
@@ -159,8 +161,8 @@ static inline void queue_retire(struct queue *queue, uint64_t position, bool hav
 
 /* These take the locks themselves, or need none. */
 
-/* @depth is the queue's own, and @completions that of its CQ. */
-void queue_init(struct queue *queue, uint32_t depth, uint32_t completions);
+/* @depth is 0 if unknown. @cq is NULL for a queue with none, and *@cq once that is destroyed. */
+void queue_init(struct queue *queue, uint32_t depth, struct ibv_cq *const *cq);
 /* Drops every request, as a QP's reset does. */
 void queue_clear(struct queue *queue);
 /* Has @record take over the requests that are outstanding. No other thread may use the queue. */

@@ -11,7 +11,8 @@ struct report_note {
 	char text[256];
 };
 
-#define MOST_NOTES 16
+/* Each kind of note is there once at most. */
+#define MOST_NOTES 32
 
 struct report_notes {
 	struct report_note notes[MOST_NOTES];

@@ -369,7 +369,7 @@ static void run(struct ibv_pd *pd)
 
 	attr.qp_type = model.is_unordered ? IBV_QPT_DRIVER : IBV_QPT_RC;
 	attr.sq_sig_all = model.signals_all;
-	attr.send_cq = ibv_create_cq(pd->context, COMPLETIONS, &model.cqs[0], NULL, 0);
+	attr.send_cq = ibv_create_cq(pd->context, 1, &model.cqs[0], NULL, 0);
 	attr.recv_cq = attr.send_cq;
 	if (random_below(2))
 		attr.recv_cq = ibv_create_cq(pd->context, COMPLETIONS, &model.cqs[1], NULL, 0);
@@ -377,6 +377,8 @@ static void run(struct ibv_pd *pd)
 	stub_next_qp_number = 17;
 	model.qp = ibv_create_qp(pd, &attr);
 	record = count_qp(model.qp, is_told ? &attr : NULL);
+	/* As ibv_resize_cq() does. */
+	attr.send_cq->cqe = COMPLETIONS;
 
 	for (int i = 0; i < STEPS; i++) {
 		step();
