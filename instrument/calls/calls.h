@@ -59,6 +59,7 @@ struct tracked_cq {
 	uint32_t record_index; /* the recorder's */
 	uint64_t number; /* tells it from all others, in the keys of its QPs */
 	struct tracked_qp *last_qp; /* of the last completion */
+	bool is_failing; /* the latest poll returned an error */
 	bool is_in_session; /* between ibv_start_poll() and ibv_end_poll() */
 
 	/* Of an extended CQ, and otherwise NULL. */

@@ -182,6 +182,26 @@ static void note_poll(struct cq_record *record, uint64_t now, bool is_empty)
 	RECORD_SET(record->last_polled, now);
 }
 
+/* A program may poll a broken CQ for ever, so only the first error in a row takes the lock. */
+static void note_outcome(struct tracked_cq *cq, bool has_failed, uint64_t now)
+{
+	if (has_failed == cq->is_failing)
+		return;
+	cq->is_failing = has_failed;
+	if (!has_failed)
+		return;
+	tracking_lock();
+	for (struct tracked_qp *qp = cq->context->qps; qp; qp = qp->next) {
+		if (is_inherited(&qp->generation))
+			continue;
+		if (qp->send_cq == cq)
+			qp->record->send.poll_failed = now;
+		if (qp->receive_cq == cq)
+			qp->record->receive.poll_failed = now;
+	}
+	tracking_unlock();
+}
+
 int hook_poll(struct ibv_cq *ibv, int entries, struct ibv_wc *wc)
 {
 	struct tracked_cq *cq = find_cq(ibv);
@@ -200,6 +220,7 @@ int hook_poll(struct ibv_cq *ibv, int entries, struct ibv_wc *wc)
 			count_completion(qp, cq, &wc[i], now);
 	}
 	note_poll(cq->record, now, count >= 0 && count < entries);
+	note_outcome(cq, count < 0, now);
 	lock_release(&cq->lock);
 	return count;
 }
@@ -257,6 +278,7 @@ static void note_result(struct tracked_cq *cq, struct ibv_cq_ex *ex, int error)
 	if (!error)
 		count_current(cq, ex, now);
 	note_poll(cq->record, now, error == ENOENT);
+	note_outcome(cq, error && error != ENOENT, now);
 }
 
 /* The lock is held until ibv_end_poll(), as the provider's own is, or their order could vary. */

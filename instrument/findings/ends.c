@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Finds the connections that have both ends in the report. */
+#include <infiniband/verbs.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -71,17 +72,17 @@ static const struct reported_qp *find_other_end(const struct reported_qp **sorte
 	return found;
 }
 
-const struct reported_qp **find_other_ends(const struct verbs_report *report)
+bool find_other_ends(struct evidence *evidence)
 {
+	const struct verbs_report *report = evidence->report;
 	size_t count = report->qp_count;
 	const struct reported_qp **sorted = calloc(count + 1, sizeof(void *));
 	const struct reported_qp **ends = calloc(count + 1, sizeof(void *));
 
-	if (!sorted || !ends) {
-		free(sorted);
-		free(ends);
-		return NULL;
-	}
+	evidence->by_number = sorted;
+	evidence->other_ends = ends;
+	if (!sorted || !ends)
+		return false;
 	for (size_t i = 0; i < count; i++)
 		sorted[i] = &report->qps[i];
 	qsort(sorted, count, sizeof(void *), compare_keys);
@@ -90,6 +91,34 @@ const struct reported_qp **find_other_ends(const struct verbs_report *report)
 	for (size_t i = 0; i < count; i++)
 		if (ends[i] && ends[ends[i] - report->qps] != &report->qps[i])
 			ends[i] = NULL;
-	free(sorted);
-	return ends;
+	return true;
+}
+
+/* A QP has no address before RTR, but a sender on the same port can tell that it is its own. */
+static bool is_addressed(const struct qp_identity *from, const struct qp_identity *to)
+{
+	if (to->peer_qp)
+		return sends_to(from, to);
+	return sends_to(from, from) && from->port == to->port && !strcmp(from->device, to->device);
+}
+
+const struct reported_qp *find_addressee(const struct evidence *evidence,
+					 const struct reported_qp *qp, uint64_t time)
+{
+	const struct qp_identity *identity = &qp->record.identity;
+	const struct reported_qp **sorted = evidence->by_number, *found = NULL;
+	size_t count = evidence->report->qp_count;
+
+	for (size_t i = lower_bound(sorted, count, key_of(identity->peer_qp, 0));
+	     i < count && sorted[i]->record.identity.number == identity->peer_qp; i++) {
+		const struct qp_record *far = &sorted[i]->record;
+
+		if (far->identity.type != IBV_QPT_RC || far->created > time ||
+		    sorted[i]->end < time || !is_addressed(identity, &far->identity))
+			continue;
+		if (found)
+			return NULL;
+		found = sorted[i];
+	}
+	return found;
 }

@@ -13,14 +13,18 @@
 struct evidence {
 	const struct verbs_report *report;
 	const struct hwcnt_snapshot *difference; /* or NULL */
+	const struct reported_qp **by_number;
 	const struct reported_qp **other_ends; /* by the index of each QP, or NULL if unknown */
 	uint64_t median_ns; /* of the latencies of all QPs, or 0 */
 };
 
 /* ends.c */
 
-/* Returns the array for other_ends, or NULL if memory runs out. */
-const struct reported_qp **find_other_ends(const struct verbs_report *report);
+/* Allocates by_number and other_ends. Returns false if memory runs out. */
+bool find_other_ends(struct evidence *evidence);
+/* The one RC QP that had the number and address that @qp sent to at @time, or NULL. */
+const struct reported_qp *find_addressee(const struct evidence *evidence,
+					 const struct reported_qp *qp, uint64_t time);
 
 static inline const struct reported_qp *other_end(const struct evidence *evidence,
 						  const struct reported_qp *qp)

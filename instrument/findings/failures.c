@@ -35,7 +35,15 @@ static const struct remedy peer_gone = {
 };
 static const struct remedy both_alive = {
 	"connections_failed", "unknown",
-	"Packets were lost between two QPs that existed, or the other had failed unnoticed. Run 'hwcnt check', and compare the GID indexes, routes and MTUs of both ends."
+	"Packets were lost between two QPs that existed, or the other had failed unnoticed or was not yet in RTR. Run 'hwcnt check', and compare the GID indexes, routes and MTUs of both ends."
+};
+static const struct remedy mismatched = {
+	"connections_failed", "application",
+	"Move both ends to RTR before either sends, each with the other's QP number as dest_qp_num, and the other's sq_psn as rq_psn."
+};
+static const struct remedy broken_cq = {
+	"connections_failed", "unknown",
+	"Usually the CQ has overrun: give it room for the requests of all its QPs, or poll it more often. Otherwise read the kernel's log."
 };
 static const struct remedy no_reason = {
 	"connections_failed", "unknown",
@@ -83,10 +91,26 @@ static uint64_t earlier(uint64_t a, uint64_t b)
 	return a < b ? a : b;
 }
 
+/* 0 unless the queue's CQ has failed for good, and not by the flushes of a disconnection. */
+static uint64_t cq_failure_time(const struct qp_record *record, const struct queue_record *queue)
+{
+	if (queue->last_completed > queue->poll_failed ||
+	    (record->stopped && record->stopped <= queue->poll_failed))
+		return 0;
+	return queue->poll_failed;
+}
+
+static uint64_t poll_failure_time(const struct qp_record *record)
+{
+	return earlier(cq_failure_time(record, &record->send),
+		       cq_failure_time(record, &record->receive));
+}
+
 uint64_t failure_time(const struct qp_record *record)
 {
 	uint64_t time = earlier(record->first_error.time, record->first_event.time);
 
+	time = earlier(time, poll_failure_time(record));
 	return has_unasked_flush(record) ? earlier(time, record->first_flush.time) : time;
 }
 
@@ -98,7 +122,7 @@ static bool is_unanswered(uint32_t status)
 static bool is_only_closed(const struct qp_record *record)
 {
 	return record->identity.is_iwarp && !record->first_error.status &&
-	       !record->first_event.time;
+	       !record->first_event.time && !poll_failure_time(record);
 }
 
 /* How much a failure says of the fault. */
@@ -172,10 +196,18 @@ static uint64_t retries_ns(const struct qp_identity *identity)
 	return (TIMEOUT_UNIT_NS << identity->timeout) * (identity->retry_count + 1);
 }
 
+/* 0 unless the QP has been reset, and not connected again. */
+static uint64_t reset_time(const struct qp_record *record)
+{
+	return record->state < IBV_QPS_RTR ? record->last_reset : 0;
+}
+
 /* When the program ended the QP, or 0. */
 static uint64_t gone_time(const struct reported_qp *qp)
 {
-	return earlier(qp->record.stopped, qp->has_ended ? qp->end : 0);
+	uint64_t time = earlier(qp->record.stopped, reset_time(&qp->record));
+
+	return earlier(time, qp->has_ended ? qp->end : 0);
 }
 
 /* Whether retries were left when the other end went, which it could have answered otherwise. */
@@ -268,6 +300,23 @@ static const struct qp_event *find_qp_event(const struct qp_record *record)
 	return NULL;
 }
 
+static bool has_any_success(const struct qp_record *record)
+{
+	for (enum operation operation = 0; operation < OPERATIONS; operation++)
+		if (record->tallies[operation].messages)
+			return true;
+	return false;
+}
+
+/* Receives do not count, since each direction has PSNs of its own. */
+static bool was_never_answered(const struct qp_record *record)
+{
+	for (enum operation operation = 0; operation < OPERATIONS; operation++)
+		if (operation != OPERATION_RECEIVE && record->tallies[operation].messages)
+			return false;
+	return is_unanswered(record->first_error.status);
+}
+
 static const struct remedy *choose_remedy(const struct evidence *evidence,
 					  const struct reported_qp *qp)
 {
@@ -282,6 +331,8 @@ static const struct remedy *choose_remedy(const struct evidence *evidence,
 	    report_ns_between(evidence->report, qp->record.first_error.time,
 			      evidence->report->now) <= RECENT_NS)
 		return &remedy_port_down;
+	if (was_never_answered(&qp->record) && describe_mismatch(evidence, qp).chars[0])
+		return &mismatched;
 	if (is_unanswered(status) && other) {
 		if (went_first(evidence->report, &qp->record, other))
 			return &peer_gone;
@@ -292,6 +343,8 @@ static const struct remedy *choose_remedy(const struct evidence *evidence,
 		return remedy_for_status(status);
 	if (event)
 		return event->remedy;
+	if (poll_failure_time(&qp->record))
+		return &broken_cq;
 	return qp->record.identity.is_iwarp ? &closed : &no_reason;
 }
 
@@ -334,14 +387,6 @@ static void say_vendor_code(struct verdict *verdict, const struct failure *error
 		say(verdict, "usually means: %s", meaning);
 	else
 		say(verdict, "has no public meaning");
-}
-
-static bool has_any_success(const struct qp_record *record)
-{
-	for (enum operation operation = 0; operation < OPERATIONS; operation++)
-		if (record->tallies[operation].messages)
-			return true;
-	return false;
 }
 
 static void say_error(const struct verbs_report *report, struct verdict *verdict)
@@ -392,6 +437,8 @@ static void say_own_end(const struct verbs_report *report, struct verdict *verdi
 		say(verdict, "the connection%s failed %s",
 		    describe_peer("to", &record->identity).chars,
 		    describe_moment(report, failure_time(record)).chars);
+	if (poll_failure_time(record))
+		say(verdict, "; polling its CQ returned an error");
 	if (event)
 		say(verdict, "; the program read %s", event->text);
 	if (verdict->remedy == &remedy_device_failed)
@@ -404,6 +451,8 @@ static const char *how_gone(const struct reported_qp *qp)
 {
 	if (qp->record.stopped)
 		return "had disconnected";
+	if (reset_time(&qp->record))
+		return "had been reset";
 	return qp->record.destroyed ? "had been destroyed" : "had ended with its process";
 }
 
@@ -435,6 +484,12 @@ static bool is_routine(const struct qp_record *record)
 		       VENDOR_AMAZON;
 }
 
+static bool is_of_all_peers(const struct remedy *remedy)
+{
+	return remedy == &remedy_device_failed || remedy == &remedy_port_down ||
+	       remedy == &cq_event || remedy == &broken_cq;
+}
+
 void judge_failed_qp(const struct evidence *evidence, const struct reported_qp *qp,
 		     struct verdict *verdict)
 {
@@ -450,9 +505,10 @@ void judge_failed_qp(const struct evidence *evidence, const struct reported_qp *
 	if (verdict->remedy != &closed && !is_routine(&qp->record))
 		verdict->severity = HWCNT_CRITICAL;
 	verdict->weight = weigh_time(CLASS_FAILURE, evidence->report, time);
-	verdict->is_of_device =
-		verdict->remedy == &remedy_device_failed || verdict->remedy == &remedy_port_down;
+	verdict->is_of_device = is_of_all_peers(verdict->remedy);
 	say_own_end(evidence->report, verdict);
+	if (verdict->remedy == &mismatched)
+		say(verdict, "%s", describe_mismatch(evidence, qp).chars);
 	if (other)
 		say_other_end(evidence->report, other, verdict);
 	if (depth_of(&qp->record) == DEPTH_SYMPTOM)

@@ -49,8 +49,9 @@ static bool apply(qp_rule *rule, const struct evidence *evidence, const struct r
 static void judge_qp(const struct evidence *evidence, const struct reported_qp *qp,
 		     struct verdicts *verdicts)
 {
-	static qp_rule *const lesser_rules[] = { judge_change, judge_refusal, judge_stall,
-						 judge_send_queue, judge_receive_queue };
+	static qp_rule *const lesser_rules[] = { judge_change,	      judge_refusal,
+						 judge_stall,	      judge_send_queue,
+						 judge_receive_queue, judge_lost_peer };
 	const struct reported_qp *other = other_end(evidence, qp);
 	const struct qp_record *record = &qp->record;
 	uint64_t failed = failure_time(record);
@@ -246,13 +247,13 @@ int judge_verbs(const struct verbs_report *report, const struct hwcnt_snapshot *
 {
 	struct evidence evidence = { .report = report,
 				     .difference = difference,
-				     .other_ends = find_other_ends(report),
 				     .median_ns = median_latency_ns(report) };
 	int error = -ENOMEM;
 
 	*findings = hwcnt_findings_new(NULL, MOST_FINDINGS);
-	if (*findings && evidence.other_ends)
+	if (*findings && find_other_ends(&evidence))
 		error = find_all(&evidence, *findings);
+	free(evidence.by_number);
 	free(evidence.other_ends);
 	if (error) {
 		hwcnt_findings_free(*findings);

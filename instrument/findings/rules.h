@@ -15,6 +15,13 @@ uint64_t failure_time(const struct qp_record *record);
 void judge_failed_qp(const struct evidence *evidence, const struct reported_qp *qp,
 		     struct verdict *verdict);
 
+/* mismatches.c */
+
+/* What in the setup of the two ends kept @qp's first request from an answer, or "". */
+struct phrase describe_mismatch(const struct evidence *evidence, const struct reported_qp *qp);
+/* Such as "; the program has moved the QP only as far as RTR", or "". */
+struct phrase describe_unready(const struct qp_record *record);
+
 /* changes.c */
 
 bool has_failed_change(const struct qp_record *record);
@@ -41,6 +48,8 @@ void judge_send_queue(const struct evidence *evidence, const struct reported_qp 
 		      struct verdict *verdict);
 void judge_receive_queue(const struct evidence *evidence, const struct reported_qp *qp,
 			 struct verdict *verdict);
+void judge_lost_peer(const struct evidence *evidence, const struct reported_qp *qp,
+		     struct verdict *verdict);
 
 /* process.c */
 

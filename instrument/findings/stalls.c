@@ -287,6 +287,7 @@ static void say_reason(struct verdict *verdict, const struct stall *stall)
 		say(verdict, "; the other end has no receive posted");
 	if (verdict->remedy == &peer_gone)
 		say(verdict, "; the other end was gone before it was posted");
+	say(verdict, "%s", describe_unready(&verdict->qp->record).chars);
 	if (is_rnr && stall->is_outstanding && identity->rnr_retry_count == RNR_RETRY_FOREVER)
 		say(verdict, "; with rnr_retry 7 a request waits for a receive for ever");
 	if (stall->watch == WATCH_NONE)

@@ -6,6 +6,8 @@
 
 #include "preload.h"
 
+#define PSN_MASK 0xffffff
+
 static void note_path(const struct tracked_context *context, struct qp_identity *identity,
 		      const struct ibv_ah_attr *path)
 {
@@ -33,6 +35,10 @@ static void note_attributes(const struct tracked_qp *qp, const struct ibv_qp_att
 		note_path(qp->context, identity, &attr->ah_attr);
 	if (mask & IBV_QP_DEST_QPN)
 		identity->peer_qp = attr->dest_qp_num;
+	if (mask & IBV_QP_SQ_PSN)
+		identity->sq_psn = attr->sq_psn & PSN_MASK;
+	if (mask & IBV_QP_RQ_PSN)
+		identity->rq_psn = attr->rq_psn & PSN_MASK;
 	if (mask & IBV_QP_TIMEOUT)
 		identity->timeout = attr->timeout;
 	if (mask & IBV_QP_RETRY_CNT)

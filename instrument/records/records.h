@@ -62,6 +62,7 @@ struct queue_record {
 	/* Written by the thread that polls. */
 	alignas(CACHE_LINE) uint64_t retired; /* succeeded, failed, or dropped by a reset */
 	uint64_t last_completed;
+	uint64_t poll_failed; /* when the polls of its CQ last began to return an error */
 	struct request next_signalled; /* as the last completion left the queue, or zeros */
 };
 
@@ -124,6 +125,8 @@ struct qp_identity {
 	uint16_t lid;
 	uint16_t peer_lid;
 	uint32_t peer_qp;
+	uint32_t sq_psn; /* as the program set them */
+	uint32_t rq_psn;
 	uint8_t timeout;
 	uint8_t retry_count;
 	uint8_t rnr_retry_count;

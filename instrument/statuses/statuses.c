@@ -55,7 +55,7 @@ static const struct wc_status statuses[] = {
 	       "look at the peer, whose own completion or asynchronous event has the reason"),
 	STATUS(RETRY_EXC_ERR, "transport retry counter exceeded",
 	       "the peer did not acknowledge the request, however often it was resent",
-	       "the peer's process had ended or its QP had failed; or the path loses packets; or, if nothing ever got through, a wrong GID index, address, QP number or MTU",
+	       "the peer's process had ended or its QP had failed; or the path loses packets; or, if nothing ever got through, a wrong GID index, address, QP number, PSN or MTU",
 	       "see whether the peer failed first; if not, run 'hwcnt check' on both hosts, and on RoCE 'hwcnt doctor'"),
 	STATUS(RNR_RETRY_EXC_ERR, "RNR retry counter exceeded",
 	       "the peer had no receive posted, however often the request was resent",

@@ -5,10 +5,12 @@
  *   many N    N QPs at one time, with a message each
  *   churn N   a QP that fails, and then N others in turn, with a message each
  *   hang      5 messages, and one that finds no receive. It then prints its PID
+ *   overrun   more completions than the CQ holds
  *   fork      3 messages in the parent, and 4 in a child
  *   late N    N idle QPs, and one with 3 messages while no file can be opened. It is stopped after
  */
 #include <err.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -111,6 +113,21 @@ static void use_without_files(size_t idle_qps)
 		errx(1, "cannot stop the QP");
 }
 
+static void overrun(void)
+{
+	struct ibv_qp *qp = rc_qp_create(&host, host.cq->cqe + 1);
+	struct ibv_wc completion;
+
+	rc_qp_connect(qp, qp->qp_num);
+	for (int i = 0; i <= host.cq->cqe; i++)
+		if (rc_post_receive(&host, qp, 1, LENGTH) || rc_post_send(&host, qp, 2, LENGTH))
+			break;
+	/* The event is left unread, as most programs leave it. */
+	poll(&(struct pollfd){ .fd = host.context->async_fd, .events = POLLIN }, 1, -1);
+	while (ibv_poll_cq(host.cq, 1, &completion) >= 0)
+		continue;
+}
+
 int main(int argc, char **argv)
 {
 	size_t count = argc > 2 ? strtoul(argv[2], NULL, 10) : 1;
@@ -126,6 +143,8 @@ int main(int argc, char **argv)
 		hang();
 	else if (!strcmp(argv[1], "late"))
 		use_without_files(count);
+	else if (!strcmp(argv[1], "overrun"))
+		overrun();
 	else
 		use_in_child_too();
 	_exit(0);

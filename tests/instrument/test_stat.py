@@ -46,6 +46,10 @@ class Counts(StatTest):
                                 text=True, check=False)
         self.assertIn("a difference is no snapshot", result.stderr)
 
+    def test_a_cq_that_has_overrun(self):
+        [finding] = self.json(SUBJECT, "overrun")["findings"]
+        self.assertIn("polling its CQ returned an error", finding["text"])
+
     def test_fork(self):
         parent, child = sorted(self.json(SUBJECT, "fork")["verbs"], key=lambda qp: qp["created_ns"])
         self.assertEqual((nonzero(parent), nonzero(child)), (exchanged(3, 64), exchanged(4, 64)))

@@ -42,6 +42,7 @@ DISCONNECTED = qp(flush(), stopped=2 * SECOND - 1) + other_end(flush(), stopped=
 IWARP = {"identity__is_iwarp": 1}
 REFUSED = within("send", refused=1, first_refused=SECOND, first_refusal=EINVAL)
 ASLEEP = within("send_cq", last_armed=SECOND - 1)
+RC = {"identity__type": 2}
 RECEIVES = within("receive", posted=10)
 
 ROWS = [
@@ -58,6 +59,36 @@ ROWS = [
         qp(error(RETRY_EXC)) + other_end(destroyed(1990 * MS)), qp()),
     row("an earlier QP with the peer's number", "critical connections_failed unknown",
         qp(error(RETRY_EXC), created=SECOND) + other_end(destroyed(MS)), qp()),
+    row("a peer that was reset", "critical connections_failed peer",
+        qp(error(RETRY_EXC)) + other_end(state=0, last_reset=SECOND),
+        qp() + other_end(state=0, last_reset=SECOND), "had been reset 1 s before"),
+    row("PSNs that differ", "critical connections_failed application",
+        qp(error(RETRY_EXC), identity__sq_psn=5, send__last_completed=2 * SECOND) +
+        other_end(identity__rq_psn=9),
+        qp(identity__sq_psn=5) + other_end(identity__rq_psn=9), "sq_psn is 5, .* rq_psn is 9"),
+    row("PSNs that have worked", "critical connections_failed unknown",
+        qp(error(RETRY_EXC), identity__sq_psn=5, sent=1) + other_end(), qp()),
+    row("PSNs of a later connection", "critical connections_failed unknown",
+        qp(error(RETRY_EXC), identity__sq_psn=5, last_reset=3 * SECOND) + other_end(), qp()),
+    row("a peer that is connected to another QP", "critical connections_failed application",
+        qp(error(RETRY_EXC)) + qp(RC, number=18, peer_qp=40, host=2, peer=1), qp(),
+        "connected to QP 40, not to this one"),
+    row("a peer that was left in INIT", "critical connections_failed application",
+        qp(error(RETRY_EXC), peer=1) + qp(RC, number=18, peer_qp=0, state=INIT), qp(),
+        "never moved to RTR"),
+    row("a spare QP here with the number of a peer elsewhere", "critical connections_failed unknown",
+        qp(error(RETRY_EXC)) + qp(RC, number=18, peer_qp=0, state=INIT), qp()),
+    row("a CQ that cannot be polled", "critical connections_failed unknown",
+        qp(send__poll_failed=SECOND) + qp(send__poll_failed=SECOND, number=19, peer=3),
+        qp(send__poll_failed=SECOND, send__last_completed=END) +
+        qp(receive__poll_failed=SECOND, stopped=MS, number=19),
+        "polling its CQ returned an error.* 1 more QP"),
+    row("a responder whose CQ has overrun", "critical connections_failed unknown",
+        qp(error(RETRY_EXC)) + other_end(receive__poll_failed=3 * SECOND), qp(),
+        '"text": "on QP 18 .*polling its CQ'),
+    row("receives for a process that has ended", "note connections_failed peer",
+        qp(RECEIVES) + other_end(end=SECOND, has_ended=1), qp(RECEIVES) + other_end(destroyed(SECOND)),
+        "10 receives stayed posted for 9 s"),
     row("a bad rkey, which the responder is the first to tell of", "critical access_errors application",
         qp(error(REM_ACCESS)) + other_end(flush(1500 * MS), first_event__time=1500 * MS,
                                           first_event__type=QP_ACCESS_ERR),
@@ -145,6 +176,8 @@ ROWS = [
     row("a send queue as back-pressure", "note queue_full application", qp(full(5000)), qp()),
     row("a post that was refused", "warning post_refused application",
         qp(REFUSED), qp(REFUSED, stopped=MS), "Invalid argument"),
+    row("a post to a QP that was left in RTR", "warning post_refused application",
+        qp(REFUSED, state=RTR), qp(state=RTR), "only as far as RTR"),
 
     row("a wrong GID index", "critical setup_failed application",
         qp(change(EINVAL, attribute="sgid_index"), destroyed(2 * SECOND)),
