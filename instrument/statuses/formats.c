@@ -14,6 +14,8 @@
 
 #define ADDRESS "([0-9a-f]*[:.][0-9a-f:.]*[0-9a-f:])"
 
+#define ORIGIN_REACH 1024
+
 /* How each kind of message starts. */
 #define NCCL_WORDS "Got ?completion ?(from ?peer|with ?error ?[0-9]|with ?status)"
 #define UCX_WORDS                                      \
@@ -142,10 +144,15 @@ const char *find_message_end(const char *message)
 	return next ?: message + strlen(message);
 }
 
-static void parse_origin(const char *prefix, struct logged_error *error)
+/* It looks only at the end of @text, since the time grows with the square of a word's length. */
+static void parse_origin(const char *text, struct logged_error *error)
 {
-	take(ORIGIN, 1, prefix, error->host);
-	take(ORIGIN, 2, prefix, error->pid);
+	size_t length = strlen(text);
+
+	if (length > ORIGIN_REACH)
+		text += length - ORIGIN_REACH;
+	take(ORIGIN, 1, text, error->host);
+	take(ORIGIN, 2, text, error->pid);
 }
 
 static void take_gid(enum pattern pattern, size_t group, const char *text,
@@ -257,7 +264,7 @@ bool is_wrapped(const char *line, const char *next)
 
 	if (message ? !matches(NCCL_START, message) : !strstr(line, "WARN NET/"))
 		return false;
-	if (find_message(next) || matches(ORIGIN, next))
+	if (strlen(next) > ORIGIN_REACH || find_message(next) || matches(ORIGIN, next))
 		return false;
 	if (message && matches(NCCL_TAIL, next))
 		return true;

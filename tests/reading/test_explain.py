@@ -173,6 +173,11 @@ class Explain(unittest.TestCase):
         self.assert_refused("no error that hwcnt knows", "NCCL WARN socketProgress: Connection closed")
         self.assertIn("no such status", self.text(CURRENT.replace("status=12", "status=99")))
 
+    def test_a_very_long_word(self):
+        word = "x" * 500_000
+        error, = self.errors("-", log=f"{word} {CURRENT}\n{word}\n{word} [rqpn 0x1]\n")
+        self.assertEqual((error["status"], error["host"]), (12, "gpu-1"))
+
     def test_damaged_logs(self):
         generator = random.Random(1)
         lines = []
