@@ -45,7 +45,7 @@ def mesh(processes: int, qps: int) -> float:
 
 def write_small(*prefix: str, signal_one_in: int) -> float:
     """Returns the nanoseconds of one message."""
-    return 1e3 / float(run(*prefix, "sh", "-c", PERFTEST, "sh", "-x1", "-F", "-s8", "-n2000000",
+    return 1e3 / float(run(*prefix, "sh", "-c", PERFTEST, "sh", "-x1", "-F", "-s8", "-n500000",
                            f"-Q{signal_one_in}", "-N", "--output", "message_rate"))
 
 

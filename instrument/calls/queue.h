@@ -52,6 +52,16 @@ static inline uint64_t queue_tail(const struct queue *queue)
 	return atomic_load_explicit(&queue->tail, memory_order_acquire);
 }
 
+/* A load that spans several recent stores would have to wait for them to reach the cache. */
+static inline void copy_request(struct request *to, const struct request *from)
+{
+	to->wr_id = RECORD_GET(from->wr_id);
+	to->posted = RECORD_GET(from->posted);
+	to->length = RECORD_GET(from->length);
+	to->operation = RECORD_GET(from->operation);
+	to->is_signalled = RECORD_GET(from->is_signalled);
+}
+
 /* Under the lock for posting. */
 
 bool queue_make_room(struct queue *queue);
@@ -76,7 +86,8 @@ static inline void queue_publish(struct queue *queue)
 
 	if (queue->staged_signalled != NO_POSITION) {
 		if (record->signalled_end <= queue_tail(queue)) {
-			record->first_signalled = *queue_at(queue, queue->staged_signalled);
+			copy_request(&record->first_signalled,
+				     queue_at(queue, queue->staged_signalled));
 			record->first_signalled_position = queue->staged_signalled;
 		}
 		record->signalled_end = queue->staged_signalled_end;
