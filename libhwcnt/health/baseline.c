@@ -61,6 +61,8 @@ static void add_port(struct builder *builder, struct hwcnt_device *device,
 		builder->has_failed = true;
 		return;
 	}
+	builder->has_failed |=
+		!setup_copy(&port->setup, &original->setup, builder->baseline->names);
 	keep(builder, &port->state);
 	keep(builder, &port->physical_state);
 	keep(builder, &port->link_layer);
@@ -92,6 +94,8 @@ static void add_device(struct builder *builder, const struct hwcnt_device *origi
 #define KEEP_TEXT(member) keep(builder, &device->hardware.member);
 #define SKIP_NUMBER(member)
 	HARDWARE_MEMBERS(KEEP_TEXT, SKIP_NUMBER)
+	builder->has_failed |=
+		!setup_copy(&device->setup, &original->setup, builder->baseline->names);
 	keep(builder, &device->driver_name);
 	keep(builder, &device->node.name);
 	keep(builder, &device->node.description);

@@ -82,6 +82,10 @@ enum hwcnt_origin {
 	HWCNT_FROM_QPS = 1 << 3,
 	/* struct hwcnt_hardware and the ports' physical states, from sysfs. Off at first. */
 	HWCNT_FROM_HARDWARE = 1 << 4,
+	/* The attributes of the set-up, such as GIDs, routes and PFC. Off at first. */
+	HWCNT_FROM_SETUP = 1 << 5,
+	/* Those of optical modules, which are slow to read and need CAP_NET_ADMIN. Off at first. */
+	HWCNT_FROM_MODULES = 1 << 6,
 };
 
 /* Returns NULL if memory runs out. */
@@ -225,6 +229,37 @@ const char *hwcnt_port_get_netdev(const struct hwcnt_port *port);
 /* Whether @name is the port's interface, a member of its bond, or an interface on top of it. */
 bool hwcnt_port_has_netdev(const struct hwcnt_port *port, const char *name);
 const struct hwcnt_values *hwcnt_port_get_values(const struct hwcnt_port *port);
+
+/* The set-up of a host, its devices and their ports, with HWCNT_FROM_SETUP. */
+
+enum hwcnt_attribute_type {
+	HWCNT_ATTRIBUTE_TEXT,
+	HWCNT_ATTRIBUTE_NUMBER,
+	HWCNT_ATTRIBUTE_COUNT, /* of events, since the driver started */
+	HWCNT_ATTRIBUTE_FLAG, /* @count is 0 or 1 */
+};
+
+#define HWCNT_NO_ROW UINT32_MAX
+
+struct hwcnt_attribute {
+	const char *device; /* NULL for the host */
+	uint32_t port; /* or HWCNT_NO_PORT */
+	const char *group;
+	uint32_t row; /* HWCNT_NO_ROW unless the group is a table */
+	const char *name;
+	const char *unit; /* or NULL */
+	const char *description;
+	enum hwcnt_attribute_type type;
+	const char *text; /* of every type, with the unit. It lasts only during the visit */
+	double number;
+	uint64_t count;
+};
+
+/* Calls @visit for each that is known, row by row. A difference has none. */
+void hwcnt_snapshot_list_attributes(const struct hwcnt_snapshot *snapshot,
+				    void (*visit)(const struct hwcnt_attribute *attribute,
+						  void *argument),
+				    void *argument);
 
 /* Values. */
 

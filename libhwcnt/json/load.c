@@ -4,6 +4,7 @@
 #include "load_sweep.h"
 #include "model/cables.h"
 #include "model/changes.h"
+#include "setup_json.h"
 
 static void count_votes(struct loader *loader, json_object *port, unsigned int votes[DRIVERS])
 {
@@ -74,6 +75,7 @@ static void load_device(struct loader *loader, json_object *object)
 	correct_driver(loader, ports);
 	device->last_port = last_port_of(loader, ports);
 	load_hardware(loader, object, &device->hardware);
+	load_setup(loader, object, OWNER_DEVICE, &device->setup);
 	load_raw(loader, object, &device->values);
 	load_rates(loader, object, &device->values);
 	FOR_EACH_INDEX(loader, i, ports)
@@ -175,6 +177,7 @@ static void load_snapshot(struct loader *loader)
 	snapshot->is_difference = json_object_object_get(root, "interval_ns");
 	snapshot->is_partial =
 		json_object_get_boolean(member_of(loader, root, "partial", json_type_boolean));
+	load_setup(loader, root, OWNER_HOST, &snapshot->setup);
 	load_idle_functions(loader, member_of(loader, root, "idle_functions", json_type_array));
 	load_changes(loader, member_of(loader, root, "changes", json_type_array));
 	is_sweep =

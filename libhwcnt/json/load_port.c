@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Reads a port with its counters, and a device's hardware. */
 #include "load_port.h"
+#include "setup_json.h"
 
 static uint64_t number_of(struct loader *loader, const struct lh_entry *member)
 {
@@ -214,6 +215,7 @@ void load_port(struct loader *loader, json_object *object, size_t port_count)
 		load_interface(loader,
 			       element_of(loader, interfaces, i, "interfaces", json_type_object),
 			       port);
+	load_setup(loader, object, OWNER_PORT, &port->setup);
 	if (uplink)
 		port->role = json_object_get_boolean(uplink) ? ROLE_UPLINK : ROLE_REPRESENTOR;
 	place = port_place(device, port);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Writes a snapshot as JSON. docs/reading.md has the format. */
 #include "save_sweep.h"
+#include "setup_json.h"
 
 static void add_idle_functions(struct writer *writer, json_object *root,
 			       const struct hwcnt_snapshot *snapshot)
@@ -51,6 +52,7 @@ static void add_header(struct writer *writer, json_object *root,
 		ADD(root, "series", uint64, snapshot->series);
 	if (snapshot->is_partial)
 		ADD(root, "partial", boolean, true);
+	add_setup(writer, root, &snapshot->setup);
 	if (snapshot->idle_count)
 		add_idle_functions(writer, root, snapshot);
 	if (snapshot->change_count)
@@ -68,6 +70,7 @@ static void add_devices(struct writer *writer, json_object *root,
 		ADD(object, "name", string, device->name);
 		ADD(object, "driver", string, device->driver_name);
 		add_hardware(writer, object, &device->hardware);
+		add_setup(writer, object, &device->setup);
 		add_raw(writer, object, &device->values);
 		if (writer->is_brief) {
 			drop_if_empty(object, "saturated");

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Writes a port with its counters, and a device's hardware. */
 #include "save_port.h"
+#include "setup_json.h"
 
 static void add_flagged(struct writer *writer, json_object *parent, const char *key,
 			const struct hwcnt_values *values, uint32_t flag)
@@ -235,6 +236,7 @@ void add_port(struct writer *writer, json_object *object, const struct hwcnt_por
 		add_interfaces(writer, object, port);
 	if (device_is_switch(port->device))
 		ADD(object, "uplink", boolean, port_place(port->device, port) == ON_UPLINK);
+	add_setup(writer, object, &port->setup);
 	add_values(writer, object, &port->values);
 	if (port->qp_count)
 		add_qps(writer, object, port);

@@ -71,6 +71,30 @@ static bool add_all(struct hwcnt_snapshot *difference, const struct hwcnt_change
 	return true;
 }
 
+bool changes_add_of_setup(struct hwcnt_snapshot *difference, const char *device, uint32_t port,
+			  const struct setup *before, const struct setup *after)
+{
+	FOR_EACH(value, after->values, after->count) {
+		const struct attribute_definition *definition =
+			&attribute_definitions[value->attribute];
+		const struct attribute_value *earlier;
+		struct attribute_text old, new;
+
+		if (!(definition->flags & IS_STEADY))
+			continue;
+		earlier = setup_find(before, value->attribute, value->row);
+		if (!earlier || attribute_values_are_equal(earlier, value))
+			continue;
+		old = attribute_format(earlier);
+		new = attribute_format(value);
+		if (!changes_add(difference,
+				 &(struct hwcnt_change){ device, port, definition->full_name,
+							 old.chars, new.chars }))
+			return false;
+	}
+	return true;
+}
+
 static bool add_of_port(struct hwcnt_snapshot *difference, const struct hwcnt_port *before,
 			const struct hwcnt_port *after)
 {
@@ -102,11 +126,16 @@ bool changes_add_of_device(struct hwcnt_snapshot *difference, const struct hwcnt
 		{ after->name, HWCNT_NO_PORT, "pcie_bridge", bridges[0].text, bridges[1].text },
 	};
 
-	if (!add_all(difference, changes, ARRAY_SIZE(changes)))
+	if (!add_all(difference, changes, ARRAY_SIZE(changes)) ||
+	    !changes_add_of_setup(difference, after->name, HWCNT_NO_PORT, &before->setup,
+				  &after->setup))
 		return false;
 	FOR_EACH(port, after->ports, after->port_count) {
 		const struct hwcnt_port *earlier = hwcnt_device_find_port(before, port->number);
 
+		if (earlier && !changes_add_of_setup(difference, after->name, port->number,
+						     &earlier->setup, &port->setup))
+			return false;
 		/* Formatting four figures for each port would slow the difference of two sweeps. */
 		if (!earlier ||
 		    (earlier->rate_bps == port->rate_bps && earlier->lanes == port->lanes &&

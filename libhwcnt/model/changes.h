@@ -7,6 +7,8 @@
 
 /* Each returns false if memory runs out. What either snapshot does not know is no change. */
 bool changes_add(struct hwcnt_snapshot *difference, const struct hwcnt_change *change);
+bool changes_add_of_setup(struct hwcnt_snapshot *difference, const char *device, uint32_t port,
+			  const struct setup *before, const struct setup *after);
 bool changes_add_of_device(struct hwcnt_snapshot *difference, const struct hwcnt_device *before,
 			   const struct hwcnt_device *after);
 

@@ -312,7 +312,8 @@ static int diff_devices(const struct hwcnt_snapshot *before, const struct hwcnt_
 	if (!changes_add(result, &(struct hwcnt_change){ NULL, HWCNT_NO_PORT, "host", before->host,
 							 after->host }) ||
 	    !changes_add(result, &(struct hwcnt_change){ NULL, HWCNT_NO_PORT, "boot_id",
-							 before->boot_id, after->boot_id })) {
+							 before->boot_id, after->boot_id }) ||
+	    !changes_add_of_setup(result, NULL, HWCNT_NO_PORT, &before->setup, &after->setup)) {
 		hwcnt_snapshot_free(result);
 		return -ENOMEM;
 	}

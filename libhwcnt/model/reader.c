@@ -6,7 +6,9 @@
 #include "reader.h"
 
 #define DEFAULT_ORIGINS (HWCNT_FROM_NETLINK | HWCNT_FROM_SYSFS | HWCNT_FROM_ETHTOOL)
-#define ALL_ORIGINS (DEFAULT_ORIGINS | HWCNT_FROM_QPS | HWCNT_FROM_HARDWARE)
+#define ALL_ORIGINS                                                                  \
+	(DEFAULT_ORIGINS | HWCNT_FROM_QPS | HWCNT_FROM_HARDWARE | HWCNT_FROM_SETUP | \
+	 HWCNT_FROM_MODULES)
 /* Tools that hold JSON's numbers as doubles keep this many. */
 #define SERIES_BITS 53
 
@@ -85,7 +87,8 @@ int hwcnt_reader_set_sysfs(struct hwcnt_reader *reader, const char *root)
 	free(error ? copy : reader->sysfs);
 	if (!error) {
 		reader->sysfs = copy;
-		reader->origins = HWCNT_FROM_SYSFS | (reader->origins & HWCNT_FROM_HARDWARE);
+		reader->origins = HWCNT_FROM_SYSFS |
+				  (reader->origins & (HWCNT_FROM_HARDWARE | HWCNT_FROM_SETUP));
 	}
 	return end_setting(reader, error);
 }

@@ -194,6 +194,7 @@ static void free_port(struct hwcnt_port *port)
 	free(port->interfaces);
 	free(port->values.values);
 	free(port->netdev);
+	setup_free(&port->setup);
 }
 
 void hwcnt_snapshot_free(struct hwcnt_snapshot *snapshot)
@@ -206,9 +207,11 @@ void hwcnt_snapshot_free(struct hwcnt_snapshot *snapshot)
 		free(device->ports);
 		free(device->values.values);
 		free(device->name);
+		setup_free(&device->setup);
 	}
 	FOR_EACH(change, snapshot->changes, snapshot->change_count)
 		free(change->texts);
+	setup_free(&snapshot->setup);
 	free(snapshot->changes);
 	free(snapshot->idle_functions);
 	free(snapshot->devices);

@@ -4,6 +4,7 @@
 #define HWCNT_SNAPSHOT_H
 
 #include "attachment.h"
+#include "setup.h"
 #include "shares.h"
 
 #define SNAPSHOT_SCHEMA 1
@@ -84,6 +85,7 @@ struct hwcnt_port {
 	struct counter_set *sets;
 	size_t set_count;
 	struct workloads workloads;
+	struct setup setup;
 	struct attachment attachment;
 	const struct hwcnt_port *peer;
 };
@@ -98,6 +100,7 @@ struct hwcnt_device {
 	uint32_t last_port; /* selected or not */
 	bool has_more_ports; /* than were selected */
 	struct hwcnt_hardware hardware;
+	struct setup setup;
 	struct hwcnt_node node;
 	struct hwcnt_values values;
 	struct hwcnt_port *ports;
@@ -117,6 +120,7 @@ struct hwcnt_snapshot {
 	bool is_difference;
 	bool is_partial;
 	bool is_of_this_host;
+	struct setup setup;
 	struct hwcnt_device *devices;
 	size_t device_count;
 	struct idle_function *idle_functions;
@@ -132,7 +136,7 @@ struct hwcnt_snapshot {
 struct hwcnt_snapshot *snapshot_new(struct names *names);
 struct hwcnt_device *snapshot_add_device(struct hwcnt_snapshot *snapshot, const char *name);
 struct hwcnt_port *device_add_port(struct hwcnt_device *device, uint32_t number);
-/* These copy all but the values, the ports and the QPs. */
+/* These copy all but the values, the set-up, the ports and the QPs. */
 struct hwcnt_device *snapshot_copy_device(struct hwcnt_snapshot *snapshot,
 					  const struct hwcnt_device *original);
 struct hwcnt_port *device_copy_port(struct hwcnt_device *device, const struct hwcnt_port *original);

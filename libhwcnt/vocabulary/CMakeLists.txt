@@ -1,3 +1,4 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-hwcnt_part(lib_vocabulary SOURCES definitions.c pma.c
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+hwcnt_part(lib_vocabulary SOURCES ${sources}
   USES libhwcnt lib_base)

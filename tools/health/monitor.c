@@ -35,7 +35,7 @@ void monitor_start_with(struct monitor *monitor, struct reading *reading,
 		.flags = *reading->device_globs || reading->excludes ? HWCNT_CHECK_SELECTION : 0,
 	};
 	monitor->history = must(hwcnt_monitor_new(monitor->policy, monitor->flags));
-	reading_add_origin(reading, HWCNT_FROM_HARDWARE);
+	reading_add_origin(reading, HWCNT_FROM_HARDWARE | HWCNT_FROM_SETUP);
 	config_fill_policy(sections, monitor->policy);
 }
 

@@ -78,7 +78,7 @@ void reading_check_fabric(const struct reading *reading, bool is_fabric, bool ha
 
 void reading_add_origin(struct reading *reading, enum hwcnt_origin origin)
 {
-	const unsigned int in_sysfs = HWCNT_FROM_SYSFS | HWCNT_FROM_HARDWARE;
+	const unsigned int in_sysfs = HWCNT_FROM_SYSFS | HWCNT_FROM_HARDWARE | HWCNT_FROM_SETUP;
 
 	reading->origins |= origin;
 	check(hwcnt_reader_set_origins(reading->reader,

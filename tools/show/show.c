@@ -99,7 +99,7 @@ int show_main(int argc, char **argv)
 		with_qps = true;
 	reading_select_devices(&reading, argc, argv);
 	if (reading.json)
-		reading_add_origin(&reading, HWCNT_FROM_HARDWARE);
+		reading_add_origin(&reading, HWCNT_FROM_HARDWARE | HWCNT_FROM_SETUP);
 	if (with_qps)
 		reading_add_origin(&reading, HWCNT_FROM_QPS);
 	workloads_start(&reading, 0, 0);
