@@ -33,7 +33,7 @@ static bool is_card(const struct hwcnt_device *device)
 	return !device->hardware.is_virtual && !device_is_software(device);
 }
 
-static bool are_twins(const struct hwcnt_port *a, const struct hwcnt_port *b)
+bool are_twins(const struct hwcnt_port *a, const struct hwcnt_port *b)
 {
 	const struct hwcnt_device *first = a->device, *second = b->device;
 
@@ -59,8 +59,7 @@ static const char *pci_function(const struct hwcnt_device *device)
 	return address ? strchr(address, '.') : NULL;
 }
 
-/* The second ports of all cards often lead to another network than the first. */
-static bool have_one_position(const struct hwcnt_port *a, const struct hwcnt_port *b)
+bool have_one_position(const struct hwcnt_port *a, const struct hwcnt_port *b)
 {
 	return a->number == b->number &&
 	       are_alike(pci_function(a->device), pci_function(b->device));

@@ -28,6 +28,10 @@ bool port_is_virtual(const struct hwcnt_port *port);
 /* Whether a deadline has left it open how many ports there are, or how many are active. */
 bool has_unread_ports(const struct hwcnt_snapshot *snapshot);
 bool are_on_one_card(const struct hwcnt_device *a, const struct hwcnt_device *b);
+/* A virtual function and a software device have no twin, and are not their own. */
+bool are_twins(const struct hwcnt_port *a, const struct hwcnt_port *b);
+/* The second ports of all cards often lead to another network than the first. */
+bool have_one_position(const struct hwcnt_port *a, const struct hwcnt_port *b);
 /* All zeros for a port that is no card's. The caller frees @known->norms. */
 struct norm find_norm(struct norms *known, const struct hwcnt_port *port);
 bool card_has_active_port(const struct hwcnt_device *device);

@@ -1,0 +1,91 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include "twins.h"
+
+struct question {
+	const struct hwcnt_port *port;
+	enum attribute attribute;
+	twin_filter *filter;
+};
+
+const struct attribute_value *port_attribute(const struct hwcnt_port *port,
+					     enum attribute attribute)
+{
+	enum attribute_group group = attribute_definitions[attribute].group;
+
+	if (group_definitions[group].owner == OWNER_DEVICE)
+		return setup_find(&port->device->setup, attribute, 0);
+	return setup_find(&port->setup, attribute, 0);
+}
+
+/* NULL if @twin has no vote. */
+static const struct attribute_value *vote_of(const struct question *question,
+					     const struct hwcnt_port *twin)
+{
+	const struct hwcnt_port *port = question->port;
+
+	if (!port_is_active(twin) || port_is_virtual(twin) || !are_twins(port, twin) ||
+	    !have_one_position(port, twin))
+		return NULL;
+	if (question->filter && !question->filter(port, twin))
+		return NULL;
+	return port_attribute(twin, question->attribute);
+}
+
+/* Boyer and Moore's vote: if any value has a majority, it is this one. */
+static const struct attribute_value *find_candidate(const struct question *question)
+{
+	const struct attribute_value *candidate = NULL;
+	size_t lead = 0;
+
+	FOR_EACH_PORT(twin, question->port->device->snapshot) {
+		const struct attribute_value *vote = vote_of(question, twin);
+
+		if (!vote)
+			continue;
+		if (!lead)
+			candidate = vote;
+		if (attribute_values_are_equal(vote, candidate))
+			lead++;
+		else
+			lead--;
+	}
+	return candidate;
+}
+
+struct majority find_majority(const struct hwcnt_port *port, enum attribute attribute,
+			      twin_filter *filter)
+{
+	const struct question question = { port, attribute, filter };
+	const struct attribute_value *own = port_attribute(port, attribute), *candidate;
+	struct majority majority = {};
+
+	if (port_is_virtual(port))
+		return majority;
+	candidate = find_candidate(&question);
+	FOR_EACH_PORT(twin, port->device->snapshot) {
+		const struct attribute_value *vote = vote_of(&question, twin);
+
+		if (!vote)
+			continue;
+		majority.voters++;
+		if (attribute_values_are_equal(vote, candidate) && !majority.agreeing++)
+			majority.example = twin;
+		if (own && !majority.dissenter && !attribute_values_are_equal(vote, own))
+			majority.dissenter = twin;
+	}
+	if (2 * majority.agreeing <= majority.voters)
+		return (struct majority){ .voters = majority.voters,
+					  .dissenter = majority.dissenter };
+	majority.value = candidate;
+	return majority;
+}
+
+bool is_outvoted(const struct hwcnt_port *port, const struct majority *majority)
+{
+	const struct attribute_value *own;
+
+	if (!majority->value)
+		return false;
+	own = port_attribute(port, majority->value->attribute);
+	return own && !attribute_values_are_equal(own, majority->value);
+}
