@@ -17,6 +17,7 @@ static const kind_set consequences[KINDS] = {
 	[KIND_link_narrow] = OF_OUTAGE | KIND_BIT(congestion),
 	[KIND_link_slow] = OF_OUTAGE | KIND_BIT(congestion),
 	[KIND_link_flapping] = OF_OUTAGE & ~KIND_BIT(link_flapping),
+	[KIND_pcie_degraded] = KIND_BIT(pcie_errors),
 	[KIND_link_retraining] = KIND_BIT(symbol_errors) | KIND_BIT(counter_saturated) | OF_DAMAGE,
 	[KIND_symbol_errors] = KIND_BIT(counter_saturated) | OF_DAMAGE,
 	[KIND_crc_errors] = KIND_BIT(counter_saturated) | OF_LOSS,

@@ -18,6 +18,11 @@
 	X(link_slow, 0, NULL, 0, "A link is slower than it should be") \
 	X(link_flapping, 1, "times", 0, "The link went down") \
 	X(pcie_degraded, 0, NULL, 0, "A PCIe link between a card and the CPU is below its maximum") \
+	X(pcie_errors, 10, "errors", 300, "A PCIe link between a card and the CPU had errors") \
+	X(overheating, 0, NULL, 0, "A card or a module is near its limit of temperature, or above") \
+	X(firmware_mismatch, 0, NULL, 0, "Cards of one kind run different firmware") \
+	X(acs_enabled, 0, NULL, 0, "ACS sends traffic between a card and a GPU through the CPU") \
+	X(memlock_low, 0, NULL, 0, "A process that uses a device may lock little memory") \
 	X(node_silent, 0, NULL, 0, "A node of the fabric has a link, and does not answer") \
 	X(link_retraining, 3, "events", 300, "The link recovered from errors, or had too many") \
 	X(symbol_errors, 10, "errors", 300, "The lanes had errors that were not corrected") \
