@@ -3,8 +3,6 @@
 
 #include "finding.h"
 
-#define HOSTS_IN_PLACE 4
-
 struct copier {
 	struct finding *finding;
 	bool has_failed;
@@ -91,22 +89,19 @@ static void write_connection(const struct hwcnt_finding *finding, FILE *out)
 	}
 }
 
-static void write_hosts(const struct hwcnt_finding *finding, FILE *out)
+static void write_hosts(struct copier *copier, const struct hwcnt_finding *finding, FILE *out)
 {
-	size_t count = 0;
+	const char *list = own(copier, hwcnt_hosts_fold(finding->hosts));
 
-	for (; finding->hosts[count]; count++)
-		if (count < HOSTS_IN_PLACE)
-			fprintf(out, "%s%s", count ? "," : "", finding->hosts[count]);
-	if (count > HOSTS_IN_PLACE)
-		fprintf(out, " and %zu more", count - HOSTS_IN_PLACE);
+	if (list)
+		fputs(list, out);
 	if (finding->device) {
 		putc(' ', out);
 		write_port(finding->device, finding->port, out);
 	}
 }
 
-static void write_place(const struct hwcnt_finding *finding, FILE *out)
+static void write_place(struct copier *copier, const struct hwcnt_finding *finding, FILE *out)
 {
 	switch (finding->subject) {
 	case HWCNT_SUBJECT_PORT:
@@ -126,7 +121,7 @@ static void write_place(const struct hwcnt_finding *finding, FILE *out)
 		write_connection(finding, out);
 		break;
 	case HWCNT_SUBJECT_HOSTS:
-		write_hosts(finding, out);
+		write_hosts(copier, finding, out);
 		break;
 	case HWCNT_SUBJECT_LINKS:
 		for (const struct hwcnt_hop *link = finding->links; link->from; link++)
@@ -143,7 +138,7 @@ static const char *make_place(struct copier *copier, const struct hwcnt_finding 
 	FILE *out = open_memstream(&place, &length);
 
 	if (out) {
-		write_place(draft, out);
+		write_place(copier, draft, out);
 		copier->has_failed |= ferror(out) != 0;
 		copier->has_failed |= fclose(out) != 0;
 	}
