@@ -15,7 +15,7 @@ vm_packages=("${guest_packages[@]}" cpio qemu-system-x86 zstd)
 test_packages=(chromium clang git ibverbs-providers ibverbs-utils iproute2 libcmocka-dev lz4 pandoc
 	openssl prometheus prometheus-node-exporter python3 python3-pyverbs tcpdump tmux tshark
 	ucx-utils valgrind zstd ibsim-utils infiniband-diags libumad2sim0 systemd
-	fio libfabric-bin perftest qperf rdmacm-utils)
+	fio libfabric-bin perftest qperf rdmacm-utils clustershell)
 # What the suites of tests/vm run, beyond test_packages.
 guest_test_packages=(curl ethtool infiniband-diags jq procps strace)
 lint_packages=(clang-format clang-tidy git jq shellcheck sparse)

@@ -63,3 +63,24 @@ unpack_from_suite()
 	quietly private_apt "$1" apt-get download "${@:3}"
 	unpack_debs . ./*.deb
 )
+
+# unpack_slurm: under build/slurm, since installing it would start its daemons.
+unpack_slurm()
+(
+	local store=$top/build/slurm name
+
+	mkdir -p "${store%/*}"
+	exec 9>"$store.lock"
+	flock 9
+	[[ ! -e $store ]] || return 0
+
+	note "fetching Slurm into $store"
+	rm -rf "$store.partial"
+	unpack_from_suite bookworm "$store.partial" slurm-client slurm-wlm-basic-plugins slurmctld \
+		slurmd libmunge2 libhwloc15 liblua5.1-0 libdbus-1-3
+	# The packages leave these names to update-alternatives.
+	for name in slurmctld slurmd slurmstepd; do
+		ln -s "$name-wlm" "$store.partial/usr/sbin/$name"
+	done
+	mv "$store.partial" "$store"
+)

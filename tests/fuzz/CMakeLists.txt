@@ -37,6 +37,7 @@ add_fuzz_target(commands test_paced)
 add_fuzz_target(flow_attr test_linked_device)
 add_fuzz_target(flow_text hwcnt_flow_text)
 add_fuzz_target(frame test_paced hwcnt_capture hwcnt_capture_headers)
+add_fuzz_target(launcher_lines tool_launcher tool_launcher_headers tool_common)
 add_fuzz_target(mad test_paced)
 add_fuzz_target(queue_pairs test_fake_pair)
 add_fuzz_target(replies hwcnt_objects lib_base_headers lib_vocabulary_headers lib_vendors_headers
