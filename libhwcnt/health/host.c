@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "host.h"
+#include "card_setup.h"
 #include "counts.h"
 #include "links.h"
 #include "missing.h"
@@ -252,5 +253,6 @@ void judge_host(const struct host_check *check)
 	}
 	free(walk.norms.norms);
 	free(walk.degraded);
+	judge_card_setup(check);
 	judge_missing(check);
 }

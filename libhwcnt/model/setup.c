@@ -83,6 +83,14 @@ unsigned int setup_rows(const struct setup *setup, enum attribute_group group)
 	return setup->values[end - 1].row + 1;
 }
 
+unsigned int setup_find_row(const struct setup *setup, enum attribute attribute, const char *text)
+{
+	FOR_EACH(value, setup->values, setup->count)
+		if (value->attribute == attribute && !strcmp(value->text, text))
+			return value->row;
+	return NO_ROW;
+}
+
 const char *setup_text(const struct setup *setup, enum attribute attribute, unsigned int row)
 {
 	const struct attribute_value *value = setup_find(setup, attribute, row);
@@ -95,6 +103,13 @@ double setup_number(const struct setup *setup, enum attribute attribute, unsigne
 	const struct attribute_value *value = setup_find(setup, attribute, row);
 
 	return value ? value->number : NAN;
+}
+
+uint64_t setup_count(const struct setup *setup, enum attribute attribute, unsigned int row)
+{
+	const struct attribute_value *value = setup_find(setup, attribute, row);
+
+	return value ? value->count : 0;
 }
 
 bool setup_flag(const struct setup *setup, enum attribute attribute, unsigned int row)

@@ -7,6 +7,7 @@
 #include "vocabulary/attributes.h"
 
 #define MAX_ROWS 1024
+#define NO_ROW MAX_ROWS
 
 struct attribute_value {
 	uint16_t attribute; /* enum attribute */
@@ -36,10 +37,13 @@ const struct attribute_value *setup_find(const struct setup *setup, enum attribu
 					 unsigned int row);
 /* The number after that of the last row of @group, or 0. */
 unsigned int setup_rows(const struct setup *setup, enum attribute_group group);
+/* The first row in which @attribute is @text, or NO_ROW. */
+unsigned int setup_find_row(const struct setup *setup, enum attribute attribute, const char *text);
 
-/* These give NULL, NaN and false for an attribute that is absent. */
+/* These give NULL, NaN, 0 and false for an attribute that is absent. */
 const char *setup_text(const struct setup *setup, enum attribute attribute, unsigned int row);
 double setup_number(const struct setup *setup, enum attribute attribute, unsigned int row);
+uint64_t setup_count(const struct setup *setup, enum attribute attribute, unsigned int row);
 bool setup_flag(const struct setup *setup, enum attribute attribute, unsigned int row);
 
 bool attribute_values_are_equal(const struct attribute_value *a, const struct attribute_value *b);

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "card.h"
 #include "device.h"
 #include "hardware.h"
 #include "interfaces.h"
@@ -128,6 +129,8 @@ static void read_device(struct scan *scan, const struct listed_device *listed)
 
 	FOR_EACH(port, device->ports, device->port_count)
 		read_port(scan, fd, port);
+	if (scan->reader->origins & HWCNT_FROM_SETUP)
+		card_read_setup(&scope);
 	if (scan->reader->origins & HWCNT_FROM_QPS && listed->index != NO_INDEX)
 		qps_read(&scope);
 	if (fd >= 0)

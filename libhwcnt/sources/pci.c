@@ -70,15 +70,28 @@ static const char *read_link_name(int parent_fd, const char *path, char target[P
 	return basename(target);
 }
 
-/* Cuts the last name off @path, and returns whether what is left is a PCI function too. */
-static bool go_to_parent(char *path)
+bool pci_is_address(const char *name)
+{
+	return extended_glob_matches(ADDRESS_GLOB, name);
+}
+
+bool pci_find_function(const struct scan *scan, char path[PATH_MAX])
+{
+	char link[PATH_MAX];
+
+	snprintf(link, sizeof(link), "%s/class/infiniband/%s/device", scan->snapshot->sysfs,
+		 scan->device->name);
+	return realpath(link, path);
+}
+
+bool pci_go_to_parent(char *path)
 {
 	char *slash = strrchr(path, '/');
 
 	if (!slash)
 		return false;
 	*slash = '\0';
-	return extended_glob_matches(ADDRESS_GLOB, basename(path));
+	return pci_is_address(basename(path));
 }
 
 static bool is_below_maximum(const struct link *link)
@@ -104,7 +117,7 @@ static void read_bridges(struct scan *scan, char *path, struct hwcnt_hardware *h
 {
 	struct link link, worst = {};
 
-	for (int i = 0; i < MAX_BRIDGES && go_to_parent(path) && go_to_parent(path); i++) {
+	for (int i = 0; i < MAX_BRIDGES && pci_go_to_parent(path) && pci_go_to_parent(path); i++) {
 		int fd = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
 
 		if (fd < 0)
@@ -125,7 +138,7 @@ static void read_bridges(struct scan *scan, char *path, struct hwcnt_hardware *h
 
 static void read_links(struct scan *scan, int function_fd, struct hwcnt_hardware *hardware)
 {
-	char link_path[PATH_MAX], path[PATH_MAX];
+	char path[PATH_MAX];
 	struct link link;
 
 	if (!read_link(function_fd, &link))
@@ -136,9 +149,7 @@ static void read_links(struct scan *scan, int function_fd, struct hwcnt_hardware
 	hardware->max_pcie_speed = link.max_speed;
 	hardware->slot_width = link.slot_width;
 	hardware->slot_speed = link.slot_speed;
-	snprintf(link_path, sizeof(link_path), "%s/class/infiniband/%s/device",
-		 scan->snapshot->sysfs, scan->device->name);
-	if (realpath(link_path, path))
+	if (pci_find_function(scan, path))
 		read_bridges(scan, path, hardware);
 }
 
@@ -149,7 +160,7 @@ void pci_read_device(struct scan *scan, int device_fd)
 	const char *name = read_link_name(device_fd, "device", target);
 	int fd = openat(device_fd, "device", O_PATH | O_DIRECTORY | O_CLOEXEC);
 
-	if (name && extended_glob_matches(ADDRESS_GLOB, name))
+	if (name && pci_is_address(name))
 		hardware->pci_address = scan_keep_text(scan, name);
 	if (fd < 0)
 		return;

@@ -29,13 +29,17 @@ bool proc_is_ours(void)
 	return readlink("/proc/self", text, 15) > 0 && strtol(text, NULL, 10) == getpid();
 }
 
-bool uid_is_real(uint32_t uid)
+bool process_is_in_initial_user_namespace(uint32_t pid)
 {
 	char map[64];
 
 	/* The initial namespace maps all 2^32 - 1 uids. A kernel with no other has no map. */
-	return uid != OVERFLOW_UID || !process_read_file(getpid(), "uid_map", map, sizeof(map)) ||
-	       strstr(map, " 4294967295");
+	return !process_read_file(pid, "uid_map", map, sizeof(map)) || strstr(map, " 4294967295");
+}
+
+bool uid_is_real(uint32_t uid)
+{
+	return uid != OVERFLOW_UID || process_is_in_initial_user_namespace(getpid());
 }
 
 bool process_read_file(uint32_t pid, const char *name, char *text, size_t size)

@@ -19,6 +19,7 @@ struct process {
 
 /* The kernel numbers processes as our PID namespace does, and /proc may be another's. */
 bool proc_is_ours(void);
+bool process_is_in_initial_user_namespace(uint32_t pid);
 /* A user namespace shows each user that it does not map as "nobody". */
 bool uid_is_real(uint32_t uid);
 /* Returns false if @thread has ended, or is hidden. */

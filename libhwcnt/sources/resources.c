@@ -296,6 +296,16 @@ const char *resources_read(struct scan *scan, uint32_t index, unsigned int extra
 			      error_reason(-error);
 }
 
+int resources_list_pds(struct scan *scan, uint32_t index, struct listed_holder **pds, size_t *count)
+{
+	struct dump dump = { .scan = scan, .socket = scan->netlink, .index = index };
+	int error = read_table(&dump, RDMA_NLDEV_CMD_RES_PD_GET, ATTR(RES_PD), add_pd);
+
+	*pds = dump.pds;
+	*count = dump.pd_count;
+	return error;
+}
+
 void resources_free(struct resources *resources)
 {
 	FOR_EACH(listed, resources->sets, resources->set_count)

@@ -77,5 +77,8 @@ struct resources {
 const char *resources_read(struct scan *scan, uint32_t index, unsigned int extras,
 			   struct resources *resources);
 void resources_free(struct resources *resources);
+/* Asks the card nothing. Returns 0 or a negative errno. The caller frees *@pds in either case. */
+int resources_list_pds(struct scan *scan, uint32_t index, struct listed_holder **pds,
+		       size_t *count);
 
 #endif

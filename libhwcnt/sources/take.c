@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "device.h"
+#include "devlink.h"
 #include "hardware.h"
 #include "netlink.h"
 #include "nldev.h"
@@ -96,6 +97,8 @@ static int take(struct scan *scan)
 		read_devices(scan);
 	if (!error && !scan->out_of_memory && scan->reader->origins & HWCNT_FROM_HARDWARE)
 		pci_find_idle_functions(scan);
+	if (!error && !scan->out_of_memory && scan->reader->origins & HWCNT_FROM_SETUP)
+		devlink_read_health(scan);
 	if (!error && !scan->out_of_memory && scan->reader->stage)
 		scan->reader->stage->run(scan->reader->stage, scan);
 

@@ -5,6 +5,6 @@ foreach(part findings records report statuses)
   target_link_libraries(judge_records PRIVATE instrument_${part} instrument_${part}_headers)
 endforeach()
 
-add_python_test(verdicts test_verdicts test_order)
+add_python_test(verdicts test_verdicts test_order test_cards)
 set_property(TEST verdicts APPEND PROPERTY ENVIRONMENT JUDGE_RECORDS=$<TARGET_FILE:judge_records>)
 add_python_test(verdicts.stored test_stored)

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "attribute_metrics.h"
 #include "common/array_size.h"
 #include "common/output.h"
 #include "common/ticker.h"
@@ -305,6 +306,7 @@ bool scrape_write_more(struct scrape *scrape, FILE *out)
 	if (scrape->exporter->sweeper)
 		return cached_metrics_write_more(scrape->cached, &scrape->offset, out);
 	if (is_own && !find_family(scrape->reading, scrape->family - borrowed, &family)) {
+		write_attribute_metrics(scrape->snapshot, out);
 		write_findings(scrape->findings, out);
 		write_own_metrics(scrape, out);
 		return false;

@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <inttypes.h>
+
+#include "model/diff.h"
+#include "model/identity.h"
+#include "phrase.h"
+#include "reporters.h"
+
+static const struct diagnosis failed = {
+	KIND_device_failed, "host",
+	"Look in the kernel's log, and run 'devlink health diagnose'. Replace the card if that recurs."
+};
+
+static bool is_same_reporter(const struct setup *a, unsigned int a_row, const struct setup *b,
+			     unsigned int b_row)
+{
+	const struct attribute_value *a_port = setup_find(a, ATTRIBUTE_reporters_port, a_row);
+	const struct attribute_value *b_port = setup_find(b, ATTRIBUTE_reporters_port, b_row);
+
+	if (!a_port != !b_port || (a_port && a_port->count != b_port->count))
+		return false;
+	return !strcmp(setup_text(a, ATTRIBUTE_reporters_name, a_row) ?: "",
+		       setup_text(b, ATTRIBUTE_reporters_name, b_row) ?: "");
+}
+
+static uint64_t new_errors(const struct span *span, const struct hwcnt_device *device,
+			   unsigned int row)
+{
+	const struct hwcnt_device *earlier =
+		span->is_of_same_host ? find_same_device(span->start, device) : NULL;
+	uint64_t now = setup_count(&device->setup, ATTRIBUTE_reporters_errors, row), before = 0;
+	unsigned int rows = earlier ? setup_rows(&earlier->setup, GROUP_reporters) : 0;
+
+	/* Then it is unknown when they happened. */
+	if (!rows)
+		return 0;
+	/* A port's reporter has no row until its first error. */
+	for (unsigned int i = 0; i < rows; i++)
+		if (is_same_reporter(&earlier->setup, i, &device->setup, row))
+			before = setup_count(&earlier->setup, ATTRIBUTE_reporters_errors, i);
+	if (now < before || has_rebooted(span->start, device->snapshot))
+		return now;
+	return now - before;
+}
+
+static void judge_reporter(const struct host_check *check, const struct subject *subject,
+			   const struct hwcnt_device *device, unsigned int row)
+{
+	const struct setup *setup = &device->setup;
+	const char *name = setup_text(setup, ATTRIBUTE_reporters_name, row);
+	const struct attribute_value *healthy = setup_find(setup, ATTRIBUTE_reporters_healthy, row);
+	enum hwcnt_severity severity;
+	uint64_t interval_ns;
+
+	if (!name || !healthy)
+		return;
+	/* The others, such as those of the Ethernet queues, may leave the QPs alone. */
+	severity = strstr(name, "fatal") ? HWCNT_CRITICAL : HWCNT_WARNING;
+	if (!healthy->flag) {
+		report(subject, severity, &failed,
+		       "devlink's health reporter %s has had an error, and has not recovered",
+		       name);
+		return;
+	}
+	FOR_EACH(span, check->spans, SPANS) {
+		uint64_t errors = new_errors(span, device, row);
+
+		if ((double)errors < subject->terms.values[KIND_device_failed] ||
+		    diff_interval(span->start, device->snapshot, &interval_ns))
+			continue;
+		report(subject, severity, &failed,
+		       "devlink's health reporter %s had %" PRIu64
+		       " error%s %s, and is healthy again",
+		       name, errors, errors == 1 ? "" : "s",
+		       describe_interval(subject, interval_ns).text);
+		return;
+	}
+}
+
+void judge_reporters(const struct host_check *check, const struct subject *subject,
+		     const struct hwcnt_device *device)
+{
+	for (unsigned int row = 0; row < setup_rows(&device->setup, GROUP_reporters); row++)
+		judge_reporter(check, subject, device, row);
+}
