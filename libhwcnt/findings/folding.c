@@ -3,6 +3,7 @@
 
 #define OF_LOSS (KIND_BIT(resends) | KIND_BIT(timeouts))
 #define OF_DAMAGE (KIND_BIT(crc_errors) | OF_LOSS)
+#define OF_NO_PATH (KIND_BIT(setup_failed) | KIND_BIT(connections_failed) | OF_LOSS)
 #define OF_OUTAGE                                                                          \
 	(KIND_BIT(link_flapping) | KIND_BIT(link_retraining) | KIND_BIT(symbol_errors) |   \
 	 KIND_BIT(discards) | KIND_BIT(connections_failed) | KIND_BIT(counter_saturated) | \
@@ -18,6 +19,9 @@ static const kind_set consequences[KINDS] = {
 	[KIND_link_slow] = OF_OUTAGE | KIND_BIT(congestion),
 	[KIND_link_flapping] = OF_OUTAGE & ~KIND_BIT(link_flapping),
 	[KIND_pcie_degraded] = KIND_BIT(pcie_errors),
+	[KIND_address_missing] = OF_NO_PATH,
+	[KIND_route_wrong] = OF_NO_PATH,
+	[KIND_mtu_mismatch] = OF_NO_PATH,
 	[KIND_link_retraining] = KIND_BIT(symbol_errors) | KIND_BIT(counter_saturated) | OF_DAMAGE,
 	[KIND_symbol_errors] = KIND_BIT(counter_saturated) | OF_DAMAGE,
 	[KIND_crc_errors] = KIND_BIT(counter_saturated) | OF_LOSS,

@@ -23,6 +23,9 @@
 	X(firmware_mismatch, 0, NULL, 0, "Cards of one kind run different firmware") \
 	X(acs_enabled, 0, NULL, 0, "ACS sends traffic between a card and a GPU through the CPU") \
 	X(memlock_low, 0, NULL, 0, "A process that uses a device may lock little memory") \
+	X(address_missing, 0, NULL, 0, "A port lacks its RoCE v2 GID, or has it at another index") \
+	X(route_wrong, 0, NULL, 0, "The route or the ARP replies of a port's address go astray") \
+	X(mtu_mismatch, 0, NULL, 0, "A port's MTU is not that of the others") \
 	X(node_silent, 0, NULL, 0, "A node of the fabric has a link, and does not answer") \
 	X(link_retraining, 3, "events", 300, "The link recovered from errors, or had too many") \
 	X(symbol_errors, 10, "errors", 300, "The lanes had errors that were not corrected") \

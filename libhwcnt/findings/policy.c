@@ -20,6 +20,8 @@ static const struct expectation {
 	[EXPECT_WIDTH] = { "expect_width", 1, "?(x)", "a number of lanes" },
 	[EXPECT_PCIE_WIDTH] = { "expect_pcie_width", 1, "?(x)", "a number of lanes" },
 	[EXPECT_PCIE_SPEED] = { "expect_pcie_speed", 1e3, "?(gt/s)", "a speed in GT/s" },
+	[EXPECT_MTU] = { "expect_mtu", 1, "?(b|bytes)", "a number of bytes" },
+	[EXPECT_GID_INDEX] = { "expect_gid_index", 1, "", "an index above 0" },
 };
 
 struct hwcnt_policy *hwcnt_policy_new(void)

@@ -21,6 +21,8 @@ enum policy_key {
 	EXPECT_WIDTH,
 	EXPECT_PCIE_WIDTH,
 	EXPECT_PCIE_SPEED, /* as in struct hwcnt_hardware */
+	EXPECT_MTU, /* of the interface */
+	EXPECT_GID_INDEX,
 	LIMIT_ECN_MARKED, /* in percent. The limit of congestion itself is in ticks */
 	POLICY_KEYS,
 };

@@ -2,7 +2,19 @@
 #include "baseline.h"
 #include "cards.h"
 #include "model/cables.h"
+#include "model/gids.h"
 #include "model/identity.h"
+
+/* At a boot, a port may be active before its interface has an address and its MTU. */
+static bool is_further_set_up(const struct hwcnt_port *port, const struct hwcnt_port *old)
+{
+	if (port->rate_bps < old->rate_bps || port->interface_count < old->interface_count)
+		return false;
+	if (port_address_rank(port) != port_address_rank(old))
+		return port_address_rank(port) > port_address_rank(old);
+	return setup_number(&port->setup, ATTRIBUTE_interface_roce_mtu, 0) >
+	       setup_number(&old->setup, ATTRIBUTE_interface_roce_mtu, 0);
+}
 
 /* @old is NULL for a port that is new. */
 static bool is_better(const struct hwcnt_port *port, const struct hwcnt_port *old)
@@ -15,7 +27,8 @@ static bool is_better(const struct hwcnt_port *port, const struct hwcnt_port *ol
 	if (port_is_active(port) != port_is_active(old))
 		return port_is_active(port);
 	return port_is_active(port) &&
-	       (port->rate_bps > old->rate_bps || port->interface_count > old->interface_count);
+	       (port->rate_bps > old->rate_bps || port->interface_count > old->interface_count ||
+		is_further_set_up(port, old));
 }
 
 bool baseline_is_surpassed(const struct hwcnt_snapshot *baseline,

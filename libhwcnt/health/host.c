@@ -6,6 +6,7 @@
 #include "missing.h"
 #include "model/diff.h"
 #include "model/identity.h"
+#include "network.h"
 #include "pcie.h"
 #include "states.h"
 
@@ -113,10 +114,14 @@ static void judge_active(struct walk *walk, const struct subject *subject,
 	const struct host_check *check = walk->check;
 	const struct norm norm = find_norm(&walk->norms, port);
 	const struct past past = past_of(check, port);
+	const struct hwcnt_port *earlier =
+		find_same_port(check->baseline ? check->baseline : check->before, port);
 
 	judge_rate(subject, port, &past, &norm);
-	judge_bond(subject, port,
-		   find_same_port(check->baseline ? check->baseline : check->before, port));
+	judge_bond(subject, port, earlier);
+	judge_gids(subject, port, earlier);
+	judge_routes(subject, port);
+	judge_mtu(subject, port, earlier);
 }
 
 static bool has_fallen(const struct hwcnt_value *value)

@@ -17,14 +17,21 @@ const struct attribute_value *port_attribute(const struct hwcnt_port *port,
 	return setup_find(&port->setup, attribute, 0);
 }
 
+/* Soft-RoCE has no rate of its own, but whoever makes several devices sets them up alike. */
+static bool are_set_up_alike(const struct hwcnt_port *a, const struct hwcnt_port *b)
+{
+	if (a->device->driver == DRIVER_rxe && b->device->driver == DRIVER_rxe)
+		return true;
+	return are_twins(a, b) && have_one_position(a, b);
+}
+
 /* NULL if @twin has no vote. */
 static const struct attribute_value *vote_of(const struct question *question,
 					     const struct hwcnt_port *twin)
 {
 	const struct hwcnt_port *port = question->port;
 
-	if (!port_is_active(twin) || port_is_virtual(twin) || !are_twins(port, twin) ||
-	    !have_one_position(port, twin))
+	if (!port_is_active(twin) || port_is_virtual(twin) || !are_set_up_alike(port, twin))
 		return NULL;
 	if (question->filter && !question->filter(port, twin))
 		return NULL;

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "card.h"
 #include "device.h"
+#include "gids.h"
 #include "hardware.h"
 #include "interfaces.h"
 #include "nldev.h"
@@ -100,6 +101,8 @@ static void read_port(struct scan *scan, int device_fd, struct hwcnt_port *port)
 		scope_add_unavailable(&scope, scan_name(scan, HW_COUNTERS), failure);
 	if (port->netdev)
 		interfaces_read(&scope, port);
+	if (device_fd >= 0 && scan->reader->origins & HWCNT_FROM_SETUP)
+		gids_read(scan, device_fd, port);
 }
 
 static void read_device(struct scan *scan, const struct listed_device *listed)

@@ -198,6 +198,34 @@ static enum interface_state read_state(const struct scan *scan, const char *netd
 	return INTERFACE_UNKNOWN;
 }
 
+bool interface_read_number(const struct scan *scan, const char *netdev, const char *file,
+			   uint64_t *number)
+{
+	char text[TEXT_FILE_SIZE];
+
+	return read_net_file(scan, netdev, file, text) && parse_decimal(text, number);
+}
+
+bool interface_read_master(const struct scan *scan, const char *netdev, char master[IF_NAMESIZE])
+{
+	char path[PATH_MAX], target[PATH_MAX];
+	ssize_t length = readlink(net_path(scan, netdev, "master", path), target, PATH_MAX - 1);
+
+	if (length <= 0)
+		return false;
+	target[length] = '\0';
+	return snprintf(master, IF_NAMESIZE, "%s", basename(target)) < IF_NAMESIZE;
+}
+
+bool interface_hears_arp(const struct scan *scan, const char *netdev)
+{
+	char text[TEXT_FILE_SIZE];
+
+	return read_state(scan, netdev) == INTERFACE_UP &&
+	       read_net_file(scan, netdev, "flags", text) &&
+	       !(strtoul(text, NULL, 16) & (IFF_NOARP | IFF_LOOPBACK));
+}
+
 static void read_links(struct scan *scan, const struct members *members, struct hwcnt_port *port)
 {
 	FOR_EACH(member, members->members, members->count) {

@@ -8,4 +8,10 @@
 /* @port must have a netdev. */
 void interfaces_read(const struct scan_scope *scope, struct hwcnt_port *port);
 
+/* These read any interface's directory in sysfs, and return false if that does not tell. */
+bool interface_read_number(const struct scan *scan, const char *netdev, const char *file,
+			   uint64_t *number);
+bool interface_read_master(const struct scan *scan, const char *netdev, char master[IF_NAMESIZE]);
+bool interface_hears_arp(const struct scan *scan, const char *netdev);
+
 #endif

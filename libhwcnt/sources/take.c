@@ -10,6 +10,7 @@
 #include "netlink.h"
 #include "nldev.h"
 #include "pci.h"
+#include "routes.h"
 #include "sysfs.h"
 
 /* Keeps inodes apart from netlink's indexes. */
@@ -97,8 +98,10 @@ static int take(struct scan *scan)
 		read_devices(scan);
 	if (!error && !scan->out_of_memory && scan->reader->origins & HWCNT_FROM_HARDWARE)
 		pci_find_idle_functions(scan);
-	if (!error && !scan->out_of_memory && scan->reader->origins & HWCNT_FROM_SETUP)
+	if (!error && !scan->out_of_memory && scan->reader->origins & HWCNT_FROM_SETUP) {
+		routes_read(scan);
 		devlink_read_health(scan);
+	}
 	if (!error && !scan->out_of_memory && scan->reader->stage)
 		scan->reader->stage->run(scan->reader->stage, scan);
 

@@ -9,6 +9,7 @@
 #include "commands.h"
 #include "common/exit_status.h"
 #include "common/ticker.h"
+#include "health/skipped.h"
 #include "health/verdict.h"
 #include "health/monitor.h"
 
@@ -82,13 +83,14 @@ static void conclude(struct result *result, const char *doubt)
 		errx(EXIT_FAILURE, "out of memory");
 }
 
-static void print_text(const struct result *result)
+static void print_text(const struct result *result, const struct hwcnt_snapshot *now)
 {
 	printf("%s: %s\n", hwcnt_verdict_name(result->verdict), result->summary);
 	hwcnt_findings_write_text(result->findings, stdout, SIZE_MAX);
+	print_skipped(now);
 }
 
-static void print_json(const struct result *result)
+static void print_json(const struct result *result, const struct hwcnt_snapshot *now)
 {
 	const struct hwcnt_coverage *coverage = hwcnt_findings_get_coverage(result->findings);
 	json_object *document = json_document(), *ports;
@@ -100,6 +102,7 @@ static void print_json(const struct result *result)
 	json_add_number(ports, "unused", coverage->unused);
 	json_add_number(ports, "unreadable", coverage->unreadable);
 	json_add_findings(document, result->findings);
+	json_add_skipped(document, now);
 	json_print(document, true);
 }
 
@@ -155,9 +158,9 @@ static int check(struct reading *reading, const struct request *request)
 	if (result.verdict != HWCNT_VERDICT_CRITICAL && *reading->device_globs)
 		reading_check(reading, now);
 	if (reading->json)
-		print_json(&result);
+		print_json(&result, now);
 	else
-		print_text(&result);
+		print_text(&result, now);
 	status = exit_status(&result, request->fail_on);
 
 	free(result.summary);

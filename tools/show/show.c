@@ -7,15 +7,22 @@
 #include "common/output.h"
 #include "reading/listing.h"
 #include "reading/workloads.h"
+#include "setup.h"
 
 static const char usage[] =
 	"Usage: hwcnt show [OPTION]... [DEVICE]...\n"
 	"\n"
 	"Prints counters under their common names, and the others under the device's own.\n"
 	"\n" DEVICE_USAGE COUNTER_USAGE
+	"      --setup          in their place the set-up: GIDs, routes, MTU, PFC, cards and optics\n"
 	"      --qps            also QPs, their processes and their counter sets\n" BY_USAGE
 		ORIGIN_USAGE
 	"  -j, --json           print a snapshot, which 'hwcnt diff' can read\n";
+
+enum {
+	OPTION_QPS = OPTION_OF_COMMAND,
+	OPTION_SETUP,
+};
 
 static void add_qp(struct table *table, const struct scope *scope, const struct hwcnt_qp *qp)
 {
@@ -86,20 +93,28 @@ int show_main(int argc, char **argv)
 		ORIGIN_OPTIONS,
 		BY_OPTIONS,
 		JSON_OPTION,
-		{ "qps", no_argument, NULL, OPTION_OF_COMMAND },
+		{ "qps", no_argument, NULL, OPTION_QPS },
+		{ "setup", no_argument, NULL, OPTION_SETUP },
 		{},
 	};
 	struct hwcnt_snapshot *snapshot;
 	struct reading reading;
-	bool with_qps = false;
+	bool with_qps = false, with_setup = false;
+	int option;
 
 	reading_init(&reading, "hwcnt show", usage, argc);
-	while (reading_next_option(&reading, argc, argv, DEVICE_LETTERS COUNTER_LETTERS, options) !=
-	       -1)
-		with_qps = true;
+	while ((option = reading_next_option(&reading, argc, argv, DEVICE_LETTERS COUNTER_LETTERS,
+					     options)) != -1) {
+		if (option == OPTION_SETUP)
+			with_setup = true;
+		else
+			with_qps = true;
+	}
 	reading_select_devices(&reading, argc, argv);
-	if (reading.json)
+	if (reading.json || with_setup)
 		reading_add_origin(&reading, HWCNT_FROM_HARDWARE | HWCNT_FROM_SETUP);
+	if (with_setup)
+		reading_add_origin(&reading, HWCNT_FROM_MODULES);
 	if (with_qps)
 		reading_add_origin(&reading, HWCNT_FROM_QPS);
 	workloads_start(&reading, 0, 0);
@@ -107,6 +122,9 @@ int show_main(int argc, char **argv)
 	snapshot = reading_take_first(&reading);
 	if (reading.json) {
 		print_snapshot(snapshot, stdout, 0);
+	} else if (with_setup) {
+		list_setup(snapshot);
+		list_qps(&reading, snapshot);
 	} else if (reading.by) {
 		list_workloads(&reading, snapshot, false, stdout);
 		list_qps(&reading, snapshot);
