@@ -4,6 +4,7 @@
 import os
 
 from cluster import CLUSH, HERE, ClusterTest, needs, wait_for
+from slurm import needs_slurm, start_slurm
 
 HOSTS = ["a", "b", "c", "d"]
 
@@ -22,8 +23,8 @@ class Messages(ClusterTest):
         return result.returncode, result.stderr
 
     def test_sizes(self):
-        # 222 random bytes fill a frame exactly.
-        for size in 0, 1, 221, 222, 223, 300000:
+        # 214 random bytes fill a frame exactly.
+        for size in 0, 1, 213, 214, 215, 300000:
             with self.subTest(size):
                 self.assertEqual(self.exchange("env HWCNT_HOST={}", size, ["a"]), (0, ""))
 
@@ -51,6 +52,11 @@ class Messages(ClusterTest):
     @needs("clush")
     def test_clush(self):
         self.assertEqual(self.exchange(CLUSH), (0, ""))
+
+    @needs_slurm
+    def test_srun(self):
+        start_slurm(self, HOSTS)
+        self.assertEqual(self.exchange("srun --label -w {}"), (0, ""))
 
     def test_names(self):
         for listed, own, fits in (("a", "a.example.org", True), ("a.example.org", "A", True),

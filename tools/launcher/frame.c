@@ -51,12 +51,13 @@ void frame_write(struct frame *frame, FILE *stream)
 	char digits[FRAME_DIGITS];
 
 	frame->crc = crc_of(frame);
+	frame->agent_again = frame->agent;
 	hex_encode(digits, frame, sizeof(*frame));
 	fprintf(stream, "%c%.*s\n", FRAME_MARK, FRAME_DIGITS, digits);
 }
 
 bool frame_parse(struct frame *frame, const char *digits)
 {
-	return hex_decode(frame, digits, sizeof(*frame)) && frame->crc == crc_of(frame) &&
-	       frame->size <= FRAME_DATA_SIZE;
+	return hex_decode(frame, digits, offsetof(struct frame, agent_again)) &&
+	       frame->crc == crc_of(frame) && frame->size <= FRAME_DATA_SIZE;
 }

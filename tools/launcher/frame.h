@@ -14,7 +14,9 @@
 #define FRAME_MARK '^'
 /* A line fits the 1,024 bytes that srun keeps together, with a prefix. */
 #define FRAME_DIGITS 512
-#define FRAME_DATA_SIZE 237
+/* The first of them name the agent, and the last do so again. */
+#define AGENT_DIGITS 16
+#define FRAME_DATA_SIZE 229
 #define EVERY_AGENT 0
 
 enum frame_type {
@@ -33,10 +35,11 @@ struct frame {
 	uint8_t size;
 	uint8_t data[FRAME_DATA_SIZE];
 	uint32_t crc;
+	uint64_t agent_again; /* tells to which start the rest of a split line belongs */
 };
 
 void frame_write(struct frame *frame, FILE *stream);
-/* Whether the FRAME_DIGITS characters at @digits are a sound frame. */
+/* Whether @digits is a sound frame. Its last AGENT_DIGITS are not read. */
 bool frame_parse(struct frame *frame, const char *digits);
 
 /* @digits gets 2 * @size characters, and no NUL. */

@@ -318,24 +318,24 @@ bool launcher_wait(struct launcher *launcher, uint64_t deadline_ns, struct launc
 	return true;
 }
 
-char *launcher_explain(const struct launcher *launcher, size_t index)
+char *launcher_explain(const struct launcher *launcher, size_t host)
 {
-	const struct host *host = &launcher->hosts[index];
+	const struct host *known = &launcher->hosts[host];
 	const char *what = "did not answer in time";
 	char *text;
 
-	if (host->failure)
-		return must(strdup(host->failure));
-	if (host->agent && launcher->output_end_ns)
+	if (known->failure)
+		return must(strdup(known->failure));
+	if (known->agent && launcher->output_end_ns)
 		what = "started hwcnt, which ended without an answer";
-	else if (host->agent)
+	else if (known->agent)
 		return must(strdup("started hwcnt, which did not answer in time"));
 	else if (launcher->output_end_ns)
 		what = "did not answer";
-	if (!host->said[1])
+	if (!known->said[1])
 		return must(strdup(what));
-	if (asprintf(&text, "%s; the launcher said \"%s%s%s\"", what, host->said[0] ?: "",
-		     host->said[0] ? "; " : "", host->said[1]) < 0)
+	if (asprintf(&text, "%s; the launcher said \"%s%s%s\"", what, known->said[0] ?: "",
+		     known->said[0] ? "; " : "", known->said[1]) < 0)
 		errx(EXIT_FAILURE, "out of memory");
 	return text;
 }

@@ -50,24 +50,31 @@ static bool complete(const struct head *head, const char *end, size_t available,
 	char digits[FRAME_DIGITS];
 
 	memcpy(digits, head->digits, head->length);
-	for (size_t tail = MAX(FRAME_DIGITS - head->length, 1); tail <= available; tail++) {
+	for (size_t tail = MAX(FRAME_DIGITS - head->length, AGENT_DIGITS); tail <= available;
+	     tail++) {
 		memcpy(digits + FRAME_DIGITS - tail, end - tail, tail);
-		if (frame_parse(frame, digits))
+		if (!memcmp(digits, end - AGENT_DIGITS, AGENT_DIGITS) && frame_parse(frame, digits))
 			return true;
 	}
 	return false;
 }
 
-/* If @text ends with the rest of a split line, delivers that frame and returns true. */
-static bool take_tail(struct lines *lines, const char *text, size_t length)
+/* If the piece ends with the rest of a split line, delivers that frame and returns true. */
+static bool take_tail(struct lines *lines)
 {
-	size_t available = trailing_digits(text, length);
+	size_t available = trailing_digits(lines->piece, lines->length);
+	const char *end = lines->piece + lines->length;
 	struct frame frame;
 
-	for (size_t i = lines->head_count; available && i--;) {
-		if (!complete(&lines->heads[i], text + length, available, &frame))
+	for (size_t i = lines->head_count; available >= AGENT_DIGITS && i--;) {
+		const struct head *head = &lines->heads[i];
+
+		if (!complete(head, end, available, &frame))
 			continue;
-		remove_head(lines, i);
+		/* A line that was split near its start fits any head, which may be another's. */
+		if (head->length >= AGENT_DIGITS &&
+		    !memcmp(head->digits, end - AGENT_DIGITS, AGENT_DIGITS))
+			remove_head(lines, i);
 		lines->on_frame(lines->context, &frame, "");
 		return true;
 	}
@@ -76,16 +83,17 @@ static bool take_tail(struct lines *lines, const char *text, size_t length)
 
 static void end_marked_piece(struct lines *lines)
 {
-	size_t length = lines->length;
+	size_t digits = leading_digits(lines->piece, lines->length);
 	struct frame frame;
+	bool is_sound = digits >= FRAME_DIGITS - AGENT_DIGITS && frame_parse(&frame, lines->piece);
 
-	if (length >= FRAME_DIGITS && frame_parse(&frame, lines->piece)) {
+	if (is_sound)
 		lines->on_frame(lines->context, &frame, lines->prefix);
-		take_tail(lines, lines->piece + FRAME_DIGITS, length - FRAME_DIGITS);
-	} else {
-		add_head(lines, lines->piece, leading_digits(lines->piece, length));
-		take_tail(lines, lines->piece, length);
-	}
+	else
+		add_head(lines, lines->piece, digits);
+	if (!is_sound || lines->length != FRAME_DIGITS ||
+	    memcmp(lines->piece, lines->piece + FRAME_DIGITS - AGENT_DIGITS, AGENT_DIGITS) != 0)
+		take_tail(lines);
 	lines->prefix[0] = '\0';
 }
 
@@ -94,7 +102,7 @@ static void end_piece(struct lines *lines, bool is_at_mark)
 	lines->piece[lines->length] = '\0';
 	if (lines->is_after_mark) {
 		end_marked_piece(lines);
-	} else if (take_tail(lines, lines->piece, lines->length)) {
+	} else if (take_tail(lines)) {
 		lines->prefix[0] = '\0';
 	} else if (is_at_mark) {
 		snprintf(lines->prefix, sizeof(lines->prefix), "%.*s",

@@ -16,7 +16,10 @@ struct head {
 
 /* The caller sets the first three members, and zeros the others. */
 struct lines {
-	/* @prefix is what stood before the frame on its line, and empty if that is in doubt. */
+	/*
+	 * @prefix is what stood before the frame on its line, and empty if that is in doubt. A
+	 * frame may come twice.
+	 */
 	void (*on_frame)(void *context, const struct frame *frame, const char *prefix);
 	/* For a line with no frame. May be NULL. */
 	void (*on_text)(void *context, const char *text);
