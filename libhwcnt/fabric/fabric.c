@@ -170,7 +170,8 @@ int hwcnt_fabric_set_topology(struct hwcnt_fabric *fabric, const struct hwcnt_sn
 		keep_topology(fabric, topology);
 		fabric->downs = downs;
 		/* Only a discovery can tell whether a stranger has begun to answer. */
-		fabric->is_stale = topology_has_strangers(topology) || !topology->sweep.links ||
+		fabric->is_stale = topology_has_strangers(topology) ||
+				   topology_lacks_origin(topology) ||
 				   topology_lacks_modes(topology);
 	} else {
 		free(downs);

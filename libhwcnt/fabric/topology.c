@@ -104,6 +104,15 @@ bool topology_has_strangers(const struct hwcnt_snapshot *topology)
 	return false;
 }
 
+bool topology_lacks_origin(const struct hwcnt_snapshot *topology)
+{
+	FOR_EACH(device, topology->devices, topology->device_count)
+		FOR_EACH(port, device->ports, device->port_count)
+			if (port->attachment.is_origin)
+				return false;
+	return true;
+}
+
 bool topology_lacks_modes(const struct hwcnt_snapshot *topology)
 {
 	FOR_EACH_LINK(port, topology)

@@ -15,6 +15,8 @@ struct hwcnt_snapshot *topology_copy(const struct hwcnt_snapshot *sweep, struct 
 int topology_recall_silent(struct hwcnt_snapshot *topology, const struct hwcnt_snapshot *earlier);
 /* Whether no port tells what it supports, as in a sweep that release 0.2 saved. */
 bool topology_lacks_modes(const struct hwcnt_snapshot *topology);
+/* Whether it lacks the port that sends the queries, as a sweep of some hosts' cables may. */
+bool topology_lacks_origin(const struct hwcnt_snapshot *topology);
 /* Whether a link has an end that is not known. */
 bool topology_has_strangers(const struct hwcnt_snapshot *topology);
 

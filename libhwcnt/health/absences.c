@@ -59,6 +59,7 @@ struct island {
 	const struct hwcnt_port *shore; /* a port of it that leads to a node which answers */
 	size_t nodes;
 	size_t cables; /* that do so */
+	bool is_chosen;
 };
 
 struct search {
@@ -108,6 +109,7 @@ static struct island explore(const struct search *search, const struct hwcnt_dev
 	search->queue[0] = start;
 	search->is_seen[node_index(start)] = true;
 	for (size_t i = 0; i < island.nodes; i++) {
+		island.is_chosen |= cable_set_reaches(review->chosen, search->queue[i]);
 		FOR_EACH(port, search->queue[i]->ports, search->queue[i]->port_count) {
 			const struct hwcnt_device *next = port->peer ? port->peer->device : NULL;
 
@@ -302,6 +304,20 @@ static void report_gone(const struct review *review, const struct island *island
 		       "the link has gone, and that cuts %s off", node->name);
 }
 
+/* Whether the silent @island may be why a node with a chosen cable is out of sight. */
+static bool may_hide_chosen(const struct review *review, const struct island *island)
+{
+	const struct hwcnt_snapshot *sweep = review->baseline ?: review->before;
+
+	if (!sweep || !island->shore->device->node.is_switch ||
+	    (island->nodes == 1 && !count_hidden(review, island->shore->device)))
+		return false;
+	FOR_EACH(device, sweep->devices, sweep->device_count)
+		if (cable_set_reaches(review->chosen, device) && is_gone(review, device))
+			return true;
+	return false;
+}
+
 /* An island counts only if it has a node that @reported lacks. Only silent ones have @detours. */
 static void find_islands(const struct review *review, const struct hwcnt_snapshot *sweep,
 			 const struct hwcnt_snapshot *reported, struct detours *detours)
@@ -322,9 +338,11 @@ static void find_islands(const struct review *review, const struct hwcnt_snapsho
 		    (reported && node_in(reported, device)))
 			continue;
 		island = explore(&search, device);
-		if (island.shore && detours)
+		if (!island.shore)
+			continue;
+		if (detours && (island.is_chosen || may_hide_chosen(review, &island)))
 			report_silent(review, &island, detours);
-		else if (island.shore)
+		else if (!detours && island.is_chosen)
 			report_gone(review, &island);
 	}
 	free(search.is_seen);
@@ -352,7 +370,7 @@ static void find_gone(const struct review *review, const struct hwcnt_snapshot *
 		if (!end->peer || has_cable(review->now, end) || has_cable(reported, end) ||
 		    is_gone(review, end->device) || is_gone(review, end->peer->device) ||
 		    is_obscured(review, end) || is_obscured(review, end->peer) ||
-		    is_unused(review, end))
+		    !is_judged(review, end))
 			continue;
 		subject = review_subject(review, end);
 		if (port_in(review->now, end) || port_in(review->now, end->peer))
@@ -377,7 +395,7 @@ static struct cable_list list_strangers(const struct review *review)
 	struct cable_list links = {};
 
 	FOR_EACH_LINK(end, review->now)
-	if (!end->peer && !is_unused(review, end))
+	if (!end->peer && is_judged(review, end))
 		cable_list_add(&links, end);
 	return links;
 }
@@ -439,7 +457,8 @@ static struct detours find_detours(const struct review *review)
 	for (int is_switch = 1; is_switch >= 0; is_switch--)
 		FOR_EACH(device, review->now->devices, review->now->device_count)
 			if (device->node.is_switch == is_switch && is_unrouted(device) &&
-			    device->port_count && !is_unused(review, device->ports))
+			    cable_set_reaches(review->chosen, device) && device->port_count &&
+			    !is_unused(review, device->ports))
 				cable_list_add(&detours.nodes, device->ports);
 	return detours;
 }

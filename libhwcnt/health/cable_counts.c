@@ -422,6 +422,8 @@ static void judge_cables(const struct review *review, const struct review *compa
 	}
 	FOR_EACH_LINK(end, review->now)
 	{
+		if (!cable_set_has(review->chosen, end))
+			continue;
 		if (is_unused(review, end)) {
 			if (!comparison)
 				review->findings->coverage.unused += end->peer ? 2 : 1;

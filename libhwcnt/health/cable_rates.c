@@ -334,7 +334,7 @@ void judge_cable_rates(const struct review *review, const unsigned int *tiers)
 
 	FOR_EACH_LINK(end, review->now)
 	{
-		if (!port_is_active(end) || is_unused(review, end) ||
+		if (!port_is_active(end) || !is_judged(review, end) ||
 		    !find_shortfall(review, tiers, end, &found) ||
 		    is_turned_off(review, end, &found))
 			continue;

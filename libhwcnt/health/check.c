@@ -28,19 +28,6 @@ static int open_span(struct span *span, const struct hwcnt_snapshot *start,
 	return diff_interval(start, now, &interval_ns);
 }
 
-static void judge_as_sweep(const struct host_check *check)
-{
-	struct hwcnt_snapshot *growth = NULL;
-
-	if (check->before && hwcnt_snapshot_diff(check->before, check->now, &growth)) {
-		check->findings->out_of_memory = true;
-		return;
-	}
-	judge_sweep(&(struct review){ check->findings, check->policy, check->baseline,
-				      check->before, check->now, growth });
-	hwcnt_snapshot_free(growth);
-}
-
 static int judge(struct host_check *check, struct hwcnt_findings **findings)
 {
 	int error;
@@ -49,7 +36,11 @@ static int judge(struct host_check *check, struct hwcnt_findings **findings)
 	if (!check->findings)
 		return -ENOMEM;
 	if (check->now->is_sweep)
-		judge_as_sweep(check);
+		judge_sweeps(&(struct review){ .findings = check->findings,
+					       .policy = check->policy,
+					       .baseline = check->baseline,
+					       .before = check->before,
+					       .now = check->now });
 	else
 		judge_host(check);
 	error = hwcnt_findings_finish(check->findings, NULL);

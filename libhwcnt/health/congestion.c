@@ -48,6 +48,7 @@ struct blocked {
 	const struct hwcnt_value *wait; /* NULL if the port is only full */
 	double share;
 	bool is_explained;
+	bool delays_chosen; /* as a root: it has a chosen cable, or holds one up */
 };
 
 static const struct hwcnt_value *find_wait(const struct congestion *congestion,
@@ -130,6 +131,7 @@ static size_t mark_tree(const struct congestion *congestion, struct blocked *roo
 	size_t tree = root - congestion->ports + 1, queued = 0, victims = 0;
 
 	root->is_explained = true;
+	root->delays_chosen = cable_set_has(congestion->review->chosen, root->port);
 	if (root->port->device->node.is_switch) {
 		congestion->queue[queued++] = root->port->device;
 		congestion->visits[node_index(root->port->device)] = tree;
@@ -142,6 +144,8 @@ static size_t mark_tree(const struct congestion *congestion, struct blocked *roo
 			if (port == root->port || !feeder || !feeder->wait || feeder == root)
 				continue;
 			feeder->is_explained = true;
+			root->delays_chosen |=
+				cable_set_has(congestion->review->chosen, feeder->port);
 			victims++;
 			device = feeder->port->device;
 			if (device->node.is_switch &&
@@ -175,6 +179,8 @@ static void report_root(const struct congestion *congestion, struct blocked *roo
 	const struct hwcnt_port *blind = find_blind_exit(root->port);
 	char claim[128] = "congestion has its root at this port";
 
+	if (!root->delays_chosen)
+		return;
 	if (is_loop)
 		snprintf(claim, sizeof(claim), "this port waits most in a ring with no root");
 	else if (blind)
@@ -221,7 +227,7 @@ static void report_stuck(const struct review *review)
 	FOR_EACH_PORT(port, review->now) {
 		const struct hwcnt_value *wait = hwcnt_values_find(&port->values, "tx_wait");
 
-		if (wait && wait->flags & HWCNT_VALUE_SATURATED && !is_unused(review, port) &&
+		if (wait && wait->flags & HWCNT_VALUE_SATURATED && is_judged(review, port) &&
 		    !count++)
 			first = port;
 	}
@@ -245,8 +251,9 @@ void judge_congestion(const struct review *review)
 	bool is_whole = congestion.visits && congestion.queue;
 
 	FOR_EACH_PORT(port, sweep) {
-		const struct blocked found = { port, find_wait(&congestion, port),
-					       share_of_rate(port), false };
+		const struct blocked found = { .port = port,
+					       .wait = find_wait(&congestion, port),
+					       .share = share_of_rate(port) };
 		struct blocked *blocked;
 
 		if (!found.wait && found.share < FULL_SHARE)

@@ -4,7 +4,7 @@
 #define HWCNT_HEALTH_REVIEW_H
 
 #include "cards.h"
-#include "model/cables.h"
+#include "model/cable_set.h"
 #include "subject.h"
 
 struct review {
@@ -14,6 +14,8 @@ struct review {
 	const struct hwcnt_snapshot *before; /* or NULL, and then so is @growth */
 	const struct hwcnt_snapshot *now;
 	const struct hwcnt_snapshot *growth;
+	/* The cables to judge, or NULL for all. The others still serve for comparison. */
+	const struct cable_set *chosen;
 };
 
 /* @port as another sweep has it, or NULL. @sweep may be NULL. */
@@ -85,6 +87,11 @@ static inline bool is_unused(const struct review *review, const struct hwcnt_por
 	return review_subject(review, end).terms.values[EXPECT_USE] == USE_UNUSED ||
 	       (end->peer &&
 		review_subject(review, end->peer).terms.values[EXPECT_USE] == USE_UNUSED);
+}
+
+static inline bool is_judged(const struct review *review, const struct hwcnt_port *end)
+{
+	return cable_set_has(review->chosen, end) && !is_unused(review, end);
 }
 
 #endif

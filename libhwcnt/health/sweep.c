@@ -26,7 +26,7 @@ static void judge_states(const struct review *review)
 
 	FOR_EACH_LINK(end, review->now)
 	if (!port_is_active(end) && end->peer && !is_silent(end->device) &&
-	    !is_silent(end->peer->device) && !is_unused(review, end))
+	    !is_silent(end->peer->device) && is_judged(review, end))
 		cable_list_add(&waiting, end);
 	if (!waiting.count)
 		return;
@@ -41,7 +41,7 @@ static void judge_states(const struct review *review)
 		       "the link is up, and its state is %s", waiting.first->state ?: "unknown");
 }
 
-void judge_sweep(const struct review *review)
+static void judge_with_growth(const struct review *review)
 {
 	unsigned int *tiers = find_tiers(review->now);
 
@@ -56,4 +56,18 @@ void judge_sweep(const struct review *review)
 	judge_uplinks(review, tiers);
 	judge_congestion(review);
 	free(tiers);
+}
+
+void judge_sweeps(const struct review *sweeps)
+{
+	struct hwcnt_snapshot *growth = NULL;
+	struct review review = *sweeps;
+
+	if (review.before && hwcnt_snapshot_diff(review.before, review.now, &growth)) {
+		review.findings->out_of_memory = true;
+		return;
+	}
+	review.growth = growth;
+	judge_with_growth(&review);
+	hwcnt_snapshot_free(growth);
 }

@@ -5,6 +5,7 @@
 
 #include "review.h"
 
-void judge_sweep(const struct review *review);
+/* Works out the growth, which @sweeps need not have. */
+void judge_sweeps(const struct review *sweeps);
 
 #endif

@@ -130,6 +130,15 @@ static bool is_accounted_for(const struct review *review, const struct hwcnt_por
 	       is_unused(review, empty);
 }
 
+/* Only traffic that goes up from @device would use an uplink that it lacks. */
+static bool has_chosen_uplink(const struct layout *layout, const struct hwcnt_device *device)
+{
+	FOR_EACH(port, device->ports, device->port_count)
+		if (is_uplink(layout, port) && cable_set_has(layout->review->chosen, port))
+			return true;
+	return false;
+}
+
 static void judge_switch(struct layout *layout, const struct hwcnt_device *device)
 {
 	unsigned int uplinks = layout->shapes[node_index(device)].uplinks, lack;
@@ -185,7 +194,8 @@ void judge_uplinks(const struct review *review, const unsigned int *tiers)
 				shape->downlinks++;
 		}
 		FOR_EACH(device, sweep->devices, sweep->device_count)
-			if (tiers[node_index(device)] && !device->node.silence)
+			if (tiers[node_index(device)] && !device->node.silence &&
+			    has_chosen_uplink(&layout, device))
 				judge_switch(&layout, device);
 	} else {
 		review->findings->out_of_memory = true;

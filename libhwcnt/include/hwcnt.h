@@ -678,6 +678,23 @@ int hwcnt_fabric_sweep(struct hwcnt_fabric *fabric, struct hwcnt_snapshot **swee
 int hwcnt_sweep_save(const struct hwcnt_snapshot *sweep, const struct hwcnt_snapshot *growth,
 		     const char *more, FILE *file);
 
+/* The cables that some hosts use: their own, and those that their traffic to each other can cross.
+ */
+struct hwcnt_cables;
+
+/*
+ * As hwcnt_check() of sweeps, for the cables of @hosts, which ends with NULL. A host that no sweep
+ * has is a finding. Fails with -ENOENT if all are so.
+ */
+int hwcnt_cables_check(const struct hwcnt_policy *policy, const struct hwcnt_snapshot *baseline,
+		       const struct hwcnt_snapshot *before, const struct hwcnt_snapshot *now,
+		       const char *const *hosts, struct hwcnt_findings **findings,
+		       struct hwcnt_cables **cables);
+/* Takes all other cables and nodes out of @sweep, or a difference. Does nothing if either is NULL.
+ */
+void hwcnt_cables_limit(const struct hwcnt_cables *cables, struct hwcnt_snapshot *sweep);
+void hwcnt_cables_free(struct hwcnt_cables *cables);
+
 /* What a sweep took. Only @nodes and @links are saved. */
 struct hwcnt_sweep {
 	size_t nodes;

@@ -85,6 +85,21 @@ bool sweep_mark_namesakes(struct hwcnt_snapshot *sweep)
 	return true;
 }
 
+void cables_relist(struct hwcnt_snapshot *sweep)
+{
+	sweep->sweep.nodes = sweep->device_count;
+	sweep->sweep.links = 0;
+	FOR_EACH(device, sweep->devices, sweep->device_count) {
+		FOR_EACH(port, device->ports, device->port_count) {
+			if (!port->peer)
+				find_peer(port);
+			if (is_first_end(port))
+				sweep->links[sweep->sweep.links++] = port;
+		}
+	}
+	sweep->links[sweep->sweep.links] = NULL;
+}
+
 bool cables_connect(struct hwcnt_snapshot *sweep)
 {
 	size_t ports = 0;
@@ -96,16 +111,7 @@ bool cables_connect(struct hwcnt_snapshot *sweep)
 	if (!sweep->links)
 		return false;
 	sweep->is_sweep = true;
-	sweep->sweep.nodes = sweep->device_count;
-	sweep->sweep.links = 0;
-	FOR_EACH(device, sweep->devices, sweep->device_count) {
-		FOR_EACH(port, device->ports, device->port_count) {
-			if (!port->peer)
-				find_peer(port);
-			if (is_first_end(port))
-				sweep->links[sweep->sweep.links++] = port;
-		}
-	}
+	cables_relist(sweep);
 	return sweep_mark_namesakes(sweep);
 }
 

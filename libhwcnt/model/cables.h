@@ -30,6 +30,8 @@ struct hwcnt_port *sweep_find_port(const struct hwcnt_snapshot *sweep, uint64_t 
 				   uint32_t number);
 /* Joins the ports, and lists the links up to a NULL. Returns false if memory runs out. */
 bool cables_connect(struct hwcnt_snapshot *sweep);
+/* Does so again after ports were taken out. Namesakes stay marked. */
+void cables_relist(struct hwcnt_snapshot *sweep);
 /* Call this again if the names change after cables_connect(). It fails as that does. */
 bool sweep_mark_namesakes(struct hwcnt_snapshot *sweep);
 /* Whether the list of links has the cable by this end. */

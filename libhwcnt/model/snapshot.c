@@ -181,7 +181,7 @@ void snapshot_seal(struct hwcnt_snapshot *snapshot)
 	}
 }
 
-static void free_port(struct hwcnt_port *port)
+void port_release(struct hwcnt_port *port)
 {
 	FOR_EACH(qp, port->qps, port->qp_count)
 		free((char *)qp->owner);
@@ -197,18 +197,22 @@ static void free_port(struct hwcnt_port *port)
 	setup_free(&port->setup);
 }
 
+void device_release(struct hwcnt_device *device)
+{
+	FOR_EACH(port, device->ports, device->port_count)
+		port_release(port);
+	free(device->ports);
+	free(device->values.values);
+	free(device->name);
+	setup_free(&device->setup);
+}
+
 void hwcnt_snapshot_free(struct hwcnt_snapshot *snapshot)
 {
 	if (!snapshot)
 		return;
-	FOR_EACH(device, snapshot->devices, snapshot->device_count) {
-		FOR_EACH(port, device->ports, device->port_count)
-			free_port(port);
-		free(device->ports);
-		free(device->values.values);
-		free(device->name);
-		setup_free(&device->setup);
-	}
+	FOR_EACH(device, snapshot->devices, snapshot->device_count)
+		device_release(device);
 	FOR_EACH(change, snapshot->changes, snapshot->change_count)
 		free(change->texts);
 	setup_free(&snapshot->setup);

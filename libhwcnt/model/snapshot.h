@@ -142,6 +142,9 @@ struct hwcnt_device *snapshot_copy_device(struct hwcnt_snapshot *snapshot,
 struct hwcnt_port *device_copy_port(struct hwcnt_device *device, const struct hwcnt_port *original);
 /* Adds a QP like @qp. Its counter_set only says whether it has one, until snapshot_seal(). */
 bool port_add_qp(struct hwcnt_port *port, const struct hwcnt_qp *qp);
+/* These free what it owns, and leave its place in the array to the caller. */
+void port_release(struct hwcnt_port *port);
+void device_release(struct hwcnt_device *device);
 
 struct counter_set *port_find_set(const struct hwcnt_port *port, uint32_t id);
 

@@ -7,5 +7,6 @@ target_link_libraries(test_sweep PRIVATE hwcnt_objects test_failing PkgConfig::C
 add_test(NAME fabric.sweep COMMAND test_sweep)
 
 add_python_test(fabric.command test_command)
+add_python_test(fabric.hosts test_hosts)
 add_python_test(fabric.page test_page)
 add_python_test(fabric.views test_views)

@@ -89,3 +89,14 @@ class Page(InBrowser, ViewTest):
         self.assertIn(MARKUP, self.browser.texts("#findings")[0])
         self.assertEqual(self.browser.texts("img"), [])
         self.assertEqual(self.marked(".host.silent"), ["leaf2/2 ↔ ?"])
+
+    def test_only_the_cables_of_some_hosts(self):
+        self.start_fabric()
+        saved = self.directory / "saved"
+        saved.write_text(self.fabric.run(HWCNT, "fabric", "--json").stdout)
+        self.fabric.rewire('Unlink "leaf1"[2]', 'Unlink "leaf1"[3]')
+        self.open("--since", saved, "--hosts", "host[4-5,8,99]")
+        self.assertEqual(self.tiers(), [{"spine"}, {"leaf"}])
+        self.assertEqual(len(self.column("End A")), 3 + 8)
+        self.assertEqual(self.marked(".gone"), ["leaf1/2 ↔ host5/1"])
+        self.assertIn("host99: no adapter", self.browser.texts("#findings")[0])

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* hwcnt fabric: which cables of an InfiniBand fabric need attention. */
 #include <err.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <time.h>
@@ -26,6 +27,8 @@ static const char usage[] =
 	"      --since FILE     judge the growth since this output of 'hwcnt fabric --json', and\n"
 	"                       expect its nodes, cables and rates still\n"
 	"      --topology FILE  take only the topology from such a file, to spare a discovery\n"
+	"      --hosts LIST     only the cables of these hosts, as in 'gpu[01-64]', and those that\n"
+	"                       their traffic to each other can cross\n"
 	"  -a, --all            also print a row for every cable\n"
 	"      --html FILE      also draw the fabric, as a web page that needs no other file\n"
 	"      --config FILE    expectations and limits, by the nodes' names\n" FAIL_ON_USAGE
@@ -36,6 +39,7 @@ enum {
 	OPTION_TOPOLOGY,
 	OPTION_CONFIG,
 	OPTION_HTML,
+	OPTION_HOSTS,
 	OPTION_FAIL_ON,
 };
 
@@ -47,6 +51,7 @@ struct request {
 	const char *since;
 	const char *topology;
 	const char *html;
+	char **hosts; /* or NULL for the whole fabric */
 	enum hwcnt_verdict fail_on;
 };
 
@@ -112,11 +117,34 @@ static void print_text(const struct hwcnt_snapshot *now, const struct hwcnt_find
 	hwcnt_findings_write_text(findings, stdout, SIZE_MAX);
 }
 
+/* Returns the cables that were judged, or NULL for all. */
+static struct hwcnt_cables *judge(const struct request *request, const struct hwcnt_snapshot *saved,
+				  const struct hwcnt_snapshot *before,
+				  const struct hwcnt_snapshot *now,
+				  struct hwcnt_findings **findings)
+{
+	struct hwcnt_cables *cables = NULL;
+	int error;
+
+	if (!request->hosts) {
+		require_judged(hwcnt_check(request->policy, saved, before, now, 0, findings));
+		return NULL;
+	}
+	error = hwcnt_cables_check(request->policy, saved, before, now,
+				   (const char *const *)request->hosts, findings, &cables);
+	if (error == -ENOENT)
+		errx(EXIT_FAILURE,
+		     "--hosts: the fabric has none of these hosts; an adapter's description, or its name in --node-name-map, must start with its host's name");
+	require_judged(error);
+	return cables;
+}
+
 static enum hwcnt_verdict fabric_options(const struct request *request)
 {
 	struct hwcnt_snapshot *saved = NULL, *first = NULL, *growth = NULL, *now;
 	const struct hwcnt_snapshot *before;
 	struct hwcnt_findings *findings;
+	struct hwcnt_cables *cables;
 	enum hwcnt_verdict verdict;
 
 	if (request->since)
@@ -132,10 +160,14 @@ static enum hwcnt_verdict fabric_options(const struct request *request)
 		errx(EXIT_FAILURE, "%s has no node of this fabric; --via chooses another port",
 		     text_printable(request->since).chars);
 	before = first ?: saved;
-	require_judged(hwcnt_check(request->policy, saved, before, now, 0, &findings));
+	cables = judge(request, saved, before, now, &findings);
 	if (before)
 		growth = difference_of(before, now);
 	verdict = hwcnt_findings_get_verdict(findings);
+	hwcnt_cables_limit(cables, saved ?: first);
+	hwcnt_cables_limit(cables, now);
+	hwcnt_cables_limit(cables, growth);
+	hwcnt_cables_free(cables);
 
 	if (request->html)
 		draw_fabric(growth ?: now, saved ?: first, findings, request->html);
@@ -156,6 +188,16 @@ static enum hwcnt_verdict fabric_options(const struct request *request)
 	return verdict;
 }
 
+static void parse_hosts(struct request *request, const char *list)
+{
+	char cause[HWCNT_CAUSE_SIZE];
+
+	if (request->hosts)
+		errx(EXIT_USAGE, "--hosts: give it once, with commas between the names");
+	if (hwcnt_hosts_expand(list, &request->hosts, cause))
+		errx(EXIT_USAGE, "--hosts: %s", text_printable(cause).chars);
+}
+
 static void parse(struct request *request, int argc, char **argv)
 {
 	static const struct option options[] = {
@@ -168,6 +210,7 @@ static void parse(struct request *request, int argc, char **argv)
 		{ "since", required_argument, NULL, OPTION_SINCE },
 		{ "topology", required_argument, NULL, OPTION_TOPOLOGY },
 		{ "html", required_argument, NULL, OPTION_HTML },
+		{ "hosts", required_argument, NULL, OPTION_HOSTS },
 		{ "help", no_argument, NULL, 'h' },
 		{},
 	};
@@ -186,6 +229,8 @@ static void parse(struct request *request, int argc, char **argv)
 			request->fail_on = parse_fail_on(optarg);
 		else if (option == OPTION_HTML)
 			request->html = optarg;
+		else if (option == OPTION_HOSTS)
+			parse_hosts(request, optarg);
 		else if (option == OPTION_TOPOLOGY)
 			request->topology = optarg;
 		else if (!read_policy(request->policy, optarg, false))
@@ -207,6 +252,7 @@ int fabric_main(int argc, char **argv)
 	parse(&request, argc, argv);
 	verdict = fabric_options(&request);
 	reading_finish(&request.reading);
+	free(request.hosts);
 	hwcnt_policy_free(request.policy);
 	hwcnt_fabric_free(request.fabric);
 	verdict_reached();

@@ -13,6 +13,10 @@ function formatEnds({ ends }) {
 	return ends.map(formatEnd).join(' \u2194 ');
 }
 
+function formatPlace(finding) {
+	return finding.hosts?.join(', ') ?? formatEnds(finding);
+}
+
 function describeNode(node) {
 	return [node.name, node.guid, ...node.kinds].join('\n');
 }
@@ -55,7 +59,7 @@ function assemble() {
 	data.links.forEach(addCable);
 	data.silent.forEach(each => { nodeOf(each).isSilent = true; });
 	for (const { ends, severity, kind } of data.findings) {
-		if (!RANKS[severity])
+		if (!RANKS[severity] || !ends)
 			continue;
 		// A cable that has gone from between two nodes that are still there is only in its finding.
 		const place = plugged.get(sockets(ends)) ??
@@ -131,5 +135,5 @@ document.body.append(element('header', {},
 	remark(`Swept on ${new Date(1000 * data.time_s).toUTCString()}. ` + (data.interval_ns ?
 		`The figures are of the ${formatTime(data.interval_ns)} before.` :
 		'The figures are totals since each counter was last reset.'))));
-addSection('findings', 'Findings', findingsList(data.findings, 0, formatEnds));
+addSection('findings', 'Findings', findingsList(data.findings, 0, formatPlace));
 addFabric(assemble());
