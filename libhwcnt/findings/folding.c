@@ -7,13 +7,14 @@
 #define OF_OUTAGE                                                                          \
 	(KIND_BIT(link_flapping) | KIND_BIT(link_retraining) | KIND_BIT(symbol_errors) |   \
 	 KIND_BIT(discards) | KIND_BIT(connections_failed) | KIND_BIT(counter_saturated) | \
-	 OF_DAMAGE)
+	 KIND_BIT(fec_errors) | OF_DAMAGE)
 
 /* A kind explains only kinds that come after it in KIND_LIST, so there is no cycle. */
 static const kind_set consequences[KINDS] = {
 	[KIND_device_failed] = KIND_BIT(connections_failed) | KIND_BIT(other_errors) | OF_LOSS,
 	[KIND_port_down] = OF_OUTAGE | KIND_BIT(pause_storm) | KIND_BIT(congestion),
 	[KIND_bond_degraded] = OF_OUTAGE | KIND_BIT(link_slow),
+	[KIND_optics_degraded] = OF_OUTAGE,
 	/* A link goes down on its way to another width or speed. */
 	[KIND_link_narrow] = OF_OUTAGE | KIND_BIT(congestion),
 	[KIND_link_slow] = OF_OUTAGE | KIND_BIT(congestion),
@@ -22,6 +23,7 @@ static const kind_set consequences[KINDS] = {
 	[KIND_address_missing] = OF_NO_PATH,
 	[KIND_route_wrong] = OF_NO_PATH,
 	[KIND_mtu_mismatch] = OF_NO_PATH,
+	[KIND_fec_errors] = KIND_BIT(symbol_errors) | OF_DAMAGE,
 	[KIND_link_retraining] = KIND_BIT(symbol_errors) | KIND_BIT(counter_saturated) | OF_DAMAGE,
 	[KIND_symbol_errors] = KIND_BIT(counter_saturated) | OF_DAMAGE,
 	[KIND_crc_errors] = KIND_BIT(counter_saturated) | OF_LOSS,

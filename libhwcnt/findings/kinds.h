@@ -14,6 +14,7 @@
 	X(device_failed, 1, "events", 0, "A card did not answer its driver, or failed inside") \
 	X(port_down, 0, NULL, 0, "A port that is meant to be in use is not active") \
 	X(bond_degraded, 0, NULL, 0, "A member of a port's bond has no link, or has left") \
+	X(optics_degraded, 0, NULL, 0, "A module's light or laser is out of its limits, or has worsened") \
 	X(link_narrow, 0, NULL, 0, "A link has fewer lanes than it should") \
 	X(link_slow, 0, NULL, 0, "A link is slower than it should be") \
 	X(link_flapping, 1, "times", 0, "The link went down") \
@@ -27,6 +28,7 @@
 	X(route_wrong, 0, NULL, 0, "The route or the ARP replies of a port's address go astray") \
 	X(mtu_mismatch, 0, NULL, 0, "A port's MTU is not that of the others") \
 	X(node_silent, 0, NULL, 0, "A node of the fabric has a link, and does not answer") \
+	X(fec_errors, 10, "ppm", 0, "A link has so many errors before FEC that little margin is left") \
 	X(link_retraining, 3, "events", 300, "The link recovered from errors, or had too many") \
 	X(symbol_errors, 10, "errors", 300, "The lanes had errors that were not corrected") \
 	X(crc_errors, 1, "packets", 600, "Packets arrived damaged") \

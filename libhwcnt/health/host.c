@@ -2,11 +2,13 @@
 #include "host.h"
 #include "card_setup.h"
 #include "counts.h"
+#include "fec.h"
 #include "links.h"
 #include "missing.h"
 #include "model/diff.h"
 #include "model/identity.h"
 #include "network.h"
+#include "optics.h"
 #include "pcie.h"
 #include "states.h"
 
@@ -177,6 +179,8 @@ static bool judge_port(struct walk *walk, const struct hwcnt_port *port)
 	}
 	if (port_is_active(port))
 		judge_active(walk, &subject, port);
+	judge_optics(check, &subject, port);
+	judge_fec(check, &subject, port);
 	is_visible = judge_visibility(&subject, &port->values);
 	for (size_t i = 0; i < SPANS; i++) {
 		const struct span *span = &check->spans[i];

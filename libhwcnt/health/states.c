@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "states.h"
 #include "cards.h"
+#include "module_text.h"
 
 #define IF_UNUSED "If the port is meant to be down, say 'expect = unused' in hwcnt.conf."
-
-static const struct diagnosis no_link = {
-	KIND_port_down, "cable",
+#define CHECK_CABLE \
 	"Check the cable, and that the switch's port is enabled and has power. " IF_UNUSED
-};
+
+static const struct diagnosis no_link = { KIND_port_down, "cable", CHECK_CABLE };
 static const struct diagnosis interface_disabled = {
 	KIND_port_down, "host",
 	"Someone has set its interface down; 'ip link set NAME up' undoes that. " IF_UNUSED
@@ -36,6 +36,15 @@ static const struct diagnosis selected_down = {
 static const struct diagnosis never_used = {
 	KIND_port_down, "unknown",
 	"Say which it is, with 'expect = up' or 'expect = unused' in hwcnt.conf."
+};
+static const struct diagnosis by_culprit[] = {
+	[CULPRIT_CABLE_OR_PEER] = { KIND_port_down, "cable", CHECK_CABLE },
+	[CULPRIT_SETTINGS] = { KIND_port_down, "unknown",
+			       "Check that both ends have the same speed and FEC, and then the cable." },
+	[CULPRIT_MODULE] = { KIND_port_down, "cable",
+			     "Reseat the module at this end, or replace it. " IF_UNUSED },
+	[CULPRIT_HOST] = { KIND_port_down, "host",
+			   "Check that the card gets the power and the airflow that the module needs." },
 };
 static const struct diagnosis member_without_link = {
 	KIND_bond_degraded, "cable", "Check that member's cable, and its port on the switch."
@@ -127,13 +136,18 @@ static const struct diagnosis *diagnose_down(const struct subject *subject,
 void report_down(const struct subject *subject, const struct hwcnt_port *port, const char *reason)
 {
 	const struct diagnosis *diagnosis = diagnose_down(subject, port);
+	struct outage outage = {};
 
+	if (diagnosis == &no_link)
+		outage = describe_outage(port, NULL);
+	if (outage.reason)
+		diagnosis = &by_culprit[outage.reason->culprit];
 	if (port->physical_state)
-		report(subject, HWCNT_CRITICAL, diagnosis, "the port is %s (%s), and %s",
-		       port->state, port->physical_state, reason);
+		report(subject, HWCNT_CRITICAL, diagnosis, "the port is %s (%s), and %s%s",
+		       port->state, port->physical_state, reason, outage.text);
 	else
-		report(subject, HWCNT_CRITICAL, diagnosis, "the port is %s, and %s", port->state,
-		       reason);
+		report(subject, HWCNT_CRITICAL, diagnosis, "the port is %s, and %s%s", port->state,
+		       reason, outage.text);
 }
 
 void report_selected_down(const struct subject *subject, const struct hwcnt_port *port)
@@ -173,8 +187,9 @@ void judge_bond(const struct subject *subject, const struct hwcnt_port *port,
 	FOR_EACH(member, port->interfaces, port->interface_count) {
 		if (member->state == INTERFACE_NO_LINK)
 			report(subject, HWCNT_WARNING, &member_without_link,
-			       "the bond's member %s has no link, which leaves %zu of %zu",
-			       member->name, up, port->interface_count);
+			       "the bond's member %s has no link, which leaves %zu of %zu%s",
+			       member->name, up, port->interface_count,
+			       describe_outage(port, member->name).text);
 		else if (member->state == INTERFACE_DISABLED)
 			report(subject, HWCNT_WARNING, &member_disabled,
 			       "the bond's member %s is set down, which leaves %zu of %zu",

@@ -106,6 +106,13 @@ int hwcnt_reader_select_counter(struct hwcnt_reader *reader, const char *glob);
 
 /* What cannot be read costs only its own value. A host with no RDMA gives an empty snapshot. */
 int hwcnt_reader_take(struct hwcnt_reader *reader, struct hwcnt_snapshot **snapshot);
+/*
+ * Adds the optical modules to a @snapshot that @reader has just taken with HWCNT_FROM_SETUP. It
+ * reads them for up to @milliseconds. For lack of time or privilege it takes a reading of @earlier,
+ * which may be NULL, if that is recent and the link has not changed since.
+ */
+int hwcnt_reader_add_modules(struct hwcnt_reader *reader, struct hwcnt_snapshot *snapshot,
+			     unsigned int milliseconds, const struct hwcnt_snapshot *earlier);
 
 #define HWCNT_CAUSE_SIZE 256
 
@@ -451,7 +458,7 @@ struct hwcnt_hop {
 struct hwcnt_finding {
 	enum hwcnt_severity severity;
 	const char *kind;
-	const char *cause; /* the likeliest: cable, switch, peer, application, host or unknown */
+	const char *cause; /* the likeliest: cable, module, switch, peer, application, host, unknown */
 	const char *text; /* what was seen, with its figures, and then its consequences */
 	const char *advice;
 	const char *device;

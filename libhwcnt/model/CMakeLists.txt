@@ -2,4 +2,4 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 hwcnt_part(lib_model SOURCES ${sources}
   USES libhwcnt lib_base lib_vocabulary lib_vendors
-  LIBRARIES Threads::Threads ${UNISTRING})
+  LIBRARIES Threads::Threads ${UNISTRING} m)

@@ -7,6 +7,8 @@
 #include "device.h"
 #include "devlink.h"
 #include "hardware.h"
+#include "link_quality.h"
+#include "modules.h"
 #include "netlink.h"
 #include "nldev.h"
 #include "pci.h"
@@ -102,6 +104,10 @@ static int take(struct scan *scan)
 		routes_read(scan);
 		devlink_read_health(scan);
 	}
+	if (!error && scan->reader->origins & (HWCNT_FROM_SETUP | HWCNT_FROM_MODULES))
+		link_quality_read(scan);
+	if (!error && scan->reader->origins & HWCNT_FROM_MODULES)
+		modules_read(scan);
 	if (!error && !scan->out_of_memory && scan->reader->stage)
 		scan->reader->stage->run(scan->reader->stage, scan);
 

@@ -5,6 +5,11 @@ foreach(part findings records report statuses)
   target_link_libraries(judge_records PRIVATE instrument_${part} instrument_${part}_headers)
 endforeach()
 
+add_executable(judge_snapshots judge_snapshots.c)
+target_link_libraries(judge_snapshots PRIVATE libhwcnt)
+
 add_python_test(verdicts test_verdicts test_order test_cards)
 set_property(TEST verdicts APPEND PROPERTY ENVIRONMENT JUDGE_RECORDS=$<TARGET_FILE:judge_records>)
+set_property(TEST verdicts APPEND PROPERTY
+  ENVIRONMENT JUDGE_SNAPSHOTS=$<TARGET_FILE:judge_snapshots>)
 add_python_test(verdicts.stored test_stored)

@@ -6,6 +6,8 @@
  *
  *   memory  the module's lower half page, and then each upper one. With none written, it is absent
  *   reads   a line "PAGE OFFSET LENGTH" for each read of the module. Writing empties it
+ *   down    the extended state of a link with no carrier, and down_detail its substate
+ *   fec_bits, fec_bin_N  the corrected bits, and the codewords that had N bad symbols
  *
  * It has no operation that writes to the module, so the kernel refuses that.
  */
@@ -19,11 +21,14 @@
 #define HALF_PAGE 128
 #define PAGES 256
 #define I2C_ADDRESS 0x50
+#define FEC_BINS 16
 
 struct testnic {
 	struct dentry *directory;
 	struct ieee_pfc pfc;
 	struct ethtool_pauseparam pause;
+	u8 down, down_detail;
+	u64 fec_bits, fec_bins[FEC_BINS];
 
 	struct mutex lock; /* for the rest */
 	u8 memory[HALF_PAGE * (1 + PAGES)];
@@ -88,9 +93,9 @@ static int read_module(struct net_device *netdev, const struct ethtool_module_ee
 	int result = -EIO;
 
 	mutex_lock(&nic->lock);
-	nic->reads_length += scnprintf(nic->reads + nic->reads_length,
-				       sizeof(nic->reads) - nic->reads_length, "%u %u %u\n",
-				       range->page, range->offset, range->length);
+	nic->reads_length +=
+		scnprintf(nic->reads + nic->reads_length, sizeof(nic->reads) - nic->reads_length,
+			  "%u %u %u\n", range->page, range->offset, range->length);
 	if (nic->memory[0] && range->i2c_address == I2C_ADDRESS && !range->bank) {
 		memcpy(range->data, nic->memory + start, range->length);
 		result = range->length;
@@ -99,7 +104,48 @@ static int read_module(struct net_device *netdev, const struct ethtool_module_ee
 	return result;
 }
 
+static int get_down_reason(struct net_device *netdev, struct ethtool_link_ext_state_info *reason)
+{
+	struct testnic *nic = netdev_priv(netdev);
+
+	reason->link_ext_state = nic->down;
+	reason->__link_ext_substate = nic->down_detail;
+	return 0;
+}
+
+static int get_fec(struct net_device *netdev, struct ethtool_fecparam *fec)
+{
+	fec->fec = fec->active_fec = ETHTOOL_FEC_RS;
+	return 0;
+}
+
+#ifdef ETHTOOL_FEC_HIST_MAX
+static void get_fec_counts(struct net_device *netdev, struct ethtool_fec_stats *counts,
+			   struct ethtool_fec_hist *histogram)
+{
+	static struct ethtool_fec_hist_range ranges[FEC_BINS + 1];
+	struct testnic *nic = netdev_priv(netdev);
+
+	counts->corrected_bits.total = nic->fec_bits;
+	for (int i = 0; i < FEC_BINS; i++) {
+		ranges[i].low = ranges[i].high = i;
+		histogram->values[i].sum = nic->fec_bins[i];
+	}
+	histogram->ranges = ranges;
+}
+#else
+static void get_fec_counts(struct net_device *netdev, struct ethtool_fec_stats *counts)
+{
+	struct testnic *nic = netdev_priv(netdev);
+
+	counts->corrected_bits.total = nic->fec_bits;
+}
+#endif
+
 static const struct ethtool_ops ethtool_ops = {
+	.get_link_ext_state = get_down_reason,
+	.get_fecparam = get_fec,
+	.get_fec_stats = get_fec_counts,
 	.get_link = ethtool_op_get_link,
 	.get_pauseparam = get_pause,
 	.set_pauseparam = set_pause,
@@ -162,6 +208,15 @@ static int add_files(struct net_device *netdev)
 	nic->directory = debugfs_create_dir(netdev->name, root);
 	debugfs_create_file("memory", 0200, nic->directory, nic, &memory_ops);
 	debugfs_create_file("reads", 0600, nic->directory, nic, &reads_ops);
+	debugfs_create_u8("down", 0600, nic->directory, &nic->down);
+	debugfs_create_u8("down_detail", 0600, nic->directory, &nic->down_detail);
+	debugfs_create_u64("fec_bits", 0600, nic->directory, &nic->fec_bits);
+	for (int i = 0; i < FEC_BINS; i++) {
+		char name[32];
+
+		snprintf(name, sizeof(name), "fec_bin_%d", i);
+		debugfs_create_u64(name, 0600, nic->directory, &nic->fec_bins[i]);
+	}
 	return 0;
 }
 
