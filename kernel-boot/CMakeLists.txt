@@ -2,9 +2,10 @@
 set(HWCNT_UNITDIR lib/systemd/system CACHE STRING "Where systemd's units go")
 set(HWCNT_UDEVDIR lib/udev/rules.d CACHE STRING "Where udev's rules go")
 
-foreach(unit hwcnt hwcnt-apply@ hwcnt-export)
+foreach(unit hwcnt hwcnt-apply@ hwcnt-export hwcnt-keep)
   install_configured(${unit}.service.in ${HWCNT_UNITDIR})
 endforeach()
+install(FILES hwcnt-keep.timer DESTINATION ${HWCNT_UNITDIR})
 install(FILES 91-hwcnt.rules DESTINATION ${HWCNT_UDEVDIR})
 
 # A configuration that is there already stays.

@@ -111,10 +111,10 @@ rm -r %{buildroot}%{_usrsrc}
 %endif
 
 %post
-%systemd_post hwcnt.service hwcnt-export.service
+%systemd_post hwcnt.service hwcnt-export.service hwcnt-keep.timer
 
 %preun
-%systemd_preun hwcnt.service hwcnt-export.service
+%systemd_preun hwcnt.service hwcnt-export.service hwcnt-keep.timer
 
 %postun
 %systemd_postun_with_restart hwcnt-export.service
@@ -142,6 +142,7 @@ dkms remove -m %{name} -v %{version} --all --rpm_safe_upgrade || :
 %{_presetdir}/50-hwcnt.preset
 %{_udevrulesdir}/91-hwcnt.rules
 %{_unitdir}/hwcnt*.service
+%{_unitdir}/hwcnt-keep.timer
 
 %files libs
 %license COPYING.md

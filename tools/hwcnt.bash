@@ -103,7 +103,7 @@ _hwcnt()
 	--fault:*) wanted=faults ;;
 	--seed:*) wanted=nothing ;;
 	--sysfs:* | --pcap:* | --write:* | -o:* | --output:*) wanted=files ;;
-	--since:* | --config:* | --svg:*) wanted=files ;;
+	--since:* | --store:* | --config:* | --svg:*) wanted=files ;;
 	--topology:* | --html:* | --node-name-map:* | --mkey-file:*) wanted=files ;;
 	--tls-*:*:export | --password-file:*) wanted=files ;;
 	*:cc) wanted=cc ;;

@@ -173,3 +173,23 @@ struct hwcnt_snapshot *baseline_raise(const struct hwcnt_snapshot *baseline,
 	}
 	return builder.baseline;
 }
+
+int hwcnt_baseline_raise(struct hwcnt_snapshot **baseline, const struct hwcnt_snapshot *snapshot,
+			 bool *is_raised)
+{
+	bool is_surpassed = !*baseline || baseline_is_surpassed(*baseline, snapshot);
+	struct hwcnt_snapshot *raised;
+
+	if (snapshot->is_difference)
+		return -EINVAL;
+	if (is_raised)
+		*is_raised = is_surpassed;
+	if (!is_surpassed)
+		return 0;
+	raised = baseline_raise(*baseline, snapshot);
+	if (!raised)
+		return -ENOMEM;
+	hwcnt_snapshot_free(*baseline);
+	*baseline = raised;
+	return 0;
+}

@@ -52,14 +52,16 @@ static int judge(struct host_check *check, struct hwcnt_findings **findings)
 }
 
 int check_since(const struct hwcnt_policy *policy, const struct hwcnt_snapshot *baseline,
-		const struct hwcnt_snapshot *const starts[SPANS], const struct hwcnt_snapshot *now,
-		unsigned int flags, struct hwcnt_findings **findings)
+		const struct hwcnt_snapshot *const starts[SPANS], const struct tracks *tracks,
+		const struct hwcnt_snapshot *now, unsigned int flags,
+		struct hwcnt_findings **findings)
 {
 	static const struct hwcnt_policy defaults;
 	struct host_check check = { .policy = policy ? policy : &defaults,
 				    .baseline = if_of_same_host(baseline, now),
 				    .before = if_of_same_host(starts[0], now),
 				    .now = now,
+				    .spans[1].tracks = tracks,
 				    .is_selection = flags & HWCNT_CHECK_SELECTION };
 	int error = 0;
 
@@ -84,5 +86,5 @@ int hwcnt_check(const struct hwcnt_policy *policy, const struct hwcnt_snapshot *
 		return -EINVAL;
 	if (flags & HWCNT_CHECK_SINCE_BASELINE && baseline != before)
 		starts[1] = baseline;
-	return check_since(policy, baseline, starts, now, flags, findings);
+	return check_since(policy, baseline, starts, NULL, now, flags, findings);
 }

@@ -5,9 +5,13 @@
 
 #include "host_check.h"
 
-/* A sweep's growth is judged since @starts[0] alone. Each of @starts may be NULL. */
+/*
+ * A sweep's growth is judged since @starts[0] alone. Each of @starts may be NULL. @tracks is NULL,
+ * or leads from @starts[1] to @now.
+ */
 int check_since(const struct hwcnt_policy *policy, const struct hwcnt_snapshot *baseline,
-		const struct hwcnt_snapshot *const starts[SPANS], const struct hwcnt_snapshot *now,
-		unsigned int flags, struct hwcnt_findings **findings);
+		const struct hwcnt_snapshot *const starts[SPANS], const struct tracks *tracks,
+		const struct hwcnt_snapshot *now, unsigned int flags,
+		struct hwcnt_findings **findings);
 
 #endif

@@ -7,13 +7,12 @@
 #include "missing.h"
 #include "model/diff.h"
 #include "model/identity.h"
+#include "model/totals.h"
 #include "network.h"
 #include "optics.h"
 #include "pcie.h"
+#include "restarts.h"
 #include "states.h"
-
-/* A boot takes a link down when the driver starts, and again when the link is configured. */
-#define DOWNS_OF_BOOT 2
 
 static const struct diagnosis no_state = {
 	KIND_unreadable, "host", "Run 'hwcnt show', and look for errors in the kernel's log."
@@ -126,22 +125,6 @@ static void judge_active(struct walk *walk, const struct subject *subject,
 	judge_mtu(subject, port, earlier);
 }
 
-static bool has_fallen(const struct hwcnt_value *value)
-{
-	return value && value->flags & HWCNT_VALUE_RESET && !(value->flags & HWCNT_VALUE_IN_DOUBT);
-}
-
-/* Anyone can clear the PMA, but only the driver's start clears its own counters. */
-static bool has_driver_restarted(const struct hwcnt_snapshot *start,
-				 const struct hwcnt_port *growth)
-{
-	FOR_EACH_RAW(value, &growth->values)
-		if (has_fallen(value) && starts_with(value->name, HW_COUNTERS))
-			return true;
-	/* An old snapshot cannot rule a reboot out. */
-	return !start->boot_id && has_fallen(hwcnt_values_find(&growth->values, "rx_packets"));
-}
-
 /* Returns false if the span can say nothing of the port, and never will. */
 static bool judge_span(struct subject subject, const struct span *span,
 		       const struct hwcnt_snapshot *difference, const struct hwcnt_port *port,
@@ -149,14 +132,16 @@ static bool judge_span(struct subject subject, const struct span *span,
 {
 	const struct hwcnt_snapshot *now = port->device->snapshot;
 	const struct hwcnt_port *growth = find_same_port(difference, port);
+	const struct track *track = span->tracks ? tracks_find(span->tracks, port->device) : NULL;
 
 	if (!span->start || !growth)
 		return true;
-	if (has_rebooted(span->start, now))
-		subject.downs_of_restart = DOWNS_OF_BOOT * subject.links;
-	else if (has_driver_restarted(span->start, growth))
-		subject.downs_of_restart = subject.links;
+	if (!track)
+		subject.downs_of_restart =
+			subject.links * downs_of_restart(span->start, now, growth);
 	judge_growth(&subject, &growth->values, difference->interval_ns);
+	if (track)
+		track_report_bursts(track, &subject);
 	/* A running reader soon has a new port's past, but a saved snapshot never will. */
 	if (!is_visible || span->start->series == now->series || port_is_virtual(port))
 		return true;
@@ -201,6 +186,20 @@ static bool judge_port(struct walk *walk, const struct hwcnt_port *port)
 	return true;
 }
 
+/* Returns false if memory runs out. */
+static bool find_growth(const struct span *span, const struct hwcnt_device *device,
+			struct hwcnt_snapshot **growth)
+{
+	const struct track *track = span->tracks ? tracks_find(span->tracks, device) : NULL;
+
+	if (diff_one_device(span->start, device, growth))
+		return false;
+	if (!track || !track->unexplained)
+		return true;
+	(*growth)->interval_ns = track->unexplained->interval_ns;
+	return totals_copy((*growth)->devices, track->unexplained);
+}
+
 /* Returns whether any of its ports is in use. */
 static bool judge_device(struct walk *walk, const struct subject *subject,
 			 const struct hwcnt_device *device)
@@ -210,7 +209,7 @@ static bool judge_device(struct walk *walk, const struct subject *subject,
 
 	for (size_t i = 0; i < SPANS; i++)
 		if (check->spans[i].is_of_same_host &&
-		    diff_one_device(check->spans[i].start, device, &walk->growth[i]))
+		    !find_growth(&check->spans[i], device, &walk->growth[i]))
 			check->findings->out_of_memory = true;
 	FOR_EACH(port, device->ports, device->port_count)
 		is_used |= judge_port(walk, port);

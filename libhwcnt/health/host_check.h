@@ -4,6 +4,7 @@
 #define HWCNT_HEALTH_HOST_CHECK_H
 
 #include "subject.h"
+#include "tracks.h"
 
 #define SPANS 16
 
@@ -11,6 +12,7 @@
 struct span {
 	const struct hwcnt_snapshot *start; /* NULL if the span is not used */
 	bool is_of_same_host;
+	const struct tracks *tracks; /* through the snapshots between, or NULL */
 };
 
 struct host_check {

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Judges one reader's snapshots, or one fabric's sweeps, as they come. */
-#include "baseline.h"
 #include "check.h"
 #include "model/identity.h"
 
@@ -57,18 +56,9 @@ static bool has_new_card(const struct hwcnt_snapshot *start, const struct hwcnt_
 	return false;
 }
 
-static int raise_baseline(struct hwcnt_monitor *monitor, const struct hwcnt_snapshot *snapshot)
+int hwcnt_monitor_expect(struct hwcnt_monitor *monitor, const struct hwcnt_snapshot *snapshot)
 {
-	struct hwcnt_snapshot *raised;
-
-	if (monitor->baseline && !baseline_is_surpassed(monitor->baseline, snapshot))
-		return 0;
-	raised = baseline_raise(monitor->baseline, snapshot);
-	if (!raised)
-		return -ENOMEM;
-	hwcnt_snapshot_free(monitor->baseline);
-	monitor->baseline = raised;
-	return 0;
+	return hwcnt_baseline_raise(&monitor->baseline, snapshot, NULL);
 }
 
 static void drop_oldest(struct hwcnt_monitor *monitor)
@@ -91,7 +81,7 @@ int hwcnt_monitor_keep(struct hwcnt_monitor *monitor, struct hwcnt_snapshot *sna
 	else if (latest && latest->is_sweep != snapshot->is_sweep)
 		error = -EXDEV;
 	else
-		error = raise_baseline(monitor, snapshot);
+		error = hwcnt_monitor_expect(monitor, snapshot);
 	if (error) {
 		hwcnt_snapshot_free(snapshot);
 		return error;
@@ -115,6 +105,6 @@ int hwcnt_monitor_check(const struct hwcnt_monitor *monitor, const struct hwcnt_
 	for (size_t i = 0; i < monitor->count; i++)
 		if (!i || has_new_card(monitor->kept[i - 1], monitor->kept[i]))
 			starts[i] = monitor->kept[i];
-	return check_since(monitor->policy, monitor->baseline, starts, now, monitor->flags,
+	return check_since(monitor->policy, monitor->baseline, starts, NULL, now, monitor->flags,
 			   findings);
 }

@@ -533,6 +533,34 @@ int hwcnt_monitor_keep(struct hwcnt_monitor *monitor, struct hwcnt_snapshot *sna
 int hwcnt_monitor_check(const struct hwcnt_monitor *monitor, const struct hwcnt_snapshot *now,
 			struct hwcnt_findings **findings);
 
+/*
+ * Replaces *@baseline, which may be NULL, if @snapshot has a device, a link or a rate that it
+ * lacks. A baseline has no counters, and can be saved and loaded. @is_raised may be NULL.
+ */
+int hwcnt_baseline_raise(struct hwcnt_snapshot **baseline, const struct hwcnt_snapshot *snapshot,
+			 bool *is_raised);
+/* Has @monitor expect what @snapshot has too. No other call may use the monitor meanwhile. */
+int hwcnt_monitor_expect(struct hwcnt_monitor *monitor, const struct hwcnt_snapshot *snapshot);
+
+/*
+ * Adds up the growth from each of a host's snapshots to the next, so that a reset or a reboot hides
+ * nothing that one of them has seen. All come from one reader. Its calls are not thread-safe.
+ */
+struct hwcnt_period;
+
+/* @policy may be NULL, and must outlast the period. Returns NULL if memory runs out. */
+struct hwcnt_period *hwcnt_period_new(const struct hwcnt_policy *policy);
+void hwcnt_period_free(struct hwcnt_period *period);
+/* Oldest first. Takes @snapshot over, also if it fails. Unless 0, @time_ns replaces its time. */
+int hwcnt_period_add(struct hwcnt_period *period, struct hwcnt_snapshot *snapshot,
+		     uint64_t time_ns);
+/* From the first to the last. Fails with -ENODATA unless there are two. */
+int hwcnt_period_diff(const struct hwcnt_period *period, struct hwcnt_snapshot **difference);
+/* As hwcnt_check(), and judges the period up to @now and each step. It can then only be freed. */
+int hwcnt_period_check(struct hwcnt_period *period, const struct hwcnt_snapshot *baseline,
+		       const struct hwcnt_snapshot *before, const struct hwcnt_snapshot *now,
+		       unsigned int flags, struct hwcnt_findings **findings);
+
 struct hwcnt_coverage {
 	size_t judged;
 	size_t unused; /* by design */

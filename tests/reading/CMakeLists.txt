@@ -35,6 +35,7 @@ set_property(TEST release.kubernetes APPEND PROPERTY
 # The sanitizers would learn nothing from these that the others do not tell them.
 set_tests_properties(reading.fleet release.kubernetes PROPERTIES LABELS release)
 add_python_test(reading.check test_check)
+add_python_test(reading.history test_history)
 add_python_test(reading.top test_top)
 add_python_test(reading.cc test_cc)
 add_python_test(reading.guidance test_guidance)

@@ -12,6 +12,8 @@
 #include "health/skipped.h"
 #include "health/verdict.h"
 #include "health/monitor.h"
+#include "store/expected.h"
+#include "store/past.h"
 
 /* A card that has hung must not hang the scheduler's health check with it. */
 #define DEADLINE_MS 10000
@@ -24,12 +26,16 @@ static const char usage[] =
 	"\n"
 	"  -i, --interval TIME  watch the counters for so long; the default is 1s\n"
 	"      --since FILE     also judge their growth since this output of 'hwcnt show --json', and\n"
-	"                       expect its devices and rates still\n" FAIL_ON_USAGE
+	"                       expect its devices and rates still\n"
+	"      --since TIME     the same with the kept snapshots, as in 2h or 14:30\n"
+	"      --accept         take these devices' deliberate changes as right, and check nothing\n" STORE_USAGE
+		FAIL_ON_USAGE
 	"      --kinds          list the kinds of finding and their limits\n" CONFIG_USAGE
 		DEVICE_USAGE ORIGIN_USAGE JSON_USAGE;
 
 enum {
 	OPTION_SINCE = OPTION_OF_COMMAND,
+	OPTION_ACCEPT,
 	OPTION_FAIL_ON,
 	OPTION_KINDS,
 	OPTION_CONFIG,
@@ -40,6 +46,7 @@ struct request {
 	const char *since;
 	const char *config;
 	enum hwcnt_verdict fail_on; /* or HWCNT_VERDICT_OK */
+	bool accepts;
 	bool lists_kinds;
 };
 
@@ -66,6 +73,7 @@ struct result {
 	struct hwcnt_findings *findings;
 	enum hwcnt_verdict verdict;
 	char *summary;
+	struct past past; /* its period is NULL unless --since has a time */
 };
 
 /* With a @doubt, something was left unjudged, and so no fault is not enough for OK. */
@@ -73,13 +81,17 @@ static void conclude(struct result *result, const char *doubt)
 {
 	size_t size;
 	FILE *stream = must(open_memstream(&result->summary, &size));
+	int error;
 
 	result->verdict = hwcnt_findings_get_verdict(result->findings);
 	if (result->verdict == HWCNT_VERDICT_OK && doubt) {
 		result->verdict = HWCNT_VERDICT_UNKNOWN;
 		fprintf(stream, "%s; without it, ", doubt);
 	}
-	if (hwcnt_findings_write_summary(result->findings, stream) || fclose(stream))
+	error = hwcnt_findings_write_summary(result->findings, stream);
+	if (result->past.count)
+		fprintf(stream, "; %s", past_describe(&result->past).chars);
+	if (fclose(stream) || error)
 		errx(EXIT_FAILURE, "out of memory");
 }
 
@@ -101,6 +113,8 @@ static void print_json(const struct result *result, const struct hwcnt_snapshot 
 	json_add_number(ports, "judged", coverage->judged);
 	json_add_number(ports, "unused", coverage->unused);
 	json_add_number(ports, "unreadable", coverage->unreadable);
+	if (result->past.period)
+		json_add_past(document, &result->past);
 	json_add_findings(document, result->findings);
 	json_add_skipped(document, now);
 	json_print(document, true);
@@ -134,17 +148,26 @@ static int check(struct reading *reading, const struct request *request)
 	struct result result = {};
 	struct monitor monitor;
 	const char *doubt = NULL;
+	uint64_t since_ns;
 	int status, error;
 
 	if (!monitor_start(&monitor, reading, request->config))
 		doubt = "the configuration has an error";
 	hwcnt_reader_set_deadline(reading->reader, DEADLINE_MS);
-	if (request->since)
+	if (request->since && parse_past_time(request->since, &since_ns))
+		result.past = past_read(reading, monitor.policy, since_ns, TIME_NOW);
+	else if (request->since)
 		saved = reading_load(reading, request->since);
+	if (result.past.period && !result.past.count)
+		doubt = "no snapshot of the past is kept (see hwcnt-keep.timer)";
 	before = watch(reading, request->interval_ns ?: NS_PER_SECOND);
 	now = reading_take(reading);
-	error = hwcnt_check(monitor.policy, saved, before, now,
-			    monitor.flags | HWCNT_CHECK_SINCE_BASELINE, &result.findings);
+	if (result.past.count)
+		error = hwcnt_period_check(result.past.period, result.past.baseline, before, now,
+					   monitor.flags, &result.findings);
+	else
+		error = hwcnt_check(monitor.policy, saved, before, now,
+				    monitor.flags | HWCNT_CHECK_SINCE_BASELINE, &result.findings);
 	/* A clock that was set back must not hide what is wrong now. */
 	if (error == -ERANGE) {
 		doubt = "the earlier snapshot has a later time than this host's clock";
@@ -164,6 +187,7 @@ static int check(struct reading *reading, const struct request *request)
 	status = exit_status(&result, request->fail_on);
 
 	free(result.summary);
+	past_free(&result.past);
 	hwcnt_findings_free(result.findings);
 	hwcnt_snapshot_free(now);
 	hwcnt_snapshot_free(before);
@@ -181,6 +205,8 @@ static struct request parse(struct reading *reading, int argc, char **argv)
 		CONFIG_OPTION(OPTION_CONFIG),
 		{ "interval", required_argument, NULL, 'i' },
 		{ "since", required_argument, NULL, OPTION_SINCE },
+		{ "accept", no_argument, NULL, OPTION_ACCEPT },
+		STORE_OPTION,
 		FAIL_ON_OPTION(OPTION_FAIL_ON),
 		{ "kinds", no_argument, NULL, OPTION_KINDS },
 		{},
@@ -195,6 +221,8 @@ static struct request parse(struct reading *reading, int argc, char **argv)
 				parse_duration_ns("--interval", optarg, SHORTEST_INTERVAL_NS);
 		else if (option == OPTION_SINCE)
 			request.since = optarg;
+		else if (option == OPTION_ACCEPT)
+			request.accepts = true;
 		else if (option == OPTION_CONFIG)
 			request.config = optarg;
 		else if (option == OPTION_FAIL_ON)
@@ -217,6 +245,8 @@ int check_main(int argc, char **argv)
 	request = parse(&reading, argc, argv);
 	if (request.lists_kinds)
 		list_kinds();
+	else if (request.accepts)
+		expected_accept(&reading);
 	else
 		status = check(&reading, &request);
 	reading_finish(&reading);

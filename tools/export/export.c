@@ -35,7 +35,7 @@ static const char usage[] =
 	"      --node-exporter  also give node_exporter's node_infiniband_* series\n" BY_USAGE
 	"      --max-workloads N  label at most N on a port; the default is 100\n"
 	"      --deadline TIME  report what has been read by then; the default is 5s\n" CONFIG_USAGE
-		DEVICE_USAGE COUNTER_USAGE ORIGIN_USAGE "\n"
+		STORE_USAGE DEVICE_USAGE COUNTER_USAGE ORIGIN_USAGE "\n"
 	"      --fabric         give every cable of the InfiniBand fabric, in place of this host's ports;\n"
 	"                       it is swept each --interval, by default 30s, and never in a scrape\n" FABRIC_USAGE;
 
@@ -102,6 +102,7 @@ int export_main(int argc, char **argv)
 		DEVICE_OPTIONS,
 		COUNTER_OPTIONS,
 		ORIGIN_OPTIONS,
+		STORE_OPTION,
 		BY_OPTIONS,
 		{ "max-workloads", required_argument, NULL, OPTION_MAX_WORKLOADS },
 		CONFIG_OPTION(OPTION_CONFIG),
@@ -188,6 +189,7 @@ int export_main(int argc, char **argv)
 		worker_stop(follower);
 	sweeper_finish(&sweeper);
 	config_free(settings.sections);
+	expectations_finish(&exporter.expectations);
 	monitor_finish(&exporter.monitor);
 	reading_finish(&reading);
 	return EXIT_SUCCESS;

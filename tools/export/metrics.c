@@ -284,6 +284,7 @@ int scrape_start(struct scrape *scrape, struct exporter *exporter)
 	error = hwcnt_reader_take(reading->reader, &snapshot);
 	if (error)
 		return error;
+	expectations_update(&exporter->expectations, reading, &exporter->monitor, snapshot);
 	*scrape = (struct scrape){
 		.exporter = exporter,
 		.reading = reading,

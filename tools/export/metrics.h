@@ -3,6 +3,7 @@
 #ifndef HWCNT_METRICS_H
 #define HWCNT_METRICS_H
 
+#include "expectations.h"
 #include "exposition.h"
 #include "health/monitor.h"
 #include "sweeper.h"
@@ -11,6 +12,7 @@
 struct exporter {
 	const struct reading *reading;
 	struct monitor monitor;
+	struct expectations expectations;
 	uint64_t read_errors;
 	bool has_node_series;
 	struct sweeper *sweeper; /* with --fabric, whose series replace those of this host */

@@ -71,6 +71,8 @@ void reading_check_fabric(const struct reading *reading, bool is_fabric, bool ha
 		     "--via, --node-name-map, --mkey-file, --timeout and --in-flight go with --fabric");
 	if (is_fabric && (*reading->device_globs || reading->excludes))
 		errx(EXIT_USAGE, "--fabric selects no devices; --via names the port to send from");
+	if (is_fabric && reading->store)
+		errx(EXIT_USAGE, "--store is for a host's ports, and not for --fabric");
 	if (is_fabric && (reading->by || reading->sysfs))
 		errx(EXIT_USAGE, "%s is for a host's ports, and not for --fabric",
 		     reading->by ? "--by" : "--sysfs");
@@ -163,6 +165,11 @@ int reading_next_option(struct reading *reading, int argc, char **argv, const ch
 		case OPTION_SYSFS:
 			set_sysfs(reading, optarg);
 			break;
+		case OPTION_STORE:
+			if (!*optarg)
+				errx(EXIT_USAGE, "--store: name a directory");
+			reading->store = optarg;
+			break;
 		case OPTION_FROM:
 			set_origins(reading, optarg);
 			break;
@@ -210,7 +217,7 @@ struct hwcnt_snapshot *reading_load(const struct reading *reading, const char *p
 	return load_saved(reading->reader, &reading->netdevs, path);
 }
 
-static bool has_device(const struct hwcnt_snapshot *snapshot, const char *glob)
+bool snapshot_has_device(const struct hwcnt_snapshot *snapshot, const char *glob)
 {
 	for_each_scope(scope, snapshot)
 		if (!fnmatch(glob, scope_name(&scope).chars, 0) ||
@@ -232,7 +239,7 @@ static bool has_counter(const struct hwcnt_snapshot *snapshot, const char *glob)
 void reading_check(const struct reading *reading, const struct hwcnt_snapshot *snapshot)
 {
 	for (const char **glob = reading->device_globs; *glob; glob++)
-		if (!has_device(snapshot, *glob))
+		if (!snapshot_has_device(snapshot, *glob))
 			errx(EXIT_FAILURE, "no RDMA device or port matches '%s'",
 			     text_printable(*glob).chars);
 	if (!hwcnt_snapshot_get_device(snapshot, 0)) {

@@ -15,6 +15,7 @@ struct reading {
 	const char *command;
 	const char *usage;
 	const char *sysfs;
+	const char *store;
 	/* The globs that must match something, each list ended by NULL. */
 	const char **device_globs;
 	const char **counter_globs;
@@ -31,6 +32,7 @@ struct reading {
 enum reading_option {
 	OPTION_SYSFS = 256,
 	OPTION_FROM,
+	OPTION_STORE,
 	OPTION_RAW,
 	OPTION_BY,
 	OPTION_QP_RATE,
@@ -53,6 +55,9 @@ enum reading_option {
 #define ORIGIN_USAGE \
 	"      --sysfs DIR      read DIR in place of /sys, and nothing else\n" \
 	"      --from LIST      read only some of netlink,sysfs,ethtool\n"
+
+#define STORE_OPTION { "store", required_argument, NULL, OPTION_STORE }
+#define STORE_USAGE "      --store DIR      where snapshots are kept; the default is /var/lib/hwcnt\n"
 
 #define COUNTER_LETTERS "c:"
 #define COUNTER_OPTIONS \
@@ -95,6 +100,7 @@ void reading_add_origin(struct reading *reading, enum hwcnt_origin origin);
 struct hwcnt_snapshot *reading_take(struct reading *reading);
 /* "-" is standard input. */
 struct hwcnt_snapshot *reading_load(const struct reading *reading, const char *path);
+bool snapshot_has_device(const struct hwcnt_snapshot *snapshot, const char *glob);
 /* Says so if there is no RDMA device, and fails if a glob matches nothing. */
 void reading_check(const struct reading *reading, const struct hwcnt_snapshot *snapshot);
 struct hwcnt_snapshot *reading_take_first(struct reading *reading);

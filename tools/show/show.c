@@ -8,6 +8,7 @@
 #include "reading/listing.h"
 #include "reading/workloads.h"
 #include "setup.h"
+#include "store/keep.h"
 
 static const char usage[] =
 	"Usage: hwcnt show [OPTION]... [DEVICE]...\n"
@@ -17,11 +18,15 @@ static const char usage[] =
 	"      --setup          in their place the set-up: GIDs, routes, MTU, PFC, cards and optics\n"
 	"      --qps            also QPs, their processes and their counter sets\n" BY_USAGE
 		ORIGIN_USAGE
-	"  -j, --json           print a snapshot, which 'hwcnt diff' can read\n";
+	"  -j, --json           print a snapshot, which 'hwcnt diff' can read\n"
+	"      --keep           keep a snapshot for 'hwcnt check --since 2h', and print nothing\n"
+	"      --keep-size SIZE the most that the kept ones may take; the default is 64M\n" STORE_USAGE;
 
 enum {
 	OPTION_QPS = OPTION_OF_COMMAND,
 	OPTION_SETUP,
+	OPTION_KEEP,
+	OPTION_KEEP_SIZE,
 };
 
 static void add_qp(struct table *table, const struct scope *scope, const struct hwcnt_qp *qp)
@@ -95,11 +100,15 @@ int show_main(int argc, char **argv)
 		JSON_OPTION,
 		{ "qps", no_argument, NULL, OPTION_QPS },
 		{ "setup", no_argument, NULL, OPTION_SETUP },
+		{ "keep", no_argument, NULL, OPTION_KEEP },
+		{ "keep-size", required_argument, NULL, OPTION_KEEP_SIZE },
+		STORE_OPTION,
 		{},
 	};
 	struct hwcnt_snapshot *snapshot;
 	struct reading reading;
 	bool with_qps = false, with_setup = false;
+	uint64_t keep_size = 0;
 	int option;
 
 	reading_init(&reading, "hwcnt show", usage, argc);
@@ -107,10 +116,19 @@ int show_main(int argc, char **argv)
 					     options)) != -1) {
 		if (option == OPTION_SETUP)
 			with_setup = true;
+		else if (option == OPTION_KEEP_SIZE)
+			keep_size = parse_store_size(optarg);
+		else if (option == OPTION_KEEP)
+			keep_size = keep_size ?: DEFAULT_STORE_SIZE;
 		else
 			with_qps = true;
 	}
 	reading_select_devices(&reading, argc, argv);
+	if (keep_size) {
+		keep_snapshot(&reading, keep_size);
+		reading_finish(&reading);
+		return EXIT_SUCCESS;
+	}
 	if (reading.json || with_setup)
 		reading_add_origin(&reading, HWCNT_FROM_HARDWARE | HWCNT_FROM_SETUP);
 	if (with_setup)

@@ -172,8 +172,9 @@ test_the_epilog_adds_a_summary()
 	wait_for has_ended "$large"
 
 	assert_match "$(<small.log)" $'^own output\nhwcnt: job '"$small on node "
-	assert_match "$(grep rxe_near/1 small.log)" ' tx_packets=100( |$)'
-	assert_match "$(grep rxe_near/1 large.log)" ' tx_packets=300( |$)'
+	assert_match "$(tail -n 1 small.log)" "^hwcnt: job $small on node: (OK|WARNING): "
+	assert_match "$(grep 'node rxe_near/1' small.log)" ' tx_packets=100( |$)'
+	assert_match "$(grep 'node rxe_near/1' large.log)" ' tx_packets=300( |$)'
 	assert_equal "$(grep -c "job $large" small.log)" 0 "lines about the other job"
 	is_empty /run/hwcnt-slurm
 }
