@@ -29,6 +29,7 @@ static const kind_set consequences[KINDS] = {
 	[KIND_crc_errors] = KIND_BIT(counter_saturated) | OF_LOSS,
 	[KIND_icrc_errors] = OF_LOSS,
 	[KIND_buffer_overruns] = KIND_BIT(discards) | OF_LOSS,
+	[KIND_qos_mismatch] = KIND_BIT(discards) | OF_LOSS,
 	[KIND_pause_storm] = KIND_BIT(discards) | KIND_BIT(congestion) | OF_LOSS,
 	[KIND_discards] = OF_LOSS,
 	[KIND_setup_failed] = KIND_BIT(connections_failed) | OF_LOSS,

@@ -34,6 +34,7 @@
 	X(crc_errors, 1, "packets", 600, "Packets arrived damaged") \
 	X(icrc_errors, 1, "packets", 0, "Packets were damaged where no link's CRC covers them") \
 	X(buffer_overruns, 1, "events", 0, "The receive buffer overflowed in spite of flow control") \
+	X(qos_mismatch, 0, NULL, 0, "PFC, the DSCP map or a traffic class contradicts another setting") \
 	X(pause_storm, 10, "percent", 0, "A priority was paused for much of the time") \
 	X(discards, 20, "packets", 60, "The port dropped packets") \
 	X(setup_failed, 0, NULL, 0, "A connection could not be set up") \

@@ -2,6 +2,7 @@
 #include <ctype.h>
 #include <limits.h>
 
+#include "base/priorities.h"
 #include "base/util.h"
 #include "policy.h"
 
@@ -15,6 +16,7 @@ static const struct expectation {
 	const char *example;
 } expectations[POLICY_KEYS] = {
 	[EXPECT_USE] = { "expect" },
+	[EXPECT_PFC] = { "expect_pfc" },
 	[EXPECT_PORTS] = { "expect_ports", 1, "", "a number of ports" },
 	[EXPECT_RATE] = { "expect_rate", 1e9, "?(g|gb|gbps|gb/s|gb/sec|gbit/s)", "a rate in Gb/s" },
 	[EXPECT_WIDTH] = { "expect_width", 1, "?(x)", "a number of lanes" },
@@ -73,7 +75,7 @@ static bool parse_amount(const char *text, const char *units, double *amount)
 	       !fnmatch(units, text + strspn(text, " \t"), FNM_EXTMATCH | FNM_CASEFOLD);
 }
 
-/* These two return NULL, or what @text should have been. */
+/* These return NULL, or what @text should have been. */
 static const char *parse_limit(unsigned int key, const char *text, double *value)
 {
 	bool is_percent = key == KIND_pause_storm || key == LIMIT_ECN_MARKED;
@@ -88,6 +90,16 @@ static const char *parse_limit(unsigned int key, const char *text, double *value
 	return NULL;
 }
 
+static const char *parse_pfc(const char *text, double *value)
+{
+	uint8_t set;
+
+	if (!priorities_parse(text, &set))
+		return "none, or different priorities from 0 to 7 such as 3,4";
+	*value = set | PFC_IS_STATED;
+	return NULL;
+}
+
 static const char *parse_value(unsigned int key, const char *text, double *value)
 {
 	const struct expectation *expectation = &expectations[key];
@@ -96,6 +108,8 @@ static const char *parse_value(unsigned int key, const char *text, double *value
 		*value = strcasecmp(text, "up") ? USE_UNUSED : USE_UP;
 		return *value == USE_UP || !strcasecmp(text, "unused") ? NULL : "up or unused";
 	}
+	if (key == EXPECT_PFC)
+		return parse_pfc(text, value);
 	if (key < KINDS || key == LIMIT_ECN_MARKED)
 		return parse_limit(key, text, value);
 	text += key == EXPECT_PCIE_WIDTH && tolower((unsigned char)*text) == 'x';

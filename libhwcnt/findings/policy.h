@@ -16,6 +16,7 @@ enum use {
 /* The limits come first, by enum kind. An expectation of 0 is none. */
 enum policy_key {
 	EXPECT_USE = KINDS,
+	EXPECT_PFC, /* a set of priorities, with PFC_IS_STATED */
 	EXPECT_PORTS,
 	EXPECT_RATE, /* in bits a second */
 	EXPECT_WIDTH,
@@ -28,6 +29,7 @@ enum policy_key {
 };
 
 #define LIMIT_OFF INFINITY
+#define PFC_IS_STATED 0x100
 
 struct policy_entry {
 	char *glob;

@@ -11,6 +11,7 @@
 #include "network.h"
 #include "optics.h"
 #include "pcie.h"
+#include "qos.h"
 #include "restarts.h"
 #include "states.h"
 
@@ -123,6 +124,7 @@ static void judge_active(struct walk *walk, const struct subject *subject,
 	judge_gids(subject, port, earlier);
 	judge_routes(subject, port);
 	judge_mtu(subject, port, earlier);
+	judge_qos(subject, port);
 }
 
 /* Returns false if the span can say nothing of the port, and never will. */
@@ -140,6 +142,7 @@ static bool judge_span(struct subject subject, const struct span *span,
 		subject.downs_of_restart =
 			subject.links * downs_of_restart(span->start, now, growth);
 	judge_growth(&subject, &growth->values, difference->interval_ns);
+	judge_sent_priority(&subject, port, find_same_port(span->start, port), &growth->values);
 	if (track)
 		track_report_bursts(track, &subject);
 	/* A running reader soon has a new port's past, but a saved snapshot never will. */

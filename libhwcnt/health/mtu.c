@@ -19,10 +19,9 @@ static double roce_mtu_of(const struct hwcnt_port *port)
 	return setup_number(&port->setup, ATTRIBUTE_interface_roce_mtu, 0);
 }
 
-/* A port that is known to have no address was never set up. */
 static bool may_be_set_up(const struct hwcnt_port *port, const struct hwcnt_port *twin)
 {
-	return port_address_rank(twin) || !setup_find(&twin->setup, ATTRIBUTE_gid_family, 0);
+	return port_may_be_set_up(twin);
 }
 
 static const struct hwcnt_port *find_larger_in_subnet(const struct hwcnt_port *port)

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <inttypes.h>
 
+#include "base/priorities.h"
 #include "pauses.h"
 #include "phrase.h"
 
-#define PRIORITIES 8
 /* The frames a second that keep a link of 100 Gb/s paused, if each asks for the longest pause. */
 #define PAUSES_FOR_ALL_THE_TIME 3000
 #define CRITICAL_PAUSE_PERCENT 50

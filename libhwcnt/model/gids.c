@@ -44,3 +44,8 @@ int port_address_rank(const struct hwcnt_port *port)
 		return 0;
 	return strcmp(family, GID_FAMILY_IPV4) ? 1 : 2;
 }
+
+bool port_may_be_set_up(const struct hwcnt_port *port)
+{
+	return port_address_rank(port) || !setup_find(&port->setup, ATTRIBUTE_gid_family, 0);
+}

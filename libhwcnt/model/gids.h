@@ -18,5 +18,7 @@ bool port_next_roce_gid(const struct hwcnt_port *port, unsigned int *row, struct
 bool port_has_gid_on(const struct hwcnt_port *port, const char *interface);
 /* 0 for no RoCE v2 address or an unknown one, 1 for IPv6 alone, and 2 for IPv4. */
 int port_address_rank(const struct hwcnt_port *port);
+/* A port that is known to have no address was never set up. */
+bool port_may_be_set_up(const struct hwcnt_port *port);
 
 #endif

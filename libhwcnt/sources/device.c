@@ -9,6 +9,7 @@
 #include "hardware.h"
 #include "interfaces.h"
 #include "nldev.h"
+#include "qos.h"
 #include "qps.h"
 #include "sysfs.h"
 
@@ -103,6 +104,8 @@ static void read_port(struct scan *scan, int device_fd, struct hwcnt_port *port)
 		interfaces_read(&scope, port);
 	if (device_fd >= 0 && scan->reader->origins & HWCNT_FROM_SETUP)
 		gids_read(scan, device_fd, port);
+	if (scan->reader->origins & HWCNT_FROM_SETUP)
+		qos_read(scan, port);
 }
 
 static void read_device(struct scan *scan, const struct listed_device *listed)

@@ -11,10 +11,14 @@
 /* The kernel writes all that the driver has by then, which grows with its number of queues. */
 #define ROOM_FOR(count) (4 * (size_t)(count) + 16384)
 
-static int ask(const struct scan *scan, const char *netdev, void *command)
+static int ask(struct scan *scan, const char *netdev, void *command)
 {
 	struct ifreq request = { .ifr_data = command };
 
+	if (scan->ethtool_fd < 0)
+		scan->ethtool_fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+	if (scan->ethtool_fd < 0)
+		return errno;
 	snprintf(request.ifr_name, sizeof(request.ifr_name), "%s", netdev);
 	return ioctl(scan->ethtool_fd, SIOCETHTOOL, &request) ? errno : 0;
 }
@@ -79,9 +83,7 @@ int ethtool_read(const struct scan_scope *scope, const char *netdev, bool with_p
 	size_t room;
 	int error;
 
-	if (scan->ethtool_fd < 0)
-		scan->ethtool_fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
-	error = scan->ethtool_fd < 0 ? errno : ask(scan, netdev, &driver);
+	error = ask(scan, netdev, &driver);
 	if (error || !driver.n_stats)
 		return error == EOPNOTSUPP ? 0 : error;
 
@@ -95,4 +97,17 @@ int ethtool_read(const struct scan_scope *scope, const char *netdev, bool with_p
 	free(names);
 	free(values);
 	return error == EOPNOTSUPP ? 0 : error;
+}
+
+const char *ethtool_read_pause(struct scan *scan, const char *netdev)
+{
+	struct ethtool_pauseparam pause = { .cmd = ETHTOOL_GPAUSEPARAM };
+
+	if (ask(scan, netdev, &pause))
+		return "";
+	if (pause.autoneg)
+		return "negotiated";
+	if (pause.rx_pause)
+		return pause.tx_pause ? "on" : "rx";
+	return pause.tx_pause ? "tx" : "off";
 }

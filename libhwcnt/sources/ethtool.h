@@ -7,5 +7,7 @@
 
 /* Returns 0 or the errno. An interface that has no statistics is no failure. */
 int ethtool_read(const struct scan_scope *scope, const char *netdev, bool with_physical);
+/* The text of the attribute qos.pause, which is empty if the interface does not tell. */
+const char *ethtool_read_pause(struct scan *scan, const char *netdev);
 
 #endif

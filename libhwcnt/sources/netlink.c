@@ -10,7 +10,7 @@ struct call {
 	int error;
 };
 
-int netlink_open(struct nl_sock **socket)
+int netlink_open_protocol(struct nl_sock **socket, int protocol)
 {
 	int error;
 
@@ -20,12 +20,17 @@ int netlink_open(struct nl_sock **socket)
 	nl_socket_disable_auto_ack(*socket);
 	nl_socket_disable_msg_peek(*socket);
 	nl_socket_set_msg_buf_size(*socket, BUFFER_SIZE);
-	if (!nl_connect(*socket, NETLINK_RDMA))
+	if (!nl_connect(*socket, protocol))
 		return 0;
 	error = -errno;
 	nl_socket_free(*socket);
 	*socket = NULL;
 	return error;
+}
+
+int netlink_open(struct nl_sock **socket)
+{
+	return netlink_open_protocol(socket, NETLINK_RDMA);
 }
 
 struct nl_msg *netlink_request(int command, int flags, uint32_t index, uint32_t port)

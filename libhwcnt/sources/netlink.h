@@ -20,6 +20,8 @@
 #define NO_PORT UINT32_MAX
 
 int netlink_open(struct nl_sock **socket);
+/* The same, for another family than the RDMA core's. */
+int netlink_open_protocol(struct nl_sock **socket, int protocol);
 
 /* Returns NULL if memory runs out. @index may be NO_INDEX, and @port NO_PORT. */
 struct nl_msg *netlink_request(int command, int flags, uint32_t index, uint32_t port);

@@ -95,6 +95,7 @@ static void test_each_statistic_has_its_name(void **state)
 		{ "link_down_events_phy", "link_downs" },
 		{ "rx_err_lane_2_phy", "ethtool/rx_err_lane_2_phy" },
 		{ "rx_prio3_discards", "ethtool/rx_prio3_discards" },
+		{ "tx_prio3_packets", "ethtool/tx_prio3_packets" },
 		{ "tx_pause_storm_warning_events", "pause_storms" },
 		{ "tx_pause_storm_error_events", "ethtool/tx_pause_storm_error_events" },
 		{ "rx_prio3_pause_transition", "ethtool/rx_prio3_pause_transition" },
