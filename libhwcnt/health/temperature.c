@@ -68,7 +68,7 @@ static bool find_hottest(const struct hwcnt_device *device, struct sensor *hotte
 static void judge_chip(const struct subject *subject, const struct hwcnt_device *device,
 		       const struct judged *earlier)
 {
-	struct sensor sensor, other;
+	struct sensor sensor = {}, other;
 
 	if (!find_hottest(device, &sensor))
 		return;
