@@ -7,7 +7,7 @@ target_link_libraries(hwcnt_objects INTERFACE libhwcnt_headers)
 
 add_compile_options(-fno-semantic-interposition)
 # From the bottom up: a folder may use only those before it.
-foreach(folder base findings vocabulary vendors model mad sources json control health setup workloads fabric)
+foreach(folder base findings vocabulary vendors model mad sources json control health cluster setup workloads fabric)
   add_subdirectory(${folder})
   target_sources(hwcnt_objects INTERFACE $<TARGET_OBJECTS:lib_${folder}>)
   target_link_libraries(hwcnt_objects INTERFACE lib_${folder})

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Reads what save.c wrote. Keys that a later release has added are passed over. */
+#include "load.h"
 #include "load_port.h"
 #include "load_sweep.h"
 #include "model/cables.h"
@@ -196,22 +197,33 @@ static void load_snapshot(struct loader *loader)
 		document_check_memory(document, NULL);
 }
 
-int hwcnt_reader_load(struct hwcnt_reader *reader, FILE *file, struct hwcnt_snapshot **snapshot,
-		      char cause[HWCNT_CAUSE_SIZE])
+struct hwcnt_snapshot *snapshot_of_document(struct hwcnt_reader *reader, struct document *document)
 {
-	struct loader loader = { .document.cause = cause, .reader = reader };
+	struct loader loader = { .document = *document, .reader = reader };
 
-	document_read(&loader.document, file);
 	pthread_mutex_lock(&reader->lock);
 	reader->has_started = true;
 	loader.snapshot = document_check_memory(&loader.document, snapshot_new(reader->names));
 	if (loader.snapshot && !loader.document.error)
 		load_snapshot(&loader);
 	pthread_mutex_unlock(&reader->lock);
-	json_object_put(loader.document.root);
-	if (loader.document.error)
-		hwcnt_snapshot_free(loader.snapshot);
-	else
-		*snapshot = loader.snapshot;
-	return loader.document.error;
+	*document = loader.document;
+	if (!document->error)
+		return loader.snapshot;
+	hwcnt_snapshot_free(loader.snapshot);
+	return NULL;
+}
+
+int hwcnt_reader_load(struct hwcnt_reader *reader, FILE *file, struct hwcnt_snapshot **snapshot,
+		      char cause[HWCNT_CAUSE_SIZE])
+{
+	struct document document = { .cause = cause };
+	struct hwcnt_snapshot *loaded;
+
+	document_read(&document, file);
+	loaded = snapshot_of_document(reader, &document);
+	json_object_put(document.root);
+	if (loaded)
+		*snapshot = loaded;
+	return document.error;
 }

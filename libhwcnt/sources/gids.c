@@ -178,6 +178,16 @@ static void record_other_uses(const struct record *record, const struct hwcnt_po
 		record_flag(record, ATTRIBUTE_interface_has_functions, functions);
 }
 
+/* The kernel writes it in hexadecimal. It is 0 or 0xffff until a subnet manager assigns one. */
+static void record_lid(const struct record *record, int port_fd)
+{
+	char text[TEXT_FILE_SIZE];
+	unsigned long lid = read_text_file(port_fd, "lid", text) ? 0 : strtoul(text, NULL, 16);
+
+	if (lid && lid != UINT16_MAX)
+		record_number(record, ATTRIBUTE_infiniband_lid, (double)lid);
+}
+
 static void read_port(struct scan *scan, int port_fd, struct hwcnt_port *port)
 {
 	const struct record record = { scan, &port->setup, 0 };
@@ -187,6 +197,8 @@ static void read_port(struct scan *scan, int port_fd, struct hwcnt_port *port)
 		record_main_gid(&record, port);
 	if (has_roce_v2 && !port_address_rank(port))
 		record_other_uses(&record, port, port_fd);
+	if (port_is_infiniband(port))
+		record_lid(&record, port_fd);
 	/* An iWARP port has one GID, which is not of RoCE v2. */
 	if (port->netdev && is_ethernet(port))
 		record_mtu(&record, port, has_roce_v2 || !setup_rows(&port->setup, GROUP_gids));

@@ -31,6 +31,8 @@
 	ATTRIBUTE(gids, address, TEXT, 0, NULL, "The GID, or the IPv4 address that it stands for") \
 	ATTRIBUTE(gids, type, TEXT, 0, NULL, "IB/RoCE v1 or RoCE v2") \
 	ATTRIBUTE(gids, interface, TEXT, 0, NULL, "The interface that it belongs to") \
+	GROUP(infiniband, PORT, false) \
+	ATTRIBUTE(infiniband, lid, NUMBER, IS_STEADY, NULL, "The base LID") \
 	GROUP(routes, PORT, true) \
 	ATTRIBUTE(routes, source, TEXT, 0, NULL, "The address of a RoCE v2 GID") \
 	ATTRIBUTE(routes, subnet, TEXT, 0, NULL, "Its subnet") \

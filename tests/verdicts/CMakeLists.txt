@@ -13,3 +13,4 @@ set_property(TEST verdicts APPEND PROPERTY ENVIRONMENT JUDGE_RECORDS=$<TARGET_FI
 set_property(TEST verdicts APPEND PROPERTY
   ENVIRONMENT JUDGE_SNAPSHOTS=$<TARGET_FILE:judge_snapshots>)
 add_python_test(verdicts.stored test_stored)
+add_python_test(verdicts.saved test_saved)

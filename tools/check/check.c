@@ -12,6 +12,7 @@
 #include "health/skipped.h"
 #include "health/verdict.h"
 #include "health/monitor.h"
+#include "saved.h"
 #include "store/expected.h"
 #include "store/past.h"
 
@@ -20,6 +21,7 @@
 
 static const char usage[] =
 	"Usage: hwcnt check [OPTION]... [DEVICE]...\n"
+	"       hwcnt check [OPTION]... --saved FILE...\n"
 	"\n"
 	"Says whether the RDMA ports are healthy, and if not, why and what to try. Exits with 0 if\n"
 	"they are, 1 for a warning, 2 for something critical, and 3 if it cannot tell.\n"
@@ -30,6 +32,9 @@ static const char usage[] =
 	"      --since TIME     the same with the kept snapshots, as in 2h or 14:30\n"
 	"      --accept         take these devices' deliberate changes as right, and check nothing\n" STORE_USAGE
 		FAIL_ON_USAGE
+	"      --saved          judge many hosts, from their snapshots and the JSON of 'stat --verbs'\n"
+	"      --hosts LIST     the hosts to expect, as in 'gpu[01-64]'\n"
+	"      --find TEXT      name the host and port of each address, GID or LID in TEXT\n"
 	"      --kinds          list the kinds of finding and their limits\n" CONFIG_USAGE
 		DEVICE_USAGE ORIGIN_USAGE JSON_USAGE;
 
@@ -38,6 +43,9 @@ enum {
 	OPTION_ACCEPT,
 	OPTION_FAIL_ON,
 	OPTION_KINDS,
+	OPTION_SAVED,
+	OPTION_HOSTS,
+	OPTION_FIND,
 	OPTION_CONFIG,
 };
 
@@ -48,6 +56,7 @@ struct request {
 	enum hwcnt_verdict fail_on; /* or HWCNT_VERDICT_OK */
 	bool accepts;
 	bool lists_kinds;
+	struct saved_request saved;
 };
 
 static void list_kinds(void)
@@ -104,15 +113,8 @@ static void print_text(const struct result *result, const struct hwcnt_snapshot 
 
 static void print_json(const struct result *result, const struct hwcnt_snapshot *now)
 {
-	const struct hwcnt_coverage *coverage = hwcnt_findings_get_coverage(result->findings);
-	json_object *document = json_document(), *ports;
+	json_object *document = json_verdict(result->verdict, result->summary, result->findings);
 
-	json_add_text(document, "status", hwcnt_verdict_name(result->verdict));
-	json_add_text(document, "summary", result->summary);
-	ports = json_add_object(document, "ports");
-	json_add_number(ports, "judged", coverage->judged);
-	json_add_number(ports, "unused", coverage->unused);
-	json_add_number(ports, "unreadable", coverage->unreadable);
 	if (result->past.period)
 		json_add_past(document, &result->past);
 	json_add_findings(document, result->findings);
@@ -130,16 +132,6 @@ static struct hwcnt_snapshot *watch(struct reading *reading, uint64_t interval_n
 	if (hwcnt_snapshot_get_device(before, 0))
 		clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &due, NULL);
 	return before;
-}
-
-/* A scheduler runs this only on hosts that should have RDMA, so one with no port has failed. */
-static int exit_status(const struct result *result, enum hwcnt_verdict fail_on)
-{
-	const struct hwcnt_coverage *ports = hwcnt_findings_get_coverage(result->findings);
-
-	if (fail_on && !ports->judged && !ports->unreadable && !ports->unused)
-		return EXIT_FAILURE;
-	return verdict_exit_status(result->verdict, fail_on);
 }
 
 static int check(struct reading *reading, const struct request *request)
@@ -184,7 +176,7 @@ static int check(struct reading *reading, const struct request *request)
 		print_json(&result, now);
 	else
 		print_text(&result, now);
-	status = exit_status(&result, request->fail_on);
+	status = check_exit_status(result.verdict, result.findings, request->fail_on);
 
 	free(result.summary);
 	past_free(&result.past);
@@ -194,6 +186,21 @@ static int check(struct reading *reading, const struct request *request)
 	hwcnt_snapshot_free(saved);
 	monitor_finish(&monitor);
 	return status;
+}
+
+static void refuse_mixed_modes(const struct reading *reading, const struct request *request)
+{
+	const struct saved_request *saved = &request->saved;
+
+	if (!saved->paths && (saved->hosts || saved->find))
+		errx(EXIT_USAGE, "--hosts and --find need --saved");
+	if (saved->paths && request->accepts)
+		errx(EXIT_USAGE, "--accept is for this host, and --saved for others");
+	if (saved->paths && !*saved->paths)
+		errx(EXIT_USAGE, "--saved needs files or directories");
+	if (saved->paths && (request->since || request->interval_ns || reading->sysfs))
+		errx(EXIT_USAGE,
+		     "--saved reads only its files, and takes no --since, --interval or --sysfs");
 }
 
 static struct request parse(struct reading *reading, int argc, char **argv)
@@ -209,9 +216,13 @@ static struct request parse(struct reading *reading, int argc, char **argv)
 		STORE_OPTION,
 		FAIL_ON_OPTION(OPTION_FAIL_ON),
 		{ "kinds", no_argument, NULL, OPTION_KINDS },
+		{ "saved", no_argument, NULL, OPTION_SAVED },
+		{ "hosts", required_argument, NULL, OPTION_HOSTS },
+		{ "find", required_argument, NULL, OPTION_FIND },
 		{},
 	};
 	struct request request = {};
+	bool is_saved = false;
 	int option;
 
 	while ((option = reading_next_option(reading, argc, argv, DEVICE_LETTERS "i:", options)) !=
@@ -225,12 +236,22 @@ static struct request parse(struct reading *reading, int argc, char **argv)
 			request.accepts = true;
 		else if (option == OPTION_CONFIG)
 			request.config = optarg;
+		else if (option == OPTION_SAVED)
+			is_saved = true;
+		else if (option == OPTION_HOSTS)
+			request.saved.hosts = optarg;
+		else if (option == OPTION_FIND)
+			request.saved.find = optarg;
 		else if (option == OPTION_FAIL_ON)
 			request.fail_on = parse_fail_on(optarg);
 		else
 			request.lists_kinds = true;
 	}
-	reading_select_devices(reading, argc, argv);
+	if (is_saved)
+		request.saved.paths = argv + optind;
+	else
+		reading_select_devices(reading, argc, argv);
+	refuse_mixed_modes(reading, &request);
 	return request;
 }
 
@@ -247,6 +268,8 @@ int check_main(int argc, char **argv)
 		list_kinds();
 	else if (request.accepts)
 		expected_accept(&reading);
+	else if (request.saved.paths)
+		status = check_saved(&reading, &request.saved, request.config, request.fail_on);
 	else
 		status = check(&reading, &request);
 	reading_finish(&reading);

@@ -47,6 +47,32 @@ int verdict_exit_status(enum hwcnt_verdict verdict, enum hwcnt_verdict fail_on)
 	return verdict >= fail_on;
 }
 
+/* A scheduler runs this only on hosts that should have RDMA, so one with no port has failed. */
+int check_exit_status(enum hwcnt_verdict verdict, const struct hwcnt_findings *findings,
+		      enum hwcnt_verdict fail_on)
+{
+	const struct hwcnt_coverage *ports = hwcnt_findings_get_coverage(findings);
+
+	if (fail_on && !ports->judged && !ports->unreadable && !ports->unused)
+		return EXIT_FAILURE;
+	return verdict_exit_status(verdict, fail_on);
+}
+
+json_object *json_verdict(enum hwcnt_verdict verdict, const char *summary,
+			  const struct hwcnt_findings *findings)
+{
+	const struct hwcnt_coverage *coverage = hwcnt_findings_get_coverage(findings);
+	json_object *document = json_document(), *ports;
+
+	json_add_text(document, "status", hwcnt_verdict_name(verdict));
+	json_add_text(document, "summary", summary);
+	ports = json_add_object(document, "ports");
+	json_add_number(ports, "judged", coverage->judged);
+	json_add_number(ports, "unused", coverage->unused);
+	json_add_number(ports, "unreadable", coverage->unreadable);
+	return document;
+}
+
 void json_add_findings(json_object *document, const struct hwcnt_findings *findings)
 {
 	char *text = NULL;

@@ -24,6 +24,13 @@ enum hwcnt_verdict parse_fail_on(const char *text);
 /* @fail_on is HWCNT_VERDICT_OK if the option was not given. */
 int verdict_exit_status(enum hwcnt_verdict verdict, enum hwcnt_verdict fail_on);
 
+/* The same for "hwcnt check", which also fails on a host that has no port. */
+int check_exit_status(enum hwcnt_verdict verdict, const struct hwcnt_findings *findings,
+		      enum hwcnt_verdict fail_on);
+
+/* A document with "status", "summary" and "ports". */
+json_object *json_verdict(enum hwcnt_verdict verdict, const char *summary,
+			  const struct hwcnt_findings *findings);
 /* Adds "findings" to @document. */
 void json_add_findings(json_object *document, const struct hwcnt_findings *findings);
 

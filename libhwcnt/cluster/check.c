@@ -1,0 +1,195 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* One verdict for many hosts. */
+#include "blame.h"
+#include "differences.h"
+#include "faults.h"
+#include "silence.h"
+
+/* Faults that lose packets, and that show as growth between two snapshots. */
+#define OF_EVENTS                                                                        \
+	(KIND_BIT(link_flapping) | KIND_BIT(link_retraining) | KIND_BIT(symbol_errors) | \
+	 KIND_BIT(crc_errors) | KIND_BIT(device_failed))
+/* Those that may have been there for long, or that lose packets only at times. */
+#define OF_STATES                                                                      \
+	(KIND_BIT(port_down) | KIND_BIT(device_missing) | KIND_BIT(pause_storm) |      \
+	 KIND_BIT(bond_degraded) | KIND_BIT(link_narrow) | KIND_BIT(buffer_overruns) | \
+	 KIND_BIT(mtu_mismatch) | KIND_BIT(address_missing) | KIND_BIT(route_wrong))
+
+static bool was_active(const struct member *member, const struct hwcnt_finding *finding)
+{
+	const struct hwcnt_device *device = NULL;
+
+	if (member->first && finding->device)
+		device = hwcnt_snapshot_find_device(member->first, finding->device);
+	if (!device)
+		return false;
+	FOR_EACH(port, device->ports, device->port_count)
+		if (port_is_active(port) &&
+		    (finding->port == HWCNT_NO_PORT || finding->port == port->number))
+			return true;
+	return false;
+}
+
+static enum reach reach_of(const struct member *member, const struct finding *finding)
+{
+	kind_set kind = (kind_set)1 << finding->kind;
+
+	if (kind & (KIND_BIT(port_down) | KIND_BIT(device_missing)) &&
+	    was_active(member, &finding->public))
+		return REACH_ALL;
+	if (kind & OF_EVENTS)
+		return REACH_ALL;
+	return kind & OF_STATES ? REACH_RAIL : REACH_NONE;
+}
+
+static void add_note(struct survey *survey, const struct member *member, const char *text,
+		     const char *advice)
+{
+	survey_add(survey, &(struct item){ .member = member,
+					   .kind = KIND_unreadable,
+					   .cause = "host",
+					   .text = text,
+					   .advice = advice,
+					   .folds_by_text = true });
+}
+
+static void note_what_is_unseen(struct survey *survey, const struct member *member)
+{
+	const struct setup *setup = &member->last->setup;
+
+	if (!member->first)
+		add_note(survey, member, "there is one snapshot, so error counters were not judged",
+			 "Give two of each host, such as from before and after the job.");
+	for (unsigned int row = 0; row < setup_rows(setup, GROUP_skipped); row++)
+		add_note(
+			survey, member,
+			survey_format(survey, "skipped %s: %s",
+				      setup_text(setup, ATTRIBUTE_skipped_what, row) ?: "something",
+				      setup_text(setup, ATTRIBUTE_skipped_reason, row) ?:
+					      "no reason is given"),
+			"The snapshots that hwcnt's timer keeps have what needs a privilege.");
+}
+
+static int judge_snapshots(struct survey *survey, const struct member *member, unsigned int flags,
+			   struct hwcnt_coverage *coverage)
+{
+	const struct hwcnt_findings *own;
+	int error = hwcnt_check(survey->policy, member->first, member->first, member->last, flags,
+				&survey->own[member->index]);
+
+	if (error)
+		return error;
+	own = survey->own[member->index];
+	coverage->judged += own->coverage.judged;
+	coverage->unused += own->coverage.unused;
+	coverage->unreadable += own->coverage.unreadable;
+	FOR_EACH(finding, own->findings, own->count) {
+		const struct hwcnt_finding *found = &finding->public;
+
+		survey_add(survey, &(struct item){ .member = member,
+						   .device = found->device,
+						   .port = found->port,
+						   .kind = finding->kind,
+						   .severity = found->severity,
+						   .cause = found->cause,
+						   .advice = found->advice,
+						   .text = found->text,
+						   .reach = reach_of(member, finding) });
+	}
+	if (own->coverage.judged || own->coverage.unreadable)
+		note_what_is_unseen(survey, member);
+	return 0;
+}
+
+/* The sound ports of the others must not hide a host that has none. */
+static void report_hosts_without_ports(struct survey *survey)
+{
+	FOR_EACH_HOST(member, survey->cluster)
+	{
+		const struct hwcnt_findings *own = survey->own[member->index];
+
+		if (!own || own->coverage.unreadable ||
+		    hwcnt_findings_get_verdict(own) != HWCNT_VERDICT_UNKNOWN)
+			continue;
+		survey_add(
+			survey,
+			&(struct item){
+				.member = member,
+				.kind = KIND_host_differs,
+				.severity = HWCNT_WARNING,
+				.cause = "host",
+				.reach = REACH_RAIL,
+				.text = "it has no RDMA port in use, and other hosts do",
+				.advice =
+					"Check that its driver is loaded. If it has no card, leave it out." });
+	}
+}
+
+static void judge_ranks(struct survey *survey, const struct member *member,
+			struct hwcnt_coverage *coverage)
+{
+	const struct ranks *ranks = &member->ranks;
+
+	FOR_EACH(found, ranks->findings, ranks->finding_count)
+		survey_add(
+			survey,
+			&(struct item){ .member = member,
+					.kind = found->kind,
+					.severity = found->severity,
+					.cause = found->cause,
+					.advice = found->advice,
+					.text = found->text,
+					.reach = found->kind == KIND_port_down ||
+								 found->kind == KIND_device_failed ?
+							 REACH_ALL :
+							 REACH_NONE });
+	if (member->last || !ranks->reports)
+		return;
+	coverage->judged += count_rank_ports(ranks);
+	if (ranks->port_count) {
+		add_note(survey, member, "there is no snapshot, so only the ranks' QPs were judged",
+			 "Add the output of 'hwcnt show --json' to have the ports judged too.");
+		return;
+	}
+	coverage->unreadable++;
+	add_note(survey, member, "its reports show no QP", "Their verbs_notes may tell why.");
+}
+
+static int judge_hosts(struct survey *survey, unsigned int flags, struct hwcnt_findings *findings)
+{
+	struct hwcnt_coverage coverage = {};
+
+	FOR_EACH_HOST(member, survey->cluster)
+	{
+		int error = member->last ? judge_snapshots(survey, member, flags, &coverage) : 0;
+
+		if (error)
+			return error;
+		judge_ranks(survey, member, &coverage);
+	}
+	if (coverage.judged && !(flags & HWCNT_CHECK_SELECTION))
+		report_hosts_without_ports(survey);
+	find_differences(survey);
+	find_blamed_peers(survey);
+	find_silent_hosts(survey);
+	fold_into_faults(survey, findings);
+	return survey->out_of_memory ? -ENOMEM : hwcnt_findings_finish(findings, &coverage);
+}
+
+int hwcnt_cluster_check(const struct hwcnt_cluster *cluster, const struct hwcnt_policy *policy,
+			unsigned int flags, struct hwcnt_findings **findings)
+{
+	struct survey survey = { .cluster = cluster, .policy = policy };
+	struct hwcnt_findings *result = hwcnt_findings_new(policy, 0);
+	int error = -ENOMEM;
+
+	survey.own = survey_allocate(&survey, cluster->count, sizeof(void *));
+	if (result && survey.own)
+		error = judge_hosts(&survey, flags, result);
+	survey_free(&survey);
+	if (error)
+		hwcnt_findings_free(result);
+	else
+		*findings = result;
+	return error;
+}
