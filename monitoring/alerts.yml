@@ -19,13 +19,27 @@ groups:
             max_over_time(hwcnt:finding{kind!="device_missing"}[2m])
             and on (job, instance, device) hwcnt:finding{kind="device_missing", port=""}
           )
+      # When one host's link has just failed, its peers time out. That host's alert stands for theirs.
+      - record: hwcnt:new_outage
+        expr: >
+          group by (job, instance) (max_over_time(
+            ALERTS{alertname=~"RdmaCritical|RdmaWarning", kind=~"port_down|link_flapping|device_(failed|missing)"}[15m]
+          ))
+          unless on (job, instance) max_over_time(
+            ALERTS{alertname=~"RdmaCritical|RdmaWarning", kind=~"port_down|link_flapping|device_(failed|missing)"}[5m] offset 20m
+          )
+      - record: hwcnt:finding:of_peer
+        expr: >
+          hwcnt:finding:recent{kind=~"timeouts|connections_failed", cause="unknown"}
+          and on (job) count by (job) (hwcnt:new_outage) == 1
+          unless on (job, instance) hwcnt:new_outage
 
       # One alert for each kind on a host, however many ports have it. When a port comes back, the
       # errors of its outage stay findings for up to 10 minutes, and have had their alert.
       - alert: RdmaCritical
         expr: >
           count without (device, port, cause) (
-            hwcnt:finding:recent{level="critical"}
+            (hwcnt:finding:recent{level="critical"} unless hwcnt:finding:of_peer)
             and on (job, instance, kind) (
               hwcnt:finding{level="critical"} or ALERTS{alertname="RdmaCritical", alertstate="firing"}
             )
@@ -58,6 +72,7 @@ groups:
         expr: >
           count without (device, port, cause) (
             hwcnt:finding:recent{level="warning"}
+            unless hwcnt:finding:of_peer
             unless on (job, instance, device, port) (
               max_over_time(hwcnt:finding{level="critical"}[15m])
               and on (job, instance, kind)

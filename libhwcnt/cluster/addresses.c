@@ -129,7 +129,7 @@ const struct owner *find_sole_owner(const struct owners *owners, const char *tex
 	struct address address;
 	size_t count = parse_address(text, &address) ? find_owners(owners, &address, &first) : 0;
 
-	return count && first->member == first[count - 1].member ? first : NULL;
+	return first && first->member == first[count - 1].member ? first : NULL;
 }
 
 struct search {

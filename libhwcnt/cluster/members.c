@@ -138,7 +138,8 @@ static void add_snapshot(struct hwcnt_cluster *cluster, struct hwcnt_reader *rea
 		member = get_member(cluster, input->host, input->host);
 	else
 		member = member_of_snapshot(cluster, snapshot, input->label);
-	if (document_check_memory(document, member))
+	document_check_memory(document, member);
+	if (member)
 		keep_snapshot(member, snapshot);
 	else
 		hwcnt_snapshot_free(snapshot);

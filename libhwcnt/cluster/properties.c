@@ -90,6 +90,7 @@ static const struct property of_hardware[] = {
 
 static const struct property of_groups[ATTRIBUTE_GROUPS] = {
 	[GROUP_interface] = { .told_by = KIND_BIT(mtu_mismatch), .cuts_off = true },
+	[GROUP_qos] = { .told_by = KIND_BIT(qos_mismatch) },
 	[GROUP_gid] = { .told_by = KIND_BIT(address_missing) | KIND_BIT(route_wrong),
 			.cuts_off = true },
 };

@@ -18,7 +18,10 @@ static const char *address_in(struct document *document, json_object *object, co
 
 static char *copy(struct document *document, const char *text)
 {
-	return document_check_memory(document, strdup(text));
+	char *result = strdup(text);
+
+	document_check_memory(document, result);
+	return result;
 }
 
 static void add_port(struct ranks *ranks, struct document *document, json_object *qp)
@@ -37,7 +40,8 @@ static void add_port(struct ranks *ranks, struct document *document, json_object
 	port = (struct rank_port){ copy(document, device), number, copy(document, address) };
 	if (!document->error)
 		slot = APPEND(ranks->ports, ranks->port_count);
-	if (document_check_memory(document, slot)) {
+	document_check_memory(document, slot);
+	if (slot) {
 		*slot = port;
 		return;
 	}
@@ -74,7 +78,8 @@ static void add_complaint(struct ranks *ranks, struct document *document, const 
 	complaint.peer = copy(document, peer);
 	if (complaint.peer)
 		slot = APPEND(ranks->complaints, ranks->complaint_count);
-	if (document_check_memory(document, slot))
+	document_check_memory(document, slot);
+	if (slot)
 		*slot = complaint;
 	else
 		free(complaint.peer);
@@ -151,7 +156,8 @@ static void add_finding(struct ranks *ranks, struct document *document, json_obj
 	finding.advice = copy(document, text_in(document, object, "advice") ?: "See the report.");
 	if (!document->error)
 		slot = APPEND(ranks->findings, ranks->finding_count);
-	if (document_check_memory(document, slot))
+	document_check_memory(document, slot);
+	if (slot)
 		*slot = finding;
 	else
 		free_finding(&finding);

@@ -40,9 +40,10 @@ static const struct trait {
 /* A port that has gone down may have lost its address, and a card may be gone. */
 static const char *trait_of_item(const struct trait *trait, const struct item *item)
 {
-	const struct hwcnt_snapshot *snapshots[] = { item->member->last, item->member->first };
+	const struct hwcnt_snapshot *snapshots[] = { item->member->last, item->member->first,
+						     NULL };
 
-	for (size_t i = 0; i < ARRAY_SIZE(snapshots) && snapshots[i]; i++) {
+	for (size_t i = 0; snapshots[i]; i++) {
 		const struct hwcnt_device *device =
 			hwcnt_snapshot_find_device(snapshots[i], item->device);
 		const struct hwcnt_port *port = NULL;

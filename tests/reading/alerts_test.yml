@@ -90,3 +90,29 @@ tests:
         exp_alerts:
           - exp_labels: {severity: info, instance: a}
             exp_annotations: {summary: "Counters of the fabric that count nothing until they are reset: 2"}
+  # The peers of "a" time out when its link fails. The port of "d" was down long before "e" did.
+  - interval: 1m
+    input_series:
+      - series: hwcnt_finding{job="x",instance="a",device="c",port="1",kind="port_down",level="critical",cause="cable"}
+        values: _x30 1x10
+      - series: hwcnt_finding{job="x",instance="b",device="c",port="1",kind="timeouts",level="warning",cause="unknown"}
+        values: _x30 1x10
+      - series: hwcnt_finding{job="x",instance="c",device="c",port="1",kind="connections_failed",level="warning",cause="unknown"}
+        values: _x30 1x10
+      - series: hwcnt_finding{job="z",instance="d",device="c",port="1",kind="port_down",level="critical",cause="cable"}
+        values: 1x40
+      - series: hwcnt_finding{job="z",instance="e",device="c",port="1",kind="timeouts",level="warning",cause="unknown"}
+        values: _x30 1x10
+    alert_rule_test:
+      - eval_time: 38m
+        alertname: RdmaCritical
+        exp_alerts:
+          - exp_labels: {severity: critical, level: critical, job: x, instance: a, kind: port_down}
+            exp_annotations: {summary: "a has port_down on c/1. Likely cause: cable"}
+          - exp_labels: {severity: critical, level: critical, job: z, instance: d, kind: port_down}
+            exp_annotations: {summary: "d has port_down on c/1. Likely cause: cable"}
+      - eval_time: 38m
+        alertname: RdmaWarning
+        exp_alerts:
+          - exp_labels: {severity: warning, level: warning, job: z, instance: e, kind: timeouts}
+            exp_annotations: {summary: "e has timeouts on c/1. Likely cause: unknown"}
