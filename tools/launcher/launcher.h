@@ -6,27 +6,9 @@
 #ifndef HWCNT_LAUNCHER_H
 #define HWCNT_LAUNCHER_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "launch.h"
 
 #define ALL_HOSTS SIZE_MAX
-
-/* What it points to must last as long as the launcher. */
-struct launch {
-	/* For the shell. {} stands for the hosts, with commas between them. */
-	const char *command;
-	const char *const *hosts;
-	size_t host_count;
-	/* Each host runs "hwcnt SUBCOMMAND --agent=WORD", and gets @arguments from agent_start().
-	 */
-	const char *subcommand;
-	const char *const *arguments; /* ended by NULL */
-	/* An agent ends itself after so long, even if it is cut off from this host. */
-	uint64_t lifetime_ns;
-	/* For launcher_send(). The launcher must then copy its input to every task. */
-	bool has_input;
-};
 
 enum launcher_event_type {
 	LAUNCHER_JOINED, /* the host's agent has started */

@@ -5,7 +5,7 @@
 
 #include <sys/types.h>
 
-#include "launcher.h"
+#include "launch.h"
 
 struct process {
 	/* This side of the launcher's standard streams, by their numbers; -1 once closed. */
