@@ -101,7 +101,7 @@ _hwcnt()
 	--from:*) wanted=origins ;;
 	--by:*) wanted=kinds ;;
 	--fault:*) wanted=faults ;;
-	--seed:*) wanted=nothing ;;
+	--seed:* | --launch:*) wanted=nothing ;;
 	--sysfs:* | --pcap:* | --write:* | -o:* | --output:*) wanted=files ;;
 	--since:* | --store:* | --config:* | --svg:*) wanted=files ;;
 	--topology:* | --html:* | --node-name-map:* | --mkey-file:*) wanted=files ;;

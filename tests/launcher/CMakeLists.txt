@@ -5,7 +5,7 @@ target_link_libraries(launcher_rounds PRIVATE tool_launcher tool_common tool_lau
 
 set(environment HWCNT=$<TARGET_FILE:hwcnt> ROUNDS=$<TARGET_FILE:launcher_rounds>
   HWCNT_SHARED_DATA=${HWCNT_SHARED_DATA} PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/../verdicts)
-foreach(name messages)
+foreach(name messages check walk)
   add_test(NAME launcher.${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
     COMMAND ./isolate ${Python3_EXECUTABLE} -B -m unittest -v test_${name})
   set_tests_properties(launcher.${name} PROPERTIES

@@ -36,6 +36,8 @@ class ClusterTest(unittest.TestCase):
         self.addCleanup(directory.cleanup)
         self.root = Path(directory.name)
         (self.root / "bin").mkdir()
+        # The tests give --sysfs, which must name a tree here too.
+        (self.root / "class").mkdir()
         self.script("bin/hwcnt", f"""
             cd "{self.root}/${{NODE:-${{HWCNT_HOST:-$SLURMD_NODENAME}}}}" || exit
             [ ! -e profile ] || . ./profile

@@ -4,24 +4,25 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
+#include "answer.h"
 #include "commands.h"
 #include "common/exit_status.h"
 #include "common/ticker.h"
 #include "health/skipped.h"
 #include "health/verdict.h"
 #include "health/monitor.h"
+#include "launch.h"
+#include "launcher/agent.h"
 #include "saved.h"
 #include "store/expected.h"
 #include "store/past.h"
-
-/* A card that has hung must not hang the scheduler's health check with it. */
-#define DEADLINE_MS 10000
+#include "watch.h"
 
 static const char usage[] =
 	"Usage: hwcnt check [OPTION]... [DEVICE]...\n"
 	"       hwcnt check [OPTION]... --saved FILE...\n"
+	"       hwcnt check [OPTION]... --hosts LIST --launch COMMAND [DEVICE]...\n"
 	"\n"
 	"Says whether the RDMA ports are healthy, and if not, why and what to try. Exits with 0 if\n"
 	"they are, 1 for a warning, 2 for something critical, and 3 if it cannot tell.\n"
@@ -33,6 +34,8 @@ static const char usage[] =
 	"      --accept         take these devices' deliberate changes as right, and check nothing\n" STORE_USAGE
 		FAIL_ON_USAGE
 	"      --saved          judge many hosts, from their snapshots and the JSON of 'stat --verbs'\n"
+	"      --launch COMMAND judge many hosts now, with a launcher such as 'srun -w {}'\n"
+	"      --timeout TIME   how long to wait for a launched host; the default is 30s\n"
 	"      --hosts LIST     the hosts to expect, as in 'gpu[01-64]'\n"
 	"      --find TEXT      name the host and port of each address, GID or LID in TEXT\n"
 	"      --kinds          list the kinds of finding and their limits\n" CONFIG_USAGE
@@ -44,19 +47,11 @@ enum {
 	OPTION_FAIL_ON,
 	OPTION_KINDS,
 	OPTION_SAVED,
+	OPTION_LAUNCH,
+	OPTION_TIMEOUT,
 	OPTION_HOSTS,
 	OPTION_FIND,
 	OPTION_CONFIG,
-};
-
-struct request {
-	uint64_t interval_ns;
-	const char *since;
-	const char *config;
-	enum hwcnt_verdict fail_on; /* or HWCNT_VERDICT_OK */
-	bool accepts;
-	bool lists_kinds;
-	struct saved_request saved;
 };
 
 static void list_kinds(void)
@@ -122,18 +117,6 @@ static void print_json(const struct result *result, const struct hwcnt_snapshot 
 	json_print(document, true);
 }
 
-/* The time that the first reading takes is part of the interval. */
-static struct hwcnt_snapshot *watch(struct reading *reading, uint64_t interval_ns)
-{
-	uint64_t due_ns = monotonic_ns() + interval_ns;
-	struct hwcnt_snapshot *before = reading_take(reading);
-	const struct timespec due = as_timespec(due_ns);
-
-	if (hwcnt_snapshot_get_device(before, 0))
-		clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &due, NULL);
-	return before;
-}
-
 static int check(struct reading *reading, const struct request *request)
 {
 	struct hwcnt_snapshot *saved = NULL, *before, *now;
@@ -152,7 +135,7 @@ static int check(struct reading *reading, const struct request *request)
 		saved = reading_load(reading, request->since);
 	if (result.past.period && !result.past.count)
 		doubt = "no snapshot of the past is kept (see hwcnt-keep.timer)";
-	before = watch(reading, request->interval_ns ?: NS_PER_SECOND);
+	before = watch(reading, request->interval_ns ?: DEFAULT_INTERVAL_NS);
 	now = reading_take(reading);
 	if (result.past.count)
 		error = hwcnt_period_check(result.past.period, result.past.baseline, before, now,
@@ -192,8 +175,14 @@ static void refuse_mixed_modes(const struct reading *reading, const struct reque
 {
 	const struct saved_request *saved = &request->saved;
 
-	if (!saved->paths && (saved->hosts || saved->find))
-		errx(EXIT_USAGE, "--hosts and --find need --saved");
+	if (request->launch && !saved->hosts)
+		errx(EXIT_USAGE, "--launch needs --hosts, to know whom to expect");
+	if (request->launch && (saved->paths || request->accepts))
+		errx(EXIT_USAGE, "--launch goes with neither --saved nor --accept");
+	if (!request->launch && request->timeout_ns)
+		errx(EXIT_USAGE, "--timeout goes with --launch");
+	if (!saved->paths && !request->launch && (saved->hosts || saved->find))
+		errx(EXIT_USAGE, "--hosts and --find need --saved or --launch");
 	if (saved->paths && request->accepts)
 		errx(EXIT_USAGE, "--accept is for this host, and --saved for others");
 	if (saved->paths && !*saved->paths)
@@ -203,7 +192,7 @@ static void refuse_mixed_modes(const struct reading *reading, const struct reque
 		     "--saved reads only its files, and takes no --since, --interval or --sysfs");
 }
 
-static struct request parse(struct reading *reading, int argc, char **argv)
+static struct request parse(struct reading *reading, int argc, char **argv, bool is_agent)
 {
 	static const struct option options[] = {
 		DEVICE_OPTIONS,
@@ -217,6 +206,8 @@ static struct request parse(struct reading *reading, int argc, char **argv)
 		FAIL_ON_OPTION(OPTION_FAIL_ON),
 		{ "kinds", no_argument, NULL, OPTION_KINDS },
 		{ "saved", no_argument, NULL, OPTION_SAVED },
+		{ "launch", required_argument, NULL, OPTION_LAUNCH },
+		{ "timeout", required_argument, NULL, OPTION_TIMEOUT },
 		{ "hosts", required_argument, NULL, OPTION_HOSTS },
 		{ "find", required_argument, NULL, OPTION_FIND },
 		{},
@@ -238,6 +229,11 @@ static struct request parse(struct reading *reading, int argc, char **argv)
 			request.config = optarg;
 		else if (option == OPTION_SAVED)
 			is_saved = true;
+		else if (option == OPTION_LAUNCH)
+			request.launch = optarg;
+		else if (option == OPTION_TIMEOUT)
+			request.timeout_ns =
+				parse_duration_ns("--timeout", optarg, SHORTEST_INTERVAL_NS);
 		else if (option == OPTION_HOSTS)
 			request.saved.hosts = optarg;
 		else if (option == OPTION_FIND)
@@ -249,10 +245,29 @@ static struct request parse(struct reading *reading, int argc, char **argv)
 	}
 	if (is_saved)
 		request.saved.paths = argv + optind;
+	else if (request.launch && !is_agent)
+		/* The names of interfaces are for each host to look up. */
+		for (int i = optind; i < argc; i++)
+			reading_select_device(reading, argv[i]);
 	else
 		reading_select_devices(reading, argc, argv);
 	refuse_mixed_modes(reading, &request);
 	return request;
+}
+
+/* The last argument is the value of --since, or empty. check_launched() has added it. */
+static int run_agent(int argc, char **argv)
+{
+	const char *since = argv[--argc];
+	struct request request;
+	struct reading reading;
+
+	reading_init(&reading, "hwcnt check", usage, argc);
+	request = parse(&reading, argc, argv, true);
+	request.since = *since ? since : NULL;
+	send_answer(&reading, &request);
+	reading_finish(&reading);
+	return EXIT_SUCCESS;
 }
 
 int check_main(int argc, char **argv)
@@ -260,18 +275,26 @@ int check_main(int argc, char **argv)
 	int status = EXIT_SUCCESS;
 	struct request request;
 	struct reading reading;
+	char **agent_argv, **arguments;
 
 	verdict_expect();
+	agent_argv = agent_start(&argc, argv);
+	if (agent_argv)
+		return run_agent(argc, agent_argv);
+	arguments = copy_arguments(argc, argv);
 	reading_init(&reading, "hwcnt check", usage, argc);
-	request = parse(&reading, argc, argv);
+	request = parse(&reading, argc, argv, false);
 	if (request.lists_kinds)
 		list_kinds();
 	else if (request.accepts)
 		expected_accept(&reading);
 	else if (request.saved.paths)
 		status = check_saved(&reading, &request.saved, request.config, request.fail_on);
+	else if (request.launch)
+		status = check_launched(&reading, &request, arguments);
 	else
 		status = check(&reading, &request);
+	free_arguments(arguments);
 	reading_finish(&reading);
 	verdict_reached();
 	return status;
