@@ -219,11 +219,12 @@ void routes_read(struct scan *scan)
 		record_skipped(scan, "routes", "a sysfs tree has none");
 		return;
 	}
-	if (addresses_open(scan, &survey.addresses))
-		survey.stations = scan_check_memory(
-			scan, calloc(survey.addresses.count + 1, sizeof(*survey.stations)));
-	else
+	if (addresses_open(scan, &survey.addresses)) {
+		survey.stations = calloc(survey.addresses.count + 1, sizeof(*survey.stations));
+		scan->out_of_memory |= !survey.stations;
+	} else {
 		record_skipped(scan, "routes", "the kernel does not list the addresses");
+	}
 	for (size_t i = 0; survey.stations && i < snapshot->device_count; i++)
 		survey_device(&survey, &snapshot->devices[i]);
 	free(survey.stations);
