@@ -82,6 +82,29 @@ static enum hwcnt_severity severity_of_growth(const struct subject *subject,
 	return HWCNT_NOTE;
 }
 
+/* Errors that bring a host down are gone from the counts once it is up again. */
+static void weigh_earlier_boots(struct span span, const struct subject *subject,
+				const struct hwcnt_device *device, struct evidence *worst)
+{
+	const struct track *track = tracks_find(span.tracks, device);
+
+	for (size_t i = 0; track && i < track->ending_count; i++) {
+		const struct hwcnt_device *end = track->endings[i].snapshot->devices;
+		unsigned int row =
+			setup_find_row(&end->setup, ATTRIBUTE_aer_address, worst->address);
+		struct evidence growth = { .address = worst->address };
+
+		if (row == NO_ROW)
+			continue;
+		growth.errors = errors_in(&end->setup, row);
+		if (find_growth(&span, end, &growth))
+			growth.severity = severity_of_growth(subject, &growth);
+		if (growth.severity > worst->severity)
+			*worst = growth;
+		span.start = end->snapshot;
+	}
+}
+
 /* Returns false if there is nothing to say. */
 static bool weigh(const struct host_check *check, const struct subject *subject,
 		  const struct hwcnt_device *device, struct evidence *worst)
@@ -93,6 +116,7 @@ static bool weigh(const struct host_check *check, const struct subject *subject,
 	FOR_EACH(span, check->spans, SPANS) {
 		struct evidence growth = total;
 
+		weigh_earlier_boots(*span, subject, device, worst);
 		if (!find_growth(span, device, &growth))
 			continue;
 		growth.severity = severity_of_growth(subject, &growth);

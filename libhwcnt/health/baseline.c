@@ -5,15 +5,27 @@
 #include "model/gids.h"
 #include "model/identity.h"
 
+/* A GID's index holds for one boot. */
+static bool has_first_gid_index(const struct hwcnt_port *port, const struct hwcnt_port *old)
+{
+	return setup_find(&port->setup, ATTRIBUTE_gid_index, 0) &&
+	       (!setup_find(&old->setup, ATTRIBUTE_gid_index, 0) ||
+		has_rebooted(old->device->snapshot, port->device->snapshot));
+}
+
 /* At a boot, a port may be active before its interface has an address and its MTU. */
 static bool is_further_set_up(const struct hwcnt_port *port, const struct hwcnt_port *old)
 {
+	double mtu = setup_number(&port->setup, ATTRIBUTE_interface_roce_mtu, 0);
+	double old_mtu = setup_number(&old->setup, ATTRIBUTE_interface_roce_mtu, 0);
+
 	if (port->rate_bps < old->rate_bps || port->interface_count < old->interface_count)
 		return false;
 	if (port_address_rank(port) != port_address_rank(old))
 		return port_address_rank(port) > port_address_rank(old);
-	return setup_number(&port->setup, ATTRIBUTE_interface_roce_mtu, 0) >
-	       setup_number(&old->setup, ATTRIBUTE_interface_roce_mtu, 0);
+	if (mtu < old_mtu)
+		return false;
+	return mtu > old_mtu || has_first_gid_index(port, old);
 }
 
 /* @old is NULL for a port that is new. */
@@ -34,6 +46,8 @@ static bool is_better(const struct hwcnt_port *port, const struct hwcnt_port *ol
 bool baseline_is_surpassed(const struct hwcnt_snapshot *baseline,
 			   const struct hwcnt_snapshot *snapshot)
 {
+	if (has_rebooted(baseline, snapshot))
+		return true;
 	FOR_EACH(device, snapshot->devices, snapshot->device_count) {
 		const struct hwcnt_device *old;
 
@@ -54,6 +68,7 @@ bool baseline_is_surpassed(const struct hwcnt_snapshot *baseline,
 /* The texts of a snapshot go with it, so the baseline keeps its own. */
 struct builder {
 	struct hwcnt_snapshot *baseline;
+	const struct hwcnt_snapshot *now;
 	bool has_failed;
 };
 
@@ -76,6 +91,8 @@ static void add_port(struct builder *builder, struct hwcnt_device *device,
 	}
 	builder->has_failed |=
 		!setup_copy(&port->setup, &original->setup, builder->baseline->names);
+	if (has_rebooted(original->device->snapshot, builder->now))
+		setup_remove(&port->setup, ATTRIBUTE_gid_index);
 	keep(builder, &port->state);
 	keep(builder, &port->physical_state);
 	keep(builder, &port->link_layer);
@@ -149,12 +166,15 @@ struct hwcnt_snapshot *baseline_raise(const struct hwcnt_snapshot *baseline,
 				      const struct hwcnt_snapshot *snapshot)
 {
 	struct names *names = names_new();
-	struct builder builder = { .baseline = names ? snapshot_new(names) : NULL };
+	struct builder builder = { .baseline = names ? snapshot_new(names) : NULL,
+				   .now = snapshot };
 
 	names_release(names);
 	if (!builder.baseline)
 		return NULL;
 	builder.baseline->series = snapshot->series;
+	builder.baseline->boot_id = snapshot->boot_id;
+	keep(&builder, &builder.baseline->boot_id);
 	FOR_EACH(device, snapshot->devices, snapshot->device_count)
 		if (!device->hardware.is_virtual)
 			add_device(&builder, device,

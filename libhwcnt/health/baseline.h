@@ -6,7 +6,8 @@
 
 #include "model/snapshot.h"
 
-/* Whether @snapshot has a device, an active port, a rate or a member that @baseline lacks. */
+/* Whether @snapshot is of a new boot, or has a device, link, rate or member that @baseline lacks.
+ */
 bool baseline_is_surpassed(const struct hwcnt_snapshot *baseline,
 			   const struct hwcnt_snapshot *snapshot);
 /* Makes a new one, which has no counters. @baseline may be NULL. Returns NULL if memory runs out.

@@ -134,7 +134,7 @@ static bool judge_span(struct subject subject, const struct span *span,
 {
 	const struct hwcnt_snapshot *now = port->device->snapshot;
 	const struct hwcnt_port *growth = find_same_port(difference, port);
-	const struct track *track = span->tracks ? tracks_find(span->tracks, port->device) : NULL;
+	const struct track *track = tracks_find(span->tracks, port->device);
 
 	if (!span->start || !growth)
 		return true;
@@ -193,7 +193,7 @@ static bool judge_port(struct walk *walk, const struct hwcnt_port *port)
 static bool find_growth(const struct span *span, const struct hwcnt_device *device,
 			struct hwcnt_snapshot **growth)
 {
-	const struct track *track = span->tracks ? tracks_find(span->tracks, device) : NULL;
+	const struct track *track = tracks_find(span->tracks, device);
 
 	if (diff_one_device(span->start, device, growth))
 		return false;

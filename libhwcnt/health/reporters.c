@@ -43,6 +43,26 @@ static uint64_t new_errors(const struct span *span, const struct hwcnt_device *d
 	return now - before;
 }
 
+/* Also those that a reboot or a restart of the driver has taken out of the count since. */
+static uint64_t all_new_errors(struct span span, const struct hwcnt_device *device,
+			       unsigned int row)
+{
+	const struct track *track = tracks_find(span.tracks, device);
+	uint64_t errors = 0;
+
+	for (size_t i = 0; track && i < track->ending_count; i++) {
+		const struct hwcnt_device *end = track->endings[i].snapshot->devices;
+
+		for (unsigned int old = 0; old < setup_rows(&end->setup, GROUP_reporters); old++) {
+			if (!is_same_reporter(&end->setup, old, &device->setup, row))
+				continue;
+			errors += new_errors(&span, end, old);
+			span.start = end->snapshot;
+		}
+	}
+	return errors + new_errors(&span, device, row);
+}
+
 static void judge_reporter(const struct host_check *check, const struct subject *subject,
 			   const struct hwcnt_device *device, unsigned int row)
 {
@@ -63,7 +83,7 @@ static void judge_reporter(const struct host_check *check, const struct subject 
 		return;
 	}
 	FOR_EACH(span, check->spans, SPANS) {
-		uint64_t errors = new_errors(span, device, row);
+		uint64_t errors = all_new_errors(*span, device, row);
 
 		if ((double)errors < subject->terms.values[KIND_device_failed] ||
 		    diff_interval(span->start, device->snapshot, &interval_ns))

@@ -10,6 +10,8 @@
 
 struct track *tracks_find(const struct tracks *tracks, const struct hwcnt_device *device)
 {
+	if (!tracks)
+		return NULL;
 	FOR_EACH(track, tracks->tracks, tracks->count)
 		if (track->last && find_same_device(track->last, device) &&
 		    find_same_device(device->snapshot, track->last->devices) == device)
@@ -92,6 +94,21 @@ static bool judge_step(struct track *track, const struct hwcnt_policy *policy,
 	return has_memory;
 }
 
+/* The counts among the attributes, such as PCIe errors, start again then too. */
+static bool note_ending(struct track *track, const struct hwcnt_device *device,
+			const struct hwcnt_snapshot *step)
+{
+	FOR_EACH(growth, step->devices->ports, step->devices->port_count) {
+		struct ending *ending;
+
+		if (!downs_of_restart(track->last, device->snapshot, growth))
+			continue;
+		ending = APPEND(track->endings, track->ending_count);
+		return ending && totals_remember(&ending->snapshot, track->last->devices);
+	}
+	return true;
+}
+
 static int add_step(struct track *track, const struct hwcnt_policy *policy,
 		    const struct hwcnt_device *device)
 {
@@ -105,7 +122,7 @@ static int add_step(struct track *track, const struct hwcnt_policy *policy,
 	error = diff_one_device(track->last, device, &step);
 	if (error)
 		return error;
-	if (!judge_step(track, policy, device, step)) {
+	if (!note_ending(track, device, step) || !judge_step(track, policy, device, step)) {
 		hwcnt_snapshot_free(step);
 		return -ENOMEM;
 	}
@@ -164,6 +181,9 @@ void track_report_bursts(const struct track *track, const struct subject *subjec
 void tracks_free(struct tracks *tracks)
 {
 	FOR_EACH(track, tracks->tracks, tracks->count) {
+		FOR_EACH(ending, track->endings, track->ending_count)
+			hwcnt_snapshot_free(ending->snapshot);
+		free(track->endings);
 		hwcnt_snapshot_free(track->last);
 		hwcnt_snapshot_free(track->growth);
 		hwcnt_snapshot_free(track->unexplained);

@@ -5,8 +5,15 @@
 
 #include "subject.h"
 
+/* The device as it was last seen before a reboot or a restart of its driver. */
+struct ending {
+	struct hwcnt_snapshot *snapshot;
+};
+
 struct track {
 	struct hwcnt_snapshot *last;
+	struct ending *endings;
+	size_t ending_count;
 	/* The sums of its steps, which are NULL until there is one. */
 	struct hwcnt_snapshot *growth;
 	struct hwcnt_snapshot *unexplained; /* without the link downs of restarts */
@@ -22,7 +29,7 @@ struct tracks {
 /* @snapshot is no earlier than the last. Returns 0 or a negative errno. */
 int tracks_advance(struct tracks *tracks, const struct hwcnt_policy *policy,
 		   const struct hwcnt_snapshot *snapshot);
-/* NULL if no snapshot had @device. */
+/* NULL if no snapshot had @device, or if @tracks is NULL. */
 struct track *tracks_find(const struct tracks *tracks, const struct hwcnt_device *device);
 /* Reports what was worse in one step than the findings of @subject have it so far. */
 void track_report_bursts(const struct track *track, const struct subject *subject);

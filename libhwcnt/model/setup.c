@@ -68,6 +68,16 @@ bool setup_copy(struct setup *copy, const struct setup *original, struct names *
 	return true;
 }
 
+void setup_remove(struct setup *setup, enum attribute attribute)
+{
+	size_t kept = 0;
+
+	FOR_EACH(value, setup->values, setup->count)
+		if (value->attribute != attribute)
+			setup->values[kept++] = *value;
+	setup->count = kept;
+}
+
 void setup_free(struct setup *setup)
 {
 	free(setup->values);

@@ -31,6 +31,8 @@ struct setup {
 bool setup_put(struct setup *setup, struct attribute_value value);
 /* Replaces all of @copy, and keeps the texts in @names. Returns false if memory runs out. */
 bool setup_copy(struct setup *copy, const struct setup *original, struct names *names);
+/* Of an attribute outside a table. */
+void setup_remove(struct setup *setup, enum attribute attribute);
 void setup_free(struct setup *setup);
 
 const struct attribute_value *setup_find(const struct setup *setup, enum attribute attribute,

@@ -106,7 +106,8 @@ bool totals_remember(struct hwcnt_snapshot **last, const struct hwcnt_device *de
 	const struct hwcnt_snapshot *snapshot = device->snapshot;
 	struct hwcnt_snapshot *next = snapshot_new(snapshot->names);
 	struct hwcnt_device *copy = next ? snapshot_copy_device(next, device) : NULL;
-	bool is_whole = copy && merge(copy, device, replace);
+	bool is_whole = copy && merge(copy, device, replace) &&
+			setup_copy(&copy->setup, &device->setup, next->names);
 
 	if (is_whole) {
 		next->host = snapshot->host;

@@ -9,10 +9,15 @@ import resource
 import shutil
 import signal
 import subprocess
+import sys
 import time
 from pathlib import Path
 
 from harness import HWCNT, TOP, Exporter, TreeTest, hwcnt
+
+sys.path.append(str(TOP / "tests/verdicts"))
+import rows_cards
+import rows_network
 
 MINUTE = 60 * 10**9
 BOOT = Path("/proc/sys/kernel/random/boot_id").read_text().strip()
@@ -38,8 +43,8 @@ class StoreTest(TreeTest):
     def kept(self):
         return sorted(self.store.glob("*.json.gz"))
 
-    def keep(self, minutes_ago=None, boot="a"):
-        """Keeps one, and dates it back to a boot of that name, which is not the present one."""
+    def keep(self, minutes_ago=None, boot=BOOT):
+        """Keeps one, and dates it back by the clock, since the machine may have just booted."""
         self.assertEqual(self.output("show", "--keep", *self.where), "")
         path = self.kept()[-1]
         if minutes_ago is None:
@@ -183,6 +188,31 @@ class Past(StoreTest):
         self.assert_refused("--store DIR", "show", "--keep", "--sysfs", self.root)
         self.assert_refused("not a size", "show", "--keep-size", "64", *self.where)
         self.assert_refused("needs [0-9]+K", "show", "--keep-size", "1K", *self.where)
+
+
+class SetUp(StoreTest):
+    def setUp(self):
+        super().setUp()
+        self.host = rows_network.set_up(self.root / "host", 1)
+        self.host.interface("eth_c0", carrier_down_count=0)
+        self.where = "--sysfs", self.host.root, "--store", self.store
+
+    def test_a_reboot_hides_no_pcie_error(self):
+        for minutes, boot, fatal in (200, "a", 0), (125, "a", 1), (100, "a", 1), (95, "b", 0):
+            rows_cards.aer(fatal=fatal)(self.host)
+            self.keep(minutes, boot)
+        self.assertEqual(self.findings("2h"), [])
+        self.assertEqual(self.findings("4h"), [("critical", "pcie_errors", "c0")])
+
+    def test_a_gid_may_move_only_at_a_boot(self):
+        self.keep(60, "a")
+        rows_network.table("c0", "10.9.9.9", "10.0.0.1")(self.host)
+        self.keep(55, BOOT)
+        self.assertEqual(self.findings(), [])
+        rows_network.table("c0", None, None, "10.9.9.9", "10.0.0.1")(self.host)
+        self.assertEqual(self.findings(), [("warning", "address_missing", "c0")])
+        self.output("check", "--accept", *self.where)
+        self.assertEqual(self.findings(), [])
 
 
 class Store(StoreTest):

@@ -35,7 +35,8 @@ uint64_t parse_store_size(const char *argument)
 
 	unit += strspn(unit, " ");
 	prefix = *unit ? strchr(prefixes, toupper((unsigned char)*unit)) : NULL;
-	if (!prefix || (unit[1] && strcasecmp(unit + 1, "B") && strcasecmp(unit + 1, "iB")) ||
+	if (!prefix ||
+	    (unit[1] && strcasecmp(unit + 1, "B") != 0 && strcasecmp(unit + 1, "iB") != 0) ||
 	    !(size >= 0.001 && size < 1e9))
 		errx(EXIT_USAGE, "--keep-size: '%s' is not a size, such as 500K, 64M or 1G",
 		     text_printable(argument).chars);
