@@ -4,7 +4,6 @@
 #include <linux/pci.h>
 #include <net/devlink.h>
 
-static struct pci_dev *function;
 static struct devlink *devlink;
 static struct devlink_health_reporter *reporter;
 static bool can_recover;
@@ -31,16 +30,11 @@ static const struct devlink_ops no_ops;
 static const struct devlink_health_reporter_ops reporter_ops = { .name = "fw_fatal",
 								 .recover = recover };
 
-static int __init testhealth_init(void)
+static int probe(struct pci_dev *function, const struct pci_device_id *id)
 {
-	function = pci_get_domain_bus_and_slot(0, 0, 0);
-	if (!function)
-		return -ENODEV;
 	devlink = devlink_alloc(&no_ops, 0, &function->dev);
-	if (!devlink) {
-		pci_dev_put(function);
+	if (!devlink)
 		return -ENOMEM;
-	}
 #ifdef HAS_DEFAULT_GRACEFUL_PERIOD
 	reporter = devlink_health_reporter_create(devlink, &reporter_ops, NULL);
 #else
@@ -48,22 +42,28 @@ static int __init testhealth_init(void)
 #endif
 	if (IS_ERR(reporter)) {
 		devlink_free(devlink);
-		pci_dev_put(function);
 		return PTR_ERR(reporter);
 	}
 	devlink_register(devlink);
 	return 0;
 }
 
-static void __exit testhealth_exit(void)
+static void remove(struct pci_dev *function)
 {
 	devlink_unregister(devlink);
 	devlink_health_reporter_destroy(reporter);
 	devlink_free(devlink);
-	pci_dev_put(function);
 }
 
-module_init(testhealth_init);
-module_exit(testhealth_exit);
+static const struct pci_device_id ids[] = { { PCI_DEVICE_CLASS(PCI_CLASS_BRIDGE_HOST << 8, ~0) },
+					    {} };
+static struct pci_driver testhealth_driver = {
+	.name = "testhealth",
+	.id_table = ids,
+	.probe = probe,
+	.remove = remove,
+};
+module_pci_driver(testhealth_driver);
+
 MODULE_DESCRIPTION("A devlink health reporter for hwcnt's tests");
 MODULE_LICENSE("Dual BSD/GPL");
