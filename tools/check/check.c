@@ -15,6 +15,7 @@
 #include "launch.h"
 #include "launcher/agent.h"
 #include "saved.h"
+#include "store/modules.h"
 #include "store/expected.h"
 #include "store/past.h"
 #include "watch.h"
@@ -137,6 +138,7 @@ static int check(struct reading *reading, const struct request *request)
 		doubt = "no snapshot of the past is kept (see hwcnt-keep.timer)";
 	before = watch(reading, request->interval_ns ?: DEFAULT_INTERVAL_NS);
 	now = reading_take(reading);
+	modules_add(reading, now, MODULES_QUICK_MS);
 	if (result.past.count)
 		error = hwcnt_period_check(result.past.period, result.past.baseline, before, now,
 					   monitor.flags, &result.findings);

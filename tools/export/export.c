@@ -190,6 +190,7 @@ int export_main(int argc, char **argv)
 	sweeper_finish(&sweeper);
 	config_free(settings.sections);
 	expectations_finish(&exporter.expectations);
+	hwcnt_snapshot_free(exporter.last_kept.snapshot);
 	monitor_finish(&exporter.monitor);
 	reading_finish(&reading);
 	return EXIT_SUCCESS;

@@ -284,6 +284,11 @@ int scrape_start(struct scrape *scrape, struct exporter *exporter)
 	error = hwcnt_reader_take(reading->reader, &snapshot);
 	if (error)
 		return error;
+	error = modules_follow(&exporter->last_kept, reading, snapshot, 0);
+	if (error) {
+		hwcnt_snapshot_free(snapshot);
+		return error;
+	}
 	expectations_update(&exporter->expectations, reading, &exporter->monitor, snapshot);
 	*scrape = (struct scrape){
 		.exporter = exporter,

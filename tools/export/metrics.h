@@ -7,12 +7,14 @@
 #include "exposition.h"
 #include "health/monitor.h"
 #include "sweeper.h"
+#include "store/modules.h"
 
 /* What lasts from one scrape to the next. */
 struct exporter {
 	const struct reading *reading;
 	struct monitor monitor;
 	struct expectations expectations;
+	struct last_kept last_kept;
 	uint64_t read_errors;
 	bool has_node_series;
 	struct sweeper *sweeper; /* with --fabric, whose series replace those of this host */

@@ -8,6 +8,7 @@
 #include "reading/listing.h"
 #include "reading/workloads.h"
 #include "setup.h"
+#include "store/modules.h"
 #include "store/keep.h"
 
 static const char usage[] =
@@ -131,13 +132,14 @@ int show_main(int argc, char **argv)
 	}
 	if (reading.json || with_setup)
 		reading_add_origin(&reading, HWCNT_FROM_HARDWARE | HWCNT_FROM_SETUP);
-	if (with_setup)
-		reading_add_origin(&reading, HWCNT_FROM_MODULES);
 	if (with_qps)
 		reading_add_origin(&reading, HWCNT_FROM_QPS);
 	workloads_start(&reading, 0, 0);
 
 	snapshot = reading_take_first(&reading);
+	if (reading.json || with_setup)
+		modules_add(&reading, snapshot,
+			    with_setup ? MODULES_THOROUGH_MS : MODULES_QUICK_MS);
 	if (reading.json) {
 		print_snapshot(snapshot, stdout, 0);
 	} else if (with_setup) {

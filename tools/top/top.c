@@ -11,6 +11,7 @@
 #include "screen.h"
 #include "fabric_options/fabric_options.h"
 #include "terminal.h"
+#include "store/modules.h"
 
 #define NS_PER_MS 1000000
 /* The first picture comes this soon, whatever the interval. */
@@ -119,6 +120,7 @@ static void follow(struct reading *reading, struct monitor *monitor, struct hwcn
 		   uint64_t interval_ns)
 {
 	struct view view = { .reading = reading, .shows_qps = reading->by };
+	struct last_kept kept = {};
 	uint64_t due_ns;
 
 	terminal_open();
@@ -128,12 +130,14 @@ static void follow(struct reading *reading, struct monitor *monitor, struct hwcn
 
 		due_ns = monotonic_ns() + interval_ns;
 		*latest = reading_take(reading);
+		require_judged(modules_follow(&kept, reading, *latest, 0));
 		ports_update(&view.ports, difference_of(before, *latest));
 		monitor_keep(monitor, before);
 		hwcnt_findings_free(view.findings);
 		view.findings = monitor_judge(monitor, *latest);
 	} while (read_until(&view, reading, shorten_pause(*latest, interval_ns), due_ns));
 	hwcnt_findings_free(view.findings);
+	hwcnt_snapshot_free(kept.snapshot);
 	ports_free(&view.ports);
 }
 
