@@ -7,6 +7,7 @@
 #include "health/monitor.h"
 #include "launcher/agent.h"
 #include "store/past.h"
+#include "store/modules.h"
 #include "watch.h"
 
 static enum hwcnt_verdict take_verdict(int error, struct hwcnt_findings *findings)
@@ -77,6 +78,7 @@ void send_answer(struct reading *reading, const struct request *request)
 	if (request->since || !request->saved.find)
 		before = watch(reading, request->interval_ns ?: DEFAULT_INTERVAL_NS);
 	now = reading_take(reading);
+	modules_add(reading, now, MODULES_QUICK_MS);
 	/* A name that matches nothing is a slip, unless its device has vanished. */
 	if (*reading->device_globs)
 		reading_check(reading, first && hwcnt_snapshot_get_device(first, 0) ? first : now);
