@@ -37,6 +37,9 @@ static void read_line(const struct record *record, const struct aer_file *file, 
 static void read_function(struct scan *scan, const char *function)
 {
 	const struct record record = record_new_row(scan, &scan->device->setup, GROUP_aer);
+	/* A copy of sysfs that has no links does not tell the card's address. */
+	const char *name =
+		pci_is_address(basename(function)) ? basename(function) : scan->device->name;
 	char path[PATH_MAX + NAME_MAX], text[2048];
 
 	FOR_EACH(file, files, ARRAY_SIZE(files)) {
@@ -45,7 +48,7 @@ static void read_function(struct scan *scan, const char *function)
 		snprintf(path, sizeof(path), "%s/%s", function, file->name);
 		if (!read_file_start(path, text, sizeof(text)))
 			continue;
-		record_text(&record, ATTRIBUTE_aer_address, basename(function));
+		record_text(&record, ATTRIBUTE_aer_address, name);
 		while (rest)
 			read_line(&record, file, strsep(&rest, "\r\n"));
 	}

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <arpa/inet.h>
+#include <dirent.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -15,6 +17,8 @@
 /* The room that the kernel leaves for the headers of a packet. */
 #define ROCE_HEADERS 96
 #define SOFT_ROCE_HEADERS 80
+
+#define CARD_INTERFACES "../../device/net"
 
 enum slot {
 	SLOT_ABSENT,
@@ -147,16 +151,46 @@ static enum driver_id driver_of(const struct scan *scan)
 	return driver_by_votes(scan->votes);
 }
 
+static int is_interface(const struct dirent *file)
+{
+	return file->d_name[0] != '.';
+}
+
+/* A copy of sysfs may have an interface only under its card, and no GID may name it. */
+static bool read_mtu_under_card(const struct hwcnt_port *port, int port_fd, uint64_t *mtu)
+{
+	char path[PATH_MAX] = "", text[TEXT_FILE_SIZE];
+	struct dirent **files = NULL;
+	int count = scandirat(port_fd, CARD_INTERFACES, &files, is_interface, NULL);
+
+	for (int i = 0; i < count; i++) {
+		const char *name = files[i]->d_name;
+
+		if (port->netdev ? !strcmp(name, port->netdev) : count == 1)
+			snprintf(path, sizeof(path), CARD_INTERFACES "/%s/mtu", name);
+		free(files[i]);
+	}
+	free(files);
+	return *path && !read_text_file(port_fd, path, text) && parse_decimal(text, mtu);
+}
+
+static bool read_mtu(const struct scan *scan, const struct hwcnt_port *port, int port_fd,
+		     uint64_t *mtu)
+{
+	const char *name = port->netdev ?: setup_text(&port->setup, ATTRIBUTE_gid_interface, 0);
+
+	if (name && interface_read_number(scan, name, "mtu", mtu))
+		return true;
+	return !scan->snapshot->is_of_this_host && read_mtu_under_card(port, port_fd, mtu);
+}
+
 /* Only a verbs context can ask for active_mtu, and making one takes commands to the firmware. */
-static void record_mtu(const struct record *record, const struct hwcnt_port *port, bool is_roce)
+static void record_mtu(const struct record *record, uint64_t mtu, bool is_roce)
 {
 	unsigned int headers =
 		driver_of(record->scan) == DRIVER_rxe ? SOFT_ROCE_HEADERS : ROCE_HEADERS;
 	unsigned int payload = 4096;
-	uint64_t mtu;
 
-	if (!interface_read_number(record->scan, port->netdev, "mtu", &mtu))
-		return;
 	record_number(record, ATTRIBUTE_interface_mtu, (double)mtu);
 	while (payload >= 256 && payload + headers > mtu)
 		payload /= 2;
@@ -192,6 +226,7 @@ static void read_port(struct scan *scan, int port_fd, struct hwcnt_port *port)
 {
 	const struct record record = { scan, &port->setup, 0 };
 	bool has_roce_v2 = read_table(scan, port_fd, port);
+	uint64_t mtu;
 
 	if (has_roce_v2)
 		record_main_gid(&record, port);
@@ -200,8 +235,10 @@ static void read_port(struct scan *scan, int port_fd, struct hwcnt_port *port)
 	if (port_is_infiniband(port))
 		record_lid(&record, port_fd);
 	/* An iWARP port has one GID, which is not of RoCE v2. */
-	if (port->netdev && is_ethernet(port))
-		record_mtu(&record, port, has_roce_v2 || !setup_rows(&port->setup, GROUP_gids));
+	if (is_ethernet(port) && read_mtu(scan, port, port_fd, &mtu))
+		record_mtu(&record, mtu, has_roce_v2 || setup_rows(&port->setup, GROUP_gids) != 1);
+	else if (has_roce_v2 && !scan->device->hardware.is_virtual)
+		record_skipped(scan, "MTU", "a port's interface cannot be seen");
 }
 
 void gids_read(struct scan *scan, int device_fd, struct hwcnt_port *port)

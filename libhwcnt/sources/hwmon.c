@@ -9,7 +9,6 @@
 #include "hwmon.h"
 #include "recording.h"
 
-#define MAX_SENSORS 64
 /* Drivers give 0 or all ones for a sensor or a limit that is not there, as in a copper cable. */
 #define MAX_MILLIDEGREES 200000
 
@@ -58,20 +57,18 @@ static void add_sensor(struct scan *scan, int fd, unsigned int sensor, double de
 }
 
 /* Each read is a command to the firmware, so one that failed is not repeated at once. */
-static int read_sensor(const struct scan_scope *scope, int fd, unsigned int sensor)
+static void read_sensor(const struct scan_scope *scope, int fd, unsigned int sensor)
 {
 	char source[32], text[TEXT_FILE_SIZE];
 	const struct name *name;
 	const char *reason;
-	int error = 0;
 
 	snprintf(source, sizeof(source), "hwmon/temp%u", sensor);
 	name = scan_name(scope->scan, source);
 	reason = scope_should_skip(scope, name);
 	if (!reason) {
-		error = read_item(fd, sensor, "input", text);
-		if (error == ENOENT)
-			return error;
+		int error = read_item(fd, sensor, "input", text);
+
 		reason = error ? error_reason(error) : NULL;
 		scope_note(scope, name, reason);
 	}
@@ -79,18 +76,28 @@ static int read_sensor(const struct scan_scope *scope, int fd, unsigned int sens
 		record_skipped(scope->scan, "temperature", reason);
 	else if (!isnan(parse_degrees(text)))
 		add_sensor(scope->scan, fd, sensor, parse_degrees(text));
-	return error;
 }
 
+static int is_sensor(const struct dirent *file)
+{
+	return extended_glob_matches("temp+([0-9])_input", file->d_name);
+}
+
+/* A driver hides the sensors that its card lacks, so their numbers can have gaps. */
 static void read_chip(const struct scan_scope *scope, int parent_fd, const char *name)
 {
 	int fd = openat(parent_fd, name, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	struct dirent **files = NULL;
+	int count;
 
 	if (fd < 0)
 		return;
-	for (unsigned int sensor = 1; sensor <= MAX_SENSORS; sensor++)
-		if (read_sensor(scope, fd, sensor) == ENOENT)
-			break;
+	count = scandirat(fd, ".", &files, is_sensor, versionsort);
+	for (int i = 0; i < count; i++) {
+		read_sensor(scope, fd, strtoul(files[i]->d_name + strlen("temp"), NULL, 10));
+		free(files[i]);
+	}
+	free(files);
 	close(fd);
 }
 

@@ -160,6 +160,9 @@ void pci_read_device(struct scan *scan, int device_fd)
 	const char *name = read_link_name(device_fd, "device", target);
 	int fd = openat(device_fd, "device", O_PATH | O_DIRECTORY | O_CLOEXEC);
 
+	/* A copy of sysfs may have the shortest link, "../..". */
+	if (name && !strcmp(name, "..") && pci_find_function(scan, target))
+		name = basename(target);
 	if (name && pci_is_address(name))
 		hardware->pci_address = scan_keep_text(scan, name);
 	if (fd < 0)

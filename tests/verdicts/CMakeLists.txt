@@ -8,7 +8,7 @@ endforeach()
 add_executable(judge_snapshots judge_snapshots.c)
 target_link_libraries(judge_snapshots PRIVATE libhwcnt)
 
-add_python_test(verdicts test_verdicts test_order test_network test_cards)
+add_python_test(verdicts test_verdicts test_order test_network test_cards test_partial_trees)
 set_property(TEST verdicts APPEND PROPERTY ENVIRONMENT JUDGE_RECORDS=$<TARGET_FILE:judge_records>)
 set_property(TEST verdicts APPEND PROPERTY
   ENVIRONMENT JUDGE_SNAPSHOTS=$<TARGET_FILE:judge_snapshots>)
