@@ -54,6 +54,11 @@ static mode_t mode_of_new_files(void)
 	return DEFFILEMODE & ~mask;
 }
 
+int replace_whole_file(const char *path, const char *bytes, size_t size)
+{
+	return replace(path, mode_of_new_files(), bytes, size);
+}
+
 int write_whole_file(const char *path, const char *bytes, size_t size)
 {
 	char target[PATH_MAX];
@@ -61,7 +66,7 @@ int write_whole_file(const char *path, const char *bytes, size_t size)
 	int file;
 
 	if (stat(path, &status))
-		return errno == ENOENT ? replace(path, mode_of_new_files(), bytes, size) : errno;
+		return errno == ENOENT ? replace_whole_file(path, bytes, size) : errno;
 	if (S_ISREG(status.st_mode)) {
 		/* A rename would replace a link itself, and a file that is read-only. */
 		if (!realpath(path, target) || access(target, W_OK))

@@ -103,8 +103,8 @@ static int note_acceptance(const char *store)
 	const struct text line = text_format("%" PRIu64 "\n", next_number(store, &list));
 
 	free(list.entries);
-	return write_whole_file(store_path(store, STORE_ACCEPTED).chars, line.chars,
-				strlen(line.chars));
+	return replace_whole_file(store_path(store, STORE_ACCEPTED).chars, line.chars,
+				  strlen(line.chars));
 }
 
 void expected_accept(struct reading *reading)

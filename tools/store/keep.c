@@ -61,7 +61,7 @@ static char *gzip(const char *text, size_t *size)
 	return bytes;
 }
 
-/* A writer that is killed leaves the draft of write_whole_file() behind. */
+/* A writer that is killed leaves the draft of replace_whole_file() behind. */
 static int is_draft(const struct dirent *file)
 {
 	static const char *const globs[] = { "[0-9]*_*_*_*.json.gz.??????", STORE_LATEST ".??????",
@@ -126,9 +126,9 @@ static int add_entry(const char *store, const struct entries *list, const struct
 		errx(EXIT_FAILURE, "--keep-size: one snapshot of this host needs %" PRIu64 "K",
 		     needed / 1024);
 	prune(store, list, limit - needed);
-	error = write_whole_file(store_path(store, stamp_name(stamp).chars).chars, bytes, size);
+	error = replace_whole_file(store_path(store, stamp_name(stamp).chars).chars, bytes, size);
 	if (!error)
-		error = write_whole_file(store_path(store, STORE_LATEST).chars, text, text_size);
+		error = replace_whole_file(store_path(store, STORE_LATEST).chars, text, text_size);
 	free(bytes);
 	free(text);
 	return error;

@@ -193,7 +193,7 @@ int store_lock(const char *store)
 	if (mkdir(store, ACCESSPERMS) && errno != EEXIST)
 		return -errno;
 	/* Whoever can open this file can hold the writers up. */
-	lock = open(store_path(store, "lock").chars, O_RDWR | O_CREAT | O_CLOEXEC,
+	lock = open(store_path(store, "lock").chars, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC,
 		    S_IRUSR | S_IWUSR);
 	if (lock < 0)
 		return -errno;
@@ -219,7 +219,7 @@ int store_save(const char *store, const char *name, const struct hwcnt_snapshot 
 {
 	size_t size;
 	char *text = snapshot_text(snapshot, &size);
-	int error = write_whole_file(store_path(store, name).chars, text, size);
+	int error = replace_whole_file(store_path(store, name).chars, text, size);
 
 	free(text);
 	return error;
