@@ -35,6 +35,27 @@ static struct errors errors_in(const struct setup *setup, unsigned int row)
 				setup_count(setup, ATTRIBUTE_aer_fatal, row) };
 }
 
+static bool have_fallen(const struct errors *before, const struct errors *now)
+{
+	return now->correctable < before->correctable || now->nonfatal < before->nonfatal ||
+	       now->fatal < before->fatal;
+}
+
+bool aer_has_fallen(const struct hwcnt_device *earlier, const struct hwcnt_device *device)
+{
+	for (unsigned int row = 0; row < setup_rows(&device->setup, GROUP_aer); row++) {
+		const char *address = setup_text(&device->setup, ATTRIBUTE_aer_address, row) ?: "";
+		unsigned int old_row =
+			setup_find_row(&earlier->setup, ATTRIBUTE_aer_address, address);
+		const struct errors before = errors_in(&earlier->setup, old_row);
+		const struct errors now = errors_in(&device->setup, row);
+
+		if (old_row != NO_ROW && have_fallen(&before, &now))
+			return true;
+	}
+	return false;
+}
+
 /* One function's errors. */
 struct evidence {
 	const char *address;
@@ -61,8 +82,7 @@ static bool find_growth(const struct span *span, const struct hwcnt_device *devi
 	before = errors_in(&earlier->setup, row);
 	evidence->is_growth = true;
 	/* The counts start again at a boot, and when the function is removed and found again. */
-	if (has_rebooted(span->start, device->snapshot) || now->correctable < before.correctable ||
-	    now->nonfatal < before.nonfatal || now->fatal < before.fatal)
+	if (has_rebooted(span->start, device->snapshot) || have_fallen(&before, now))
 		return true;
 	now->correctable -= before.correctable;
 	now->nonfatal -= before.nonfatal;
@@ -171,7 +191,7 @@ static struct subject subject_of_card(struct subject subject, const struct hwcnt
 void judge_aer(const struct host_check *check, const struct subject *subject,
 	       const struct hwcnt_device *device, const struct judged *earlier)
 {
-	const char *own_address = device->hardware.pci_address ?: "";
+	const char *own_address = device->hardware.pci_address ?: device->name;
 
 	for (unsigned int row = 0; row < setup_rows(&device->setup, GROUP_aer); row++) {
 		struct evidence evidence = {

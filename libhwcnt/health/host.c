@@ -266,4 +266,7 @@ void judge_host(const struct host_check *check)
 	free(walk.degraded);
 	judge_card_setup(check);
 	judge_missing(check);
+	FOR_EACH(span, check->spans, SPANS)
+		if (span->tracks)
+			lapses_report(&span->tracks->lapses, check->findings);
 }

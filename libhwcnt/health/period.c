@@ -34,6 +34,7 @@ void hwcnt_period_free(struct hwcnt_period *period)
 static int advance(struct hwcnt_period *period, const struct hwcnt_snapshot *snapshot)
 {
 	const struct hwcnt_snapshot *latest = period->last ? period->last : period->first;
+	int error;
 
 	if (snapshot->is_sweep)
 		return -EXDEV;
@@ -42,6 +43,9 @@ static int advance(struct hwcnt_period *period, const struct hwcnt_snapshot *sna
 		return -EINVAL;
 	if (latest && latest->time_ns > snapshot->time_ns)
 		return -ERANGE;
+	error = lapses_advance(&period->tracks.lapses, period->policy, latest, snapshot);
+	if (error)
+		return error;
 	return tracks_advance(&period->tracks, period->policy, snapshot);
 }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <inttypes.h>
 #include <stdarg.h>
+#include <time.h>
 
 #include "phrase.h"
 
@@ -51,5 +52,16 @@ struct phrase describe_interval(const struct subject *subject, uint64_t interval
 		phrase_add(&phrase, "in %.0f hours", seconds / HOUR_S);
 	else
 		phrase_add(&phrase, "in %.0f days", seconds / DAY_S);
+	return phrase;
+}
+
+struct phrase describe_time(uint64_t time_ns)
+{
+	const time_t seconds = (time_t)(time_ns / NS_PER_S);
+	struct phrase phrase = {};
+	struct tm local;
+
+	if (localtime_r(&seconds, &local))
+		phrase.length = strftime(phrase.text, sizeof(phrase.text), "%F %R", &local);
 	return phrase;
 }

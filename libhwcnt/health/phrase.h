@@ -17,5 +17,7 @@ void phrase_add(struct phrase *phrase, const char *format, ...)
 void phrase_add_growth(struct phrase *phrase, const struct hwcnt_value *value);
 /* Such as "in 10 s". */
 struct phrase describe_interval(const struct subject *subject, uint64_t interval_ns);
+/* The local date and time, such as "2026-03-01 14:30". */
+struct phrase describe_time(uint64_t time_ns);
 
 #endif

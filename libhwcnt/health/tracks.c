@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-#include <time.h>
-
 #include "tracks.h"
+#include "aer.h"
 #include "counts.h"
 #include "model/diff.h"
 #include "model/identity.h"
 #include "model/totals.h"
+#include "phrase.h"
 #include "restarts.h"
 
 struct track *tracks_find(const struct tracks *tracks, const struct hwcnt_device *device)
@@ -45,9 +45,6 @@ static void remove_finding(struct hwcnt_findings *findings, struct finding *find
 static void keep_burst(struct track *track, struct finding *burst, uint64_t time_ns)
 {
 	struct finding *earlier = find_worst(track->bursts, NULL, burst);
-	const time_t seconds = (time_t)(time_ns / NS_PER_S);
-	char when[32];
-	struct tm local;
 
 	/* The sum has all other notes, and it lacks the downs of a restart. */
 	if (burst->public.severity == HWCNT_NOTE && burst->kind != KIND_link_flapping)
@@ -56,8 +53,7 @@ static void keep_burst(struct track *track, struct finding *burst, uint64_t time
 		return;
 	if (earlier)
 		remove_finding(track->bursts, earlier);
-	if (localtime_r(&seconds, &local) && strftime(when, sizeof(when), "%F %R", &local) &&
-	    !finding_append_text(burst, " (up to %s)", when))
+	if (!finding_append_text(burst, " (up to %s)", describe_time(time_ns).text))
 		track->bursts->out_of_memory = true;
 	findings_add(track->bursts, &burst->public, burst->kind, burst->explains);
 }
@@ -94,19 +90,26 @@ static bool judge_step(struct track *track, const struct hwcnt_policy *policy,
 	return has_memory;
 }
 
+static bool has_restarted(const struct track *track, const struct hwcnt_device *device,
+			  const struct hwcnt_snapshot *step)
+{
+	FOR_EACH(growth, step->devices->ports, step->devices->port_count)
+		if (downs_of_restart(track->last, device->snapshot, growth))
+			return true;
+	/* The other counters of an idle card do not show that it was removed and found again. */
+	return aer_has_fallen(track->last->devices, device);
+}
+
 /* The counts among the attributes, such as PCIe errors, start again then too. */
 static bool note_ending(struct track *track, const struct hwcnt_device *device,
 			const struct hwcnt_snapshot *step)
 {
-	FOR_EACH(growth, step->devices->ports, step->devices->port_count) {
-		struct ending *ending;
+	struct ending *ending;
 
-		if (!downs_of_restart(track->last, device->snapshot, growth))
-			continue;
-		ending = APPEND(track->endings, track->ending_count);
-		return ending && totals_remember(&ending->snapshot, track->last->devices);
-	}
-	return true;
+	if (!has_restarted(track, device, step))
+		return true;
+	ending = APPEND(track->endings, track->ending_count);
+	return ending && totals_remember(&ending->snapshot, track->last->devices);
 }
 
 static int add_step(struct track *track, const struct hwcnt_policy *policy,
@@ -190,4 +193,5 @@ void tracks_free(struct tracks *tracks)
 		hwcnt_findings_free(track->bursts);
 	}
 	free(tracks->tracks);
+	lapses_free(&tracks->lapses);
 }

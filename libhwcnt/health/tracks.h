@@ -3,6 +3,7 @@
 #ifndef HWCNT_HEALTH_TRACKS_H
 #define HWCNT_HEALTH_TRACKS_H
 
+#include "lapses.h"
 #include "subject.h"
 
 /* The device as it was last seen before a reboot or a restart of its driver. */
@@ -24,6 +25,7 @@ struct track {
 struct tracks {
 	struct track *tracks;
 	size_t count;
+	struct lapses lapses;
 };
 
 /* @snapshot is no earlier than the last. Returns 0 or a negative errno. */

@@ -142,6 +142,13 @@ class Past(StoreTest):
         shutil.rmtree(self.devices / "c2")
         self.assertEqual(self.findings(), [("critical", "device_missing", "c2")])
 
+    def test_a_card_that_went_and_came_back_is_told(self):
+        self.keep(60)
+        shutil.rmtree(self.devices / "c1")
+        self.keep(55)
+        self.add_card(1)
+        self.assertEqual(self.findings(), [("warning", "device_missing", "c1")])
+
     def test_sums_are_right_whatever_comes_between(self):
         chance, reading, total = random.Random(27), 0, 0
         self.keep(100)
@@ -204,6 +211,34 @@ class SetUp(StoreTest):
         self.assertEqual(self.findings("2h"), [])
         self.assertEqual(self.findings("4h"), [("critical", "pcie_errors", "c0")])
 
+    def test_a_rescan_of_an_idle_card_hides_no_pcie_error(self):
+        for minutes, fatal in (60, 0), (55, 1), (50, 0):
+            rows_cards.aer(fatal=fatal)(self.host)
+            self.keep(minutes)
+        self.assertEqual(self.findings(), [("critical", "pcie_errors", "c0")])
+
+    def test_a_fault_that_came_and_went_is_told(self):
+        faults = {
+            "overheating": lambda bad: rows_cards.sensor(110 if bad else 60, crit=105)(self.host),
+            "mtu_mismatch": lambda bad: self.host.interface("eth_c0", mtu=1500 if bad else 9000),
+            "address_missing": lambda bad: rows_network.table("c0", None if bad else "10.0.0.1")(self.host),
+            "port_down": lambda bad: self.host.set("c0", state="1: DOWN" if bad else "4: ACTIVE"),
+        }
+        for kind, change in faults.items():
+            for minutes, bad in (60, False), (55, True), (50, False), (45, False):
+                change(bad)
+                self.keep(minutes)
+            self.assertEqual(self.findings(), [("warning", kind, "c0")])
+            self.assertRegex(self.check()["findings"][0]["text"], r"\(as of [-\d]+ [:\d]+\)$")
+            self.assertEqual(self.findings("48m"), [])
+            shutil.rmtree(self.store)
+
+    def test_a_boot_may_be_slow_to_set_a_port_up(self):
+        for minutes, boot, mtu in (60, "a", 9000), (55, BOOT, 1500), (50, BOOT, 9000):
+            self.host.interface("eth_c0", mtu=mtu, carrier_down_count=0)
+            self.keep(minutes, boot)
+        self.assertEqual(self.findings(), [])
+
     def test_a_gid_may_move_only_at_a_boot(self):
         self.keep(60, "a")
         rows_network.table("c0", "10.9.9.9", "10.0.0.1")(self.host)
@@ -247,6 +282,21 @@ class Store(StoreTest):
         self.keep(117)
         self.assertEqual(self.findings(), [("warning", "link_flapping", "c0")])
         self.assertEqual(self.stderr.count("is passed over: it is damaged"), 1)
+
+    def test_no_link_in_it_is_followed(self):
+        self.store.mkdir()
+        other = self.root / "other"
+        other.write_text("mine")
+        for name in "latest.json", "expected.json", "accepted":
+            (self.store / name).symlink_to(other)
+        self.assertEqual(hwcnt("show", "--keep", *self.where).returncode, 0)
+        self.output("check", "--accept", *self.where)
+        self.assertEqual(other.read_text(), "mine")
+        other.unlink()
+        (self.store / "lock").unlink()
+        (self.store / "lock").symlink_to(other)
+        self.assertEqual(hwcnt("show", "--keep", *self.where).returncode, 1)
+        self.assertFalse(other.exists())
 
     def test_writers_take_turns_and_all_can_read(self):
         runs = [subprocess.Popen([HWCNT, "show", "--keep", *self.where], umask=0o077) for _ in range(6)]
