@@ -3,6 +3,7 @@
 #include "blame.h"
 #include "differences.h"
 #include "faults.h"
+#include "model/identity.h"
 #include "silence.h"
 
 /* Faults that lose packets, and that show as growth between two snapshots. */
@@ -73,7 +74,7 @@ static void note_what_is_unseen(struct survey *survey, const struct member *memb
 static int judge_snapshots(struct survey *survey, const struct member *member, unsigned int flags,
 			   struct hwcnt_coverage *coverage)
 {
-	const struct hwcnt_findings *own;
+	const struct hwcnt_findings *own, *told;
 	int error = hwcnt_check(survey->policy, member->first, member->first, member->last, flags,
 				&survey->own[member->index]);
 
@@ -83,7 +84,8 @@ static int judge_snapshots(struct survey *survey, const struct member *member, u
 	coverage->judged += own->coverage.judged;
 	coverage->unused += own->coverage.unused;
 	coverage->unreadable += own->coverage.unreadable;
-	FOR_EACH(finding, own->findings, own->count) {
+	told = member->verdict ?: own;
+	FOR_EACH(finding, told->findings, told->count) {
 		const struct hwcnt_finding *found = &finding->public;
 
 		survey_add(survey, &(struct item){ .member = member,
@@ -122,6 +124,37 @@ static void report_hosts_without_ports(struct survey *survey)
 				.text = "it has no RDMA port in use, and other hosts do",
 				.advice =
 					"Check that its driver is loaded. If it has no card, leave it out." });
+	}
+}
+
+static bool has_member_rebooted(const struct member *member)
+{
+	return member->first && has_rebooted(member->first, member->last);
+}
+
+/* A host that has crashed comes back with clean counters, and only its peers show errors. */
+static void report_reboots(struct survey *survey)
+{
+	size_t rebooted = 0;
+
+	FOR_EACH_HOST(member, survey->cluster)
+	rebooted += has_member_rebooted(member);
+	FOR_EACH_HOST(member, survey->cluster)
+	{
+		struct item item = {
+			.member = member,
+			.kind = KIND_host_differs,
+			.cause = "host",
+			.is_reboot = true,
+			.text = "the host rebooted between its snapshots, which cleared its counters",
+			.advice = "If that was not planned, look at 'journalctl -b -1' there."
+		};
+
+		/* If most hosts rebooted, that was planned. */
+		if (2 * rebooted <= survey->cluster->count)
+			item.reach = REACH_ALL;
+		if (has_member_rebooted(member))
+			survey_add(survey, &item);
 	}
 }
 
@@ -169,6 +202,7 @@ static int judge_hosts(struct survey *survey, unsigned int flags, struct hwcnt_f
 	}
 	if (coverage.judged && !(flags & HWCNT_CHECK_SELECTION))
 		report_hosts_without_ports(survey);
+	report_reboots(survey);
 	find_differences(survey);
 	find_blamed_peers(survey);
 	find_silent_hosts(survey);

@@ -53,7 +53,7 @@ static bool is_told(const struct survey *survey, const struct sample *sample, ki
 
 static void report_sample(struct survey *survey, const struct property *property,
 			  const struct sample *sample, const struct property_value *usual,
-			  bool is_clear)
+			  bool is_clear, bool clashes)
 {
 	const struct site *site = &sample->site;
 	bool is_better = usual->rank && sample->value.rank >= usual->rank;
@@ -70,23 +70,43 @@ static void report_sample(struct survey *survey, const struct property *property
 
 	if (is_told(survey, sample, property->told_by))
 		return;
-	if (is_clear && !is_better)
+	if (clashes || (is_clear && !is_better))
 		item.severity = HWCNT_WARNING;
 	/* A link has two ends. */
 	if (site->port && usual->rank)
 		item.cause = "unknown";
 	if (property->cuts_off)
 		item.reach = REACH_RAIL;
-	item.text = survey_format(survey, "%s is %s, and on %s hosts with the same cards it is %s",
-				  property->name, sample->value.text.chars,
-				  is_clear ? "most" : "other", usual->text.chars);
+	item.text =
+		survey_format(survey, "%s is %s, and on %s hosts %s it is %s", property->name,
+			      sample->value.text.chars, is_clear ? "most" : "other",
+			      clashes ? "in its subnet" : "with the same cards", usual->text.chars);
 	survey_add(survey, &item);
+}
+
+static const char *subnet_of(const struct sample *sample)
+{
+	return setup_text(&sample->site.port->setup, ATTRIBUTE_gid_subnet, 0);
+}
+
+static int compare_subnets(const void *a, const void *b)
+{
+	return compare_texts(subnet_of(*(struct sample *const *)a),
+			     subnet_of(*(struct sample *const *)b));
+}
+
+/* @others are in the order of their subnets. */
+static bool shares_subnet(struct sample *sample, struct sample **others, size_t count)
+{
+	return subnet_of(sample) &&
+	       bsearch(&sample, others, count, sizeof(void *), compare_subnets);
 }
 
 static void compare_property(const struct comparison *comparison, const struct property *property)
 {
 	struct sample **sorted = comparison->sorted;
 	size_t known = 0, most = 0, usual = 0;
+	bool is_clear, is_by_subnet;
 
 	FOR_EACH(sample, comparison->samples, comparison->count) {
 		sample->value.rank = 0;
@@ -102,10 +122,17 @@ static void compare_property(const struct comparison *comparison, const struct p
 			usual = start;
 		}
 	}
+	is_clear = is_clear_majority(most, known);
+	/* Two MTUs in one subnet lose packets, however many hosts have each. */
+	is_by_subnet = !is_clear && property->is_alike_in_subnet;
+	if (is_by_subnet)
+		qsort(sorted + usual, most, sizeof(void *), compare_subnets);
 	for (size_t i = 0; i < known; i++)
 		if (i < usual || i >= usual + most)
 			report_sample(comparison->survey, property, sorted[i],
-				      &sorted[usual]->value, is_clear_majority(most, known));
+				      &sorted[usual]->value, is_clear,
+				      is_by_subnet &&
+					      shares_subnet(sorted[i], sorted + usual, most));
 }
 
 /* Returns false if the host has nothing in use that matches @example. */

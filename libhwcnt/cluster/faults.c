@@ -200,7 +200,9 @@ static bool may_explain(const struct fault *fault, const struct fault *other)
 {
 	const struct item *item = other->items;
 
-	if (fault == other || fault->is_folded || fault->severity == HWCNT_NOTE)
+	if (fault == other || fault->is_folded)
+		return false;
+	if (fault->severity == HWCNT_NOTE && !fault->items->is_reboot)
 		return false;
 	if (!item->blame)
 		return reaches(fault, other);
@@ -226,6 +228,8 @@ static struct fault *find_origin(const struct faults *all, const struct fault *o
 			is_ambiguous = false;
 		} else if (fault->reach == origin->reach && !are_on_one_host(origin, fault)) {
 			is_ambiguous = true;
+		} else if (fault->reach == origin->reach && origin->items->is_reboot) {
+			origin = fault;
 		}
 	}
 	return is_ambiguous ? NULL : origin;

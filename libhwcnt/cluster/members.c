@@ -5,6 +5,7 @@
 #include "json/load.h"
 #include "members.h"
 #include "model/identity.h"
+#include "verdict.h"
 
 struct hwcnt_cluster *hwcnt_cluster_new(void)
 {
@@ -17,6 +18,7 @@ static void free_member(void *argument)
 
 	hwcnt_snapshot_free(member->first);
 	hwcnt_snapshot_free(member->last);
+	hwcnt_findings_free(member->verdict);
 	ranks_free(&member->ranks);
 	free(member->key);
 	free(member->name);
@@ -167,16 +169,44 @@ static void add_report(struct hwcnt_cluster *cluster, struct input *input)
 		ranks_load(&member->ranks, document);
 }
 
+static void add_verdict(struct hwcnt_cluster *cluster, struct input *input)
+{
+	struct document *document = &input->document;
+	struct hwcnt_findings *verdict = findings_of_document(document);
+	struct member *member;
+
+	if (!verdict)
+		return;
+	member = document_check_memory(document, get_member(cluster, input->host, input->host));
+	if (!member) {
+		hwcnt_findings_free(verdict);
+		return;
+	}
+	hwcnt_findings_free(member->verdict);
+	member->verdict = verdict;
+}
+
+static void add_document(struct hwcnt_cluster *cluster, struct hwcnt_reader *reader,
+			 struct input *input)
+{
+	json_object *root = input->document.root;
+
+	if (json_object_object_get(root, "verbs"))
+		add_report(cluster, input);
+	else if (input->host && json_object_object_get(root, "status"))
+		add_verdict(cluster, input);
+	else
+		add_snapshot(cluster, reader, input);
+}
+
 int hwcnt_cluster_load(struct hwcnt_cluster *cluster, struct hwcnt_reader *reader, FILE *file,
 		       const char *host, const char *label, char cause[HWCNT_CAUSE_SIZE])
 {
 	struct input input = { .document.cause = cause, host, label ? label : "unnamed" };
 
 	document_read(&input.document, file);
-	if (!input.document.error && json_object_object_get(input.document.root, "verbs"))
-		add_report(cluster, &input);
-	else if (!input.document.error)
-		add_snapshot(cluster, reader, &input);
+	if (!input.document.error)
+		add_document(cluster, reader, &input);
 	json_object_put(input.document.root);
 	return input.document.error;
 }

@@ -12,6 +12,7 @@ struct member {
 	size_t index;
 	struct hwcnt_snapshot *first; /* NULL unless it is earlier than @last */
 	struct hwcnt_snapshot *last; /* NULL if there are only reports */
+	struct hwcnt_findings *verdict; /* its own, which replaces that of the two; or NULL */
 	struct ranks ranks;
 };
 

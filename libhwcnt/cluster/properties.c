@@ -113,6 +113,7 @@ bool get_property(size_t index, struct property *property)
 		property->owner = group->owner;
 		property->read = read_attribute;
 		property->attribute = each;
+		property->is_alike_in_subnet = each == ATTRIBUTE_interface_mtu;
 		return true;
 	}
 	return false;

@@ -27,6 +27,7 @@ struct property {
 	kind_set told_by; /* a host's own findings that make the difference no news */
 	bool cuts_off; /* QPs between hosts that differ in it may fail */
 	enum attribute attribute;
+	bool is_alike_in_subnet; /* so a difference there is a fault without a majority */
 };
 
 /* Returns false past the last. */

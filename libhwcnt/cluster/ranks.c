@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "ranks.h"
+#include "verdict.h"
 
 /* Of enum ibv_wc_status. */
 #define WC_RETRY_EXC_ERR 12
@@ -114,13 +115,6 @@ static void free_finding(struct rank_finding *finding)
 	free(finding->cause);
 	free(finding->text);
 	free(finding->advice);
-}
-
-static enum hwcnt_severity severity_by_name(const char *name)
-{
-	if (!strcmp(name, hwcnt_severity_name(HWCNT_NOTE)))
-		return HWCNT_NOTE;
-	return !strcmp(name, hwcnt_severity_name(HWCNT_CRITICAL)) ? HWCNT_CRITICAL : HWCNT_WARNING;
 }
 
 static bool is_told_by_complaint(const struct ranks *ranks, enum kind kind, const char *peer)

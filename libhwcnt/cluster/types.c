@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "types.h"
 
-/* The two functions of one card. A host that differs by more is another kind of machine. */
+/* The two functions of one card. A host that differs by more may be another kind of machine. */
 #define MOST_MISSING 2
+/* A set of cards is rare if so many hosts have the common one for each that has it. */
+#define RARE_AMONG 8
 
 struct type {
 	struct typed_host *hosts;
@@ -99,7 +101,8 @@ static size_t count_cards(const struct hwcnt_snapshot *host)
 	return count;
 }
 
-static bool is_variant_of(const struct hwcnt_snapshot *host, const struct hwcnt_snapshot *example)
+static bool is_variant_of(const struct hwcnt_snapshot *host, const struct hwcnt_snapshot *example,
+			  bool is_rare)
 {
 	size_t shared = 0, missing = 0;
 
@@ -111,8 +114,12 @@ static bool is_variant_of(const struct hwcnt_snapshot *host, const struct hwcnt_
 		else
 			missing++;
 	}
-	return shared && missing <= shared && missing <= MOST_MISSING &&
-	       count_cards(host) <= shared + MOST_MISSING;
+	if (!shared || missing > shared)
+		return false;
+	/* A PCIe switch or a socket that fails takes up to half of the cards with it. */
+	if (is_rare && count_cards(host) == shared && has_same_slots(host, example))
+		return true;
+	return missing <= MOST_MISSING && count_cards(host) <= shared + MOST_MISSING;
 }
 
 static bool has_told_of_missing_card(const struct survey *survey, const struct member *member)
@@ -125,45 +132,61 @@ static bool has_told_of_missing_card(const struct survey *survey, const struct m
 	return false;
 }
 
+static void report_other_model(struct survey *survey, const struct member *member,
+			       const struct hwcnt_device *card)
+{
+	survey_add(
+		survey,
+		&(struct item){
+			.member = member,
+			.device = card->name,
+			.port = HWCNT_NO_PORT,
+			.kind = KIND_host_differs,
+			.cause = "host",
+			.folds_by_text = true,
+			.text = "the card is of another model than on most hosts, so it was not compared",
+			.advice = "If it was replaced, check its firmware and settings." });
+}
+
 static void report_variant(struct survey *survey, const struct member *member,
 			   const struct hwcnt_snapshot *example)
 {
 	const struct hwcnt_snapshot *host = member->last;
-	bool has_fewer = count_cards(host) < count_cards(example);
+	struct item item = { .member = member,
+			     .port = HWCNT_NO_PORT,
+			     .kind = KIND_host_differs,
+			     .severity = HWCNT_WARNING,
+			     .cause = "host",
+			     .reach = REACH_RAIL,
+			     .folds_by_text = true,
+			     .advice = "Look for the card with 'lspci', and in the kernel's log." };
+	const char *cards = "";
+	size_t missing = 0;
 
 	if (host->is_partial || has_told_of_missing_card(survey, member))
 		return;
 	FOR_EACH(card, example->devices, example->device_count) {
 		const struct hwcnt_device *other = find_in_place(host, card);
 		const char *address = card->hardware.pci_address;
-		struct item item = { .member = member,
-				     .port = HWCNT_NO_PORT,
-				     .kind = KIND_host_differs,
-				     .cause = "host",
-				     .folds_by_text = true };
 
-		if (!is_physical_card(card) || find_counterpart(host, card) ||
-		    (!other && !has_fewer))
+		if (!is_physical_card(card) || find_counterpart(host, card))
 			continue;
 		if (other) {
-			item.device = other->name;
-			item.text = survey_format(
-				survey,
-				"the card is of another model than on most hosts, so it was not compared");
-			item.advice = "If it was replaced, check its firmware and settings.";
-		} else {
-			if (!hwcnt_snapshot_find_device(host, card->name))
-				item.device = card->name;
-			item.severity = HWCNT_WARNING;
-			item.reach = REACH_RAIL;
-			item.text = survey_format(
-				survey,
-				"a card is missing, which most hosts like it have as %s%s%s",
-				card->name, address ? " at " : "", address ? address : "");
-			item.advice = "Look for the card with 'lspci', and in the kernel's log.";
+			report_other_model(survey, member, other);
+			continue;
 		}
-		survey_add(survey, &item);
+		cards = survey_format(survey, "%s%s%s%s%s", cards, missing++ ? ", " : "",
+				      card->name, address ? " at " : "", address ? address : "");
+		if (!hwcnt_snapshot_find_device(host, card->name))
+			item.device = card->name;
 	}
+	if (!missing || count_cards(host) >= count_cards(example))
+		return;
+	if (missing > 1)
+		item.device = NULL;
+	item.text = survey_format(survey, "%s missing, which most hosts like it have as %s",
+				  missing > 1 ? "cards are" : "a card is", cards);
+	survey_add(survey, &item);
 }
 
 static int compare_by_cards(const void *first, const void *second)
@@ -201,7 +224,8 @@ static void choose_example(struct survey *survey, const struct type *types, cons
 		const struct member *example = common->hosts->member;
 
 		if (common->hosts->example == example &&
-		    is_variant_of(host->member->last, example->last)) {
+		    is_variant_of(host->member->last, example->last,
+				  common->count >= RARE_AMONG * type->count)) {
 			host->example = example;
 			report_variant(survey, host->member, example->last);
 			return;

@@ -65,6 +65,7 @@ class Check(ClusterTest):
             ("port_down", "gpu2"), ("host_silent", "gpu4"), ("host_silent", "gpu5")}))
         self.assertIn("did not answer in time", findings["host_silent", "gpu4"])
         self.assertIn("127", findings["host_silent", "gpu5"])
+        self.assertNotRegex(self.errors, r"launcher: gpu\d: \n")
 
     @needs("clush")
     def test_clush(self):
@@ -155,7 +156,11 @@ class Check(ClusterTest):
         # A reset hides that from the first and last snapshots.
         self.keep("gpu3")
         self.hosts["gpu3"].count(link_downed=0)
-        self.assertNotEqual(self.check(EACH, *since)[0], "OK")
+        status, findings = self.check(EACH, *since)
+        self.assertEqual((status, list(findings)), ("CRITICAL", [("link_flapping", "gpu3")]))
+        self.assertIn("link_downs +5", findings["link_flapping", "gpu3"])
+        (self.root / "conf").write_text("")
+        self.assertEqual(self.check(EACH, *since, "--config", "conf"), ("UNKNOWN", {}))
         self.assertIn("gpu3: the kept snapshots show more", self.errors)
 
     def test_refusals(self):

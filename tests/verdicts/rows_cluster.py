@@ -32,7 +32,42 @@ def spare(cluster, hosts):
     return cluster.unplug(hosts, 2, True).unplug(hosts, 3, True)
 
 
+def reboot(cluster, hosts):
+    for number in hosts:
+        cluster.after[number]["boot_id"] = f"next{number}"
+    return cluster
+
+
+def among(cluster, count):
+    return Cluster(cluster.directory, count)
+
+
+def own_subnets(cluster, hosts):
+    for card in ALL_CARDS:
+        cluster.edit(hosts, lambda d, card=card: d["ports"][0]["setup"]["gid"].update(subnet=f"11.{card}.0.0/24"), [card])
+    return cluster
+
+
+def eight_cards(cluster):
+    for document in [*cluster.before.values(), *cluster.after.values()]:
+        document["devices"] += [
+            device | {"name": f"c{4 + card}", "pci_address": f"0000:8{card}:00.0",
+                      "node_guid": "1" + device["node_guid"][1:], "system_guid": "1" + device["node_guid"][1:],
+                      "ports": [device["ports"][0] | {"setup": {}}]}
+            for card, device in enumerate(document["devices"])]
+    return cluster
+
+
 ROWS = [
+    row("a host reboots, and all others time out", "warning host_differs host",
+        lambda c: reboot(c, [5]).time_out(c.but(5), [1]), lambda c: reboot(c, [5]),
+        r'rebooted.*connections_failed on gpu\[01-04,06-08\].*"hosts": \["gpu05"\]'),
+    row("half of the hosts with another MTU, in one subnet or in their own", "warning host_differs host",
+        lambda c: c.setup([1, 2, 3, 4], "interface", mtu=1500),
+        lambda c: own_subnets(c.setup([1, 2, 3, 4], "interface", mtu=1500), [1, 2, 3, 4]), "1500 bytes.*in its subnet"),
+    row("half of the cards are missing, on one host or on a smaller type", "warning host_differs host",
+        lambda c: eight_cards(among(c, 10)).keep_cards([6], range(4)),
+        lambda c: eight_cards(among(c, 10)).keep_cards([6, 7, 8], range(4)), r'missing.*\["gpu06"\]'),
     row("hosts with old firmware", "warning host_differs host",
         lambda c: c.card([3, 4], firmware="28.36.1010"),
         lambda c: c.card([3, 4], firmware="22.31.1014", board="B"),

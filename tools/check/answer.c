@@ -5,56 +5,85 @@
 #include "answer.h"
 #include "common/output.h"
 #include "health/monitor.h"
+#include "health/verdict.h"
 #include "launcher/agent.h"
 #include "store/past.h"
 #include "store/modules.h"
 #include "watch.h"
 
-static enum hwcnt_verdict take_verdict(int error, struct hwcnt_findings *findings)
-{
-	enum hwcnt_verdict verdict;
+struct answer {
+	enum gap gap;
+	struct hwcnt_snapshot *first, *before, *now;
+	struct hwcnt_findings *findings; /* or NULL */
+};
 
-	require_judged(error);
-	verdict = hwcnt_findings_get_verdict(findings);
-	hwcnt_findings_free(findings);
-	return verdict;
+static bool shows_more_than_ends(const struct answer *answer, const struct monitor *monitor)
+{
+	struct hwcnt_findings *by_ends = NULL;
+	bool shows_more;
+
+	if (hwcnt_check(monitor->policy, answer->first, answer->first, answer->now, monitor->flags,
+			&by_ends))
+		return true;
+	shows_more =
+		hwcnt_findings_get_verdict(answer->findings) > hwcnt_findings_get_verdict(by_ends);
+	hwcnt_findings_free(by_ends);
+	return shows_more;
 }
 
-/* Only the first kept snapshot is sent. A reboot or a reset after it may hide what others saw. */
-static enum gap find_gap(struct past *past, const struct monitor *monitor,
-			 const struct hwcnt_snapshot *before, const struct hwcnt_snapshot *now)
+/* The first and last snapshots miss a burst, and all that a reset or a reboot has cleared. */
+static void judge_past(struct answer *answer, struct past *past, const struct monitor *monitor,
+		       bool has_config)
 {
-	struct hwcnt_findings *findings = NULL;
-	enum hwcnt_verdict by_ends;
 	int error;
 
-	if (!past->count)
-		return GAP_NO_PAST;
-	error = hwcnt_check(monitor->policy, past->first, past->first, now, monitor->flags,
-			    &findings);
-	if (error)
-		return GAP_BETWEEN;
-	by_ends = take_verdict(0, findings);
-	error = hwcnt_period_check(past->period, past->baseline, before, now, monitor->flags,
-				   &findings);
-	if (take_verdict(error, findings) > by_ends)
-		return GAP_BETWEEN;
-	return past->first_ns > past->asked_ns ? GAP_SHORT_PAST : GAP_NONE;
+	if (past->period && !past->count) {
+		answer->gap = GAP_NO_PAST;
+		return;
+	}
+	if (past->period)
+		error = hwcnt_period_check(past->period, past->baseline, answer->before,
+					   answer->now, monitor->flags, &answer->findings);
+	else
+		error = hwcnt_check(monitor->policy, answer->first, answer->before, answer->now,
+				    monitor->flags | HWCNT_CHECK_SINCE_BASELINE, &answer->findings);
+	if (error || (has_config && shows_more_than_ends(answer, monitor)))
+		answer->gap = GAP_BETWEEN;
+	else if (past->first_ns > past->asked_ns)
+		answer->gap = GAP_SHORT_PAST;
+	/* This host does not know the limits that --config sets. */
+	if (has_config) {
+		hwcnt_findings_free(answer->findings);
+		answer->findings = NULL;
+	}
 }
 
-static void send_snapshots(enum gap gap, struct hwcnt_snapshot *const snapshots[3])
+static void write_verdict(const struct hwcnt_findings *findings, FILE *stream)
 {
+	json_object *document = json_verdict(hwcnt_findings_get_verdict(findings), "", findings);
+
+	json_add_findings(document, findings);
+	fputs(must((char *)json_object_to_json_string(document)), stream);
+	fputc('\0', stream);
+	json_object_put(document);
+}
+
+static void send_message(const struct answer *answer)
+{
+	struct hwcnt_snapshot *const snapshots[] = { answer->first, answer->before, answer->now };
 	char *message;
 	size_t size;
 	FILE *stream = must(open_memstream(&message, &size));
 
-	fputc(gap, stream);
+	fputc(answer->gap, stream);
 	for (size_t i = 0; i < 3; i++) {
 		if (!snapshots[i])
 			continue;
 		print_snapshot(snapshots[i], stream, 0);
 		fputc('\0', stream);
 	}
+	if (answer->findings)
+		write_verdict(answer->findings, stream);
 	if (fclose(stream))
 		errx(EXIT_FAILURE, "out of memory");
 	agent_send(message, size);
@@ -65,6 +94,7 @@ void send_answer(struct reading *reading, const struct request *request)
 {
 	struct hwcnt_snapshot *saved = NULL, *before = NULL, *now, *first;
 	struct past past = {};
+	struct answer answer;
 	struct monitor monitor;
 	uint64_t since_ns;
 
@@ -82,9 +112,12 @@ void send_answer(struct reading *reading, const struct request *request)
 	/* A name that matches nothing is a slip, unless its device has vanished. */
 	if (*reading->device_globs)
 		reading_check(reading, first && hwcnt_snapshot_get_device(first, 0) ? first : now);
-	send_snapshots(past.period ? find_gap(&past, &monitor, before, now) : GAP_NONE,
-		       (struct hwcnt_snapshot *[]){ first, before, now });
+	answer = (struct answer){ .first = first, .before = before, .now = now };
+	if (request->since)
+		judge_past(&answer, &past, &monitor, request->config);
+	send_message(&answer);
 
+	hwcnt_findings_free(answer.findings);
 	past_free(&past);
 	hwcnt_snapshot_free(now);
 	hwcnt_snapshot_free(before);

@@ -65,18 +65,23 @@ static void load_answer(struct survey *survey, const struct launcher_event *even
  */
 static void collect(struct survey *survey, struct launcher *launcher, uint64_t patience_ns)
 {
+	uint64_t deadline_ns = monotonic_ns() + patience_ns;
 	size_t waiting = survey->count;
 	struct launcher_event event;
 
-	while (waiting && launcher_wait(launcher, monotonic_ns() + patience_ns, &event)) {
+	while (waiting && launcher_wait(launcher, deadline_ns, &event)) {
 		struct answer *answer = &survey->answers[event.host];
 
-		if (event.type == LAUNCHER_JOINED || answer->is_settled)
+		/* A host that keeps sending must not put the end off. */
+		if (answer->is_settled)
 			continue;
 		if (event.type == LAUNCHER_MESSAGE)
 			load_answer(survey, &event);
-		answer->is_settled = true;
-		waiting--;
+		if (event.type != LAUNCHER_JOINED) {
+			answer->is_settled = true;
+			waiting--;
+		}
+		deadline_ns = monotonic_ns() + patience_ns;
 	}
 }
 

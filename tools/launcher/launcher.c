@@ -87,8 +87,11 @@ static void on_text(void *context, const char *line)
 	size_t index = roster_find_label(&launcher->roster, line, &rest);
 	struct host *host;
 
+	/* Each agent starts with an empty line, and those would crowd the causes out. */
+	if (index != NO_HOST && !*rest)
+		return;
 	launcher->last_lines[launcher->line_count++ % LAST_LINES] = text_printable(line);
-	if (index == NO_HOST || !*rest)
+	if (index == NO_HOST)
 		return;
 	host = &launcher->hosts[index];
 	free(host->said[0]);
