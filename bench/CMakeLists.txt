@@ -41,3 +41,6 @@ target_link_libraries(bench_sweep PRIVATE libhwcnt)
 
 add_executable(bench_verbs verbs.c)
 target_link_libraries(bench_verbs PRIVATE bench_timing test_stub_provider Threads::Threads)
+
+add_executable(bench_probe probe.c)
+target_link_libraries(bench_probe PRIVATE bench_timing test_clos)

@@ -46,7 +46,7 @@ endfunction()
 # A path that leaves its directory would reach any header, whatever the compiler is told.
 file(GLOB_RECURSE bordered CONFIGURE_DEPENDS
   capture/*.[ch] firmware/*.[ch] include/*.h instrument/*.[ch] kernel/*.[ch] libhwcnt/*.[ch]
-  providers/*.[ch] tools/*.[ch])
+  probe/*.[ch] providers/*.[ch] tools/*.[ch])
 add_custom_command(OUTPUT borders.checked DEPENDS ${bordered} VERBATIM
   COMMENT "Checking the paths of #include lines"
   COMMAND ${CMAKE_COMMAND} -P ${CMAKE_CURRENT_LIST_DIR}/CheckIncludes.cmake ${bordered}

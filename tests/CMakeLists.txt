@@ -30,7 +30,7 @@ function(add_python_test name)
     ENVIRONMENT "${environment}" SKIP_REGULAR_EXPRESSION "OK \\(skipped" TIMEOUT 300)
 endfunction()
 
-set(directories support captures reading faults fabric verdicts launcher)
+set(directories support captures reading faults fabric probe verdicts launcher)
 if(HWCNT_PROVIDER)
   list(APPEND directories firmware verbs transport comp_cntr embedded instrument cm fuzz layout
     release vm)

@@ -126,7 +126,8 @@ static void write_place(struct copier *copier, const struct hwcnt_finding *findi
 	case HWCNT_SUBJECT_LINKS:
 		for (const struct hwcnt_hop *link = finding->links; link->from; link++)
 			fprintf(out, "%s%s -> %s", link > finding->links ? " or " : "",
-				link->from[0], link->to[0]);
+				link->from[0] ? link->from[0] : "?",
+				link->to[0] ? link->to[0] : "?");
 		break;
 	}
 }

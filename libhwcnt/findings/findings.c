@@ -100,7 +100,7 @@ static bool has_subject(const struct hwcnt_finding *finding)
 		if (!finding->links || !finding->links->from)
 			return false;
 		for (const struct hwcnt_hop *link = finding->links; link->from; link++)
-			if (!link->from[0] || !link->to || !link->to[0])
+			if (!link->to)
 				return false;
 		return true;
 	}

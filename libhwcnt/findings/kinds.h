@@ -37,6 +37,11 @@
 	X(qos_mismatch, 0, NULL, 0, "PFC, the DSCP map or a traffic class contradicts another setting") \
 	X(pause_storm, 10, "percent", 0, "A priority was paused for much of the time") \
 	X(discards, 20, "packets", 60, "The port dropped packets") \
+	X(unreachable, 0, NULL, 0, "No probe arrives between some ports") \
+	X(packets_lost, 0, NULL, 0, "A link, a switch or a path loses probes") \
+	X(large_packets_lost, 0, NULL, 0, "A link, a switch or a path loses large probes, and not small ones") \
+	X(class_lost, 0, NULL, 0, "A link, a switch or a path loses the probes of one traffic class") \
+	X(uplinks_missing, 0, NULL, 0, "A leaf routes over fewer uplinks than the others") \
 	X(setup_failed, 0, NULL, 0, "A connection could not be set up") \
 	X(access_errors, 1, "QPs", 0, "A request was refused for its key or range, which ends its QP") \
 	X(connections_failed, 1, "QPs", 0, "QPs gave up, or were ended by an error") \

@@ -449,7 +449,8 @@ struct hwcnt_endpoint {
 	uint32_t qp; /* 0 if unknown */
 };
 
-/* One direction of a link. Each list has the addresses of one end, up to a NULL. */
+/* One direction of a link. Each list has the addresses of one end, up to a NULL: none if unknown.
+ */
 struct hwcnt_hop {
 	const char *const *from;
 	const char *const *to;
@@ -458,7 +459,8 @@ struct hwcnt_hop {
 struct hwcnt_finding {
 	enum hwcnt_severity severity;
 	const char *kind;
-	const char *cause; /* the likeliest: cable, module, switch, peer, application, host, unknown */
+	const char
+		*cause; /* the likeliest: cable, module, switch, peer, application, host, unknown */
 	const char *text; /* what was seen, with its figures, and then its consequences */
 	const char *advice;
 	const char *device;

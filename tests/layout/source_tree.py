@@ -9,8 +9,8 @@ from pathlib import Path
 
 TOP = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ["HWCNT"]).parents[1]
-PRODUCT = ("capture", "firmware", "include", "instrument", "kernel", "libhwcnt", "providers",
-           "tools")
+PRODUCT = ("capture", "firmware", "include", "instrument", "kernel", "libhwcnt", "probe",
+           "providers", "tools")
 
 
 def output(*command, **options):

@@ -1,0 +1,3 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+hwcnt_part(probe_engine SOURCES ${sources} USES hwcnt_util libhwcnt probe LIBRARIES m)

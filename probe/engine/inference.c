@@ -1,0 +1,391 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <string.h>
+
+#include "inference.h"
+#include "likelihood.h"
+#include "util/array.h"
+
+/* A part whose score is within this of the best may be the one, at odds of 400 to 1 or better. */
+#define AMBIGUOUS_SCORE 6
+/* Probes speak against a part if so many should have been lost, and hardly any were. */
+#define TELLING_LOSSES 8
+#define HARDLY_ANY (1.0 / 6)
+#define MANY_LOSSES 100
+#define CLEARLY_FEWER 0.6
+#define MOST_SHARE_AGAINST 0.12
+/* For a part on which only some flows lose, as on one member of a LAG. */
+#define FEWEST_LOSSY_FLOWS 4
+#define LEAST_LOSSY_SHARE 0.1
+
+struct candidate {
+	double score;
+	uint32_t part;
+};
+
+struct search {
+	struct survey *survey;
+	const struct paths *paths;
+	struct diagnosis *diagnosis;
+	bool is_other_class;
+	size_t first_fault; /* of this class */
+	double needed;
+	uint16_t *faults_of_flow;
+	struct counts *open; /* of each part: its flows that cross no fault */
+	struct counts *shared; /* scratch, and otherwise zeros */
+	struct candidate *candidates;
+};
+
+static struct counts counts_of(const struct search *search, uint32_t index)
+{
+	const struct flow *flow = &search->survey->flows[index];
+
+	if (search->is_other_class)
+		return (struct counts){ flow->sent[PROBE_OTHER_CLASS],
+					flow->lost[PROBE_OTHER_CLASS] };
+	return (struct counts){ (uint64_t)flow->sent[PROBE_SMALL] + flow->sent[PROBE_LARGE],
+				(uint64_t)flow->lost[PROBE_SMALL] + flow->lost[PROBE_LARGE] };
+}
+
+/* @sign is 1 or -1. */
+static void spread(const struct search *search, struct counts *sums, uint32_t flow,
+		   struct counts counts, int sign)
+{
+	FOR_EACH_IN(part, &search->paths->parts_of_flow, flow) {
+		sums[*part].sent += sign * counts.sent;
+		sums[*part].lost += sign * counts.lost;
+	}
+}
+
+/* @change is 1 or -1. */
+static void count_fault(struct search *search, uint32_t part, int change)
+{
+	if (part == NONE)
+		return;
+	FOR_EACH_IN(flow, &search->paths->flows_of_part, part) {
+		bool was_open = !search->faults_of_flow[*flow];
+
+		search->faults_of_flow[*flow] += change;
+		if (was_open != !search->faults_of_flow[*flow])
+			spread(search, search->open, *flow, counts_of(search, *flow), -change);
+	}
+}
+
+/* A flow whose trace got no answer from one end of a link may cross that link too. */
+static void count_with_unsure(struct search *search, uint32_t part, int change)
+{
+	const struct paths *paths = search->paths;
+	const struct part *link = &paths->parts[part];
+
+	count_fault(search, part, change);
+	if (link->type != PART_LINK || has_unknown_end(paths, link) || is_port(paths, link->from) ||
+	    is_port(paths, link->to))
+		return;
+	for (uint32_t node = paths->routers.first_silent; node < paths->routers.dead_end; node++) {
+		count_fault(search, find_link(paths, link->from, node), change);
+		count_fault(search, find_link(paths, node, link->to), change);
+	}
+}
+
+static void set_aside(struct search *search, uint32_t part)
+{
+	count_with_unsure(search, part, 1);
+}
+
+static void take_back(struct search *search, uint32_t part)
+{
+	count_with_unsure(search, part, -1);
+}
+
+/* A router is blamed only if its links lose alike. Otherwise it is some of those. */
+static bool speaks_against(struct counts counts, double loss, bool is_router)
+{
+	double expected = (double)counts.sent * loss;
+
+	if (is_router && expected >= MANY_LOSSES)
+		return (double)counts.lost < expected * CLEARLY_FEWER;
+	return expected >= TELLING_LOSSES && (double)counts.lost < expected * HARDLY_ANY;
+}
+
+static bool is_flow_against(const struct search *search, uint32_t flow, double loss, bool is_router)
+{
+	FOR_EACH_IN(part, &search->paths->parts_of_flow, flow)
+		if (speaks_against(search->shared[*part], loss, is_router))
+			return true;
+	return speaks_against(counts_of(search, flow), loss, false);
+}
+
+static void share_flows(struct search *search, uint32_t part, int sign)
+{
+	FOR_EACH_IN(flow, &search->paths->flows_of_part, part)
+		if (!search->faults_of_flow[*flow])
+			spread(search, search->shared, *flow, counts_of(search, *flow), sign);
+}
+
+/* One flow may have too few probes to tell, so those that share another part are pooled too. */
+static bool loses_evenly(struct search *search, uint32_t part)
+{
+	double loss = loss_of(search->open[part]);
+	bool is_router = search->paths->parts[part].type == PART_ROUTER;
+	uint64_t against = 0;
+
+	share_flows(search, part, 1);
+	FOR_EACH_IN(flow, &search->paths->flows_of_part, part)
+		if (!search->faults_of_flow[*flow] &&
+		    is_flow_against(search, *flow, loss, is_router))
+			against += counts_of(search, *flow).sent;
+	share_flows(search, part, -1);
+	return (double)against <= MOST_SHARE_AGAINST * (double)search->open[part].sent;
+}
+
+static bool is_lossy(const struct search *search, uint32_t flow)
+{
+	return !search->faults_of_flow[flow] &&
+	       score_of(counts_of(search, flow)) >= needed_score(search->survey->flow_count);
+}
+
+/* Flows between several ports must lose, or their own links would explain them as well. */
+static bool loses_partly(struct search *search, uint32_t part)
+{
+	const struct part *link = &search->paths->parts[part];
+	const struct probe_flow *first = NULL;
+	bool has_other_pair = false;
+	size_t lossy = 0, flows = 0;
+
+	if (link->type != PART_LINK || is_port(search->paths, link->from) ||
+	    is_port(search->paths, link->to))
+		return false;
+	FOR_EACH_IN(flow, &search->paths->flows_of_part, part) {
+		const struct probe_flow *id = &search->survey->flows[*flow].id;
+
+		flows += !search->faults_of_flow[*flow];
+		if (!is_lossy(search, *flow))
+			continue;
+		lossy++;
+		first = first ? first : id;
+		has_other_pair |= id->from != first->from || id->to != first->to;
+	}
+	return has_other_pair && lossy >= FEWEST_LOSSY_FLOWS &&
+	       (double)lossy >= LEAST_LOSSY_SHARE * (double)flows;
+}
+
+/* Of equals, a link comes before a router, and that before the whole. */
+static double rank_of(const struct search *search, uint32_t part)
+{
+	double score = score_of(search->open[part]);
+	enum part_type type = search->paths->parts[part].type;
+
+	if (score < search->needed)
+		return 0;
+	if (type == PART_EVERYTHING)
+		return score - AMBIGUOUS_SCORE - 2;
+	return type == PART_ROUTER ? score - AMBIGUOUS_SCORE - 1 : score;
+}
+
+static int compare_candidates(const void *first, const void *second)
+{
+	const struct candidate *a = first, *b = second;
+
+	if (a->score != b->score)
+		return a->score < b->score ? 1 : -1;
+	return (a->part > b->part) - (a->part < b->part);
+}
+
+static size_t list_candidates(struct search *search)
+{
+	size_t count = 0;
+
+	for (uint32_t part = 0; part < search->paths->part_count; part++) {
+		double rank = search->open[part].lost ? rank_of(search, part) : 0;
+
+		if (rank > 0)
+			search->candidates[count++] = (struct candidate){ rank, part };
+	}
+	qsort(search->candidates, count, sizeof(*search->candidates), compare_candidates);
+	return count;
+}
+
+static bool add_part(struct search *search, struct fault *fault, uint32_t part)
+{
+	uint32_t *slot = APPEND(fault->parts, fault->part_count);
+
+	if (slot)
+		*slot = part;
+	search->survey->out_of_memory |= !slot;
+	return slot;
+}
+
+static bool fits(struct search *search, uint32_t part, bool is_partial)
+{
+	return is_partial ? loses_partly(search, part) : loses_evenly(search, part);
+}
+
+/* Returns false if there is none left. */
+static bool blame_best(struct search *search, bool is_partial)
+{
+	struct diagnosis *diagnosis = search->diagnosis;
+	size_t count = diagnosis->fault_count < MOST_FAULTS ? list_candidates(search) : 0;
+
+	for (size_t i = 0; i < count; i++) {
+		struct fault *fault = &diagnosis->faults[diagnosis->fault_count];
+		uint32_t part = search->candidates[i].part;
+
+		if (!fits(search, part, is_partial))
+			continue;
+		*fault = (struct fault){ .is_other_class = search->is_other_class,
+					 .is_partial = is_partial };
+		if (!add_part(search, fault, part))
+			return false;
+		diagnosis->fault_count++;
+		set_aside(search, part);
+		return true;
+	}
+	return false;
+}
+
+/* A later fault may explain most of what an earlier one was blamed for. */
+static void drop_needless(struct search *search)
+{
+	struct diagnosis *diagnosis = search->diagnosis;
+	size_t kept = search->first_fault;
+
+	for (size_t i = search->first_fault; i < diagnosis->fault_count; i++) {
+		struct fault *fault = &diagnosis->faults[i];
+
+		take_back(search, fault->parts[0]);
+		if (score_of(search->open[fault->parts[0]]) < search->needed) {
+			free(fault->parts);
+			continue;
+		}
+		set_aside(search, fault->parts[0]);
+		diagnosis->faults[kept++] = *fault;
+	}
+	diagnosis->fault_count = kept;
+}
+
+static bool is_like(const struct part *a, const struct part *b)
+{
+	bool is_a_port = a->type == PART_SENDER || a->type == PART_RECEIVER;
+
+	return a->type == b->type ||
+	       (is_a_port && (b->type == PART_SENDER || b->type == PART_RECEIVER));
+}
+
+static bool has_sure_path(const struct paths *paths, uint32_t flow)
+{
+	FOR_EACH_IN(part, &paths->parts_of_flow, flow)
+		if (paths->parts[*part].type == PART_LINK &&
+		    has_unknown_end(paths, &paths->parts[*part]))
+			return false;
+	return true;
+}
+
+/* A link loses traces too, so the one before it seems to have flows that it has not. */
+static struct counts count_sure_flows(const struct search *search, uint32_t part)
+{
+	struct counts sure = {};
+
+	FOR_EACH_IN(flow, &search->paths->flows_of_part, part) {
+		if (!search->faults_of_flow[*flow] && has_sure_path(search->paths, *flow)) {
+			sure.sent += counts_of(search, *flow).sent;
+			sure.lost += counts_of(search, *flow).lost;
+		}
+	}
+	return score_of(sure) >= search->needed ? sure : search->open[part];
+}
+
+/* An alternative has a score as good, from the same lost probes. */
+static void add_alternatives(struct search *search, struct fault *fault)
+{
+	const struct paths *paths = search->paths;
+	uint32_t best = fault->parts[0];
+	const struct counts counts = count_sure_flows(search, best);
+	double score = score_of(counts);
+
+	share_flows(search, best, 1);
+	for (uint32_t part = 0; part < paths->part_count; part++)
+		if (part != best && 2 * search->shared[part].lost > counts.lost &&
+		    is_like(&paths->parts[best], &paths->parts[part]) &&
+		    score_of(search->open[part]) >= score - AMBIGUOUS_SCORE)
+			add_part(search, fault, part);
+	share_flows(search, best, -1);
+}
+
+static void describe(struct search *search, struct fault *fault)
+{
+	take_back(search, fault->parts[0]);
+	add_alternatives(search, fault);
+	FOR_EACH_IN(index, &search->paths->flows_of_part, fault->parts[0]) {
+		const struct flow *flow = &search->survey->flows[*index];
+
+		if (search->faults_of_flow[*index] ||
+		    (fault->is_partial && !is_lossy(search, *index)))
+			continue;
+		for (int kind = 0; kind < PROBE_KINDS; kind++) {
+			fault->counts[kind].sent += flow->sent[kind];
+			fault->counts[kind].lost += flow->lost[kind];
+		}
+	}
+	set_aside(search, fault->parts[0]);
+}
+
+/* The flows of the faults that are known already stay aside. */
+static void search_class(struct search *search, bool is_other_class)
+{
+	struct diagnosis *diagnosis = search->diagnosis;
+
+	search->is_other_class = is_other_class;
+	search->first_fault = diagnosis->fault_count;
+	memset(search->open, 0, search->paths->part_count * sizeof(*search->open));
+	for (uint32_t flow = 0; flow < search->survey->flow_count; flow++)
+		if (!search->faults_of_flow[flow])
+			spread(search, search->open, flow, counts_of(search, flow), 1);
+
+	while (blame_best(search, false) || blame_best(search, true))
+		;
+	drop_needless(search);
+	for (size_t i = search->first_fault; i < diagnosis->fault_count; i++)
+		describe(search, &diagnosis->faults[i]);
+}
+
+void diagnose(struct survey *survey, const struct paths *paths, double share,
+	      struct diagnosis *diagnosis)
+{
+	struct search search = {
+		.survey = survey,
+		.paths = paths,
+		.diagnosis = diagnosis,
+		.needed = share * needed_score(paths->part_count),
+		.faults_of_flow = allocate(survey, survey->flow_count, sizeof(uint16_t)),
+		.open = allocate(survey, paths->part_count, sizeof(struct counts)),
+		.shared = allocate(survey, paths->part_count, sizeof(struct counts)),
+		.candidates = allocate(survey, paths->part_count, sizeof(struct candidate)),
+	};
+
+	diagnosis->needed_score = search.needed;
+	diagnosis->is_explained = allocate(survey, survey->flow_count, sizeof(bool));
+	diagnosis->is_unexplained = allocate(survey, survey->flow_count, sizeof(bool));
+	if (!has_failed(survey)) {
+		search_class(&search, false);
+		for (uint32_t flow = 0; flow < survey->flow_count; flow++) {
+			diagnosis->is_explained[flow] = search.faults_of_flow[flow];
+			diagnosis->is_unexplained[flow] =
+				list_length(&paths->parts_of_flow, flow) && is_lossy(&search, flow);
+			/* Their other probes are lost for the same unknown reason. */
+			search.faults_of_flow[flow] += diagnosis->is_unexplained[flow];
+		}
+		search_class(&search, true);
+	}
+	free(search.candidates);
+	free(search.shared);
+	free(search.open);
+	free(search.faults_of_flow);
+}
+
+void diagnosis_free(struct diagnosis *diagnosis)
+{
+	for (size_t i = 0; i < diagnosis->fault_count; i++)
+		free(diagnosis->faults[i].parts);
+	free(diagnosis->is_unexplained);
+	free(diagnosis->is_explained);
+	memset(diagnosis, 0, sizeof(*diagnosis));
+}

@@ -1,0 +1,240 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* The findings about ports between which no probe arrives at all. */
+#include <string.h>
+
+#include "sets.h"
+#include "tracing.h"
+#include "verdicts.h"
+
+/* With fewer valid probes, a pair may only have been unlucky. */
+#define FEWEST_PROBES 16
+
+static const char cut_off_advice[] =
+	"Run 'hwcnt check' on those hosts: look at the link, the GID's address, its route and the "
+	"VLAN of the switch port.";
+static const char apart_advice[] =
+	"Look at the routes and the ACLs between them, on the hosts and on the switches.";
+static const char infiniband_advice[] = "Run 'hwcnt fabric', and compare their partitions.";
+
+struct reach {
+	uint32_t peers_out; /* the pairs that have been judged */
+	uint32_t peers_in;
+	uint32_t dead_out;
+	uint32_t dead_in;
+};
+
+struct reaching {
+	const struct judging *judging;
+	size_t port_count;
+	bool *is_dead; /* of each pair, until a finding has it */
+	struct reach *ports;
+	bool *chosen; /* scratch, for the ports of a finding */
+	bool *others;
+};
+
+/* A few flows can all take one dead link, which has its own finding. */
+static bool ends_at_fault(const struct judging *judging, const struct flow *flow)
+{
+	const struct paths *paths = judging->paths;
+	unsigned int reached = flow->traced_hops;
+	uint32_t last, next;
+
+	while (reached > 1 && flow->answers[reached - 1] == NONE)
+		reached--;
+	if (!is_traced(flow) || reached == flow->traced_hops)
+		return false;
+	last = router_at(judging->survey, &paths->routers, flow, reached - 1);
+	next = paths->routers.dead_end;
+	if (reached > 1 && reached + 1 == flow->traced_hops)
+		next = router_at(judging->survey, &paths->routers, flow, reached);
+	next = find_link(paths, last, next);
+	return next != NONE &&
+	       judging->picture->result->links[judging->picture->links[next]].is_blamed;
+}
+
+static void find_dead_pairs(struct reaching *reaching)
+{
+	const struct survey *survey = reaching->judging->survey;
+	const struct probe_pair *pairs = reaching->judging->picture->result->pairs;
+
+	for (size_t i = 0; i < survey->flow_count; i++) {
+		const struct flow *flow = &survey->flows[i];
+
+		if (!survey->pairs[flow->pair].has_arrived &&
+		    pairs[flow->pair].sent >= FEWEST_PROBES && is_dead(flow) &&
+		    !ends_at_fault(reaching->judging, flow))
+			reaching->is_dead[flow->pair] = true;
+	}
+	for (size_t i = 0; i < survey->pair_count; i++) {
+		struct reach *from = &reaching->ports[pairs[i].from],
+			     *to = &reaching->ports[pairs[i].to];
+
+		from->peers_out += reaching->is_dead[i] || survey->pairs[i].has_arrived;
+		to->peers_in += reaching->is_dead[i] || survey->pairs[i].has_arrived;
+		from->dead_out += reaching->is_dead[i];
+		to->dead_in += reaching->is_dead[i];
+	}
+}
+
+static void report(struct reaching *reaching, const char *text, const char *advice)
+{
+	bool is_infiniband = is_on_infiniband(reaching->judging, reaching->chosen);
+
+	report_ports(reaching->judging,
+		     (struct hwcnt_finding){ .severity = HWCNT_CRITICAL,
+					     .kind = "unreachable",
+					     .cause = "unknown",
+					     .text = text,
+					     .advice = is_infiniband ? infiniband_advice : advice,
+					     .weight = UINT32_MAX },
+		     reaching->chosen);
+}
+
+enum cut {
+	CUT_OUT = 1 << 0,
+	CUT_IN = 1 << 1,
+};
+
+/* With one peer, it cannot be told whose fault it is. */
+static unsigned int cut_of(const struct reach *port)
+{
+	return (port->dead_out > 1 && port->dead_out == port->peers_out ? CUT_OUT : 0) |
+	       (port->dead_in > 1 && port->dead_in == port->peers_in ? CUT_IN : 0);
+}
+
+static void report_cut_off(struct reaching *reaching, unsigned int cut, const char *text)
+{
+	const struct survey *survey = reaching->judging->survey;
+	bool has_any = false;
+
+	for (size_t port = 0; port < reaching->port_count; port++) {
+		reaching->chosen[port] = cut_of(&reaching->ports[port]) == cut;
+		has_any |= reaching->chosen[port];
+	}
+	for (size_t i = 0; i < survey->pair_count; i++)
+		if ((cut & CUT_OUT && reaching->chosen[survey->pairs[i].from]) ||
+		    (cut & CUT_IN && reaching->chosen[survey->pairs[i].to]))
+			reaching->is_dead[i] = false;
+	if (has_any)
+		report(reaching, text, cut_off_advice);
+}
+
+/* Where the traces of the dead pairs end, if they all end at one router. */
+static struct phrase tell_last_router(const struct reaching *reaching)
+{
+	const struct judging *judging = reaching->judging;
+	uint32_t common = NONE;
+
+	for (size_t i = 0; i < judging->survey->flow_count; i++) {
+		const struct flow *flow = &judging->survey->flows[i];
+		unsigned int reached = flow->traced_hops;
+		uint32_t last;
+
+		if (!reaching->is_dead[flow->pair] || !is_traced(flow))
+			continue;
+		while (reached > 1 && flow->answers[reached - 1] == NONE)
+			reached--;
+		last = router_at(judging->survey, &judging->paths->routers, flow, reached - 1);
+		if (common != NONE && last != common)
+			return (struct phrase){};
+		common = last;
+	}
+	if (common == NONE)
+		return (struct phrase){};
+	return phrase_format("; their traces end at %s", node_name(judging, common));
+}
+
+/* Ports that reach each other form a group. Returns how many groups the dead pairs touch. */
+static size_t find_smallest_group(struct reaching *reaching, uint32_t *groups, uint32_t *sizes)
+{
+	const struct survey *survey = reaching->judging->survey;
+	uint32_t smallest = NONE;
+	size_t count = 0;
+
+	for (size_t i = 0; i < survey->pair_count; i++)
+		if (survey->pairs[i].has_arrived)
+			sets_join(groups, survey->pairs[i].from, survey->pairs[i].to);
+	for (uint32_t port = 0; port < reaching->port_count; port++)
+		if (reaching->chosen[port] || reaching->others[port])
+			count += !sizes[sets_find(groups, port)]++;
+	for (uint32_t port = 0; port < reaching->port_count; port++)
+		if (sizes[port] && (smallest == NONE || sizes[port] < sizes[smallest]))
+			smallest = port;
+	for (uint32_t port = 0; count > 1 && port < reaching->port_count; port++) {
+		bool is_touched = reaching->chosen[port] || reaching->others[port];
+
+		reaching->chosen[port] = is_touched && sets_find(groups, port) == smallest;
+		reaching->others[port] = is_touched && !reaching->chosen[port];
+	}
+	return count;
+}
+
+static void report_apart(struct reaching *reaching, uint32_t *groups, uint32_t *sizes)
+{
+	const struct judging *judging = reaching->judging;
+	const struct survey *survey = judging->survey;
+	size_t dead = 0, group_count;
+	char text[5 * sizeof(struct phrase)];
+
+	memset(reaching->chosen, 0, reaching->port_count * sizeof(bool));
+	for (size_t i = 0; i < survey->pair_count; i++) {
+		if (reaching->is_dead[i]) {
+			dead++;
+			reaching->chosen[survey->pairs[i].from] = true;
+			reaching->others[survey->pairs[i].to] = true;
+		}
+	}
+	if (!dead)
+		return;
+	group_count = find_smallest_group(reaching, groups, sizes);
+	if (group_count > 1)
+		snprintf(
+			text, sizeof(text),
+			"the ports fall into %zu groups that cannot reach each other: no probe passes "
+			"between %s and %s",
+			group_count, name_ports(judging, reaching->chosen).chars,
+			name_ports(judging, reaching->others).chars);
+	else
+		snprintf(text, sizeof(text), "no probe arrives on %s: from %s, to %s%s",
+			 count_of(dead, "pair").chars, name_ports(judging, reaching->chosen).chars,
+			 name_ports(judging, reaching->others).chars,
+			 tell_last_router(reaching).chars);
+	for (size_t port = 0; group_count == 1 && port < reaching->port_count; port++)
+		reaching->chosen[port] |= reaching->others[port];
+	report(reaching, text, apart_advice);
+}
+
+void judge_reach(const struct judging *judging)
+{
+	struct survey *survey = judging->survey;
+	size_t ports = survey->probers->port_count;
+	struct reaching reaching = {
+		.judging = judging,
+		.port_count = ports,
+		.is_dead = allocate(survey, survey->pair_count, sizeof(bool)),
+		.ports = allocate(survey, ports, sizeof(struct reach)),
+		.chosen = allocate(survey, ports, sizeof(bool)),
+		.others = allocate(survey, ports, sizeof(bool)),
+	};
+	uint32_t *groups = sets_new(survey, ports),
+		 *sizes = allocate(survey, ports, sizeof(*sizes));
+
+	if (!survey->out_of_memory) {
+		find_dead_pairs(&reaching);
+		report_cut_off(
+			&reaching, CUT_OUT | CUT_IN,
+			"no probe passes between it and any other port, in either direction");
+		report_cut_off(
+			&reaching, CUT_OUT,
+			"none of the probes that it sends arrives, though it receives others'");
+		report_cut_off(&reaching, CUT_IN,
+			       "no probe arrives at it, though those that it sends do");
+		report_apart(&reaching, groups, sizes);
+	}
+	free(sizes);
+	free(groups);
+	free(reaching.others);
+	free(reaching.chosen);
+	free(reaching.ports);
+	free(reaching.is_dead);
+}

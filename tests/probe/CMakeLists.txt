@@ -1,0 +1,8 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+add_library(test_clos STATIC clos.c)
+target_include_directories(test_clos PUBLIC . ../support)
+target_link_libraries(test_clos PUBLIC probe_headers libhwcnt m PRIVATE probe_engine)
+
+add_executable(test_inference test_inference.c)
+target_link_libraries(test_inference PRIVATE test_clos PkgConfig::CMOCKA)
+add_test(NAME probe.inference COMMAND test_inference)
