@@ -460,7 +460,7 @@ struct hwcnt_finding {
 	enum hwcnt_severity severity;
 	const char *kind;
 	const char
-		*cause; /* the likeliest: cable, module, switch, peer, application, host, unknown */
+		*cause; /* cable, module, switch, peer, application, host or unknown */
 	const char *text; /* what was seen, with its figures, and then its consequences */
 	const char *advice;
 	const char *device;
