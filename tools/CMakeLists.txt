@@ -5,7 +5,7 @@ set(plumbing common page reading store config health fabric_options launch launc
 
 file(RELATIVE_PATH libdir ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 list(TRANSFORM subcommands PREPEND tool_ OUTPUT_VARIABLE subcommand_parts)
-foreach(folder ${plumbing} ${subcommands} main)
+foreach(folder ${plumbing} ${subcommands} probe main)
   add_subdirectory(${folder})
 endforeach()
 
