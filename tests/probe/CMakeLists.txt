@@ -6,3 +6,6 @@ target_link_libraries(test_clos PUBLIC probe_headers libhwcnt m PRIVATE probe_en
 add_executable(test_inference test_inference.c)
 target_link_libraries(test_inference PRIVATE test_clos PkgConfig::CMOCKA)
 add_test(NAME probe.inference COMMAND test_inference)
+
+add_executable(simulate_probe simulate_probe.c)
+target_link_libraries(simulate_probe PRIVATE test_clos)

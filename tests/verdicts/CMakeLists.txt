@@ -12,5 +12,7 @@ add_python_test(verdicts test_verdicts test_order test_network test_cards test_p
 set_property(TEST verdicts APPEND PROPERTY ENVIRONMENT JUDGE_RECORDS=$<TARGET_FILE:judge_records>)
 set_property(TEST verdicts APPEND PROPERTY
   ENVIRONMENT JUDGE_SNAPSHOTS=$<TARGET_FILE:judge_snapshots>)
+set_property(TEST verdicts APPEND PROPERTY
+  ENVIRONMENT SIMULATE_PROBE=$<TARGET_FILE:simulate_probe>)
 add_python_test(verdicts.stored test_stored)
 add_python_test(verdicts.saved test_saved)
