@@ -6,7 +6,7 @@ endif()
 
 hwcnt_part(tool_export
   SOURCES attribute_metrics.c expectations.c
-    clients.c export.c exposition.c fabric_metrics.c listener.c metrics.c node_exporter.c
+    clients.c export.c fabric_metrics.c listener.c metrics.c node_exporter.c
     passwords.c server.c settings.c sweeper.c textfile.c tls.c workloads.c
   USES hwcnt_util libhwcnt tool_common tool_config tool_health tool_page tool_reading tool_fabric_options
     tool_store

@@ -6,7 +6,7 @@
 #include "attribute_metrics.h"
 #include "common/array_size.h"
 #include "common/output.h"
-#include "exposition.h"
+#include "reading/exposition.h"
 
 /* Of a table, whose first attribute tells its rows apart. */
 static const struct series {

@@ -3,7 +3,7 @@
 #ifndef HWCNT_FABRIC_METRICS_H
 #define HWCNT_FABRIC_METRICS_H
 
-#include "exposition.h"
+#include "reading/exposition.h"
 #include "reading/reading.h"
 
 /* With @has_times, a counter's sample carries the time of the sweep. */

@@ -4,7 +4,7 @@
 #define HWCNT_METRICS_H
 
 #include "expectations.h"
-#include "exposition.h"
+#include "reading/exposition.h"
 #include "health/monitor.h"
 #include "sweeper.h"
 #include "store/modules.h"

@@ -3,7 +3,7 @@
 #ifndef HWCNT_NODE_EXPORTER_H
 #define HWCNT_NODE_EXPORTER_H
 
-#include "exposition.h"
+#include "reading/exposition.h"
 
 size_t node_exporter_count(void);
 struct metric node_exporter_metric(size_t index);

@@ -3,7 +3,7 @@
 #ifndef HWCNT_EXPORT_WORKLOADS_H
 #define HWCNT_EXPORT_WORKLOADS_H
 
-#include "exposition.h"
+#include "reading/exposition.h"
 #include "reading/reading.h"
 
 #define DEFAULT_MAX_WORKLOADS 100

@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "reading/scope.h"
+#include "scope.h"
 
 #define METRICS_CONTENT_TYPE "text/plain; version=0.0.4; charset=utf-8"
 
