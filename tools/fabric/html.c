@@ -108,5 +108,5 @@ void draw_fabric(const struct hwcnt_snapshot *shown, const struct hwcnt_snapshot
 			add_node(silent, device);
 	add_links(json_add_array(data, "links"), shown, earlier);
 	json_add_findings(data, findings);
-	page_write(path, EMBEDDED_TIERS_JS EMBEDDED_DRAWING_JS EMBEDDED_HTML_JS, data);
+	page_write_fabric(path, EMBEDDED_HTML_JS, data);
 }

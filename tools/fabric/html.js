@@ -1,10 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 // The page of "hwcnt fabric". html.c gives the data. A figure that is missing is unknown.
 
-const MOST_ROWS = 200;
-const RANKS = { critical: 2, warning: 1 };
-const worse = (a, b) => (RANKS[b] ?? 0) > (RANKS[a] ?? 0) ? b : a;
-
 function formatEnd(end) {
 	return (end.node.name ?? end.node) + (end.port === undefined ? '' : `/${end.port}`);
 }
@@ -18,7 +14,7 @@ function formatPlace(finding) {
 }
 
 function describeNode(node) {
-	return [node.name, node.guid, ...node.kinds].join('\n');
+	return [node.name, node.id, ...node.kinds].join('\n');
 }
 
 function describeCable(cable) {
@@ -32,7 +28,7 @@ function assemble() {
 
 	function nodeOf({ guid, node, is_switch }) {
 		if (!nodes.has(guid))
-			nodes.set(guid, { guid, name: node, isSwitch: is_switch, cables: [], kinds: new Set() });
+			nodes.set(guid, { id: guid, name: node, isSwitch: is_switch, cables: [], kinds: new Set() });
 		return nodes.get(guid);
 	}
 
@@ -68,7 +64,7 @@ function assemble() {
 		place.severity = worse(place.severity, severity);
 		place.kinds.add(kind);
 	}
-	cables.sort((a, b) => (RANKS[b.severity] ?? 0) - (RANKS[a.severity] ?? 0));
+	cables.sort(worstFirst);
 	return { nodes: [...nodes.values()], cables };
 }
 
@@ -94,41 +90,6 @@ function cableTable(cables) {
 	], cables, MOST_ROWS);
 }
 
-function addFabric({ nodes, cables }) {
-	const search = element('input', { type: 'search', placeholder: 'Name or GUID', 'aria-label': 'Node' });
-	const listing = element('div', {});
-	const drawing = drawFabric(nodes, cables, node => {
-		search.value = search.value === node.guid ? '' : node.guid;
-		list();
-	});
-	const key = (look, text) => element('span', { class: look }, text);
-
-	function list() {
-		const wanted = search.value.trim().toLowerCase();
-		const found = new Set(nodes.filter(node =>
-			node.name.toLowerCase().includes(wanted) || node.guid.includes(wanted)));
-		const rows = cables.filter(cable => cable.ends.some(end => found.has(end.node)));
-
-		drawing.light(found.size === 1 ? [...found][0] : null);
-		listing.replaceChildren(cableTable(rows), remark(rows.length > MOST_ROWS ?
-			`The first ${MOST_ROWS} of ${formatCount(rows.length)} cables. Sorting goes over them all.` :
-			`${formatAmount(rows.length, 'cable')}.`));
-	}
-
-	search.addEventListener('input', list);
-	addSection('fabric', 'The fabric',
-		element('div', { class: 'controls' },
-			key('critical', '\u25a0 critical'), key('warning', '\u25a0 warning'),
-			key('silent', '\u25cf silent'), key('faint', '- - gone'),
-			remark('A small square is a host\'s port. Click on a node to see its cables.')),
-		element('div', { class: 'wide' }, drawing.canvas));
-	addSection('cables', 'Cables',
-		element('div', { class: 'controls' }, search,
-			remark('The worst first. A click on a heading sorts. A dash is unknown.')),
-		listing);
-	list();
-}
-
 document.title = 'hwcnt fabric';
 document.body.append(element('header', {},
 	element('h1', {}, `${data.status}: ${data.summary}`),
@@ -136,4 +97,7 @@ document.body.append(element('header', {},
 		`The figures are of the ${formatTime(data.interval_ns)} before.` :
 		'The figures are totals since each counter was last reset.'))));
 addSection('findings', 'Findings', findingsList(data.findings, 0, formatPlace));
-addFabric(assemble());
+addFabric(assemble(), {
+	heading: 'Cables', noun: 'cable', placeholder: 'Name or GUID', absent: 'gone',
+	rowsOf: cables => cables, tableOf: cableTable,
+});

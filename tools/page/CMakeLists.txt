@@ -19,4 +19,5 @@ function(hwcnt_embed part)
 endfunction()
 
 hwcnt_part(tool_page SOURCES page.c whole_file.c USES tool_common LIBRARIES PkgConfig::JSON)
-hwcnt_embed(tool_page style.css elements.js figures.js findings.js table.js chart.js)
+hwcnt_embed(tool_page style.css elements.js figures.js findings.js table.js chart.js
+  tiers.js drawing.js fabric.js)

@@ -44,7 +44,7 @@ static void write_data(FILE *stream, json_object *data)
 			putc(*text, stream);
 }
 
-void page_write(const char *path, const char *script, json_object *data)
+static void write_page(const char *path, const char *library, const char *script, json_object *data)
 {
 	char *text;
 	size_t size;
@@ -54,7 +54,7 @@ void page_write(const char *path, const char *script, json_object *data)
 	fputs(head, stream);
 	write_data(stream, data);
 	json_object_put(data);
-	fprintf(stream, "%s%s</script>\n</html>\n", shared_script, script);
+	fprintf(stream, "%s%s%s</script>\n</html>\n", shared_script, library, script);
 	if (ferror(stream) || fclose(stream))
 		errx(EXIT_FAILURE, "out of memory");
 	error = write_whole_file(path, text, size);
@@ -62,4 +62,14 @@ void page_write(const char *path, const char *script, json_object *data)
 	if (error)
 		errx(EXIT_FAILURE, "cannot write %s: %s", text_printable(path).chars,
 		     strerror(error));
+}
+
+void page_write(const char *path, const char *script, json_object *data)
+{
+	write_page(path, "", script, data);
+}
+
+void page_write_fabric(const char *path, const char *script, json_object *data)
+{
+	write_page(path, EMBEDDED_TIERS_JS EMBEDDED_DRAWING_JS EMBEDDED_FABRIC_JS, script, data);
 }

@@ -10,5 +10,7 @@
  * There, integers are exact only up to 2^53. Frees @data. Exits if @path cannot be written.
  */
 void page_write(const char *path, const char *script, json_object *data);
+/* The same, and @script may also call addFabric() of fabric.js. */
+void page_write_fabric(const char *path, const char *script, json_object *data);
 
 #endif

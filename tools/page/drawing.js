@@ -2,6 +2,9 @@
 // Draws the tiers. What is healthy stays faint, so that a fault shows among thousands of cables.
 
 const DRAWING = { width: 1130, slot: 17, wideSlot: 84, cell: 9, gap: 92, letter: 6 };
+const RANKS = { critical: 2, warning: 1 };
+const worse = (a, b) => (RANKS[b] ?? 0) > (RANKS[a] ?? 0) ? b : a;
+const worstFirst = (a, b) => (RANKS[b.severity] ?? 0) - (RANKS[a.severity] ?? 0);
 
 function shorten(name, length) {
 	const letters = [...name];
@@ -55,6 +58,21 @@ function cablePath({ ends }) {
 	return `M${upper.x} ${upper.top + upper.h}L${lower.x} ${lower.top}`;
 }
 
+// It is past the middle, so that the two of a cable that is bad both ways stay apart.
+function drawArrow({ from, to, severity }) {
+	const edge = (box, other) => box.top + (box.top <= other.top ? box.h : 0);
+	const [a, b] = [from.box, to.box];
+	const isLevel = a.top === b.top, share = 0.65;
+	const [dx, dy] = [b.x - a.x, edge(b, a) - edge(a, b)];
+	const sag = isLevel ? 80 * share * (1 - share) : 0;
+
+	return shape('path', {
+		class: `arrow ${severity}`, d: 'M8 0L-7 7V-7z',
+		transform: `translate(${a.x + share * dx} ${edge(a, b) + share * dy + sag})` +
+			`rotate(${Math.atan2(dy, dx) * 180 / Math.PI})`,
+	});
+}
+
 function drawSwitch(node, choose) {
 	const { x, top, w, h, isWide, letters } = node.box;
 	const name = shorten(node.name, letters), centred = { 'text-anchor': 'middle' };
@@ -82,11 +100,12 @@ function drawHost({ node, cable, x, y }, choose) {
 
 // There is room for one name under a leaf.
 function nameBadHosts(leaf, y) {
-	const bad = leaf.hosts.filter(({ node, cable }) => node.isSilent || cable.severity);
+	const severityOf = ({ node, cable }) => worse(cable.severity, node.severity);
+	const bad = leaf.hosts.filter(host => host.node.isSilent || severityOf(host));
 	const more = bad.length > 1 ? ` +${bad.length - 1}` : '';
 
 	return bad.length && upright(leaf.box.x, y,
-		{ class: `name ${lookOf(bad[0].node, bad[0].cable.severity)}`, 'text-anchor': 'end' },
+		{ class: `name ${lookOf(bad[0].node, severityOf(bad[0]))}`, 'text-anchor': 'end' },
 		shorten(bad[0].node.name, 15 - more.length) + more);
 }
 
@@ -122,6 +141,7 @@ function drawFabric(nodes, cables, choose) {
 		...trunks.filter(cable => cable.severity).reverse().map(cable => shape('path',
 			{ class: `cable bad ${cable.severity}${cable.state ? '' : ' gone'}`, d: cablePath(cable) },
 			shape('title', {}, describeCable(cable)))),
+		...trunks.flatMap(cable => cable.arrows ?? []).map(drawArrow),
 		...rows.flat().map(node => drawSwitch(node, choose)),
 		...hosts.map(host => drawHost(host, choose)),
 		...names,

@@ -1,13 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-// Sorts a fabric's nodes into tiers. Nothing in a fabric says which switch is a leaf.
+// Sorts a fabric's nodes into tiers. Only traces tell which switch is a leaf; a sweep does not.
 
 const collator = new Intl.Collator('en', { numeric: true });
-const byName = (a, b) => collator.compare(a.name, b.name) || collator.compare(a.guid, b.guid);
+const byName = (a, b) => collator.compare(a.name, b.name) || collator.compare(a.id, b.id);
 const switchesBeside = node => [...node.neighbours].filter(each => each.isSwitch);
 
 // A spine may have a host or two, such as the subnet manager's. A leaf that is nearly empty
 // differs from it in having the uplinks of a full one.
 function findLeaves(switches) {
+	if (switches.some(node => node.isLeaf))
+		return switches.filter(node => node.isLeaf);
+
 	const most = Math.max(0, ...switches.map(node => node.hosts.length));
 	const full = switches.filter(node => !most || 4 * node.hosts.length > most);
 
