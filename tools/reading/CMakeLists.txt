@@ -2,4 +2,4 @@
 hwcnt_part(tool_reading SOURCES by.c cc_settings.c exposition.c listing.c netdevs.c reading.c
     saved.c scope.c workloads.c
   USES libhwcnt tool_common
-  LIBRARIES PkgConfig::JSON)
+  LIBRARIES PkgConfig::JSON ${UNISTRING})

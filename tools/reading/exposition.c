@@ -1,4 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <ctype.h>
+#include <unistr.h>
+
 #include "exposition.h"
 
 static void write_name(const struct metric *metric, FILE *out)
@@ -33,6 +36,19 @@ void write_heading(struct metric *metric, FILE *out)
 	fprintf(out, " %s\n", metric->type);
 }
 
+/* One byte that is not UTF-8 would have the whole text refused. Returns the bytes taken. */
+static int write_non_ascii(const char *text, FILE *out)
+{
+	int length = u8_strmblen((const uint8_t *)text);
+
+	if (length < 0) {
+		fprintf(out, "\\\\x%02x", (unsigned char)*text);
+		return 1;
+	}
+	fwrite_unlocked(text, 1, length, out);
+	return length;
+}
+
 void write_label(const char *prefix, const char *text, FILE *out)
 {
 	fputs_unlocked(prefix, out);
@@ -41,6 +57,10 @@ void write_label(const char *prefix, const char *text, FILE *out)
 		if (*text != '\n' && control_length(text)) {
 			fprintf(out, "\\\\x%02x", (unsigned char)text[control_length(text) - 1]);
 			text += control_length(text) - 1;
+			continue;
+		}
+		if (!isascii(*text)) {
+			text += write_non_ascii(text, out) - 1;
 			continue;
 		}
 		if (*text == '\\' || *text == '"' || *text == '\n')
