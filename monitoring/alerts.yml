@@ -172,3 +172,28 @@ groups:
         labels: {severity: info}
         annotations:
           summary: "Counters of the fabric that count nothing until they are reset: {{ $value }}"
+
+  # For "hwcnt probe --output". One alert for each finding, however many links or hosts it names.
+  # A run has tested its suspects already, so these do not wait.
+  - name: hwcnt-probe
+    rules:
+      - alert: ProbeCritical
+        expr: group by (job, instance, place, kind, cause) (hwcnt_probe_finding{level="critical"})
+        labels: {severity: critical}
+        annotations:
+          summary: &probed "{{ $labels.place }} has {{ $labels.kind }}. Likely cause: {{ $labels.cause }}"
+      - alert: ProbeWarning
+        expr: group by (job, instance, place, kind, cause) (hwcnt_probe_finding{level="warning"})
+        labels: {severity: warning}
+        annotations:
+          summary: *probed
+      - alert: ProbeHealthUnknown
+        expr: hwcnt_probe_health == 3
+        labels: {severity: warning}
+        annotations:
+          summary: "The last probing from {{ $labels.instance }} cannot tell whether the fabric is healthy"
+      - alert: ProbeStale
+        expr: time() - hwcnt_probe_timestamp_seconds > 25 * 3600
+        labels: {severity: warning}
+        annotations:
+          summary: "No probing from {{ $labels.instance }} has finished for more than a day"

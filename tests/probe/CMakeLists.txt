@@ -8,4 +8,8 @@ target_link_libraries(test_inference PRIVATE test_clos PkgConfig::CMOCKA)
 add_test(NAME probe.inference COMMAND test_inference)
 
 add_executable(simulate_probe simulate_probe.c)
-target_link_libraries(simulate_probe PRIVATE test_clos)
+target_link_libraries(simulate_probe PRIVATE test_clos tool_probe_report tool_probe_report_headers
+  tool_common tool_common_headers tool_config tool_health tool_page tool_reading)
+add_python_test(probe.page test_page test_metrics)
+set_property(TEST probe.page APPEND PROPERTY
+  ENVIRONMENT SIMULATE_PROBE=$<TARGET_FILE:simulate_probe>)

@@ -146,9 +146,9 @@ class Export(PromtoolTest):
             exported.add(f"hwcnt_{definition['name']}_total")
         # Nor has a tree any workload.
         exported |= {name.replace("hwcnt_", "hwcnt_workload_") for name in exported}
-        # Those of a fabric are tested on a simulated one.
+        # Those of a sweep and of probes are tested on simulated fabrics.
         for file in (TOP / "monitoring").glob("*.*"):
-            asked = set(re.findall(r"hwcnt_(?!fabric_)\w+\b(?!\.\+)", file.read_text()))
+            asked = set(re.findall(r"hwcnt_(?!fabric_|probe_)\w+\b(?!\.\+)", file.read_text()))
             self.assertEqual(asked - exported, set())
 
         panels = json.loads((TOP / "monitoring/dashboard.json").read_text())["panels"]

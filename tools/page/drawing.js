@@ -47,7 +47,7 @@ function layOut(rows, width) {
 		row.bottom = bottom;
 		top = bottom + DRAWING.gap;
 	}
-	return top - DRAWING.gap;
+	return rows[0]?.bottom ?? 0;
 }
 
 function cablePath({ ends }) {

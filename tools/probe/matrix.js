@@ -3,7 +3,7 @@
 
 const MATRIX = { side: 768, largestCell: 28, line: 12, letters: 24 };
 const SHADES = [
-	{ look: 'lost-none', text: 'none lost', has: share => share === 0 },
+	{ look: 'lost-least', text: 'under 0.02% lost', has: share => share < 0.0002 },
 	{ look: 'lost-few', text: 'under 0.5%', has: share => share < 0.005 },
 	{ look: 'lost-some', text: 'under 5%', has: share => share < 0.05 },
 	{ look: 'lost-many', text: '5% or more', has: share => share < 1 },
