@@ -60,6 +60,7 @@ if(HWCNT_EXPORTER)
 endif()
 pkg_check_modules(CURSES REQUIRED IMPORTED_TARGET ncursesw)
 pkg_check_modules(INI REQUIRED IMPORTED_TARGET inih)
+pkg_check_modules(NETTLE REQUIRED IMPORTED_TARGET nettle>=3.5)
 find_library(UNISTRING unistring REQUIRED)
 pkg_check_modules(SMARTCOLS REQUIRED IMPORTED_TARGET smartcols)
 

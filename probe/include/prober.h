@@ -53,7 +53,7 @@ struct prober_port {
 /* A selected port that cannot probe. */
 struct prober_skip {
 	char device[64];
-	uint32_t number; /* 0 for the whole device */
+	uint32_t number;
 	char reason[128]; /* such as "it is down" */
 };
 

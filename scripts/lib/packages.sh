@@ -5,7 +5,7 @@
 build_packages=(cmake gcc libc6-dev libibverbs-dev libpcap-dev ninja-build pkg-config
 	libibmad-dev libibumad-dev libjson-c-dev libsmartcols-dev uthash-dev zlib1g-dev
 	libinih-dev libmicrohttpd-dev libncurses-dev libnl-3-dev librdmacm-dev libunistring-dev
-	libarchive-dev libcrypt-dev libgnutls28-dev libnl-genl-3-dev libnl-route-3-dev)
+	libarchive-dev libcrypt-dev libgnutls28-dev libnl-genl-3-dev libnl-route-3-dev nettle-dev)
 # Kbuild needs only libelf, but that package's name differs between the releases.
 module_packages=(gcc-12 kmod libelf-dev make xz-utils)
 arm64_packages=(gcc-aarch64-linux-gnu)
