@@ -104,8 +104,6 @@ static int await_event(int fd)
 {
 	int ends[2], error;
 
-	if (fcntl(fd, F_GETFL) & O_NONBLOCK)
-		return EAGAIN;
 	if (pipe2(ends, O_CLOEXEC))
 		return errno;
 	pthread_cleanup_push(close_pipe, ends);
@@ -115,18 +113,44 @@ static int await_event(int fd)
 }
 
 /* Programs spin on a channel, so an empty one is left to the kernel. */
-static int get_event(int fd, const struct cm_request *request)
+static int take_event(int fd, const struct cm_request *request)
 {
-	for (;;) {
-		struct pollfd channel = { .fd = fd, .events = POLLIN };
-		int error = poll(&channel, 1, 0) ? ask(request) : EAGAIN;
+	struct pollfd channel = { .fd = fd, .events = POLLIN };
 
-		if (error != EAGAIN)
-			return error;
+	return poll(&channel, 1, 0) ? ask(request) : EAGAIN;
+}
+
+static void close_file(void *fd)
+{
+	syscall(SYS_close, *(int *)fd);
+}
+
+static int wait_and_take_event(int fd, const struct cm_request *request)
+{
+	int error;
+
+	while ((error = take_event(fd, request)) == EAGAIN) {
 		error = await_event(fd);
 		if (error)
-			return error;
+			break;
 	}
+	return error;
+}
+
+/* As in the kernel, a call that waits keeps its channel open, though another thread closes it. */
+static int get_event(int fd, const struct cm_request *request)
+{
+	int flags = fcntl(fd, F_GETFL), held, error;
+
+	if (flags >= 0 && flags & O_NONBLOCK)
+		return take_event(fd, request);
+	held = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+	if (held < 0)
+		return errno;
+	pthread_cleanup_push(close_file, &held);
+	error = wait_and_take_event(held, request);
+	pthread_cleanup_pop(true);
+	return error;
 }
 
 static int execute(int fd, struct cm_request *request, const u8 *bytes, size_t size)
