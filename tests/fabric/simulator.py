@@ -116,7 +116,9 @@ class Simulator:
 
     def rewire(self, *lines):
         """Like console(), and waits for the subnet manager to route around the change."""
-        sweeps = self._read("opensm.log").count("SUBNET UP")
         self.console(*lines)
-        self.manager.send_signal(signal.SIGHUP)
-        self._await("opensm.log", "SUBNET UP", sweeps + 1)
+        # The first sweep to end may have begun before the change.
+        for _ in range(2):
+            sweeps = self._read("opensm.log").count("SUBNET UP")
+            self.manager.send_signal(signal.SIGHUP)
+            self._await("opensm.log", "SUBNET UP", sweeps + 1)

@@ -56,6 +56,7 @@ test_memlock()
 	ip link add name near up type veth peer name far
 	ip link set far up
 	add_card
+	modprobe ib_uverbs
 	chmod a+rw /dev/infiniband/uverbs*
 
 	assert_match "$(findings_with_holder 18515 65536 '')" \
