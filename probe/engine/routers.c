@@ -106,7 +106,10 @@ struct sighting {
 	uint32_t address;
 };
 
-/* Answers to one port all leave a router the same way, so two addresses mean inbound ones. */
+/*
+ * Answers to one port all leave a router the same way, so two addresses mean inbound ones. At the
+ * top of a path, they leave by the link that the trace came in by, so any two addresses do.
+ */
 static void find_inbound(const struct survey *survey, struct routers *routers,
 			 const uint32_t *order, struct sighting *sightings)
 {
@@ -116,15 +119,18 @@ static void find_inbound(const struct survey *survey, struct routers *routers,
 		const struct flow *flow = &survey->flows[order[i]];
 
 		for (unsigned int hop = 1; hop < flow->traced_hops; hop++) {
+			bool is_top = hop > 1 && 2 * hop + 1 == flow->traced_hops;
 			uint32_t address = flow->answers[hop], router;
+			struct sighting *last;
 
 			if (address == NONE)
 				continue;
 			router = node_of_address(routers, address);
-			if (sightings[router].sender == flow->id.from + 1 &&
-			    sightings[router].address != address)
+			last = &sightings[router];
+			if (last->sender && last->address != address &&
+			    (is_top || last->sender == flow->id.from + 1))
 				routers->is_inbound[router] = true;
-			sightings[router] = (struct sighting){ flow->id.from + 1, address };
+			*last = (struct sighting){ flow->id.from + 1, address };
 		}
 	}
 }

@@ -103,6 +103,15 @@ static void test_a_sound_fabric_is_covered_and_quiet(void **state)
 	with_each_fabric(check_sound);
 }
 
+/* Few of its flows stay inside a pod, and only those show a spine from both sides. */
+static void test_a_large_fabric_has_each_link_once(void **state)
+{
+	struct clos clos = { .pods = 16, .leaves = 8, .spines = 4, .cores = 2, .hosts = 4 };
+
+	clos.answers = CLOS_INBOUND_ADDRESS;
+	check_sound(&clos);
+}
+
 static void check_lossy_link(struct clos *clos)
 {
 	static const double losses[] = { 0.01, 0.05, 0.5, 1 };
@@ -349,6 +358,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(test_a_sound_fabric_is_covered_and_quiet),
+		cmocka_unit_test(test_a_large_fabric_has_each_link_once),
 		cmocka_unit_test(test_a_lossy_link_is_named_with_its_direction),
 		cmocka_unit_test(test_a_link_that_drops_one_size_or_one_class),
 		cmocka_unit_test(test_a_lossy_switch_is_one_finding),
