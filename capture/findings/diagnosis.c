@@ -77,8 +77,8 @@ static void add_notes(struct verdict *verdict, const struct census *census)
 			    some_connections(census->not_ecn_capable, census->connections).chars);
 }
 
-int diagnose(const struct evidence *evidence, const struct hwcnt_policy *policy,
-	     struct diagnosis *diagnosis)
+int diagnose_captures(const struct evidence *evidence, const struct hwcnt_policy *policy,
+		      struct diagnosis *diagnosis)
 {
 	struct verdict verdict = { evidence, policy, hwcnt_findings_new(policy, MAX_FINDINGS), 0 };
 	struct connection connection;

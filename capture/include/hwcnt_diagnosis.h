@@ -49,7 +49,7 @@ struct diagnosis {
 };
 
 /* @policy may be NULL. Returns 0 or -ENOMEM. */
-int diagnose(const struct evidence *evidence, const struct hwcnt_policy *policy,
-	     struct diagnosis *diagnosis);
+int diagnose_captures(const struct evidence *evidence, const struct hwcnt_policy *policy,
+		      struct diagnosis *diagnosis);
 
 #endif

@@ -95,7 +95,7 @@ static void settle(struct replay *replay, bool is_last)
 		result->checked_icrc = false;
 	}
 	hwcnt_findings_free(result->diagnosis.findings);
-	check(diagnose(&result->evidence, replay->policy, &result->diagnosis));
+	check(diagnose_captures(&result->evidence, replay->policy, &result->diagnosis));
 }
 
 static void print_report(const struct replay *replay)
