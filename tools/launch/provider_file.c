@@ -7,7 +7,7 @@
 #include "provider_file.h"
 
 /* It lies beside the command, whether that is installed or in its build directory. */
-void find_provider_file(const char *name, char found[PATH_MAX])
+void find_private_file(const char *name, const char *origin, char found[PATH_MAX])
 {
 	static const char *const directories[] = { "../lib", HWCNT_LIBDIR_FROM_BINDIR };
 	char self[PATH_MAX], path[2 * PATH_MAX];
@@ -21,7 +21,11 @@ void find_provider_file(const char *name, char found[PATH_MAX])
 		if (realpath(path, found))
 			return;
 	}
-	errx(EXIT_FAILURE,
-	     "%s is missing; it comes with the package hwcnt-provider, or a build with rdma-core 39 or later",
-	     path);
+	errx(EXIT_FAILURE, "%s is missing; it comes with %s", path, origin);
+}
+
+void find_provider_file(const char *name, char found[PATH_MAX])
+{
+	find_private_file(name, "the package hwcnt-provider, or a build with rdma-core 39 or later",
+			  found);
 }

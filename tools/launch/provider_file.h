@@ -7,5 +7,7 @@
 
 /* Exits if @name is not there. */
 void find_provider_file(const char *name, char found[PATH_MAX]);
+/* The same for any file of that directory. @origin is what installs it. */
+void find_private_file(const char *name, const char *origin, char found[PATH_MAX]);
 
 #endif

@@ -64,11 +64,15 @@ static void on_frame(void *unused, const struct frame *frame, const char *prefix
 char *agent_receive(size_t *size)
 {
 	char *message;
-	int character;
+	int character, last = EOF;
 
 	agent.lines.on_frame = on_frame;
-	while (!agent.message && (character = getchar()) != EOF)
-		lines_feed(&agent.lines, &(char){ (char)character }, 1);
+	while (!agent.message && (character = getchar_unlocked()) != EOF) {
+		/* Most of the input is the empty lines that fill its blocks. */
+		if (character != '\n' || last != '\n')
+			lines_feed(&agent.lines, &(char){ (char)character }, 1);
+		last = character;
+	}
 	message = agent.message;
 	agent.message = NULL;
 	*size = agent.message_size;
@@ -163,12 +167,17 @@ static size_t decode_words(const char *digits)
 	return count - 1;
 }
 
+bool agent_is_wanted(int argc, char **argv)
+{
+	return argc == 2 && !strncmp(argv[1], AGENT_OPTION, strlen(AGENT_OPTION));
+}
+
 char **agent_start(int *argc, char **argv)
 {
 	pthread_t watcher;
 	size_t count;
 
-	if (*argc != 2 || strncmp(argv[1], AGENT_OPTION, strlen(AGENT_OPTION)) != 0)
+	if (!agent_is_wanted(*argc, argv))
 		return NULL;
 	count = decode_words(argv[1] + strlen(AGENT_OPTION));
 	if (count < 2)

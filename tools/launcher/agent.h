@@ -3,11 +3,14 @@
 #ifndef HWCNT_AGENT_H
 #define HWCNT_AGENT_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
+/* Whether @argv, a subcommand's, is as launcher_start() makes it. */
+bool agent_is_wanted(int argc, char **argv);
 /*
- * Returns NULL unless @argv, a subcommand's, is as launcher_start() makes it. Otherwise the agent
- * joins, and the result is argv[0] with the launch's arguments, which @argc then counts.
+ * Returns NULL unless it is so. Otherwise the agent joins, and the result is argv[0] with the
+ * launch's arguments, which @argc then counts.
  *
  * From then on the process ends when nobody reads its output. If it exits with a failure, its
  * last line on stderr becomes the reason that launcher_explain() gives.

@@ -16,6 +16,7 @@ struct launch {
 	/* Each host runs "hwcnt SUBCOMMAND --agent=WORD", and gets @arguments from agent_start().
 	 */
 	const char *subcommand;
+	const char *program; /* for the shell, in place of "hwcnt". May be NULL */
 	const char *const *arguments; /* ended by NULL */
 	/* An agent ends itself after so long, even if it is cut off from this host. */
 	uint64_t lifetime_ns;

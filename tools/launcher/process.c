@@ -54,7 +54,8 @@ static char *make_script(const struct launch *launch)
 	/* After a pasted newline, hwcnt would be a command of its own, and run here. */
 	for (size = strlen(rest); size && strchr(" \t\r\n", rest[size - 1]);)
 		size--;
-	fprintf(stream, "%.*s hwcnt %s " AGENT_OPTION, (int)size, rest, launch->subcommand);
+	fprintf(stream, "%.*s %s %s " AGENT_OPTION, (int)size, rest, launch->program ?: "hwcnt",
+		launch->subcommand);
 	write_argument(HWCNT_VERSION, stream);
 	write_argument(text_format("%" PRIu64, launch->lifetime_ns).chars, stream);
 	for (const char *const *argument = launch->arguments; *argument; argument++)
