@@ -2,3 +2,4 @@
 hwcnt_part(probe PUBLIC_HEADERS include)
 add_subdirectory(engine)
 add_subdirectory(prober)
+add_subdirectory(exchange)

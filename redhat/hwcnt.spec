@@ -139,6 +139,8 @@ dkms remove -m %{name} -v %{version} --all --rpm_safe_upgrade || :
 %{_datadir}/bash-completion/completions/hwcnt
 %{_datadir}/hwcnt/
 %{_docdir}/hwcnt/
+%dir %{_libdir}/hwcnt
+%{_libdir}/hwcnt/hwcnt-probe
 %{_mandir}/man[157]/hwcnt.*
 %{_presetdir}/50-hwcnt.preset
 %{_udevrulesdir}/91-hwcnt.rules
@@ -158,7 +160,10 @@ dkms remove -m %{name} -v %{version} --all --rpm_safe_upgrade || :
 %files provider
 %license COPYING.md
 %config(noreplace) %{_sysconfdir}/libibverbs.d/hwcnt.driver
-%{_libdir}/hwcnt/
+%dir %{_libdir}/hwcnt
+%{_libdir}/hwcnt/*.so
+%{_libdir}/hwcnt/hwcnt-flow
+%{_libdir}/hwcnt/hwcnt-server
 %{_libdir}/libhwcntdv.so.1*
 %{_libdir}/libibverbs/libhwcnt-rdmav*.so
 

@@ -101,10 +101,10 @@ _hwcnt()
 	--from:*) wanted=origins ;;
 	--by:*) wanted=kinds ;;
 	--fault:*) wanted=faults ;;
-	--seed:* | --launch:*) wanted=nothing ;;
+	--seed:* | --launch:* | --tclass:* | --gid-index:*) wanted=nothing ;;
 	--sysfs:* | --pcap:* | --write:* | -o:* | --output:*) wanted=files ;;
 	--since:* | --store:* | --config:* | --svg:*) wanted=files ;;
-	--topology:* | --html:* | --node-name-map:* | --mkey-file:*) wanted=files ;;
+	--topology:* | --html:* | --node-name-map:* | --names:* | --mkey-file:*) wanted=files ;;
 	--tls-*:*:export | --password-file:*) wanted=files ;;
 	*:cc) wanted=cc ;;
 	help:*:help) wanted=commands ;;
@@ -114,7 +114,7 @@ _hwcnt()
 	*:-*:*) wanted=options ;;
 	*:fabric) wanted=options ;;
 	*:explain) wanted=names ;;
-	*:show | *:check | *:watch | *:top | *:sample | *:optional) wanted=devices ;;
+	*:show | *:check | *:probe | *:watch | *:top | *:sample | *:optional) wanted=devices ;;
 	*) wanted=files ;;
 	esac
 	if ((COMP_CWORD == 1)); then

@@ -52,7 +52,7 @@
 	X(cnp_ignored, 10, "packets", 60, "Congestion notifications slowed nothing") \
 	X(other_errors, 10, "events", 60, "An error counter that has no common name grew") \
 	X(host_differs, 0, NULL, 0, "A host differs from most others with the same cards") \
-	X(host_silent, 0, NULL, 0, "A host gave no snapshot and no report") \
+	X(host_silent, 0, NULL, 0, "A host did not answer, or could not take part") \
 	X(counter_saturated, 0, NULL, 0, "An error counter is stuck at its maximum") \
 	X(unknown_counter, 0, NULL, 0, "A counter of unknown meaning grew") \
 	X(unreadable, 0, NULL, 0, "Error counters could not be read or compared") \

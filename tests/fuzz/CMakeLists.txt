@@ -41,6 +41,7 @@ add_fuzz_target(launcher_lines tool_launcher tool_launcher_headers tool_common)
 add_fuzz_target(mad test_paced)
 add_fuzz_target(module_memory hwcnt_objects lib_base_headers lib_vocabulary_headers
   lib_vendors_headers lib_model_headers lib_sources_headers)
+add_fuzz_target(probe_messages test_exchange_sides)
 add_fuzz_target(queue_pairs test_fake_pair)
 add_fuzz_target(replies hwcnt_objects lib_base_headers lib_vocabulary_headers lib_vendors_headers
   lib_model_headers lib_mad_headers lib_fabric_headers)

@@ -13,3 +13,11 @@ target_link_libraries(simulate_probe PRIVATE test_clos tool_probe_report tool_pr
 add_python_test(probe.page test_page test_metrics)
 set_property(TEST probe.page APPEND PROPERTY
   ENVIRONMENT SIMULATE_PROBE=$<TARGET_FILE:simulate_probe>)
+
+add_library(test_exchange_sides STATIC fake_prober.c)
+target_include_directories(test_exchange_sides PUBLIC .)
+target_link_libraries(test_exchange_sides PUBLIC probe_headers libhwcnt
+  PRIVATE probe_engine probe_messages probe_orders probe_serve)
+add_executable(test_exchange test_exchange.c)
+target_link_libraries(test_exchange PRIVATE test_exchange_sides PkgConfig::CMOCKA Threads::Threads)
+add_test(NAME probe.exchange COMMAND test_exchange)

@@ -15,6 +15,7 @@
 #include "fabric/commands.h"
 #include "flow/commands.h"
 #include "optional/commands.h"
+#include "probe/commands.h"
 #include "replay/commands.h"
 #include "run/commands.h"
 #include "sample/commands.h"
@@ -34,6 +35,7 @@ static const struct command commands[] = {
 	{ .summary = "Find what is wrong" },
 	{ "check", check_main, "say whether this host's ports are healthy, and if not, why" },
 	{ "fabric", fabric_main, "find the bad cables of a whole InfiniBand fabric" },
+	{ "probe", probe_main, "find the bad link of a RoCE fabric, from the hosts alone" },
 	{ "replay", replay_main, "tell which connections of a capture lost time, and why" },
 	{ "explain", explain_main, "say what a counter, a finding or an error means" },
 	{ .summary = "Watch the counters" },

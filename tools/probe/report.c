@@ -93,6 +93,9 @@ char *probe_describe_coverage(const struct probe_report *report)
 		fprintf(stream,
 			"Not judged: %zu port%s that fell silent, failed or were busy, or whose peers did.\n",
 			coverage->unjudged_ports, plural(coverage->unjudged_ports));
+	for (size_t i = 0; i < report->skip_count; i++)
+		fprintf(stream, "Skipped %s: %s.\n", report->skips[i].what,
+			report->skips[i].reason);
 	if (fclose(stream))
 		errx(EXIT_FAILURE, "out of memory");
 	return text;
@@ -178,12 +181,25 @@ static void json_add_links(json_object *document, const struct probe_result *res
 	}
 }
 
+static void json_add_skips(json_object *document, const struct probe_report *report)
+{
+	json_object *skips = json_add_array(document, "skipped");
+
+	for (size_t i = 0; i < report->skip_count; i++) {
+		json_object *skip = json_add_object(skips, NULL);
+
+		json_add_text(skip, "what", report->skips[i].what);
+		json_add_text(skip, "reason", report->skips[i].reason);
+	}
+}
+
 json_object *probe_json(const struct probe_report *report)
 {
 	json_object *document = json_verdict(report->verdict, report->summary, report->findings);
 
 	json_add_number(document, "hosts", report->host_count);
 	json_add_findings(document, report->findings);
+	json_add_skips(document, report);
 	json_add_coverage(document, report);
 	json_add_routers(document, report->result);
 	json_add_links(document, report->result);

@@ -3,7 +3,7 @@
 #ifndef HWCNT_PROBE_REPORT_H
 #define HWCNT_PROBE_REPORT_H
 
-#include <probe_result.h>
+#include <probe_hosts.h>
 
 #include "common/output.h"
 
@@ -17,14 +17,17 @@ struct probe_report {
 	size_t port_count;
 	size_t host_count; /* that were asked, the silent ones included */
 	const struct probe_options *options;
+	const struct probe_skip *skips;
+	size_t skip_count;
 };
 
 /* Sentences on what was covered and what could not be seen, each on a line. The caller frees it. */
 char *probe_describe_coverage(const struct probe_report *report);
 void probe_print_text(const struct probe_report *report);
 /*
- * What --json prints: "status", "summary", "ports", "hosts", "findings", "coverage" (the members of
- * struct probe_coverage), "routers" (name, addresses, tier) and "links" (from, to, sent, lost).
+ * What --json prints: "status", "summary", "ports", "hosts", "findings", "skipped", "coverage" (the
+ * members of struct probe_coverage), "routers" (name, addresses, tier) and "links" (from, to, sent,
+ * lost).
  */
 json_object *probe_json(const struct probe_report *report);
 
