@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <errno.h>
-#include <stddef.h>
 #include <string.h>
 #include <sys/random.h>
 #include <unistd.h>
+
+#include <hwcnt_headers.h>
+#include <hwcnt_opcode.h>
 
 #include "trace_socket.h"
 
@@ -11,23 +13,9 @@
 #include <linux/in6.h>
 
 #define ROCE_PORT 4791
-#define UD_SEND_ONLY 0x64
 #define DEFAULT_PKEY 0xffff
-
-/* In network order. */
-struct trace_payload {
-	uint8_t opcode;
-	uint8_t flags;
-	uint16_t pkey;
-	uint32_t dest_qp;
-	uint32_t psn;
-	uint32_t qkey;
-	uint32_t source_qp;
-	uint8_t nonce[8];
-	uint32_t icrc;
-};
-
-_Static_assert(sizeof(struct trace_payload) == TRACE_SIZE, "a trace has no padding");
+#define NONCE_SIZE 8
+#define ICRC_SIZE 4
 
 union address {
 	struct sockaddr any;
@@ -127,22 +115,21 @@ int trace_socket_open(const struct trace_path *path)
 
 bool trace_make_payload(const struct trace_path *path, uint8_t payload[TRACE_SIZE])
 {
-	struct trace_payload made = {
-		.opcode = UD_SEND_ONLY,
+	const struct hwcnt_headers headers = {
+		.opcode = hwcnt_opcode_find(HWCNT_ROCE_UD, HWCNT_OPERATION_SEND, HWCNT_PLACE_ONLY,
+					    false, HWCNT_EXTENSIONS),
 		.pkey = DEFAULT_PKEY,
-		.dest_qp = htonl(path->dest_qp),
-		.source_qp = htonl(path->source_qp),
+		.dest_qp = path->dest_qp,
+		.source_qp = path->source_qp,
 	};
 
-	if (getrandom(made.nonce, sizeof(made.nonce), 0) < 0)
-		return false;
-	memcpy(payload, &made, sizeof(made));
-	return true;
+	memset(payload, 0, TRACE_SIZE);
+	return getrandom(payload + hwcnt_headers_write(&headers, payload), NONCE_SIZE, 0) > 0;
 }
 
 bool quote_identifies(const struct quote *quote)
 {
-	return quote->size >= offsetof(struct trace_payload, icrc);
+	return quote->size >= TRACE_SIZE - ICRC_SIZE;
 }
 
 bool trace_socket_send(int fd, const struct trace_path *path, uint8_t ttl, uint8_t traffic_class,

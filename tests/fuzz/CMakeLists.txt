@@ -42,6 +42,9 @@ add_fuzz_target(mad test_paced)
 add_fuzz_target(module_memory hwcnt_objects lib_base_headers lib_vocabulary_headers
   lib_vendors_headers lib_model_headers lib_sources_headers)
 add_fuzz_target(probe_messages test_exchange_sides)
+foreach(name icmp probe)
+  add_fuzz_target(${name} probe_prober probe_prober_headers probe_headers libhwcnt)
+endforeach()
 add_fuzz_target(queue_pairs test_fake_pair)
 add_fuzz_target(replies hwcnt_objects lib_base_headers lib_vocabulary_headers lib_vendors_headers
   lib_model_headers lib_mad_headers lib_fabric_headers)

@@ -21,3 +21,5 @@ target_link_libraries(test_exchange_sides PUBLIC probe_headers libhwcnt
 add_executable(test_exchange test_exchange.c)
 target_link_libraries(test_exchange PRIVATE test_exchange_sides PkgConfig::CMOCKA Threads::Threads)
 add_test(NAME probe.exchange COMMAND test_exchange)
+
+add_subdirectory(prober)
