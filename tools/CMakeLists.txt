@@ -14,7 +14,7 @@ target_link_libraries(hwcnt PRIVATE tool_main ${subcommand_parts} tool_common to
   tool_config tool_store tool_health tool_fabric_options tool_launch tool_launcher tool_page hwcnt_capture capture_connections
   capture_clocks capture_findings capture_traffic hwcnt_firmware provider_layouts provider_run provider_sysfs
   instrument_area instrument_collector instrument_findings instrument_records instrument_report
-  instrument_statuses tool_probe_report probe_engine probe_messages probe_orders
+  instrument_statuses tool_probe_names tool_probe_report probe_engine probe_messages probe_orders
   libhwcnt)
 add_dependencies(hwcnt hwcnt-probe)
 if(HWCNT_PROVIDER)

@@ -34,21 +34,24 @@ static uint32_t port_of(const struct round *round, size_t index, bool is_sender)
 	return is_sender ? flow->from : flow->to;
 }
 
-static struct grouping group(struct cluster *cluster, const struct round *round, bool is_sender)
+/* Returns false if memory runs out. */
+static bool group(struct cluster *cluster, struct round *round, bool is_sender)
 {
+	struct grouping *grouping = is_sender ? &round->by_sender : &round->by_receiver;
 	size_t ports = cluster->probers.port_count;
 	size_t *starts = cluster_allocate(cluster, ports, sizeof(*starts));
 	uint32_t *indexes = cluster_allocate(cluster, round->count, sizeof(*indexes));
 
-	if (starts && indexes) {
-		for (size_t i = 0; i < round->count; i++)
-			starts[port_of(round, i, is_sender)]++;
-		for (size_t port = 0; port < ports; port++)
-			starts[port + 1] += starts[port];
-		for (size_t i = round->count; i--;)
-			indexes[--starts[port_of(round, i, is_sender)]] = i;
-	}
-	return (struct grouping){ starts, indexes };
+	*grouping = (struct grouping){ starts, indexes };
+	if (!starts || !indexes)
+		return false;
+	for (size_t i = 0; i < round->count; i++)
+		starts[port_of(round, i, is_sender)]++;
+	for (size_t port = 0; port < ports; port++)
+		starts[port + 1] += starts[port];
+	for (size_t i = round->count; i--;)
+		indexes[--starts[port_of(round, i, is_sender)]] = i;
+	return true;
 }
 
 static int finish_round(const struct cluster *cluster, struct round *round)
@@ -171,9 +174,7 @@ int send_on_hosts(struct probers *probers, struct probe_burst *bursts, size_t co
 	struct cluster *cluster = CONTAINER_OF(probers, struct cluster, probers);
 	struct round round = { .bursts = bursts, .count = count };
 
-	round.by_sender = group(cluster, &round, true);
-	round.by_receiver = group(cluster, &round, false);
-	if (cluster->is_out_of_memory)
+	if (!group(cluster, &round, true) || !group(cluster, &round, false))
 		return finish_round(cluster, &round);
 	give_order(cluster, MESSAGE_SEND, &round, duration_ns);
 	cluster_collect(cluster, MESSAGE_SEND, duration_ns + PROBER_MOST_OVERTIME_NS, NULL, NULL);
@@ -203,8 +204,7 @@ int trace_on_hosts(struct probers *probers, struct probe_trace *traces, size_t c
 	struct cluster *cluster = CONTAINER_OF(probers, struct cluster, probers);
 	struct round round = { .traces = traces, .count = count };
 
-	round.by_sender = group(cluster, &round, true);
-	if (cluster->is_out_of_memory)
+	if (!group(cluster, &round, true))
 		return finish_round(cluster, &round);
 	give_order(cluster, MESSAGE_TRACE, &round, duration_ns);
 	cluster_collect(cluster, MESSAGE_TRACE, duration_ns + PROBER_MOST_OVERTIME_NS, read_routers,

@@ -23,3 +23,8 @@ target_link_libraries(test_exchange PRIVATE test_exchange_sides PkgConfig::CMOCK
 add_test(NAME probe.exchange COMMAND test_exchange)
 
 add_subdirectory(prober)
+
+add_executable(print_names print_names.c)
+target_link_libraries(print_names PRIVATE tool_probe_names tool_probe_names_headers tool_common)
+add_python_test(probe.options test_options)
+set_property(TEST probe.options APPEND PROPERTY ENVIRONMENT PRINT_NAMES=$<TARGET_FILE:print_names>)

@@ -5,7 +5,10 @@ hwcnt_part(tool_probe_report SOURCES html.c matrix.c metrics.c report.c
   LIBRARIES PkgConfig::JSON)
 hwcnt_embed(tool_probe_report matrix.js html.js)
 
-hwcnt_part(tool_probe SOURCES launch.c names.c options.c probe.c
+hwcnt_part(tool_probe_names SOURCES names.c USES hwcnt_util tool_common
+  LIBRARIES PkgConfig::JSON)
+
+hwcnt_part(tool_probe SOURCES launch.c options.c probe.c
   USES hwcnt_util libhwcnt probe tool_common tool_health tool_launch tool_launcher tool_reading
   LIBRARIES PkgConfig::JSON)
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* hwcnt probe: finds the bad link of a RoCE fabric, from the hosts alone. */
 #include <err.h>
+#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -40,6 +41,19 @@ static char **list_hosts(const struct probe_request *request, size_t *count)
 	for (*count = 0; hosts[*count];)
 		++*count;
 	return hosts;
+}
+
+/* A slip in a path should show at once, and not after the probing. */
+static void require_writable(const char *option, const char *path)
+{
+	char *copy;
+
+	if (!path || !access(path, F_OK))
+		return;
+	copy = must(strdup(path));
+	if (access(dirname(copy), W_OK))
+		err(EXIT_USAGE, "%s %s", option, text_printable(path).chars);
+	free(copy);
 }
 
 /* The caller frees it. */
@@ -122,6 +136,8 @@ int probe_main(int argc, char **argv)
 		become_agent(argv);
 	verdict_expect();
 	request = probe_parse(&reading, argc, argv, false);
+	require_writable("--html", request.html);
+	require_writable("--output", request.output);
 	/* The names of interfaces are for each host to look up. */
 	for (int i = optind; i < argc; i++)
 		reading_select_device(&reading, argv[i]);

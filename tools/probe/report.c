@@ -7,15 +7,6 @@
 #include "health/verdict.h"
 #include "report.h"
 
-static size_t count_infiniband_ports(const struct probe_report *report)
-{
-	size_t count = 0;
-
-	for (size_t i = 0; i < report->port_count; i++)
-		count += report->ports[i].is_infiniband;
-	return count;
-}
-
 static bool is_loss_visible(double least_loss)
 {
 	return least_loss > 0 && least_loss < 1;
@@ -31,9 +22,9 @@ static void describe_probes(const struct probe_report *report, FILE *stream)
 	const struct probe_coverage *coverage = &report->result->coverage;
 
 	fprintf(stream, "Covered %zu port%s", coverage->ports, plural(coverage->ports));
-	if (coverage->routers)
-		fprintf(stream, ", %zu router%s and %zu one-way link%s between routers,",
-			coverage->routers, plural(coverage->routers), coverage->links,
+	/* Not the routers: one that answers from many addresses may count as several. */
+	if (coverage->links)
+		fprintf(stream, " and %zu one-way link%s between routers", coverage->links,
 			plural(coverage->links));
 	fprintf(stream, " with %" PRIu64 " probe%s in traffic classes %u and %u.\n",
 		coverage->probes, plural(coverage->probes), report->options->job_class,
@@ -55,8 +46,12 @@ static void describe_probes(const struct probe_report *report, FILE *stream)
 static void describe_paths(const struct probe_report *report, FILE *stream)
 {
 	const struct probe_coverage *coverage = &report->result->coverage;
-	size_t infiniband = count_infiniband_ports(report);
+	size_t infiniband = 0, hidden = 0;
 
+	for (size_t i = 0; i < report->port_count; i++) {
+		infiniband += report->ports[i].is_infiniband;
+		hidden += !report->ports[i].is_infiniband && !report->ports[i].is_traceable;
+	}
 	if (coverage->is_sprayed)
 		fputs("The fabric sprays a flow over many paths, so no link between routers is named.\n",
 		      stream);
@@ -65,8 +60,12 @@ static void describe_paths(const struct probe_report *report, FILE *stream)
 		      stream);
 	if (coverage->untraced_ports && infiniband < report->port_count)
 		fprintf(stream,
-			"The paths of %zu port%s are not known, so their loss is placed on no link between routers.\n",
+			"No router was traced from %zu port%s, so their loss is placed on no link between routers.\n",
 			coverage->untraced_ports, plural(coverage->untraced_ports));
+	if (hidden)
+		fprintf(stream,
+			"The driver of %zu port%s does not let the UDP source port be known, which a trace needs.\n",
+			hidden, plural(hidden));
 	if (infiniband)
 		fputs("On InfiniBand only reach and loss between hosts are judged; 'hwcnt fabric' names the cable.\n",
 		      stream);
