@@ -76,8 +76,15 @@ class Probe(ClusterTest):
         status, ports, findings = self.probe("srun --overlap -w {}", "--timeout", "10s")
         self.assertEqual((status, ports, list(findings)), (1, 3, [("host_silent", "gpu3")]))
 
-    def agents_with_ports(self):
-        """A third thread shows that an agent has got as far as its ports."""
+    def test_a_launcher_that_stops_taking_input(self):
+        """Its pipe is full from the start, as if earlier orders waited there."""
+        launcher = f"dd if=/dev/zero of=/dev/stdin oflag=nonblock; sleep 1000 | {CLUSH}"
+        status, ports, findings = self.probe(launcher, "--timeout", "10s")
+        self.assertEqual((status, ports), (1, 0))
+        self.assertIn("the launcher stopped taking input", findings[("host_silent", *HOSTS)])
+
+    def started_agents(self):
+        """The shell that becomes one has a single thread."""
         try:
             return sum(len(list(Path(f"/proc/{pid}/task").iterdir())) >= 3 for pid in self.tasks())
         except OSError:
@@ -88,6 +95,6 @@ class Probe(ClusterTest):
             with self.subTest(number):
                 with subprocess.Popen(self.command(CLUSH, "--time", "3600s"), env=self.environment,
                                       cwd=self.root, start_new_session=True) as process:
-                    wait_for(lambda: self.agents_with_ports() == len(HOSTS))
+                    wait_for(lambda: self.started_agents() == len(HOSTS))
                     os.killpg(process.pid, number)
                 wait_for(lambda: not self.tasks())

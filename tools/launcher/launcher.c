@@ -321,6 +321,12 @@ bool launcher_wait(struct launcher *launcher, uint64_t deadline_ns, struct launc
 	return true;
 }
 
+static bool is_input_stalled(const struct launcher *launcher)
+{
+	return launcher->process.streams[STDIN_FILENO] >= 0 &&
+	       launcher->input_sent < launcher->input_size;
+}
+
 char *launcher_explain(const struct launcher *launcher, size_t host)
 {
 	const struct host *known = &launcher->hosts[host];
@@ -331,6 +337,9 @@ char *launcher_explain(const struct launcher *launcher, size_t host)
 		return must(strdup(known->failure));
 	if (known->agent && launcher->output_end_ns)
 		what = "started hwcnt, which ended without an answer";
+	else if (known->agent && is_input_stalled(launcher))
+		return must(strdup("may be sound, but the launcher stopped taking input, as srun "
+				   "does when any one host stops reading it"));
 	else if (known->agent)
 		return must(strdup("started hwcnt, which did not answer in time"));
 	else if (launcher->output_end_ns)

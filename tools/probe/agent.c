@@ -119,8 +119,10 @@ int main(int argc, char **argv)
 	argv = agent_start(&argc, argv);
 	if (!argv)
 		errx(EXIT_USAGE, "this program is only for 'hwcnt probe' to start");
-	prober = open_prober(argc, argv);
+	/* First, since srun holds up every host's input for one that does not read, as in a driver.
+	 */
 	uplink = open_uplink();
+	prober = open_prober(argc, argv);
 	error = probe_serve(prober, &uplink);
 	prober_close(prober);
 	if (error == -ENOMSG)
