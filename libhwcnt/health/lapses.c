@@ -34,23 +34,18 @@ static void remember(struct lapses *lapses, kind_set wanted, uint64_t time_ns)
 	}
 }
 
-int lapses_advance(struct lapses *lapses, const struct hwcnt_policy *policy,
+int lapses_advance(struct lapses *lapses, struct hwcnt_findings *findings,
 		   const struct hwcnt_snapshot *previous, const struct hwcnt_snapshot *snapshot)
 {
 	/* The first snapshot precedes the time in question, and a boot's may precede its set-up. */
 	bool is_settled = previous && !has_rebooted(previous, snapshot);
-	struct hwcnt_findings *findings;
-	int error;
 
+	hwcnt_findings_free(lapses->latest);
+	lapses->latest = findings;
 	if (!lapses->seen)
 		lapses->seen = hwcnt_findings_new(NULL, 0);
 	if (!lapses->seen)
 		return -ENOMEM;
-	error = hwcnt_check(policy, lapses->best, NULL, snapshot, HWCNT_CHECK_SELECTION, &findings);
-	if (error)
-		return error;
-	hwcnt_findings_free(lapses->latest);
-	lapses->latest = findings;
 	remember(lapses, is_settled ? OF_STATE : OF_HEAT, snapshot->time_ns);
 	if (lapses->seen->out_of_memory)
 		return -ENOMEM;

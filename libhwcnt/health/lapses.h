@@ -12,8 +12,11 @@ struct lapses {
 	struct hwcnt_findings *latest; /* of the last snapshot */
 };
 
-/* @previous is NULL for the first snapshot. Returns 0 or a negative errno. */
-int lapses_advance(struct lapses *lapses, const struct hwcnt_policy *policy,
+/*
+ * Takes over @findings, which are of @snapshot against @lapses->best. @previous is NULL for the
+ * first snapshot. Returns 0 or a negative errno.
+ */
+int lapses_advance(struct lapses *lapses, struct hwcnt_findings *findings,
 		   const struct hwcnt_snapshot *previous, const struct hwcnt_snapshot *snapshot);
 /* Adds a warning for each that the last snapshot lacks, unless @findings tell of it already. */
 void lapses_report(const struct lapses *lapses, struct hwcnt_findings *findings);

@@ -34,6 +34,8 @@ void hwcnt_period_free(struct hwcnt_period *period)
 static int advance(struct hwcnt_period *period, const struct hwcnt_snapshot *snapshot)
 {
 	const struct hwcnt_snapshot *latest = period->last ? period->last : period->first;
+	struct lapses *lapses = &period->tracks.lapses;
+	struct hwcnt_findings *findings;
 	int error;
 
 	if (snapshot->is_sweep)
@@ -43,7 +45,10 @@ static int advance(struct hwcnt_period *period, const struct hwcnt_snapshot *sna
 		return -EINVAL;
 	if (latest && latest->time_ns > snapshot->time_ns)
 		return -ERANGE;
-	error = lapses_advance(&period->tracks.lapses, period->policy, latest, snapshot);
+	error = hwcnt_check(period->policy, lapses->best, NULL, snapshot, HWCNT_CHECK_SELECTION,
+			    &findings);
+	if (!error)
+		error = lapses_advance(lapses, findings, latest, snapshot);
 	if (error)
 		return error;
 	return tracks_advance(&period->tracks, period->policy, snapshot);
