@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "aer.h"
+#include "aer_counts.h"
 #include "model/diff.h"
 #include "model/identity.h"
 #include "phrase.h"
@@ -15,46 +16,6 @@ static const struct diagnosis bad_link = {
 	KIND_pcie_errors, "host",
 	"Look for AER in the kernel's log. Reseat the card and its riser, or try another slot."
 };
-
-struct errors {
-	uint64_t correctable, nonfatal, fatal;
-};
-
-static uint64_t excess(uint64_t a, uint64_t b)
-{
-	return a > b ? a - b : 0;
-}
-
-/* Without those that software causes, as when it looks for functions that do not exist. */
-static struct errors errors_in(const struct setup *setup, unsigned int row)
-{
-	return (struct errors){ excess(setup_count(setup, ATTRIBUTE_aer_correctable, row),
-				       setup_count(setup, ATTRIBUTE_aer_advisory, row)),
-				excess(setup_count(setup, ATTRIBUTE_aer_nonfatal, row),
-				       setup_count(setup, ATTRIBUTE_aer_unsupported, row)),
-				setup_count(setup, ATTRIBUTE_aer_fatal, row) };
-}
-
-static bool have_fallen(const struct errors *before, const struct errors *now)
-{
-	return now->correctable < before->correctable || now->nonfatal < before->nonfatal ||
-	       now->fatal < before->fatal;
-}
-
-bool aer_has_fallen(const struct hwcnt_device *earlier, const struct hwcnt_device *device)
-{
-	for (unsigned int row = 0; row < setup_rows(&device->setup, GROUP_aer); row++) {
-		const char *address = setup_text(&device->setup, ATTRIBUTE_aer_address, row) ?: "";
-		unsigned int old_row =
-			setup_find_row(&earlier->setup, ATTRIBUTE_aer_address, address);
-		const struct errors before = errors_in(&earlier->setup, old_row);
-		const struct errors now = errors_in(&device->setup, row);
-
-		if (old_row != NO_ROW && have_fallen(&before, &now))
-			return true;
-	}
-	return false;
-}
 
 /* One function's errors. */
 struct evidence {

@@ -7,6 +7,5 @@
 
 void judge_aer(const struct host_check *check, const struct subject *subject,
 	       const struct hwcnt_device *device, const struct judged *earlier);
-bool aer_has_fallen(const struct hwcnt_device *earlier, const struct hwcnt_device *device);
 
 #endif

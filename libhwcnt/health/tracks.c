@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "tracks.h"
-#include "aer.h"
+#include "aer_counts.h"
 #include "counts.h"
 #include "model/diff.h"
 #include "model/identity.h"
