@@ -49,7 +49,9 @@ static struct probe_result *judge(struct survey *survey, const struct paths *pat
 	const struct judging judging = { survey, paths, diagnosis, &picture, findings };
 
 	diagnose(survey, paths, 1, diagnosis);
-	if (!has_failed(survey) && picture_make(survey, paths, diagnosis->needed_score, &picture)) {
+	/* With too few probes to judge any port, several faults can look like one elsewhere. */
+	if (!has_failed(survey) && picture_make(survey, paths, diagnosis->needed_score, &picture) &&
+	    picture.result->coverage.ports) {
 		judge_loss(&judging);
 		judge_reach(&judging);
 		judge_uplinks(&judging);

@@ -229,7 +229,8 @@ static int send_bursts(struct probers *probers, struct probe_burst *bursts, size
 	if (clos->busy_host)
 		clos->states[clos->busy_host] = PROBE_PORT_BUSY;
 	for (size_t i = 0; i < count; i++)
-		send_burst(clos, &bursts[i]);
+		if (!clos->stalls_after || clos->packets[bursts[i].flow.from] < clos->stalls_after)
+			send_burst(clos, &bursts[i]);
 	clos->simulation_ns += cpu_ns() - start;
 	return 0;
 }

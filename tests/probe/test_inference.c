@@ -286,6 +286,16 @@ static void test_a_busy_or_silent_host_is_not_blamed_on_the_network(void **state
 	assert_int_equal(result->coverage.unjudged_ports, 1);
 }
 
+static void test_too_few_probes_blame_nothing(void **state)
+{
+	struct clos clos = small;
+
+	clos.stalls_after = 90;
+	clos_add_loss(&clos, uplink_of(&clos), 0.9);
+	probe(&clos, 0);
+	assert_int_equal(result->coverage.ports, 0);
+}
+
 static void test_spraying_claims_less(void **state)
 {
 	struct clos clos = two_tiers, sound = two_tiers;
@@ -371,6 +381,7 @@ int main(void)
 		cmocka_unit_test(test_a_host_that_is_cut_off),
 		cmocka_unit_test(test_leaves_with_no_route_between_them),
 		cmocka_unit_test(test_a_busy_or_silent_host_is_not_blamed_on_the_network),
+		cmocka_unit_test(test_too_few_probes_blame_nothing),
 		cmocka_unit_test(test_spraying_claims_less),
 		cmocka_unit_test(test_silent_routers_claim_less),
 		cmocka_unit_test(test_routers_that_limit_their_answers),
