@@ -74,6 +74,10 @@ add_guest_test(uplink_newest FULL COMMAND ${here}/uplink/start newest)
 add_guest_test(instrument_6.1 COMMAND ${here}/instrument/start 6.1)
 add_guest_test(instrument_newest FULL COMMAND ${here}/instrument/start newest)
 
+add_guest_test(probe_6.1 COMMAND ${here}/probe/start 6.1 "^quick/|/test_srun")
+add_guest_test(probe_all_6.1 FULL COMMAND ${here}/probe/start 6.1)
+add_guest_test(probe_all_newest FULL COMMAND ${here}/probe/start newest)
+
 set(start_setup env HWCNT_SHARED_DATA=${HWCNT_SHARED_DATA} ${here}/setup/start)
 add_guest_test(setup_newest COMMAND ${start_setup} newest)
 add_guest_test(setup_6.1 FULL COMMAND ${start_setup} 6.1)

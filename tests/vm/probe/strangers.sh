@@ -1,0 +1,31 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+# shellcheck shell=bash source-path=SCRIPTDIR
+# Packets that are not the run's own probes change no count.
+
+. "${BASH_SOURCE[0]%/*}/lib.sh"
+
+# No real probe reaches gpu1, so any that is counted was forged.
+test_forged_probes_do_not_count()
+{
+	local -A counters
+
+	start_clos leaves=3 hosts=1
+	drop leaf1 gpu1
+	ip netns exec leaf1 python3 "$here/forge.py" to-gpu1 10.0.0.1 >forger &
+	wait_for file_has forger ready
+	probe
+
+	read_counters counters rxe1
+	((counters[rcvd_pkts] >= 20)) || fail "Soft-RoCE took only ${counters[rcvd_pkts]} forgeries"
+	expect '[.links[] | select(.to | test("rxe1"))] | length > 0 and all(.sent > 0 and .lost == .sent)'
+}
+
+# If a copy counted, more would arrive than were sent.
+test_duplicates_hide_no_loss()
+{
+	start_clos leaves=3 hosts=1
+	impair spine1 leaf3 loss 30%
+	impair leaf3 gpu3 duplicate 100%
+	probe
+	expect_findings 2 'packets_lost spine1>leaf3'
+}
