@@ -11,7 +11,7 @@ module_packages=(gcc-12 kmod libelf-dev make xz-utils)
 arm64_packages=(gcc-aarch64-linux-gnu)
 # What any guest runs, and what the host needs besides to boot one.
 guest_packages=(busybox-static ibverbs-providers ibverbs-utils iproute2)
-vm_packages=("${guest_packages[@]}" cpio qemu-system-x86 zstd)
+vm_packages=("${guest_packages[@]}" cpio procps qemu-system-x86 zstd)
 test_packages=(chromium clang git ibverbs-providers ibverbs-utils iproute2 libcmocka-dev lz4 pandoc
 	openssl prometheus prometheus-node-exporter python3 python3-pyverbs tcpdump tmux tshark
 	ucx-utils valgrind zstd ibsim-utils infiniband-diags libumad2sim0 systemd
