@@ -12,6 +12,12 @@
 /* After the C library's headers, so that it leaves out what they define. */
 #include <linux/in6.h>
 
+/* Older kernels' headers leave these out too, though the C library lacks them. */
+#ifndef IPV6_FLOWLABEL_MGR
+#define IPV6_FLOWLABEL_MGR 32
+#define IPV6_FLOWINFO_SEND 33
+#endif
+
 #define ROCE_PORT 4791
 #define DEFAULT_PKEY 0xffff
 #define NONCE_SIZE 8

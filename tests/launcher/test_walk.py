@@ -22,6 +22,7 @@ class Walk(ClusterTest):
         for rail in range(2):
             host.add_card(f"mlx5_{rail}", rail, layer="Ethernet")
             gids(host, f"mlx5_{rail}", (LINK_LOCAL, f"10.1.{rail}.{number}"))
+            host.interface(f"eth_mlx5_{rail}", mtu=4200)
         kept = self.run_here(self.program, "show", "--keep", "--sysfs", name, "--store", f"{name}/kept")
         self.assertEqual(kept.returncode, 0, kept.stderr)
         return host
