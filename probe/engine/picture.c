@@ -200,6 +200,7 @@ struct traffic {
 	uint64_t sent;
 	uint64_t addressed;
 	uint32_t rail_members; /* of the rail that this port is the first of */
+	bool has_doubtful_pair; /* that has lost all of its few probes */
 };
 
 static void count_ports(struct survey *survey, const struct paths *paths, struct picture *picture,
@@ -211,12 +212,16 @@ static void count_ports(struct survey *survey, const struct paths *paths, struct
 	for (size_t i = 0; i < result->pair_count; i++) {
 		traffic[result->pairs[i].from].sent += result->pairs[i].sent;
 		traffic[result->pairs[i].to].addressed += result->pairs[i].sent;
+		if (!survey->pairs[i].has_arrived && result->pairs[i].sent &&
+		    result->pairs[i].sent < FEWEST_PROBES_OF_DEAD_PAIR)
+			traffic[result->pairs[i].from].has_doubtful_pair = true;
 	}
 	for (size_t port = 0; port < survey->probers->port_count; port++)
 		traffic[survey->rails[port]].rail_members++;
 	for (size_t port = 0; port < survey->probers->port_count; port++) {
 		picture->is_judged[port] = traffic[port].sent >= FEWEST_PROBES_TO_JUDGE &&
-					   traffic[port].addressed >= FEWEST_PROBES_TO_JUDGE;
+					   traffic[port].addressed >= FEWEST_PROBES_TO_JUDGE &&
+					   !traffic[port].has_doubtful_pair;
 		if (picture->is_judged[port])
 			coverage->ports++;
 		else if (traffic[survey->rails[port]].rail_members == 1)

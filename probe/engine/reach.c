@@ -6,9 +6,6 @@
 #include "tracing.h"
 #include "verdicts.h"
 
-/* With fewer valid probes, a pair may only have been unlucky. */
-#define FEWEST_PROBES 16
-
 static const char cut_off_advice[] =
 	"Run 'hwcnt check' on those hosts: look at the link, the GID's address, its route and the "
 	"VLAN of the switch port.";
@@ -61,7 +58,7 @@ static void find_dead_pairs(struct reaching *reaching)
 		const struct flow *flow = &survey->flows[i];
 
 		if (!survey->pairs[flow->pair].has_arrived &&
-		    pairs[flow->pair].sent >= FEWEST_PROBES && is_dead(flow) &&
+		    pairs[flow->pair].sent >= FEWEST_PROBES_OF_DEAD_PAIR && is_dead(flow) &&
 		    !ends_at_fault(reaching->judging, flow))
 			reaching->is_dead[flow->pair] = true;
 	}

@@ -12,6 +12,8 @@
 #define TRACING_PERCENT 30
 #define COVERING_PERCENT 35
 #define SUSPECTS_PERCENT 25
+/* Beyond the time, and only where ports fall far behind the default rate. */
+#define DOUBTFUL_PERCENT 25
 /* Of the score that a finding needs. */
 #define SUSPECT_SHARE 0.4
 
@@ -40,6 +42,7 @@ static void measure(struct survey *survey, const struct paths *paths, struct dia
 	diagnosis_free(diagnosis);
 	send_round(survey, weights, part_of_time(survey, SUSPECTS_PERCENT));
 	free(weights);
+	send_to_doubtful_pairs(survey, part_of_time(survey, DOUBTFUL_PERCENT));
 }
 
 static struct probe_result *judge(struct survey *survey, const struct paths *paths,

@@ -82,6 +82,29 @@ void send_first_probes(struct survey *survey, uint64_t duration_ns)
 	finish_round(survey, &round, duration_ns);
 }
 
+void send_to_doubtful_pairs(struct survey *survey, uint64_t duration_ns)
+{
+	uint64_t *sent = allocate(survey, survey->pair_count, sizeof(*sent));
+	struct round round;
+
+	if (start_round(survey, &round) && sent) {
+		for (size_t i = 0; i < survey->flow_count; i++) {
+			const struct flow *flow = &survey->flows[i];
+
+			sent[flow->pair] += flow->sent[PROBE_SMALL] + flow->sent[PROBE_LARGE];
+		}
+		for (uint32_t i = 0; i < survey->flow_count; i++) {
+			const struct flow *flow = &survey->flows[i];
+
+			if (!survey->pairs[flow->pair].has_arrived && sent[flow->pair] &&
+			    sent[flow->pair] < FEWEST_PROBES_OF_DEAD_PAIR && can_send(survey, flow))
+				add_burst(survey, &round, i, FEWEST_PROBES_OF_DEAD_PAIR / 2, 0);
+		}
+	}
+	finish_round(survey, &round, duration_ns);
+	free(sent);
+}
+
 struct share {
 	double weight;
 	uint32_t flows;

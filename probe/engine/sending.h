@@ -10,5 +10,7 @@
 void send_first_probes(struct survey *survey, uint64_t duration_ns);
 /* Shares each port's packets out among its flows, by @weights. */
 void send_round(struct survey *survey, const float *weights, uint64_t duration_ns);
+/* To pairs that have lost all their probes, if slow ports have sent too few of those to be sure. */
+void send_to_doubtful_pairs(struct survey *survey, uint64_t duration_ns);
 
 #endif

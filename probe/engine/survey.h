@@ -90,6 +90,9 @@ static inline uint64_t flow_lost(const struct flow *flow)
 	       flow->lost[PROBE_OTHER_CLASS];
 }
 
+/* With fewer valid probes in the job's class, a pair may only have been unlucky. */
+#define FEWEST_PROBES_OF_DEAD_PAIR 16
+
 static inline bool is_dead(const struct flow *flow)
 {
 	return flow_sent(flow) && flow_lost(flow) == flow_sent(flow);

@@ -217,6 +217,26 @@ static void send_burst(struct clos *clos, struct probe_burst *burst)
 		clos->watch(clos->argument, burst, path, length);
 }
 
+/* A slow port sends the same share of each burst. */
+static void cut_short(struct clos *clos, struct probe_burst *bursts, size_t count, double most)
+{
+	double *planned = calloc(clos->probers.port_count, sizeof(*planned));
+
+	if (!planned)
+		abort();
+	for (size_t i = 0; i < count; i++)
+		for (int kind = 0; kind < PROBE_KINDS; kind++)
+			planned[bursts[i].flow.from] += bursts[i].planned[kind];
+	for (size_t i = 0; i < count; i++) {
+		double share = most / planned[bursts[i].flow.from];
+
+		for (int kind = 0; share < 1 && kind < PROBE_KINDS; kind++)
+			bursts[i].planned[kind] =
+				(uint32_t)(bursts[i].planned[kind] * share + uniform(clos));
+	}
+	free(planned);
+}
+
 static int send_bursts(struct probers *probers, struct probe_burst *bursts, size_t count,
 		       uint64_t duration_ns)
 {
@@ -228,6 +248,8 @@ static int send_bursts(struct probers *probers, struct probe_burst *bursts, size
 		clos->states[clos->dying_host] = PROBE_PORT_SILENT;
 	if (clos->busy_host)
 		clos->states[clos->busy_host] = PROBE_PORT_BUSY;
+	if (clos->slow_rate)
+		cut_short(clos, bursts, count, clos->slow_rate * 1e-9 * (double)duration_ns);
 	for (size_t i = 0; i < count; i++)
 		if (!clos->stalls_after || clos->packets[bursts[i].flow.from] < clos->stalls_after)
 			send_burst(clos, &bursts[i]);

@@ -54,6 +54,7 @@ struct clos {
 	struct clos_link apart; /* the first leaf has no route to the second, or to any */
 	uint32_t busy_host;
 	uint32_t dying_host; /* it falls silent after the first rounds */
+	uint32_t slow_rate; /* the packets a second that a port really manages, or 0 for all */
 	uint32_t stalls_after; /* each port sends only so many probes, or 0 */
 
 	/* If not NULL, it sees each burst with its path. */

@@ -286,6 +286,18 @@ static void test_a_busy_or_silent_host_is_not_blamed_on_the_network(void **state
 	assert_int_equal(result->coverage.unjudged_ports, 1);
 }
 
+static void test_slow_hosts_still_show_a_leaf_that_is_cut_off(void **state)
+{
+	struct clos clos = small;
+
+	clos.slow_rate = 20;
+	clos.apart = (struct clos_link){ clos_leaf(&clos, 1), CLOS_ANY, 0 };
+	assert_string_equal(probe(&clos, 1)->kind, "unreachable");
+	assert_int_equal(result->coverage.ports, clos_host_count(&clos));
+	for (size_t i = 0; i < result->pair_count; i++)
+		assert_true(result->pairs[i].sent >= 16);
+}
+
 static void test_too_few_probes_blame_nothing(void **state)
 {
 	struct clos clos = small;
@@ -381,6 +393,7 @@ int main(void)
 		cmocka_unit_test(test_a_host_that_is_cut_off),
 		cmocka_unit_test(test_leaves_with_no_route_between_them),
 		cmocka_unit_test(test_a_busy_or_silent_host_is_not_blamed_on_the_network),
+		cmocka_unit_test(test_slow_hosts_still_show_a_leaf_that_is_cut_off),
 		cmocka_unit_test(test_too_few_probes_blame_nothing),
 		cmocka_unit_test(test_spraying_claims_less),
 		cmocka_unit_test(test_silent_routers_claim_less),

@@ -102,7 +102,7 @@ test_a_host_that_dies_is_no_loss()
 {
 	start_clos leaves=2
 	count_arrivals
-	launch "$clush" --time 6s --timeout 20s &
+	launch "$each_host" --time 6s &
 	wait_for probes_have_arrived
 	kill -KILL "$(</run/gpu3.pid)"
 	wait $!
@@ -113,7 +113,7 @@ test_a_host_that_hangs_is_no_loss()
 {
 	start_clos leaves=2
 	count_arrivals
-	launch "$clush" --time 6s --timeout 20s &
+	launch "$clush" --time 6s &
 	wait_for probes_have_arrived
 	kill -STOP "$(</run/gpu3.pid)"
 	wait $!
@@ -126,7 +126,7 @@ test_a_host_that_pauses_is_no_loss()
 
 	start_clos leaves=2
 	count_arrivals
-	launch "$clush" --rate 2000 &
+	launch "$each_host" --rate 2000 &
 	command=$!
 	wait_for probes_have_arrived
 	while [[ ! -e probe.status ]] && kill -STOP "$(</run/gpu3.pid)"; do
