@@ -17,7 +17,7 @@ test_forged_probes_do_not_count()
 
 	read_counters counters rxe1
 	((counters[rcvd_pkts] >= 20)) || fail "Soft-RoCE took only ${counters[rcvd_pkts]} forgeries"
-	expect '[.links[] | select(.to | test("rxe1"))] | length > 0 and all(.sent > 0 and .lost == .sent)'
+	expect '[.findings[] | [.kind, .device]] == [["unreachable", "rxe1"]]'
 }
 
 # If a copy counted, more would arrive than were sent.
