@@ -78,7 +78,7 @@ class Probe(ClusterTest):
 
     def test_a_launcher_that_stops_taking_input(self):
         """Its pipe is full from the start, as if earlier orders waited there."""
-        launcher = f"dd if=/dev/zero of=/dev/stdin oflag=nonblock; sleep 1000 | {CLUSH}"
+        launcher = f"dd if=/dev/zero oflag=nonblock >/dev/stdin; sleep 1000 | {CLUSH}"
         status, ports, findings = self.probe(launcher, "--timeout", "10s")
         self.assertEqual((status, ports), (1, 0))
         self.assertIn("the launcher stopped taking input", findings[("host_silent", *HOSTS)])
