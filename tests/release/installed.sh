@@ -71,6 +71,13 @@ check_all()
 	hwcnt doctor
 	count_traffic
 
+	[[ $(systemctl is-enabled hwcnt-keep.timer) == enabled ]]
+	systemctl start hwcnt-keep
+	hwcnt check --since 1h first >verdict || :
+	cat verdict
+	grep -q '^OK' verdict
+	echo "the timer's unit keeps a snapshot"
+
 	systemctl start hwcnt-export
 	wait_for curl -fsSo metrics http://127.0.0.1:9877/metrics
 	grep 'hwcnt_port_info{device="first"' metrics
