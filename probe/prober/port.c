@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <errno.h>
+#include <ifaddrs.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -9,6 +10,7 @@
 
 /* A Q_Key with this bit needs privilege. */
 #define CONTROLLED_QKEY 0x80000000u
+#define SOFT_ROCE_VENDOR_ID 0xffffff
 
 bool port_fail(struct port *port, const char *format, ...)
 {
@@ -73,6 +75,35 @@ static enum gid_rank rank_gid(const struct ibv_gid_entry *entry)
 	return IN6_IS_ADDR_V4MAPPED(&address) ? GID_IPV4 : GID_IPV6;
 }
 
+static bool is_address(const struct sockaddr *candidate, const struct in6_addr *address)
+{
+	const struct sockaddr_in6 *ipv6 = (const void *)candidate;
+	const struct sockaddr_in *ipv4 = (const void *)candidate;
+
+	if (candidate->sa_family == AF_INET6)
+		return IN6_ARE_ADDR_EQUAL(&ipv6->sin6_addr, address);
+	return candidate->sa_family == AF_INET && IN6_IS_ADDR_V4MAPPED(address) &&
+	       ipv4->sin_addr.s_addr == address->s6_addr32[3];
+}
+
+/* A device that network namespaces share lists the GIDs of them all. */
+static bool is_of_other_namespace(const struct ibv_gid_entry *entry)
+{
+	struct in6_addr address = address_of(entry);
+	struct ifaddrs *all;
+	bool is_here = false;
+
+	/* The embedded device has 127.0.0.1 also where the loopback interface is down. */
+	if (IN6_IS_ADDR_V4MAPPED(&address) && address.s6_addr[12] == IN_LOOPBACKNET)
+		return false;
+	if (getifaddrs(&all))
+		return false;
+	for (const struct ifaddrs *each = all; each; each = each->ifa_next)
+		is_here |= each->ifa_addr && is_address(each->ifa_addr, &address);
+	freeifaddrs(all);
+	return !is_here;
+}
+
 static void take_gid(struct port *port, const struct ibv_gid_entry *entry)
 {
 	port->info.address.gid = address_of(entry);
@@ -99,7 +130,7 @@ static bool choose_gid(struct port *port, int count)
 
 	for (int index = 0; index < count && best != GID_IPV4; index++) {
 		if (ibv_query_gid_ex(port->context, port->info.number, index, &entry, 0) ||
-		    rank_gid(&entry) <= best)
+		    rank_gid(&entry) <= best || is_of_other_namespace(&entry))
 			continue;
 		best = rank_gid(&entry);
 		take_gid(port, &entry);
@@ -107,6 +138,17 @@ static bool choose_gid(struct port *port, int count)
 	if (best == GID_UNUSABLE)
 		return port_fail(port, "it has no RoCE v2 GID with a routable IP address");
 	return true;
+}
+
+/* Outside the first network namespace, sysfs lacks the files that tell Soft-RoCE. */
+static void recognize_soft_roce(struct port *port)
+{
+	struct ibv_device_attr attributes;
+
+	if (port->driver->rule == SOURCE_PORT_UNKNOWN &&
+	    !ibv_query_device(port->context, &attributes) &&
+	    attributes.vendor_id == SOFT_ROCE_VENDOR_ID)
+		port->driver = probe_driver_find("rxe");
 }
 
 static bool describe(struct port *port, int gid_index)
@@ -124,6 +166,7 @@ static bool describe(struct port *port, int gid_index)
 		port->needs_grh = attributes.flags & IBV_QPF_GRH_REQUIRED;
 		return use_gid(port, 0);
 	}
+	recognize_soft_roce(port);
 	info->sources = port->driver->sources;
 	info->is_traceable = port->driver->rule != SOURCE_PORT_UNKNOWN;
 	port->needs_grh = true;

@@ -29,3 +29,12 @@ test_duplicates_hide_no_loss()
 	probe
 	expect_findings 2 'packets_lost spine1>leaf3'
 }
+
+# The devices can be opened from every namespace, but their addresses are the hosts'.
+test_the_addresses_of_another_namespace_are_not_used()
+{
+	start_clos leaves=2 hosts=1
+	count_arrivals
+	assert_fails 'no RoCE v2 GID' ip netns exec leaf1 hwcnt probe
+	assert_equal "$(arrivals probes)" 0 'probes that arrived'
+}
