@@ -309,6 +309,14 @@ static void fold(const struct judging *judging, struct account *account, struct 
 	}
 }
 
+/* A lossy switch loses its own answers too, and so also shows as an unknown router. */
+static void fold_into_switch(const struct judging *judging, const struct account *account,
+			     struct account *other)
+{
+	if (account->is_switch && is_about_links(other) && has_vaguer_link(judging, other, account))
+		other->is_folded = true;
+}
+
 static struct phrase explain_links(const struct judging *judging, const struct account *account)
 {
 	const struct ends *link = account->links;
@@ -459,6 +467,9 @@ void judge_loss(const struct judging *judging)
 		for (size_t j = 0; j < count && is_about_links(&accounts[i]); j++)
 			if (j != i && is_about_links(&accounts[j]))
 				fold(judging, &accounts[i], &accounts[j]);
+	for (size_t i = 0; i < count; i++)
+		for (size_t j = 0; j < count; j++)
+			fold_into_switch(judging, &accounts[i], &accounts[j]);
 	if (unplaced.ports)
 		add_unexplained(judging, &unplaced);
 	for (size_t i = 0; i < count; i++) {

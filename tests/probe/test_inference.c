@@ -298,6 +298,15 @@ static void test_slow_hosts_still_show_a_leaf_that_is_cut_off(void **state)
 		assert_true(result->pairs[i].sent >= 16);
 }
 
+static void test_a_lossy_switch_whose_answers_are_lost_is_one_finding(void **state)
+{
+	struct clos clos = small;
+
+	clos.lost_answers = 0.1;
+	clos_add_loss(&clos, ALL_LANES(clos_spine(&clos, 1), CLOS_ANY), 0.3);
+	assert_string_equal(probe(&clos, 1)->cause, "switch");
+}
+
 static void test_too_few_probes_blame_nothing(void **state)
 {
 	struct clos clos = small;
@@ -394,6 +403,7 @@ int main(void)
 		cmocka_unit_test(test_leaves_with_no_route_between_them),
 		cmocka_unit_test(test_a_busy_or_silent_host_is_not_blamed_on_the_network),
 		cmocka_unit_test(test_slow_hosts_still_show_a_leaf_that_is_cut_off),
+		cmocka_unit_test(test_a_lossy_switch_whose_answers_are_lost_is_one_finding),
 		cmocka_unit_test(test_too_few_probes_blame_nothing),
 		cmocka_unit_test(test_spraying_claims_less),
 		cmocka_unit_test(test_silent_routers_claim_less),

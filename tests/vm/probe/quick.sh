@@ -49,9 +49,12 @@ test_a_switch_an_uplink_and_a_host_on_ipv6()
 	local leaf
 
 	start_clos family=6 leaves=5 spines=3 hosts=1
+	# Only UDP is lost. If the spine's answers were too, a leaf's uplinks might not be counted.
 	for leaf in leaf{1..5}; do
-		impair spine1 "$leaf" loss 30%
-	done
+		echo "qdisc add dev to-$leaf clsact"
+		echo "filter add dev to-$leaf egress protocol ipv6 u32 match ip6 protocol 17 0xff" \
+			'action pass random netrand drop 3'
+	done | tc -n spine1 -batch -
 	route_over leaf2 spine1 spine2
 	impair leaf5 gpu5 loss 100%
 	impair gpu5 leaf5 loss 100%
