@@ -8,6 +8,7 @@
 
 /* The odds that chance keeps all of a run's flows off some working uplink. */
 #define ODDS_OF_MISSING 1e-4
+#define CHANCE_DEVIATIONS 5
 #define MOST_UPLINKS 1024
 
 struct leaf {
@@ -44,10 +45,15 @@ static void count_uplinks(const struct judging *judging, struct leaf *leaves)
 	table_free(&seen);
 }
 
-/* A router that gives no answer would look like a missing one. */
+/* A router that gives no answer would look like a missing one, but would have its share of flows.
+ */
 static bool is_counted(const struct leaf *leaf)
 {
-	return leaf->answered && !leaf->unanswered && leaf->uplinks < MOST_UPLINKS;
+	double share = (double)(leaf->answered + leaf->unanswered) / (leaf->uplinks + 1);
+
+	if (leaf->unanswered && leaf->unanswered > share - CHANCE_DEVIATIONS * sqrt(share))
+		return false;
+	return leaf->answered && leaf->uplinks < MOST_UPLINKS;
 }
 
 /* What more than half of the rail's other leaves have, or 0. */

@@ -238,7 +238,11 @@ static void check_missing_uplink(struct clos *clos)
 
 static void test_a_leaf_with_fewer_uplinks(void **state)
 {
+	struct clos unsure = two_tiers;
+
 	with_each_fabric(check_missing_uplink);
+	unsure.lost_answers = 0.4;
+	check_missing_uplink(&unsure);
 }
 
 static void test_a_host_that_is_cut_off(void **state)
