@@ -23,14 +23,16 @@ static size_t pool_offset(enum pool pool)
 {
 	size_t offset = HEADER_SIZE;
 
-	for (enum pool earlier = 0; earlier < pool; earlier++)
-		offset += POOL_RECORDS * record_sizes[earlier];
+	if (pool > POOL_PROCESSES)
+		offset += POOL_RECORDS * record_sizes[POOL_PROCESSES];
+	if (pool > POOL_CQS)
+		offset += POOL_RECORDS * record_sizes[POOL_CQS];
 	return offset;
 }
 
 off_t area_file_size(void)
 {
-	return (off_t)pool_offset(POOLS);
+	return (off_t)(pool_offset(POOL_QPS) + POOL_RECORDS * record_sizes[POOL_QPS]);
 }
 
 /* No descriptor stays open, since the program would see it and might close it. */

@@ -26,8 +26,8 @@ struct property {
 		     const struct terms *terms, struct property_value *value);
 	kind_set told_by; /* a host's own findings that make the difference no news */
 	bool cuts_off; /* QPs between hosts that differ in it may fail */
-	enum attribute attribute;
 	bool is_alike_in_subnet; /* so a difference there is a fault without a majority */
+	enum attribute attribute;
 };
 
 /* Returns false past the last. */

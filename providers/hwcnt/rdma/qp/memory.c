@@ -47,10 +47,10 @@ static bool copy_pieces(struct ibv_pd *pd, const struct ibv_sge *pieces, u32 cou
 		if (!memory)
 			break;
 		part = MIN(pieces[i].length - offset, size - done);
-		if (to)
-			memcpy(to + done, memory + offset, part);
-		else
+		if (from)
 			copy_end_last(memory + offset, from + done, part);
+		else if (to)
+			memcpy(to + done, memory + offset, part);
 		done += part;
 		offset = 0;
 	}
