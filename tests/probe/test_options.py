@@ -34,7 +34,8 @@ class Options(unittest.TestCase):
         for option, value in (("--tclass", "256"), ("--tclass", "-1"), ("--rate", "2k"),
                               ("--rate", "0"), ("--time", "10ms"), ("--time", "3601s"),
                               ("--gid-index", ""), ("--hosts", "gpu["), ("--names", "/nowhere"),
-                              ("--html", "/nowhere/page"), ("--output", "/nowhere/metrics")):
+                              ("--html", "/nowhere/page"), ("--output", "/nowhere/metrics"),
+                              ("--html", "/")):
             with self.subTest(option=option, value=value):
                 result = probe(option, value)
                 self.assertEqual(result.returncode, 3)

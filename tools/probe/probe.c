@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* hwcnt probe: finds the bad link of a RoCE fabric, from the hosts alone. */
 #include <err.h>
+#include <errno.h>
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "commands.h"
@@ -46,10 +48,17 @@ static char **list_hosts(const struct probe_request *request, size_t *count)
 /* A slip in a path should show at once, and not after the probing. */
 static void require_writable(const char *option, const char *path)
 {
+	struct stat status;
 	char *copy;
 
-	if (!path || !access(path, F_OK))
+	if (!path)
 		return;
+	if (!stat(path, &status)) {
+		if (S_ISDIR(status.st_mode))
+			errx(EXIT_USAGE, "%s %s: %s", option, text_printable(path).chars,
+			     strerror(EISDIR));
+		return;
+	}
 	copy = must(strdup(path));
 	if (access(dirname(copy), W_OK))
 		err(EXIT_USAGE, "%s %s", option, text_printable(path).chars);
