@@ -32,6 +32,7 @@ struct search {
 	uint16_t *faults_of_flow;
 	struct counts *open; /* of each part: its flows that cross no fault */
 	struct counts *shared; /* scratch, and otherwise zeros */
+	struct counts *shared_of_pair; /* likewise */
 	struct candidate *candidates;
 };
 
@@ -106,32 +107,74 @@ static bool speaks_against(struct counts counts, double loss, bool is_router)
 	return expected >= TELLING_LOSSES && (double)counts.lost < expected * HARDLY_ANY;
 }
 
-static bool is_flow_against(const struct search *search, uint32_t flow, double loss, bool is_router)
+static bool is_flow_against(const struct search *search, uint32_t flow, double loss,
+			    enum part_type type)
 {
+	const struct counts pair = search->shared_of_pair[search->survey->flows[flow].pair];
+
+	/* Each link carries some flows of a lossy port, so only pairs show that others are spared.
+	 */
+	if (type == PART_EVERYTHING && speaks_against(pair, loss, false))
+		return true;
 	FOR_EACH_IN(part, &search->paths->parts_of_flow, flow)
-		if (speaks_against(search->shared[*part], loss, is_router))
+		if (speaks_against(search->shared[*part], loss, type == PART_ROUTER))
 			return true;
 	return speaks_against(counts_of(search, flow), loss, false);
 }
 
 static void share_flows(struct search *search, uint32_t part, int sign)
 {
-	FOR_EACH_IN(flow, &search->paths->flows_of_part, part)
-		if (!search->faults_of_flow[*flow])
-			spread(search, search->shared, *flow, counts_of(search, *flow), sign);
+	FOR_EACH_IN(flow, &search->paths->flows_of_part, part) {
+		struct counts *pair = &search->shared_of_pair[search->survey->flows[*flow].pair];
+		const struct counts counts = counts_of(search, *flow);
+
+		if (search->faults_of_flow[*flow])
+			continue;
+		spread(search, search->shared, *flow, counts, sign);
+		pair->sent += sign * counts.sent;
+		pair->lost += sign * counts.lost;
+	}
+}
+
+static size_t count_uplinks(const struct paths *paths, uint32_t node)
+{
+	size_t count = 0;
+
+	for (const struct part *link = paths->parts; link < paths->parts + paths->part_count;
+	     link++)
+		count += link->type == PART_LINK && link->from == node &&
+			 !is_port(paths, link->to) && !has_unknown_end(paths, link);
+	return count;
+}
+
+/* If a leaf passes the flows between its own ports, the loss is on its one uplink or beyond. */
+static bool is_only_uplink_lossy(const struct search *search, uint32_t router, double loss)
+{
+	struct counts local = {};
+
+	FOR_EACH_IN(flow, &search->paths->flows_of_part, router) {
+		if (!search->faults_of_flow[*flow] &&
+		    search->survey->flows[*flow].traced_hops == 1) {
+			local.sent += counts_of(search, *flow).sent;
+			local.lost += counts_of(search, *flow).lost;
+		}
+	}
+	return speaks_against(local, loss, false) &&
+	       count_uplinks(search->paths, search->paths->parts[router].from) == 1;
 }
 
 /* One flow may have too few probes to tell, so those that share another part are pooled too. */
 static bool loses_evenly(struct search *search, uint32_t part)
 {
 	double loss = loss_of(search->open[part]);
-	bool is_router = search->paths->parts[part].type == PART_ROUTER;
+	enum part_type type = search->paths->parts[part].type;
 	uint64_t against = 0;
 
+	if (type == PART_ROUTER && is_only_uplink_lossy(search, part, loss))
+		return false;
 	share_flows(search, part, 1);
 	FOR_EACH_IN(flow, &search->paths->flows_of_part, part)
-		if (!search->faults_of_flow[*flow] &&
-		    is_flow_against(search, *flow, loss, is_router))
+		if (!search->faults_of_flow[*flow] && is_flow_against(search, *flow, loss, type))
 			against += counts_of(search, *flow).sent;
 	share_flows(search, part, -1);
 	return (double)against <= MOST_SHARE_AGAINST * (double)search->open[part].sent;
@@ -219,6 +262,48 @@ static bool fits(struct search *search, uint32_t part, bool is_partial)
 	return is_partial ? loses_partly(search, part) : loses_evenly(search, part);
 }
 
+static struct counts without(struct counts whole, struct counts part)
+{
+	return (struct counts){ whole.sent - part.sent, whole.lost - part.lost };
+}
+
+/* In a small fabric, too few probes may avoid a part to show that a slight loss is its own. */
+static uint32_t widen(struct search *search, uint32_t part)
+{
+	uint32_t everything = find_everything(search->paths);
+	double loss = loss_of(search->open[part]);
+
+	if (loss >= LEAST_LOSS_EVERYWHERE || !rank_of(search, everything) ||
+	    speaks_against(without(search->open[everything], search->open[part]), loss, false))
+		return part;
+	return loses_evenly(search, everything) ? everything : part;
+}
+
+/* A slight loss on a router or everywhere must not hide a part within it that loses far more. */
+static uint32_t narrow_down(struct search *search, uint32_t part)
+{
+	enum part_type type = search->paths->parts[part].type;
+	double best = search->needed;
+	uint32_t worst = part;
+
+	if (type != PART_ROUTER && type != PART_EVERYTHING)
+		return part;
+	share_flows(search, part, 1);
+	for (uint32_t inner = 0; inner < search->paths->part_count; inner++) {
+		const struct counts rest = without(search->open[part], search->shared[inner]);
+		double score = excess_score(search->shared[inner], loss_of(rest));
+
+		if (score > best && rest.sent >= search->shared[inner].sent) {
+			best = score;
+			worst = inner;
+		}
+	}
+	share_flows(search, part, -1);
+	if (worst == part || !rank_of(search, worst) || !loses_evenly(search, worst))
+		return part;
+	return worst;
+}
+
 /* Returns false if there is none left. */
 static bool blame_best(struct search *search, bool is_partial)
 {
@@ -231,7 +316,10 @@ static bool blame_best(struct search *search, bool is_partial)
 
 		if (!fits(search, part, is_partial))
 			continue;
-		*fault = (struct fault){ .is_other_class = search->is_other_class,
+		if (!is_partial)
+			part = narrow_down(search, widen(search, part));
+		*fault = (struct fault){ .loss_when_blamed = loss_of(search->open[part]),
+					 .is_other_class = search->is_other_class,
 					 .is_partial = is_partial };
 		if (!add_part(search, fault, part))
 			return false;
@@ -240,6 +328,48 @@ static bool blame_best(struct search *search, bool is_partial)
 		return true;
 	}
 	return false;
+}
+
+static bool crosses(const struct paths *paths, uint32_t flow, uint32_t part)
+{
+	FOR_EACH_IN(crossed, &paths->parts_of_flow, flow)
+		if (*crossed == part)
+			return true;
+	return false;
+}
+
+static bool has_most_flows_of(const struct paths *paths, uint32_t outer, uint32_t inner)
+{
+	size_t count = 0;
+
+	FOR_EACH_IN(flow, &paths->flows_of_part, inner)
+		count += crosses(paths, *flow, outer);
+	return 2 * count > list_length(&paths->flows_of_part, inner);
+}
+
+/* Counts the later faults that have most flows of @fault by @change. Returns their loss. */
+static double count_outer_faults(struct search *search, const struct fault *fault, int change)
+{
+	const struct fault *end = search->diagnosis->faults + search->diagnosis->fault_count;
+	double loss = 0;
+
+	for (const struct fault *later = fault + 1; later < end; later++) {
+		if (later->is_partial ||
+		    !has_most_flows_of(search->paths, later->parts[0], fault->parts[0]))
+			continue;
+		count_with_unsure(search, later->parts[0], change);
+		loss += later->loss_when_blamed;
+	}
+	return loss;
+}
+
+static bool is_nested(struct search *search, const struct fault *fault)
+{
+	double around = count_outer_faults(search, fault, -1);
+	double score = excess_score(search->open[fault->parts[0]], around);
+
+	count_outer_faults(search, fault, 1);
+	return score >= search->needed;
 }
 
 /* A later fault may explain most of what an earlier one was blamed for. */
@@ -253,8 +383,11 @@ static void drop_needless(struct search *search)
 
 		take_back(search, fault->parts[0]);
 		if (score_of(search->open[fault->parts[0]]) < search->needed) {
-			free(fault->parts);
-			continue;
+			fault->is_nested = is_nested(search, fault);
+			if (!fault->is_nested) {
+				free(fault->parts);
+				continue;
+			}
 		}
 		set_aside(search, fault->parts[0]);
 		diagnosis->faults[kept++] = *fault;
@@ -293,6 +426,43 @@ static struct counts count_sure_flows(const struct search *search, uint32_t part
 	return score_of(sure) >= search->needed ? sure : search->open[part];
 }
 
+/* Whatever its traces have missed, a flow's ports and their leaves are known. */
+static bool may_cross(const struct search *search, uint32_t index, uint32_t part)
+{
+	const struct paths *paths = search->paths;
+	const struct routers *routers = &paths->routers;
+	const struct flow *flow = &search->survey->flows[index];
+	const struct part *link = &paths->parts[part];
+
+	if (crosses(paths, index, part))
+		return true;
+	if (has_sure_path(paths, index) || is_port(paths, link->from))
+		return false;
+	if (is_port(paths, link->to))
+		return link->to == flow->id.to;
+	if (link->from < routers->first_address &&
+	    link->from != router_at(search->survey, routers, flow, 0))
+		return false;
+	return link->to >= routers->first_address ||
+	       link->to == router_at(search->survey, routers, flow, flow->traced_hops - 1);
+}
+
+/* Whether flows of @best that cannot cross @part hold a finding's worth of its loss. */
+static bool leaves_loss(const struct search *search, uint32_t best, uint32_t part)
+{
+	struct counts rest = {};
+
+	if (search->paths->parts[part].type != PART_LINK)
+		return false;
+	FOR_EACH_IN(flow, &search->paths->flows_of_part, best) {
+		if (!search->faults_of_flow[*flow] && !may_cross(search, *flow, part)) {
+			rest.sent += counts_of(search, *flow).sent;
+			rest.lost += counts_of(search, *flow).lost;
+		}
+	}
+	return score_of(rest) >= search->needed;
+}
+
 /* An alternative has a score as good, from the same lost probes. */
 static void add_alternatives(struct search *search, struct fault *fault)
 {
@@ -305,13 +475,16 @@ static void add_alternatives(struct search *search, struct fault *fault)
 	for (uint32_t part = 0; part < paths->part_count; part++)
 		if (part != best && 2 * search->shared[part].lost > counts.lost &&
 		    is_like(&paths->parts[best], &paths->parts[part]) &&
-		    score_of(search->open[part]) >= score - AMBIGUOUS_SCORE)
+		    score_of(search->open[part]) >= score - AMBIGUOUS_SCORE &&
+		    !leaves_loss(search, best, part))
 			add_part(search, fault, part);
 	share_flows(search, best, -1);
 }
 
 static void describe(struct search *search, struct fault *fault)
 {
+	if (fault->is_nested)
+		count_outer_faults(search, fault, -1);
 	take_back(search, fault->parts[0]);
 	add_alternatives(search, fault);
 	FOR_EACH_IN(index, &search->paths->flows_of_part, fault->parts[0]) {
@@ -326,6 +499,8 @@ static void describe(struct search *search, struct fault *fault)
 		}
 	}
 	set_aside(search, fault->parts[0]);
+	if (fault->is_nested)
+		count_outer_faults(search, fault, 1);
 }
 
 /* The flows of the faults that are known already stay aside. */
@@ -358,6 +533,7 @@ void diagnose(struct survey *survey, const struct paths *paths, double share,
 		.faults_of_flow = allocate(survey, survey->flow_count, sizeof(uint16_t)),
 		.open = allocate(survey, paths->part_count, sizeof(struct counts)),
 		.shared = allocate(survey, paths->part_count, sizeof(struct counts)),
+		.shared_of_pair = allocate(survey, survey->pair_count, sizeof(struct counts)),
 		.candidates = allocate(survey, paths->part_count, sizeof(struct candidate)),
 	};
 
@@ -376,6 +552,7 @@ void diagnose(struct survey *survey, const struct paths *paths, double share,
 		search_class(&search, true);
 	}
 	free(search.candidates);
+	free(search.shared_of_pair);
 	free(search.shared);
 	free(search.open);
 	free(search.faults_of_flow);

@@ -14,6 +14,8 @@ struct fault {
 	uint32_t *parts; /* the likeliest, and then those that the probes cannot tell from it */
 	size_t part_count;
 	struct counts counts[PROBE_KINDS]; /* of the flows that cross no other fault */
+	double loss_when_blamed; /* of the flows that crossed no earlier fault */
+	bool is_nested; /* its flows cross a later fault too, which loses far less */
 	bool is_other_class; /* the job's class showed nothing */
 	bool is_partial; /* only some of the flows that cross it lose */
 };

@@ -4,6 +4,7 @@
 #include "likelihood.h"
 
 #define MARGIN 9
+#define LEAST_EXCESS 3
 /* Standard deviations, for 95%. */
 #define DEVIATIONS 1.645
 
@@ -17,6 +18,15 @@ double score_of(struct counts counts)
 	if (counts.lost < counts.sent)
 		score += (double)(counts.sent - counts.lost) * log((1 - loss) / (1 - SOUND_LOSS));
 	return score;
+}
+
+double excess_score(struct counts counts, double usual)
+{
+	double lost = (double)counts.lost, expected = (double)counts.sent * fmax(usual, SOUND_LOSS);
+
+	if (lost <= LEAST_EXCESS * expected)
+		return 0;
+	return lost * log(lost / expected) - (lost - expected);
 }
 
 double needed_score(size_t candidates)

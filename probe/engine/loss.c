@@ -7,11 +7,11 @@
 #include "verdicts.h"
 
 #define CRITICAL_LOSS 0.01
-/* A loss on every path alike is that of a lossy fabric under load, up to this. */
-#define LEAST_LOSS_EVERYWHERE 1e-3
 /* A kind of probe is spared if it loses less than this share of the other's rate. */
 #define SPARED 0.1
 #define TELLING_LOSSES 5
+/* Paths that end in nothing at so many places are likelier one switch than as many links. */
+#define FEWEST_DEAD_ENDS_OF_SWITCH 3
 
 static const char link_advice[] =
 	"Read the CRC, FEC and discard counters at both ends of that link, and the optics' power.";
@@ -19,6 +19,8 @@ static const char own_link_advice[] =
 	"Run 'hwcnt check' on that host, and read the counters of its switch port.";
 static const char router_advice[] =
 	"Read that switch's discard counters and its log, and take it out of the routes.";
+static const char dead_switch_advice[] =
+	"Look for a switch next to these that forwards nothing, and is still in their routes.";
 static const char mtu_advice[] = "Compare the MTU at both ends of that link with the hosts'.";
 static const char class_advice[] =
 	"Compare the QoS maps, the queues and the ACLs at both ends of that link with the others'.";
@@ -32,6 +34,8 @@ struct account {
 	struct ends *links;
 	size_t link_count;
 	bool is_switch;
+	bool may_be_switch; /* or the only host's link, which then is in @links */
+	bool is_dead_switch; /* @links are all that lead to it or from it */
 	bool is_folded;
 	double loss_back; /* in the other direction of the same cable, or 0 */
 };
@@ -141,6 +145,19 @@ static void blame(const struct judging *judging, struct account *account, uint32
 	add_link(judging, account, (struct ends){ part->from, part->to, part->address });
 }
 
+/* If not, a neighbour goes by two addresses, and only seems to have a link in one direction. */
+static bool has_ways_back(const struct paths *paths, uint32_t router)
+{
+	for (size_t i = 0; i < paths->part_count; i++) {
+		const struct part *link = &paths->parts[i];
+
+		if (link->type == PART_LINK && link->from == router && !is_port(paths, link->to) &&
+		    !has_unknown_end(paths, link) && find_link(paths, link->to, router) == NONE)
+			return false;
+	}
+	return true;
+}
+
 /* A dead link returns no trace, but the same cable may have been traced the other way. */
 static uint32_t guess_far_end(const struct paths *paths, uint32_t router)
 {
@@ -156,13 +173,17 @@ static uint32_t guess_far_end(const struct paths *paths, uint32_t router)
 			return NONE;
 		found = link->from;
 	}
-	return found;
+	return has_ways_back(paths, router) ? found : NONE;
 }
 
 static void name_dead_ends(const struct judging *judging, struct account *account)
 {
 	const struct routers *routers = &judging->paths->routers;
 
+	/* A port's own link may have lost the traces, on whichever path they took. */
+	for (size_t i = 0; i < account->link_count; i++)
+		if (is_port(judging->paths, account->links[i].from))
+			return;
 	for (size_t i = 0; i < account->link_count; i++) {
 		struct ends *link = &account->links[i];
 		uint32_t far = link->to == routers->dead_end ?
@@ -217,6 +238,37 @@ static bool may_have_one_way_in(const struct judging *judging, uint32_t router)
 	return true;
 }
 
+static bool has_only_flows_of(const struct judging *judging, uint32_t router, uint32_t port)
+{
+	FOR_EACH_IN(index, &judging->paths->flows_of_part, router) {
+		const struct probe_flow *flow = &judging->survey->flows[*index].id;
+
+		if (flow->from != port && flow->to != port)
+			return false;
+	}
+	return true;
+}
+
+/* A leaf cannot be told from the cable of a port that all its flows start or end at. */
+static void blame_only_ports(const struct judging *judging, struct account *account,
+			     uint32_t router)
+{
+	const struct paths *paths = judging->paths;
+
+	for (uint32_t i = 0; i < paths->part_count; i++) {
+		const struct part *link = &paths->parts[i];
+		uint32_t back;
+
+		if (link->type != PART_LINK || link->to != paths->parts[router].from ||
+		    !is_port(paths, link->from) || !has_only_flows_of(judging, router, link->from))
+			continue;
+		blame(judging, account, i);
+		back = find_link(paths, link->to, link->from);
+		if (back != NONE)
+			blame(judging, account, back);
+	}
+}
+
 static void list_links(const struct judging *judging, struct account *account)
 {
 	const struct paths *paths = judging->paths;
@@ -228,6 +280,11 @@ static void list_links(const struct judging *judging, struct account *account)
 		name_dead_ends(judging, account);
 	}
 	if (best->type != PART_ROUTER)
+		return;
+	for (size_t i = 0; i < account->fault->part_count; i++)
+		blame_only_ports(judging, account, account->fault->parts[i]);
+	account->may_be_switch = account->link_count;
+	if (account->may_be_switch)
 		return;
 	account->is_switch = !may_have_one_way_in(judging, best->from);
 	for (uint32_t i = 0; i < paths->part_count; i++) {
@@ -257,7 +314,8 @@ static bool is_vaguer(const struct judging *judging, const struct ends *vague,
 
 static bool is_about_links(const struct account *account)
 {
-	return !account->is_folded && account->link_count && !account->is_switch;
+	return !account->is_folded && account->link_count && !account->is_switch &&
+	       !account->may_be_switch;
 }
 
 static bool has_vaguer_link(const struct judging *judging, const struct account *vague,
@@ -317,10 +375,45 @@ static void fold_into_switch(const struct judging *judging, const struct account
 		other->is_folded = true;
 }
 
+static bool is_dead_end(const struct judging *judging, const struct account *account)
+{
+	uint32_t dead_end = judging->paths->routers.dead_end;
+
+	return is_about_links(account) &&
+	       (account->links->from == dead_end || account->links->to == dead_end);
+}
+
+/* A switch that forwards nothing answers no trace, so it shows only at its neighbours. */
+static void fold_dead_ends(const struct judging *judging, struct account *accounts, size_t count)
+{
+	struct account *first = NULL;
+	size_t found = 0;
+
+	for (size_t i = 0; i < count; i++)
+		found += is_dead_end(judging, &accounts[i]);
+	for (size_t i = 0; i < count && found >= FEWEST_DEAD_ENDS_OF_SWITCH; i++) {
+		if (!is_dead_end(judging, &accounts[i]))
+			continue;
+		if (!first) {
+			first = &accounts[i];
+			first->is_dead_switch = true;
+			continue;
+		}
+		for (size_t j = 0; j < accounts[i].link_count; j++)
+			add_link(judging, first, accounts[i].links[j]);
+		accounts[i].is_folded = true;
+	}
+}
+
 static struct phrase explain_links(const struct judging *judging, const struct account *account)
 {
 	const struct ends *link = account->links;
 
+	if (account->is_dead_switch)
+		return phrase_format("; paths end like that at several routers, as around one dead "
+				     "switch");
+	if (account->may_be_switch)
+		return phrase_format("; the probes cannot tell a host's cable from its leaf here");
 	if (account->loss_back > 0)
 		return phrase_format(", and %s in the other direction",
 				     format_percent(account->loss_back).chars);
@@ -355,13 +448,16 @@ static void report_link_loss(const struct judging *judging, const struct account
 		text = phrase_format("%s%s", wording.text.chars,
 				     explain_links(judging, account).chars);
 	}
+	if (account->is_dead_switch)
+		wording.draft.advice = dead_switch_advice;
 	if (account->loss_back > 0) {
 		place = phrase_format("%s <-> %s", node_name(judging, account->links->from),
 				      node_name(judging, account->links->to));
 		wording.draft.place = place.chars;
 	}
-	if (best->type == PART_LINK &&
-	    (is_port(judging->paths, best->from) || is_port(judging->paths, best->to))) {
+	if (account->may_be_switch ||
+	    (best->type == PART_LINK &&
+	     (is_port(judging->paths, best->from) || is_port(judging->paths, best->to)))) {
 		wording.draft.cause = "unknown";
 		if (wording.draft.advice == link_advice)
 			wording.draft.advice = own_link_advice;
@@ -389,7 +485,10 @@ static void report_everywhere(const struct judging *judging, const struct fault 
 	finish_draft(&wording, fault);
 	if (wording.loss < LEAST_LOSS_EVERYWHERE || fault->is_other_class)
 		wording.draft.severity = HWCNT_NOTE;
-	report_pathless(judging, wording, "on all paths alike", judging->picture->is_judged);
+	report_pathless(judging, wording,
+			judging->diagnosis->fault_count > 1 ? "on all other paths alike" :
+							      "on all paths alike",
+			judging->picture->is_judged);
 }
 
 /* All loss that is on no known link. One hidden link would explain it, so it is one finding. */
@@ -470,6 +569,7 @@ void judge_loss(const struct judging *judging)
 	for (size_t i = 0; i < count; i++)
 		for (size_t j = 0; j < count; j++)
 			fold_into_switch(judging, &accounts[i], &accounts[j]);
+	fold_dead_ends(judging, accounts, count);
 	if (unplaced.ports)
 		add_unexplained(judging, &unplaced);
 	for (size_t i = 0; i < count; i++) {

@@ -34,6 +34,11 @@ uint32_t find_router(const struct paths *paths, uint32_t node)
 	return table_find(&paths->table, key_of(PART_ROUTER, node, NONE, NONE));
 }
 
+uint32_t find_everything(const struct paths *paths)
+{
+	return table_find(&paths->table, key_of(PART_EVERYTHING, NONE, NONE, NONE));
+}
+
 /* Returns whether it is new. */
 static bool insert(struct builder *builder, struct table *table, struct table_key key)
 {

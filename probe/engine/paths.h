@@ -52,6 +52,7 @@ bool paths_build(struct survey *survey, struct paths *paths);
 void paths_free(struct paths *paths);
 
 /* Each gives a part, or NONE if no flow crosses it. */
+uint32_t find_everything(const struct paths *paths);
 uint32_t find_router(const struct paths *paths, uint32_t node);
 uint32_t find_link(const struct paths *paths, uint32_t from, uint32_t to);
 

@@ -18,6 +18,8 @@ struct reach {
 	uint32_t peers_in;
 	uint32_t dead_out;
 	uint32_t dead_in;
+	const struct probe_link *lossy_out; /* its own links, if they are blamed */
+	const struct probe_link *lossy_in;
 };
 
 struct reaching {
@@ -49,6 +51,36 @@ static bool ends_at_fault(const struct judging *judging, const struct flow *flow
 	       judging->picture->result->links[judging->picture->links[next]].is_blamed;
 }
 
+static void find_lossy_own_links(struct reaching *reaching)
+{
+	const struct probe_result *result = reaching->judging->picture->result;
+
+	for (size_t i = 0; i < result->link_count; i++) {
+		const struct probe_link *link = &result->links[i];
+
+		if (!link->is_blamed || link->lost == link->sent)
+			continue;
+		if (link->from < reaching->port_count)
+			reaching->ports[link->from].lossy_out = link;
+		if (link->to < reaching->port_count)
+			reaching->ports[link->to].lossy_in = link;
+	}
+}
+
+static double share_passed(const struct probe_link *link)
+{
+	return link ? 1 - (double)link->lost / (double)link->sent : 1;
+}
+
+/* A port's own link that loses nearly all has its own finding. */
+static bool should_have_arrived(const struct reaching *reaching, const struct probe_pair *pair)
+{
+	double share = share_passed(reaching->ports[pair->from].lossy_out) *
+		       share_passed(reaching->ports[pair->to].lossy_in);
+
+	return share * (double)pair->sent >= FEWEST_PROBES_OF_DEAD_PAIR;
+}
+
 static void find_dead_pairs(struct reaching *reaching)
 {
 	const struct survey *survey = reaching->judging->survey;
@@ -58,7 +90,7 @@ static void find_dead_pairs(struct reaching *reaching)
 		const struct flow *flow = &survey->flows[i];
 
 		if (!survey->pairs[flow->pair].has_arrived &&
-		    pairs[flow->pair].sent >= FEWEST_PROBES_OF_DEAD_PAIR && is_dead(flow) &&
+		    should_have_arrived(reaching, &pairs[flow->pair]) && is_dead(flow) &&
 		    !ends_at_fault(reaching->judging, flow))
 			reaching->is_dead[flow->pair] = true;
 	}
@@ -217,6 +249,7 @@ void judge_reach(const struct judging *judging)
 		 *sizes = allocate(survey, ports, sizeof(*sizes));
 
 	if (!survey->out_of_memory) {
+		find_lossy_own_links(&reaching);
 		find_dead_pairs(&reaching);
 		report_cut_off(
 			&reaching, CUT_OUT | CUT_IN,

@@ -309,14 +309,14 @@ static int send_traces(struct probers *probers, struct probe_trace *traces, size
 {
 	struct clos *clos = (struct clos *)probers;
 	uint32_t *sent = calloc(probers->port_count, sizeof(*sent));
+	uint32_t rate = clos->slow_traces ? clos->slow_traces : probers->traces_per_second;
 	double start = cpu_ns();
 
 	if (!sent)
 		abort();
 	clos->elapsed_ns += duration_ns;
 	for (size_t i = 0; i < count; i++)
-		if (sent[traces[i].flow.from]++ <
-		    probers->traces_per_second * duration_ns / 1000000000)
+		if (sent[traces[i].flow.from]++ < rate * duration_ns / 1000000000)
 			send_trace(clos, &traces[i]);
 	free(sent);
 	clos->simulation_ns += cpu_ns() - start;
@@ -334,6 +334,8 @@ static void make_ports(struct clos *clos)
 	if (!clos->ports || !clos->states || !clos->names || !clos->packets)
 		abort();
 	for (uint32_t i = 0; i < count; i++) {
+		if (i < 64 && clos->absent_hosts >> i & 1)
+			clos->states[i] = PROBE_PORT_SILENT;
 		snprintf(clos->names[i], sizeof(clos->names[i]), "gpu%u", i);
 		clos->ports[i] = (struct probe_port){
 			.host = clos->names[i],

@@ -55,6 +55,8 @@ struct clos {
 	uint32_t busy_host;
 	uint32_t dying_host; /* it falls silent after the first rounds */
 	uint32_t slow_rate; /* the packets a second that a port really manages, or 0 for all */
+	uint32_t slow_traces; /* the same for its traces */
+	uint64_t absent_hosts; /* a bit for each of the first hosts that never takes part */
 	uint32_t stalls_after; /* each port sends only so many probes, or 0 */
 
 	/* If not NULL, it sees each burst with its path. */

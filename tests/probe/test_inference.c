@@ -389,6 +389,114 @@ static void test_loss_everywhere_blames_no_link(void **state)
 	assert_non_null(strstr(probe(&heavy, 1)->text, "on all paths alike"));
 }
 
+static void check_heavy_own_loss(struct clos *clos)
+{
+	static const double losses[] = { 0.9, 0.99 };
+
+	for (size_t i = 0; i < 4; i++) {
+		const struct clos_link out = { 0, clos_leaf(clos, 0), 0 }, in = { out.to, 0, 0 };
+		struct clos faulty = *clos;
+
+		clos_add_loss(&faulty, i / 2 ? in : out, losses[i % 2]);
+		expect_link(&faulty, "packets_lost", i / 2 ? in : out);
+		for (const struct hwcnt_hop *hop = hwcnt_findings_get(findings, 0)->links;
+		     hop->from; hop++)
+			assert_false(clos_node_of(hop->to) > 0 &&
+				     clos_node_of(hop->to) < clos_host_count(clos));
+	}
+}
+
+static void test_heavy_loss_on_a_hosts_link_blames_no_other_host(void **state)
+{
+	with_each_fabric(check_heavy_own_loss);
+}
+
+static void test_a_leafs_only_host_is_not_called_the_switch(void **state)
+{
+	struct clos clos = { .pods = 1, .leaves = 4, .spines = 2, .hosts = 1 };
+	const struct clos_link out = { 0, clos_leaf(&clos, 0), 0 };
+
+	clos_add_loss(&clos, out, 0.05);
+	clos_add_loss(&clos, ALL_LANES(out.to, 0), 0.05);
+	expect_link(&clos, "packets_lost", out);
+	assert_string_equal(hwcnt_findings_get(findings, 0)->cause, "unknown");
+}
+
+static void test_a_slow_run_does_not_spread_one_hosts_loss(void **state)
+{
+	struct clos clos = small;
+
+	clos.slow_rate = 200;
+	clos_add_loss(&clos, ALL_LANES(0, CLOS_ANY), 0.3);
+	clos_add_loss(&clos, ALL_LANES(CLOS_ANY, 0), 0.3);
+	expect_link(&clos, "packets_lost", (struct clos_link){ 0, clos_leaf(&clos, 0), 0 });
+}
+
+static void test_unequal_leaves_with_few_traces(void **state)
+{
+	struct clos clos = { .pods = 1, .leaves = 4, .spines = 2, .hosts = 4 };
+	struct clos sound;
+
+	clos.absent_hosts = 0xce0;
+	clos.slow_traces = 10;
+	sound = clos;
+	probe(&sound, 0);
+	clos_add_loss(&clos, uplink_of(&clos), 0.05);
+	expect_link(&clos, "packets_lost", uplink_of(&clos));
+}
+
+static void test_a_dead_spine_is_one_finding(void **state)
+{
+	struct clos clos = two_tiers;
+
+	clos_add_loss(&clos, ALL_LANES(CLOS_ANY, clos_spine(&clos, 0)), 1);
+	assert_non_null(strstr(probe(&clos, 1)->text, "one dead switch"));
+}
+
+/* With two leaves, nothing shows that a spine's two addresses are one router's. */
+static void test_a_dead_spine_does_not_blame_the_sound_one(void **state)
+{
+	struct clos clos = { .pods = 1, .leaves = 2, .spines = 2, .hosts = 3 };
+
+	clos.answers = CLOS_INBOUND_ADDRESS;
+	clos_add_loss(&clos, ALL_LANES(CLOS_ANY, clos_spine(&clos, 0)), 1);
+	probe(&clos, 2);
+	for (uint32_t i = 0; i < 4; i++)
+		assert_false(clos_is_named(
+			hwcnt_findings_get(findings, i / 2),
+			(struct clos_link){ clos_leaf(&clos, i % 2), clos_spine(&clos, 1), 0 }));
+}
+
+static void test_slight_loss_everywhere_hides_no_link(void **state)
+{
+	static const double losses[] = { 0.01, 0.2 };
+
+	for (size_t i = 0; i < 2; i++) {
+		struct clos clos = two_tiers;
+
+		clos_add_loss(&clos, ALL_LANES(CLOS_ANY, CLOS_ANY), 1.5e-4);
+		clos_add_loss(&clos, uplink_of(&clos), losses[i]);
+		expect_link(&clos, "packets_lost", uplink_of(&clos));
+	}
+}
+
+static void test_slight_loss_everywhere_blames_no_switch_of_a_small_fabric(void **state)
+{
+	struct clos clos = { .pods = 1, .leaves = 1, .spines = 1, .hosts = 16 };
+
+	clos_add_loss(&clos, ALL_LANES(CLOS_ANY, CLOS_ANY), 2.5e-4);
+	probe(&clos, 0);
+}
+
+static void test_a_lossy_only_spine_blames_no_leaf(void **state)
+{
+	struct clos clos = { .pods = 1, .leaves = 3, .spines = 1, .hosts = 2 };
+
+	clos.answers = CLOS_INBOUND_ADDRESS;
+	clos_add_loss(&clos, ALL_LANES(clos_spine(&clos, 0), CLOS_ANY), 0.05);
+	assert_string_equal(probe(&clos, 1)->cause, "unknown");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -414,6 +522,15 @@ int main(void)
 		cmocka_unit_test(test_routers_that_limit_their_answers),
 		cmocka_unit_test(test_with_no_paths_no_link_is_named),
 		cmocka_unit_test(test_loss_everywhere_blames_no_link),
+		cmocka_unit_test(test_slight_loss_everywhere_blames_no_switch_of_a_small_fabric),
+		cmocka_unit_test(test_slight_loss_everywhere_hides_no_link),
+		cmocka_unit_test(test_a_lossy_only_spine_blames_no_leaf),
+		cmocka_unit_test(test_heavy_loss_on_a_hosts_link_blames_no_other_host),
+		cmocka_unit_test(test_a_leafs_only_host_is_not_called_the_switch),
+		cmocka_unit_test(test_a_slow_run_does_not_spread_one_hosts_loss),
+		cmocka_unit_test(test_unequal_leaves_with_few_traces),
+		cmocka_unit_test(test_a_dead_spine_is_one_finding),
+		cmocka_unit_test(test_a_dead_spine_does_not_blame_the_sound_one),
 	};
 
 	random_seed();
