@@ -459,8 +459,8 @@ struct hwcnt_hop {
 struct hwcnt_finding {
 	enum hwcnt_severity severity;
 	const char *kind;
-	const char
-		*cause; /* cable, module, switch, peer, application, host or unknown */
+	/* The likeliest: cable, module, switch, peer, application, host or unknown. */
+	const char *cause;
 	const char *text; /* what was seen, with its figures, and then its consequences */
 	const char *advice;
 	const char *device;

@@ -82,7 +82,7 @@ set(start_setup env HWCNT_SHARED_DATA=${HWCNT_SHARED_DATA} ${here}/setup/start)
 add_guest_test(setup_newest COMMAND ${start_setup} newest)
 add_guest_test(setup_6.1 FULL COMMAND ${start_setup} 6.1)
 
-add_guest_test(driver_6.12 SLUB_DEBUG FZP
+add_guest_test(driver_6.12 FULL SLUB_DEBUG FZP
   COMMAND ${vm} --kernel 6.12 -- ${here}/run ${here}/driver "^links/")
 add_guest_test(lifetimes_6.12 FULL SLUB_DEBUG FZP
   COMMAND ${vm} --kernel 6.12 -- ${here}/run ${here}/driver "^lifetimes/")
