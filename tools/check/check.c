@@ -35,7 +35,7 @@ static const char usage[] =
 	"      --accept         take these devices' deliberate changes as right, and check nothing\n" STORE_USAGE
 		FAIL_ON_USAGE
 	"      --saved          judge many hosts, from their snapshots and the JSON of 'stat --verbs'\n"
-	"      --launch COMMAND judge many hosts now, with a launcher such as 'srun --overlap -w {}'\n"
+	"      --launch COMMAND judge many hosts now, with a launcher such as 'clush -w {}'\n"
 	"      --timeout TIME   how long to wait for a launched host; the default is 30s\n"
 	"      --hosts LIST     the hosts to expect, as in 'gpu[01-64]'\n"
 	"      --find TEXT      name the host and port of each address, GID or LID in TEXT\n"

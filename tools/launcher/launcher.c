@@ -213,7 +213,7 @@ struct launcher *launcher_start(const struct launch *launch)
 	struct launcher *launcher;
 
 	if (!launch->command[strspn(launch->command, " \t\r\n")])
-		errx(EXIT_USAGE, "--launch: name a launcher, such as 'srun --overlap -w {}'");
+		errx(EXIT_USAGE, "--launch: name a launcher, such as 'clush -w {}'");
 	roster = roster_create(launch->hosts, launch->host_count);
 	launcher = must(calloc(1, sizeof(*launcher)));
 	launcher->launch = *launch;

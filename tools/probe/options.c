@@ -24,7 +24,7 @@ static const char usage[] =
 	"well, 1 for a warning, 2 for something critical, and 3 if it cannot tell.\n"
 	"\n"
 	"      --hosts LIST     the hosts to probe between, as in 'gpu[01-64]'\n"
-	"      --launch COMMAND starts hwcnt on all of them at once, such as 'srun --overlap -w {}'\n"
+	"      --launch COMMAND starts hwcnt on all of them at once, such as 'clush -w {}'\n"
 	"      --timeout TIME   how long to wait for a host; the default is 30s\n"
 	"      --time TIME      how long to probe; the default is 20s\n"
 	"      --rate N         the most packets that a port sends in a second; the default is 2000\n"
