@@ -148,7 +148,7 @@ static void score(const struct clos *clos, const struct hwcnt_findings *findings
 	tally->faults += clos->fault_count;
 }
 
-/* From 64 to 1,024 hosts, with up to twice as many hosts on a leaf as it has uplinks. */
+/* From 64 to 512 hosts, with up to twice as many hosts on a leaf as it has uplinks. */
 static struct clos choose_fabric(unsigned int trial)
 {
 	struct clos clos = { .seed = trial, .background = BACKGROUND, .watch = watch };
