@@ -13,6 +13,7 @@ struct fw_work {
 	pthread_mutex_t mutex;
 	pthread_cond_t changed;
 	u64 due_ns;
+	bool has_started;
 	bool scheduled;
 	bool stopping;
 };
@@ -22,6 +23,8 @@ static void *serve(void *argument)
 	struct fw_work *work = argument;
 
 	pthread_mutex_lock(&work->mutex);
+	work->has_started = true;
+	pthread_cond_broadcast(&work->changed);
 	while (!work->stopping) {
 		if (!work->scheduled) {
 			pthread_cond_wait(&work->changed, &work->mutex);
@@ -41,6 +44,15 @@ static void *serve(void *argument)
 	return NULL;
 }
 
+/* AddressSanitizer locks its allocator while a thread starts, and a fork would leave it locked. */
+static void await_start(struct fw_work *work)
+{
+	pthread_mutex_lock(&work->mutex);
+	while (!work->has_started)
+		pthread_cond_wait(&work->changed, &work->mutex);
+	pthread_mutex_unlock(&work->mutex);
+}
+
 static bool start_thread(struct fw_work *work)
 {
 	sigset_t all, previous;
@@ -48,12 +60,15 @@ static bool start_thread(struct fw_work *work)
 
 	work->mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
 	work->changed = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+	work->has_started = false;
 
 	/* The program's signals are not for this thread. */
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &previous);
 	err = pthread_create(&work->thread, NULL, serve, work);
 	pthread_sigmask(SIG_SETMASK, &previous, NULL);
+	if (!err)
+		await_start(work);
 	return !err;
 }
 

@@ -22,10 +22,12 @@ foreach(program port_counts roce_traffic)
   target_link_libraries(${program} PRIVATE test_support)
 endforeach()
 
-set(tests congestion shared_port bench failures forks merged)
+set(tests congestion shared_port bench failures merged)
 # Programs without a sanitizer cannot load a library that has one.
 if(NOT HWCNT_SANITIZE)
   list(APPEND tests discovery newer_verbs stock uplink)
+  # It forks while threads allocate, and GCC 12's ASan leaves its allocator locked in such a child.
+  list(APPEND tests forks)
 endif()
 foreach(name ${tests})
   add_python_test(embedded.${name} NAMESPACE test_${name})
