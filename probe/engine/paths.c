@@ -89,12 +89,10 @@ static void add_link(struct builder *builder, uint32_t from, uint32_t to, uint32
 /* How many routers a flow is known to reach. The last link is known even if it loses the trace. */
 static unsigned int hops_reached(const struct flow *flow)
 {
-	unsigned int reached = flow->traced_hops;
+	unsigned int reached = hops_answered(flow);
 
 	if (!is_dead(flow))
-		return reached;
-	while (reached > 1 && flow->answers[reached - 1] == NONE)
-		reached--;
+		return flow->traced_hops;
 	return reached + 1 == flow->traced_hops && reached > 1 ? flow->traced_hops : reached;
 }
 

@@ -35,11 +35,9 @@ struct reaching {
 static bool ends_at_fault(const struct judging *judging, const struct flow *flow)
 {
 	const struct paths *paths = judging->paths;
-	unsigned int reached = flow->traced_hops;
+	unsigned int reached = hops_answered(flow);
 	uint32_t last, next;
 
-	while (reached > 1 && flow->answers[reached - 1] == NONE)
-		reached--;
 	if (!is_traced(flow) || reached == flow->traced_hops)
 		return false;
 	last = router_at(judging->survey, &paths->routers, flow, reached - 1);
@@ -156,13 +154,11 @@ static struct phrase tell_last_router(const struct reaching *reaching)
 
 	for (size_t i = 0; i < judging->survey->flow_count; i++) {
 		const struct flow *flow = &judging->survey->flows[i];
-		unsigned int reached = flow->traced_hops;
+		unsigned int reached = hops_answered(flow);
 		uint32_t last;
 
 		if (!reaching->is_dead[flow->pair] || !is_traced(flow))
 			continue;
-		while (reached > 1 && flow->answers[reached - 1] == NONE)
-			reached--;
 		last = router_at(judging->survey, &judging->paths->routers, flow, reached - 1);
 		if (common != NONE && last != common)
 			return (struct phrase){};

@@ -14,4 +14,14 @@ static inline bool is_traced(const struct flow *flow)
 	return flow->traced_hops && (flow->asked | 1) == (1 << flow->traced_hops) - 1;
 }
 
+/* The routers up to the last that has answered. The first needs no answer, since it is the leaf. */
+static inline unsigned int hops_answered(const struct flow *flow)
+{
+	unsigned int hops = flow->traced_hops;
+
+	while (hops > 1 && flow->answers[hops - 1] == NONE)
+		hops--;
+	return hops;
+}
+
 #endif
