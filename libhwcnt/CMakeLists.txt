@@ -22,5 +22,5 @@ set_target_properties(libhwcnt PROPERTIES OUTPUT_NAME hwcnt SOVERSION 1
   VERSION 1.${PROJECT_VERSION} LINK_DEPENDS ${map})
 
 install(TARGETS libhwcnt)
-install(FILES include/hwcnt.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY include/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install_configured(libhwcnt.pc.in ${CMAKE_INSTALL_LIBDIR}/pkgconfig)

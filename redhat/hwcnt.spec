@@ -153,6 +153,7 @@ dkms remove -m %{name} -v %{version} --all --rpm_safe_upgrade || :
 
 %files devel
 %{_includedir}/hwcnt.h
+%{_includedir}/libhwcnt/
 %{_libdir}/libhwcnt.so
 %{_libdir}/pkgconfig/libhwcnt.pc
 %{_mandir}/man3/hwcnt_*

@@ -15,9 +15,11 @@ from pathlib import Path
 
 TOP = Path(__file__).resolve().parents[2]
 LIBRARIES = "libhwcnt.so.1", "libhwcntdv.so.1"
-HEADERS = "libhwcnt/include/hwcnt.h", "providers/hwcnt/include/infiniband/hwcntdv.h", *(
-    f"include/hwcnt/{name}.h" for name in ("ioctl", "cmd", "qp", "ring", "rule", "cc", "counters",
-                                            "stream"))
+HEADERS = (
+    *sorted(path.relative_to(TOP) for path in (TOP / "libhwcnt/include").rglob("*.h")),
+    "providers/hwcnt/include/infiniband/hwcntdv.h",
+    *(f"include/hwcnt/{name}.h" for name in ("ioctl", "cmd", "qp", "ring", "rule", "cc", "counters",
+                                             "stream")))
 # The library owns these, or is told their size, so members may be added to their ends.
 GROWING = re.compile(r"hwcnt_(definition|source|value|qp|cc_(parameter|statistic|flow)|cmd_(caps|counters))$"
                      r"|hwcnt_(explanation|hardware|kind|finding|coverage|workload|node|sweep|change)$|hwcntdv_(device_attr|cc_stats)$")
@@ -66,7 +68,8 @@ def questions(nodes):
 
 def header_facts(top=TOP):
     source = "#include <stdio.h>\n" + "".join(f'#include "{top / name}"\n' for name in HEADERS)
-    tree = json.loads(run("clang", "-xc", f"-I{top}/include", "-fsyntax-only", "-Xclang", "-ast-dump=json",
+    paths = f"-I{top}/include", f"-I{top}/libhwcnt/include"
+    tree = json.loads(run("clang", "-xc", *paths, "-fsyntax-only", "-Xclang", "-ast-dump=json",
                           "-", input=source))
     asked = list(questions(tree["inner"]))
     for name in HEADERS:
@@ -76,7 +79,7 @@ def header_facts(top=TOP):
         f'printf("%s = %llu\\n", "{label}", (unsigned long long)({number}));\n' if number else f'puts("{label}");\n'
         for label, number in asked) + "}\n"
     with tempfile.TemporaryDirectory() as directory:
-        run("cc", "-xc", f"-I{top}/include", "-o", f"{directory}/facts", "-", input=source)
+        run("cc", "-xc", *paths, "-o", f"{directory}/facts", "-", input=source)
         return run(f"{directory}/facts").splitlines()
 
 

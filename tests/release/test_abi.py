@@ -27,7 +27,7 @@ class Abi(unittest.TestCase):
     def test_a_change_is_seen(self):
         changes = {
             "providers/hwcnt/include/infiniband/hwcntdv.h": ("uint32_t ncounters;", "uint32_t n[3], ncounters;"),
-            "libhwcnt/include/hwcnt.h": ("uint32_t number);", "uint64_t number);"),
+            "libhwcnt/include/libhwcnt/snapshot.h": ("uint32_t number);", "uint64_t number);"),
             "include/hwcnt/ioctl.h": ("HWCNT_METHOD_CMDQ_EXEC,", "HWCNT_NEW, HWCNT_METHOD_CMDQ_EXEC,"),
         }
         with tempfile.TemporaryDirectory() as directory:
