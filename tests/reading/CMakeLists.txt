@@ -61,12 +61,17 @@ add_executable(test_pauses test_pauses.c)
 target_link_libraries(test_pauses PRIVATE libhwcnt PkgConfig::CMOCKA)
 add_test(NAME reading.pauses COMMAND test_pauses)
 
-add_executable(test_workloads test_workloads.c errors_column.c)
-target_link_libraries(test_workloads PRIVATE hwcnt_objects PkgConfig::CMOCKA PkgConfig::NETLINK
-  lib_base_headers lib_vocabulary_headers lib_vendors_headers lib_model_headers
-  lib_sources_headers lib_workloads_headers
+add_executable(test_workloads test_workloads.c passes.c errors_column.c)
+target_link_libraries(test_workloads PRIVATE
   tool_reading tool_reading_headers tool_common tool_common_headers)
-add_test(NAME reading.workloads COMMAND test_workloads)
+add_executable(test_workload_streams test_workload_streams.c passes.c)
+add_executable(test_cgroups test_cgroups.c)
+foreach(name workloads workload_streams cgroups)
+  target_link_libraries(test_${name} PRIVATE hwcnt_objects PkgConfig::CMOCKA PkgConfig::NETLINK
+    lib_base_headers lib_vocabulary_headers lib_vendors_headers lib_model_headers
+    lib_sources_headers lib_workloads_headers)
+  add_test(NAME reading.${name} COMMAND test_${name})
+endforeach()
 
 add_executable(test_resources test_resources.c)
 target_link_libraries(test_resources PRIVATE hwcnt_objects PkgConfig::CMOCKA PkgConfig::NETLINK
