@@ -4,6 +4,7 @@
 #define FINDINGS_VERDICT_H
 
 #include "phrase.h"
+#include "util/remedy.h"
 
 /* Shares of a connection's time. */
 #define WARNING_STALL 0.01
@@ -14,12 +15,6 @@ struct verdict {
 	const struct hwcnt_policy *policy;
 	struct hwcnt_findings *findings;
 	size_t added;
-};
-
-struct remedy {
-	const char *kind;
-	const char *cause;
-	const char *advice;
 };
 
 /* Where a finding is, and how much time it cost. */

@@ -4,13 +4,7 @@
 #define HWCNT_FINDINGS_VERDICT_H
 
 #include "evidence.h"
-
-/* The advice belongs to the kind and the cause. */
-struct remedy {
-	const char *kind;
-	const char *cause;
-	const char *advice; /* or NULL for that of the verdict's status */
-};
+#include "util/remedy.h"
 
 /* Of findings with one severity, those of a higher class come first. */
 enum trouble_class {
@@ -22,7 +16,8 @@ enum trouble_class {
 
 struct verdict {
 	enum hwcnt_severity severity;
-	const struct remedy *remedy; /* NULL if there is nothing to say */
+	/* NULL if there is nothing to say. If it has no advice, that of @status is given. */
+	const struct remedy *remedy;
 	uint64_t weight;
 	uint32_t status; /* of a failed completion, or 0 */
 	int error; /* of a failed call, or 0 */

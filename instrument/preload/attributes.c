@@ -12,6 +12,7 @@
 
 #include "preload.h"
 #include "states/transitions.h"
+#include "util/address.h"
 
 #define LONGEST_TIMEOUT 31
 
@@ -178,26 +179,11 @@ static bool is_ipv4(const union ibv_gid *gid)
 	return IN6_IS_ADDR_V4MAPPED((const struct in6_addr *)gid);
 }
 
-struct gid_text {
-	char chars[INET6_ADDRSTRLEN];
-};
-
-static struct gid_text format_gid(const union ibv_gid *gid)
-{
-	struct gid_text text;
-
-	if (is_ipv4(gid))
-		inet_ntop(AF_INET, gid->raw + 12, text.chars, sizeof(text.chars));
-	else
-		inet_ntop(AF_INET6, gid->raw, text.chars, sizeof(text.chars));
-	return text;
-}
-
 /* On RoCE the kernel looks up the route and the neighbour during the call. */
 static bool check_destination(const struct attempt *attempt, const union ibv_gid *source)
 {
 	const struct ibv_global_route *route = &attempt->attr->ah_attr.grh;
-	const struct gid_text from = format_gid(source), to = format_gid(&route->dgid);
+	const struct address_text from = format_ip(source), to = format_ip(&route->dgid);
 	int error = attempt->change->error;
 
 	if (error != EINVAL && error != ETIMEDOUT && error != ENETUNREACH && error != EHOSTUNREACH)

@@ -1,19 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-#include <arpa/inet.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "report.h"
+#include "util/address.h"
 
 bool format_gid_or_lid(const uint8_t gid[16], uint16_t lid, char text[ADDRESS_SIZE])
 {
-	struct in6_addr address;
-
-	memcpy(&address, gid, sizeof(address));
-	if (IN6_IS_ADDR_V4MAPPED(&address))
-		return inet_ntop(AF_INET, &gid[12], text, ADDRESS_SIZE);
-	if (!IN6_IS_ADDR_UNSPECIFIED(&address))
-		return inet_ntop(AF_INET6, &address, text, ADDRESS_SIZE);
+	if (memcmp(gid, &in6addr_any, sizeof(in6addr_any)) != 0) {
+		snprintf(text, ADDRESS_SIZE, "%s", format_ip(gid).chars);
+		return true;
+	}
 	snprintf(text, ADDRESS_SIZE, "lid%u", lid);
 	return lid;
 }

@@ -1,26 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-#include <arpa/inet.h>
 #include <string.h>
 
 #include "likelihood.h"
 #include "picture.h"
 #include "sets.h"
+#include "util/address.h"
 #include "util/array.h"
 #include "util/phrase.h"
 
 /* With fewer valid probes than this, a port's silence would show nothing. */
 #define FEWEST_PROBES_TO_JUDGE 100
-
-struct address_text format_ip(const struct in6_addr *address)
-{
-	struct address_text text;
-
-	if (IN6_IS_ADDR_V4MAPPED(address))
-		inet_ntop(AF_INET, &address->s6_addr[12], text.chars, sizeof(text.chars));
-	else
-		inet_ntop(AF_INET6, address, text.chars, sizeof(text.chars));
-	return text;
-}
 
 static char *copy_text(struct survey *survey, const char *text)
 {

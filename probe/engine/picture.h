@@ -22,10 +22,4 @@ static inline const struct probe_node *picture_node(const struct picture *pictur
 	return &picture->result->nodes[picture->nodes[node]];
 }
 
-struct address_text {
-	char chars[INET6_ADDRSTRLEN];
-};
-
-struct address_text format_ip(const struct in6_addr *address);
-
 #endif

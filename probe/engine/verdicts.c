@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <string.h>
 
+#include "util/address.h"
 #include "verdicts.h"
 
 #define NAMED_PORTS 3
