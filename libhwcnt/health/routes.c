@@ -46,12 +46,15 @@ static void judge_route(const struct subject *subject, const struct hwcnt_port *
 
 void judge_routes(const struct subject *subject, const struct hwcnt_port *port)
 {
-	const struct majority twins = find_majority(port, ATTRIBUTE_gid_is_routed, NULL);
 	const char *subnet = setup_text(&port->setup, ATTRIBUTE_gid_subnet, 0);
+	struct majority twins;
 
 	for (unsigned int row = 0; row < setup_rows(&port->setup, GROUP_routes); row++)
 		judge_route(subject, port, row);
-	if (subnet && is_outvoted(port, &twins) && twins.value->flag)
+	if (!subnet)
+		return;
+	twins = find_majority(port, ATTRIBUTE_gid_is_routed, NULL);
+	if (is_outvoted(port, &twins) && twins.value->flag)
 		report(subject, HWCNT_WARNING, &wrong_route,
 		       "no gateway leads from %s to the next subnet, while %zu ports like it have one",
 		       subnet, twins.agreeing);

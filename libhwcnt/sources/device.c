@@ -61,8 +61,8 @@ static void read_directories(const struct scan_scope *scope, int port_fd, bool h
 		scope_add_unavailable(scope, scan_name(scan, HW_COUNTERS), reason);
 }
 
-static void read_port_files(const struct scan_scope *scope, int device_fd, struct hwcnt_port *port,
-			    bool has_hw_counters)
+/* Returns -1 after noting the failure. */
+static int open_port(const struct scan_scope *scope, int device_fd, const struct hwcnt_port *port)
 {
 	char path[32];
 	int fd, error;
@@ -70,15 +70,18 @@ static void read_port_files(const struct scan_scope *scope, int device_fd, struc
 	snprintf(path, sizeof(path), "ports/%u", port->number);
 	fd = open_at(device_fd, path);
 	error = errno;
-	if (fd < 0) {
+	if (fd < 0)
 		scope_fail(scope, scan_name(scope->scan, "port"), error_reason(error));
-		return;
-	}
-	read_directories(scope, fd, has_hw_counters);
-	sysfs_read_link(scope, fd, port);
+	return fd;
+}
+
+static void read_port_files(const struct scan_scope *scope, int port_fd, struct hwcnt_port *port,
+			    bool has_hw_counters)
+{
+	read_directories(scope, port_fd, has_hw_counters);
+	sysfs_read_link(scope, port_fd, port);
 	if (scope->scan->reader->origins & HWCNT_FROM_HARDWARE)
-		hardware_read_port(scope->scan, fd, port);
-	close(fd);
+		hardware_read_port(scope->scan, port_fd, port);
 }
 
 static void read_port(struct scan *scan, int device_fd, struct hwcnt_port *port)
@@ -86,6 +89,7 @@ static void read_port(struct scan *scan, int device_fd, struct hwcnt_port *port)
 	const struct scan_scope scope = { scan, &port->values, PORT_SCOPE(port->number) };
 	bool is_on_netlink = scan->device->index != NO_INDEX;
 	const char *failure = NULL;
+	int fd = -1;
 
 	if (scan_is_late(scan)) {
 		scope_add_unavailable(&scope, scan_name(scan, "port"), deadline_reason);
@@ -97,15 +101,19 @@ static void read_port(struct scan *scan, int device_fd, struct hwcnt_port *port)
 		nldev_read_link(scan, port);
 	}
 	if (device_fd >= 0)
-		read_port_files(&scope, device_fd, port, is_on_netlink && !failure);
+		fd = open_port(&scope, device_fd, port);
 	else if (failure)
 		scope_add_unavailable(&scope, scan_name(scan, HW_COUNTERS), failure);
+	if (fd >= 0)
+		read_port_files(&scope, fd, port, is_on_netlink && !failure);
 	if (port->netdev)
 		interfaces_read(&scope, port);
-	if (device_fd >= 0 && scan->reader->origins & HWCNT_FROM_SETUP)
-		gids_read(scan, device_fd, port);
+	if (fd >= 0 && scan->reader->origins & HWCNT_FROM_SETUP)
+		gids_read(scan, fd, port);
 	if (scan->reader->origins & HWCNT_FROM_SETUP)
 		qos_read(scan, port);
+	if (fd >= 0)
+		close(fd);
 }
 
 static void read_device(struct scan *scan, const struct listed_device *listed)

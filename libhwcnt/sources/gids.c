@@ -222,12 +222,17 @@ static void record_lid(const struct record *record, int port_fd)
 		record_number(record, ATTRIBUTE_infiniband_lid, (double)lid);
 }
 
-static void read_port(struct scan *scan, int port_fd, struct hwcnt_port *port)
+void gids_read(struct scan *scan, int port_fd, struct hwcnt_port *port)
 {
 	const struct record record = { scan, &port->setup, 0 };
-	bool has_roce_v2 = read_table(scan, port_fd, port);
+	enum driver_id driver = driver_of(scan);
+	bool has_roce_v2;
 	uint64_t mtu;
 
+	/* They only watch an interface, or borrow its addresses. */
+	if (driver == DRIVER_hwcnt || driver == DRIVER_hwcnt_embedded)
+		return;
+	has_roce_v2 = read_table(scan, port_fd, port);
 	if (has_roce_v2)
 		record_main_gid(&record, port);
 	if (has_roce_v2 && !port_address_rank(port))
@@ -239,21 +244,4 @@ static void read_port(struct scan *scan, int port_fd, struct hwcnt_port *port)
 		record_mtu(&record, mtu, has_roce_v2 || setup_rows(&port->setup, GROUP_gids) != 1);
 	else if (has_roce_v2 && !scan->device->hardware.is_virtual)
 		record_skipped(scan, "MTU", "a port's interface cannot be seen");
-}
-
-void gids_read(struct scan *scan, int device_fd, struct hwcnt_port *port)
-{
-	enum driver_id driver = driver_of(scan);
-	char path[32];
-	int fd;
-
-	/* They only watch an interface, or borrow its addresses. */
-	if (driver == DRIVER_hwcnt || driver == DRIVER_hwcnt_embedded)
-		return;
-	snprintf(path, sizeof(path), "ports/%u", port->number);
-	fd = openat(device_fd, path, O_PATH | O_DIRECTORY | O_CLOEXEC);
-	if (fd < 0)
-		return;
-	read_port(scan, fd, port);
-	close(fd);
 }

@@ -6,6 +6,6 @@
 #include "scan.h"
 
 /* Call this once the port's link and interfaces have been read. */
-void gids_read(struct scan *scan, int device_fd, struct hwcnt_port *port);
+void gids_read(struct scan *scan, int port_fd, struct hwcnt_port *port);
 
 #endif

@@ -52,6 +52,7 @@ void hardware_read_device(struct scan *scan, int device_fd)
 		facts->model = read_fixed(scan, device_fd, "hca_type");
 		facts->system_guid = read_fixed(scan, device_fd, "sys_image_guid");
 		facts->node_guid = read_fixed(scan, device_fd, "node_guid");
+		facts->function = NULL;
 	}
 	hardware->board = facts->board;
 	hardware->model = facts->model;

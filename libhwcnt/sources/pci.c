@@ -75,13 +75,24 @@ bool pci_is_address(const char *name)
 	return extended_glob_matches(ADDRESS_GLOB, name);
 }
 
-bool pci_find_function(const struct scan *scan, char path[PATH_MAX])
+bool pci_find_function(struct scan *scan, char path[PATH_MAX])
 {
+	struct fixed_facts *facts = &scan->history->facts;
 	char link[PATH_MAX];
 
+	if (facts->function) {
+		snprintf(path, PATH_MAX, "%s", facts->function);
+		return *path;
+	}
 	snprintf(link, sizeof(link), "%s/class/infiniband/%s/device", scan->snapshot->sysfs,
 		 scan->device->name);
-	return realpath(link, path);
+	if (!realpath(link, path)) {
+		if (errno == ENOENT)
+			facts->function = "";
+		return false;
+	}
+	facts->function = scan_keep_text(scan, path);
+	return true;
 }
 
 bool pci_go_to_parent(char *path)

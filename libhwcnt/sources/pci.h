@@ -9,7 +9,7 @@
 
 bool pci_is_address(const char *name);
 /* The directory of the parent of the device being read, with no symbolic link in its path. */
-bool pci_find_function(const struct scan *scan, char path[PATH_MAX]);
+bool pci_find_function(struct scan *scan, char path[PATH_MAX]);
 /* Cuts the last name off @path, and returns whether what is left is a PCI function too. */
 bool pci_go_to_parent(char *path);
 
