@@ -140,6 +140,7 @@ dkms remove -m %{name} -v %{version} --all --rpm_safe_upgrade || :
 %{_datadir}/hwcnt/
 %{_docdir}/hwcnt/
 %dir %{_libdir}/hwcnt
+%{_libdir}/hwcnt/hwcnt-export
 %{_libdir}/hwcnt/hwcnt-probe
 %{_mandir}/man[157]/hwcnt.*
 %{_presetdir}/50-hwcnt.preset

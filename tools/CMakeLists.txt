@@ -17,6 +17,9 @@ target_link_libraries(hwcnt PRIVATE tool_main ${subcommand_parts} tool_common to
   instrument_statuses tool_probe_names tool_probe_report probe_engine probe_messages probe_orders
   libhwcnt)
 add_dependencies(hwcnt hwcnt-probe)
+if(HWCNT_EXPORTER)
+  add_dependencies(hwcnt hwcnt-export)
+endif()
 if(HWCNT_PROVIDER)
   add_dependencies(hwcnt hwcnt-embedded hwcnt-flow hwcnt-server hwcnt-verbs)
 endif()

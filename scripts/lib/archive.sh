@@ -45,6 +45,7 @@ make_archive()
 	done
 
 	install -D -t "$directory/bin" "$debian_11/archive/bin/hwcnt"
+	install -D -t "$directory/lib/hwcnt" "$debian_11/archive/lib/hwcnt/hwcnt-probe"
 	install -D -t "$directory/lib" "$debian_11/archive/lib/libhwcnt.so.1"
 	install -D -m 644 -t "$directory" "$top"/{COPYING,CHANGELOG}.md
 	mkdir "$directory/licences"

@@ -32,7 +32,7 @@ make_port()
 	echo 250 >"$port/counters/port_xmit_data"
 }
 
-for library in "$root$directory"/lib/*; do
+for library in "$root$directory"/lib/lib*; do
 	name=${library##*/}
 	[[ ! $name =~ ^lib(c\.|ib|rdma|mlx|nl-|gnutls|ssl|crypto) ]] || die "$name must be the host's"
 	[[ $name != libhwcnt.* ]] || continue
@@ -49,6 +49,6 @@ expect 0 '"mlx5_0"' show --sysfs /tmp/sys --json
 expect 2 'mlx5_0/1 +port_down' check --sysfs /tmp/sys
 gzip -c "$top/examples/data/lossy.pcap" >"$root/tmp/lossy.pcap.gz"
 expect 0 '3 of 5 connections lost at least 646 ms' replay /tmp/lossy.pcap.gz
-expect 1 'this build has no exporter' export
+expect 1 'hwcnt-export is missing; it comes with the package hwcnt,' export
 expect 1 'comes with the package hwcnt-provider' run --pcap examples/data/lossy.pcap -- true
 echo "archive: passed in ${root##*/}"

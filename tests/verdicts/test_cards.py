@@ -26,7 +26,7 @@ class Cards(unittest.TestCase):
         for change in sensor(61.5, crit=105), sensor(70, "c1"), sensor(71, "c1", 2), aer(0, 7, timeouts=2):
             change(self.host)
         result = self.run_hwcnt("export", "--once")
-        if "has no exporter" in result.stderr:
+        if "hwcnt-export is missing" in result.stderr:
             self.skipTest("this build has no exporter")
         self.assertEqual([line for line in result.stdout.splitlines()
                           if line.startswith(("hwcnt_temperature", "hwcnt_pcie"))], [
