@@ -8,10 +8,11 @@
 # host's providers.
 host_sources='glibc|rdma-core|libnl3'
 
-# Prints the path in the root of each library that the installed command loads from the system.
+# Prints the path in the root of each library that the installed programs load from the system.
 list_system_libraries()
 {
-	in_root "$debian_11" ldd /archive/bin/hwcnt | awk '$2 == "=>" && $3 !~ "^/archive/" { print $3 }'
+	in_root "$debian_11" ldd /archive/bin/hwcnt /archive/lib/hwcnt/hwcnt-probe |
+		awk '$2 == "=>" && $3 !~ "^/archive/" { print $3 }' | sort -u
 }
 
 # bundle_library PATH DIRECTORY: with its licence, and the version of its source.

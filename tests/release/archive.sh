@@ -49,6 +49,8 @@ expect 0 '"mlx5_0"' show --sysfs /tmp/sys --json
 expect 2 'mlx5_0/1 +port_down' check --sysfs /tmp/sys
 gzip -c "$top/examples/data/lossy.pcap" >"$root/tmp/lossy.pcap.gz"
 expect 0 '3 of 5 connections lost at least 646 ms' replay /tmp/lossy.pcap.gz
+# It is the agent that says this.
+expect 3 "no RDMA device or port matches 'nothing'" probe -d nothing
 expect 1 'hwcnt-export is missing; it comes with the package hwcnt,' export
 expect 1 'comes with the package hwcnt-provider' run --pcap examples/data/lossy.pcap -- true
 echo "archive: passed in ${root##*/}"
