@@ -28,6 +28,7 @@
 #define PORT "7471"
 #define REJECT_NO_SERVICE 8
 #define REJECT_CONSUMER 28
+#define SIDR_REJECTED 2
 
 static const char *target = "127.0.0.1";
 static struct rdma_event_channel *near, *far; /* of the active side, and of the passive one */
@@ -205,7 +206,7 @@ static void test_rejections(void)
 	FAILS(rdma_disconnect(id), EINVAL);
 	CHECK(!rdma_resolve_addr(create(near, RDMA_PS_TCP), NULL, parse("203.0.113.1", PORT), 1));
 	expect(near, RDMA_CM_EVENT_ADDR_ERROR, -ENETUNREACH);
-	FAILS(rdma_create_id(near, &id, NULL, RDMA_PS_IB), EOPNOTSUPP);
+	FAILS(rdma_create_id(near, &id, NULL, RDMA_PS_IPOIB), EOPNOTSUPP);
 	FAILS(rdma_join_multicast(resolve(create(near, RDMA_PS_UDP)), parse("239.0.0.1", PORT),
 				  NULL),
 	      EOPNOTSUPP);
@@ -243,6 +244,51 @@ static void test_datagram_service(void)
 	expect(near, RDMA_CM_EVENT_ESTABLISHED, 0);
 	CHECK(last.param.ud.qp_num == 200 && last.param.ud.qkey == RDMA_UDP_QKEY);
 	CHECK(!strcmp(last_data, "here"));
+}
+
+/* Only rdma_create_ep() lets a program name the type of its QP. */
+static int create_in_ib_space(struct rdma_cm_id **id, enum ibv_qp_type type, int flags)
+{
+	struct rdma_addrinfo hints = { .ai_flags = flags,
+				       .ai_qp_type = type,
+				       .ai_port_space = RDMA_PS_IB };
+	struct rdma_addrinfo *found;
+
+	CHECK(!rdma_getaddrinfo(target, PORT, &hints, &found));
+	return rdma_create_ep(id, found, NULL, NULL);
+}
+
+static void ask_for_datagrams_in_ib_space(void)
+{
+	struct rdma_cm_id *id;
+
+	CHECK(!create_in_ib_space(&id, IBV_QPT_UD, 0) && !rdma_migrate_id(id, near));
+	CHECK(!rdma_connect(id, saying("hello", 100)));
+}
+
+static void test_ib_space(void)
+{
+	struct rdma_cm_id *listener = listen_on(target, RDMA_PS_IB);
+
+	listen_on(target, RDMA_PS_TCP);
+	ask(RDMA_PS_IB);
+	CHECK(!rdma_accept(expect(far, RDMA_CM_EVENT_CONNECT_REQUEST, 0), saying("welcome", 200)));
+	CHECK(last.listen_id == listener);
+	expect(near, RDMA_CM_EVENT_CONNECT_RESPONSE, 0);
+	ask_for_datagrams_in_ib_space();
+	expect(near, RDMA_CM_EVENT_UNREACHABLE, SIDR_REJECTED);
+
+	CHECK(!rdma_destroy_id(listener));
+	target = "127.0.0.2";
+	CHECK(!create_in_ib_space(&listener, IBV_QPT_UD, RAI_PASSIVE));
+	CHECK(!rdma_migrate_id(listener, far) && !rdma_listen(listener, 0));
+	ask_for_datagrams_in_ib_space();
+	CHECK(!rdma_accept(expect(far, RDMA_CM_EVENT_CONNECT_REQUEST, 0), saying("here", 200)));
+	expect(near, RDMA_CM_EVENT_ESTABLISHED, 0);
+	CHECK(last.param.ud.qp_num == 200 && last.param.ud.qkey == RDMA_UDP_QKEY);
+	ask(RDMA_PS_IB);
+	expect(near, RDMA_CM_EVENT_REJECTED, REJECT_CONSUMER);
+	FAILS(create_in_ib_space(&listener, IBV_QPT_XRC_RECV, RAI_PASSIVE), EOPNOTSUPP);
 }
 
 static void test_descriptors(void)
@@ -419,13 +465,10 @@ int main(int argc, char **argv)
 		const char *name;
 		void (*run)(void);
 	} cases[] = {
-		{ "connection", test_connection },
-		{ "rejections", test_rejections },
-		{ "ports", test_ports },
-		{ "datagram_service", test_datagram_service },
-		{ "descriptors", test_descriptors },
-		{ "waiting", test_waiting },
-		{ "deaths", test_deaths },
+		{ "connection", test_connection }, { "rejections", test_rejections },
+		{ "ports", test_ports },	   { "datagram_service", test_datagram_service },
+		{ "ib_space", test_ib_space },	   { "descriptors", test_descriptors },
+		{ "waiting", test_waiting },	   { "deaths", test_deaths },
 		{ "rsockets", test_rsockets },
 	};
 

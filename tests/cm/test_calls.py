@@ -20,8 +20,8 @@ class Calls(unittest.TestCase):
         self.assertEqual((result.returncode, result.stderr), (0, ""))
 
     def test_each_case(self):
-        for case in ("connection", "rejections", "ports", "datagram_service", "descriptors",
-                     "waiting", "deaths", "rsockets"):
+        for case in ("connection", "rejections", "ports", "datagram_service", "ib_space",
+                     "descriptors", "waiting", "deaths", "rsockets"):
             with self.subTest(case):
                 self.run_well("--", CALLS, case)
 

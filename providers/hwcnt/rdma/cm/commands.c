@@ -72,14 +72,19 @@ static int find_id(struct call *call, const struct cm_channel *channel, u32 hand
 static int create_id(struct call *call)
 {
 	u16 space = call->in.create.ps;
+	u8 type = call->in.create.qp_type;
 	struct cm_id *id;
 
-	/* From this, librdmacm also learns that there is no AF_IB. */
-	if (space == RDMA_PS_IB || space == RDMA_PS_IPOIB)
+	/* Only RDMA_PS_IB leaves the type to the program. */
+	if (space == RDMA_PS_TCP)
+		type = IBV_QPT_RC;
+	else if (space == RDMA_PS_UDP)
+		type = IBV_QPT_UD;
+	else if (space != RDMA_PS_IB)
+		return space == RDMA_PS_IPOIB ? EOPNOTSUPP : EINVAL;
+	if (type != IBV_QPT_RC && type != IBV_QPT_UD)
 		return EOPNOTSUPP;
-	if (space != RDMA_PS_TCP && space != RDMA_PS_UDP)
-		return EINVAL;
-	id = id_create(call->channel->cm, space);
+	id = id_create(call->channel->cm, space, type == IBV_QPT_UD);
 	if (!id)
 		return ENOMEM;
 	id->context = call->in.create.uid;
@@ -94,6 +99,7 @@ static int destroy_id(struct call *call)
 	return 0;
 }
 
+/* From the error for AF_IB, librdmacm learns not to use that family. */
 static int bind_to(struct cm_id *id, const void *socket_address)
 {
 	struct cm_address address;
@@ -281,7 +287,7 @@ static int set_option(struct call *call)
 		id->has_set_family_only = true;
 		return 0;
 	case RDMA_OPTION_ID_ACK_TIMEOUT:
-		if (in->optlen != sizeof(byte) || is_datagram(id) || byte > MAX_ACK_TIMEOUT)
+		if (in->optlen != sizeof(byte) || id->is_datagram || byte > MAX_ACK_TIMEOUT)
 			return EINVAL;
 		id->ack_timeout = byte;
 		id->has_set_ack_timeout = true;

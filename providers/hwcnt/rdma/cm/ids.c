@@ -4,7 +4,7 @@
 
 #include "state.h"
 
-struct cm_id *id_create(struct cm *cm, u16 space)
+struct cm_id *id_create(struct cm *cm, u16 space, bool is_datagram)
 {
 	struct cm_id *id = calloc(1, sizeof(*id)), *holder;
 
@@ -12,6 +12,7 @@ struct cm_id *id_create(struct cm *cm, u16 space)
 		return NULL;
 	id->cm = cm;
 	id->space = space;
+	id->is_datagram = is_datagram;
 	/* librdmacm has a table by handle, which ends at 65535. */
 	for (u32 tries = 0; tries <= UINT16_MAX; tries++) {
 		id->handle = (u16)++cm->last_handle;

@@ -68,7 +68,7 @@ static void describe_init(const struct cm_id *id, struct ib_uverbs_qp_attr *attr
 {
 	attr->qp_attr_mask = IBV_QP_STATE | IBV_QP_PKEY_INDEX | IBV_QP_PORT;
 	attr->port_num = HWCNT_PORT;
-	if (is_datagram(id)) {
+	if (id->is_datagram) {
 		attr->qp_attr_mask |= IBV_QP_QKEY;
 		attr->qkey = UDP_QKEY;
 		return;
@@ -111,7 +111,7 @@ int query_qp_attributes(const struct cm_id *id, u32 state, struct ib_uverbs_qp_a
 	if (!id->has_device || state > IBV_QPS_ERR)
 		return EINVAL;
 	attr->qp_state = state;
-	if (!connection || is_datagram(id) ||
+	if (!connection || id->is_datagram ||
 	    (state == IBV_QPS_INIT && (knows_peer || connection->state == REQ_SENT)))
 		describe_init(id, attr);
 	else if (state == IBV_QPS_RTR && knows_peer)

@@ -62,8 +62,8 @@ static enum reject_reason find_listener(struct cm *cm, const struct roce_address
 					const u8 *mad, struct cm_address *local,
 					struct cm_address *remote, struct cm_id **listener)
 {
-	u16 space = is_sidr(mad) ? RDMA_PS_UDP : RDMA_PS_TCP;
 	u64 service = mad_get(mad, MAD_SERVICE), mtu = mad_get(mad, REQ_MTU);
+	u16 space = service >> 16;
 	bool is_served;
 
 	if (service != service_id(space, service))
@@ -75,7 +75,7 @@ static enum reject_reason find_listener(struct cm *cm, const struct roce_address
 	*listener = port_find_listener(cm, space, local, &is_served);
 	if (!is_served)
 		return REJECT_INVALID_SERVICE;
-	if (!*listener || !can_reach(cm, reply, local))
+	if (!*listener || (*listener)->is_datagram != is_sidr(mad) || !can_reach(cm, reply, local))
 		return REJECT_CONSUMER;
 	if (is_sidr(mad))
 		return (*listener)->backlog ? 0 : REJECT_CONSUMER;
@@ -169,7 +169,7 @@ static bool serve(struct cm *cm, const struct roce_address *reply, const u8 *mad
 		return true;
 	}
 	/* A REQ beyond the backlog is not refused, so that the peer tries again. */
-	id = listener->backlog ? id_create(cm, listener->space) : NULL;
+	id = listener->backlog ? id_create(cm, listener->space, listener->is_datagram) : NULL;
 	if (!id)
 		return true;
 	id->state = ID_CONNECTING;

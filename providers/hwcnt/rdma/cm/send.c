@@ -74,13 +74,13 @@ int send_request(struct cm_id *id, const struct rdma_ucm_conn_param *parameters)
 	connection->ack_timeout = id->has_set_ack_timeout ? id->ack_timeout : DEFAULT_ACK_TIMEOUT;
 	connection->timeout_ns = duration_ns(RESPONSE_TIMEOUT);
 	connection->max_retries = CM_RETRIES;
-	if (is_datagram(id) ? !write_sidr_req(id, parameters) : !write_req(id, parameters)) {
+	if (id->is_datagram ? !write_sidr_req(id, parameters) : !write_req(id, parameters)) {
 		connection_free(connection);
 		id->connection = NULL;
 		return EINVAL;
 	}
 	id->state = ID_CONNECTING;
-	connection_await_answer(connection, is_datagram(id) ? SIDR_REQ_SENT : REQ_SENT);
+	connection_await_answer(connection, id->is_datagram ? SIDR_REQ_SENT : REQ_SENT);
 	return 0;
 }
 

@@ -72,6 +72,7 @@ struct cm_id {
 	u64 context; /* the program's. That of a request is 0 until it is accepted */
 	u32 events_reported;
 	u16 space;
+	bool is_datagram; /* its QP is UD, and not RC */
 	enum id_state state;
 	struct cm_address local, remote;
 	u32 backlog; /* the requests that may still wait */
@@ -187,11 +188,6 @@ static inline u64 duration_ns(u8 exponent)
 	return 4096ull << exponent;
 }
 
-static inline bool is_datagram(const struct cm_id *id)
-{
-	return id->space == RDMA_PS_UDP;
-}
-
 static inline u64 service_id(u16 space, u16 port)
 {
 	return (u64)space << 16 | port;
@@ -261,7 +257,7 @@ void send_farewell(struct cm_id *id);
 
 /* ids.c */
 /* It has no channel yet. NULL without memory. */
-struct cm_id *id_create(struct cm *cm, u16 space);
+struct cm_id *id_create(struct cm *cm, u16 space, bool is_datagram);
 /* Its events go along. */
 void id_move(struct cm_id *id, struct cm_channel *channel);
 void id_destroy(struct cm_id *id);
