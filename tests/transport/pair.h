@@ -43,6 +43,7 @@ extern struct settings {
 	enum ibv_qp_type type;
 	int gid_index;
 	uint32_t depth;
+	uint32_t inline_size;
 	int receive_cq_size;
 	uint32_t psn;
 	int qp_access;

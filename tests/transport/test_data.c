@@ -222,6 +222,22 @@ static void inline_data_needs_no_key_and_is_taken_at_once(void **state)
 	assert_int_not_equal(try_post(work), 0);
 }
 
+static void the_room_of_the_pieces_takes_inline_data_unasked(void **state)
+{
+	const uint32_t room = MAX_PIECES * sizeof(struct ibv_sge);
+	struct work *work;
+	uint64_t receive;
+
+	settings.inline_size = 0;
+	open_pair();
+	assert_true(requester.cap.max_inline_data >= room);
+	receive = post_receive(&responder, 100, room);
+	work = make_work(IBV_WR_SEND, 0, 0, room);
+	work->wr.send_flags |= IBV_SEND_INLINE;
+	expect_sent(post(work));
+	expect_received(receive, 0, 100, room);
+}
+
 static void a_fence_waits_for_the_read_before_it(void **state)
 {
 	struct work *read, *write;
@@ -299,6 +315,7 @@ int run_data_tests(void)
 		ON(RC, atomics_return_the_original),
 		ON(RC, atomics_beyond_the_limit_wait_their_turn),
 		ON_ALL(inline_data_needs_no_key_and_is_taken_at_once),
+		ON(RC, the_room_of_the_pieces_takes_inline_data_unasked),
 		ON(RC, a_fence_waits_for_the_read_before_it),
 		ON(RC, a_read_sees_the_write_before_it),
 		ON_ALL(psns_wrap_within_a_send),

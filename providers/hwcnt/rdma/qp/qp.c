@@ -32,6 +32,18 @@ static void free_qp(struct roce_qp *qp)
 	free(qp);
 }
 
+/*
+ * Inline bytes lie where the pieces would. Cards and Soft-RoCE grant that room unasked, and
+ * programs such as rdma_xclient count on it. A builder has been made for what was asked.
+ */
+static void grant_inline_room(struct hwcnt_qp *verbs)
+{
+	u32 room = verbs->cap.max_send_sge * sizeof(struct ibv_sge);
+
+	if (!verbs->builder)
+		verbs->cap.max_inline_data = MAX(verbs->cap.max_inline_data, room);
+}
+
 static struct roce_qp *alloc_qp(struct hwcnt_qp *verbs)
 {
 	const struct ibv_qp_cap *cap = &verbs->cap;
@@ -64,6 +76,7 @@ int roce_qp_create(struct hwcnt_qp *verbs, const struct roce_qp_host *host)
 	if (error)
 		return error;
 	pthread_once(&once, find_opcodes);
+	grant_inline_room(verbs);
 	qp = alloc_qp(verbs);
 	if (!qp)
 		return ENOMEM;
