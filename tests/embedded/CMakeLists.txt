@@ -40,7 +40,7 @@ foreach(name ${tests})
 endforeach()
 
 add_executable(processes processes.c)
-target_link_libraries(processes PRIVATE test_support)
+target_link_libraries(processes PRIVATE test_support Threads::Threads)
 add_python_test(embedded.processes test_processes)
 set_property(TEST embedded.processes APPEND PROPERTY ENVIRONMENT
   PROCESSES=$<TARGET_FILE:processes> PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/captures)

@@ -8,6 +8,7 @@
 #include <dirent.h>
 #include <err.h>
 #include <errno.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -333,6 +334,48 @@ static void closed(void)
 		errx(1, "a send has '%s'", ibv_wc_status_str(wc.status));
 }
 
+static pthread_t main_thread;
+
+static void *outlive_main_thread(void *unused)
+{
+	pthread_join(main_thread, NULL);
+	/* For a device that ends the process too early. */
+	usleep(STOP_US);
+	if (!ibv_create_comp_channel(host.context))
+		err(1, "cannot create a channel");
+	second = start_child();
+	send_well(&second, LARGE);
+	send_signal(&second, SIGKILL);
+	/* This stays in the buffer unless the process ends by exit(). */
+	printf("sent\n");
+	return NULL;
+}
+
+static void leave_to_thread(void)
+{
+	pthread_t thread;
+
+	main_thread = pthread_self();
+	if (pthread_create(&thread, NULL, outlive_main_thread, NULL))
+		errx(1, "cannot start a thread");
+	pthread_exit(NULL);
+}
+
+/* In a child, which starts anew the device's threads that its parent had. */
+static void headless(void)
+{
+	int status;
+
+	if (!fork()) {
+		prctl(PR_SET_PDEATHSIG, SIGKILL);
+		host = rc_host_open(4 * DEPTH, LARGE);
+		leave_to_thread();
+	}
+	if (wait(&status) < 0 || status)
+		errx(1, "a child has not ended well with its last thread");
+	pthread_exit(NULL);
+}
+
 /* How often the process's threads have been given a CPU. */
 static long count_wakeups(pid_t pid)
 {
@@ -380,11 +423,11 @@ int main(int argc, char **argv)
 		const char *name;
 		void (*run)(void);
 	} cases[] = {
-		{ "stopped", stopped }, { "killed", killed },	{ "replaced", replaced },
-		{ "abrupt", abrupt },	{ "forked", forked },	{ "closed", closed },
-		{ "idle", idle },	{ "lasting", lasting }, { "streaming", streaming },
-		{ "owing", owing },	{ "crowded", crowded }, { "cleared", cleared },
-		{ "untimed", untimed },
+		{ "stopped", stopped }, { "killed", killed },	  { "replaced", replaced },
+		{ "abrupt", abrupt },	{ "forked", forked },	  { "closed", closed },
+		{ "idle", idle },	{ "lasting", lasting },	  { "streaming", streaming },
+		{ "owing", owing },	{ "crowded", crowded },	  { "cleared", cleared },
+		{ "untimed", untimed }, { "headless", headless },
 	};
 
 	alarm(PATIENCE_S);

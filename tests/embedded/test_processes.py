@@ -50,5 +50,10 @@ class Processes(unittest.TestCase):
     def test_program_closes_every_file(self):
         self.check("closed")
 
+    def test_process_ends_with_the_last_thread_of_its_program(self):
+        # No alarm reaches a process that has only the device's threads.
+        result = hwcnt_run("--", "timeout", "-s", "KILL", "120", os.environ["PROCESSES"], "headless")
+        self.assertEqual((result.returncode, result.stdout, result.stderr), (0, "sent\n", ""))
+
     def test_idle_process_never_wakes(self):
         self.check("idle")

@@ -25,12 +25,12 @@ struct channel {
 /* Opened anew, the writer has flags that the program cannot change, and never meets SIGPIPE. */
 int embedded_open_events(struct event_file *file)
 {
+	char path[OWN_DESCRIPTOR_SIZE];
 	int ends[2], writer, error;
-	char path[32];
 
 	if (pipe2(ends, O_CLOEXEC))
 		return errno;
-	snprintf(path, sizeof(path), "/proc/self/fd/%d", ends[1]);
+	snprintf(path, sizeof(path), OWN_DESCRIPTORS "%d", ends[1]);
 	writer = open(path, O_RDWR | O_NONBLOCK | O_CLOEXEC);
 	error = errno;
 	close(ends[1]);

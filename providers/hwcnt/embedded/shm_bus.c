@@ -14,6 +14,7 @@
 
 #include <linux/futex.h>
 
+#include "hwcnt_run_file.h"
 #include "shm_bus.h"
 
 #define RING_SIZE (16u << 20)
@@ -85,9 +86,9 @@ static void lock_bus(struct shm_bus *bus)
 
 static struct own_file reopen(int file)
 {
-	char path[32];
+	char path[OWN_DESCRIPTOR_SIZE];
 
-	snprintf(path, sizeof(path), "/proc/self/fd/%d", file);
+	snprintf(path, sizeof(path), OWN_DESCRIPTORS "%d", file);
 	return own_file_adopt(open(path, O_RDWR | O_CLOEXEC));
 }
 

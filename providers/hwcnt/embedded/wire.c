@@ -104,7 +104,8 @@ static int attach(struct bus_endpoint *endpoint)
 	int file = run_file_open(HWCNT_ENV_WIRE), error;
 
 	if (file < 0) {
-		run_complain("the wire's file has been closed, here and in the first process");
+		run_complain(
+			"this process has closed the wire's file, and cannot open the server's");
 		return EIO;
 	}
 	error = bus_attach(endpoint, file);

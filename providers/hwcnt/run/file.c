@@ -57,7 +57,7 @@ int run_file_open(const char *variable)
 	unsigned long long inode = strtoull(next, NULL, 10);
 	int file;
 
-	snprintf(path, sizeof(path), "/proc/self/fd/%lu", number);
+	snprintf(path, sizeof(path), OWN_DESCRIPTORS "%lu", number);
 	file = open_if_same(path, inode);
 	if (file >= 0)
 		return file;

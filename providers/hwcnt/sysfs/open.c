@@ -99,7 +99,7 @@ static FILE *reopen(__typeof__(&freopen) next, const char *path, const char *mod
 		return next(path, mode, stream);
 	if (fd < 0)
 		return NULL;
-	snprintf(place.path, sizeof(place.path), "/proc/self/fd/%d", fd);
+	snprintf(place.path, sizeof(place.path), OWN_DESCRIPTORS "%d", fd);
 	stream = next(place.path, mode, stream);
 	close(fd);
 	return stream;

@@ -9,7 +9,6 @@
 #include "stand_ins.h"
 
 #define WANTED_SIZE (PLACE_SIZE - ROOT_SIZE)
-#define OWN_DESCRIPTORS "/proc/self/fd/"
 
 static char kept_root[ROOT_SIZE];
 static _Atomic bool has_kept_root;
@@ -55,7 +54,7 @@ bool may_be_ours(const char *path)
 
 static bool find_directory(int fd, char path[PLACE_SIZE])
 {
-	char link[sizeof(OWN_DESCRIPTORS "2147483647")] = OWN_DESCRIPTORS;
+	char link[OWN_DESCRIPTOR_SIZE] = OWN_DESCRIPTORS;
 	char *digit = link + strlen(link);
 
 	memset(path, 0, PLACE_SIZE);

@@ -5,6 +5,10 @@
 
 #include <sys/types.h>
 
+/* /proc/self/fd is empty once the main thread has ended. */
+#define OWN_DESCRIPTORS "/proc/thread-self/fd/"
+#define OWN_DESCRIPTOR_SIZE sizeof(OWN_DESCRIPTORS "-2147483648")
+
 /* variables.c */
 
 /* From now on, @name keeps its present value for run_variable(). For a constructor, and two names.
