@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "agent.h"
+#include "topology.h"
+#include "trunks.h"
 
 #define TRIES 2
 #define OPTIONAL_STEPS \
@@ -24,10 +26,11 @@ static const struct hwcnt_port *linked_port(const struct agent *agent)
 
 static bool is_unchecked(const struct hwcnt_port *port)
 {
-	return !is_first_end(port) && port->peer->device->node.silence;
+	return (is_trunk(port) || !is_first_end(port)) && port->peer->device->node.silence;
 }
 
-/* One end tells of a cable. A switch's empty ports are asked too, for a new one. */
+/* One end tells of a cable, and check_trunks() of a trunk. A switch's empty ports are asked too,
+ * for a new one. */
 static bool should_check_link(const struct agent *agent)
 {
 	const struct hwcnt_port *port = linked_port(agent);
@@ -37,7 +40,7 @@ static bool should_check_link(const struct agent *agent)
 		return false;
 	if (agent->is_following_up)
 		return port && is_unchecked(port);
-	return !port || is_first_end(port);
+	return !port || (is_first_end(port) && !is_trunk(port));
 }
 
 static bool may_count_fec(const struct agent *agent)
@@ -191,14 +194,6 @@ static void take_sum(struct agent *agent, const uint8_t *data)
 	agent->skipped |= BIT(STEP_COUNTERS);
 }
 
-static bool is_same_link(const struct hwcnt_port *port, struct port_info info)
-{
-	if (!port)
-		return !info.is_up;
-	return port->state && !strcmp(port->state, info.state) && port->lanes == info.lanes &&
-	       port->rate_bps == port_info_rate_bps(&info);
-}
-
 static bool is_same_node(const struct agent *agent, const uint8_t *data)
 {
 	const struct hwcnt_node *node = &device_of(agent)->node;
@@ -222,7 +217,7 @@ static void take_data(struct agent *agent, const uint8_t *data, uint64_t now_ns)
 		break;
 	case STEP_LINK:
 		agent->link = parse_port_info(data);
-		agent->has_changed |= !is_same_link(linked_port(agent), agent->link);
+		agent->has_changed |= !topology_has_link(linked_port(agent), agent->link);
 		break;
 	case STEP_FDR10:
 		parse_fdr10(&agent->link, data);

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "discovery.h"
 #include "topology.h"
+#include "trunks.h"
 
 #define MAX_TIMEOUT_MS 60000
 #define MAX_WINDOW 1024
@@ -333,6 +334,12 @@ static int take_results(struct hwcnt_fabric *fabric, const struct agent *agent)
 	return error;
 }
 
+static int fail_at_port(const struct transport *transport, int error, char *cause)
+{
+	return FAIL(cause, error, "%s/%u: %s", transport->device, transport->port,
+		    error_reason(-error));
+}
+
 static int run_pass(struct hwcnt_fabric *fabric, struct pass *pass, struct hwcnt_sweep *cost,
 		    char *cause)
 {
@@ -349,8 +356,7 @@ static int run_pass(struct hwcnt_fabric *fabric, struct pass *pass, struct hwcnt
 	pass->sweep->read_ns = now_ns(fabric);
 	error = ask_agents(transport, pass, &cost->datagrams);
 	if (error)
-		return FAIL(cause, error, "%s/%u: %s", transport->device, transport->port,
-			    error_reason(-error));
+		return fail_at_port(transport, error, cause);
 	FOR_EACH(agent, pass->agents, pass->agent_count) {
 		/* If even the sender's own LID is silent, this is not the fabric that was known. */
 		pass->has_changed |= agent->has_changed ||
@@ -358,7 +364,10 @@ static int run_pass(struct hwcnt_fabric *fabric, struct pass *pass, struct hwcnt
 		error = error ?: take_results(fabric, agent);
 	}
 	pass->has_changed |= may_be_swapped(fabric, pass->sweep);
-	return error;
+	if (error || cost->has_discovered)
+		return error;
+	error = check_trunks(transport, pass->sweep, &pass->has_changed, &cost->datagrams);
+	return error ? fail_at_port(transport, error, cause) : 0;
 }
 
 static int name_nodes(struct hwcnt_fabric *fabric, struct hwcnt_snapshot *sweep)

@@ -171,6 +171,15 @@ bool topology_route(const struct hwcnt_port *const *entries, const struct hwcnt_
 	return port;
 }
 
+bool topology_route_through(const struct hwcnt_port *const *entries, const struct hwcnt_port *port,
+			    struct route *route)
+{
+	if (!topology_route(entries, port, route) || route->hops == MAX_HOPS)
+		return false;
+	route->ports[route->hops++] = port->number;
+	return true;
+}
+
 bool topology_other_route(const struct hwcnt_port *const *entries,
 			  const struct hwcnt_device *device, struct route *route)
 {
@@ -178,11 +187,18 @@ bool topology_other_route(const struct hwcnt_port *const *entries,
 		const struct hwcnt_port *far = port->peer;
 
 		if (port == entries[node_index(device)] || !far || !far->device->node.is_switch ||
-		    (far->device->node.silence && !is_unrouted(far->device)) ||
-		    !topology_route(entries, far, route) || route->hops == MAX_HOPS)
+		    (far->device->node.silence && !is_unrouted(far->device)))
 			continue;
-		route->ports[route->hops++] = far->number;
-		return true;
+		if (topology_route_through(entries, far, route))
+			return true;
 	}
 	return false;
+}
+
+bool topology_has_link(const struct hwcnt_port *port, struct port_info info)
+{
+	if (!port)
+		return !info.is_up;
+	return port->state && !strcmp(port->state, info.state) && port->lanes == info.lanes &&
+	       port->rate_bps == port_info_rate_bps(&info);
 }

@@ -3,6 +3,7 @@
 #ifndef HWCNT_FABRIC_TOPOLOGY_H
 #define HWCNT_FABRIC_TOPOLOGY_H
 
+#include "mad/port_info.h"
 #include "mad/datagram.h"
 #include "model/cables.h"
 
@@ -31,5 +32,10 @@ bool topology_route(const struct hwcnt_port *const *entries, const struct hwcnt_
 /* To a silent switch, by another of its cables than the entry. Returns false if there is none. */
 bool topology_other_route(const struct hwcnt_port *const *entries,
 			  const struct hwcnt_device *device, struct route *route);
+/* The route to the switch of @port, and out by that port. */
+bool topology_route_through(const struct hwcnt_port *const *entries, const struct hwcnt_port *port,
+			    struct route *route);
+/* Whether @info tells of the link that @port has. @port is NULL for one that was empty. */
+bool topology_has_link(const struct hwcnt_port *port, struct port_info info);
 
 #endif

@@ -43,7 +43,7 @@ static struct mock_node *find_target(const struct datagram *request, uint8_t *po
 	}
 	mad_get_array((void *)request->mad, 0, IB_DRSMP_PATH_F, path);
 	for (uint32_t i = 1; i <= get_field(request->mad, IB_DRSMP_HOPCNT_F); i++) {
-		if (!node || node->is_silent)
+		if (!node || node->is_silent || node->ports[path[i]].passes_nothing)
 			return NULL;
 		assert_true(i == 1 || node->is_switch);
 		*port = node->ports[path[i]].peer_port;

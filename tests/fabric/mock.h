@@ -29,6 +29,7 @@ struct mock_port {
 	bool is_fdr10;
 	bool is_xdr;
 	bool is_initializing;
+	bool passes_nothing; /* and the routes to LIDs avoid it */
 	struct mock_node *peer;
 	uint8_t peer_port;
 	uint64_t words_sent, words_received;

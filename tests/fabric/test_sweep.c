@@ -462,6 +462,31 @@ static void test_a_hung_spine_is_one_finding(void **state)
 	assert_only_finding("node_silent", "node42", 1, "only by a directed route: 10");
 }
 
+static void test_any_dead_trunk_is_seen_with_a_known_topology(void **state)
+{
+	struct mock_node *second = mock_add(true);
+
+	for (uint8_t i = 0; i < 2; i++)
+		mock_join(&mock.nodes[LEAF + i], HOSTS_A_LEAF + 2, second, i + 1);
+	for (int i = 0; i < 4; i++) {
+		struct mock_port *port = &mock.nodes[LEAF + i / 2].ports[HOSTS_A_LEAF + 1 + i % 2];
+		unsigned int discoveries;
+
+		assert_int_equal(sweep() + sweep(), 0);
+		assert_false(now->sweep.has_discovered);
+		discoveries = mock.discoveries;
+		port->passes_nothing = mock_far_end(port)->passes_nothing = true;
+		assert_int_equal(sweep(), 1);
+		assert_non_null(
+			strstr(hwcnt_findings_get(findings, 0)->text, "no query gets through"));
+		assert_int_equal(sweep(), 1);
+		assert_string_equal(hwcnt_findings_get(findings, 0)->kind, "node_silent");
+		assert_int_equal(mock.discoveries, discoveries + 1);
+		port->passes_nothing = mock_far_end(port)->passes_nothing = false;
+		mock.now_ns += 60 * NS_PER_S;
+	}
+}
+
 static void test_xdr(void **state)
 {
 	mock.nodes[3].ports[1].is_xdr = mock.nodes[LEAF].ports[4].is_xdr = true;
@@ -560,6 +585,7 @@ int main(int argc, char **argv)
 		TEST(test_a_new_adapter_in_an_old_ones_place),
 		TEST(test_links_that_await_the_manager_are_one_finding),
 		TEST(test_a_hung_spine_is_one_finding),
+		TEST(test_any_dead_trunk_is_seen_with_a_known_topology),
 		TEST(test_xdr),
 		TEST(test_discard_reasons),
 		TEST(test_a_full_port_is_the_root_though_it_never_waits),
