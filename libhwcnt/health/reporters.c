@@ -69,17 +69,25 @@ static void judge_reporter(const struct host_check *check, const struct subject 
 	const struct setup *setup = &device->setup;
 	const char *name = setup_text(setup, ATTRIBUTE_reporters_name, row);
 	const struct attribute_value *healthy = setup_find(setup, ATTRIBUTE_reporters_healthy, row);
-	enum hwcnt_severity severity;
+	kind_set consequences = 0;
+	enum hwcnt_severity severity = HWCNT_WARNING;
 	uint64_t interval_ns;
 
 	if (!name || !healthy)
 		return;
 	/* The others, such as those of the Ethernet queues, may leave the QPs alone. */
-	severity = strstr(name, "fatal") ? HWCNT_CRITICAL : HWCNT_WARNING;
+	if (strstr(name, "fatal")) {
+		severity = HWCNT_CRITICAL;
+		consequences = KIND_BIT(link_flapping);
+	}
 	if (!healthy->flag) {
-		report(subject, severity, &failed,
-		       "devlink's health reporter %s has had an error, and has not recovered",
-		       name);
+		/* Its ports are down with it, and not by their cables. */
+		if (consequences)
+			consequences |= KIND_BIT(port_down) | KIND_BIT(bond_degraded);
+		report_explaining(
+			subject, severity, &failed, consequences,
+			"devlink's health reporter %s has had an error, and has not recovered",
+			name);
 		return;
 	}
 	FOR_EACH(span, check->spans, SPANS) {
@@ -88,11 +96,11 @@ static void judge_reporter(const struct host_check *check, const struct subject 
 		if ((double)errors < subject->terms.values[KIND_device_failed] ||
 		    diff_interval(span->start, device->snapshot, &interval_ns))
 			continue;
-		report(subject, severity, &failed,
-		       "devlink's health reporter %s had %" PRIu64
-		       " error%s %s, and is healthy again",
-		       name, errors, errors == 1 ? "" : "s",
-		       describe_interval(subject, interval_ns).text);
+		report_explaining(subject, severity, &failed, consequences,
+				  "devlink's health reporter %s had %" PRIu64
+				  " error%s %s, and is healthy again",
+				  name, errors, errors == 1 ? "" : "s",
+				  describe_interval(subject, interval_ns).text);
 		return;
 	}
 }

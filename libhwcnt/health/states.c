@@ -26,6 +26,11 @@ static const struct diagnosis follows_other = {
 	"The port follows a physical one that cannot be seen from here. Ask whoever runs the "
 	"hypervisor to check that, and the GUID and link state that it gives this function."
 };
+static const struct diagnosis of_run = {
+	KIND_port_down, "unknown",
+	"This is the device of 'hwcnt run'. Its port is down under --fault port-down or device-fatal, "
+	"once its recording has failed, and while its interface is down."
+};
 static const struct diagnosis not_activated = {
 	KIND_port_down, "host", "The link is up. Look for the driver's errors in the kernel's log."
 };
@@ -119,6 +124,8 @@ static size_t count_interfaces(const struct hwcnt_port *port, enum interface_sta
 static const struct diagnosis *diagnose_down(const struct subject *subject,
 					     const struct hwcnt_port *port)
 {
+	if (port->device->driver == DRIVER_hwcnt_embedded)
+		return &of_run;
 	if (port->interface_count &&
 	    count_interfaces(port, INTERFACE_DISABLED) == port->interface_count)
 		return &interface_disabled;

@@ -93,7 +93,7 @@ class Reading(NetworkTest):
         for fault in "port-down", "device-fatal":
             with self.subTest(fault):
                 self.assertRegex(self.output_under(fault, "hwcnt check || echo $?"),
-                                 r"(?s)\ACRITICAL: hwcnt0/1: the port is DOWN.*\n2\n\Z")
+                                 r"(?s)\ACRITICAL: hwcnt0/1: the port is DOWN(?!.*(Likely|cable)).*--fault port-down or device-fatal.*\n2\n\Z")
         self.assertEqual(self.output_under("port-down", f"cat {PORT}/counters/link_downed"), "1\n")
 
     def test_workloads_are_not_guessed(self):
