@@ -3,8 +3,10 @@
 #include "blame.h"
 #include "differences.h"
 #include "faults.h"
+#include "health/period.h"
 #include "model/identity.h"
 #include "silence.h"
+#include "usual_mtus.h"
 
 /* Faults that lose packets, and that show as growth between two snapshots. */
 #define OF_EVENTS                                                                        \
@@ -71,12 +73,25 @@ static void note_what_is_unseen(struct survey *survey, const struct member *memb
 			"The snapshots that hwcnt's timer keeps have what needs a privilege.");
 }
 
-static int judge_snapshots(struct survey *survey, const struct member *member, unsigned int flags,
-			   struct hwcnt_coverage *coverage)
+/* A host that has judged itself did not know what the others have. */
+static const struct finding *excuse(const struct finding *told, const struct hwcnt_findings *own)
+{
+	if (told->kind != KIND_mtu_mismatch)
+		return told;
+	FOR_EACH(finding, own->findings, own->count)
+		if (finding->kind == told->kind &&
+		    !strcmp(finding->public.place, told->public.place) &&
+		    starts_with(finding->public.text, told->public.text))
+			return finding;
+	return told;
+}
+
+static int judge_snapshots(struct survey *survey, const struct member *member,
+			   const struct check_request *request, struct hwcnt_coverage *coverage)
 {
 	const struct hwcnt_findings *own, *told;
-	int error = hwcnt_check(survey->policy, member->first, member->first, member->last, flags,
-				&survey->own[member->index]);
+	int error = check_series(*request, member->snapshots, member->snapshot_count,
+				 &survey->own[member->index]);
 
 	if (error)
 		return error;
@@ -85,7 +100,8 @@ static int judge_snapshots(struct survey *survey, const struct member *member, u
 	coverage->unused += own->coverage.unused;
 	coverage->unreadable += own->coverage.unreadable;
 	told = member->verdict ?: own;
-	FOR_EACH(finding, told->findings, told->count) {
+	FOR_EACH(each, told->findings, told->count) {
+		const struct finding *finding = excuse(each, own);
 		const struct hwcnt_finding *found = &finding->public;
 
 		survey_add(survey, &(struct item){ .member = member,
@@ -190,16 +206,21 @@ static void judge_ranks(struct survey *survey, const struct member *member,
 
 static int judge_hosts(struct survey *survey, unsigned int flags, struct hwcnt_findings *findings)
 {
+	struct usual_mtus mtus = usual_mtus_of(survey);
+	const struct check_request request = { survey->policy, .other_hosts = &mtus.hosts,
+					       .flags = flags };
 	struct hwcnt_coverage coverage = {};
+	int error = 0;
 
 	FOR_EACH_HOST(member, survey->cluster)
 	{
-		int error = member->last ? judge_snapshots(survey, member, flags, &coverage) : 0;
-
-		if (error)
-			return error;
+		if (member->last && !error)
+			error = judge_snapshots(survey, member, &request, &coverage);
 		judge_ranks(survey, member, &coverage);
 	}
+	free(mtus.answers);
+	if (error)
+		return error;
 	if (coverage.judged && !(flags & HWCNT_CHECK_SELECTION))
 		report_hosts_without_ports(survey);
 	report_reboots(survey);
@@ -214,9 +235,12 @@ int hwcnt_cluster_check(const struct hwcnt_cluster *cluster, const struct hwcnt_
 			unsigned int flags, struct hwcnt_findings **findings)
 {
 	struct survey survey = { .cluster = cluster, .policy = policy };
-	struct hwcnt_findings *result = hwcnt_findings_new(policy, 0);
+	struct hwcnt_findings *result;
 	int error = -ENOMEM;
 
+	if (flags & ~(HWCNT_CHECK_SELECTION | HWCNT_CHECK_SINCE_BASELINE))
+		return -EINVAL;
+	result = hwcnt_findings_new(policy, 0);
 	survey.own = survey_allocate(&survey, cluster->count, sizeof(void *));
 	if (result && survey.own)
 		error = judge_hosts(&survey, flags, result);

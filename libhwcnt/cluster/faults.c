@@ -204,6 +204,9 @@ static bool may_explain(const struct fault *fault, const struct fault *other)
 		return false;
 	if (fault->severity == HWCNT_NOTE && !fault->items->is_reboot)
 		return false;
+	/* What the host itself counted came before its reboot, or long after. */
+	if (fault->items->is_reboot && !item->blame && are_on_one_host(fault, other))
+		return false;
 	if (!item->blame)
 		return reaches(fault, other);
 	if (fault->items->blame || item->kind == KIND_receiver_not_ready)

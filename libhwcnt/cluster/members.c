@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Sorts what is loaded by host, and keeps the first and last snapshots of each. */
+/* Sorts what is loaded by host. */
 #include <search.h>
 
 #include "json/load.h"
@@ -16,8 +16,9 @@ static void free_member(void *argument)
 {
 	struct member *member = argument;
 
-	hwcnt_snapshot_free(member->first);
-	hwcnt_snapshot_free(member->last);
+	for (size_t i = 0; i < member->snapshot_count; i++)
+		hwcnt_snapshot_free(member->snapshots[i]);
+	free(member->snapshots);
 	hwcnt_findings_free(member->verdict);
 	ranks_free(&member->ranks);
 	free(member->key);
@@ -91,29 +92,29 @@ static struct member *member_of_snapshot(struct hwcnt_cluster *cluster,
 	return get_member(cluster, first_guid(snapshot) ?: label, label);
 }
 
-static bool is_repeat(const struct hwcnt_snapshot *kept, const struct hwcnt_snapshot *snapshot)
+/* Takes @snapshot over. Returns false if memory runs out. */
+static bool keep_snapshot(struct member *member, struct hwcnt_snapshot *snapshot)
 {
-	return kept && kept->time_ns && kept->time_ns == snapshot->time_ns;
-}
+	size_t count = member->snapshot_count, place = count;
 
-static void keep_snapshot(struct member *member, struct hwcnt_snapshot *snapshot)
-{
-	struct hwcnt_snapshot *spare = snapshot;
-
-	if (is_repeat(member->last, snapshot)) {
+	while (place && member->snapshots[place - 1]->time_ns > snapshot->time_ns)
+		place--;
+	if (place && snapshot->time_ns &&
+	    member->snapshots[place - 1]->time_ns == snapshot->time_ns) {
 		hwcnt_snapshot_free(snapshot);
-		return;
+		return true;
 	}
-	if (!member->last || snapshot->time_ns >= member->last->time_ns) {
-		spare = member->last;
-		member->last = snapshot;
+	if (!array_make_room((void **)&member->snapshots, count, sizeof(void *))) {
+		hwcnt_snapshot_free(snapshot);
+		return false;
 	}
-	if (spare && (!member->first || spare->time_ns < member->first->time_ns)) {
-		hwcnt_snapshot_free(member->first);
-		member->first = spare;
-	} else {
-		hwcnt_snapshot_free(spare);
-	}
+	memmove(member->snapshots + place + 1, member->snapshots + place,
+		(count - place) * sizeof(void *));
+	member->snapshots[place] = snapshot;
+	member->snapshot_count++;
+	member->first = count ? member->snapshots[0] : NULL;
+	member->last = member->snapshots[count];
+	return true;
 }
 
 struct input {
@@ -141,10 +142,10 @@ static void add_snapshot(struct hwcnt_cluster *cluster, struct hwcnt_reader *rea
 	else
 		member = member_of_snapshot(cluster, snapshot, input->label);
 	document_check_memory(document, member);
-	if (member)
-		keep_snapshot(member, snapshot);
-	else
+	if (!member)
 		hwcnt_snapshot_free(snapshot);
+	else if (!keep_snapshot(member, snapshot))
+		document_check_memory(document, NULL);
 }
 
 static void add_report(struct hwcnt_cluster *cluster, struct input *input)

@@ -10,9 +10,11 @@ struct member {
 	char *key;
 	char *name;
 	size_t index;
-	struct hwcnt_snapshot *first; /* NULL unless it is earlier than @last */
-	struct hwcnt_snapshot *last; /* NULL if there are only reports */
-	struct hwcnt_findings *verdict; /* its own, which replaces that of the two; or NULL */
+	struct hwcnt_snapshot **snapshots; /* in the order of their times */
+	size_t snapshot_count;
+	const struct hwcnt_snapshot *first; /* NULL unless it is earlier than @last */
+	const struct hwcnt_snapshot *last; /* NULL if there are only reports */
+	struct hwcnt_findings *verdict; /* its own, which replaces that of the snapshots; or NULL */
 	struct ranks ranks;
 };
 

@@ -55,7 +55,7 @@ static bool read_pcie(const struct property *property, const struct site *site,
 
 static bool is_stated(enum attribute attribute, const struct terms *terms)
 {
-	if (attribute == ATTRIBUTE_interface_mtu)
+	if (attribute == ATTRIBUTE_interface_mtu || attribute == ATTRIBUTE_upper_mtu)
 		return terms->values[EXPECT_MTU];
 	return attribute == ATTRIBUTE_gid_index && terms->values[EXPECT_GID_INDEX];
 }
@@ -80,7 +80,8 @@ static bool read_attribute(const struct property *property, const struct site *s
 }
 
 static const struct property of_hardware[] = {
-	{ "the port's state", OWNER_PORT, read_state, KIND_BIT(port_down), .cuts_off = true },
+	{ "the port's state", OWNER_PORT, read_state, KIND_BIT(port_down) | KIND_BIT(device_failed),
+	  .cuts_off = true },
 	{ "the link layer", OWNER_PORT, read_link_layer, .cuts_off = true },
 	{ "the link's rate", OWNER_PORT, read_rate,
 	  .told_by = KIND_BIT(link_slow) | KIND_BIT(link_narrow) | KIND_BIT(bond_degraded) },
@@ -90,6 +91,7 @@ static const struct property of_hardware[] = {
 
 static const struct property of_groups[ATTRIBUTE_GROUPS] = {
 	[GROUP_interface] = { .told_by = KIND_BIT(mtu_mismatch), .cuts_off = true },
+	[GROUP_upper] = { .told_by = KIND_BIT(mtu_mismatch), .cuts_off = true },
 	[GROUP_qos] = { .told_by = KIND_BIT(qos_mismatch) },
 	[GROUP_gid] = { .told_by = KIND_BIT(address_missing) | KIND_BIT(route_wrong),
 			.cuts_off = true },
@@ -113,7 +115,8 @@ bool get_property(size_t index, struct property *property)
 		property->owner = group->owner;
 		property->read = read_attribute;
 		property->attribute = each;
-		property->is_alike_in_subnet = each == ATTRIBUTE_interface_mtu;
+		property->is_alike_in_subnet =
+			each == ATTRIBUTE_interface_mtu || each == ATTRIBUTE_upper_mtu;
 		return true;
 	}
 	return false;

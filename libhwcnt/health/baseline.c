@@ -16,16 +16,15 @@ static bool has_first_gid_index(const struct hwcnt_port *port, const struct hwcn
 /* At a boot, a port may be active before its interface has an address and its MTU. */
 static bool is_further_set_up(const struct hwcnt_port *port, const struct hwcnt_port *old)
 {
-	double mtu = setup_number(&port->setup, ATTRIBUTE_interface_roce_mtu, 0);
-	double old_mtu = setup_number(&old->setup, ATTRIBUTE_interface_roce_mtu, 0);
+	const struct attribute_value *mtu = port_roce_mtu(port), *old_mtu = port_roce_mtu(old);
 
 	if (port->rate_bps < old->rate_bps || port->interface_count < old->interface_count)
 		return false;
 	if (port_address_rank(port) != port_address_rank(old))
 		return port_address_rank(port) > port_address_rank(old);
-	if (mtu < old_mtu)
-		return false;
-	return mtu > old_mtu || has_first_gid_index(port, old);
+	if (mtu && old_mtu && mtu->number != old_mtu->number)
+		return mtu->number > old_mtu->number;
+	return has_first_gid_index(port, old);
 }
 
 /* @old is NULL for a port that is new. */

@@ -65,7 +65,7 @@ bool have_one_position(const struct hwcnt_port *a, const struct hwcnt_port *b)
 	       are_alike(pci_function(a->device), pci_function(b->device));
 }
 
-static bool is_peer(const struct norm *norm, const struct hwcnt_port *other)
+bool is_peer(const struct norm *norm, const struct hwcnt_port *other)
 {
 	return port_is_active(other) && !port_is_virtual(other) &&
 	       are_twins(norm->example, other) &&

@@ -34,6 +34,8 @@ bool are_twins(const struct hwcnt_port *a, const struct hwcnt_port *b);
 bool have_one_position(const struct hwcnt_port *a, const struct hwcnt_port *b);
 /* All zeros for a port that is no card's. The caller frees @known->norms. */
 struct norm find_norm(struct norms *known, const struct hwcnt_port *port);
+/* Whether @other is among the ports that @norm is of. */
+bool is_peer(const struct norm *norm, const struct hwcnt_port *other);
 bool card_has_active_port(const struct hwcnt_device *device);
 /* Whether most cards of its kind have this port active, and more active ports than its card. */
 bool card_lacks_ports(const struct hwcnt_port *port);

@@ -51,18 +51,17 @@ static int judge(struct host_check *check, struct hwcnt_findings **findings)
 	return error;
 }
 
-int check_since(const struct hwcnt_policy *policy, const struct hwcnt_snapshot *baseline,
-		const struct hwcnt_snapshot *const starts[SPANS], const struct tracks *tracks,
-		const struct hwcnt_snapshot *now, unsigned int flags,
-		struct hwcnt_findings **findings)
+int check_since(const struct check_request *request, struct hwcnt_findings **findings)
 {
 	static const struct hwcnt_policy defaults;
-	struct host_check check = { .policy = policy ? policy : &defaults,
+	const struct hwcnt_snapshot *baseline = request->baseline, *now = request->now;
+	struct host_check check = { .policy = request->policy ?: &defaults,
 				    .baseline = if_of_same_host(baseline, now),
-				    .before = if_of_same_host(starts[0], now),
+				    .before = if_of_same_host(request->starts[0], now),
 				    .now = now,
-				    .spans[1].tracks = tracks,
-				    .is_selection = flags & HWCNT_CHECK_SELECTION };
+				    .spans[1].tracks = request->tracks,
+				    .other_hosts = request->other_hosts,
+				    .is_selection = request->flags & HWCNT_CHECK_SELECTION };
 	int error = 0;
 
 	if (now->is_difference)
@@ -70,7 +69,7 @@ int check_since(const struct hwcnt_policy *policy, const struct hwcnt_snapshot *
 	if (baseline && baseline->is_sweep != now->is_sweep)
 		return -EXDEV;
 	for (size_t i = 0; i < (now->is_sweep ? 1 : SPANS) && !error; i++)
-		error = open_span(&check.spans[i], starts[i], now);
+		error = open_span(&check.spans[i], request->starts[i], now);
 	if (!error)
 		error = judge(&check, findings);
 	return error;
@@ -80,11 +79,11 @@ int hwcnt_check(const struct hwcnt_policy *policy, const struct hwcnt_snapshot *
 		const struct hwcnt_snapshot *before, const struct hwcnt_snapshot *now,
 		unsigned int flags, struct hwcnt_findings **findings)
 {
-	const struct hwcnt_snapshot *starts[SPANS] = { before };
+	struct check_request request = { policy, baseline, { before }, .now = now, .flags = flags };
 
 	if (flags & ~(HWCNT_CHECK_SELECTION | HWCNT_CHECK_SINCE_BASELINE))
 		return -EINVAL;
 	if (flags & HWCNT_CHECK_SINCE_BASELINE && baseline != before)
-		starts[1] = baseline;
-	return check_since(policy, baseline, starts, NULL, now, flags, findings);
+		request.starts[1] = baseline;
+	return check_since(&request, findings);
 }

@@ -5,13 +5,17 @@
 
 #include "host_check.h"
 
-/*
- * A sweep's growth is judged since @starts[0] alone. Each of @starts may be NULL. @tracks is NULL,
- * or leads from @starts[1] to @now.
- */
-int check_since(const struct hwcnt_policy *policy, const struct hwcnt_snapshot *baseline,
-		const struct hwcnt_snapshot *const starts[SPANS], const struct tracks *tracks,
-		const struct hwcnt_snapshot *now, unsigned int flags,
-		struct hwcnt_findings **findings);
+/* Each pointer but @now may be NULL. */
+struct check_request {
+	const struct hwcnt_policy *policy;
+	const struct hwcnt_snapshot *baseline;
+	const struct hwcnt_snapshot *starts[SPANS]; /* a sweep's growth is judged since the first */
+	const struct tracks *tracks; /* from @starts[1] to @now */
+	const struct hwcnt_snapshot *now;
+	struct other_hosts *other_hosts;
+	unsigned int flags;
+};
+
+int check_since(const struct check_request *request, struct hwcnt_findings **findings);
 
 #endif

@@ -18,14 +18,6 @@ static const char *main_text(const struct hwcnt_port *port, enum attribute attri
 	return setup_text(&port->setup, attribute, 0);
 }
 
-/* And not on a VLAN or a macvlan, which may be a container's. */
-static bool has_own_address(const struct hwcnt_port *port)
-{
-	const char *interface = main_text(port, ATTRIBUTE_gid_interface);
-
-	return interface && port->netdev && !strcmp(interface, port->netdev);
-}
-
 static bool has_address(const struct hwcnt_port *port, const struct hwcnt_port *twin)
 {
 	return port_address_rank(twin);
@@ -64,12 +56,12 @@ static void judge_no_address(const struct subject *subject, const struct hwcnt_p
 	/* Only the active member of a bond has its GIDs. */
 	if (port_is_virtual(port) || main_text(port, ATTRIBUTE_interface_master))
 		return;
-	if (earlier && has_own_address(earlier))
+	if (earlier && port_has_own_address(earlier))
 		report_no_address(subject, port, HWCNT_WARNING, "; it had one before");
-	else if (serves_functions && !is_outvoted(port, &all))
+	else if (serves_functions && !all.is_outvoted)
 		return;
-	else if (addressed.voters && (!addressed.example || has_own_address(addressed.example) ||
-				      is_outvoted(port, &all)))
+	else if (addressed.voters &&
+		 (!addressed.example || port_has_own_address(addressed.example) || all.is_outvoted))
 		report_no_address(subject, port, HWCNT_WARNING,
 				  "; other ports like it have an address");
 	else if (!device_is_software(port->device))
@@ -94,9 +86,10 @@ static bool judge_family(const struct subject *subject, const struct hwcnt_port 
 {
 	const struct majority twins = find_majority(port, ATTRIBUTE_gid_family, has_address);
 	const char *wanted = GID_FAMILY_IPV4, *reason = "other ports like it have one";
+	bool had_more = earlier && port_has_own_address(earlier) &&
+			port_address_rank(earlier) > port_address_rank(port);
 
-	if (earlier && has_own_address(earlier) &&
-	    port_address_rank(earlier) > port_address_rank(port))
+	if (had_more)
 		reason = "it had one before";
 	else if (twins.value)
 		wanted = twins.value->text;
@@ -104,9 +97,31 @@ static bool judge_family(const struct subject *subject, const struct hwcnt_port 
 		return false;
 	if (has_gid(port, wanted, -1))
 		return false;
+	report(subject, had_more ? HWCNT_WARNING : majority_severity(&twins), &no_address,
+	       "the port has no RoCE v2 GID for %s, only for %s; %s%s", wanted,
+	       main_text(port, ATTRIBUTE_gid_family), reason, majority_remark(&twins));
+	return true;
+}
+
+static bool has_given_address(const struct hwcnt_port *port, const struct hwcnt_port *twin)
+{
+	return port_address_rank(twin) && !port_has_fallback_address(twin);
+}
+
+/* Some sites use only such addresses. Returns whether it made a finding. */
+static bool judge_fallback(const struct subject *subject, const struct hwcnt_port *port)
+{
+	struct roce_gid gid;
+
+	if (!port_has_fallback_address(port) ||
+	    !find_majority(port, ATTRIBUTE_gid_family, has_given_address).voters)
+		return false;
+	for (unsigned int row = 0; port_next_roce_gid(port, &row, &gid);)
+		if (!is_fallback_address(gid.address))
+			return false;
 	report(subject, HWCNT_WARNING, &no_address,
-	       "the port has no RoCE v2 GID for %s, only for %s; %s", wanted,
-	       main_text(port, ATTRIBUTE_gid_family), reason);
+	       "the port has only the link-local address %s, as when DHCP does not answer; other ports like it have another",
+	       main_text(port, ATTRIBUTE_gid_address));
 	return true;
 }
 
@@ -155,10 +170,12 @@ static void judge_index(const struct subject *subject, const struct hwcnt_port *
 		return;
 	/* The indices of containers depend on the order in which they started. */
 	report(subject,
-	       has_own_address(port) && has_own_address(standard) ? HWCNT_WARNING : HWCNT_NOTE,
-	       &other_index, "the RoCE v2 GID for %s has index %g, but %g on %s %s/%u", family, own,
-	       usual, twins.value ? "most ports like it, such as" : "its twin",
-	       standard->device->name, standard->number);
+	       port_has_own_address(port) && port_has_own_address(standard) ?
+		       majority_severity(&twins) :
+		       HWCNT_NOTE,
+	       &other_index, "the RoCE v2 GID for %s has index %g, but %g on %s %s/%u%s", family,
+	       own, usual, twins.value ? "most ports like it, such as" : "its twin",
+	       standard->device->name, standard->number, majority_remark(&twins));
 }
 
 static void judge_stated_index(const struct subject *subject, const struct hwcnt_port *port,
@@ -189,7 +206,8 @@ void judge_gids(const struct subject *subject, const struct hwcnt_port *port,
 		judge_no_address(subject, port, earlier);
 		return;
 	}
-	if (port_is_virtual(port) || judge_family(subject, port, earlier) || stated)
+	if (port_is_virtual(port) || judge_fallback(subject, port) ||
+	    judge_family(subject, port, earlier) || stated)
 		return;
 	if (!earlier || !judge_move(subject, port, earlier))
 		judge_index(subject, port);

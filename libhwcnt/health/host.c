@@ -13,6 +13,7 @@
 #include "pcie.h"
 #include "qos.h"
 #include "restarts.h"
+#include "sent_priority.h"
 #include "states.h"
 
 static const struct diagnosis no_state = {
@@ -123,7 +124,7 @@ static void judge_active(struct walk *walk, const struct subject *subject,
 	judge_bond(subject, port, earlier);
 	judge_gids(subject, port, earlier);
 	judge_routes(subject, port);
-	judge_mtu(subject, port, earlier);
+	judge_mtu(subject, port, earlier, check->other_hosts);
 	judge_qos(subject, port);
 }
 

@@ -15,6 +15,12 @@ struct span {
 	const struct tracks *tracks; /* through the snapshots between, or NULL */
 };
 
+/* What the hosts that are judged together with this one can tell. */
+struct other_hosts {
+	/* Whether most of them have the RoCE MTU of @port on that port. */
+	bool (*have_same_mtu)(struct other_hosts *hosts, const struct hwcnt_port *port);
+};
+
 struct host_check {
 	struct hwcnt_findings *findings;
 	const struct hwcnt_policy *policy;
@@ -23,6 +29,7 @@ struct host_check {
 	const struct hwcnt_snapshot *before;
 	const struct hwcnt_snapshot *now;
 	struct span spans[SPANS];
+	struct other_hosts *other_hosts; /* or NULL */
 	bool is_selection;
 };
 

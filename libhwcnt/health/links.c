@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "links.h"
+#include "layout.h"
 
 #define DDR_LANE_BPS 5000000000ull
 
@@ -19,12 +20,24 @@ struct standard {
 	enum hwcnt_severity severity;
 };
 
+static bool serves_other_network(const struct hwcnt_port *port, const struct norm *norm)
+{
+	struct layout layout = { .port = port };
+
+	if (port->rate_bps >= norm->rate_bps)
+		return false;
+	FOR_EACH_PORT(twin, port->device->snapshot)
+		if (twin->rate_bps == norm->rate_bps && is_peer(norm, twin))
+			layout_add(&layout, twin);
+	return layout_shows_other_network(&layout);
+}
+
 /* Whether it looks like a choice that the port is slower than its twins. Nobody chooses 1X. */
 static bool may_be_meant(const struct hwcnt_port *port, const struct norm *norm)
 {
 	if (port_is_infiniband(port) && port->lanes == 1)
 		return false;
-	return port->rate_bps == norm->tied_rate_bps ||
+	return port->rate_bps == norm->tied_rate_bps || serves_other_network(port, norm) ||
 	       (norm->is_of_other_positions && !port_is_infiniband(port));
 }
 

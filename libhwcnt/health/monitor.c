@@ -100,11 +100,11 @@ int hwcnt_monitor_keep(struct hwcnt_monitor *monitor, struct hwcnt_snapshot *sna
 int hwcnt_monitor_check(const struct hwcnt_monitor *monitor, const struct hwcnt_snapshot *now,
 			struct hwcnt_findings **findings)
 {
-	const struct hwcnt_snapshot *starts[SPANS] = {};
+	struct check_request request = { monitor->policy, monitor->baseline, .now = now,
+					 .flags = monitor->flags };
 
 	for (size_t i = 0; i < monitor->count; i++)
 		if (!i || has_new_card(monitor->kept[i - 1], monitor->kept[i]))
-			starts[i] = monitor->kept[i];
-	return check_since(monitor->policy, monitor->baseline, starts, NULL, now, monitor->flags,
-			   findings);
+			request.starts[i] = monitor->kept[i];
+	return check_since(&request, findings);
 }

@@ -2,6 +2,7 @@
 /* Only the RoCE MTU matters, so interfaces of 4,200 and 9,000 bytes agree. */
 #include "model/gids.h"
 #include "network.h"
+#include "phrase.h"
 #include "twins.h"
 
 static const struct diagnosis other_mtu = {
@@ -9,14 +10,34 @@ static const struct diagnosis other_mtu = {
 	"Set the MTU as on the other ports and the switch, or state expect_mtu in hwcnt.conf."
 };
 
-static double mtu_of(const struct hwcnt_port *port)
+struct mtu {
+	double interface;
+	double roce;
+	const char *upper; /* the VLAN or macvlan that it is of, or NULL */
+};
+
+static struct mtu upper_mtu_of(const struct hwcnt_port *port)
 {
-	return setup_number(&port->setup, ATTRIBUTE_interface_mtu, 0);
+	return (struct mtu){ setup_number(&port->setup, ATTRIBUTE_upper_mtu, 0),
+			     setup_number(&port->setup, ATTRIBUTE_upper_roce_mtu, 0),
+			     setup_text(&port->setup, ATTRIBUTE_upper_name, 0) };
 }
 
-static double roce_mtu_of(const struct hwcnt_port *port)
+static struct mtu mtu_of(const struct hwcnt_port *port)
 {
-	return setup_number(&port->setup, ATTRIBUTE_interface_roce_mtu, 0);
+	if (port_uses_upper(port))
+		return upper_mtu_of(port);
+	return (struct mtu){ setup_number(&port->setup, ATTRIBUTE_interface_mtu, 0),
+			     setup_number(&port->setup, ATTRIBUTE_interface_roce_mtu, 0), NULL };
+}
+
+static struct phrase describe(struct mtu mtu)
+{
+	struct phrase phrase = {};
+
+	phrase_add(&phrase, "the MTU%s%.32s is %g (%g for RoCE)", mtu.upper ? " of " : "",
+		   mtu.upper ?: "", mtu.interface, mtu.roce);
+	return phrase;
 }
 
 static bool may_be_set_up(const struct hwcnt_port *port, const struct hwcnt_port *twin)
@@ -24,65 +45,117 @@ static bool may_be_set_up(const struct hwcnt_port *port, const struct hwcnt_port
 	return port_may_be_set_up(twin);
 }
 
-static const struct hwcnt_port *find_larger_in_subnet(const struct hwcnt_port *port)
+static const struct hwcnt_port *find_other_in_subnet(const struct hwcnt_port *port, bool larger)
 {
 	const char *subnet = setup_text(&port->setup, ATTRIBUTE_gid_subnet, 0);
+	double own = mtu_of(port).roce;
 
 	if (!subnet)
 		return NULL;
 	FOR_EACH_PORT(other, port->device->snapshot) {
 		const char *its = setup_text(&other->setup, ATTRIBUTE_gid_subnet, 0);
 
-		if (its && !strcmp(its, subnet) && port_is_active(other) &&
-		    roce_mtu_of(other) > roce_mtu_of(port))
+		if (!its || strcmp(its, subnet) != 0 || !port_is_active(other))
+			continue;
+		if (larger ? mtu_of(other).roce > own : mtu_of(other).roce < own)
 			return other;
 	}
 	return NULL;
 }
 
-static void report_other(const struct subject *subject, enum hwcnt_severity severity,
-			 const struct hwcnt_port *port, const struct hwcnt_port *other,
-			 const char *relation)
+struct difference {
+	enum hwcnt_severity severity;
+	const struct hwcnt_port *other; /* NULL if there is none */
+	const char *relation;
+	const char *remark;
+};
+
+static struct difference differ_from_twins(const struct majority *twins, double own,
+					   struct mtu (*read)(const struct hwcnt_port *))
 {
-	report(subject, severity, &other_mtu,
-	       "the MTU is %g (%g for RoCE), but %g (%g) on %s/%u, %s", mtu_of(port),
-	       roce_mtu_of(port), mtu_of(other), roce_mtu_of(other), other->device->name,
-	       other->number, relation);
+	struct difference difference = { majority_severity(twins),
+					 .remark = majority_remark(twins) };
+
+	if (twins->is_outvoted) {
+		difference.other = twins->example;
+		difference.relation = "as on most ports like it";
+	} else if (!twins->value && twins->dissenter && read(twins->dissenter).roce > own) {
+		difference.other = twins->dissenter;
+		difference.relation = "which is a port like it";
+		/* Two groups of several ports may well be two networks. */
+		if (twins->voters > 3)
+			difference.severity = HWCNT_NOTE;
+	}
+	return difference;
 }
 
-static void compare_with_others(const struct subject *subject, const struct hwcnt_port *port)
+static void report_difference(const struct subject *subject, const struct hwcnt_port *port,
+			      const struct difference *difference,
+			      struct mtu (*read)(const struct hwcnt_port *))
 {
-	const struct majority twins =
-		find_majority(port, ATTRIBUTE_interface_roce_mtu, may_be_set_up);
-	const struct hwcnt_port *larger = find_larger_in_subnet(port);
+	const struct hwcnt_port *other = difference->other;
 
-	if (is_outvoted(port, &twins))
-		report_other(subject, HWCNT_WARNING, port, twins.example,
-			     "as on most ports like it");
-	else if (larger && twins.agreeing < 2)
-		report_other(subject, HWCNT_WARNING, port, larger, "which is in the same subnet");
-	/* Two groups of several ports may well be two networks. */
-	else if (!twins.value && twins.dissenter &&
-		 roce_mtu_of(twins.dissenter) > roce_mtu_of(port))
-		report_other(subject, twins.voters > 3 ? HWCNT_NOTE : HWCNT_WARNING, port,
-			     twins.dissenter, "which is a port like it");
+	report(subject, difference->severity, &other_mtu, "%s, but %g (%g) on %s/%u, %s%s",
+	       describe(read(port)).text, read(other).interface, read(other).roce,
+	       other->device->name, other->number, difference->relation, difference->remark);
+}
+
+/* If this port is so on most hosts, the ports that talk to each other agree. */
+static void excuse_if_usual(struct difference *difference, const struct hwcnt_port *port,
+			    struct other_hosts *hosts)
+{
+	if (!hosts || difference->severity == HWCNT_NOTE || find_other_in_subnet(port, true) ||
+	    find_other_in_subnet(port, false) || !hosts->have_same_mtu(hosts, port))
+		return;
+	difference->severity = HWCNT_NOTE;
+	difference->remark = "; this port is so on most hosts, and seems to serve another network";
+}
+
+/* Returns whether it made a finding. */
+static bool compare_with_others(const struct subject *subject, const struct hwcnt_port *port,
+				struct other_hosts *hosts)
+{
+	const struct majority twins = find_majority_by(port, port_roce_mtu, may_be_set_up);
+	const struct hwcnt_port *larger = find_other_in_subnet(port, true);
+	struct difference difference = differ_from_twins(&twins, mtu_of(port).roce, mtu_of);
+	bool is_plain = twins.is_outvoted && difference.severity != HWCNT_NOTE;
+
+	if (larger && !is_plain && (twins.is_outvoted || twins.agreeing < 2))
+		difference = (struct difference){ HWCNT_WARNING, larger,
+						  "which is in the same subnet", "" };
+	if (!difference.other)
+		return false;
+	excuse_if_usual(&difference, port, hosts);
+	report_difference(subject, port, &difference, mtu_of);
+	return true;
+}
+
+/* A VLAN beside the port's own address may serve anything, unless its twins have one too. */
+static void compare_uppers(const struct subject *subject, const struct hwcnt_port *port)
+{
+	const struct majority twins = find_majority(port, ATTRIBUTE_upper_roce_mtu, NULL);
+	const struct difference difference =
+		differ_from_twins(&twins, upper_mtu_of(port).roce, upper_mtu_of);
+
+	if (difference.other && upper_mtu_of(port).roce < upper_mtu_of(difference.other).roce)
+		report_difference(subject, port, &difference, upper_mtu_of);
 }
 
 void judge_mtu(const struct subject *subject, const struct hwcnt_port *port,
-	       const struct hwcnt_port *earlier)
+	       const struct hwcnt_port *earlier, struct other_hosts *hosts)
 {
 	double stated = subject->terms.values[EXPECT_MTU];
+	const struct mtu mtu = mtu_of(port);
 
-	if (mtu_of(port) < stated)
+	if (mtu.interface < stated)
 		report(subject, HWCNT_CRITICAL, &other_mtu,
-		       "the MTU is %g, and is expected to be %g", mtu_of(port), stated);
-	if (stated || isnan(roce_mtu_of(port)) || !may_be_set_up(port, port) ||
-	    port_is_virtual(port))
+		       "the MTU%s%s is %g, and is expected to be %g", mtu.upper ? " of " : "",
+		       mtu.upper ?: "", mtu.interface, stated);
+	if (stated || isnan(mtu.roce) || !port_may_be_set_up(port) || port_is_virtual(port))
 		return;
-	if (earlier && roce_mtu_of(port) < roce_mtu_of(earlier))
-		report(subject, HWCNT_WARNING, &other_mtu,
-		       "the MTU is %g (%g for RoCE), and was %g (%g) before", mtu_of(port),
-		       roce_mtu_of(port), mtu_of(earlier), roce_mtu_of(earlier));
-	else
-		compare_with_others(subject, port);
+	if (earlier && port_may_be_set_up(earlier) && mtu.roce < mtu_of(earlier).roce)
+		report(subject, HWCNT_WARNING, &other_mtu, "%s, and was %g (%g) before",
+		       describe(mtu).text, mtu_of(earlier).interface, mtu_of(earlier).roce);
+	else if (!compare_with_others(subject, port, hosts) && !mtu.upper)
+		compare_uppers(subject, port);
 }

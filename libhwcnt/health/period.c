@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* A stretch of a host's past, from the snapshots that were kept of it. */
-#include "check.h"
+#include "period.h"
 #include "model/totals.h"
 #include "tracks.h"
 
@@ -31,12 +31,24 @@ void hwcnt_period_free(struct hwcnt_period *period)
 	free(period);
 }
 
+/* @previous is NULL for the first. */
+static int follow(struct tracks *tracks, const struct hwcnt_policy *policy,
+		  const struct hwcnt_snapshot *previous, const struct hwcnt_snapshot *snapshot)
+{
+	struct hwcnt_findings *findings;
+	int error = hwcnt_check(policy, tracks->lapses.best, NULL, snapshot, HWCNT_CHECK_SELECTION,
+				&findings);
+
+	if (!error)
+		error = lapses_advance(&tracks->lapses, findings, previous, snapshot);
+	if (error)
+		return error;
+	return tracks_advance(tracks, policy, snapshot);
+}
+
 static int advance(struct hwcnt_period *period, const struct hwcnt_snapshot *snapshot)
 {
 	const struct hwcnt_snapshot *latest = period->last ? period->last : period->first;
-	struct lapses *lapses = &period->tracks.lapses;
-	struct hwcnt_findings *findings;
-	int error;
 
 	if (snapshot->is_sweep)
 		return -EXDEV;
@@ -45,13 +57,7 @@ static int advance(struct hwcnt_period *period, const struct hwcnt_snapshot *sna
 		return -EINVAL;
 	if (latest && latest->time_ns > snapshot->time_ns)
 		return -ERANGE;
-	error = hwcnt_check(period->policy, lapses->best, NULL, snapshot, HWCNT_CHECK_SELECTION,
-			    &findings);
-	if (!error)
-		error = lapses_advance(lapses, findings, latest, snapshot);
-	if (error)
-		return error;
-	return tracks_advance(&period->tracks, period->policy, snapshot);
+	return follow(&period->tracks, period->policy, latest, snapshot);
 }
 
 int hwcnt_period_add(struct hwcnt_period *period, struct hwcnt_snapshot *snapshot, uint64_t time_ns)
@@ -97,7 +103,8 @@ int hwcnt_period_check(struct hwcnt_period *period, const struct hwcnt_snapshot 
 		       const struct hwcnt_snapshot *before, const struct hwcnt_snapshot *now,
 		       unsigned int flags, struct hwcnt_findings **findings)
 {
-	const struct hwcnt_snapshot *starts[SPANS] = { before, period->first };
+	const struct check_request request = { period->policy,	baseline, { before, period->first },
+					       &period->tracks, now,	  .flags = flags };
 	int error;
 
 	if (flags & ~HWCNT_CHECK_SELECTION)
@@ -105,5 +112,29 @@ int hwcnt_period_check(struct hwcnt_period *period, const struct hwcnt_snapshot 
 	error = advance(period, now);
 	if (error)
 		return error;
-	return check_since(period->policy, baseline, starts, &period->tracks, now, flags, findings);
+	return check_since(&request, findings);
+}
+
+int check_series(struct check_request request, struct hwcnt_snapshot *const *snapshots,
+		 size_t count, struct hwcnt_findings **findings)
+{
+	static const struct hwcnt_policy defaults;
+	struct tracks tracks = {};
+	int error = 0;
+
+	request.now = snapshots[count - 1];
+	if (count == 2)
+		request.baseline = request.starts[0] = snapshots[0];
+	if (count <= 2)
+		return check_since(&request, findings);
+	for (size_t i = 0; i < count && !error; i++)
+		error = follow(&tracks, request.policy ?: &defaults, i ? snapshots[i - 1] : NULL,
+			       snapshots[i]);
+	request.baseline = tracks.lapses.best;
+	request.starts[1] = snapshots[0];
+	request.tracks = &tracks;
+	if (!error)
+		error = check_since(&request, findings);
+	tracks_free(&tracks);
+	return error;
 }

@@ -5,11 +5,6 @@
 #include "phrase.h"
 #include "twins.h"
 
-/* Fewer may be connection management, or a probe. */
-#define FEWEST_PACKETS 10000
-/* How far a priority's packets may be from the RDMA packets, and still be taken for them. */
-#define PACKETS_TOLERANCE 0.1
-
 static const struct diagnosis unlike_twins = {
 	KIND_qos_mismatch, "host",
 	"Compare the ports in 'hwcnt show --setup', and set this one up as the others. If it serves "
@@ -23,7 +18,7 @@ static const struct diagnosis unlike_members = {
 	KIND_qos_mismatch, "host",
 	"Compare 'dcb pfc show' and 'dcb app show' for the bond's members, and make them equal."
 };
-static const struct diagnosis lossy_class = {
+const struct diagnosis lossy_class = {
 	KIND_qos_mismatch, "host",
 	"Give programs a ToS (DSCP times 4) whose priority has PFC, as with NCCL_IB_TC, or correct "
 	"the map with 'dcb app'."
@@ -80,13 +75,15 @@ static void compare_with_twins(const struct subject *subject, const struct hwcnt
 	if (!own || !port_may_be_set_up(port))
 		return;
 	majority = find_majority(port, setting->attribute, is_comparable);
-	if (is_outvoted(port, &majority))
+	if (majority.is_outvoted)
 		report(subject,
-		       majority.voters - majority.agreeing == 1 ? HWCNT_WARNING : HWCNT_NOTE,
-		       &unlike_twins, "%s: %s, against %s on %zu like ports such as %s/%u",
+		       majority.voters - majority.agreeing == 1 ? majority_severity(&majority) :
+								  HWCNT_NOTE,
+		       &unlike_twins, "%s: %s, against %s on %zu like ports such as %s/%u%s",
 		       setting->name, attribute_format(own).chars,
 		       attribute_format(majority.value).chars, majority.agreeing,
-		       majority.example->device->name, majority.example->number);
+		       majority.example->device->name, majority.example->number,
+		       majority_remark(&majority));
 	else if (!majority.value && majority.dissenter && majority.dissenter->device < port->device)
 		report(subject, HWCNT_NOTE, &unlike_twins, "%s: %s, against %s on %s/%u",
 		       setting->name, attribute_format(own).chars,
@@ -145,8 +142,7 @@ static void judge_class(const struct subject *subject, const struct setup *setup
 	       priorities_format(pfc).chars);
 }
 
-/* Nothing if PFC is there for another protocol, such as iSCSI. */
-static uint8_t lossless_for_roce(const struct hwcnt_port *port)
+uint8_t lossless_for_roce(const struct hwcnt_port *port)
 {
 	uint8_t pfc = priorities_in(port, ATTRIBUTE_qos_pfc);
 
@@ -189,45 +185,4 @@ void judge_qos(const struct subject *subject, const struct hwcnt_port *port)
 		       odd_member);
 	if (pfc)
 		judge_lossless(subject, port, pfc);
-}
-
-/* NaN unless it is exact. */
-static double packets_in(const struct hwcnt_value *value)
-{
-	const unsigned int doubts =
-		HWCNT_VALUE_SATURATED | HWCNT_VALUE_RESET | HWCNT_VALUE_IN_DOUBT;
-
-	return value && !value->unavailable && !(value->flags & doubts) ? (double)value->value :
-									  NAN;
-}
-
-/*
- * The counts by priority include TCP, and those of RDMA include loopback. So this needs both: a
- * priority without PFC sent as many packets as RDMA did, and those with PFC next to none.
- */
-void judge_sent_priority(const struct subject *subject, const struct hwcnt_port *port,
-			 const struct hwcnt_port *start, const struct hwcnt_values *growth)
-{
-	double rdma = packets_in(hwcnt_values_find(growth, "tx_packets")), lossless = 0;
-	uint8_t pfc = lossless_for_roce(port);
-	int used = -1;
-
-	if (!pfc || !start || lossless_for_roce(start) != pfc || !(rdma >= FEWEST_PACKETS))
-		return;
-	for (int priority = 0; priority < PRIORITIES; priority++) {
-		char name[48];
-		double sent;
-
-		snprintf(name, sizeof(name), ETHTOOL_COUNTERS "/tx_prio%d_packets", priority);
-		sent = packets_in(values_find_raw(growth, name));
-		if (pfc & BIT(priority))
-			lossless += sent;
-		else if (sent > (1 - PACKETS_TOLERANCE) * rdma &&
-			 sent < (1 + PACKETS_TOLERANCE) * rdma)
-			used = priority;
-	}
-	if (used >= 0 && lossless < PACKETS_TOLERANCE * rdma)
-		report(subject, HWCNT_WARNING, &lossy_class,
-		       "RDMA packets leave on priority %d, and PFC is only on %s", used,
-		       priorities_format(pfc).chars);
 }

@@ -5,10 +5,11 @@
 
 #include "subject.h"
 
+extern const struct diagnosis lossy_class;
+
 /* @port is active. */
 void judge_qos(const struct subject *subject, const struct hwcnt_port *port);
-/* Finds the priority that RDMA packets really left on, where the card counts by priority. */
-void judge_sent_priority(const struct subject *subject, const struct hwcnt_port *port,
-			 const struct hwcnt_port *start, const struct hwcnt_values *growth);
+/* The priorities with PFC. None if it is there for another protocol, such as iSCSI. */
+uint8_t lossless_for_roce(const struct hwcnt_port *port);
 
 #endif

@@ -54,8 +54,8 @@ void judge_routes(const struct subject *subject, const struct hwcnt_port *port)
 	if (!subnet)
 		return;
 	twins = find_majority(port, ATTRIBUTE_gid_is_routed, NULL);
-	if (is_outvoted(port, &twins) && twins.value->flag)
-		report(subject, HWCNT_WARNING, &wrong_route,
-		       "no gateway leads from %s to the next subnet, while %zu ports like it have one",
-		       subnet, twins.agreeing);
+	if (twins.is_outvoted && twins.value->flag)
+		report(subject, majority_severity(&twins), &wrong_route,
+		       "no gateway leads from %s to the next subnet, while %zu ports like it have one%s",
+		       subnet, twins.agreeing, majority_remark(&twins));
 }

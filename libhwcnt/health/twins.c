@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "twins.h"
+#include "layout.h"
 
 struct question {
 	const struct hwcnt_port *port;
 	enum attribute attribute;
+	twin_reader *read; /* NULL to read @attribute */
 	twin_filter *filter;
 };
 
@@ -25,6 +27,12 @@ static bool are_set_up_alike(const struct hwcnt_port *a, const struct hwcnt_port
 	return are_twins(a, b) && have_one_position(a, b);
 }
 
+static const struct attribute_value *value_of(const struct question *question,
+					      const struct hwcnt_port *port)
+{
+	return question->read ? question->read(port) : port_attribute(port, question->attribute);
+}
+
 /* NULL if @twin has no vote. */
 static const struct attribute_value *vote_of(const struct question *question,
 					     const struct hwcnt_port *twin)
@@ -35,7 +43,7 @@ static const struct attribute_value *vote_of(const struct question *question,
 		return NULL;
 	if (question->filter && !question->filter(port, twin))
 		return NULL;
-	return port_attribute(twin, question->attribute);
+	return value_of(question, twin);
 }
 
 /* Boyer and Moore's vote: if any value has a majority, it is this one. */
@@ -59,18 +67,33 @@ static const struct attribute_value *find_candidate(const struct question *quest
 	return candidate;
 }
 
-struct majority find_majority(const struct hwcnt_port *port, enum attribute attribute,
-			      twin_filter *filter)
+/* Than the twins that have @usual, or with no such value, than those that lack @own. */
+static bool serves_other_network(const struct question *question, const struct attribute_value *own,
+				 const struct attribute_value *usual)
 {
-	const struct question question = { port, attribute, filter };
-	const struct attribute_value *own = port_attribute(port, attribute), *candidate;
+	struct layout layout = { .port = question->port };
+
+	FOR_EACH_PORT(twin, question->port->device->snapshot) {
+		const struct attribute_value *vote = vote_of(question, twin);
+
+		if (vote && !attribute_values_are_equal(vote, own) &&
+		    (!usual || attribute_values_are_equal(vote, usual)))
+			layout_add(&layout, twin);
+	}
+	return layout_shows_other_network(&layout);
+}
+
+static struct majority count_votes(const struct question *question)
+{
+	const struct hwcnt_port *port = question->port;
+	const struct attribute_value *own = value_of(question, port), *candidate;
 	struct majority majority = {};
 
 	if (port_is_virtual(port))
 		return majority;
-	candidate = find_candidate(&question);
+	candidate = find_candidate(question);
 	FOR_EACH_PORT(twin, port->device->snapshot) {
-		const struct attribute_value *vote = vote_of(&question, twin);
+		const struct attribute_value *vote = vote_of(question, twin);
 
 		if (!vote)
 			continue;
@@ -80,19 +103,36 @@ struct majority find_majority(const struct hwcnt_port *port, enum attribute attr
 		if (own && !majority.dissenter && !attribute_values_are_equal(vote, own))
 			majority.dissenter = twin;
 	}
-	if (2 * majority.agreeing <= majority.voters)
-		return (struct majority){ .voters = majority.voters,
-					  .dissenter = majority.dissenter };
-	majority.value = candidate;
+	if (2 * majority.agreeing > majority.voters) {
+		majority.value = candidate;
+		majority.is_outvoted = own && !attribute_values_are_equal(own, candidate);
+	} else {
+		majority.example = NULL;
+		majority.agreeing = 0;
+	}
+	if (own && majority.dissenter)
+		majority.is_of_other_network = serves_other_network(question, own, majority.value);
 	return majority;
 }
 
-bool is_outvoted(const struct hwcnt_port *port, const struct majority *majority)
+enum hwcnt_severity majority_severity(const struct majority *majority)
 {
-	const struct attribute_value *own;
+	return majority->is_of_other_network ? HWCNT_NOTE : HWCNT_WARNING;
+}
 
-	if (!majority->value)
-		return false;
-	own = port_attribute(port, majority->value->attribute);
-	return own && !attribute_values_are_equal(own, majority->value);
+const char *majority_remark(const struct majority *majority)
+{
+	return majority->is_of_other_network ? OF_OTHER_NETWORK : "";
+}
+
+struct majority find_majority(const struct hwcnt_port *port, enum attribute attribute,
+			      twin_filter *filter)
+{
+	return count_votes(&(struct question){ port, attribute, .filter = filter });
+}
+
+struct majority find_majority_by(const struct hwcnt_port *port, twin_reader *read,
+				 twin_filter *filter)
+{
+	return count_votes(&(struct question){ port, .read = read, .filter = filter });
 }

@@ -8,14 +8,18 @@
 struct majority {
 	const struct attribute_value *value; /* NULL unless more than half of @voters have it */
 	const struct hwcnt_port *example; /* the first that has @value */
+	bool is_outvoted; /* there is a majority, and the port has another value */
 	size_t agreeing;
 	size_t voters; /* the port itself among them */
 	/* The first voter whose value is not the port's, with a majority or without. Or NULL. */
 	const struct hwcnt_port *dissenter;
+	bool is_of_other_network; /* the port, than the twins that it differs from */
 };
 
 /* Narrows the twins of @port, as to those that are in use. It is also asked of @port itself. */
 typedef bool twin_filter(const struct hwcnt_port *port, const struct hwcnt_port *twin);
+/* NULL if @port has no such value. */
+typedef const struct attribute_value *twin_reader(const struct hwcnt_port *port);
 
 /* Of the port or of its device, whichever owns @attribute. NULL if it is absent. */
 const struct attribute_value *port_attribute(const struct hwcnt_port *port,
@@ -26,7 +30,11 @@ const struct attribute_value *port_attribute(const struct hwcnt_port *port,
  */
 struct majority find_majority(const struct hwcnt_port *port, enum attribute attribute,
 			      twin_filter *filter);
-/* Whether there is a majority, and @port has another value. */
-bool is_outvoted(const struct hwcnt_port *port, const struct majority *majority);
+/* The same for a value that is not the same attribute on each port. */
+struct majority find_majority_by(const struct hwcnt_port *port, twin_reader *read,
+				 twin_filter *filter);
+/* For a finding that the port differs from its twins, and for the end of its text. */
+enum hwcnt_severity majority_severity(const struct majority *majority);
+const char *majority_remark(const struct majority *majority);
 
 #endif

@@ -36,13 +36,42 @@ bool port_has_gid_on(const struct hwcnt_port *port, const char *interface)
 	return false;
 }
 
-int port_address_rank(const struct hwcnt_port *port)
+enum address_rank port_address_rank(const struct hwcnt_port *port)
 {
 	const char *family = setup_text(&port->setup, ATTRIBUTE_gid_family, 0);
 
 	if (!family || !strcmp(family, GID_FAMILY_NONE))
-		return 0;
-	return strcmp(family, GID_FAMILY_IPV4) ? 1 : 2;
+		return NO_ADDRESS;
+	return strcmp(family, GID_FAMILY_IPV4) ? ONLY_IPV6 : HAS_IPV4;
+}
+
+bool is_fallback_address(const char *address)
+{
+	return address && starts_with(address, "169.254.");
+}
+
+bool port_has_fallback_address(const struct hwcnt_port *port)
+{
+	return is_fallback_address(setup_text(&port->setup, ATTRIBUTE_gid_address, 0));
+}
+
+bool port_has_own_address(const struct hwcnt_port *port)
+{
+	const char *interface = setup_text(&port->setup, ATTRIBUTE_gid_interface, 0);
+
+	return interface && port->netdev && !strcmp(interface, port->netdev);
+}
+
+bool port_uses_upper(const struct hwcnt_port *port)
+{
+	return setup_find(&port->setup, ATTRIBUTE_upper_roce_mtu, 0) && !port_has_own_address(port);
+}
+
+const struct attribute_value *port_roce_mtu(const struct hwcnt_port *port)
+{
+	if (port_uses_upper(port))
+		return setup_find(&port->setup, ATTRIBUTE_upper_roce_mtu, 0);
+	return setup_find(&port->setup, ATTRIBUTE_interface_roce_mtu, 0);
 }
 
 bool port_may_be_set_up(const struct hwcnt_port *port)

@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <math.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -184,18 +185,56 @@ static bool read_mtu(const struct scan *scan, const struct hwcnt_port *port, int
 	return !scan->snapshot->is_of_this_host && read_mtu_under_card(port, port_fd, mtu);
 }
 
-/* Only a verbs context can ask for active_mtu, and making one takes commands to the firmware. */
-static void record_mtu(const struct record *record, uint64_t mtu, bool is_roce)
+/*
+ * Only a verbs context can ask for active_mtu, and making one takes commands to the firmware.
+ * NaN if no packet fits.
+ */
+static double roce_mtu_within(const struct scan *scan, uint64_t mtu)
 {
-	unsigned int headers =
-		driver_of(record->scan) == DRIVER_rxe ? SOFT_ROCE_HEADERS : ROCE_HEADERS;
-	unsigned int payload = 4096;
+	unsigned int headers = driver_of(scan) == DRIVER_rxe ? SOFT_ROCE_HEADERS : ROCE_HEADERS;
 
+	for (unsigned int payload = 4096; payload >= 256; payload /= 2)
+		if (payload + headers <= mtu)
+			return payload;
+	return NAN;
+}
+
+/*
+ * The connection manager takes the MTU of the interface that has the address. A smaller VLAN beside
+ * a larger one may serve anything. One in a container cannot be read, and may have the name of one
+ * of this host's cards.
+ */
+static void record_upper(const struct record *record, const struct hwcnt_port *port)
+{
+	const char *name = NULL;
+	uint64_t mtu, largest = 0;
+	struct roce_gid gid;
+
+	for (unsigned int row = 0; port->netdev && port_next_roce_gid(port, &row, &gid);) {
+		if (!gid.interface || !strcmp(gid.interface, port->netdev) ||
+		    interface_has_device(record->scan, gid.interface))
+			continue;
+		if (interface_read_number(record->scan, gid.interface, "mtu", &mtu) &&
+		    mtu > largest) {
+			largest = mtu;
+			name = gid.interface;
+		}
+	}
+	if (!name)
+		return;
+	record_text(record, ATTRIBUTE_upper_name, name);
+	record_number(record, ATTRIBUTE_upper_mtu, (double)largest);
+	record_number(record, ATTRIBUTE_upper_roce_mtu, roce_mtu_within(record->scan, largest));
+}
+
+static void record_mtu(const struct record *record, const struct hwcnt_port *port, uint64_t mtu,
+		       bool is_roce)
+{
 	record_number(record, ATTRIBUTE_interface_mtu, (double)mtu);
-	while (payload >= 256 && payload + headers > mtu)
-		payload /= 2;
-	if (is_roce && payload >= 256)
-		record_number(record, ATTRIBUTE_interface_roce_mtu, payload);
+	if (!is_roce)
+		return;
+	record_number(record, ATTRIBUTE_interface_roce_mtu, roce_mtu_within(record->scan, mtu));
+	record_upper(record, port);
 }
 
 /* These are the good reasons for a port to have no address. */
@@ -241,7 +280,8 @@ void gids_read(struct scan *scan, int port_fd, struct hwcnt_port *port)
 		record_lid(&record, port_fd);
 	/* An iWARP port has one GID, which is not of RoCE v2. */
 	if (is_ethernet(port) && read_mtu(scan, port, port_fd, &mtu))
-		record_mtu(&record, mtu, has_roce_v2 || setup_rows(&port->setup, GROUP_gids) != 1);
+		record_mtu(&record, port, mtu,
+			   has_roce_v2 || setup_rows(&port->setup, GROUP_gids) != 1);
 	else if (has_roce_v2 && !scan->device->hardware.is_virtual)
 		record_skipped(scan, "MTU", "a port's interface cannot be seen");
 }

@@ -217,6 +217,13 @@ bool interface_read_master(const struct scan *scan, const char *netdev, char mas
 	return snprintf(master, IF_NAMESIZE, "%s", basename(target)) < IF_NAMESIZE;
 }
 
+bool interface_has_device(const struct scan *scan, const char *netdev)
+{
+	char path[PATH_MAX];
+
+	return !access(net_path(scan, netdev, "device", path), F_OK);
+}
+
 bool interface_hears_arp(const struct scan *scan, const char *netdev)
 {
 	char text[TEXT_FILE_SIZE];

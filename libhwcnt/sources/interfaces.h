@@ -12,6 +12,7 @@ void interfaces_read(const struct scan_scope *scope, struct hwcnt_port *port);
 bool interface_read_number(const struct scan *scan, const char *netdev, const char *file,
 			   uint64_t *number);
 bool interface_read_master(const struct scan *scan, const char *netdev, char master[IF_NAMESIZE]);
+bool interface_has_device(const struct scan *scan, const char *netdev);
 bool interface_hears_arp(const struct scan *scan, const char *netdev);
 
 #endif

@@ -8,6 +8,7 @@
 #include "base/priorities.h"
 #include "dcb.h"
 #include "ethtool.h"
+#include "model/gids.h"
 #include "program_classes.h"
 #include "qos.h"
 #include "recording.h"
@@ -143,6 +144,13 @@ static double priority_of(const struct reading *reading, int tos)
 	return __builtin_ctz(set);
 }
 
+/* Without PFC a class contradicts nothing. */
+static void skip_classes(const struct reading *reading, const char *reason)
+{
+	if (reading->dcb.pfc)
+		record_skipped(reading->scan, "some traffic classes", reason);
+}
+
 static struct record record_class(const struct reading *reading, const char *source, int tos)
 {
 	const struct record row =
@@ -153,6 +161,10 @@ static struct record record_class(const struct reading *reading, const char *sou
 		record_number(&row, ATTRIBUTE_traffic_classes_tos, tos);
 		record_number(&row, ATTRIBUTE_traffic_classes_priority, priority_of(reading, tos));
 	}
+	if (tos == NO_TOS)
+		skip_classes(reading, "the kernel does not tell a QP's class");
+	else if (isnan(priority_of(reading, tos)))
+		skip_classes(reading, "the app table does not tell a class's priority");
 	return row;
 }
 
@@ -216,8 +228,10 @@ static void read_classes(const struct reading *reading)
 		return;
 	if (cm_tos != NO_TOS)
 		record_class(reading, "rdma_cm", cm_tos);
-	/* Without PFC a class contradicts nothing. A PD does not tell which port it is used on. */
-	if (reading->dcb.pfc && reading->scan->device->last_port == 1)
+	if (reading->scan->device->last_port != 1)
+		skip_classes(reading,
+			     "a program's PD does not tell which of a device's ports it uses");
+	else if (reading->dcb.pfc)
 		read_programs(reading);
 }
 
@@ -232,5 +246,7 @@ void qos_read(struct scan *scan, struct hwcnt_port *port)
 		return;
 	if (scan->snapshot->is_of_this_host && port->netdev)
 		read_interfaces(&reading);
+	else if (!scan->snapshot->is_of_this_host && port_address_rank(port))
+		record_skipped(scan, "PFC", "a sysfs tree does not have it");
 	read_classes(&reading);
 }

@@ -17,6 +17,11 @@
 	ATTRIBUTE(interface, master, TEXT, 0, NULL, "Its bond or bridge, if it has no address") \
 	ATTRIBUTE(interface, has_functions, FLAG, 0, NULL, \
 		  "Whether it has virtual functions, if it has no address") \
+	GROUP(upper, PORT, false) \
+	ATTRIBUTE(upper, name, TEXT, 0, NULL, \
+		  "Of the VLANs and macvlans that have a RoCE v2 GID, the one with the largest MTU") \
+	ATTRIBUTE(upper, mtu, NUMBER, IS_STEADY | IS_ALIKE, "bytes", "Its MTU") \
+	ATTRIBUTE(upper, roce_mtu, NUMBER, 0, "bytes", "The largest RoCE MTU that fits in that") \
 	GROUP(gid, PORT, false) \
 	ATTRIBUTE(gid, family, TEXT, IS_STEADY | IS_ALIKE, NULL, \
 		  "Of the port's main RoCE v2 GID: IPv4, IPv6, or none if all are link-local") \

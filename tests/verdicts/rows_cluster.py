@@ -58,7 +58,15 @@ def eight_cards(cluster):
     return cluster
 
 
+def fatal_error(cluster, is_over):
+    reporter = {"name": "fw_fatal", "healthy": is_over, "errors": 1, "recoveries": int(is_over)}
+    return cluster.card([2], [1], setup={"reporters": [reporter]})
+
+
 ROWS = [
+    row("a card has failed and its port is down with it, or it recovered long ago", "critical device_failed host",
+        lambda c: fatal_error(c, False).unplug([2], 1).grow([2], [1], DOWNS, 1), lambda c: fatal_error(c, True),
+        "fw_fatal.*the port is DOWN"),
     row("a host reboots, and all others time out", "warning host_differs host",
         lambda c: reboot(c, [5]).time_out(c.but(5), [1]), lambda c: reboot(c, [5]),
         r'rebooted.*connections_failed on gpu\[01-04,06-08\].*"hosts": \["gpu05"\]'),

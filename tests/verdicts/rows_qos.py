@@ -32,6 +32,8 @@ def saved(*ports, classes=(), sent=None, earlier=None, change=None):
             if sent:
                 first["raw"]["counters/port_xmit_packets"] = first["counters"]["tx_packets"] = is_now * sent["rdma"]
                 first["raw"] |= {f"ethtool/tx_prio{n}_packets": is_now * sent.get(n, 0) for n in range(8)}
+                if "tcp" in sent:
+                    first["raw"]["ethtool/tx_vport_unicast_packets"] = is_now * sent["tcp"]
             file.write_text(json.dumps(snapshot))
         return json.loads(subprocess.run([os.environ["JUDGE_SNAPSHOTS"], *files], stdout=subprocess.PIPE,
                                          check=True).stdout)
@@ -97,6 +99,12 @@ ROWS = [
         saved({}, sent=ON_PRIORITY_0 | {3: MILLION}), "leave on priority 0, and PFC is only on 3"),
     row("packets leave on a lossy priority; they loop back", "warning", saved({}, sent={"rdma": MILLION, 5: MILLION}),
         saved({}, sent={"rdma": MILLION, 0: 900}), "leave on priority 5"),
+    row("packets leave on a lossy priority beside TCP; they loop back beside TCP", "warning",
+        saved({}, sent={"rdma": MILLION, "tcp": MILLION, 0: 2 * MILLION}),
+        saved({}, sent={"rdma": MILLION, "tcp": MILLION, 0: MILLION}), "about 100%"),
+    row("one job of two is outside the lossless class; control messages are", "warning",
+        saved({}, sent={"rdma": MILLION, "tcp": 900, 0: MILLION // 2 + 900, 3: MILLION // 2}),
+        saved({}, sent={"rdma": MILLION, "tcp": 900, 5: MILLION // 10, 3: MILLION // 10 * 9}), "about 50%"),
     row("packets leave on a lossy priority; PFC came later", "warning", saved({}, sent=ON_PRIORITY_0),
         saved({}, sent=ON_PRIORITY_0, earlier=LOSSY), "leave on priority 0"),
 ]

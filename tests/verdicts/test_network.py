@@ -43,6 +43,9 @@ class Network(unittest.TestCase):
         self.assertIn({"what": "routes", "reason": "a sysfs tree has none"},
                       json.loads(self.hwcnt("check", "-i", "1ms", "--json"))["skipped"])
 
+    def test_check_says_that_a_tree_has_no_pfc(self):
+        self.assertIn("\nskipped   PFC: a sysfs tree does not have it\n", self.hwcnt("check", "-i", "1ms"))
+
     def test_an_unreadable_gid_is_not_a_missing_one(self):
         self.host.set("c0", **{"gids/3": "garbage"})
         self.assertRegex(self.hwcnt("check", "-i", "1ms"), r"(?s)^OK.*skipped   GIDs")

@@ -31,7 +31,7 @@ int hwcnt_cluster_load(struct hwcnt_cluster *cluster, struct hwcnt_reader *reade
 		       const char *host, const char *label, char cause[HWCNT_CAUSE_SIZE]);
 /* Makes @host a finding if nothing of it is loaded. @reason is its text, and may be NULL. */
 int hwcnt_cluster_expect(struct hwcnt_cluster *cluster, const char *host, const char *reason);
-/* Judges each host from its first and last snapshots, and then the hosts against each other. */
+/* Judges each host from its snapshots, and then the hosts against each other. */
 int hwcnt_cluster_check(const struct hwcnt_cluster *cluster, const struct hwcnt_policy *policy,
 			unsigned int flags, struct hwcnt_findings **findings);
 /* The names of the hosts of which something was loaded, or NULL past the last. */

@@ -101,6 +101,7 @@ test_traffic_classes()
 	assert_equal "$(setup_of '[.traffic_classes[] | [.source, .tos, .priority]]')" \
 		'[["unknown",null,null],["NCCL_IB_TC",106,3]]' "classes"
 	assert_equal "$(qos_findings)" "" "in the lossless class"
+	assert_match "$(hwcnt check -i 1ms || :)" "skipped +some traffic classes: the kernel does not tell"
 
 	start_program 2003 UCX_IB_TRAFFIC_CLASS=32 LD_PRELOAD=./libuct_ib.so.0
 	assert_match "$(qos_findings)" \
