@@ -18,7 +18,7 @@ struct tracked_context;
 struct tracked_qp;
 struct tracked_cq;
 
-/* Gives out the records. Each call is made under tracking_lock(). */
+/* Gives out the records. Unless noted, each call is made under tracking_lock(). */
 struct recorder {
 	/* With a clock, receives are also followed in SRQs, and the waits for completions. */
 	enum record_clock clock;
@@ -29,6 +29,8 @@ struct recorder {
 	/* Only with a clock. */
 	struct cq_record *(*open_cq)(struct tracked_cq *cq);
 	void (*close_cq)(struct tracked_cq *cq);
+	/* Or NULL. For an error that may be the whole device's. Not under tracking_lock(). */
+	void (*check_device)(const struct tracked_context *context);
 	/* Whether a forked child needs records of its own. */
 	bool is_shared;
 	/* Adds the recorder's own hooks. @context->extension has so many zeroed bytes for it. */

@@ -139,4 +139,6 @@ void count_failure(struct tracked_qp *qp, const struct tracked_cq *cq, const str
 		record->first_flush = failure;
 	else
 		record->first_error = failure;
+	if (is_flush && !RECORD_GET(record->errors) && !RECORD_GET(record->stopped))
+		suspect_device(qp->context);
 }

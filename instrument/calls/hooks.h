@@ -14,7 +14,15 @@ static inline uint64_t key_of_number(const struct tracked_cq *cq, uint32_t qp_nu
 /* adoption.c. Under tracking_lock(). Does nothing to a CQ that is not inherited. */
 void adopt_cq_locked(struct tracked_cq *cq);
 
+static inline void suspect_device(const struct tracked_context *context)
+{
+	if (context->recorder->check_device)
+		context->recorder->check_device(context);
+}
+
 /* post.c */
+/* Under the lock for posting. A post to @queue has failed with @error. */
+void note_refusal(const struct tracked_qp *qp, struct queue *queue, int error);
 int hook_post_send(struct ibv_qp *ibv, struct ibv_send_wr *wr, struct ibv_send_wr **bad_wr);
 int hook_post_receive(struct ibv_qp *ibv, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr);
 
@@ -32,6 +40,7 @@ static inline struct request *stage_send(struct tracked_qp *qp, uint64_t wr_id, 
 	}
 	if (!qp->batch_time && (is_signalled || signalling == SIGNALS_UNKNOWN))
 		qp->batch_time = read_ticks(qp->clock);
+	qp->send.staged_sends += operation == OPERATION_SEND;
 	*request = (struct request){ wr_id, qp->batch_time, 0, operation, is_signalled };
 	return request;
 }

@@ -200,6 +200,7 @@ static void note_outcome(struct tracked_cq *cq, bool has_failed, uint64_t now)
 			qp->record->receive.poll_failed = now;
 	}
 	tracking_unlock();
+	suspect_device(cq->context);
 }
 
 int hook_poll(struct ibv_cq *ibv, int entries, struct ibv_wc *wc)

@@ -109,6 +109,15 @@ static int find_refusal(const struct queue *queue, uint64_t position)
 	return position - queue_tail(queue) >= queue->record->depth ? ENOMEM : EINVAL;
 }
 
+void note_refusal(const struct tracked_qp *qp, struct queue *queue, int error)
+{
+	bool had_refused = queue->record->refused;
+
+	queue_note_refusal(queue, error, read_ticks(qp->clock));
+	if (!had_refused && queue->record->refused)
+		suspect_device(qp->context);
+}
+
 int hook_post_send(struct ibv_qp *ibv, struct ibv_send_wr *wr, struct ibv_send_wr **bad_wr)
 {
 	struct tracked_qp *qp = find_qp(ibv);
@@ -130,8 +139,7 @@ int hook_post_send(struct ibv_qp *ibv, struct ibv_send_wr *wr, struct ibv_send_w
 		uint64_t position = position_of_send(queue, start, wr, refused);
 
 		queue_withdraw(queue, position);
-		queue_note_refusal(queue, error ?: find_refusal(queue, position),
-				   read_ticks(qp->clock));
+		note_refusal(qp, queue, error ?: find_refusal(queue, position));
 	} else if (qp->has_lost_request) {
 		mark_gap(qp->record, GAP_LOST_REQUESTS);
 	}
@@ -174,7 +182,7 @@ int hook_post_receive(struct ibv_qp *ibv, struct ibv_recv_wr *wr, struct ibv_rec
 	if (error) {
 		queue_withdraw(queue,
 			       position_of_receive(queue, start, wr, bad_wr ? *bad_wr : NULL));
-		queue_note_refusal(queue, error, read_ticks(qp->clock));
+		note_refusal(qp, queue, error);
 	} else if (!has_staged_all) {
 		mark_gap(qp->record, GAP_LOST_REQUESTS);
 	}

@@ -90,18 +90,25 @@ static uint64_t find_signalled_end(const struct queue *queue)
 	return end;
 }
 
+static void unstage(struct queue *queue, uint64_t position)
+{
+	while (queue->staged > position)
+		queue->staged_sends -=
+			queue_at(queue, --queue->staged)->operation == OPERATION_SEND;
+}
+
 void queue_withdraw(struct queue *queue, uint64_t position)
 {
 	uint64_t tail;
 
 	queue->staged_signalled = NO_POSITION;
 	if (position >= queue_head(queue)) {
-		queue->staged = queue_head(queue);
+		unstage(queue, queue_head(queue));
 		return;
 	}
 	lock_take(&queue->retiring);
 	tail = queue_tail(queue);
-	queue->staged = position > tail ? position : tail;
+	unstage(queue, position > tail ? position : tail);
 	queue->record->signalled_end = find_signalled_end(queue);
 	queue_publish(queue);
 	queue_set_tail(queue, tail);
@@ -144,6 +151,7 @@ void queue_set_record(struct queue *queue, struct qp_record *qp_record, struct q
 	queue->record = record;
 	queue->staged = queue_head(queue);
 	queue->staged_signalled = NO_POSITION;
+	queue->staged_sends = 0;
 	record->posted = queue->staged;
 	record->signalled_end = find_signalled_end(queue);
 	queue_set_tail(queue, queue_tail(queue));

@@ -21,6 +21,7 @@ struct queue {
 	uint64_t staged; /* the position after the last request, published or not */
 	uint64_t staged_signalled; /* that of the first signalled one that is not published */
 	uint64_t staged_signalled_end;
+	uint64_t staged_sends; /* as the record's sends, published or not */
 	_Atomic uint64_t head; /* the position after the published ones */
 	uint32_t depth;
 	struct ibv_cq *const *cq;
@@ -94,6 +95,7 @@ static inline void queue_publish(struct queue *queue)
 		queue->staged_signalled = NO_POSITION;
 	}
 	record->posted = queue->staged;
+	record->sends = queue->staged_sends;
 	atomic_store_explicit(&queue->head, queue->staged, memory_order_release);
 }
 

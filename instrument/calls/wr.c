@@ -189,7 +189,7 @@ static int hook_complete(struct ibv_qp_ex *ex)
 	error = qp->wr.complete(ex);
 	if (error) {
 		queue_withdraw(queue, start);
-		queue_note_refusal(queue, error, read_ticks(qp->clock));
+		note_refusal(qp, queue, error);
 	} else if (qp->has_lost_request) {
 		mark_gap(qp->record, GAP_LOST_REQUESTS);
 	}

@@ -7,6 +7,7 @@
 
 #include "collector.h"
 #include "copies.h"
+#include "devices.h"
 #include "hwcnt_run_file.h"
 #include "ranking.h"
 #include "report/sums.h"
@@ -28,6 +29,7 @@ struct collector {
 	struct area area;
 	int fd;
 	struct timebase timebase;
+	struct devices devices;
 	/* The times of the last harvest, and all that has ended apart from @ended_qps. */
 	struct verbs_report past;
 	struct qp_list ended_qps;
@@ -90,6 +92,7 @@ void collector_free(struct collector *collector)
 		area_unmap(&collector->area);
 	if (collector->fd >= 0)
 		close(collector->fd);
+	devices_close(&collector->devices);
 	qp_list_free(&collector->ended_qps);
 	sums_free(&collector->past.summed);
 	free(collector->past.processes);
@@ -161,16 +164,34 @@ static void keep_ended_qp(struct collector *collector, const struct qp_record *r
 		collector->lacks_memory = true;
 }
 
+static void note_activity(struct collector *collector, struct qp_record *record)
+{
+	uint64_t count = count_activity(record);
+	struct process_record *process;
+
+	if (record->activity.time && record->activity.count == count)
+		return;
+	record->activity = (struct activity){ count, read_ticks(collector->timebase.clock) };
+	process = get_record(collector, POOL_PROCESSES, RECORD_GET(record->head.process));
+	if (process)
+		process->last_active = record->activity.time;
+}
+
 static void harvest_qps(struct collector *collector)
 {
 	size_t at_one_time = 0;
 
 	FOR_EACH_TAKEN(i, &collector->area, POOL_QPS) {
-		const struct qp_record *record = get_record(collector, POOL_QPS, i);
+		struct qp_record *record = get_record(collector, POOL_QPS, i);
 
-		if (!record || (record_get_state(&record->head) == RECORD_OPEN &&
-				!is_of_dead_process(collector, &record->head)))
+		if (!record)
 			continue;
+		note_activity(collector, record);
+		if (record_get_state(&record->head) == RECORD_OPEN &&
+		    !is_of_dead_process(collector, &record->head)) {
+			devices_note_qp(&collector->devices, record);
+			continue;
+		}
 		/* Before the first is freed, and only in a harvest that has something to do. */
 		if (!at_one_time)
 			at_one_time = count_qps_at_one_time(collector);
@@ -221,8 +242,11 @@ static void harvest_dead_processes(struct collector *collector)
 
 void collector_harvest(struct collector *collector)
 {
-	bool has_dead = find_dead_processes(collector);
+	bool has_dead;
 
+	/* First, since a device that goes after its users have ended is no fault. */
+	devices_check(&collector->devices, collector->timebase.clock);
+	has_dead = find_dead_processes(collector);
 	timebase_read(&collector->timebase, &collector->past);
 	harvest_qps(collector);
 	if (has_dead)

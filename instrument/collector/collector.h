@@ -13,7 +13,7 @@ void collector_free(struct collector *collector);
 
 #define HARVEST_INTERVAL_NS 50000000
 
-/* Takes over the records of what has ended. */
+/* Takes over the records of what has ended, and notes what has changed for the others. */
 void collector_harvest(struct collector *collector);
 
 /* Returns NULL if memory runs out. */

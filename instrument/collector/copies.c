@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <string.h>
+#include <sys/param.h>
 
 #include "copies.h"
 
@@ -46,6 +47,8 @@ static void clean_failure(struct failure *failure)
 static void clean_qp(struct qp_record *record)
 {
 	record->gaps &= UINT8_MAX;
+	if (record->device_failure.sign > DEVICE_WAS_REMOVED)
+		record->device_failure.sign = DEVICE_WAS_REMOVED;
 	CLEAN_TEXT(record->identity.device);
 	CLEAN_TEXT(record->failed_change.attribute);
 	CLEAN_TEXT(record->failed_change.reason);
@@ -87,15 +90,24 @@ static bool may_bypass_calls(const struct qp_record *record)
 	return false;
 }
 
-/* The program may have destroyed both meanwhile, and the CQ's record may be another's by now. */
-static void copy_send_cq(struct area *area, const struct qp_record *shared, struct reported_qp *qp)
+static struct cq_record copy_cq(struct area *area, uint32_t index)
 {
-	const struct cq_record *cq = area_get(area, POOL_CQS, RECORD_GET(shared->send_cq));
+	const struct cq_record *cq = area_get(area, POOL_CQS, index);
 
 	if (cq && record_get_state(&cq->head) == RECORD_OPEN)
-		qp->send_cq = *cq;
-	if (record_get_state(&shared->head) == RECORD_CLOSED)
+		return *cq;
+	return (struct cq_record){};
+}
+
+/* The program may have destroyed them meanwhile, and a CQ's record may be another's by now. */
+static void copy_cqs(struct area *area, const struct qp_record *shared, struct reported_qp *qp)
+{
+	qp->send_cq = copy_cq(area, RECORD_GET(shared->send_cq));
+	qp->receive_cq = copy_cq(area, RECORD_GET(shared->receive_cq));
+	if (record_get_state(&shared->head) == RECORD_CLOSED) {
 		qp->send_cq = shared->send_cq_at_end;
+		qp->receive_cq = (struct cq_record){};
+	}
 }
 
 void copy_qp(struct area *area, const struct qp_record *shared, uint64_t now,
@@ -106,7 +118,7 @@ void copy_qp(struct area *area, const struct qp_record *shared, uint64_t now,
 
 	memset(qp, 0, sizeof(*qp));
 	/* First, or a poll that came later would seem to have missed an outstanding request. */
-	copy_send_cq(area, shared, qp);
+	copy_cqs(area, shared, qp);
 	__atomic_thread_fence(__ATOMIC_ACQUIRE);
 	memcpy(record, shared, sizeof(*record));
 	clean_qp(record);
@@ -114,10 +126,13 @@ void copy_qp(struct area *area, const struct qp_record *shared, uint64_t now,
 		record->gaps |= GAP_NO_CALLS;
 	qp->end = record->destroyed ?: now;
 	qp->has_ended = record->destroyed;
+	if (!record->activity.time || record->activity.count != count_activity(record))
+		record->activity.time = now;
 
 	process = area_get(area, POOL_PROCESSES, record->head.process);
 	if (!process)
 		return;
+	qp->process_active = MAX(process->last_active, record->activity.time);
 	qp->pid = process->pid;
 	memcpy(qp->command, process->command, sizeof(qp->command));
 	CLEAN_TEXT(qp->command);

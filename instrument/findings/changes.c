@@ -31,6 +31,8 @@ static bool is_shutdown(const struct qp_record *record)
 
 bool has_failed_change(const struct qp_record *record)
 {
+	if (record->failed_change.error == EIO && record->device_failure.time)
+		return false;
 	return record->failed_change.error && !record->failed_change.has_recovered &&
 	       !is_shutdown(record);
 }

@@ -111,6 +111,7 @@ uint64_t failure_time(const struct qp_record *record)
 	uint64_t time = earlier(record->first_error.time, record->first_event.time);
 
 	time = earlier(time, poll_failure_time(record));
+	time = earlier(time, record->device_failure.time);
 	return has_unasked_flush(record) ? earlier(time, record->first_flush.time) : time;
 }
 
@@ -122,7 +123,8 @@ static bool is_unanswered(uint32_t status)
 static bool is_only_closed(const struct qp_record *record)
 {
 	return record->identity.is_iwarp && !record->first_error.status &&
-	       !record->first_event.time && !poll_failure_time(record);
+	       !record->first_event.time && !poll_failure_time(record) &&
+	       !record->device_failure.time;
 }
 
 /* How much a failure says of the fault. */
@@ -171,6 +173,22 @@ static bool has_left_unanswered(const struct verbs_report *report,
 		       RECENT_NS;
 }
 
+/* A QP that had failed well before its device has a fault of its own. */
+static bool has_failed_with_device(const struct verbs_report *report,
+				   const struct qp_record *record)
+{
+	uint64_t time = record->device_failure.time;
+
+	return time && report_ns_between(report, failure_time(record), time) <= EVENT_SLACK_NS;
+}
+
+static bool has_lost_device_first(const struct verbs_report *report, const struct qp_record *own,
+				  const struct qp_record *far)
+{
+	return has_failed_with_device(report, own) && !has_failed_with_device(report, far) &&
+	       report_ns_between(report, failure_time(far), failure_time(own)) <= EVENT_SLACK_NS;
+}
+
 /* A time is that of a poll, so the end that failed first may well be the later to tell of it. */
 static bool is_origin(const struct verbs_report *report, const struct reported_qp *qp,
 		      const struct reported_qp *other)
@@ -178,7 +196,11 @@ static bool is_origin(const struct verbs_report *report, const struct reported_q
 	const struct qp_record *own = &qp->record, *far = &other->record;
 	uint64_t time = failure_time(own), far_time = failure_time(far);
 
-	if (!far_time || has_left_unanswered(report, own, far))
+	if (!far_time || has_lost_device_first(report, own, far))
+		return true;
+	if (has_lost_device_first(report, far, own))
+		return false;
+	if (has_left_unanswered(report, own, far))
 		return true;
 	if (has_left_unanswered(report, far, own))
 		return false;
@@ -202,8 +224,7 @@ static uint64_t reset_time(const struct qp_record *record)
 	return record->state < IBV_QPS_RTR ? record->last_reset : 0;
 }
 
-/* When the program ended the QP, or 0. */
-static uint64_t gone_time(const struct reported_qp *qp)
+uint64_t gone_time(const struct reported_qp *qp)
 {
 	uint64_t time = earlier(qp->record.stopped, reset_time(&qp->record));
 
@@ -223,35 +244,30 @@ static bool went_first(const struct verbs_report *report, const struct qp_record
 	       report_ns_between(report, error->request.posted, gone) <= retries / 2;
 }
 
-static const struct event *find_device_event(const struct verbs_report *report,
-					     const struct reported_qp *qp)
+static const struct event *find_port_event(const struct verbs_report *report,
+					   const struct reported_qp *qp)
 {
 	for (size_t i = 0; i < report->process_count; i++) {
 		const struct process_record *process = &report->processes[i].record;
 
-		if (process->pid == qp->pid && process->first_device_event.time &&
+		if (process->pid == qp->pid &&
+		    process->first_device_event.type == IBV_EVENT_PORT_ERR &&
 		    !strcmp(process->event_device, qp->record.identity.device))
 			return &process->first_device_event;
 	}
 	return NULL;
 }
 
-/* Returns NULL unless the program has read an event that explains the failure. */
-static const struct remedy *blame_device(const struct verbs_report *report,
-					 const struct reported_qp *qp)
+/* Whether the program has read an event of a port that explains the failure. */
+static bool follows_port_event(const struct verbs_report *report, const struct reported_qp *qp)
 {
-	const struct event *event = find_device_event(report, qp);
+	const struct event *event = find_port_event(report, qp);
 	uint64_t time = failure_time(&qp->record);
 	uint64_t longest = TIMEOUT_STRETCH * retries_ns(&qp->record.identity) + EVENT_SLACK_NS;
 
-	if (!event || report_ns_between(report, time, event->time) > EVENT_SLACK_NS)
-		return NULL;
-	if (event->type == IBV_EVENT_DEVICE_FATAL)
-		return &remedy_device_failed;
-	if (is_unanswered(qp->record.first_error.status) &&
-	    report_ns_between(report, event->time, time) <= longest)
-		return &remedy_port_down;
-	return NULL;
+	return event && is_unanswered(qp->record.first_error.status) &&
+	       report_ns_between(report, time, event->time) <= EVENT_SLACK_NS &&
+	       report_ns_between(report, event->time, time) <= longest;
 }
 
 static const struct remedy *remedy_for_status(uint32_t status)
@@ -320,13 +336,14 @@ static bool was_never_answered(const struct qp_record *record)
 static const struct remedy *choose_remedy(const struct evidence *evidence,
 					  const struct reported_qp *qp)
 {
-	const struct remedy *of_device = blame_device(evidence->report, qp);
 	const struct reported_qp *other = other_end(evidence, qp);
 	const struct qp_event *event = find_qp_event(&qp->record);
 	uint32_t status = qp->record.first_error.status;
 
-	if (of_device)
-		return of_device;
+	if (has_failed_with_device(evidence->report, &qp->record))
+		return &remedy_device_failed;
+	if (follows_port_event(evidence->report, qp))
+		return &remedy_port_down;
 	if (is_unanswered(status) && port_is_down(evidence, qp) &&
 	    report_ns_between(evidence->report, qp->record.first_error.time,
 			      evidence->report->now) <= RECENT_NS)
@@ -424,6 +441,12 @@ static void say_flush(const struct verbs_report *report, struct verdict *verdict
 		say(verdict, "though the program had not disconnected, and polled no other error");
 }
 
+static const char *const device_signs[] = {
+	[DEVICE_SENT_EVENT] = "IBV_EVENT_DEVICE_FATAL",
+	[DEVICE_GIVES_EIO] = "it answers a query with EIO",
+	[DEVICE_WAS_REMOVED] = "the kernel removed it, as after a fatal error or a reset",
+};
+
 static void say_own_end(const struct verbs_report *report, struct verdict *verdict)
 {
 	const struct qp_record *record = &verdict->qp->record;
@@ -441,13 +464,15 @@ static void say_own_end(const struct verbs_report *report, struct verdict *verdi
 		say(verdict, "; polling its CQ returned an error");
 	if (event)
 		say(verdict, "; the program read %s", event->text);
-	if (verdict->remedy == &remedy_device_failed)
-		say(verdict, "; the device failed (IBV_EVENT_DEVICE_FATAL)");
-	if (blame_device(report, verdict->qp) == &remedy_port_down)
+	if (record->device_failure.time)
+		say(verdict, "; the device failed%s (%s)",
+		    verdict->remedy == &remedy_device_failed ? "" : " later",
+		    device_signs[record->device_failure.sign]);
+	if (follows_port_event(report, verdict->qp))
 		say(verdict, "; a port of the device had gone down (IBV_EVENT_PORT_ERR)");
 }
 
-static const char *how_gone(const struct reported_qp *qp)
+const char *how_gone(const struct reported_qp *qp)
 {
 	if (qp->record.stopped)
 		return "had disconnected";
@@ -511,6 +536,6 @@ void judge_failed_qp(const struct evidence *evidence, const struct reported_qp *
 		say(verdict, "%s", describe_mismatch(evidence, qp).chars);
 	if (other)
 		say_other_end(evidence->report, other, verdict);
-	if (depth_of(&qp->record) == DEPTH_SYMPTOM)
+	if (depth_of(&qp->record) == DEPTH_SYMPTOM && verdict->remedy != &remedy_device_failed)
 		say(verdict, "%s", describe_port(evidence, qp).chars);
 }

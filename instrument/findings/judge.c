@@ -49,9 +49,10 @@ static bool apply(qp_rule *rule, const struct evidence *evidence, const struct r
 static void judge_qp(const struct evidence *evidence, const struct reported_qp *qp,
 		     struct verdicts *verdicts)
 {
-	static qp_rule *const lesser_rules[] = { judge_change,	      judge_refusal,
-						 judge_stall,	      judge_send_queue,
-						 judge_receive_queue, judge_lost_peer };
+	static qp_rule *const lesser_rules[] = { judge_change,	   judge_refusal,
+						 judge_stall,	   judge_undelivered,
+						 judge_send_queue, judge_receive_queue,
+						 judge_lost_peer };
 	const struct reported_qp *other = other_end(evidence, qp);
 	const struct qp_record *record = &qp->record;
 	uint64_t failed = failure_time(record);
@@ -67,6 +68,15 @@ static void judge_qp(const struct evidence *evidence, const struct reported_qp *
 	for (size_t i = 0; i < sizeof(lesser_rules) / sizeof(*lesser_rules); i++)
 		if (apply(lesser_rules[i], evidence, qp, verdicts))
 			return;
+}
+
+/* Then it is no news that processes wait. */
+static bool explains_idleness(const struct verdicts *verdicts)
+{
+	for (size_t i = 0; i < verdicts->count; i++)
+		if (verdicts->items[i].is_waiting || verdicts->items[i].severity == HWCNT_CRITICAL)
+			return true;
+	return false;
 }
 
 static bool is_told(const struct verdicts *verdicts, const struct verdict *event)
@@ -234,6 +244,9 @@ static int find_all(const struct evidence *evidence, struct hwcnt_findings *find
 		judge_qp(evidence, &report->qps[i], &verdicts);
 	for (size_t i = 0; i < report->process_count; i++)
 		judge_process(evidence, &report->processes[i].record, &verdicts);
+	if (!explains_idleness(&verdicts))
+		for (size_t i = 0; i < report->qp_count; i++)
+			apply(judge_idleness, evidence, &report->qps[i], &verdicts);
 	fold(&verdicts);
 	for (size_t i = 0; i < verdicts.count; i++)
 		if (!verdicts.items[i].is_absorbed)

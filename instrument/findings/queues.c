@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Posts that failed, and receive queues that ran empty or have no sender left. */
+/* Posts that failed, and receive queues that ran empty. */
 #include <string.h>
 
 #include "records/figures.h"
@@ -32,11 +32,6 @@ static const struct remedy too_large = {
 };
 static const struct remedy too_few_receives = {
 	"receiver_not_ready", "application", "Keep more receives posted, or post them again sooner."
-};
-
-static const struct remedy no_sender = {
-	"connections_failed", "peer",
-	"If the program waits for a message from it, find out why that process ended. A receive has no timeout."
 };
 
 static bool follows(uint64_t time, uint64_t earlier)
@@ -136,8 +131,11 @@ static bool has_held_up_other_end(const struct evidence *evidence, const struct 
 	const struct reported_qp *other = other_end(evidence, qp);
 	struct verdict stall = {};
 
-	if (other)
-		judge_stall(evidence, other, &stall);
+	if (!other)
+		return false;
+	judge_stall(evidence, other, &stall);
+	if (!stall.remedy)
+		judge_undelivered(evidence, other, &stall);
 	return stall.severity == HWCNT_WARNING;
 }
 
@@ -187,29 +185,4 @@ void judge_receive_queue(const struct evidence *evidence, const struct reported_
 	if (was_refilled && is_deep && is_often_empty(record) &&
 	    is_over_limit(evidence, &record->identity, turned_away))
 		verdict->severity = HWCNT_WARNING;
-}
-
-/* Only a note, since many programs exit without destroying their QPs, and leave receives posted. */
-void judge_lost_peer(const struct evidence *evidence, const struct reported_qp *qp,
-		     struct verdict *verdict)
-{
-	const struct reported_qp *other = other_end(evidence, qp);
-	const struct qp_record *record = &qp->record;
-	uint64_t ns;
-
-	if (!other || !other->has_ended || other->record.destroyed || other->record.stopped)
-		return;
-	if (record->stopped || !are_requests_seen(record) || record->identity.has_srq ||
-	    !queue_outstanding(&record->receive))
-		return;
-	ns = report_ns_between(evidence->report, other->end, qp->end);
-	if (ns <= PATIENCE_NS)
-		return;
-	begin_verdict(verdict, qp);
-	verdict->remedy = &no_sender;
-	verdict->weight = weigh_duration(CLASS_WAIT, ns);
-	say(verdict,
-	    "%s stayed posted for %s after the other end (%s, pid %u) ended with its process",
-	    count_of(queue_outstanding(&record->receive), "receive").chars, format_time(ns).chars,
-	    other->command, other->pid);
 }

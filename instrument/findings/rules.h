@@ -9,8 +9,12 @@
 
 extern const struct remedy remedy_device_failed, remedy_port_down;
 
-/* When the program first learnt that the QP had failed. 0 if it has not, or only disconnected. */
+/* When the QP was first seen to have failed. 0 if it has not, or was only disconnected. */
 uint64_t failure_time(const struct qp_record *record);
+/* When the program ended the QP, or 0. */
+uint64_t gone_time(const struct reported_qp *qp);
+/* Such as "had disconnected". */
+const char *how_gone(const struct reported_qp *qp);
 /* Says nothing of a QP whose failure follows from that of its other end. */
 void judge_failed_qp(const struct evidence *evidence, const struct reported_qp *qp,
 		     struct verdict *verdict);
@@ -32,6 +36,9 @@ void judge_change(const struct evidence *evidence, const struct reported_qp *qp,
 
 /* stalls.c */
 
+extern const struct remedy remedy_no_receive;
+
+bool has_no_receive(const struct qp_record *record);
 uint64_t median_latency_ns(const struct verbs_report *report);
 /* The weight of the QP's longest wait, or 0 if that is too short to matter. */
 uint64_t weigh_stall(const struct verbs_report *report, const struct reported_qp *qp);
@@ -48,8 +55,17 @@ void judge_send_queue(const struct evidence *evidence, const struct reported_qp 
 		      struct verdict *verdict);
 void judge_receive_queue(const struct evidence *evidence, const struct reported_qp *qp,
 			 struct verdict *verdict);
+
+/* idleness.c */
+
+/* Unsignalled sends that the other end has not got. */
+void judge_undelivered(const struct evidence *evidence, const struct reported_qp *qp,
+		       struct verdict *verdict);
 void judge_lost_peer(const struct evidence *evidence, const struct reported_qp *qp,
 		     struct verdict *verdict);
+/* What a process that makes no progress may be waiting for. */
+void judge_idleness(const struct evidence *evidence, const struct reported_qp *qp,
+		    struct verdict *verdict);
 
 /* process.c */
 

@@ -24,7 +24,7 @@
 #define FEWEST_SAMPLES 3
 #define RNR_RETRY_FOREVER 7
 
-static const struct remedy no_receive = {
+const struct remedy remedy_no_receive = {
 	"request_stalled", "application",
 	"Have the other end post receives before this one may send."
 };
@@ -198,7 +198,7 @@ static bool find_undelivered(const struct evidence *evidence, const struct repor
 	       is_undelivered(&qp->record, other);
 }
 
-static bool has_no_receive(const struct qp_record *record)
+bool has_no_receive(const struct qp_record *record)
 {
 	/* Disconnecting empties the queue too. */
 	if (record->flushed || record->stopped || record->last_reset)
@@ -215,7 +215,7 @@ static const struct remedy *choose_remedy(const struct evidence *evidence,
 	if (other && stall->is_outstanding) {
 		if (is_send(stall) && is_undelivered(&qp->record, other) &&
 		    has_no_receive(&other->record))
-			return &no_receive;
+			return &remedy_no_receive;
 		if (other->has_ended && other->end < stall->request.posted)
 			return &peer_gone;
 	}
@@ -281,9 +281,9 @@ static void say_wait(struct verdict *verdict, const struct stall *stall, uint64_
 static void say_reason(struct verdict *verdict, const struct stall *stall)
 {
 	const struct qp_identity *identity = &verdict->qp->record.identity;
-	bool is_rnr = verdict->remedy == &no_receive || verdict->remedy == &not_ready;
+	bool is_rnr = verdict->remedy == &remedy_no_receive || verdict->remedy == &not_ready;
 
-	if (verdict->remedy == &no_receive)
+	if (verdict->remedy == &remedy_no_receive)
 		say(verdict, "; the other end has no receive posted");
 	if (verdict->remedy == &peer_gone)
 		say(verdict, "; the other end was gone before it was posted");

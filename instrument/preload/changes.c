@@ -111,6 +111,8 @@ int watch_modify_qp(struct ibv_qp *ibv, struct ibv_qp_attr *attr, int mask)
 
 	errno = saved;
 	error = watched(context)->real.modify_qp(ibv, attr, mask);
+	if (error && error_of(error) == EIO)
+		check_device(context);
 	if (!qp)
 		return error;
 

@@ -25,6 +25,7 @@ static void extend_context(struct tracked_context *context)
 }
 
 static struct recorder recorder = {
+	.check_device = check_device,
 	.extend_context = extend_context,
 	.extension_size = sizeof(struct watched_context),
 };

@@ -13,6 +13,8 @@ static struct ibv_qp *created(struct tracked_context *context, struct ibv_qp *ib
 
 	if (ibv)
 		track_qp(context, ibv, attr, &qp);
+	else if (error == EIO)
+		check_device(context);
 	errno = error;
 	return ibv;
 }

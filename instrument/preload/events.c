@@ -23,7 +23,10 @@ static void note_device_event(const struct tracked_context *context, struct even
 {
 	struct process_record *process = get_process_record();
 
-	if (!process || process->first_device_event.time)
+	if (!process || process->first_device_event.type == IBV_EVENT_DEVICE_FATAL)
+		return;
+	/* A device that fails may take its port down first. */
+	if (process->first_device_event.time && event.type != IBV_EVENT_DEVICE_FATAL)
 		return;
 	snprintf(process->event_device, sizeof(process->event_device), "%s",
 		 context->ibv->device->name);
@@ -45,6 +48,9 @@ static void note_event(const struct tracked_context *context, const struct ibv_a
 
 	switch (event->event_type) {
 	case IBV_EVENT_DEVICE_FATAL:
+		note_device_failure(context, DEVICE_SENT_EVENT);
+		note_device_event(context, noted);
+		break;
 	case IBV_EVENT_PORT_ERR:
 		note_device_event(context, noted);
 		break;

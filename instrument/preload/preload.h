@@ -11,6 +11,7 @@
 struct watched_context {
 	struct abi_ops real; /* the counting hooks, or else the provider's own */
 	uint32_t vendor_id;
+	atomic_bool has_failed;
 };
 
 static inline struct watched_context *watched(const struct tracked_context *context)
@@ -51,6 +52,12 @@ struct ibv_mr *watch_reg_mr_ex(struct ibv_pd *pd, struct abi_mr_attr *attr);
 
 /* gid.c. Returns false if the entry cannot be read. */
 bool read_gid(const struct tracked_context *context, uint8_t port, int index, union ibv_gid *gid);
+
+/* device.c */
+/* Under tracking_lock(). Marks each QP of @context. */
+void note_device_failure(const struct tracked_context *context, enum device_sign sign);
+/* Does that if the device no longer answers. */
+void check_device(const struct tracked_context *context);
 
 /* events.c */
 void watch_async_event(struct ibv_context *ibv, struct ibv_async_event *event);

@@ -101,6 +101,7 @@ static struct qp_record *open_qp(struct tracked_qp *qp)
 	qp->created = read_ticks(qp->clock);
 	record->created = qp->created;
 	record->send_cq = qp->send_cq ? qp->send_cq->record_index : NO_RECORD;
+	record->receive_cq = qp->receive_cq ? qp->receive_cq->record_index : NO_RECORD;
 	record_set_state(&record->head, RECORD_OPEN);
 	return record;
 }

@@ -131,6 +131,8 @@ static struct ibv_mr *registered(const struct tracked_context *context, struct i
 	/* An empty range is how NCCL and others ask whether dma-buf is supported. */
 	if (!asked->length || (mr && asked->length != failed_length))
 		return mr;
+	if (!mr && error == EIO)
+		check_device(context);
 	tracking_lock();
 	process = get_process_record();
 	if (process && mr)

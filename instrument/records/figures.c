@@ -19,6 +19,13 @@ const struct qp_counter qp_counters[QP_COUNTERS] = {
 	{ "flushed", offsetof(struct qp_record, flushed), NO_COMPLETIONS },
 };
 
+uint64_t count_activity(const struct qp_record *record)
+{
+	return RECORD_GET(record->send.posted) + RECORD_GET(record->send.retired) +
+	       RECORD_GET(record->receive.posted) +
+	       RECORD_GET(record->tallies[OPERATION_RECEIVE].messages);
+}
+
 static uint64_t posted_since(const struct queue_record *queue, uint64_t position)
 {
 	return queue->posted > position ? queue->posted - position : 0;

@@ -24,6 +24,9 @@ static inline uint64_t qp_counter_read(const struct qp_counter *counter,
 	return RECORD_GET(*(const uint64_t *)((const char *)record + counter->offset));
 }
 
+/* Changes with each post and each completion. */
+uint64_t count_activity(const struct qp_record *record);
+
 /* The requests that are not known to have completed. */
 uint64_t queue_outstanding(const struct queue_record *queue);
 /* Those of them that no signalled request follows, so that no completion will tell of them. */

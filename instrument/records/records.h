@@ -45,6 +45,7 @@ struct request {
 struct queue_record {
 	/* Written by the thread that posts. */
 	alignas(CACHE_LINE) uint64_t posted;
+	uint64_t sends; /* those of them that are of OPERATION_SEND */
 	uint64_t signalled_end; /* the position after the newest signalled request */
 	uint64_t most_outstanding;
 	/* The latest signalled request that found no other outstanding, and its position. */
@@ -109,6 +110,23 @@ struct event {
 	uint32_t type; /* enum ibv_event_type */
 };
 
+enum device_sign {
+	DEVICE_SENT_EVENT, /* and the program read it */
+	DEVICE_GIVES_EIO,
+	DEVICE_WAS_REMOVED,
+};
+
+struct device_failure {
+	uint64_t time; /* when it was first noticed */
+	uint32_t sign; /* enum device_sign */
+};
+
+/* Receives and unsignalled requests are not timed, so the reader notes when the counts change. */
+struct activity {
+	uint64_t count;
+	uint64_t time; /* no request was posted or completed after this */
+};
+
 #define DEVICE_NAME_SIZE 64
 
 struct qp_identity {
@@ -171,6 +189,7 @@ struct qp_record {
 	struct failed_change failed_change; /* the first, unless that has recovered */
 	struct event first_event; /* of those that tell of an error of the QP, its CQs or its SRQ */
 	uint32_t send_cq; /* the index of that cq_record, while the QP exists */
+	uint32_t receive_cq;
 	struct cq_record send_cq_at_end; /* once it is destroyed */
 
 	struct queue_record send;
@@ -198,7 +217,20 @@ struct qp_record {
 	uint64_t unmatched; /* successful completions of requests that were not seen posted */
 	struct failure first_error; /* not a flush */
 	struct failure first_flush;
+
+	/* Written by the reader. The process may notice a failure first. */
+	alignas(CACHE_LINE) struct activity activity;
+	struct device_failure device_failure;
 };
+
+static inline void record_device_failure(struct qp_record *record, uint64_t time,
+					 enum device_sign sign)
+{
+	if (RECORD_GET(record->device_failure.time))
+		return;
+	RECORD_SET(record->device_failure.sign, sign);
+	RECORD_SET(record->device_failure.time, time);
+}
 
 /* A failed registration of memory. */
 struct failed_registration {
@@ -225,6 +257,7 @@ struct process_record {
 	struct failed_registration first_failed_registration;
 	struct event first_device_event; /* the device has failed, or a port has gone down */
 	char event_device[DEVICE_NAME_SIZE];
+	uint64_t last_active; /* written by the reader: the latest activity of its QPs */
 };
 
 #endif

@@ -17,6 +17,8 @@ struct reported_process {
 struct reported_qp {
 	struct qp_record record;
 	struct cq_record send_cq; /* zeros if unknown */
+	struct cq_record receive_cq; /* the same, and also once the QP is destroyed */
+	uint64_t process_active; /* the time of the latest activity of any QP of its process */
 	uint32_t pid;
 	char command[sizeof(((struct process_record *)0)->command)];
 	/* When it was destroyed, or its process was found to have ended. Otherwise the report's. */

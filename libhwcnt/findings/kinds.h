@@ -67,7 +67,8 @@
 	X(registration_failed, 0, NULL, 0, "A program could not register memory") \
 	X(post_refused, 0, NULL, 0, "A provider refused to take a program's request") \
 	X(request_stalled, 0, NULL, 0, "A request still waits, or waited far longer than others") \
-	X(queue_full, 0, NULL, 0, "A program's send queue had no room for a request")
+	X(queue_full, 0, NULL, 0, "A program's send queue had no room for a request") \
+	X(program_waiting, 0, NULL, 0, "A program makes no progress, and may be waiting for a message")
 /* clang-format on */
 
 #define KIND_ENUMERATOR(name, ...) KIND_##name,

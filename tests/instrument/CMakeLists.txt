@@ -48,6 +48,9 @@ target_link_libraries(write_records PRIVATE instrument_area instrument_area_head
 add_python_test(instrument.stat test_stat)
 set_property(TEST instrument.stat APPEND PROPERTY ENVIRONMENT SANITIZE=${HWCNT_SANITIZE}
   STAT_SUBJECT=$<TARGET_FILE:stat_subject> WRITE_RECORDS=$<TARGET_FILE:write_records>)
+add_python_test(instrument.hangs NAMESPACE test_hangs)
+set_property(TEST instrument.hangs APPEND PROPERTY ENVIRONMENT
+  STAT_SUBJECT=$<TARGET_FILE:stat_subject>)
 
 # Programs without a sanitizer cannot load a library that has one.
 if(NOT HWCNT_SANITIZE)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /*
- * Programs for test_stat.py. Each QP is connected to itself, and each message has 64 bytes.
+ * Programs for test_stat.py and test_hangs.py. Each QP is connected to itself, and each message has
+ * 64 bytes.
  *
  *   many N    N QPs at one time, with a message each
  *   churn N   a QP that fails, and then N others in turn, with a message each
@@ -8,6 +9,11 @@
  *   overrun   more completions than the CQ holds
  *   fork      3 messages in the parent, and 4 in a child
  *   late N    N idle QPs, and one with 3 messages while no file can be opened. It is stopped after
+ *
+ * These connect two QPs, print a line and hang:
+ *
+ *   unsignalled   3 unsignalled sends for 1 receive
+ *   receive       2 receives, and 1 send by a QP that is then destroyed
  */
 #include <err.h>
 #include <poll.h>
@@ -82,6 +88,62 @@ static void hang(void)
 	rc_await(&host, &completion, 1);
 }
 
+/* Returns the sender. */
+static struct ibv_qp *connect_pair(int receives)
+{
+	struct ibv_qp_init_attr init = {
+		.send_cq = host.cq, .recv_cq = host.cq, .cap = { 4, 1, 1, 1 }, .qp_type = IBV_QPT_RC
+	};
+	struct ibv_qp_attr attr = { .qp_state = IBV_QPS_INIT, .port_num = 1 };
+	struct ibv_qp *sender = ibv_create_qp(host.pd, &init);
+	struct ibv_qp *receiver = rc_qp_create(&host, receives);
+
+	if (!sender ||
+	    ibv_modify_qp(sender, &attr,
+			  IBV_QP_STATE | IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS))
+		errx(1, "cannot make a QP");
+	rc_qp_connect(sender, receiver->qp_num);
+	rc_qp_connect(receiver, sender->qp_num);
+	while (receives--)
+		if (rc_post_receive(&host, receiver, 1, LENGTH))
+			errx(1, "cannot post");
+	return sender;
+}
+
+static void await_nothing(void)
+{
+	struct ibv_wc completion;
+
+	puts("waiting");
+	fflush(stdout);
+	rc_await(&host, &completion, 1);
+	errx(1, "a request ended with status %d", completion.status);
+}
+
+static void hang_unsignalled(void)
+{
+	struct ibv_qp *sender = connect_pair(1);
+	struct ibv_wc completion;
+
+	for (int i = 0; i < 3; i++)
+		if (rc_post_send(&host, sender, 2, LENGTH))
+			errx(1, "cannot post");
+	rc_await(&host, &completion, 1);
+	await_nothing();
+}
+
+static void hang_on_receive(void)
+{
+	struct ibv_qp *sender = connect_pair(2);
+	struct ibv_wc completion;
+
+	if (rc_post_send(&host, sender, 2, LENGTH))
+		errx(1, "cannot post");
+	rc_await(&host, &completion, 1);
+	ibv_destroy_qp(sender);
+	await_nothing();
+}
+
 static void use_in_child_too(void)
 {
 	struct ibv_qp *qp = connected_qp();
@@ -141,6 +203,10 @@ int main(int argc, char **argv)
 		churn(count);
 	else if (!strcmp(argv[1], "hang"))
 		hang();
+	else if (!strcmp(argv[1], "unsignalled"))
+		hang_unsignalled();
+	else if (!strcmp(argv[1], "receive"))
+		hang_on_receive();
 	else if (!strcmp(argv[1], "late"))
 		use_without_files(count);
 	else if (!strcmp(argv[1], "overrun"))

@@ -119,7 +119,7 @@ class Faults(Reporting):
 
     def test_device_fatal(self):
         findings = self.findings(WRITES, "device-fatal,roce.opcode=rc_acknowledge")
-        self.assert_first(findings, "connections_failed", self.printed("local")[0], FLUSHED)
+        self.assert_first(findings, "device_failed", self.printed("local")[0], FLUSHED + ".*EIO")
 
     def test_rping_is_ended_while_it_waits(self):
         """It sleeps on a CQ that it armed before it had a QP, and its server polls the flushes."""

@@ -320,10 +320,12 @@ static void check(const struct qp_record *record, bool was_told)
 	bool may_count_early = !model.frees_at_poll && model.signal_one_in != 1 &&
 			       model.signal_one_in != 3 && !model.signals_all;
 	struct tally shown[OPERATIONS] = {}, succeeded[OPERATIONS] = {};
+	uint64_t sends = 0;
 
 	for (int i = 0; i < model.posted; i++) {
 		const struct model_request *request = &model.requests[i];
 
+		sends += request->operation == OPERATION_SEND;
 		shown[request->operation].messages += request->is_shown;
 		shown[request->operation].bytes += request->is_shown ? request->length : 0;
 		succeeded[request->operation].messages += request->has_succeeded;
@@ -344,6 +346,7 @@ static void check(const struct qp_record *record, bool was_told)
 	assert_int_equal(record->send.full, model.full);
 	assert_int_equal(record->send.refused, model.refused);
 	assert_int_equal(record->send.posted, model.posted);
+	assert_int_equal(record->send.sends, sends);
 	assert_int_equal(record->gaps | record->unmatched, 0);
 	if (model.has_unique_ids && was_told && !may_count_early)
 		check_oldest(record);

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 """The verdicts of hwcnt stat --verbs."""
 
-from errno import EFAULT, EINVAL, ENOMEM, ETIMEDOUT
+from errno import EFAULT, EINVAL, EIO, ENOMEM, ETIMEDOUT
 
 from records import (DEVICE_FATAL, END, ERR, INIT, LOC_LEN, LOC_PROT, MS, PORT_ERR, QP_ACCESS_ERR,
                      RECEIVE_QUEUE, REM_ACCESS, REM_INV_REQ, RETRY_EXC, RNR_RETRY_EXC, RTR, SECOND,
@@ -34,6 +34,14 @@ def event(number):
     return process(within("first_device_event", time=1500 * MS, type=number))
 
 
+def lost(sign, time=1500 * MS):
+    return within("device_failure", time=time, sign=sign)
+
+
+def idle(since=SECOND, **members):
+    return {"activity__time": since, "process_active": since} | within("receive_cq", **members)
+
+
 def emptied(times, depth, **members):
     return qp(ran_empty=times, receive__most_outstanding=depth, **members)
 
@@ -44,6 +52,8 @@ REFUSED = within("send", refused=1, first_refused=SECOND, first_refusal=EINVAL)
 ASLEEP = within("send_cq", last_armed=SECOND - 1)
 RC = {"identity__type": 2}
 RECEIVES = within("receive", posted=10)
+UNSIGNALLED = RC | idle() | within("send", posted=5, sends=5)
+EVENT, GIVES_EIO, REMOVED = range(3)
 
 ROWS = [
     row("a request with no answer", "critical connections_failed unknown",
@@ -121,8 +131,17 @@ ROWS = [
     row("a program that gives up while other QPs still retry", "critical connections_failed unknown",
         qp(error(RETRY_EXC)) + qp(outstanding(), polled(END), number=19), qp(), "1 more QP .* no answer yet"),
     row("a device that fails under its QPs", "critical device_failed host",
-        qp(flush()) + qp(flush(), number=19, peer=3) + event(DEVICE_FATAL), DISCONNECTED,
-        "QP 1[79] .*IBV_EVENT_DEVICE_FATAL"),
+        qp(flush(), lost(EVENT)) + qp(flush(), lost(EVENT), number=19, peer=3) + event(DEVICE_FATAL),
+        DISCONNECTED, "QP 1[79] .*IBV_EVENT_DEVICE_FATAL"),
+    row("a device that is removed under a request", "critical device_failed host",
+        qp(outstanding(), polled(END), lost(REMOVED)) + other_end(error(RETRY_EXC, 1400 * MS)), qp(),
+        '"text": "on QP 17 .*the kernel removed it'),
+    row("a device that fails under a change of state", "critical device_failed host",
+        qp(change(EIO), lost(GIVES_EIO)), qp(), "EIO"),
+    row("a device that fails long after its QP", "critical access_errors application",
+        qp(error(REM_ACCESS), lost(REMOVED, END)), qp(), "the device failed later"),
+    row("a device that fails long after the other end", "critical access_errors application",
+        qp(error(REM_ACCESS)) + other_end(lost(REMOVED, END)), qp()),
     row("a port that goes down under a QP", "critical port_down unknown",
         qp(error(RETRY_EXC)) + event(PORT_ERR), qp(), "IBV_WC_RETRY_EXC_ERR.*IBV_EVENT_PORT_ERR"),
     row("a port that goes down under no request", "warning port_down unknown", qp() + event(PORT_ERR), qp()),
@@ -160,6 +179,31 @@ ROWS = [
     row("a send that waits for a receive", "warning request_stalled application",
         qp(outstanding(), polled(END)) + other_end(ran_empty=1, was_left_empty=1) + port(out_of_buffer=900),
         qp(outstanding(END - MS), polled(END)) + other_end(), "the other end has no receive posted"),
+    row("unsignalled sends that wait for a receive", "warning request_stalled application",
+        qp(UNSIGNALLED) + other_end(idle(), received=3), qp(UNSIGNALLED) + other_end(idle(), received=5),
+        "2 unsignalled sends .* after 9 s; the other end has no receive posted"),
+    row("unsignalled sends, and a receiver that is only slow", "warning request_stalled application",
+        qp(UNSIGNALLED) + other_end(idle()), qp(UNSIGNALLED) + other_end(idle(END - MS))),
+    row("unsignalled sends that UC may have lost", "warning request_stalled application",
+        qp(UNSIGNALLED) + other_end(idle()), qp(UNSIGNALLED, identity__type=3) + other_end(idle())),
+    row("unsignalled sends that do not arrive", "note request_stalled unknown",
+        qp(UNSIGNALLED) + other_end(RECEIVES, idle(last_empty=END)),
+        qp(UNSIGNALLED) + other_end(RECEIVES, idle(last_empty=SECOND)), "5 unsignalled sends"),
+    row("polling for unsignalled requests", "note program_waiting unknown",
+        qp(UNSIGNALLED, polled(END)), qp(UNSIGNALLED, polled(END), process_active=END - MS),
+        "nothing confirms 5 unsignalled requests.* 9 s"),
+    row("unsignalled requests on a port with timeouts", "note program_waiting unknown",
+        qp(UNSIGNALLED) + port(local_ack_timeout_err=7), qp(UNSIGNALLED), "ack_timeouts 7"),
+    row("a rank that polls for a message", "note program_waiting unknown",
+        qp(RECEIVES, idle(last_empty=END)), qp(RECEIVES, idle(last_empty=END), destroyed(END)),
+        "for 9 s, but got no message from 192.0.2.2 QP 18"),
+    row("a rank that sleeps until a message comes", "note program_waiting unknown",
+        qp(RECEIVES, idle(last_armed=SECOND)) + other_end(idle()),
+        qp(RECEIVES, idle(last_armed=SECOND)) + other_end(idle(END - MS))),
+    row("a rank that waits while its peer is done", "note program_waiting peer",
+        qp(RECEIVES, idle(last_empty=END), received=4) + other_end(destroyed(SECOND), send__sends=4),
+        qp(RECEIVES, idle(last_empty=SECOND)) + other_end(destroyed(SECOND)),
+        "received 4 messages.* posted 4 sends, and had been destroyed"),
 
     row("a receive queue that was empty when messages came", "warning receiver_not_ready application",
         emptied(5, 16) + port(out_of_buffer=100), emptied(5000, 1) + port(out_of_buffer=100),
