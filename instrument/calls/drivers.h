@@ -10,6 +10,7 @@
 #include <rdma/ib_user_ioctl_verbs.h>
 
 /* Not in the headers of every kernel. */
+#define DRIVER_MANA 20
 #define DRIVER_IONIC 21
 
 /* A driver that leaves sq_sig_all out of a query, as siw does, seems to say that it is set. */
@@ -36,6 +37,12 @@ static inline bool has_plain_cqs_that_look_extended(uint32_t driver_id)
 {
 	return driver_id == RDMA_DRIVER_EFA || driver_id == DRIVER_IONIC ||
 	       driver_id == RDMA_DRIVER_MLX4;
+}
+
+/* No verb can post to such a QP. */
+static inline bool has_only_direct_raw_qps(uint32_t driver_id)
+{
+	return driver_id == DRIVER_MANA;
 }
 
 /* The depth is that for the largest requests, and many more small ones fit. */

@@ -29,6 +29,8 @@ uint32_t find_gaps(const struct tracked_context *context, struct ibv_qp *ibv)
 {
 	if (receives_elsewhere(ibv))
 		return GAP_NO_QP_NUMBERS;
+	if (ibv->qp_type == IBV_QPT_RAW_PACKET && has_only_direct_raw_qps(context->table.driver_id))
+		return GAP_DIRECT_QUEUES;
 	return find_cq_gaps(context, ibv->send_cq, false) |
 	       find_cq_gaps(context, ibv->recv_cq, true);
 }

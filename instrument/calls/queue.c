@@ -60,7 +60,7 @@ static bool grow(struct queue *queue)
 		ring[position & (size - 1)] = *queue_at(queue, position);
 	free(queue->ring);
 	queue->ring = ring;
-	queue->size = size;
+	RECORD_SET(queue->size, size);
 	return true;
 }
 

@@ -53,6 +53,12 @@ static inline uint64_t queue_tail(const struct queue *queue)
 	return atomic_load_explicit(&queue->tail, memory_order_acquire);
 }
 
+/* Whether a post has ever reached the hook, even one that failed. It needs no lock. */
+static inline bool was_posted_to(const struct queue *queue)
+{
+	return RECORD_GET(queue->size);
+}
+
 /* A load that spans several recent stores would have to wait for them to reach the cache. */
 static inline void copy_request(struct request *to, const struct request *from)
 {

@@ -162,7 +162,7 @@ static void check_wr_complete(struct tracked_qp *qp, struct ibv_qp_ex *ex)
 	    replaces_wr_complete(qp->context->table.driver_id) &&
 	    are_in_one_object(ex->wr_complete, qp->wr.complete))
 		rehook_wr_complete(qp);
-	qp->known_wr_complete = ex->wr_complete;
+	RECORD_SET(qp->known_wr_complete, (void *)ex->wr_complete);
 }
 
 static void hook_start(struct ibv_qp_ex *ex)

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <utlist.h>
 
+#include "bypass.h"
 #include "qp_points.h"
 #include "records/figures.h"
 #include "util/array.h"
@@ -12,6 +13,8 @@
 struct counted_qp {
 	struct qp_record record;
 	struct qp_point *points;
+	struct tracked_qp *tracked;
+	struct bypass bypass;
 };
 
 struct qp_point {
@@ -30,6 +33,11 @@ struct qp_point {
 static struct counted_qp *counted(const struct tracked_qp *qp)
 {
 	return CONTAINER_OF(qp->record, struct counted_qp, record);
+}
+
+struct bypass *bypass_of(const struct tracked_qp *qp)
+{
+	return &counted(qp)->bypass;
 }
 
 static struct qp_total read_point(const struct qp_point *point)
@@ -66,6 +74,8 @@ struct qp_record *open_counted_qp(struct tracked_qp *qp)
 	if (!added)
 		return NULL;
 	memset(added, 0, sizeof(*added));
+	added->tracked = qp;
+	pthread_mutex_init(&added->bypass.lock, NULL);
 	return &added->record;
 }
 
@@ -73,6 +83,8 @@ void close_counted_qp(struct tracked_qp *qp)
 {
 	struct qp_point *point, *next;
 
+	/* Its context is being closed. If it was destroyed instead, this is paused. */
+	bypass_check(bypass_of(qp), qp);
 	DL_FOREACH_SAFE2(counted(qp)->points, point, next, next_of_qp)
 	end_point(point);
 	free(counted(qp));
@@ -145,6 +157,8 @@ int qp_points_attach(struct qp_points *points, struct tracked_context *context, 
 	if (!has_completions(ibv, counter) || find_gaps(context, ibv) & counter->spoiled_by)
 		return EOPNOTSUPP;
 	error = track_qp(context, ibv, NULL, &qp);
+	if (!error)
+		error = bypass_start(bypass_of(qp), qp);
 	if (error)
 		return error;
 	if (RECORD_GET(qp->record->gaps) & counter->spoiled_by)
@@ -154,6 +168,7 @@ int qp_points_attach(struct qp_points *points, struct tracked_context *context, 
 
 int qp_points_read(struct qp_points *points, uint64_t *values, uint32_t nvalues)
 {
+	const struct counted_qp *checked = NULL;
 	const struct qp_point *point;
 	bool has_missed = false;
 
@@ -171,6 +186,10 @@ int qp_points_read(struct qp_points *points, uint64_t *values, uint32_t nvalues)
 
 		if (point->index >= nvalues)
 			continue;
+		/* A QP's points usually follow each other. */
+		if (point->qp != checked)
+			bypass_check(&point->qp->bypass, point->qp->tracked);
+		checked = point->qp;
 		total = read_point(point);
 		values[point->index] += total.value;
 		has_missed |= total.has_missed;

@@ -24,6 +24,8 @@ struct qp_points {
 struct qp_record *open_counted_qp(struct tracked_qp *qp);
 void close_counted_qp(struct tracked_qp *qp);
 
+struct bypass *bypass_of(const struct tracked_qp *qp);
+
 /* These return 0 or an errno, as hwcntdv_attach_qp_counter() and ibv_read_counters() do. */
 
 int qp_points_attach(struct qp_points *points, struct tracked_context *context, struct ibv_qp *ibv,

@@ -5,6 +5,7 @@
 
 #include <infiniband/hwcntdv.h>
 
+#include "qp_changes.h"
 #include "set.h"
 #include "verbs/device_sets.h"
 
@@ -83,6 +84,7 @@ static void extend_context(struct tracked_context *context)
 	};
 
 	abi_replace_ops(&context->table, &hooks);
+	hook_qp_changes(context);
 }
 
 static const struct recorder recorder = {
@@ -90,6 +92,7 @@ static const struct recorder recorder = {
 	.open_qp = open_counted_qp,
 	.close_qp = close_counted_qp,
 	.extend_context = extend_context,
+	.extension_size = sizeof(struct changing_calls),
 };
 
 struct ibv_counters *hwcntdv_create_counters(struct ibv_context *context)

@@ -7,21 +7,9 @@
  */
 #include <errno.h>
 
+#include "calls/direct_objects.h"
 #include "hwcnt_loader.h"
 #include "preload.h"
-
-/* How the argument of mlx5dv_init_obj() starts. Those of mlx4 and mana start alike. */
-struct direct_objects {
-	struct ibv_qp *qp;
-	void *qp_layout;
-	struct ibv_cq *cq;
-	void *cq_layout;
-	struct ibv_srq *srq; /* mana has a work queue here */
-};
-
-#define OBJECT_QP (1 << 0)
-#define OBJECT_CQ (1 << 1)
-#define OBJECT_SRQ (1 << 2)
 
 /* The last argument of mlx5dv_create_qp(). */
 struct mlx5_qp_options {

@@ -15,6 +15,20 @@ target_link_libraries(test_lifetimes PRIVATE test_stub_provider PkgConfig::CMOCK
   provider_table hwcntdv Threads::Threads)
 add_test(NAME instrument.lifetimes COMMAND test_lifetimes)
 
+# rdma-core builds these providers only for some architectures.
+find_path(MLX_HEADERS infiniband/mlx5dv.h HINTS ${IBVERBS_INCLUDE_DIRS})
+if(MLX_HEADERS)
+  add_library(direct_provider SHARED direct_provider.c ../support/stub_provider.c)
+  target_include_directories(direct_provider PUBLIC ../support)
+  target_link_libraries(direct_provider PRIVATE provider_abi provider_layouts
+    PUBLIC provider_abi_headers hwcnt_verbs_release_headers PkgConfig::IBVERBS ${CMAKE_DL_LIBS})
+  set_target_properties(direct_provider PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  add_executable(test_direct_queues test_direct_queues.c)
+  target_link_libraries(test_direct_queues PRIVATE direct_provider hwcntdv PkgConfig::CMOCKA)
+  add_test(NAME instrument.direct_queues COMMAND test_direct_queues)
+endif()
+
 # Two copies of a vendor's library, which tell themselves apart by errno.
 foreach(copy vendor_library vendor_copy)
   add_library(${copy} SHARED vendor_library.c)

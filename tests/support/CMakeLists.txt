@@ -24,7 +24,7 @@ target_link_libraries(rawqp PRIVATE test_support PkgConfig::PCAP)
 # See linked_device.h. The program's own symbols come before those of the shared provider.
 add_library(test_linked_device INTERFACE)
 target_sources(test_linked_device INTERFACE
-  $<TARGET_OBJECTS:provider_embedded> $<TARGET_OBJECTS:provider_loader>
+  $<TARGET_OBJECTS:provider_embedded>
   $<TARGET_OBJECTS:provider_run> $<TARGET_OBJECTS:provider_sysfs>
   $<TARGET_OBJECTS:rdma_port> $<TARGET_OBJECTS:rdma_qp> $<TARGET_OBJECTS:hwcnt_capture>)
 target_link_libraries(test_linked_device INTERFACE hwcntdv_objects provider_embedded_headers

@@ -9,6 +9,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "hwcnt_loader.h"
 #include "loader.h"
 
 /* In an entry of DT_VERSYM: this is not the symbol's default version. */
@@ -98,6 +99,13 @@ const struct link_map *loader_object_at(const void *address)
 	Dl_info unused;
 
 	return dladdr1(address, &unused, (void **)&object, RTLD_DL_LINKMAP) ? object : NULL;
+}
+
+void *loader_function_beside(const void *address, const char *name)
+{
+	const struct link_map *object = loader_object_at(address);
+
+	return object ? find_function(object, name) : NULL;
 }
 
 static const struct link_map *own_object(void)

@@ -18,6 +18,8 @@
 void *loader_find_library(const void *caller);
 /* The default version of the function @name. NULL if @library is, or if it lacks the function. */
 void *loader_find_function(void *library, const char *name);
+/* The function @name of the object that holds @address, or NULL. It is never a stand-in. */
+void *loader_function_beside(const void *address, const char *name);
 
 /* These two work only in the body of the stand-in itself, and take some microseconds. */
 #define LOADER_CALLERS_LIBRARY() loader_find_library(__builtin_return_address(0))
