@@ -127,9 +127,9 @@ class Verdicts(FaultTest):
         self.assertLessEqual(sum(a > b for a, b in zip(times, times[1:])), 2)
 
     def test_stopped_process(self):
-        # For longer than all retries would take.
+        # For longer than all retries would take. A shell that gets no CPU finds the server gone.
         stop = ("until [ $(stat -c %s run.pcap) -gt 1000 ]; do :; done;"
-                "kill -STOP $server; sleep 0.6; kill -CONT $server")
+                "{ kill -STOP $server; sleep 0.6; kill -CONT $server; } 2>/dev/null")
         self.assert_quiet(self.survive("ibv_rc_pingpong -g 1 -e -s 1 -n 5000", meanwhile=stop))
 
     def test_drop(self):

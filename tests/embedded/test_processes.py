@@ -2,6 +2,7 @@
 """A process that stops, dies or forks harms no RC connection but its own. See processes.c."""
 
 import os
+import subprocess
 import unittest
 
 from harness import hwcnt_run
@@ -52,7 +53,8 @@ class Processes(unittest.TestCase):
 
     def test_process_ends_with_the_last_thread_of_its_program(self):
         # No alarm reaches a process that has only the device's threads.
-        result = hwcnt_run("--", "timeout", "-s", "KILL", "120", os.environ["PROCESSES"], "headless")
+        result = subprocess.run([os.environ["HWCNT"], "run", "--", os.environ["PROCESSES"], "headless"],
+                                capture_output=True, text=True, timeout=120, check=False)
         self.assertEqual((result.returncode, result.stdout, result.stderr), (0, "sent\n", ""))
 
     def test_idle_process_never_wakes(self):
