@@ -177,8 +177,10 @@ static void count_completion(struct tracked_qp *qp, const struct tracked_cq *cq,
  */
 static void note_poll(struct cq_record *record, uint64_t now, bool is_empty)
 {
-	if (is_empty)
+	if (is_empty) {
 		RECORD_SET(record->last_empty, record->last_polled);
+		RECORD_SET(record->last_drained, now);
+	}
 	RECORD_SET(record->last_polled, now);
 }
 

@@ -78,10 +78,14 @@ void judge_undelivered(const struct evidence *evidence, const struct reported_qp
 		return;
 
 	begin_verdict(verdict, qp);
-	verdict->remedy = lacks_receive ? &remedy_no_receive : &undelivered;
+	if (lacks_receive)
+		verdict->remedy = &remedy_no_receive;
+	else
+		verdict->remedy = port_is_down(evidence, qp) ? &remedy_port_down : &undelivered;
+	verdict->is_of_device = verdict->remedy == &remedy_port_down;
 	verdict->weight = weigh_duration(CLASS_WAIT, ns);
 	verdict->is_waiting = true;
-	if (lacks_receive || port_is_down(evidence, qp))
+	if (verdict->remedy != &undelivered)
 		verdict->severity = HWCNT_WARNING;
 	say(verdict, "%s%s had not arrived after %s",
 	    count_of(record->send.sends - received, "unsignalled send").chars,
@@ -116,6 +120,13 @@ void judge_lost_peer(const struct evidence *evidence, const struct reported_qp *
 	    other->command, other->pid);
 }
 
+/* A job that hangs is killed as a whole, so the end of the other's process says nothing. */
+static bool is_done(const struct reported_qp *other, const struct reported_qp *qp)
+{
+	return other && (other->record.destroyed || other->record.stopped) &&
+	       gone_time(other) <= qp->end;
+}
+
 static void say_counts(struct verdict *verdict, const struct reported_qp *other)
 {
 	say(verdict, "; this end has received %s",
@@ -125,7 +136,8 @@ static void say_counts(struct verdict *verdict, const struct reported_qp *other)
 	say(verdict, "; the other end (%s, pid %u) ", other->command, other->pid);
 	if (are_requests_seen(&other->record))
 		say(verdict, "posted %s, and ", count_of(other->record.send.sends, "send").chars);
-	say(verdict, "%s", gone_time(other) ? how_gone(other) : "has made no progress either");
+	say(verdict, "%s",
+	    is_done(other, verdict->qp) ? how_gone(other) : "made no progress either");
 }
 
 /* Returns false if the program has not waited for one. */
@@ -140,12 +152,15 @@ static bool judge_receives(const struct evidence *evidence, const struct reporte
 	    (!record->identity.has_srq && !queue_outstanding(&record->receive)))
 		return false;
 	begin_verdict(verdict, qp);
-	verdict->remedy = other && gone_time(other) ? &sender_is_done : &no_message;
+	verdict->remedy = is_done(other, qp) ? &sender_is_done : &no_message;
 	verdict->weight = weigh_duration(CLASS_WAIT, ns);
 	say(verdict,
 	    "the process watched its CQ for %s, but got no message%s and no other completion",
 	    format_time(ns).chars, describe_peer("from", &record->identity).chars);
-	say_counts(verdict, other);
+	if (record->state == IBV_QPS_INIT && !record->identity.is_iwarp)
+		say(verdict, "; the QP is still in INIT, so it can receive nothing");
+	else
+		say_counts(verdict, other);
 	if (has_only_unsignalled(record))
 		say(verdict, "; nothing confirms its own %s",
 		    count_of(queue_outstanding(&record->send), "unsignalled request").chars);
@@ -188,10 +203,10 @@ void judge_idleness(const struct evidence *evidence, const struct reported_qp *q
 	    !are_requests_seen(record))
 		return;
 	/* The target of writes and reads has nothing to complete. */
-	if (other && !gone_time(other))
-		since = MAX(since, other->process_active);
+	if (is_done(other, qp))
+		since = MAX(since, other->record.activity.time);
 	else if (other)
-		since = MAX(since, gone_time(other));
+		since = MAX(since, other->process_active);
 	if (!judge_receives(evidence, qp, since, verdict))
 		judge_unsignalled(evidence, qp, since, verdict);
 	if (verdict->remedy)

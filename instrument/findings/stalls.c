@@ -103,11 +103,11 @@ static uint64_t transfer_ns(const struct qp_record *record, const struct request
 	return bytes * NS_PER_BYTE;
 }
 
-/* A completion that came before the CQ was armed gives no event, so the program polls once more. */
+/* A completion that came before the CQ was armed gives no event, so the program drains it. */
 static bool is_asleep(const struct cq_record *cq, const struct request *request)
 {
 	return cq->last_armed > cq->last_event &&
-	       (cq->last_armed <= request->posted || cq->last_polled >= cq->last_armed);
+	       (cq->last_armed <= request->posted || cq->last_drained >= cq->last_armed);
 }
 
 static struct stall find_present_wait(const struct verbs_report *report,
@@ -219,6 +219,8 @@ static const struct remedy *choose_remedy(const struct evidence *evidence,
 		if (other->has_ended && other->end < stall->request.posted)
 			return &peer_gone;
 	}
+	if (stall->is_outstanding && !stall->was_flushed && port_is_down(evidence, qp))
+		return &remedy_port_down;
 	if (port_shows_loss(evidence, qp) || port_is_down(evidence, qp))
 		return &lost;
 	/* A write with an immediate needs a receive too. */
@@ -320,6 +322,7 @@ void judge_stall(const struct evidence *evidence, const struct reported_qp *qp,
 	verdict->remedy = remedy;
 	verdict->weight = weight_of(&stall);
 	verdict->is_waiting = stall.is_outstanding;
+	verdict->is_of_device = remedy == &remedy_port_down;
 	if (remedy != &unexplained || is_proven(evidence, qp, &stall))
 		verdict->severity = HWCNT_WARNING;
 	say_wait(verdict, &stall, usual);

@@ -40,8 +40,11 @@ struct phrase describe_peer(const char *preposition, const struct qp_identity *i
 {
 	char address[ADDRESS_SIZE];
 
-	if (!format_gid_or_lid(identity->peer_address, identity->peer_lid, address))
-		return (struct phrase){ "" };
+	if (!format_gid_or_lid(identity->peer_address, identity->peer_lid, address)) {
+		if (!identity->peer_qp)
+			return (struct phrase){ "" };
+		return phrase_format(" %s QP %u", preposition, identity->peer_qp);
+	}
 	if (!identity->peer_qp)
 		return phrase_format(" %s %s", preposition, address);
 	return phrase_format(" %s %s QP %u", preposition, address, identity->peer_qp);

@@ -113,8 +113,8 @@ static void close_qp(struct tracked_qp *qp)
 	if (qp->send_cq) {
 		const struct cq_record *cq = qp->send_cq->record;
 
-		record->send_cq_at_end.last_polled = RECORD_GET(cq->last_polled);
 		record->send_cq_at_end.last_empty = RECORD_GET(cq->last_empty);
+		record->send_cq_at_end.last_drained = RECORD_GET(cq->last_drained);
 		record->send_cq_at_end.last_armed = RECORD_GET(cq->last_armed);
 		record->send_cq_at_end.last_event = RECORD_GET(cq->last_event);
 	}

@@ -171,6 +171,7 @@ struct cq_record {
 	alignas(CACHE_LINE) struct record_head head;
 	uint64_t last_polled;
 	uint64_t last_empty; /* at this time or later, a poll left it empty */
+	uint64_t last_drained; /* when that poll returned */
 	uint64_t last_armed;
 	uint64_t last_event; /* when the program read one from the completion channel */
 };

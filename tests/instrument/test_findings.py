@@ -158,6 +158,16 @@ class Faults(Reporting):
                 return findings
         return []
 
+    def test_a_request_that_waits_on_a_port_that_is_down(self):
+        """With no timeout it never fails."""
+        stat = self.start(WRITES.replace("-u 10", "-u 0"), "port-down,roce.opcode=rc_acknowledge", THEN_KILL)
+        try:
+            findings = self.ask_until_found(stat)
+        finally:
+            os.killpg(stat.pid, signal.SIGTERM)
+            stat.wait(PATIENCE_S)
+        self.assertEqual([each["kind"] for each in findings], ["port_down"])
+
     def test_a_hung_job(self):
         for program in (PINGPONG, PINGPONG + " -e"):
             with self.subTest(program):

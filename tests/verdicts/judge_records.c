@@ -47,6 +47,7 @@ static const struct member qp_members[] = {
 	OF_QP(has_ended),
 	OF_QP(send_cq.last_polled),
 	OF_QP(send_cq.last_empty),
+	OF_QP(send_cq.last_drained),
 	OF_QP(send_cq.last_armed),
 	OF_QP(send_cq.last_event),
 	OF_QP(receive_cq.last_empty),
