@@ -175,6 +175,11 @@ int track_context(struct ibv_context *ibv, const struct recorder *recorder,
  */
 int track_qp(struct tracked_context *context, struct ibv_qp *ibv,
 	     const struct ibv_qp_init_attr *created, struct tracked_qp **qp);
+/*
+ * Ends the QP's record and gives it a new one. It must be in INIT, so that nothing completes.
+ * Returns false, and keeps the record, if the recorder has no other.
+ */
+bool replace_record(struct tracked_qp *qp);
 /* What would keep the completions of @ibv from being counted, as enum qp_gap. */
 uint32_t find_gaps(const struct tracked_context *context, struct ibv_qp *ibv);
 /* Marks every QP that uses @ibv, now or later. */

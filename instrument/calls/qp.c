@@ -174,6 +174,30 @@ int track_qp(struct tracked_context *context, struct ibv_qp *ibv,
 	return *qp ? 0 : ENOMEM;
 }
 
+bool replace_record(struct tracked_qp *qp)
+{
+	const struct recorder *recorder = qp->context->recorder;
+	struct qp_record *record;
+
+	remove_numbers(qp);
+	lock_take(&qp->send.posting);
+	lock_take(&qp->receive.posting);
+	tracking_lock();
+	record = recorder->open_qp(qp);
+	if (record) {
+		recorder->close_qp(qp);
+		qp->record = record;
+		queue_set_record(&qp->send, record, &record->send);
+		queue_set_record(&qp->receive, record, &record->receive);
+	}
+	tracking_unlock();
+	lock_release(&qp->receive.posting);
+	lock_release(&qp->send.posting);
+	if (!add_numbers(qp))
+		mark_gap(qp->record, GAP_LOST_REQUESTS);
+	return record;
+}
+
 static void remove_keys(struct tracked_qp *qp)
 {
 	map_remove(key_of(qp->ibv));

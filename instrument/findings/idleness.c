@@ -23,6 +23,10 @@ static const struct remedy sender_is_done = {
 	"program_waiting", "peer",
 	"If the program waits for a message from it, compare how many each end means to send and to receive. A receive has no timeout."
 };
+static const struct remedy unpolled = {
+	"program_waiting", "application",
+	"If the program sleeps, have it poll the CQ until that is empty after each ibv_req_notify_cq(). An earlier completion need not give an event."
+};
 static const struct remedy no_message = {
 	"program_waiting", "unknown",
 	"If the job hangs, find out what the peer is doing, and compare its sends with the receives here. UC and UD do not resend a lost message."
@@ -140,6 +144,18 @@ static void say_counts(struct verdict *verdict, const struct reported_qp *other)
 	    is_done(other, verdict->qp) ? how_gone(other) : "made no progress either");
 }
 
+/* The messages that the other end knows to have arrived, and that this one has not polled. */
+static uint64_t count_unpolled(const struct qp_record *record, const struct reported_qp *other)
+{
+	uint64_t received = record->tallies[OPERATION_RECEIVE].messages;
+
+	if (!other || record->identity.type != IBV_QPT_RC || !are_counts_whole(record) ||
+	    !are_counts_whole(&other->record) ||
+	    other->record.tallies[OPERATION_SEND].messages <= received)
+		return 0;
+	return other->record.tallies[OPERATION_SEND].messages - received;
+}
+
 /* Returns false if the program has not waited for one. */
 static bool judge_receives(const struct evidence *evidence, const struct reported_qp *qp,
 			   uint64_t since, struct verdict *verdict)
@@ -147,13 +163,25 @@ static bool judge_receives(const struct evidence *evidence, const struct reporte
 	const struct reported_qp *other = other_end(evidence, qp);
 	const struct qp_record *record = &qp->record;
 	uint64_t ns = watched_ns(evidence->report, qp, &qp->receive_cq, since);
+	uint64_t arrived = count_unpolled(record, other);
 
 	if (ns < SHORTEST_IDLE_NS ||
 	    (!record->identity.has_srq && !queue_outstanding(&record->receive)))
 		return false;
 	begin_verdict(verdict, qp);
-	verdict->remedy = is_done(other, qp) ? &sender_is_done : &no_message;
 	verdict->weight = weigh_duration(CLASS_WAIT, ns);
+	if (arrived) {
+		verdict->remedy = &unpolled;
+		say(verdict,
+		    "%s%s arrived, but the process has watched its CQ for %s without polling them",
+		    count_of(arrived, "message").chars,
+		    describe_peer("from", &record->identity).chars, format_time(ns).chars);
+		return true;
+	}
+	verdict->remedy = is_done(other, qp) ? &sender_is_done : &no_message;
+	/* This one says least. */
+	if (verdict->remedy == &no_message)
+		verdict->weight = weigh_duration(CLASS_PAST_WAIT, ns);
 	say(verdict,
 	    "the process watched its CQ for %s, but got no message%s and no other completion",
 	    format_time(ns).chars, describe_peer("from", &record->identity).chars);

@@ -102,6 +102,47 @@ static struct tracked_qp *find_or_track(struct tracked_context *context, struct 
 	return qp;
 }
 
+static bool is_other_peer(const struct qp_identity *identity, const struct ibv_qp_attr *attr,
+			  int mask)
+{
+	const struct ibv_ah_attr *path = &attr->ah_attr;
+
+	if (!identity->peer_qp || !(mask & IBV_QP_DEST_QPN) || !(mask & IBV_QP_AV))
+		return false;
+	return attr->dest_qp_num != identity->peer_qp || path->dlid != identity->peer_lid ||
+	       (path->is_global &&
+		memcmp(&path->grh.dgid, identity->peer_address, sizeof(path->grh.dgid)) != 0);
+}
+
+/* Whether the change connects a QP anew, as a pool of QPs does. */
+static bool is_reuse(const struct tracked_qp *qp, const struct ibv_qp_attr *attr, int mask)
+{
+	const struct qp_record *record = qp->record;
+
+	if (!qp->has_record || !record->last_reset || record->state != IBV_QPS_INIT ||
+	    !(mask & IBV_QP_STATE) || attr->qp_state != IBV_QPS_RTR)
+		return false;
+	return record->stopped || is_other_peer(&record->identity, attr, mask);
+}
+
+/* Or the old connection's traffic, errors and disconnection would be taken for the new one's. */
+static void end_connection(struct tracked_qp *qp)
+{
+	struct qp_record *record = qp->record;
+
+	record->destroyed = record->last_reset;
+	record->state = IBV_QPS_RESET;
+	if (!replace_record(qp)) {
+		record->destroyed = 0;
+		mark_gap(record, GAP_LOST_REQUESTS);
+	}
+	record = qp->record;
+	record->state = IBV_QPS_INIT;
+	record->identity.peer_qp = 0;
+	record->identity.peer_lid = 0;
+	memset(record->identity.peer_address, 0, sizeof(record->identity.peer_address));
+}
+
 int watch_modify_qp(struct ibv_qp *ibv, struct ibv_qp_attr *attr, int mask)
 {
 	struct tracked_context *context = find_context(ibv->context);
@@ -109,6 +150,8 @@ int watch_modify_qp(struct ibv_qp *ibv, struct ibv_qp_attr *attr, int mask)
 	int saved = errno, error;
 	struct tracked_qp *qp = find_or_track(context, ibv);
 
+	if (qp && is_reuse(qp, attr, mask))
+		end_connection(qp);
 	errno = saved;
 	error = watched(context)->real.modify_qp(ibv, attr, mask);
 	if (error && error_of(error) == EIO)

@@ -118,7 +118,8 @@ static void close_qp(struct tracked_qp *qp)
 		record->send_cq_at_end.last_armed = RECORD_GET(cq->last_armed);
 		record->send_cq_at_end.last_event = RECORD_GET(cq->last_event);
 	}
-	record->destroyed = read_ticks(qp->clock);
+	if (!record->destroyed)
+		record->destroyed = read_ticks(qp->clock);
 	record_set_state(&record->head, RECORD_CLOSED);
 }
 

@@ -6,6 +6,8 @@
  *   many N    N QPs at one time, with a message each
  *   churn N   a QP that fails, and then N others in turn, with a message each
  *   hang      5 messages, and one that finds no receive. It then prints its PID
+ *   reuse     one QP in four connections: of 1 message and a disconnection, of 2, to a QP that
+ *             does not exist, and of 3
  *   overrun   more completions than the CQ holds
  *   fork      3 messages in the parent, and 4 in a child
  *   late N    N idle QPs, and one with 3 messages while no file can be opened. It is stopped after
@@ -27,6 +29,7 @@
 #include "rc_link.h"
 
 #define LENGTH 64
+#define NO_QP 999
 
 static struct rc_host host;
 
@@ -88,20 +91,27 @@ static void hang(void)
 	rc_await(&host, &completion, 1);
 }
 
+static void initialize(struct ibv_qp *qp)
+{
+	struct ibv_qp_attr attr = { .qp_state = IBV_QPS_INIT, .port_num = 1 };
+
+	if (ibv_modify_qp(qp, &attr,
+			  IBV_QP_STATE | IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS))
+		errx(1, "cannot move a QP to INIT");
+}
+
 /* Returns the sender. */
 static struct ibv_qp *connect_pair(int receives)
 {
 	struct ibv_qp_init_attr init = {
 		.send_cq = host.cq, .recv_cq = host.cq, .cap = { 4, 1, 1, 1 }, .qp_type = IBV_QPT_RC
 	};
-	struct ibv_qp_attr attr = { .qp_state = IBV_QPS_INIT, .port_num = 1 };
 	struct ibv_qp *sender = ibv_create_qp(host.pd, &init);
 	struct ibv_qp *receiver = rc_qp_create(&host, receives);
 
-	if (!sender ||
-	    ibv_modify_qp(sender, &attr,
-			  IBV_QP_STATE | IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS))
+	if (!sender)
 		errx(1, "cannot make a QP");
+	initialize(sender);
 	rc_qp_connect(sender, receiver->qp_num);
 	rc_qp_connect(receiver, sender->qp_num);
 	while (receives--)
@@ -142,6 +152,36 @@ static void hang_on_receive(void)
 	rc_await(&host, &completion, 1);
 	ibv_destroy_qp(sender);
 	await_nothing();
+}
+
+static void reconnect(struct ibv_qp *qp, uint32_t peer)
+{
+	struct ibv_qp_attr reset = { .qp_state = IBV_QPS_RESET };
+
+	if (ibv_modify_qp(qp, &reset, IBV_QP_STATE))
+		errx(1, "cannot reset the QP");
+	initialize(qp);
+	rc_qp_connect(qp, peer);
+}
+
+static void reuse(void)
+{
+	struct ibv_qp_attr stop = { .qp_state = IBV_QPS_ERR };
+	struct ibv_qp *qp = connected_qp();
+	struct ibv_wc completion;
+
+	exchange(qp, LENGTH, 1);
+	if (rc_post_receive(&host, qp, 1, LENGTH) || ibv_modify_qp(qp, &stop, IBV_QP_STATE))
+		errx(1, "cannot stop the QP");
+	rc_await(&host, &completion, 1);
+	reconnect(qp, qp->qp_num);
+	exchange(qp, LENGTH, 2);
+	reconnect(qp, NO_QP);
+	if (rc_post_send(&host, qp, 2, LENGTH))
+		errx(1, "cannot post");
+	rc_await(&host, &completion, 1);
+	reconnect(qp, qp->qp_num);
+	exchange(qp, LENGTH, 3);
 }
 
 static void use_in_child_too(void)
@@ -207,6 +247,8 @@ int main(int argc, char **argv)
 		hang_unsignalled();
 	else if (!strcmp(argv[1], "receive"))
 		hang_on_receive();
+	else if (!strcmp(argv[1], "reuse"))
+		reuse();
 	else if (!strcmp(argv[1], "late"))
 		use_without_files(count);
 	else if (!strcmp(argv[1], "overrun"))

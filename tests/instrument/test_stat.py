@@ -33,6 +33,14 @@ class Counts(StatTest):
                 self.assertTrue(0 < qp["latency_ns"]["p50"] < 1.125 * report["interval_ns"])
                 self.assertEqual((report["findings"], self.output), ([], ""))
 
+    def test_each_connection_of_a_reused_qp_is_apart(self):
+        report = self.json(SUBJECT, "reuse")
+        qps = sorted(report["verbs"], key=lambda qp: qp["created_ns"])
+        self.assertEqual([(qp["peer"]["qp"], nonzero(qp)) for qp in qps],
+                         [(17, exchanged(1, 64) | {"flushed": 1}), (17, exchanged(2, 64)),
+                          (999, {"errors": 1}), (17, exchanged(3, 64))])
+        self.assertEqual([each["responder"]["qp"] for each in report["findings"]], [999])
+
     def test_text(self):
         text = self.text(SUBJECT, "many", "1")
         self.assertRegex(text, r"QP (\d+) \(RC\) of stat_subject\[\d+\] on hwcnt\d/1, to QP \1 at "
