@@ -9,16 +9,8 @@
 #include "absences.h"
 #include "rounds.h"
 
-/* Above the number of orders in a run. In each, another host may be waited for. */
-#define MOST_ORDERS 20
 /* Even at a low rate, the traces are only a small part of it. */
 #define PROBES_FOR_TRACE 4
-
-uint64_t probe_hosts_lifetime_ns(const struct probe_hosts *hosts,
-				 const struct probe_options *options)
-{
-	return options->duration_ns + MOST_ORDERS * (hosts->timeout_ns + PROBER_MOST_OVERTIME_NS);
-}
 
 static void read_ports(struct cluster *cluster, struct host *host, struct reader *answer,
 		       void *unused)

@@ -53,9 +53,6 @@ struct probe_outcome {
 	size_t skip_count;
 };
 
-/* The longest that probe_hosts_run() needs an agent. */
-uint64_t probe_hosts_lifetime_ns(const struct probe_hosts *hosts,
-				 const struct probe_options *options);
 /* Returns 0 or a negative errno. Either way the caller finishes @outcome. */
 int probe_hosts_run(const struct probe_hosts *hosts, const struct probe_options *options,
 		    struct probe_outcome *outcome);

@@ -79,13 +79,14 @@ static void play(struct launcher *launcher, size_t hosts, size_t size, unsigned 
 
 int main(int argc, char **argv)
 {
+	const char *lifetime = getenv("LIFETIME_NS");
 	const struct launch launch = {
 		.command = argv[1],
 		.hosts = (const char *const *)argv + 3,
 		.host_count = argc - 3,
 		.subcommand = "echo",
 		.arguments = arguments,
-		.lifetime_ns = ROUNDS * PATIENCE_NS,
+		.lifetime_ns = lifetime ? strtoull(lifetime, NULL, 10) : PATIENCE_NS,
 		.has_input = true,
 	};
 	int agent_argc = argc - 1;

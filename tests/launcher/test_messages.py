@@ -49,6 +49,14 @@ class Messages(ClusterTest):
         self.script("bin/buffered", 'dd bs=65536 iflag=fullblock | "$@"')
         self.assertEqual(self.exchange("buffered env HWCNT_HOST={}", 10, ["a"]), (0, ""))
 
+    def test_an_agent_ends_if_no_input_reaches_it(self):
+        """It starts after two blocks that came with no message, and its own input never ends."""
+        self.environment["LIFETIME_NS"] = "100000000"
+        self.profile("a", "head -c 131072 >/dev/null; touch started; mkfifo input; exec <>input")
+        self.assertEqual(self.exchange("env HWCNT_HOST={}", 1, ["a"]),
+                         (1, "launcher_rounds: a host is silent\n"))
+        self.assertTrue((self.root / "a/started").exists())
+
     @needs("clush")
     def test_clush(self):
         self.assertEqual(self.exchange(CLUSH), (0, ""))

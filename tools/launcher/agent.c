@@ -9,6 +9,7 @@
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -23,6 +24,8 @@
 #include "message.h"
 #include "util/array.h"
 
+#define CHECKS_IN_LIFETIME 20
+
 static struct {
 	struct sender sender;
 	struct receiver from_one, from_all;
@@ -32,6 +35,7 @@ static struct {
 	char *words;
 	char **argv;
 	int lifetime_ms;
+	atomic_bool has_had_input; /* since the last check */
 	char *errors;
 	size_t errors_size;
 } agent;
@@ -68,6 +72,7 @@ char *agent_receive(size_t *size)
 
 	agent.lines.on_frame = on_frame;
 	while (!agent.message && (character = getchar_unlocked()) != EOF) {
+		atomic_store_explicit(&agent.has_had_input, true, memory_order_relaxed);
 		/* Most of the input is the empty lines that fill its blocks. */
 		if (character != '\n' || last != '\n')
 			lines_feed(&agent.lines, &(char){ (char)character }, 1);
@@ -125,13 +130,18 @@ static void say_hello(void)
 	free(hello);
 }
 
-/* ssh sends no signal when its connection ends. Only the output's reader goes away. */
-static void *watch_output(void *unused)
+/*
+ * ssh sends no signal when its connection ends. Only the output's reader goes away.
+ * Under Slurm not even that, if srun is killed before it can cancel the job.
+ */
+static void *watch_launcher(void *unused)
 {
 	struct pollfd output = { .fd = STDOUT_FILENO };
+	int quiet = 0;
 
-	while (poll(&output, 1, agent.lifetime_ms) < 0 && errno == EINTR)
-		;
+	while (quiet < CHECKS_IN_LIFETIME &&
+	       TEMP_FAILURE_RETRY(poll(&output, 1, agent.lifetime_ms / CHECKS_IN_LIFETIME)) == 0)
+		quiet = atomic_exchange(&agent.has_had_input, false) ? 0 : quiet + 1;
 	_exit(EXIT_FAILURE);
 }
 
@@ -195,7 +205,7 @@ char **agent_start(int *argc, char **argv)
 	stderr = must(open_memstream(&agent.errors, &agent.errors_size));
 	on_exit(send_failure, NULL);
 	agent.lifetime_ms = (int)MIN(strtoull(agent.argv[1], NULL, 10) / 1000000, INT_MAX);
-	if (pthread_create(&watcher, NULL, watch_output, NULL) || pthread_detach(watcher))
+	if (pthread_create(&watcher, NULL, watch_launcher, NULL) || pthread_detach(watcher))
 		errx(EXIT_FAILURE, "cannot start a thread");
 
 	agent.argv[1] = argv[0];

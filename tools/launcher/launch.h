@@ -18,7 +18,10 @@ struct launch {
 	const char *subcommand;
 	const char *program; /* for the shell, in place of "hwcnt". May be NULL */
 	const char *const *arguments; /* ended by NULL */
-	/* An agent ends itself after so long, even if it is cut off from this host. */
+	/*
+	 * An agent ends itself after so long with no input, since it may be cut off from this host.
+	 * With @has_input, launcher_wait() sends some in time.
+	 */
 	uint64_t lifetime_ns;
 	/* For launcher_send(). The launcher must then copy its input to every task. */
 	bool has_input;

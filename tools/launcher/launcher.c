@@ -24,6 +24,8 @@
 
 /* A launcher that reads its input through a buffer passes nothing on until that is full. */
 #define INPUT_BLOCK 65536
+/* Not many more, since srun keeps only a few megabytes for a host that has stopped reading. */
+#define INPUTS_IN_LIFETIME 3
 #define LAST_LINES 8
 /* ssh may leave a master process behind, which holds standard error open. */
 #define LAST_ERRORS_NS (NS_PER_SECOND / 4)
@@ -62,6 +64,7 @@ struct launcher {
 	FILE *input;
 	char *input_data;
 	size_t input_size, input_sent;
+	uint64_t input_due_ns; /* when the agents need to hear that this process still runs */
 	sighandler_t on_sigpipe;
 };
 
@@ -199,6 +202,7 @@ static void open_input(struct launcher *launcher)
 {
 	launcher->input = must(open_memstream(&launcher->input_data, &launcher->input_size));
 	launcher->input_size = launcher->input_sent = 0;
+	launcher->input_due_ns = monotonic_ns() + launcher->launch.lifetime_ns / INPUTS_IN_LIFETIME;
 }
 
 static void close_input(struct launcher *launcher)
@@ -276,24 +280,36 @@ static void read_stream(struct launcher *launcher, int stream, struct lines *lin
 	}
 }
 
+/* Returns when it is to be called again. */
+static uint64_t keep_agents_alive(struct launcher *launcher, uint64_t now_ns)
+{
+	if (!launcher->launch.has_input || launcher->input_sent < launcher->input_size)
+		return UINT64_MAX;
+	if (now_ns < launcher->input_due_ns)
+		return launcher->input_due_ns;
+	fputc('\n', launcher->input);
+	fill_input_block(launcher);
+	return UINT64_MAX;
+}
+
 /* Returns false if there is nothing more to wait for. */
 static bool exchange(struct launcher *launcher, uint64_t deadline_ns)
 {
 	const int *streams = launcher->process.streams;
+	uint64_t now_ns = monotonic_ns(), next_ns = keep_agents_alive(launcher, now_ns);
 	bool has_input = launcher->input_sent < launcher->input_size;
 	struct pollfd fds[] = {
 		{ .fd = has_input ? streams[STDIN_FILENO] : -1, .events = POLLOUT },
 		{ .fd = streams[STDOUT_FILENO], .events = POLLIN },
 		{ .fd = streams[STDERR_FILENO], .events = POLLIN },
 	};
-	uint64_t now_ns = monotonic_ns();
 	struct timespec timeout;
 
 	if (launcher->output_end_ns)
 		deadline_ns = MIN(deadline_ns, launcher->output_end_ns + LAST_ERRORS_NS);
 	if (now_ns >= deadline_ns || (streams[STDOUT_FILENO] < 0 && streams[STDERR_FILENO] < 0))
 		return false;
-	timeout = as_timespec(deadline_ns - now_ns);
+	timeout = as_timespec(MIN(deadline_ns, next_ns) - now_ns);
 	if (ppoll(fds, 3, &timeout, NULL) < 0 && errno != EINTR)
 		err(EXIT_FAILURE, "cannot wait for the launcher");
 	if (fds[STDIN_FILENO].revents)

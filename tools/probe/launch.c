@@ -3,10 +3,14 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "launch.h"
 #include "launcher/launcher.h"
 #include "util/container.h"
+#include "util/nanoseconds.h"
+
+#define LEAST_LIFETIME_NS (60 * NS_PER_SECOND)
 
 struct agents {
 	struct probe_channel channel;
@@ -55,6 +59,13 @@ static void launch_here(struct launch *launch)
 	launch->hosts = hosts;
 }
 
+/* It grows with a long run, so that the input that keeps the agents alive stays small. */
+static uint64_t lifetime_of(const struct probe_request *request)
+{
+	return MAX(LEAST_LIFETIME_NS,
+		   MAX(2 * request->timeout_ns, request->options.duration_ns / 4));
+}
+
 struct probe_outcome probe_launched(const struct probe_request *request, const char *const *hosts,
 				    size_t host_count, const char *const *arguments)
 {
@@ -69,7 +80,7 @@ struct probe_outcome probe_launched(const struct probe_request *request, const c
 				 .host_count = host_count,
 				 .subcommand = "probe",
 				 .arguments = arguments,
-				 .lifetime_ns = probe_hosts_lifetime_ns(&asked, &request->options),
+				 .lifetime_ns = lifetime_of(request),
 				 .has_input = true };
 	struct probe_outcome outcome;
 	int error;
