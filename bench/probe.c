@@ -254,8 +254,9 @@ static double measure_size(uint32_t pods, bool is_judged)
 	score(&clos, findings, &tally);
 	printf("%u hosts: found %zu of 4, with %zu wrong; a port sent up to %ju packets\n",
 	       clos_host_count(&clos), tally.found, tally.wrong, (uintmax_t)clos.most_packets);
-	printf("  %zu routers and %zu links were traced\n", result->coverage.routers,
-	       result->coverage.links);
+	if (result->coverage.has_router_count)
+		printf("  %zu routers and %zu links were traced\n", result->coverage.routers,
+		       result->coverage.links);
 	if (is_judged) {
 		timing_judge("seconds of planning and inference",
 			     (timing_cpu_ns() - start - clos.simulation_ns) / 1e9, 10);

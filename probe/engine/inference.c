@@ -13,6 +13,9 @@
 #define MANY_LOSSES 100
 #define CLEARLY_FEWER 0.6
 #define MOST_SHARE_AGAINST 0.12
+#define FEWEST_LOST_ELSEWHERE 3
+/* Chance gives one flow in a hundred or fewer such a score against the loss of its part. */
+#define OUTSTANDING_SCORE 4
 /* For a part on which only some flows lose, as on one member of a LAG. */
 #define FEWEST_LOSSY_FLOWS 4
 #define LEAST_LOSSY_SHARE 0.1
@@ -47,6 +50,16 @@ static struct counts counts_of(const struct search *search, uint32_t index)
 				(uint64_t)flow->lost[PROBE_SMALL] + flow->lost[PROBE_LARGE] };
 }
 
+static struct counts with(struct counts a, struct counts b)
+{
+	return (struct counts){ a.sent + b.sent, a.lost + b.lost };
+}
+
+static struct counts without(struct counts whole, struct counts part)
+{
+	return (struct counts){ whole.sent - part.sent, whole.lost - part.lost };
+}
+
 /* @sign is 1 or -1. */
 static void spread(const struct search *search, struct counts *sums, uint32_t flow,
 		   struct counts counts, int sign)
@@ -72,19 +85,31 @@ static void count_fault(struct search *search, uint32_t part, int change)
 }
 
 /* A flow whose trace got no answer from one end of a link may cross that link too. */
-static void count_with_unsure(struct search *search, uint32_t part, int change)
+static void count_unsure(struct search *search, const struct part *link, int change)
 {
 	const struct paths *paths = search->paths;
-	const struct part *link = &paths->parts[part];
 
-	count_fault(search, part, change);
-	if (link->type != PART_LINK || has_unknown_end(paths, link) || is_port(paths, link->from) ||
-	    is_port(paths, link->to))
+	if (!is_between_routers(paths, link))
 		return;
 	for (uint32_t node = paths->routers.first_silent; node < paths->routers.dead_end; node++) {
 		count_fault(search, find_link(paths, link->from, node), change);
 		count_fault(search, find_link(paths, node, link->to), change);
 	}
+}
+
+/* A flow's leaves are known with no answer, but any other router may be missing from its trace. */
+static void count_with_unsure(struct search *search, uint32_t part, int change)
+{
+	const struct paths *paths = search->paths;
+	const struct part *own = &paths->parts[part];
+
+	count_fault(search, part, change);
+	count_unsure(search, own, change);
+	if (own->type != PART_ROUTER || own->from < paths->routers.first_address)
+		return;
+	for (size_t i = 0; i < paths->part_count; i++)
+		if (paths->parts[i].to == own->from)
+			count_unsure(search, &paths->parts[i], change);
 }
 
 static void set_aside(struct search *search, uint32_t part)
@@ -142,8 +167,7 @@ static size_t count_uplinks(const struct paths *paths, uint32_t node)
 
 	for (const struct part *link = paths->parts; link < paths->parts + paths->part_count;
 	     link++)
-		count += link->type == PART_LINK && link->from == node &&
-			 !is_port(paths, link->to) && !has_unknown_end(paths, link);
+		count += link->from == node && is_between_routers(paths, link);
 	return count;
 }
 
@@ -163,12 +187,58 @@ static bool is_only_uplink_lossy(const struct search *search, uint32_t router, d
 	       count_uplinks(search->paths, search->paths->parts[router].from) == 1;
 }
 
+/* As on one member of a LAG. The many flows beside it may have too few probes each to tell. */
+static bool stands_out(struct counts flow, double loss)
+{
+	return excess_score(flow, loss) >= OUTSTANDING_SCORE;
+}
+
+/*
+ * Whether the link @other may be why the flows that it shares with @part lose @loss: it loses that
+ * much without them too, or it leads to that router and is worth a finding of its own.
+ */
+static bool may_explain(const struct search *search, uint32_t other, uint32_t part, double loss)
+{
+	const struct part *link = &search->paths->parts[other], *own = &search->paths->parts[part];
+	const struct counts rest = without(search->open[other], search->shared[other]);
+
+	if (link->type != PART_LINK)
+		return false;
+	if (own->type == PART_ROUTER)
+		return link->to == own->from && score_of(search->open[other]) >= search->needed;
+	return rest.lost >= FEWEST_LOST_ELSEWHERE && loss_of(rest) >= loss;
+}
+
+/*
+ * A link of a router with many addresses shows as many, each with a share of the loss. A part
+ * further on may have a greater share, but only on the flows that come from those.
+ */
+static bool has_only_others_loss(const struct search *search, uint32_t part, double loss)
+{
+	struct counts usual = {}, own = {};
+
+	FOR_EACH_IN(flow, &search->paths->flows_of_part, part) {
+		const struct counts counts = counts_of(search, *flow);
+		bool is_own = true;
+
+		if (search->faults_of_flow[*flow] || stands_out(counts, loss))
+			continue;
+		usual = with(usual, counts);
+		FOR_EACH_IN(other, &search->paths->parts_of_flow, *flow)
+			is_own = is_own && !may_explain(search, *other, part, loss);
+		if (is_own)
+			own = with(own, counts);
+	}
+	return speaks_against(usual, loss, false) || speaks_against(own, loss, false);
+}
+
 /* One flow may have too few probes to tell, so those that share another part are pooled too. */
 static bool loses_evenly(struct search *search, uint32_t part)
 {
 	double loss = loss_of(search->open[part]);
 	enum part_type type = search->paths->parts[part].type;
 	uint64_t against = 0;
+	bool is_others;
 
 	if (type == PART_ROUTER && is_only_uplink_lossy(search, part, loss))
 		return false;
@@ -176,8 +246,11 @@ static bool loses_evenly(struct search *search, uint32_t part)
 	FOR_EACH_IN(flow, &search->paths->flows_of_part, part)
 		if (!search->faults_of_flow[*flow] && is_flow_against(search, *flow, loss, type))
 			against += counts_of(search, *flow).sent;
+	is_others = (type == PART_LINK || type == PART_ROUTER) &&
+		    has_only_others_loss(search, part, loss);
 	share_flows(search, part, -1);
-	return (double)against <= MOST_SHARE_AGAINST * (double)search->open[part].sent;
+	return !is_others &&
+	       (double)against <= MOST_SHARE_AGAINST * (double)search->open[part].sent;
 }
 
 static bool is_lossy(const struct search *search, uint32_t flow)
@@ -260,11 +333,6 @@ static bool add_part(struct search *search, struct fault *fault, uint32_t part)
 static bool fits(struct search *search, uint32_t part, bool is_partial)
 {
 	return is_partial ? loses_partly(search, part) : loses_evenly(search, part);
-}
-
-static struct counts without(struct counts whole, struct counts part)
-{
-	return (struct counts){ whole.sent - part.sent, whole.lost - part.lost };
 }
 
 /* In a small fabric, too few probes may avoid a part to show that a slight loss is its own. */
@@ -372,6 +440,19 @@ static bool is_nested(struct search *search, const struct fault *fault)
 	return score >= search->needed;
 }
 
+static bool is_left_with_others_loss(struct search *search, const struct fault *fault)
+{
+	uint32_t part = fault->parts[0];
+	bool is_others;
+
+	if (fault->is_partial || search->paths->parts[part].type != PART_LINK)
+		return false;
+	share_flows(search, part, 1);
+	is_others = has_only_others_loss(search, part, loss_of(search->open[part]));
+	share_flows(search, part, -1);
+	return is_others;
+}
+
 /* A later fault may explain most of what an earlier one was blamed for. */
 static void drop_needless(struct search *search)
 {
@@ -388,6 +469,9 @@ static void drop_needless(struct search *search)
 				free(fault->parts);
 				continue;
 			}
+		} else if (is_left_with_others_loss(search, fault)) {
+			free(fault->parts);
+			continue;
 		}
 		set_aside(search, fault->parts[0]);
 		diagnosis->faults[kept++] = *fault;

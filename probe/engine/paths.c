@@ -15,6 +15,7 @@ struct builder {
 	struct table inbound_links; /* with their addresses */
 	struct table joined; /* two routers that any of those joins */
 	struct table parallel; /* two routers that several join */
+	bool has_gaps; /* a router has given no answer on a flow that lives */
 	uint32_t parts[MOST_PARTS];
 	size_t count;
 };
@@ -96,6 +97,14 @@ static unsigned int hops_reached(const struct flow *flow)
 	return reached + 1 == flow->traced_hops && reached > 1 ? flow->traced_hops : reached;
 }
 
+static bool has_gap(const struct flow *flow)
+{
+	for (unsigned int hop = 1; hop < flow->traced_hops && !is_dead(flow); hop++)
+		if (flow->answers[hop] == NONE)
+			return true;
+	return false;
+}
+
 static void add_path(struct builder *builder, const struct flow *flow)
 {
 	const struct routers *routers = &builder->paths->routers;
@@ -114,10 +123,11 @@ static void add_path(struct builder *builder, const struct flow *flow)
 		add_link(builder, node, flow->id.to, NONE);
 		return;
 	}
-	/* The routers after the last answer may be silent, and the fault further on. */
 	add_link(builder, node, routers->dead_end, NONE);
-	add_link(builder, routers->dead_end,
-		 router_at(builder->survey, routers, flow, flow->traced_hops - 1), NONE);
+	/* The routers after the last answer may be silent, and the fault further on. */
+	if (builder->has_gaps)
+		add_link(builder, routers->dead_end,
+			 router_at(builder->survey, routers, flow, flow->traced_hops - 1), NONE);
 }
 
 static void find_parts(struct builder *builder, const struct flow *flow)
@@ -185,6 +195,7 @@ bool paths_build(struct survey *survey, struct paths *paths)
 		if (is_traced(&survey->flows[i])) {
 			paths->has_paths[survey->flows[i].id.from] = true;
 			find_parallel_links(&builder, &survey->flows[i]);
+			builder.has_gaps |= has_gap(&survey->flows[i]);
 		}
 	}
 	list_parts(&builder);

@@ -67,4 +67,10 @@ static inline bool has_unknown_end(const struct paths *paths, const struct part 
 	       is_unknown_node(&paths->routers, link->to);
 }
 
+static inline bool is_between_routers(const struct paths *paths, const struct part *link)
+{
+	return link->type == PART_LINK && !has_unknown_end(paths, link) &&
+	       !is_port(paths, link->from) && !is_port(paths, link->to);
+}
+
 #endif

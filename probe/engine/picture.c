@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <string.h>
 
+#include "duplicates.h"
 #include "likelihood.h"
 #include "picture.h"
 #include "sets.h"
@@ -294,6 +295,7 @@ static void describe(struct survey *survey, const struct paths *paths, double ne
 	if (traffic)
 		count_ports(survey, paths, picture, traffic);
 	count_links(survey, paths, needed_score, &result->coverage);
+	rule_out_duplicates(survey, result);
 	free(counts);
 	free(traffic);
 }

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "sets.h"
-#include "tracing.h"
 #include "verdicts.h"
 
 static const char cut_off_advice[] =
@@ -31,22 +30,18 @@ struct reaching {
 	bool *others;
 };
 
-/* A few flows can all take one dead link, which has its own finding. */
-static bool ends_at_fault(const struct judging *judging, const struct flow *flow)
+/* A dead link between two ports' leaves has its own finding. */
+static bool is_across_dead_link(const struct judging *judging, const struct probe_pair *pair)
 {
-	const struct paths *paths = judging->paths;
-	unsigned int reached = hops_answered(flow);
-	uint32_t last, next;
+	const struct routers *routers = &judging->paths->routers;
+	uint32_t part =
+		find_link(judging->paths, leaf_of(routers, pair->from), leaf_of(routers, pair->to));
+	const struct probe_link *link;
 
-	if (!is_traced(flow) || reached == flow->traced_hops)
+	if (part == NONE)
 		return false;
-	last = router_at(judging->survey, &paths->routers, flow, reached - 1);
-	next = paths->routers.dead_end;
-	if (reached > 1 && reached + 1 == flow->traced_hops)
-		next = router_at(judging->survey, &paths->routers, flow, reached);
-	next = find_link(paths, last, next);
-	return next != NONE &&
-	       judging->picture->result->links[judging->picture->links[next]].is_blamed;
+	link = &judging->picture->result->links[judging->picture->links[part]];
+	return link->is_blamed && link->lost == link->sent;
 }
 
 static void find_lossy_own_links(struct reaching *reaching)
@@ -84,18 +79,13 @@ static void find_dead_pairs(struct reaching *reaching)
 	const struct survey *survey = reaching->judging->survey;
 	const struct probe_pair *pairs = reaching->judging->picture->result->pairs;
 
-	for (size_t i = 0; i < survey->flow_count; i++) {
-		const struct flow *flow = &survey->flows[i];
-
-		if (!survey->pairs[flow->pair].has_arrived &&
-		    should_have_arrived(reaching, &pairs[flow->pair]) && is_dead(flow) &&
-		    !ends_at_fault(reaching->judging, flow))
-			reaching->is_dead[flow->pair] = true;
-	}
 	for (size_t i = 0; i < survey->pair_count; i++) {
 		struct reach *from = &reaching->ports[pairs[i].from],
 			     *to = &reaching->ports[pairs[i].to];
 
+		reaching->is_dead[i] = !survey->pairs[i].has_arrived &&
+				       should_have_arrived(reaching, &pairs[i]) &&
+				       !is_across_dead_link(reaching->judging, &pairs[i]);
 		from->peers_out += reaching->is_dead[i] || survey->pairs[i].has_arrived;
 		to->peers_in += reaching->is_dead[i] || survey->pairs[i].has_arrived;
 		from->dead_out += reaching->is_dead[i];
@@ -144,29 +134,6 @@ static void report_cut_off(struct reaching *reaching, unsigned int cut, const ch
 			reaching->is_dead[i] = false;
 	if (has_any)
 		report(reaching, text, cut_off_advice);
-}
-
-/* Where the traces of the dead pairs end, if they all end at one router. */
-static struct phrase tell_last_router(const struct reaching *reaching)
-{
-	const struct judging *judging = reaching->judging;
-	uint32_t common = NONE;
-
-	for (size_t i = 0; i < judging->survey->flow_count; i++) {
-		const struct flow *flow = &judging->survey->flows[i];
-		unsigned int reached = hops_answered(flow);
-		uint32_t last;
-
-		if (!reaching->is_dead[flow->pair] || !is_traced(flow))
-			continue;
-		last = router_at(judging->survey, &judging->paths->routers, flow, reached - 1);
-		if (common != NONE && last != common)
-			return (struct phrase){};
-		common = last;
-	}
-	if (common == NONE)
-		return (struct phrase){};
-	return phrase_format("; their traces end at %s", node_name(judging, common));
 }
 
 /* Ports that reach each other form a group. Returns how many groups the dead pairs touch. */
@@ -220,10 +187,9 @@ static void report_apart(struct reaching *reaching, uint32_t *groups, uint32_t *
 			group_count, name_ports(judging, reaching->chosen).chars,
 			name_ports(judging, reaching->others).chars);
 	else
-		snprintf(text, sizeof(text), "no probe arrives on %s: from %s, to %s%s",
+		snprintf(text, sizeof(text), "no probe arrives on %s: from %s, to %s",
 			 count_of(dead, "pair").chars, name_ports(judging, reaching->chosen).chars,
-			 name_ports(judging, reaching->others).chars,
-			 tell_last_router(reaching).chars);
+			 name_ports(judging, reaching->others).chars);
 	for (size_t port = 0; group_count == 1 && port < reaching->port_count; port++)
 		reaching->chosen[port] |= reaching->others[port];
 	report(reaching, text, apart_advice);

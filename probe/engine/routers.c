@@ -10,7 +10,7 @@ static uint32_t node_of_address(const struct routers *routers, uint32_t address)
 	return sets_find(routers->sets, routers->first_address + address);
 }
 
-static uint32_t leaf_of(const struct routers *routers, uint32_t port)
+uint32_t leaf_of(const struct routers *routers, uint32_t port)
 {
 	return sets_find(routers->sets, routers->first_leaf + port);
 }
@@ -20,29 +20,13 @@ uint32_t router_at(const struct survey *survey, const struct routers *routers,
 {
 	bool is_last = hop + 1 == flow->traced_hops;
 
-	/* Most flows are not traced to their first hop, so a bond's leaves are one on the way up.
-	 */
 	if (!hop)
 		return leaf_of(routers, flow->id.from);
-	if (is_last && !routers->is_bond[flow->id.to])
+	if (is_last && has_one_leaf(survey, flow->id.to))
 		return leaf_of(routers, flow->id.to);
 	if (flow->answers[hop] == NONE || (survey->is_sprayed && !is_last))
 		return routers->first_silent + hop;
 	return node_of_address(routers, flow->answers[hop]);
-}
-
-static void find_bonds(struct survey *survey, struct routers *routers, uint32_t *gateways)
-{
-	for (size_t i = 0; i < survey->flow_count; i++) {
-		const struct flow *flow = &survey->flows[i];
-		uint32_t *gateway = &gateways[flow->id.from];
-
-		if (flow->answers[0] == NONE)
-			continue;
-		if (*gateway != NONE && *gateway != flow->answers[0])
-			routers->is_bond[flow->id.from] = true;
-		*gateway = flow->answers[0];
-	}
 }
 
 /* The length of a dead flow is a guess, so its last answer may not be its leaf's. */
@@ -53,9 +37,9 @@ static void join_leaves(const struct survey *survey, struct routers *routers)
 		uint32_t leaf = routers->first_leaf + flow->id.to;
 
 		if (!flow->traced_hops || flow->hops != flow->traced_hops ||
-		    routers->is_bond[flow->id.to])
+		    !has_one_leaf(survey, flow->id.to))
 			continue;
-		if (flow->hops == 1 && !routers->is_bond[flow->id.from])
+		if (flow->hops == 1)
 			sets_join(routers->sets, leaf, routers->first_leaf + flow->id.from);
 		else if (flow->hops > 1 && flow->answers[flow->hops - 1] != NONE)
 			sets_join(routers->sets, leaf,
@@ -64,15 +48,16 @@ static void join_leaves(const struct survey *survey, struct routers *routers)
 }
 
 /* Leaves often share their gateway's address, which then is no single one's. */
-static void join_gateways(struct survey *survey, struct routers *routers, const uint32_t *gateways)
+static void join_gateways(struct survey *survey, struct routers *routers)
 {
+	const uint32_t *gateways = survey->gateways;
 	uint32_t *owners = allocate(survey, survey->address_count, sizeof(*owners));
 	size_t ports = survey->probers->port_count;
 
 	for (uint32_t port = 0; owners && port < ports; port++) {
 		uint32_t leaf = leaf_of(routers, port);
 
-		if (gateways[port] == NONE || routers->is_bond[port])
+		if (gateways[port] == NONE || !has_one_leaf(survey, port))
 			continue;
 		owners[gateways[port]] =
 			!owners[gateways[port]] || owners[gateways[port]] == leaf ? leaf : NONE;
@@ -180,7 +165,6 @@ static void join_upper_tiers(struct survey *survey, struct routers *routers)
 bool routers_find(struct survey *survey, struct routers *routers)
 {
 	size_t ports = survey->probers->port_count;
-	uint32_t *gateways = allocate(survey, ports, sizeof(*gateways));
 
 	routers->first_leaf = ports;
 	routers->first_address = 2 * ports;
@@ -188,24 +172,19 @@ bool routers_find(struct survey *survey, struct routers *routers)
 	routers->dead_end = routers->first_silent + PROBE_MAX_HOPS;
 	routers->node_count = routers->dead_end + 1;
 	routers->sets = sets_new(survey, routers->node_count);
-	routers->is_bond = allocate(survey, ports, sizeof(*routers->is_bond));
 	routers->is_inbound = allocate(survey, routers->node_count, sizeof(*routers->is_inbound));
-	if (gateways && routers->sets && routers->is_bond && routers->is_inbound) {
-		memset(gateways, 0xff, ports * sizeof(*gateways));
-		find_bonds(survey, routers, gateways);
+	if (routers->sets && routers->is_inbound) {
 		join_leaves(survey, routers);
-		join_gateways(survey, routers, gateways);
+		join_gateways(survey, routers);
 		/* Under spraying, two traces of a flow are not of one path. */
 		if (!survey->is_sprayed)
 			join_upper_tiers(survey, routers);
 	}
-	free(gateways);
 	return !survey->out_of_memory;
 }
 
 void routers_free(struct routers *routers)
 {
 	free(routers->is_inbound);
-	free(routers->is_bond);
 	free(routers->sets);
 }

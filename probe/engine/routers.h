@@ -19,7 +19,6 @@ struct routers {
 	uint32_t first_address;
 	uint32_t first_silent; /* any router that does not answer, by its hop */
 	uint32_t dead_end; /* whatever follows the last router that a dead flow reaches */
-	bool *is_bond; /* of each port: it has several leaves */
 	bool *is_inbound; /* of each router: an address tells the link that a trace came in by */
 };
 
@@ -27,6 +26,7 @@ struct routers {
 bool routers_find(struct survey *survey, struct routers *routers);
 void routers_free(struct routers *routers);
 
+uint32_t leaf_of(const struct routers *routers, uint32_t port);
 /* The node at @hop of @flow, counted from 0. */
 uint32_t router_at(const struct survey *survey, const struct routers *routers,
 		   const struct flow *flow, unsigned int hop);
@@ -34,6 +34,12 @@ uint32_t router_at(const struct survey *survey, const struct routers *routers,
 static inline bool is_unknown_node(const struct routers *routers, uint32_t node)
 {
 	return node >= routers->first_silent;
+}
+
+/* One that has answered, and is no port's leaf. */
+static inline bool is_upper_router(const struct routers *routers, uint32_t node)
+{
+	return node >= routers->first_address && !is_unknown_node(routers, node);
 }
 
 #endif

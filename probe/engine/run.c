@@ -84,6 +84,7 @@ int probe_run(struct probers *probers, const struct probe_options *options,
 	paths_free(&paths);
 	free(diagnosis);
 	table_free(&survey.address_table);
+	free(survey.gateways);
 	free(survey.addresses);
 	free(survey.flows);
 	free(survey.pairs);

@@ -9,6 +9,8 @@
 #include "table.h"
 
 #define NONE UINT32_MAX
+/* Of a port that has several leaves, or that cannot be traced from and so may have. */
+#define ANY_GATEWAY (NONE - 1)
 
 struct counts {
 	uint64_t sent;
@@ -52,6 +54,7 @@ struct survey {
 	struct in6_addr *addresses; /* that routers have answered from */
 	size_t address_count;
 	struct table address_table;
+	uint32_t *gateways; /* of each port: its first router's address, NONE or ANY_GATEWAY */
 	bool is_sprayed;
 	uint64_t probes;
 	uint64_t traces;
@@ -76,6 +79,11 @@ static inline bool takes_part(const struct survey *survey, uint32_t port)
 	enum probe_port_state state = survey->probers->states[port];
 
 	return state == PROBE_PORT_WORKS || state == PROBE_PORT_BUSY;
+}
+
+static inline bool has_one_leaf(const struct survey *survey, uint32_t port)
+{
+	return survey->gateways[port] != ANY_GATEWAY;
 }
 
 static inline uint64_t flow_sent(const struct flow *flow)

@@ -4,7 +4,7 @@
 #include "tracing.h"
 
 /* Of each port. Its first router is the same for all its flows, unless it is a bond. */
-#define FLOWS_TO_FIRST_ROUTER 8
+#define FLOWS_TO_FIRST_ROUTER 12
 #define REPEATED_FLOWS 3
 #define REPEATS 2
 /* Routers limit their answers, and a lossy link loses traces too. */
@@ -18,7 +18,8 @@ struct pass {
 
 /*
  * A trace must expire before it reaches a card, so a flow is traced only as far as probes have
- * shown its path to go. One that is dead goes by the others between the same two ports.
+ * shown its path to go. One that is dead goes by the others between the same two ports. The way
+ * back is no guide, since it may be longer.
  */
 static uint8_t safe_hops(const struct survey *survey, const struct flow *flow)
 {
@@ -27,8 +28,6 @@ static uint8_t safe_hops(const struct survey *survey, const struct flow *flow)
 
 	if (hops == PROBE_UNKNOWN_HOPS)
 		hops = pair->hops;
-	if (hops == PROBE_UNKNOWN_HOPS && is_dead(flow))
-		hops = survey->pairs[pair->reverse].hops;
 	if (hops > PROBE_MAX_HOPS || !survey->probers->ports[flow->id.from].is_traceable)
 		return 0;
 	return hops;
@@ -174,6 +173,31 @@ static void list_addresses(struct survey *survey)
 	table_list(&survey->address_table, (struct table_key *)survey->addresses);
 }
 
+/* Which leaf a flow from such a port goes to is not known, and so neither is its path. */
+static void forget_ports_with_two_leaves(struct survey *survey)
+{
+	size_t ports = survey->probers->port_count;
+	uint32_t *gateways = allocate(survey, ports, sizeof(*gateways));
+
+	survey->gateways = gateways;
+	if (!gateways)
+		return;
+	for (size_t port = 0; port < ports; port++)
+		gateways[port] = survey->probers->ports[port].is_traceable ? NONE : ANY_GATEWAY;
+	for (size_t i = 0; i < survey->flow_count; i++) {
+		const struct flow *flow = &survey->flows[i];
+		uint32_t *gateway = &gateways[flow->id.from];
+
+		if (*gateway == NONE)
+			*gateway = flow->answers[0];
+		else if (flow->answers[0] != NONE && flow->answers[0] != *gateway)
+			*gateway = ANY_GATEWAY;
+	}
+	for (size_t i = 0; i < survey->flow_count; i++)
+		if (!has_one_leaf(survey, survey->flows[i].id.from))
+			survey->flows[i].traced_hops = 0;
+}
+
 void trace_flows(struct survey *survey, uint64_t duration_ns)
 {
 	uint64_t short_ns = duration_ns / 3 / (RETRIES + 1);
@@ -190,4 +214,5 @@ void trace_flows(struct survey *survey, uint64_t duration_ns)
 	survey->is_sprayed = shows_spraying(survey, &pass);
 	free_pass(&pass);
 	list_addresses(survey);
+	forget_ports_with_two_leaves(survey);
 }

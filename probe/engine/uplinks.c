@@ -2,8 +2,8 @@
 /* Finds a leaf that routes over fewer uplinks than its peers. No probe is lost to that. */
 #include <math.h>
 
-#include "sets.h"
 #include "tracing.h"
+#include "util/array.h"
 #include "verdicts.h"
 
 /* The odds that chance keeps all of a run's flows off some working uplink. */
@@ -11,67 +11,117 @@
 #define CHANCE_DEVIATIONS 5
 #define MOST_UPLINKS 1024
 
+struct uplink {
+	uint32_t address; /* of the second router */
+	uint64_t ports; /* a bit for each port that has seen it, by its index modulo 64 */
+};
+
 struct leaf {
 	uint32_t rail;
 	uint32_t answered; /* flows whose second router has answered */
 	uint32_t unanswered;
-	uint32_t uplinks; /* the addresses of those routers */
+	struct uplink *seen;
+	size_t uplinks; /* in @seen. Some may be addresses of one */
+	uint32_t sure_uplinks;
+	bool is_transit; /* for other leaves, as a spine with a host is, or a router of a ring */
 };
+
+static void see_uplink(struct survey *survey, struct leaf *leaf, const struct flow *flow)
+{
+	size_t i = 0;
+
+	while (i < leaf->uplinks && leaf->seen[i].address != flow->answers[1])
+		i++;
+	if (i == leaf->uplinks && !APPEND(leaf->seen, leaf->uplinks)) {
+		survey->out_of_memory = true;
+		return;
+	}
+	leaf->seen[i].address = flow->answers[1];
+	leaf->seen[i].ports |= UINT64_C(1) << flow->id.from % 64;
+}
+
+/* A router with parallel links may answer each port from another address, whichever it came by. */
+static uint32_t count_sure_uplinks(const struct leaf *leaf)
+{
+	uint32_t count = 0;
+
+	for (size_t i = 0; i < leaf->uplinks; i++) {
+		size_t apart = 0;
+
+		while (apart < i && leaf->seen[apart].ports & leaf->seen[i].ports)
+			apart++;
+		count += apart == i;
+	}
+	return count;
+}
 
 static void count_uplinks(const struct judging *judging, struct leaf *leaves)
 {
+	const struct routers *routers = &judging->paths->routers;
 	struct survey *survey = judging->survey;
-	struct table seen = {};
 
 	for (size_t i = 0; i < survey->flow_count; i++) {
 		const struct flow *flow = &survey->flows[i];
-		uint32_t known = seen.count, node;
+		struct leaf *leaf;
 
-		if (flow->traced_hops < 3 || !is_traced(flow) ||
-		    judging->paths->routers.is_bond[flow->id.from])
+		if (flow->traced_hops < 3 || !is_traced(flow))
 			continue;
-		node = router_at(survey, &judging->paths->routers, flow, 0);
-		leaves[node].rail = survey->rails[flow->id.from];
+		for (unsigned int hop = 1; hop + 1 < flow->traced_hops; hop++) {
+			uint32_t node = router_at(survey, routers, flow, hop);
+
+			if (node < routers->first_address)
+				leaves[node].is_transit = true;
+		}
+		leaf = &leaves[router_at(survey, routers, flow, 0)];
+		leaf->rail = survey->rails[flow->id.from];
 		if (flow->answers[1] == NONE) {
-			leaves[node].unanswered++;
+			leaf->unanswered++;
 			continue;
 		}
-		leaves[node].answered++;
-		survey->out_of_memory |=
-			table_number(&seen, (struct table_key){ { node, flow->answers[1] } }) ==
-			NONE;
-		leaves[node].uplinks += seen.count - known;
+		leaf->answered++;
+		see_uplink(survey, leaf, flow);
 	}
-	table_free(&seen);
+	for (uint32_t node = 0; node < routers->first_address; node++)
+		leaves[node].sure_uplinks = count_sure_uplinks(&leaves[node]);
 }
 
 /* A router that gives no answer would look like a missing one, but would have its share of flows.
  */
-static bool is_counted(const struct leaf *leaf)
+static bool has_all_answers(const struct leaf *leaf)
 {
-	double share = (double)(leaf->answered + leaf->unanswered) / (leaf->uplinks + 1);
+	double share = (leaf->answered + leaf->unanswered) / ((double)leaf->uplinks + 1);
 
-	if (leaf->unanswered && leaf->unanswered > share - CHANCE_DEVIATIONS * sqrt(share))
-		return false;
-	return leaf->answered && leaf->uplinks < MOST_UPLINKS;
+	return !leaf->unanswered || leaf->unanswered <= share - CHANCE_DEVIATIONS * sqrt(share);
 }
 
-/* What more than half of the rail's other leaves have, or 0. */
-static uint32_t find_norm(const struct leaf *leaves, const uint32_t *counted, size_t count,
-			  const struct leaf *own)
+static bool is_counted(const struct leaf *leaf)
 {
-	uint32_t votes[MOST_UPLINKS] = {}, peers = 0, norm = 0;
+	return leaf->answered && leaf->uplinks < MOST_UPLINKS && !leaf->is_transit;
+}
+
+struct norm {
+	uint32_t peers; /* the rail's other leaves */
+	uint32_t uplinks; /* what more than half of those have, or 0 */
+};
+
+static struct norm find_norm(const struct leaf *leaves, const uint32_t *counted, size_t count,
+			     const struct leaf *own)
+{
+	uint32_t votes[MOST_UPLINKS] = {};
+	struct norm norm = {};
 
 	for (size_t i = 0; i < count; i++) {
 		const struct leaf *leaf = &leaves[counted[i]];
 
 		if (leaf == own || leaf->rail != own->rail)
 			continue;
-		peers++;
-		if (++votes[leaf->uplinks] > votes[norm])
-			norm = leaf->uplinks;
+		norm.peers++;
+		if (++votes[leaf->sure_uplinks] > votes[norm.uplinks])
+			norm.uplinks = leaf->sure_uplinks;
 	}
-	return 2 * votes[norm] > peers ? norm : 0;
+	if (2 * votes[norm.uplinks] <= norm.peers)
+		norm.uplinks = 0;
+	return norm;
 }
 
 /* The one router that other leaves with this leaf's spines send to, and it does not. */
@@ -101,18 +151,19 @@ static uint32_t find_missing_end(const struct paths *paths, uint32_t leaf, bool 
 	return found == NONE ? routers->dead_end : found;
 }
 
-static void report(const struct judging *judging, uint32_t node, uint32_t uplinks, uint32_t norm)
+static void report(const struct judging *judging, uint32_t node, size_t uplinks, struct norm norm)
 {
 	const struct routers *routers = &judging->paths->routers;
 	bool *is_peer = allocate(judging->survey, routers->node_count, sizeof(*is_peer));
 	struct ends link = { node, routers->dead_end, NONE };
 	struct phrase text;
 
-	if (is_peer && uplinks + 1 == norm)
+	if (is_peer && uplinks + 1 == norm.uplinks)
 		link.to = find_missing_end(judging->paths, node, is_peer);
 	free(is_peer);
-	text = phrase_format("its flows leave by %s, and those of most other leaves by %u",
-			     count_of(uplinks, "uplink").chars, norm);
+	text = phrase_format(
+		"its flows leave by %s, and those of %s by %u", count_of(uplinks, "uplink").chars,
+		norm.peers == 1 ? "the other leaf" : "most other leaves", norm.uplinks);
 	if (link.to != routers->dead_end)
 		text = phrase_format("%s; none goes to %s", text.chars,
 				     node_name(judging, link.to));
@@ -143,12 +194,17 @@ void judge_uplinks(const struct judging *judging)
 	}
 	for (size_t i = 0; i < count; i++) {
 		const struct leaf *leaf = &leaves[counted[i]];
-		uint32_t norm = find_norm(leaves, counted, count, leaf);
+		const struct norm norm = find_norm(leaves, counted, count, leaf);
 
-		if (leaf->uplinks < norm &&
-		    (double)count * norm * pow(1 - 1.0 / norm, leaf->answered) < ODDS_OF_MISSING)
+		/* With no third leaf to go to, the peer stops using that spine too. */
+		judging->picture->result->coverage.has_two_leaves |= norm.peers == 1;
+		if (leaf->uplinks < norm.uplinks && has_all_answers(leaf) &&
+		    (double)count * norm.uplinks * pow(1 - 1.0 / norm.uplinks, leaf->answered) <
+			    ODDS_OF_MISSING)
 			report(judging, counted[i], leaf->uplinks, norm);
 	}
+	for (size_t node = 0; leaves && node < nodes; node++)
+		free(leaves[node].seen);
 	free(counted);
 	free(leaves);
 }

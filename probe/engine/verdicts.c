@@ -67,15 +67,17 @@ static struct phrase name_link(const struct judging *judging, const struct ends 
 			     format_ip(&judging->survey->addresses[link->address]).chars);
 }
 
-static struct phrase name_links(const struct judging *judging, const struct ends *links,
-				size_t count)
+struct phrase name_links(const struct judging *judging, const struct ends *links, size_t count,
+			 const char *conjunction)
 {
 	struct phrase names = name_link(judging, links);
 
 	for (size_t i = 1; i < count && i < LINKS_IN_PLACE; i++)
-		names = phrase_format("%s or %s", names.chars, name_link(judging, &links[i]).chars);
+		names = phrase_format("%s %s %s", names.chars, conjunction,
+				      name_link(judging, &links[i]).chars);
 	if (count > LINKS_IN_PLACE)
-		return phrase_format("%s or %zu more", names.chars, count - LINKS_IN_PLACE);
+		return phrase_format("%s %s %zu more", names.chars, conjunction,
+				     count - LINKS_IN_PLACE);
 	return names;
 }
 
@@ -90,7 +92,7 @@ void report_links(const struct judging *judging, struct hwcnt_finding draft,
 {
 	struct hwcnt_hop *hops = allocate(judging->survey, count + 1, sizeof(*hops));
 	struct own_address *own = allocate(judging->survey, count, sizeof(*own));
-	const struct phrase place = name_links(judging, links, count);
+	const struct phrase place = name_links(judging, links, count, "or");
 
 	for (size_t i = 0; hops && own && i < count; i++) {
 		hops[i].from = addresses_of(judging, links[i].from);

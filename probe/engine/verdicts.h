@@ -29,6 +29,8 @@ void report_ports(const struct judging *judging, struct hwcnt_finding draft, con
 const char *node_name(const struct judging *judging, uint32_t node);
 /* Such as "a, b and 7 more". */
 struct phrase name_ports(const struct judging *judging, const bool *ports);
+struct phrase name_links(const struct judging *judging, const struct ends *links, size_t count,
+			 const char *conjunction);
 struct phrase format_percent(double share);
 bool is_on_infiniband(const struct judging *judging, const bool *ports);
 

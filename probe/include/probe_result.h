@@ -61,11 +61,15 @@ struct probe_coverage {
 	size_t untraced_ports; /* judged, but with no known path */
 	size_t routers;
 	size_t links; /* between routers that answer, each direction apart */
+	/* Not if the traces may show one as several. That figure then means nothing. */
+	bool has_router_count;
+	bool has_link_count;
 	uint64_t probes;
 	uint64_t traces;
 	bool has_all_pairs; /* of each rail, and not a sample */
 	bool is_sprayed;
 	bool has_silent_routers;
+	bool has_two_leaves; /* on some rail, where an uplink that is down may not show */
 	/* The least loss that would be found 19 times in 20: on the median link, and on each. */
 	double typical_least_loss;
 	double least_loss;

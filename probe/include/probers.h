@@ -27,7 +27,7 @@ struct probe_port {
 	bool is_infiniband;
 	uint32_t mtu; /* the largest payload of a probe */
 	uint32_t sources; /* from 1. Each gives a flow another UDP source port */
-	/* Whether the driver lets those ports be known, so that a trace takes a probe's path. */
+	/* Whether a trace takes a probe's path: those ports are known, and it is no bond. */
 	bool is_traceable;
 };
 

@@ -7,6 +7,7 @@
 #include <sys/random.h>
 
 #include "port.h"
+#include "route.h"
 
 /* A Q_Key with this bit needs privilege. */
 #define CONTROLLED_QKEY 0x80000000u
@@ -168,11 +169,12 @@ static bool describe(struct port *port, int gid_index)
 	}
 	recognize_soft_roce(port);
 	info->sources = port->driver->sources;
-	info->is_traceable = port->driver->rule != SOURCE_PORT_UNKNOWN;
 	port->needs_grh = true;
-	if (gid_index >= 0)
-		return use_gid(port, gid_index);
-	return choose_gid(port, attributes.gid_tbl_len);
+	if (gid_index >= 0 ? !use_gid(port, gid_index) : !choose_gid(port, attributes.gid_tbl_len))
+		return false;
+	info->is_traceable =
+		port->driver->rule != SOURCE_PORT_UNKNOWN && !route_is_balanced(port->ifindex);
+	return true;
 }
 
 bool port_open(struct port *port, struct ibv_device *device, int gid_index)

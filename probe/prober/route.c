@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <glob.h>
 #include <net/if.h>
-#include <stdbool.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include <linux/rtnetlink.h>
 #include <netlink/attr.h>
@@ -73,18 +74,23 @@ static struct answer ask_kernel(struct nl_msg *request)
 	return answer;
 }
 
-static unsigned long read_number(const char *path)
+/* Empty if there is none. */
+static struct phrase read_line(const char *path)
 {
 	FILE *file = fopen(path, "re");
-	unsigned long number = 0;
-	char line[16];
+	struct phrase line = {};
 
 	if (!file)
-		return 0;
-	if (fgets(line, sizeof(line), file))
-		number = strtoul(line, NULL, 10);
+		return line;
+	if (!fgets(line.chars, sizeof(line.chars), file))
+		line.chars[0] = '\0';
 	fclose(file);
-	return number;
+	return line;
+}
+
+static unsigned long read_number(const char *path)
+{
+	return strtoul(read_line(path).chars, NULL, 10);
 }
 
 static unsigned long default_ttl(const struct in6_addr *to, uint32_t ifindex)
@@ -109,4 +115,19 @@ uint8_t route_ttl(const struct in6_addr *from, const struct in6_addr *to, uint32
 		return 0;
 	ttl = answer.hop_limit ? answer.hop_limit : default_ttl(to, ifindex);
 	return ttl <= UINT8_MAX ? ttl : 0;
+}
+
+bool route_is_balanced(uint32_t ifindex)
+{
+	char name[IF_NAMESIZE];
+	bool is_balanced;
+	glob_t modes;
+
+	if (!if_indextoname(ifindex, name) ||
+	    glob(phrase_format("/sys/class/net/%s/{,lower_*/}bonding/mode", name).chars, GLOB_BRACE,
+		 NULL, &modes))
+		return false;
+	is_balanced = strcmp(read_line(modes.gl_pathv[0]).chars, "active-backup 1\n") != 0;
+	globfree(&modes);
+	return is_balanced;
 }

@@ -1,11 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-add_library(test_clos STATIC clos.c)
+add_library(test_clos STATIC clos.c mesh.c)
 target_include_directories(test_clos PUBLIC . ../support)
 target_link_libraries(test_clos PUBLIC probe_headers libhwcnt m PRIVATE probe_engine)
 
-add_executable(test_inference test_inference.c)
-target_link_libraries(test_inference PRIVATE test_clos PkgConfig::CMOCKA)
-add_test(NAME probe.inference COMMAND test_inference)
+foreach(test inference shapes)
+  add_executable(test_${test} test_${test}.c)
+  target_link_libraries(test_${test} PRIVATE test_clos PkgConfig::CMOCKA)
+  add_test(NAME probe.${test} COMMAND test_${test})
+endforeach()
 
 add_executable(simulate_probe simulate_probe.c)
 target_link_libraries(simulate_probe PRIVATE test_clos tool_probe_report tool_probe_report_headers

@@ -5,9 +5,14 @@
 #include <string.h>
 #include <time.h>
 
-#include "clos.h"
+#include "mesh.h"
 
 #define DEATH_NS UINT64_C(9000000000)
+
+struct clos_names {
+	char host[16];
+	char device[16];
+};
 
 static uint64_t mix(uint64_t value)
 {
@@ -46,6 +51,8 @@ static uint32_t count_losses(struct clos *clos, uint32_t sent, double loss)
 
 uint32_t clos_host_count(const struct clos *clos)
 {
+	if (clos->mesh)
+		return clos->mesh->hosts;
 	return clos->pods * clos->leaves * clos->hosts;
 }
 
@@ -102,9 +109,8 @@ static uint64_t hash_of(const struct probe_flow *flow)
 	return mix(mix((uint64_t)flow->from << 32 | flow->to) + flow->source);
 }
 
-/* Returns its length. */
-static size_t find_path(const struct clos *clos, const struct probe_flow *flow, uint64_t hash,
-			struct clos_link path[CLOS_MOST_LINKS])
+static size_t find_clos_path(const struct clos *clos, const struct probe_flow *flow, uint64_t hash,
+			     struct clos_link path[CLOS_MOST_LINKS])
 {
 	uint32_t near = flow->from / clos->hosts, far = flow->to / clos->hosts, plane;
 	uint32_t nodes[CLOS_MOST_LINKS + 1] = { flow->from, clos_leaf(clos, near) };
@@ -130,6 +136,19 @@ static size_t find_path(const struct clos *clos, const struct probe_flow *flow, 
 		path[count - 3].lane = mix(hash + 4) % lanes_of(clos);
 	}
 	return count - 1;
+}
+
+/* Returns its length. */
+static size_t find_path(const struct clos *clos, const struct probe_flow *flow, uint64_t hash,
+			struct clos_link path[CLOS_MOST_LINKS])
+{
+	size_t length = 0;
+
+	if (!clos->mesh)
+		return find_clos_path(clos, flow, hash, path);
+	for (uint32_t node = flow->from; node != flow->to; node = path[length++].to)
+		path[length] = mesh_next_link(clos->mesh, node, flow->to, mix(hash + node));
+	return length;
 }
 
 static bool matches(uint32_t wanted, uint32_t value)
@@ -169,6 +188,8 @@ static double loss_of_flow(struct clos *clos, const struct probe_flow *flow, enu
 	struct clos_link path[CLOS_MOST_LINKS];
 	double survival = 0;
 
+	if (clos->deaf_host && flow->to == clos->deaf_host)
+		return 1;
 	for (uint32_t i = 0; i < samples; i++) {
 		size_t length =
 			find_path(clos, flow, clos->sprays ? next_bits(clos) : hash_of(flow), path);
@@ -277,6 +298,12 @@ static struct in6_addr answer_at(const struct clos *clos, const struct probe_flo
 		return address_of(CLOS_ANY, 0, 0);
 	if (hop && clos->answers == CLOS_ONE_ADDRESS)
 		return address_of(link->to, CLOS_ANY, 0);
+	if (clos->mesh && clos->answers == CLOS_OUTBOUND_ADDRESS) {
+		const struct clos_link back = mesh_next_link(clos->mesh, link->to, flow->from,
+							     mix(flow->from + link->to));
+
+		return address_of(back.from, back.to, back.lane);
+	}
 	if (is_on_way_down && clos->answers == CLOS_OUTBOUND_ADDRESS)
 		return address_of(link->to, mix(flow->from + link->to) % clos->spines, CLOS_ANY);
 	return address_of(link->to, link->from,
@@ -323,9 +350,18 @@ static int send_traces(struct probers *probers, struct probe_trace *traces, size
 	return 0;
 }
 
+static bool is_bond(const struct clos *clos, uint32_t host)
+{
+	size_t leaves = 0;
+
+	for (size_t i = 0; clos->mesh && i < clos->mesh->link_count; i++)
+		leaves += clos->mesh->links[i].from == host;
+	return leaves > 1 && !clos->hides_bonds;
+}
+
 static void make_ports(struct clos *clos)
 {
-	uint32_t count = clos_host_count(clos);
+	uint32_t count = clos_host_count(clos), rails = clos->rails ? clos->rails : 1;
 
 	clos->ports = calloc(count, sizeof(*clos->ports));
 	clos->states = calloc(count, sizeof(*clos->states));
@@ -336,16 +372,19 @@ static void make_ports(struct clos *clos)
 	for (uint32_t i = 0; i < count; i++) {
 		if (i < 64 && clos->absent_hosts >> i & 1)
 			clos->states[i] = PROBE_PORT_SILENT;
-		snprintf(clos->names[i], sizeof(clos->names[i]), "gpu%u", i);
+		snprintf(clos->names[i].host, sizeof(clos->names[i].host), "gpu%u", i / rails);
+		snprintf(clos->names[i].device, sizeof(clos->names[i].device), "mlx5_%u",
+			 i % rails);
 		clos->ports[i] = (struct probe_port){
-			.host = clos->names[i],
-			.device = "mlx5_0",
+			.host = clos->names[i].host,
+			.device = clos->names[i].device,
 			.number = 1,
 			.address = address_of(i, 0, 0),
 			.is_infiniband = clos->is_infiniband,
 			.mtu = 4096,
 			.sources = clos->is_infiniband ? 1 : PROBE_MAX_SOURCES,
-			.is_traceable = !clos->is_untraceable && !clos->is_infiniband,
+			.is_traceable =
+				!clos->is_untraceable && !clos->is_infiniband && !is_bond(clos, i),
 		};
 	}
 	clos->probers = (struct probers){ clos->ports,

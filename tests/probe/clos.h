@@ -7,7 +7,7 @@
 
 #define CLOS_ANY UINT32_MAX
 #define CLOS_MOST_FAULTS 32
-#define CLOS_MOST_LINKS 6
+#define CLOS_MOST_LINKS 8
 
 enum clos_answers {
 	CLOS_ONE_ADDRESS,
@@ -31,16 +31,19 @@ struct clos_fault {
 struct clos {
 	struct probers probers;
 
+	const struct mesh *mesh; /* if not NULL, it stands for the next six */
 	uint32_t pods;
 	uint32_t leaves; /* in each pod */
 	uint32_t spines; /* in each pod */
 	uint32_t cores; /* above each spine of a pod */
 	uint32_t hosts; /* on each leaf */
 	uint32_t lanes; /* between a leaf and a spine. 0 is 1 */
+	uint32_t rails; /* the ports of a host, which follow each other. 0 is 1 */
 	enum clos_answers answers;
 	bool has_one_gateway_address;
 	bool sprays;
 	bool is_untraceable;
+	bool hides_bonds; /* a host of the mesh that has two cables does not say so */
 	bool is_infiniband;
 	double background; /* the loss of each link */
 	double lost_answers;
@@ -52,6 +55,7 @@ struct clos {
 	uint32_t silent_router; /* or CLOS_ANY */
 	struct clos_link unrouted; /* a leaf's uplink that is down, and that routing avoids */
 	struct clos_link apart; /* the first leaf has no route to the second, or to any */
+	uint32_t deaf_host; /* its card discards the probes that reach it */
 	uint32_t busy_host;
 	uint32_t dying_host; /* it falls silent after the first rounds */
 	uint32_t slow_rate; /* the packets a second that a port really manages, or 0 for all */
@@ -70,7 +74,7 @@ struct clos {
 
 	struct probe_port *ports;
 	enum probe_port_state *states;
-	char (*names)[16];
+	struct clos_names *names;
 	uint64_t *packets;
 	uint64_t elapsed_ns;
 };

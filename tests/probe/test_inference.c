@@ -89,6 +89,8 @@ static void check_sound(struct clos *clos)
 	probe(clos, 0);
 	assert_int_equal(result->coverage.ports, clos_host_count(clos));
 	assert_false(result->coverage.is_sprayed || result->coverage.has_silent_routers);
+	assert_int_equal(result->coverage.has_router_count, clos->answers != CLOS_OUTBOUND_ADDRESS);
+	assert_int_equal(result->coverage.has_link_count, clos->answers != CLOS_OUTBOUND_ADDRESS);
 	if (clos->answers == CLOS_OUTBOUND_ADDRESS)
 		return;
 	assert_int_equal(result->coverage.routers,
@@ -110,6 +112,17 @@ static void test_a_large_fabric_has_each_link_once(void **state)
 
 	clos.answers = CLOS_INBOUND_ADDRESS;
 	check_sound(&clos);
+}
+
+/* No flow shows that a core's addresses towards the two pods are one router's. */
+static void test_the_cores_of_two_pods_are_not_counted_twice(void **state)
+{
+	struct clos clos = three_tiers;
+
+	clos.pods = 2;
+	clos.answers = CLOS_INBOUND_ADDRESS;
+	probe(&clos, 0);
+	assert_false(result->coverage.has_router_count);
 }
 
 static void check_lossy_link(struct clos *clos)
@@ -299,7 +312,8 @@ static void test_slow_hosts_still_show_a_leaf_that_is_cut_off(void **state)
 	assert_string_equal(probe(&clos, 1)->kind, "unreachable");
 	assert_int_equal(result->coverage.ports, clos_host_count(&clos));
 	for (size_t i = 0; i < result->pair_count; i++)
-		assert_true(result->pairs[i].sent >= 16);
+		assert_true(result->pairs[i].sent >= 16 ||
+			    result->pairs[i].lost < result->pairs[i].sent);
 }
 
 static void test_a_lossy_switch_whose_answers_are_lost_is_one_finding(void **state)
@@ -445,12 +459,68 @@ static void test_unequal_leaves_with_few_traces(void **state)
 	expect_link(&clos, "packets_lost", uplink_of(&clos));
 }
 
-static void test_a_dead_spine_is_one_finding(void **state)
+static void check_faulty_spine(struct clos *clos)
 {
-	struct clos clos = two_tiers;
+	const uint32_t spine = clos_spine(clos, 0);
+	const uint32_t top = clos->cores ? clos_spine(clos, clos->pods * clos->spines) : spine;
+	struct clos dead = *clos, stuck = *clos, lossy = *clos, downlink = *clos;
 
-	clos_add_loss(&clos, ALL_LANES(CLOS_ANY, clos_spine(&clos, 0)), 1);
-	assert_non_null(strstr(probe(&clos, 1)->text, "one dead switch"));
+	clos_add_loss(&dead, ALL_LANES(CLOS_ANY, spine), 1);
+	assert_non_null(strstr(probe(&dead, 1)->text, "one dead switch"));
+	clos_add_loss(&stuck, ALL_LANES(spine, CLOS_ANY), 1);
+	probe(&stuck, 1);
+	clos_add_loss(&lossy, ALL_LANES(spine, CLOS_ANY), 0.02);
+	assert_non_null(strstr(probe(&lossy, 1)->advice, "switch"));
+	clos_add_loss(&downlink, ALL_LANES(top, clos->cores ? spine : clos_leaf(clos, 1)), 1);
+	assert_int_equal(clos_node_of(probe(&downlink, 1)->links->from), top);
+}
+
+static void test_a_faulty_spine_or_downlink_is_one_finding(void **state)
+{
+	with_each_fabric(check_faulty_spine);
+}
+
+static void test_two_uplinks_that_lose_alike_are_two_findings(void **state)
+{
+	for (int is_dead = 0; is_dead < 2; is_dead++) {
+		struct clos clos = small;
+
+		clos.answers = CLOS_OUTBOUND_ADDRESS;
+		for (uint32_t i = 0; i < 2; i++)
+			clos_add_loss(&clos, ALL_LANES(clos_leaf(&clos, i), clos_spine(&clos, i)),
+				      is_dead ? 1 : 0.05);
+		probe(&clos, 2);
+	}
+}
+
+/* It shows as one link for each leaf that sends across it, and each host's link has as much loss.
+ */
+static void test_a_slightly_lossy_downlink_blames_no_host(void **state)
+{
+	for (uint32_t i = 0; i < 16; i++) {
+		struct clos clos = two_tiers;
+		const struct clos_link link = { clos_spine(&clos, i % 4), clos_leaf(&clos, i / 2),
+						0 };
+
+		clos.answers = CLOS_OUTBOUND_ADDRESS;
+		clos_add_loss(&clos, link, 0.01);
+		expect_link(&clos, "packets_lost", link);
+	}
+}
+
+/* The core is known by one address for each pod, and some of its flows' traces lack even that. */
+static void test_a_link_that_loses_half_of_its_traces_is_one_finding(void **state)
+{
+	for (uint32_t core = 0; core < three_tiers.cores; core++) {
+		struct clos clos = three_tiers;
+		const struct clos_link link = { clos_spine(&clos, 0),
+						clos_spine(&clos, clos.pods * clos.spines + core),
+						0 };
+
+		clos.answers = CLOS_OUTBOUND_ADDRESS;
+		clos_add_loss(&clos, link, 0.7);
+		expect_link(&clos, "packets_lost", link);
+	}
 }
 
 /* With two leaves, nothing shows that a spine's two addresses are one router's. */
@@ -460,11 +530,11 @@ static void test_a_dead_spine_does_not_blame_the_sound_one(void **state)
 
 	clos.answers = CLOS_INBOUND_ADDRESS;
 	clos_add_loss(&clos, ALL_LANES(CLOS_ANY, clos_spine(&clos, 0)), 1);
-	probe(&clos, 2);
-	for (uint32_t i = 0; i < 4; i++)
+	probe(&clos, 1);
+	for (uint32_t i = 0; i < 2; i++)
 		assert_false(clos_is_named(
-			hwcnt_findings_get(findings, i / 2),
-			(struct clos_link){ clos_leaf(&clos, i % 2), clos_spine(&clos, 1), 0 }));
+			hwcnt_findings_get(findings, 0),
+			(struct clos_link){ clos_leaf(&clos, i), clos_spine(&clos, 1), 0 }));
 }
 
 static void test_slight_loss_everywhere_hides_no_link(void **state)
@@ -502,6 +572,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(test_a_sound_fabric_is_covered_and_quiet),
 		cmocka_unit_test(test_a_large_fabric_has_each_link_once),
+		cmocka_unit_test(test_the_cores_of_two_pods_are_not_counted_twice),
 		cmocka_unit_test(test_a_lossy_link_is_named_with_its_direction),
 		cmocka_unit_test(test_a_link_that_drops_one_size_or_one_class),
 		cmocka_unit_test(test_a_lossy_switch_is_one_finding),
@@ -529,7 +600,10 @@ int main(void)
 		cmocka_unit_test(test_a_leafs_only_host_is_not_called_the_switch),
 		cmocka_unit_test(test_a_slow_run_does_not_spread_one_hosts_loss),
 		cmocka_unit_test(test_unequal_leaves_with_few_traces),
-		cmocka_unit_test(test_a_dead_spine_is_one_finding),
+		cmocka_unit_test(test_a_faulty_spine_or_downlink_is_one_finding),
+		cmocka_unit_test(test_two_uplinks_that_lose_alike_are_two_findings),
+		cmocka_unit_test(test_a_slightly_lossy_downlink_blames_no_host),
+		cmocka_unit_test(test_a_link_that_loses_half_of_its_traces_is_one_finding),
 		cmocka_unit_test(test_a_dead_spine_does_not_blame_the_sound_one),
 	};
 

@@ -62,6 +62,10 @@ class Metrics(unittest.TestCase):
         self.assert_firing({}, minute=24 * 60)
         self.assert_firing({"ProbeStale": 1}, minute=26 * 60)
 
+    def test_routers_that_may_be_seen_twice_are_not_counted(self):
+        self.probe(clos=Clos(leaves=2), answers=INBOUND_ADDRESS)
+        self.assertEqual({"hwcnt_probe_routers", "hwcnt_probe_links"} & set(self.series), set())
+
     def test_a_link_has_the_names_of_its_ends(self):
         self.probe(loss(UPLINK, 0.05), loss((1, CLOS.leaf(0)), 0.005))
         self.assertEqual([(each["from"], each.get("from_device"), each["to"], each["level"])

@@ -184,10 +184,12 @@ static void write_coverage(const struct probe_coverage *coverage, FILE *out)
 		     (double)coverage->unjudged_ports, out);
 	write_single(&GAUGE("untraced_ports", "Judged ports whose paths are not known"),
 		     (double)coverage->untraced_ports, out);
-	write_single(&GAUGE("routers", "Routers that answered traces"), (double)coverage->routers,
-		     out);
-	write_single(&GAUGE("links", "One-way links between routers that probes crossed"),
-		     (double)coverage->links, out);
+	if (coverage->has_router_count)
+		write_single(&GAUGE("routers", "Routers that answered traces"),
+			     (double)coverage->routers, out);
+	if (coverage->has_link_count)
+		write_single(&GAUGE("links", "One-way links between routers that probes crossed"),
+			     (double)coverage->links, out);
 	if (coverage->least_loss > 0 && coverage->least_loss < 1)
 		write_single(
 			&GAUGE("least_loss_ratio", "The least loss that would show on any link"),

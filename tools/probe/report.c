@@ -22,8 +22,7 @@ static void describe_probes(const struct probe_report *report, FILE *stream)
 	const struct probe_coverage *coverage = &report->result->coverage;
 
 	fprintf(stream, "Covered %zu port%s", coverage->ports, plural(coverage->ports));
-	/* Not the routers: one that answers from many addresses may count as several. */
-	if (coverage->links)
+	if (coverage->has_link_count && coverage->links)
 		fprintf(stream, " and %zu one-way link%s between routers", coverage->links,
 			plural(coverage->links));
 	fprintf(stream, " with %" PRIu64 " probe%s in traffic classes %u and %u.\n",
@@ -58,13 +57,19 @@ static void describe_paths(const struct probe_report *report, FILE *stream)
 	if (coverage->has_silent_routers)
 		fputs("Some routers do not answer traces, so their links cannot be told apart.\n",
 		      stream);
+	if (!coverage->has_router_count)
+		fputs("The traces do not show which addresses are one router's, so one may appear as several.\n",
+		      stream);
+	if (coverage->has_two_leaves)
+		fputs("A rail has only two leaves, so an uplink that routing avoids both ways would not show.\n",
+		      stream);
 	if (coverage->untraced_ports && infiniband < report->port_count)
 		fprintf(stream,
 			"No router was traced from %zu port%s, so their loss is placed on no link between routers.\n",
 			coverage->untraced_ports, plural(coverage->untraced_ports));
 	if (hidden)
 		fprintf(stream,
-			"The driver of %zu port%s does not let the UDP source port be known, which a trace needs.\n",
+			"On %zu port%s, a bond or the driver hides which path a probe takes.\n",
 			hidden, plural(hidden));
 	if (infiniband)
 		fputs("On InfiniBand only reach and loss between hosts are judged; 'hwcnt fabric' names the cable.\n",
@@ -120,6 +125,14 @@ static void json_add_share(json_object *object, const char *key, double share, b
 		json_add_null(object, key);
 }
 
+static void json_add_count(json_object *object, const char *key, size_t count, bool is_known)
+{
+	if (is_known)
+		json_add_number(object, key, count);
+	else
+		json_add_null(object, key);
+}
+
 static void json_add_coverage(json_object *document, const struct probe_report *report)
 {
 	const struct probe_coverage *coverage = &report->result->coverage;
@@ -129,8 +142,8 @@ static void json_add_coverage(json_object *document, const struct probe_report *
 	json_add_number(object, "lone_ports", coverage->lone_ports);
 	json_add_number(object, "unjudged_ports", coverage->unjudged_ports);
 	json_add_number(object, "untraced_ports", coverage->untraced_ports);
-	json_add_number(object, "routers", coverage->routers);
-	json_add_number(object, "links", coverage->links);
+	json_add_count(object, "routers", coverage->routers, coverage->has_router_count);
+	json_add_count(object, "links", coverage->links, coverage->has_link_count);
 	json_add_number(object, "probes", coverage->probes);
 	json_add_number(object, "traces", coverage->traces);
 	json_add_number(object, "job_class", report->options->job_class);
@@ -139,6 +152,7 @@ static void json_add_coverage(json_object *document, const struct probe_report *
 	json_add(object, "is_sprayed", json_object_new_boolean(coverage->is_sprayed));
 	json_add(object, "has_silent_routers",
 		 json_object_new_boolean(coverage->has_silent_routers));
+	json_add(object, "has_two_leaves", json_object_new_boolean(coverage->has_two_leaves));
 	json_add_share(object, "typical_least_loss", coverage->typical_least_loss,
 		       is_loss_visible(coverage->typical_least_loss));
 	json_add_share(object, "least_loss", coverage->least_loss,

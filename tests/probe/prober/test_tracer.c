@@ -6,7 +6,10 @@
 #include <netinet/ip_icmp.h>
 #include <netinet/udp.h>
 #include <sched.h>
+#include <stdio.h>
 #include <string.h>
+#include <sys/mount.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <setjmp.h>
 #include <stdarg.h>
@@ -277,6 +280,32 @@ static void traces_keep_to_their_rate_and_time(void **state)
 	tracer_free(&tracer);
 }
 
+static void make_bond(const char *directory, const char *mode)
+{
+	FILE *file;
+
+	assert_int_equal(mkdir(directory, 0700) || chdir(directory), 0);
+	assert_int_equal(mkdir("bonding", 0700), 0);
+	file = fopen("bonding/mode", "w");
+	assert_non_null(file);
+	fputs(mode, file);
+	assert_int_equal(fclose(file), 0);
+}
+
+/* A user's namespace cannot load the bonding driver, so only its files are there. */
+static void a_bond_balances_unless_it_is_active_backup(void **state)
+{
+	assert_int_equal(mount("none", "/sys/class/net", "tmpfs", 0, NULL), 0);
+	assert_false(route_is_balanced(if_nametoindex("port")));
+	make_bond("/sys/class/net/port", "802.3ad 4\n");
+	assert_true(route_is_balanced(if_nametoindex("port")));
+	make_bond("/sys/class/net/mute", "active-backup 1\n");
+	assert_false(route_is_balanced(if_nametoindex("mute")));
+	assert_int_equal(mkdir("/sys/class/net/lo", 0700), 0);
+	make_bond("/sys/class/net/lo/lower_bond0", "balance-xor 2\n");
+	assert_true(route_is_balanced(if_nametoindex("lo")));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -288,6 +317,7 @@ int main(void)
 		cmocka_unit_test(forged_and_ambiguous_answers_are_ignored),
 		cmocka_unit_test(an_answer_to_the_last_pass_is_ignored),
 		cmocka_unit_test(traces_keep_to_their_rate_and_time),
+		cmocka_unit_test(a_bond_balances_unless_it_is_active_backup),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
