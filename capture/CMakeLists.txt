@@ -10,7 +10,7 @@ target_compile_options(hwcnt_capture PRIVATE -fvisibility=hidden)
 
 file(GLOB sources CONFIGURE_DEPENDS connections/*.c)
 hwcnt_part(capture_connections FOLDER connections SOURCES ${sources}
-  USES hwcnt_contract hwcnt_fw hwcnt_capture)
+  USES hwcnt_contract hwcnt_fw hwcnt_fw_user hwcnt_capture)
 
 file(GLOB sources CONFIGURE_DEPENDS traffic/*.c)
 hwcnt_part(capture_traffic FOLDER traffic SOURCES ${sources}

@@ -15,6 +15,8 @@
 #define MOST_WAITING (1 << 20)
 #define SPARE_MEMORY (32 << 20)
 #define MANAGEMENT_QP 1
+/* Checking an ICRC costs more than all else, so beyond these it takes a resend to go on with it. */
+#define ICRCS_ALWAYS_CHECKED 4096
 
 struct ranked {
 	const struct end *end;
@@ -29,6 +31,8 @@ struct analysis {
 	u32 patience; /* how many may wait before the next attempt at pairing */
 	u32 requesters;
 	u64 clock_jumps;
+	u64 checked_icrcs;
+	bool has_resend;
 	struct analysis_totals totals;
 	struct ranked *ranking;
 };
@@ -111,12 +115,15 @@ static void follow_request(struct analysis *analysis, const struct event *reques
 
 	lanes_note_request(&end->lanes, request);
 	if (request->is_copy) {
-		if (end->requester)
+		if (end->requester) {
+			icrcs_note(&end->requester->icrcs, request);
 			requester_take_far_packet(end->requester, request);
+		}
 		return;
 	}
 	if (!end->requester && !start_requester(analysis, request))
 		return;
+	icrcs_note(&end->requester->icrcs, request);
 	if (requester_take_request(end->requester, &analysis->context, request, end->peer) &&
 	    !end->peer)
 		infer_acknowledgement(analysis, end, request->psn);
@@ -131,6 +138,7 @@ static void follow_response(struct analysis *analysis, const struct event *respo
 
 	if (!asker || !asker->requester)
 		return;
+	icrcs_note(&asker->requester->icrcs, response);
 	if (lanes_is_far(&asker->lanes, response))
 		requester_take_far_packet(asker->requester, response);
 	if (!lanes_take_response(&asker->lanes, response))
@@ -224,6 +232,23 @@ static void note_first_sighting(const struct analysis *analysis, struct event *e
 	end_note(end, event);
 }
 
+/* For a packet that was captured whole, before its end has noted it. */
+static void check_icrc(struct analysis *analysis, const struct hwcnt_frame *frame,
+		       struct event *event)
+{
+	const struct span *requests = &event->end->requests;
+
+	if (!event->is_response && !event->is_copy && requests->is_used &&
+	    hwcnt_psn_distance(event->psn, requests->highest) <= 0)
+		analysis->has_resend = true;
+	if (analysis->checked_icrcs >= ICRCS_ALWAYS_CHECKED && !analysis->has_resend) {
+		analysis->totals.has_unchecked_icrcs = true;
+	} else if (frame->framing != HWCNT_FRAMING_INFINIBAND) {
+		analysis->checked_icrcs++;
+		event->icrc = icrc_check(frame);
+	}
+}
+
 static void take_reliable(struct analysis *analysis, struct stream *stream,
 			  const struct hwcnt_frame *frame, const struct hwcnt_roce_packet *packet,
 			  const struct capture_point *point)
@@ -242,6 +267,8 @@ static void take_reliable(struct analysis *analysis, struct stream *stream,
 	if (!end)
 		return;
 	event.end = end;
+	if (packet->bth + packet->length <= frame->captured)
+		check_icrc(analysis, frame, &event);
 	if (!event.is_copy) {
 		if (!end->has_packets)
 			start_end(analysis, end, frame, packet, point);
@@ -404,7 +431,7 @@ static void note_doubts(struct analysis_totals *totals, const struct end *end,
 
 	totals->untimed_connections += counts->lacks_times && !connection->is_unaligned;
 	totals->are_marks_in_doubt |= end->far_ce_marks > end->ce_marks;
-	if (counts->selective_rewinds || counts->possible_reuses)
+	if (counts->selective_rewinds || counts->possible_reuses || connection->mtu_mismatch)
 		totals->are_gaps_in_doubt = true;
 	if (connection->is_unaligned && (has_gaps || counts->resent_packets))
 		totals->are_gaps_in_doubt = true;
@@ -444,7 +471,7 @@ static void rank_connections(struct analysis *analysis)
 		note_doubts(&analysis->totals, end, &connection);
 		analysis->ranking[count++] = (struct ranked){
 			end,
-			{ connection.fatal_nak != 0, connection.stalled_ns,
+			{ connection.fatal_nak || connection.mtu_mismatch, connection.stalled_ns,
 			  connection.counts.lacks_times ? connection.counts.resent_packets : 0,
 			  connection.payload_bytes }
 		};

@@ -18,6 +18,12 @@ enum place {
 	PLACE_ONLY = PLACE_FIRST | PLACE_LAST,
 };
 
+enum icrc {
+	ICRC_UNCHECKED,
+	ICRC_RIGHT,
+	ICRC_WRONG,
+};
+
 struct event {
 	struct end *end;
 	u64 time_ns;
@@ -29,6 +35,7 @@ struct event {
 	u8 place;
 	bool is_response;
 	bool is_marked; /* with CE */
+	u8 icrc; /* enum icrc */
 	u8 reuse; /* enum reuse_sign */
 	/* As in struct capture_point. */
 	u8 lane;

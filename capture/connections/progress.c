@@ -129,5 +129,6 @@ void progress_describe(const struct progress *progress, const struct sequence *s
 		/* If it is answered it has arrived, and only a read's responses are large. */
 		if (!progress->retries.is_answered || progress->is_first_a_read[class])
 			obstacle->size = progress->first_size[class];
+		obstacle->is_read = progress->is_first_a_read[class];
 	}
 }

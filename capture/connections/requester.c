@@ -2,6 +2,7 @@
 #include <sys/param.h>
 
 #include "requester.h"
+#include "reuse_signs.h"
 
 /* No requester gives up on an answer sooner, so the capture must lack a NAK. */
 #define SHORTEST_TIMEOUT_NS 100000
@@ -9,8 +10,6 @@
 #define LONGEST_DETOUR_NS (30 * NS_PER_MS)
 /* A retransmission that pauses for longer, and then passes over PSNs, is a new one. */
 #define LONGEST_PAUSE_NS NS_PER_MS
-/* A program can be started again in this time, which is above the usual timeout of 67 ms. */
-#define REUSE_NS (100 * NS_PER_MS)
 /* An answer is slow if its way from the capture point and back takes this part of a timeout. */
 #define SLOW_ANSWER 4
 
@@ -272,11 +271,22 @@ static void take_back_retransmission(struct requester *requester)
 	requester->naks.quickest_ns = 0;
 }
 
+/* A second run that starts at the same PSN looks like a rewind that no response has asked for. */
+static bool may_start_again(const struct requester *requester, s64 psn, u64 pause_ns,
+			    bool is_paired)
+{
+	if (psn != requester->sequence.lowest)
+		return false;
+	if (!is_paired)
+		return pause_ns >= SHORTEST_RECONNECTION_NS;
+	return psn < requester->acknowledged && !requester->misses_read_response;
+}
+
 static void note_possible_reuse(struct requester *requester, s64 psn, u64 pause_ns, bool is_paired)
 {
 	bool is_settled = requester->acknowledged >= requester->sequence.next;
 
-	if (psn == requester->sequence.lowest && pause_ns >= REUSE_NS && (!is_paired || is_settled))
+	if (may_start_again(requester, psn, pause_ns, is_paired))
 		requester->counts.possible_reuses++;
 	else if (is_settled || requester->ignored_rewinds)
 		requester->ignored_rewinds++;
@@ -420,6 +430,8 @@ bool requester_take_request(struct requester *requester, struct context *context
 	if (is_new && !is_retransmitting(requester))
 		requester->cursor = psn;
 	requester->counts.packets++;
+	if (request.operation == OPERATION_READ || requester->read_mtus.read_length)
+		read_mtus_note_request(&requester->read_mtus, &request, psn);
 	is_first_copy =
 		sequence_add(sequence, &context->memory, &request, psn, requester->acknowledged);
 	if (!is_new)
@@ -558,6 +570,8 @@ void requester_take_response(struct requester *requester, struct context *contex
 	if (psn < sequence->lowest - HWCNT_PSN_WINDOW ||
 	    (psn > sequence->next + HWCNT_PSN_WINDOW && !(is_read && sequence->last.may_take_more)))
 		return;
+	if (is_read)
+		read_mtus_note_response(&requester->read_mtus, &response);
 	if (event_acknowledges(&response))
 		take_acknowledgement(requester, context, &response, psn, may_be_timed);
 	else if (event_syndrome(&response))
@@ -594,7 +608,12 @@ void requester_describe(const struct requester *requester, bool has_times,
 	*counts = requester->counts;
 	counts->possible_reuses += requester->ignored_rewinds;
 	progress_describe(&requester->progress, &requester->sequence, acknowledged, connection);
-	if (connection->obstacle.has_other_first_psn) {
+	counts->damaged_packets = icrcs_count_damaged(&requester->icrcs, counts->resent_packets);
+	connection->mtu_mismatch =
+		read_mtus_compare(&requester->read_mtus, acknowledged, counts->naks);
+	connection->ends_within_message =
+		requester->sequence.last.is_unfinished && acknowledged <= requester->sequence.next;
+	if (connection->obstacle.has_other_first_psn || connection->mtu_mismatch) {
 		acknowledged = requester->sequence.lowest;
 		counts->lost_before = counts->lost_after = 0;
 	}
@@ -603,7 +622,7 @@ void requester_describe(const struct requester *requester, bool has_times,
 		connection->messages += counts->operations[operation].messages;
 		connection->payload_bytes += counts->operations[operation].bytes;
 	}
-	connection->path_mtu = requester->sequence.path_mtu;
+	connection->path_mtu = connection->mtu_mismatch ? 0 : requester->sequence.path_mtu;
 	connection->first_ns = connection->last_ns = timing->first_ns;
 	counts->lacks_times = !has_times || timing->has_jumped;
 	if (counts->lacks_times)

@@ -11,8 +11,10 @@
 #ifndef CONNECTIONS_REQUESTER_H
 #define CONNECTIONS_REQUESTER_H
 
+#include "icrcs.h"
 #include "naks.h"
 #include "progress.h"
+#include "read_mtus.h"
 #include "stall.h"
 #include "timeline.h"
 #include "timing.h"
@@ -78,6 +80,8 @@ struct requester {
 	struct far_capture far;
 	s64 origin; /* of the trace */
 	struct trace trace;
+	struct read_mtus read_mtus;
+	struct icrcs icrcs;
 };
 
 /* @requester is zeroed. @path_mtu is 0 if it is unknown. */

@@ -37,26 +37,38 @@ static void judge_connection(struct verdict *verdict, const struct connection *c
 	const struct connection_counts *counts = &connection->counts;
 	enum failure failure = judge_failure(verdict, connection);
 
-	if (failure != FAILURE_STUCK)
+	if (failure == FAILURE_NONE || failure == FAILURE_REFUSED)
 		judge_losses(verdict, connection);
+	if (failure == FAILURE_NONE)
+		judge_end(verdict, connection);
 	judge_receiver(verdict, connection);
 	judge_marks(verdict, connection);
-	if (counts->reordered_packets && !connection->is_unaligned &&
+	if (counts->reordered_packets && !connection->is_unaligned && !connection->mtu_mismatch &&
 	    (failure == FAILURE_STUCK || !rewinds_for_reordering(counts)))
 		verdict_add(verdict, place_of(connection, 0), HWCNT_NOTE, &reordering,
-			    "later packets overtook %s%s", counts->lacks_times ? "about " : "",
+			    "later packets overtook %s%s",
+			    are_resends_in_doubt(connection) ? "about " : "",
 			    count_of(counts->reordered_packets, "packet").chars);
-	census_add(census, connection, failure);
+	census_add(census, verdict, connection, failure);
+}
+
+static void judge_damage(struct verdict *verdict, const struct census *census)
+{
+	const struct evidence *evidence = verdict->evidence;
+	u64 packets = evidence->damaged ?: census->damaged_packets;
+	bool is_more = !evidence->damaged && evidence->totals->has_unchecked_icrcs;
+
+	if (packets)
+		verdict_add(verdict, (struct place){ .weight = UINT64_MAX }, HWCNT_WARNING,
+			    &damaged, "%s%s had a wrong ICRC", is_more ? "at least " : "",
+			    count_of(packets, "packet").chars);
 }
 
 static void add_notes(struct verdict *verdict, const struct census *census)
 {
 	const struct place capture = {};
 
-	if (verdict->evidence->damaged)
-		verdict_add(verdict, (struct place){ .weight = UINT64_MAX }, HWCNT_WARNING,
-			    &damaged, "%s had a wrong ICRC",
-			    count_of(verdict->evidence->damaged, "packet").chars);
+	judge_damage(verdict, census);
 	if (census->missed_packets)
 		verdict_add(verdict, capture, HWCNT_NOTE, &missed,
 			    "the capture missed %s that the responder acknowledged",

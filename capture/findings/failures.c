@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "failures.h"
 #include "hwcnt_psn.h"
+#include "stalls.h"
 
 /* Random loss seldom takes one request so often, and an adaptive timer has no fixed period. */
 #define FAILING_RETRIES 3
@@ -18,7 +19,7 @@
 #define REJECT_CONSUMER 28
 
 #define MTU_ADVICE \
-	"Compare the MTU of both interfaces and of every switch port between them, or lower the QPs' path MTU."
+	"Compare the MTU of both interfaces and of every switch port between them, or give both QPs the same, lower path MTU."
 #define ADDRESS_ADVICE \
 	"Check each QP's GID index, the route between the two addresses both ways, and the other end's GID and QP number that the program has set."
 #define WAY_BACK_ADVICE \
@@ -49,6 +50,10 @@ static const struct remedy answers_lost = { "connections_failed", "unknown", WAY
 static const struct remedy large_answers_lost = {
 	"connections_failed", "unknown",
 	WAY_BACK_ADVICE " The responses are also too large for an MTU of 1,500. " MTU_ADVICE
+};
+static const struct remedy read_answers_lost = {
+	"connections_failed", "unknown",
+	"A requester rejects a read's responses of the wrong size, so give both QPs the same path MTU. " WAY_BACK_ADVICE
 };
 static const struct remedy waiting = {
 	"timeouts", "unknown",
@@ -138,7 +143,7 @@ static const struct remedy *remedy_for_lost_answers(const struct connection *con
 {
 	if (connection->path.source_port && connection->obstacle.size > LARGEST_USUAL_PAYLOAD)
 		return &large_answers_lost;
-	return &answers_lost;
+	return connection->obstacle.is_read ? &read_answers_lost : &answers_lost;
 }
 
 /* Whether the capture goes on for so long that one more retry would be in it. */
@@ -185,8 +190,8 @@ static void judge_stuck(struct verdict *verdict, const struct connection *connec
 			obstacle->size, retries.chars);
 	else if (connection->retries.is_answered)
 		verdict_add(verdict, place, severity, remedy_for_lost_answers(connection),
-			    "the responder answers, and the requester does not get it: %s",
-			    retries.chars);
+			    "the responder answers, and the requester does not get it: %s%s",
+			    retries.chars, describe_doubt(verdict, connection));
 	else if (!has_passed_any)
 		verdict_add(verdict, place, severity, remedy_for_silence(connection),
 			    "the capture has no answer to any of its requests: %s", retries.chars);
@@ -252,7 +257,15 @@ static void judge_first_psn(struct verdict *verdict, const struct connection *co
 enum failure judge_failure(struct verdict *verdict, const struct connection *connection)
 {
 	const struct obstacle *obstacle = &connection->obstacle;
+	bool is_smaller = connection->mtu_mismatch == MTU_OF_REQUESTER_IS_SMALLER;
 
+	if (connection->mtu_mismatch) {
+		verdict_add(
+			verdict, place_of(connection, UINT64_MAX), HWCNT_CRITICAL, &other_mtu,
+			"the ends disagree on the path MTU: the requester's is %s, since its reads take %s PSNs than their responses do",
+			is_smaller ? "smaller" : "larger", is_smaller ? "more" : "fewer");
+		return FAILURE_MISMATCHED;
+	}
 	if (connection->fatal_nak) {
 		judge_refusal(verdict, connection);
 		return FAILURE_REFUSED;

@@ -9,6 +9,7 @@ enum failure {
 	FAILURE_NONE,
 	FAILURE_REFUSED, /* by a NAK, whatever was resent before */
 	FAILURE_STUCK, /* at one request, and that is what the resends were for */
+	FAILURE_MISMATCHED, /* the ends count PSNs differently, so gaps and resends mean nothing */
 };
 
 enum failure judge_failure(struct verdict *verdict, const struct connection *connection);

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "stalls.h"
 
-/* One silence can be as long as a timeout by chance. */
-#define FEWEST_HIDDEN_TIMEOUTS 2
+/* No pause of a network that works lasts so long. */
+#define LONGEST_PAUSE_NS 100000000
 
 #define LOSS_ADVICE \
 	"Look for drops and CRC errors on the path and at both ports, and check PFC and ECN for RDMA's priority."
@@ -42,6 +42,10 @@ static const struct remedy hidden = {
 	"timeouts", "unknown",
 	"Capture at the requester, which shows whether it sent a request again or its program paused."
 };
+static const struct remedy broken_off = {
+	"timeouts", "unknown",
+	"Either its program ended, or the rest was lost before the capture point. Check the requester's completions."
+};
 static const struct remedy not_ready = {
 	"receiver_not_ready", "application",
 	"Have the responder's program post more receives, and sooner, or lower its min_rnr_timer. The network is not at fault."
@@ -76,9 +80,9 @@ static double share_of(const struct connection *connection, u64 ns)
 	return duration ? (double)ns / (double)duration : 0;
 }
 
-static const char *about(const struct connection_counts *counts)
+static const char *about(const struct connection *connection)
 {
-	return counts->lacks_times ? "about " : "";
+	return are_resends_in_doubt(connection) ? "about " : "";
 }
 
 static struct phrase describe_time(const struct connection *connection, u64 ns)
@@ -92,7 +96,7 @@ static struct phrase describe_time(const struct connection *connection, u64 ns)
 
 static enum hwcnt_severity severity_of(const struct verdict *verdict,
 				       const struct connection *connection, const char *kind,
-				       u64 rewinds, u64 ns)
+				       u64 rewinds, u64 ns, u64 hidden_ns)
 {
 	const struct connection_counts *counts = &connection->counts;
 	double share = share_of(connection, ns);
@@ -102,15 +106,23 @@ static enum hwcnt_severity severity_of(const struct verdict *verdict,
 		return HWCNT_NOTE;
 	if (share >= CRITICAL_STALL && !counts->possible_reuses)
 		return HWCNT_CRITICAL;
-	if (share >= WARNING_STALL || counts->lacks_times ||
+	/* Silences may be the program's own, and so make nothing critical. */
+	if (share_of(connection, ns + hidden_ns) >= WARNING_STALL || counts->lacks_times ||
 	    (double)rewinds >=
 		    verdict_limit(verdict, kind, connection->last_ns - connection->first_ns))
 		return HWCNT_WARNING;
 	return HWCNT_NOTE;
 }
 
-static struct phrase describe_place(const struct connection_counts *counts)
+static struct phrase describe_place(const struct verdict *verdict,
+				    const struct connection_counts *counts)
 {
+	/* They passed the capture point, and so would count as lost after it. */
+	if (counts->damaged_packets && !counts->lost_requests && !counts->lost_responses)
+		return phrase_format("; %s%s came to the capture point with a wrong ICRC",
+				     verdict->evidence->totals->has_unchecked_icrcs ? "at least " :
+										      "",
+				     count_of(counts->damaged_packets, "packet").chars);
 	if (counts->lost_requests && counts->lost_responses)
 		return phrase_format(
 			"; packets were lost between the captures both ways: %s towards the responder, and %llu on the way back",
@@ -135,14 +147,15 @@ static struct phrase describe_place(const struct connection_counts *counts)
 	return phrase_format("%s", "");
 }
 
-static struct phrase describe_rewinds(const struct connection_counts *counts)
+static struct phrase describe_rewinds(const struct connection *connection)
 {
+	const struct connection_counts *counts = &connection->counts;
 	struct phrase list = { "" };
 
 	for (enum rewind_cause cause = 0; cause < CAUSES; cause++)
 		if (cause != CAUSE_RNR_NAK && counts->rewinds[cause])
 			list = phrase_format(
-				"%s%s%s, ", list.chars, about(counts),
+				"%s%s%s, ", list.chars, about(connection),
 				count_of(counts->rewinds[cause], causes[cause].rewind).chars);
 	return list;
 }
@@ -186,6 +199,15 @@ static const struct remedy *remedy_for(const struct connection *connection, enum
 	return is_between ? &lost_between : &lost;
 }
 
+const char *describe_doubt(const struct verdict *verdict, const struct connection *connection)
+{
+	if (!connection->counts.possible_reuses)
+		return "";
+	if (verdict->evidence->traffic->may_be_joined)
+		return "; but the file may join two captures, or two runs with the same QPs";
+	return "; but its QPs may have been used again for a new connection";
+}
+
 static void judge_rewinds(struct verdict *verdict, const struct connection *connection)
 {
 	const struct connection_counts *counts = &connection->counts;
@@ -193,22 +215,20 @@ static void judge_rewinds(struct verdict *verdict, const struct connection *conn
 	const struct remedy *remedy = remedy_for(connection, cause);
 	u64 ns = connection->stalled_ns - counts->stalled_ns[CAUSE_RNR_NAK];
 	u64 hidden_ns = has_hidden_timeouts(connection) ? connection->silences.like_timeouts_ns : 0;
-	bool is_more =
-		(counts->lacks_stall || may_hide_timeouts(connection)) && !counts->lacks_times;
+	bool is_more = (counts->lacks_stall || may_hide_timeouts(connection)) &&
+		       !counts->lacks_times && !counts->possible_reuses;
 
 	verdict_add(verdict, place_of(connection, ns + hidden_ns),
-		    severity_of(verdict, connection, remedy->kind, rewinds_for_loss(counts),
-				ns + hidden_ns),
+		    severity_of(verdict, connection, remedy->kind, rewinds_for_loss(counts), ns,
+				hidden_ns),
 		    remedy, "lost %s%s to %s: %sand %s%s resent%s in all%s%s%s%s",
 		    is_more ? "at least " : "", describe_time(connection, ns).chars,
-		    causes[cause].reason, describe_rewinds(counts).chars, about(counts),
+		    causes[cause].reason, describe_rewinds(connection).chars, about(connection),
 		    count_of(counts->resent_packets, "packet").chars,
-		    is_selective(counts) ? " selectively" : "", describe_place(counts).chars,
-		    hidden_ns ? "; also, " : "",
+		    is_selective(counts) ? " selectively" : "",
+		    describe_place(verdict, counts).chars, hidden_ns ? "; also, " : "",
 		    hidden_ns ? describe_silences(connection).chars : "",
-		    counts->possible_reuses ?
-			    "; but its QPs may have been used again for a new connection" :
-			    "");
+		    describe_doubt(verdict, connection));
 }
 
 static void judge_reordering(struct verdict *verdict, const struct connection *connection)
@@ -222,26 +242,42 @@ static void judge_reordering(struct verdict *verdict, const struct connection *c
 		rest = phrase_format("; the capture does not show that for %s",
 				     count_of(others, "rewind").chars);
 	verdict_add(verdict, place_of(connection, ns),
-		    severity_of(verdict, connection, lost.kind, rewinds, ns), &out_of_order,
+		    severity_of(verdict, connection, lost.kind, rewinds, ns, 0), &out_of_order,
 		    "lost %s to " REORDERING_REASON ": %sand %s%s resent in all%s",
-		    describe_time(connection, ns).chars, describe_rewinds(counts).chars,
-		    about(counts), count_of(counts->resent_packets, "packet").chars, rest.chars);
+		    describe_time(connection, ns).chars, describe_rewinds(connection).chars,
+		    about(connection), count_of(counts->resent_packets, "packet").chars,
+		    rest.chars);
 }
 
 static void judge_silences(struct verdict *verdict, const struct connection *connection)
 {
-	const struct silences *silences = &connection->silences;
-	/* A silence before most messages is the program's own period. */
-	bool is_pattern = silences->like_timeouts >= FEWEST_HIDDEN_TIMEOUTS &&
-			  2 * silences->like_timeouts <= connection->messages &&
-			  2 * silences->like_timeouts > silences->count &&
-			  share_of(connection, silences->like_timeouts_ns) >= WARNING_STALL;
-
 	verdict_add(
-		verdict, place_of(connection, silences->like_timeouts_ns),
-		is_pattern ? HWCNT_WARNING : HWCNT_NOTE, &hidden,
-		"%s; a request that is lost before the capture point and sent again looks like that",
+		verdict, place_of(connection, connection->silences.like_timeouts_ns), HWCNT_NOTE,
+		&hidden,
+		"%s; that is either the program's pace, or requests were lost before the capture point and sent again",
 		describe_silences(connection).chars);
+}
+
+static u64 time_after_ns(const struct verdict *verdict, const struct connection *connection)
+{
+	u64 end_ns = verdict->evidence->traffic->last_ns;
+
+	return end_ns > connection->last_ns ? end_ns - connection->last_ns : 0;
+}
+
+bool breaks_off(const struct verdict *verdict, const struct connection *connection)
+{
+	return connection->ends_within_message && !connection->counts.lacks_times &&
+	       has_steady_clock(verdict->evidence) &&
+	       time_after_ns(verdict, connection) > LONGEST_PAUSE_NS;
+}
+
+void judge_end(struct verdict *verdict, const struct connection *connection)
+{
+	if (breaks_off(verdict, connection))
+		verdict_add(verdict, place_of(connection, 0), HWCNT_NOTE, &broken_off,
+			    "it ends within a message, and the capture goes on for %s",
+			    format_time(time_after_ns(verdict, connection)).chars);
 }
 
 void judge_losses(struct verdict *verdict, const struct connection *connection)
@@ -270,10 +306,10 @@ void judge_receiver(struct verdict *verdict, const struct connection *connection
 	if (!rewinds)
 		return;
 	verdict_add(verdict, place_of(connection, ns),
-		    severity_of(verdict, connection, not_ready.kind, rewinds, ns), &not_ready,
+		    severity_of(verdict, connection, not_ready.kind, rewinds, ns, 0), &not_ready,
 		    "lost %s%s to %s: %s%s, and %s%s resent in all",
 		    counts->lacks_stall && !counts->lacks_times ? "at least " : "",
 		    describe_time(connection, ns).chars, causes[CAUSE_RNR_NAK].reason,
-		    about(counts), count_of(rewinds, causes[CAUSE_RNR_NAK].rewind).chars,
-		    about(counts), count_of(counts->resent_packets, "packet").chars);
+		    about(connection), count_of(rewinds, causes[CAUSE_RNR_NAK].rewind).chars,
+		    about(connection), count_of(counts->resent_packets, "packet").chars);
 }

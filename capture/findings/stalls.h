@@ -10,6 +10,12 @@ const char *stall_reason(enum rewind_cause cause);
 /* The rewinds that RNR NAKs did not cause. */
 u64 rewinds_for_loss(const struct connection_counts *counts);
 
+/* The end of a finding's text, if its rewinds may be none. */
+const char *describe_doubt(const struct verdict *verdict, const struct connection *connection);
+/* Whether the rest of its last message never came. */
+bool breaks_off(const struct verdict *verdict, const struct connection *connection);
+
+void judge_end(struct verdict *verdict, const struct connection *connection);
 void judge_losses(struct verdict *verdict, const struct connection *connection);
 void judge_receiver(struct verdict *verdict, const struct connection *connection);
 

@@ -2,15 +2,21 @@
 #include "summary.h"
 #include "stalls.h"
 
-static void add_stalls(struct census *census, const struct connection *connection,
-		       enum failure failure)
+static void add_stalls(struct census *census, const struct verdict *verdict,
+		       const struct connection *connection, enum failure failure)
 {
 	const struct connection_counts *counts = &connection->counts;
 	u64 rewinds = rewinds_for_loss(counts) + counts->rewinds[CAUSE_RNR_NAK];
 	bool may_be_reused =
 		rewinds && counts->possible_reuses >= rewinds && failure != FAILURE_STUCK;
+	bool lacks_resend =
+		!rewinds && !failure && (counts->naks || breaks_off(verdict, connection));
 
-	if (connection->is_unaligned || may_be_reused || (!rewinds && counts->naks && !failure)) {
+	if (failure == FAILURE_MISMATCHED)
+		return;
+	census->may_be_reused +=
+		counts->possible_reuses && !may_be_reused && failure != FAILURE_STUCK;
+	if (connection->is_unaligned || may_be_reused || lacks_resend) {
 		census->in_doubt++;
 	} else if (counts->lacks_times) {
 		census->stalled_untimed += counts->resent_packets != 0;
@@ -28,7 +34,8 @@ static void add_stalls(struct census *census, const struct connection *connectio
 	}
 }
 
-void census_add(struct census *census, const struct connection *connection, enum failure failure)
+void census_add(struct census *census, const struct verdict *verdict,
+		const struct connection *connection, enum failure failure)
 {
 	census->connections++;
 	census->failed += failure != FAILURE_NONE;
@@ -41,9 +48,17 @@ void census_add(struct census *census, const struct connection *connection, enum
 		census->missed_packets += connection->counts.missed_packets;
 	if (may_hide_timeouts(connection)) {
 		census->silent_ns += connection->silences.ns;
-		census->like_timeouts_ns += connection->silences.like_timeouts_ns;
+		census->may_hide_timeouts++;
 	}
-	add_stalls(census, connection, failure);
+	census->damaged_packets += connection->counts.damaged_packets;
+	add_stalls(census, verdict, connection, failure);
+}
+
+static const char *qualify_total(const struct census *census)
+{
+	if (census->may_be_reused)
+		return "perhaps ";
+	return census->may_hide_timeouts || census->in_doubt ? "at least " : "";
 }
 
 static struct phrase describe_stalls(const struct census *census)
@@ -69,8 +84,8 @@ static struct phrase describe_stalls(const struct census *census)
 			some_connections(census->stalled, census->connections).chars);
 	return phrase_format("%s lost %s%s in all, %sto %s.",
 			     some_connections(census->stalled, census->connections).chars,
-			     census->silent_ns || census->in_doubt ? "at least " : "",
-			     format_time(total).chars, most < total ? "most of it " : "", reason);
+			     qualify_total(census), format_time(total).chars,
+			     most < total ? "most of it " : "", reason);
 }
 
 static struct phrase describe_no_connection(const struct evidence *evidence, bool is_well)
@@ -115,7 +130,16 @@ struct phrase summarize(const struct verdict *verdict, const struct census *cens
 			"No resend was seen, on %s. Silences took %s, and only a capture at the requester tells a pause from a timeout.",
 			connections.chars, format_time(census->silent_ns).chars);
 	if (!is_well)
-		return phrase_format("No time was lost to resends, but not all is well.");
+		return phrase_format("No resend was seen, but not all is well.");
+	/* Away from the requester, a loss at either end of a connection leaves no trace. */
+	if (census->vantages[VANTAGE_RESPONDER])
+		return phrase_format(
+			"No resend was seen, on %s. Only a capture at the requester shows a loss before the first packet or after the last.",
+			connections.chars);
+	if (census->vantages[VANTAGE_UNKNOWN])
+		return phrase_format(
+			"No time was lost to resends between the first and the last captured packet, on %s.",
+			connections.chars);
 	return phrase_format("No time was lost to resends, on %s.", connections.chars);
 }
 

@@ -112,7 +112,7 @@ struct connection_counts {
 	u64 rewinds[CAUSES];
 	u64 selective_rewinds; /* that left out the requests after the lost one */
 	u64 reordering_rewinds; /* to a request that came out of order, or whose response did */
-	u64 possible_reuses; /* rewinds that may be the start of another connection */
+	u64 possible_reuses; /* rewinds that may start another connection, or another capture */
 	u64 naks;
 	u64 stalled_ns[CAUSES];
 	u64 lost_before; /* losses before the capture point, one for each NAK or lost ACK */
@@ -122,6 +122,7 @@ struct connection_counts {
 	u64 lost_responses;
 	u64 reordered_packets;
 	u64 missed_packets; /* acknowledged, and not in the capture */
+	u64 damaged_packets; /* requests and responses with a wrong ICRC */
 	bool lacks_messages; /* among those missed */
 	bool lacks_bytes;
 	bool lacks_answers; /* a snap length has hidden whether an acknowledgement is a NAK */
@@ -152,10 +153,18 @@ struct retries {
 	bool is_answered; /* the capture has a response to the latest */
 };
 
+/* As a connection's reads show it. */
+enum mtu_mismatch {
+	MTUS_AGREE, /* or may */
+	MTU_OF_REQUESTER_IS_SMALLER,
+	MTU_OF_REQUESTER_IS_LARGER,
+};
+
 /* What is special about the request that was retried last, or refused. */
 struct obstacle {
 	u32 first_psn, expected_psn; /* with @has_other_first_psn */
 	u32 size; /* of its payload or a read's responses, if none before were so large; or 0 */
+	bool is_read; /* with responses that depend on the path MTU */
 	bool is_first_request;
 	bool is_first_full; /* the first to fill the path MTU */
 	bool is_missing; /* no copy of it has reached the capture point */
@@ -213,6 +222,8 @@ struct connection {
 	struct silences silences;
 	struct retries retries;
 	struct obstacle obstacle;
+	enum mtu_mismatch mtu_mismatch;
+	bool ends_within_message; /* whose rest is neither captured nor acknowledged */
 	bool is_responder_retrying; /* with requests of its own, meanwhile and also in vain */
 	bool is_unaligned; /* its packets have the times of different clocks */
 	bool may_have_responses; /* it is unpaired, and so are some responses between its addresses
@@ -258,6 +269,7 @@ struct analysis_totals {
 	u64 unlisted_setups;
 	u64 cut_headers; /* packets that end before their PSN, a NAK's code or a read's length */
 	u64 untimed_connections; /* that have lacks_times, and are not unaligned */
+	bool has_unchecked_icrcs; /* of packets that were captured whole */
 	bool are_gaps_in_doubt; /* and duplicates: what some responder made of them is unknown */
 	bool are_marks_in_doubt; /* some were made between two capture points */
 	size_t rows, connections, setups;

@@ -19,7 +19,7 @@ struct evidence {
 	const struct analysis_totals *totals;
 	const struct traffic_totals *traffic;
 	u64 untimed; /* frames */
-	u64 damaged; /* packets that were found to have a wrong ICRC */
+	u64 damaged; /* packets with a wrong ICRC, if all were to be checked */
 	u64 rate_bps; /* or 0 */
 	/* NULL for all connections and set-ups. */
 	bool (*is_chosen)(const void *choice, const struct connection *connection);
@@ -39,8 +39,16 @@ bool next_connection(const struct evidence *evidence, size_t *index, struct conn
 #define for_each_connection(evidence, index, connection) \
 	for (size_t index = 0; next_connection(evidence, &(index), connection); (index)++)
 
-/* Whether a timeout could be among its silences, and leave no resend in the capture. */
+/* Whether it was captured where every resend shows. */
+static inline bool shows_every_resend(const struct connection *connection)
+{
+	return connection->vantage == VANTAGE_REQUESTER || connection->vantage == VANTAGE_BOTH;
+}
+
+/* Whether there is reason to think that a timeout can have left no resend in the capture. */
 bool may_hide_timeouts(const struct connection *connection);
+/* Whether the resends and rewinds that were counted may be something else, or count twice. */
+bool are_resends_in_doubt(const struct connection *connection);
 
 struct diagnosis {
 	struct hwcnt_findings *findings; /* the caller frees them */

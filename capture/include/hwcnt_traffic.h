@@ -117,6 +117,7 @@ struct traffic_totals {
 	u64 samples; /* of RoCE, from sFlow */
 	bool is_joined; /* a file has two hosts' captures of the same packets, and both are counted
 			 */
+	bool may_be_joined; /* too few packets recur to tell */
 	bool has_infiniband;
 	struct pause_totals pauses;
 	struct iwarp_totals iwarp;

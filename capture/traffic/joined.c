@@ -19,11 +19,12 @@
 #define LONG_STREAK 12
 #define ENOUGH_TURNS 2
 #define ENOUGH_VOTES 12
+#define SOME_VOTES 3
 
 struct sample {
 	struct recent_item item;
 	u64 time_ns;
-	bool has_recurred;
+	u8 recurrences; /* up to 2 */
 };
 
 struct responder {
@@ -70,18 +71,23 @@ static u32 tier_of(u32 psn)
 }
 
 /* Returns whether the packet recurs for the first time, and then sets *@lag_ns. */
-static bool recurs(struct recent *tier, u64 key, u64 time_ns, u64 *lag_ns)
+static bool recurs(struct recent *tier, struct repeats *repeats, u64 key, u64 time_ns, u64 *lag_ns)
 {
 	struct sample *sample = recent_find(tier, key, NULL);
 
 	if (!sample) {
 		sample = recent_add(tier, key);
 		*sample = (struct sample){ .item = sample->item, .time_ns = time_ns };
+		repeats->packets++;
 		return false;
 	}
-	if (sample->has_recurred)
+	if (sample->recurrences) {
+		repeats->twice -= sample->recurrences == 1;
+		sample->recurrences = 2;
 		return false;
-	sample->has_recurred = true;
+	}
+	sample->recurrences = 1;
+	repeats->twice++;
 	*lag_ns = time_ns - sample->time_ns;
 	return true;
 }
@@ -121,26 +127,32 @@ static bool is_old(struct responder *responder, u32 msn, u8 operation)
 	return behind || responder->id_changes;
 }
 
+static bool has_votes(const struct path *path, u64 least)
+{
+	return MAX(path->votes[0], path->votes[1]) >=
+	       least + 4 * MIN(path->votes[0], path->votes[1]);
+}
+
 /* Neighbours are compared, since drift hardly comes between them. */
 static bool shows_path(struct joined *joined, u64 hosts, u64 lag_ns, bool is_upward,
 		       bool is_response)
 {
 	struct path *path = recent_find(&joined->paths, hosts, NULL);
-	u64 most, fewest;
 
 	if (!path) {
 		path = recent_add(&joined->paths, hosts);
 		*path = (struct path){ .item = path->item };
-	} else if (is_upward != path->is_upward && (is_response || path->is_response) &&
-		   lag_ns != path->lag_ns) {
-		path->votes[((s64)(lag_ns - path->lag_ns) > 0) == is_upward]++;
+	} else if (is_upward != path->is_upward && (is_response || path->is_response)) {
+		joined->comparisons++;
+		joined->likely_paths -= has_votes(path, SOME_VOTES);
+		if (lag_ns != path->lag_ns)
+			path->votes[((s64)(lag_ns - path->lag_ns) > 0) == is_upward]++;
+		joined->likely_paths += has_votes(path, SOME_VOTES);
 	}
 	path->lag_ns = lag_ns;
 	path->is_upward = is_upward;
 	path->is_response = is_response;
-	most = MAX(path->votes[0], path->votes[1]);
-	fewest = MIN(path->votes[0], path->votes[1]);
-	return most >= ENOUGH_VOTES + 4 * fewest;
+	return has_votes(path, ENOUGH_VOTES);
 }
 
 __attribute__((noinline)) static bool add_sample(struct joined *joined, struct recent *tier,
@@ -157,9 +169,12 @@ __attribute__((noinline)) static bool add_sample(struct joined *joined, struct r
 	u64 stream = hash_pair(seed, hosts, qp_of(bth) << 1 | (from < to)), lag_ns;
 	struct packet_tail tail = tail_of(frame, view);
 	u32 msn = tail.word & NUMBER_MASK;
+	struct repeats *repeats = opcode->is_response ? &joined->responses : &joined->requests;
+	struct repeats within_host = {};
 	struct responder *responder = NULL;
 	u64 key = hash_packet(seed, stream, bth, view);
 
+	joined->has_several_files |= file != 0;
 	if (opcode->is_response) {
 		if (opcode->offsets[HWCNT_AETH] != BTH_SIZE || !tail.has_word ||
 		    tail.word >> 24 >= HWCNT_SYNDROME_RNR)
@@ -167,12 +182,13 @@ __attribute__((noinline)) static bool add_sample(struct joined *joined, struct r
 		responder = follow_responder(joined, stream, msn, view->ip_id);
 		key = hash_pair(seed, key, tail.word);
 	}
-	if (!recurs(tier, key, frame->time_ns, &lag_ns))
+	if (!recurs(tier, from == to ? &within_host : repeats, key, frame->time_ns, &lag_ns))
 		return false;
 	if (responder) {
 		if (!is_old(responder, msn, opcode->operation))
 			return false;
 		responder->has_old = true;
+		joined->has_old_response |= from != to;
 		if (responder->turns >= ENOUGH_TURNS)
 			return true;
 	}
@@ -190,4 +206,23 @@ bool joined_add(struct joined *joined, const struct hwcnt_frame *frame, const st
 	if (++joined->packets > 2 * SLOTS && !tier)
 		return false;
 	return add_sample(joined, &joined->tiers[tier], frame, view, file);
+}
+
+bool joined_is_possible(const struct joined *joined)
+{
+	/* Loss makes many requests recur, and few responses. */
+	const struct repeats *repeats =
+		joined->responses.packets ? &joined->responses : &joined->requests;
+
+	/* Whoever names several files has not joined them. */
+	if (joined->has_several_files)
+		return false;
+	if (joined->likely_paths)
+		return true;
+	/* So many lags that are not those of a path are of a second run. */
+	if (joined->comparisons >= ENOUGH_VOTES)
+		return false;
+	if (joined->has_old_response && joined->requests.twice)
+		return true;
+	return 2 * repeats->twice > repeats->packets;
 }

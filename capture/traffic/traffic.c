@@ -344,6 +344,7 @@ int traffic_settle(struct traffic *traffic, bool is_last, const struct traffic_t
 	ADD_IWARP(rx, HWCNT_RX);
 	ADD_IWARP(tx, HWCNT_TX);
 	pauses_settle(&traffic->pauses, &totals->pauses);
+	totals->may_be_joined = !totals->is_joined && joined_is_possible(&traffic->joined);
 	totals->mirror_losses = mirrors_losses(&traffic->mirrors);
 	qsort(totals->census, totals->census_count, sizeof(*totals->census), compare_entries);
 	*settled = totals;

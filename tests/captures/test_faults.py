@@ -169,7 +169,7 @@ class Faults(DiagnosisTest):
 
     def test_silences_at_the_responder(self):
         sightings = Connection(1, [("send", 64)] * 60, window=1, loss=0.1).taps["responder"]
-        self.only_finding(sightings, "warning", "timeouts", "unknown")
+        self.only_finding(sightings, "note", "timeouts", "unknown")
         report = self.report(sightings)
         self.assertIn("from the responder", report["capture_point"])
         self.assertIn("stalled_ns", report["connections"][0]["approximate"])

@@ -61,7 +61,8 @@ class Vantages(DiagnosisTest):
 
     def test_a_clean_run(self):
         def check(end, report, runs):
-            self.assertIn(NO_LOSS, report["summary"])
+            is_responders = report["connections"][0]["captured_at"] == "responder"
+            self.assertIn("No resend was seen" if is_responders else NO_LOSS, report["summary"])
             self.assertEqual(report["devices"][0]["ports"][0]["counters"]["rx_packets"],
                              len(runs[0].taps["requester"]))
 

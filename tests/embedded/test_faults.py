@@ -147,8 +147,9 @@ class Verdicts(FaultTest):
     def test_corrupt(self):
         outcome = self.survive(PINGPONG, "corrupt=2%")
         count = re.search(r"acted on (\d+) frames", outcome.report)[1]
-        self.assert_found(outcome.replay, ["resends"])
-        self.assertIn(f"{count} packets had a wrong ICRC", texts(self.replay("--icrc")))
+        self.assert_found(outcome.replay, ["resends", "icrc_errors"])
+        for verdict in outcome.replay, self.replay("--icrc"):
+            self.assertIn(f"{count} packets had a wrong ICRC", texts(verdict))
         self.assert_found(outcome.check, ["icrc_errors"])
 
     def test_duplicate(self):

@@ -102,35 +102,38 @@ static void add_stalls(json_object *object, const struct connection *connection)
 			   connection->counts.stalled_ns);
 }
 
-/* Only the times tell a resend from a request that was overtaken, and a NAK's from a timeout's. */
-static bool are_resends_in_doubt(const struct connection_counts *counts)
+/* Whether what counts as resent may be new. */
+static bool may_be_other_requests(const struct connection *connection)
 {
-	return counts->possible_reuses ||
-	       (counts->lacks_times && (counts->resent_packets || counts->reordered_packets));
+	return connection->counts.possible_reuses || connection->mtu_mismatch;
 }
 
 static void add_marks(json_object *object, const struct replay_result *result,
 		      const struct connection *connection)
 {
 	const struct connection_counts *counts = &connection->counts;
-	bool is_stall_in_doubt =
-		counts->lacks_stall || counts->possible_reuses || may_hide_timeouts(connection);
-	bool may_be_copies = result->evidence.traffic->possible_copies && counts->resent_packets;
-	bool is_in_doubt = are_resends_in_doubt(counts);
+	const struct traffic_totals *traffic = result->evidence.traffic;
+	bool is_stall_in_doubt = counts->lacks_stall || may_be_other_requests(connection) ||
+				 may_hide_timeouts(connection);
+	bool may_be_copies =
+		(traffic->possible_copies || traffic->may_be_joined) && counts->resent_packets;
+	bool is_in_doubt = are_resends_in_doubt(connection);
 	const struct {
 		const char *key;
 		bool is_approximate;
 	} figures[] = {
 		{ "packets", may_be_copies || connection->is_unaligned },
-		{ "messages", counts->possible_reuses },
-		{ "payload_bytes", counts->possible_reuses },
+		{ "messages", may_be_other_requests(connection) },
+		{ "payload_bytes", may_be_other_requests(connection) },
 		{ "resent_packets", may_be_copies || is_in_doubt },
 		{ "resent_bytes", may_be_copies || is_in_doubt },
 		{ "resends", may_be_copies || is_in_doubt },
 		{ "stalled_ns", (may_be_copies || is_stall_in_doubt) && !counts->lacks_times },
 		{ "lost_before_capture", is_in_doubt },
-		{ "lost_after_capture", is_in_doubt },
+		{ "lost_after_capture", is_in_doubt || counts->damaged_packets },
 		{ "reordered_packets", is_in_doubt },
+		{ "damaged_packets",
+		  counts->damaged_packets && result->evidence.totals->has_unchecked_icrcs },
 	};
 	json_object *marks = NULL;
 
@@ -196,6 +199,7 @@ json_object *connection_as_json(const struct replay_result *result,
 		  counts->lost_responses);
 	json_add_number(object, "reordered_packets", counts->reordered_packets);
 	add_known(object, "missed_packets", knows_answers(connection), counts->missed_packets);
+	add_known(object, "damaged_packets", counts->damaged_packets, counts->damaged_packets);
 	add_latencies(object, "rtt_ns", &connection->rtt);
 	add_latencies(object, "read_first_response_ns", &connection->read_first);
 	add_latencies(object, "read_latency_ns", &connection->read_last);
@@ -229,6 +233,15 @@ static const char *note_on(const struct connection *connection)
 	return connection->counts.lacks_times ? "clock jumps" : "";
 }
 
+static const char *mark_of_stall(const struct connection *connection)
+{
+	if (may_be_other_requests(connection))
+		return "~";
+	if (!connection->counts.lacks_stall && !may_hide_timeouts(connection))
+		return "";
+	return connection->stalled_ns ? ">" : "~";
+}
+
 static void add_row(struct table *table, const struct connection *connection)
 {
 	const struct connection_counts *counts = &connection->counts;
@@ -243,15 +256,14 @@ static void add_row(struct table *table, const struct connection *connection)
 					    "-");
 	table_add(table, "%s",
 		  connection->rtt.count ? format_time(connection->rtt.p50).chars : "-");
-	if (are_resends_in_doubt(counts))
+	if (are_resends_in_doubt(connection))
 		table_add(table, "~%llu", counts->resent_packets);
 	else
 		table_add_number(table, counts->resent_packets);
 	if (counts->lacks_times)
 		table_add(table, "-");
 	else
-		table_add(table, "%s%s",
-			  counts->lacks_stall || may_hide_timeouts(connection) ? ">" : "",
+		table_add(table, "%s%s", mark_of_stall(connection),
 			  connection->stalled_ns ? format_time(connection->stalled_ns).chars : "0");
 	table_add(table, "%s", note_on(connection));
 }
@@ -335,7 +347,7 @@ static void print_path(const struct network_path *path)
 void print_connection(const struct connection *connection)
 {
 	const struct connection_counts *counts = &connection->counts;
-	const char *about = are_resends_in_doubt(counts) ? "about " : "";
+	const char *about = are_resends_in_doubt(connection) ? "about " : "";
 
 	printf("\n%s to %s, for %s\n", format_endpoint(&connection->requester).chars,
 	       format_endpoint(&connection->responder).chars,

@@ -224,6 +224,9 @@ void remarks_tell(const struct replay_result *result, remark_taker *say, void *a
 	if (traffic->is_joined)
 		say(argument,
 		    "One file seems to join two hosts' captures of the same packets, which count twice. So the counters are approximate, and no connection is diagnosed. Name both captures instead");
+	if (traffic->may_be_joined)
+		say(argument,
+		    "Packets come twice, as they do if one file joins two hosts' captures. So the counters and resends are approximate. If it does, name both captures instead");
 	for (size_t i = 0; i < ARRAY_SIZE(remarks); i++)
 		if (remarks[i].count)
 			say(argument,
@@ -326,6 +329,7 @@ void remarks_add_to_json(const struct replay_result *result, json_object *docume
 	json_add_number(object, "cut_headers", result->evidence.totals->cut_headers);
 	json_add_number(object, "untimed", result->untimed);
 	json_add(object, "joined", json_object_new_boolean(traffic->is_joined));
+	json_add(object, "may_be_joined", json_object_new_boolean(traffic->may_be_joined));
 	json_add_number(object, "clock_jumps", traffic->clock_jumps);
 	json_add_number(object, "copies", traffic->copies);
 	json_add_number(object, "possible_copies", traffic->possible_copies);

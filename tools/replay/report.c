@@ -89,7 +89,7 @@ static bool is_approximate(const struct replay_result *result, const char *name)
 	const struct traffic_totals *traffic = result->evidence.traffic;
 
 	if (traffic->samples || result->has_overflowed || traffic->possible_copies ||
-	    has_unaligned_files(result) ||
+	    traffic->may_be_joined || has_unaligned_files(result) ||
 	    (!has_steady_clock(&result->evidence) && traffic->copies))
 		return true;
 	if (result->evidence.totals->cut_headers &&
