@@ -6,6 +6,7 @@
 #include "health/period.h"
 #include "model/identity.h"
 #include "silence.h"
+#include "subnets.h"
 #include "usual_mtus.h"
 
 /* Faults that lose packets, and that show as growth between two snapshots. */
@@ -17,6 +18,10 @@
 	(KIND_BIT(port_down) | KIND_BIT(device_missing) | KIND_BIT(pause_storm) |      \
 	 KIND_BIT(bond_degraded) | KIND_BIT(link_narrow) | KIND_BIT(buffer_overruns) | \
 	 KIND_BIT(mtu_mismatch) | KIND_BIT(address_missing) | KIND_BIT(route_wrong))
+/* Those that are no fault on a port which serves another network than its twins. */
+#define OF_SETUP                                                                      \
+	(KIND_BIT(mtu_mismatch) | KIND_BIT(address_missing) | KIND_BIT(route_wrong) | \
+	 KIND_BIT(qos_mismatch))
 
 static bool was_active(const struct member *member, const struct hwcnt_finding *finding)
 {
@@ -76,10 +81,10 @@ static void note_what_is_unseen(struct survey *survey, const struct member *memb
 /* A host that has judged itself did not know what the others have. */
 static const struct finding *excuse(const struct finding *told, const struct hwcnt_findings *own)
 {
-	if (told->kind != KIND_mtu_mismatch)
+	if (!(OF_SETUP >> told->kind & 1))
 		return told;
 	FOR_EACH(finding, own->findings, own->count)
-		if (finding->kind == told->kind &&
+		if (finding->kind == told->kind && finding->public.severity == HWCNT_NOTE &&
 		    !strcmp(finding->public.place, told->public.place) &&
 		    starts_with(finding->public.text, told->public.text))
 			return finding;
@@ -101,18 +106,20 @@ static int judge_snapshots(struct survey *survey, const struct member *member,
 	coverage->unreadable += own->coverage.unreadable;
 	told = member->verdict ?: own;
 	FOR_EACH(each, told->findings, told->count) {
-		const struct finding *finding = excuse(each, own);
+		const struct finding *finding = member->verdict ? excuse(each, own) : each;
 		const struct hwcnt_finding *found = &finding->public;
 
-		survey_add(survey, &(struct item){ .member = member,
-						   .device = found->device,
-						   .port = found->port,
-						   .kind = finding->kind,
-						   .severity = found->severity,
-						   .cause = found->cause,
-						   .advice = found->advice,
-						   .text = found->text,
-						   .reach = reach_of(member, finding) });
+		survey_add(survey,
+			   &(struct item){ .member = member,
+					   .device = found->device,
+					   .port = found->port,
+					   .kind = finding->kind,
+					   .severity = found->severity,
+					   .cause = found->cause,
+					   .advice = found->advice,
+					   .text = found->text,
+					   .reach = reach_of(member, finding),
+					   .is_of_mtu = finding->kind == KIND_mtu_mismatch });
 	}
 	if (own->coverage.judged || own->coverage.unreadable)
 		note_what_is_unseen(survey, member);
@@ -225,6 +232,7 @@ static int judge_hosts(struct survey *survey, unsigned int flags, struct hwcnt_f
 		report_hosts_without_ports(survey);
 	report_reboots(survey);
 	find_differences(survey);
+	find_subnet_clashes(survey);
 	find_blamed_peers(survey);
 	find_silent_hosts(survey);
 	fold_into_faults(survey, findings);

@@ -64,6 +64,7 @@ static void report_sample(struct survey *survey, const struct property *property
 		.kind = KIND_host_differs,
 		.cause = "host",
 		.folds_by_text = true,
+		.is_of_mtu = property->is_alike_in_subnet,
 		.advice = "Make it like the others. If it is meant to differ, check it apart from "
 			  "them, or say 'limit_host_differs = off' in hwcnt.conf."
 	};

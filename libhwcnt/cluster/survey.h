@@ -33,6 +33,7 @@ struct item {
 	const char *text;
 	enum reach reach;
 	bool folds_by_text; /* other figures would make it another fault */
+	bool is_of_mtu;
 	bool is_reboot; /* a note, until it explains the failures of other hosts */
 	enum blame blame;
 };

@@ -3,7 +3,7 @@
 #ifndef HWCNT_CLUSTER_USUAL_MTUS_H
 #define HWCNT_CLUSTER_USUAL_MTUS_H
 
-#include "health/host_check.h"
+#include "health/subject.h"
 #include "survey.h"
 
 struct usual_mtus {

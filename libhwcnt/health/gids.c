@@ -62,7 +62,7 @@ static void judge_no_address(const struct subject *subject, const struct hwcnt_p
 		return;
 	else if (addressed.voters &&
 		 (!addressed.example || port_has_own_address(addressed.example) || all.is_outvoted))
-		report_no_address(subject, port, HWCNT_WARNING,
+		report_no_address(subject, port, layout_severity(subject, &all.layout),
 				  "; other ports like it have an address");
 	else if (!device_is_software(port->device))
 		report_no_address(subject, port,
@@ -97,9 +97,10 @@ static bool judge_family(const struct subject *subject, const struct hwcnt_port 
 		return false;
 	if (has_gid(port, wanted, -1))
 		return false;
-	report(subject, had_more ? HWCNT_WARNING : majority_severity(&twins), &no_address,
-	       "the port has no RoCE v2 GID for %s, only for %s; %s%s", wanted,
-	       main_text(port, ATTRIBUTE_gid_family), reason, majority_remark(&twins));
+	report(subject, had_more ? HWCNT_WARNING : layout_severity(subject, &twins.layout),
+	       &no_address, "the port has no RoCE v2 GID for %s, only for %s; %s%s", wanted,
+	       main_text(port, ATTRIBUTE_gid_family), reason,
+	       layout_remark(subject, &twins.layout));
 	return true;
 }
 
@@ -171,11 +172,11 @@ static void judge_index(const struct subject *subject, const struct hwcnt_port *
 	/* The indices of containers depend on the order in which they started. */
 	report(subject,
 	       port_has_own_address(port) && port_has_own_address(standard) ?
-		       majority_severity(&twins) :
+		       layout_severity(subject, &twins.layout) :
 		       HWCNT_NOTE,
 	       &other_index, "the RoCE v2 GID for %s has index %g, but %g on %s %s/%u%s", family,
 	       own, usual, twins.value ? "most ports like it, such as" : "its twin",
-	       standard->device->name, standard->number, majority_remark(&twins));
+	       standard->device->name, standard->number, layout_remark(subject, &twins.layout));
 }
 
 static void judge_stated_index(const struct subject *subject, const struct hwcnt_port *port,

@@ -124,7 +124,7 @@ static void judge_active(struct walk *walk, const struct subject *subject,
 	judge_bond(subject, port, earlier);
 	judge_gids(subject, port, earlier);
 	judge_routes(subject, port);
-	judge_mtu(subject, port, earlier, check->other_hosts);
+	judge_mtu(subject, port, earlier);
 	judge_qos(subject, port);
 }
 
@@ -156,11 +156,11 @@ static bool judge_span(struct subject subject, const struct span *span,
 static bool judge_port(struct walk *walk, const struct hwcnt_port *port)
 {
 	const struct host_check *check = walk->check;
-	const struct subject subject =
-		subject_on(check->findings, check->policy, port->device, port);
+	struct subject subject = subject_on(check->findings, check->policy, port->device, port);
 	struct hwcnt_coverage *coverage = &check->findings->coverage;
 	bool is_visible;
 
+	subject.other_hosts = check->other_hosts;
 	if (subject.terms.values[EXPECT_USE] == USE_UNUSED ||
 	    (is_down(port) && !judge_down(walk, &subject, port))) {
 		coverage->unused++;

@@ -15,12 +15,6 @@ struct span {
 	const struct tracks *tracks; /* through the snapshots between, or NULL */
 };
 
-/* What the hosts that are judged together with this one can tell. */
-struct other_hosts {
-	/* Whether most of them have the RoCE MTU of @port on that port. */
-	bool (*have_same_mtu)(struct other_hosts *hosts, const struct hwcnt_port *port);
-};
-
 struct host_check {
 	struct hwcnt_findings *findings;
 	const struct hwcnt_policy *policy;

@@ -82,8 +82,9 @@ static bool is_address_apart(const struct layout *layout)
 	return distance / APART_IN_SPREADS > layout->highest - layout->lowest;
 }
 
-bool layout_shows_other_network(const struct layout *layout)
+bool serves_other_network(const struct subject *subject, const struct layout *layout)
 {
+	struct other_hosts *hosts = subject->other_hosts;
 	size_t all = layout->twins;
 	int differences = (layout->at_other_rate == all) + (layout->with_other_mtu == all) +
 			  (layout->without_ipv4 == all);
@@ -95,5 +96,20 @@ bool layout_shows_other_network(const struct layout *layout)
 		return true;
 	if (layout->with_other_prefix == all || (all > 1 && layout->in_first_subnet == all))
 		return true;
+	/* Then the ports that talk to each other agree. */
+	if (layout->with_other_mtu == all && hosts && hosts->have_same_mtu(hosts, layout->port))
+		return true;
 	return is_address_apart(layout);
+}
+
+enum hwcnt_severity layout_severity(const struct subject *subject, const struct layout *layout)
+{
+	return serves_other_network(subject, layout) ? HWCNT_NOTE : HWCNT_WARNING;
+}
+
+const char *layout_remark(const struct subject *subject, const struct layout *layout)
+{
+	return serves_other_network(subject, layout) ?
+		       "; this port seems to serve another network" :
+		       "";
 }

@@ -3,9 +3,7 @@
 #ifndef HWCNT_HEALTH_LAYOUT_H
 #define HWCNT_HEALTH_LAYOUT_H
 
-#include "model/snapshot.h"
-
-#define OF_OTHER_NETWORK "; this port seems to serve another network"
+#include "subject.h"
 
 /* How @port compares with the twins that it differs from. The rest starts as zeros. */
 struct layout {
@@ -21,6 +19,9 @@ struct layout {
 
 void layout_add(struct layout *layout, const struct hwcnt_port *twin);
 /* If so, it is no fault that the port differs from these twins. */
-bool layout_shows_other_network(const struct layout *layout);
+bool serves_other_network(const struct subject *subject, const struct layout *layout);
+/* For a finding that the port differs from them, and for the end of its text. */
+enum hwcnt_severity layout_severity(const struct subject *subject, const struct layout *layout);
+const char *layout_remark(const struct subject *subject, const struct layout *layout);
 
 #endif

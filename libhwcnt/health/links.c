@@ -20,7 +20,8 @@ struct standard {
 	enum hwcnt_severity severity;
 };
 
-static bool serves_other_network(const struct hwcnt_port *port, const struct norm *norm)
+static bool is_of_slower_network(const struct subject *subject, const struct hwcnt_port *port,
+				 const struct norm *norm)
 {
 	struct layout layout = { .port = port };
 
@@ -29,15 +30,16 @@ static bool serves_other_network(const struct hwcnt_port *port, const struct nor
 	FOR_EACH_PORT(twin, port->device->snapshot)
 		if (twin->rate_bps == norm->rate_bps && is_peer(norm, twin))
 			layout_add(&layout, twin);
-	return layout_shows_other_network(&layout);
+	return serves_other_network(subject, &layout);
 }
 
 /* Whether it looks like a choice that the port is slower than its twins. Nobody chooses 1X. */
-static bool may_be_meant(const struct hwcnt_port *port, const struct norm *norm)
+static bool may_be_meant(const struct subject *subject, const struct hwcnt_port *port,
+			 const struct norm *norm)
 {
 	if (port_is_infiniband(port) && port->lanes == 1)
 		return false;
-	return port->rate_bps == norm->tied_rate_bps || serves_other_network(port, norm) ||
+	return port->rate_bps == norm->tied_rate_bps || is_of_slower_network(subject, port, norm) ||
 	       (norm->is_of_other_positions && !port_is_infiniband(port));
 }
 
@@ -67,7 +69,8 @@ void judge_rate(const struct subject *subject, const struct hwcnt_port *port,
 {
 	const double *terms = subject->terms.values;
 	double rate = (double)port->rate_bps;
-	enum hwcnt_severity if_unusual = may_be_meant(port, norm) ? HWCNT_NOTE : HWCNT_WARNING;
+	enum hwcnt_severity if_unusual =
+		may_be_meant(subject, port, norm) ? HWCNT_NOTE : HWCNT_WARNING;
 	bool has_twins = !port_is_virtual(port);
 	/* The kernel makes an Ethernet port's width up from its rate. */
 	bool has_lanes = port->lanes && (port_is_infiniband(port) || terms[EXPECT_WIDTH]);

@@ -45,7 +45,7 @@ static bool may_be_set_up(const struct hwcnt_port *port, const struct hwcnt_port
 	return port_may_be_set_up(twin);
 }
 
-static const struct hwcnt_port *find_other_in_subnet(const struct hwcnt_port *port, bool larger)
+static const struct hwcnt_port *find_larger_in_subnet(const struct hwcnt_port *port)
 {
 	const char *subnet = setup_text(&port->setup, ATTRIBUTE_gid_subnet, 0);
 	double own = mtu_of(port).roce;
@@ -55,9 +55,8 @@ static const struct hwcnt_port *find_other_in_subnet(const struct hwcnt_port *po
 	FOR_EACH_PORT(other, port->device->snapshot) {
 		const char *its = setup_text(&other->setup, ATTRIBUTE_gid_subnet, 0);
 
-		if (!its || strcmp(its, subnet) != 0 || !port_is_active(other))
-			continue;
-		if (larger ? mtu_of(other).roce > own : mtu_of(other).roce < own)
+		if (its && !strcmp(its, subnet) && port_is_active(other) &&
+		    mtu_of(other).roce > own)
 			return other;
 	}
 	return NULL;
@@ -70,11 +69,12 @@ struct difference {
 	const char *remark;
 };
 
-static struct difference differ_from_twins(const struct majority *twins, double own,
+static struct difference differ_from_twins(const struct subject *subject,
+					   const struct majority *twins, double own,
 					   struct mtu (*read)(const struct hwcnt_port *))
 {
-	struct difference difference = { majority_severity(twins),
-					 .remark = majority_remark(twins) };
+	struct difference difference = { layout_severity(subject, &twins->layout),
+					 .remark = layout_remark(subject, &twins->layout) };
 
 	if (twins->is_outvoted) {
 		difference.other = twins->example;
@@ -100,24 +100,13 @@ static void report_difference(const struct subject *subject, const struct hwcnt_
 	       other->device->name, other->number, difference->relation, difference->remark);
 }
 
-/* If this port is so on most hosts, the ports that talk to each other agree. */
-static void excuse_if_usual(struct difference *difference, const struct hwcnt_port *port,
-			    struct other_hosts *hosts)
-{
-	if (!hosts || difference->severity == HWCNT_NOTE || find_other_in_subnet(port, true) ||
-	    find_other_in_subnet(port, false) || !hosts->have_same_mtu(hosts, port))
-		return;
-	difference->severity = HWCNT_NOTE;
-	difference->remark = "; this port is so on most hosts, and seems to serve another network";
-}
-
 /* Returns whether it made a finding. */
-static bool compare_with_others(const struct subject *subject, const struct hwcnt_port *port,
-				struct other_hosts *hosts)
+static bool compare_with_others(const struct subject *subject, const struct hwcnt_port *port)
 {
 	const struct majority twins = find_majority_by(port, port_roce_mtu, may_be_set_up);
-	const struct hwcnt_port *larger = find_other_in_subnet(port, true);
-	struct difference difference = differ_from_twins(&twins, mtu_of(port).roce, mtu_of);
+	const struct hwcnt_port *larger = find_larger_in_subnet(port);
+	struct difference difference =
+		differ_from_twins(subject, &twins, mtu_of(port).roce, mtu_of);
 	bool is_plain = twins.is_outvoted && difference.severity != HWCNT_NOTE;
 
 	if (larger && !is_plain && (twins.is_outvoted || twins.agreeing < 2))
@@ -125,7 +114,6 @@ static bool compare_with_others(const struct subject *subject, const struct hwcn
 						  "which is in the same subnet", "" };
 	if (!difference.other)
 		return false;
-	excuse_if_usual(&difference, port, hosts);
 	report_difference(subject, port, &difference, mtu_of);
 	return true;
 }
@@ -135,14 +123,14 @@ static void compare_uppers(const struct subject *subject, const struct hwcnt_por
 {
 	const struct majority twins = find_majority(port, ATTRIBUTE_upper_roce_mtu, NULL);
 	const struct difference difference =
-		differ_from_twins(&twins, upper_mtu_of(port).roce, upper_mtu_of);
+		differ_from_twins(subject, &twins, upper_mtu_of(port).roce, upper_mtu_of);
 
 	if (difference.other && upper_mtu_of(port).roce < upper_mtu_of(difference.other).roce)
 		report_difference(subject, port, &difference, upper_mtu_of);
 }
 
 void judge_mtu(const struct subject *subject, const struct hwcnt_port *port,
-	       const struct hwcnt_port *earlier, struct other_hosts *hosts)
+	       const struct hwcnt_port *earlier)
 {
 	double stated = subject->terms.values[EXPECT_MTU];
 	const struct mtu mtu = mtu_of(port);
@@ -156,6 +144,6 @@ void judge_mtu(const struct subject *subject, const struct hwcnt_port *port,
 	if (earlier && port_may_be_set_up(earlier) && mtu.roce < mtu_of(earlier).roce)
 		report(subject, HWCNT_WARNING, &other_mtu, "%s, and was %g (%g) before",
 		       describe(mtu).text, mtu_of(earlier).interface, mtu_of(earlier).roce);
-	else if (!compare_with_others(subject, port, hosts) && !mtu.upper)
+	else if (!compare_with_others(subject, port) && !mtu.upper)
 		compare_uppers(subject, port);
 }

@@ -3,12 +3,12 @@
 #ifndef HWCNT_HEALTH_NETWORK_H
 #define HWCNT_HEALTH_NETWORK_H
 
-#include "host_check.h"
+#include "subject.h"
 
 void judge_gids(const struct subject *subject, const struct hwcnt_port *port,
 		const struct hwcnt_port *earlier);
 void judge_routes(const struct subject *subject, const struct hwcnt_port *port);
 void judge_mtu(const struct subject *subject, const struct hwcnt_port *port,
-	       const struct hwcnt_port *earlier, struct other_hosts *hosts);
+	       const struct hwcnt_port *earlier);
 
 #endif

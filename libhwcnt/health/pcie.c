@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "pcie.h"
 #include "cards.h"
+#include "model/identity.h"
 
 static const struct diagnosis degraded_pcie = {
 	KIND_pcie_degraded, "host",
@@ -47,9 +48,29 @@ static double capacity_bps(struct size size)
 	return 1e6 * size.speed * size.width * (size.speed > 5000 ? 128.0 / 130 : 0.8);
 }
 
+/* A Socket Direct card has a link to each of two CPUs, and shows the same ports behind both. */
+static double capacity_of_other_link(const struct hwcnt_device *device)
+{
+	const struct hwcnt_device *found = NULL;
+
+	FOR_EACH(other, device->snapshot->devices, device->snapshot->device_count) {
+		if (other->hardware.is_virtual || !have_one_system_guid(device, other) ||
+		    are_on_one_card(device, other))
+			continue;
+		/* Then the GUID is that of a whole machine. */
+		if (found && !are_on_one_card(found, other))
+			return 0;
+		found = other;
+	}
+	if (!found)
+		return 0;
+	return capacity_bps(
+		(struct size){ found->hardware.pcie_width, found->hardware.pcie_speed });
+}
+
 static bool can_carry_ports(const struct hwcnt_device *device, struct size size)
 {
-	double left = capacity_bps(size);
+	double left = capacity_bps(size) + capacity_of_other_link(device);
 
 	FOR_EACH_PORT(port, device->snapshot)
 		if (port_is_active(port) && !port_is_virtual(port) &&

@@ -77,13 +77,14 @@ static void compare_with_twins(const struct subject *subject, const struct hwcnt
 	majority = find_majority(port, setting->attribute, is_comparable);
 	if (majority.is_outvoted)
 		report(subject,
-		       majority.voters - majority.agreeing == 1 ? majority_severity(&majority) :
-								  HWCNT_NOTE,
+		       majority.voters - majority.agreeing == 1 ?
+			       layout_severity(subject, &majority.layout) :
+			       HWCNT_NOTE,
 		       &unlike_twins, "%s: %s, against %s on %zu like ports such as %s/%u%s",
 		       setting->name, attribute_format(own).chars,
 		       attribute_format(majority.value).chars, majority.agreeing,
 		       majority.example->device->name, majority.example->number,
-		       majority_remark(&majority));
+		       layout_remark(subject, &majority.layout));
 	else if (!majority.value && majority.dissenter && majority.dissenter->device < port->device)
 		report(subject, HWCNT_NOTE, &unlike_twins, "%s: %s, against %s on %s/%u",
 		       setting->name, attribute_format(own).chars,

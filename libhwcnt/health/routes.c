@@ -55,7 +55,7 @@ void judge_routes(const struct subject *subject, const struct hwcnt_port *port)
 		return;
 	twins = find_majority(port, ATTRIBUTE_gid_is_routed, NULL);
 	if (twins.is_outvoted && twins.value->flag)
-		report(subject, majority_severity(&twins), &wrong_route,
+		report(subject, layout_severity(subject, &twins.layout), &wrong_route,
 		       "no gateway leads from %s to the next subnet, while %zu ports like it have one%s",
-		       subnet, twins.agreeing, majority_remark(&twins));
+		       subnet, twins.agreeing, layout_remark(subject, &twins.layout));
 }

@@ -18,6 +18,12 @@ enum network {
 	NETWORKS,
 };
 
+/* What the hosts that are judged together with this one can tell. */
+struct other_hosts {
+	/* Whether most of them have the RoCE MTU of @port on that port. */
+	bool (*have_same_mtu)(struct other_hosts *hosts, const struct hwcnt_port *port);
+};
+
 struct subject {
 	struct hwcnt_findings *findings;
 	const char *device;
@@ -26,6 +32,7 @@ struct subject {
 	const struct hwcnt_port *end; /* in a fabric, or NULL */
 	/* Another end, whose finding takes in what this one has of OF_BAD_SIGNAL. Or NULL. */
 	const struct hwcnt_port *lead;
+	struct other_hosts *other_hosts; /* or NULL */
 	enum driver_id driver;
 	enum network network;
 	unsigned int links; /* the members of its bond, or 1 */

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "twins.h"
-#include "layout.h"
 
 struct question {
 	const struct hwcnt_port *port;
@@ -67,8 +66,8 @@ static const struct attribute_value *find_candidate(const struct question *quest
 	return candidate;
 }
 
-/* Than the twins that have @usual, or with no such value, than those that lack @own. */
-static bool serves_other_network(const struct question *question, const struct attribute_value *own,
+/* Of the twins that have @usual, or with no such value, of those that lack @own. */
+static struct layout find_layout(const struct question *question, const struct attribute_value *own,
 				 const struct attribute_value *usual)
 {
 	struct layout layout = { .port = question->port };
@@ -80,7 +79,7 @@ static bool serves_other_network(const struct question *question, const struct a
 		    (!usual || attribute_values_are_equal(vote, usual)))
 			layout_add(&layout, twin);
 	}
-	return layout_shows_other_network(&layout);
+	return layout;
 }
 
 static struct majority count_votes(const struct question *question)
@@ -111,18 +110,8 @@ static struct majority count_votes(const struct question *question)
 		majority.agreeing = 0;
 	}
 	if (own && majority.dissenter)
-		majority.is_of_other_network = serves_other_network(question, own, majority.value);
+		majority.layout = find_layout(question, own, majority.value);
 	return majority;
-}
-
-enum hwcnt_severity majority_severity(const struct majority *majority)
-{
-	return majority->is_of_other_network ? HWCNT_NOTE : HWCNT_WARNING;
-}
-
-const char *majority_remark(const struct majority *majority)
-{
-	return majority->is_of_other_network ? OF_OTHER_NETWORK : "";
 }
 
 struct majority find_majority(const struct hwcnt_port *port, enum attribute attribute,

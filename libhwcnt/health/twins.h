@@ -4,6 +4,7 @@
 #define HWCNT_HEALTH_TWINS_H
 
 #include "cards.h"
+#include "layout.h"
 
 struct majority {
 	const struct attribute_value *value; /* NULL unless more than half of @voters have it */
@@ -13,7 +14,7 @@ struct majority {
 	size_t voters; /* the port itself among them */
 	/* The first voter whose value is not the port's, with a majority or without. Or NULL. */
 	const struct hwcnt_port *dissenter;
-	bool is_of_other_network; /* the port, than the twins that it differs from */
+	struct layout layout; /* against the twins that it differs from */
 };
 
 /* Narrows the twins of @port, as to those that are in use. It is also asked of @port itself. */
@@ -33,8 +34,5 @@ struct majority find_majority(const struct hwcnt_port *port, enum attribute attr
 /* The same for a value that is not the same attribute on each port. */
 struct majority find_majority_by(const struct hwcnt_port *port, twin_reader *read,
 				 twin_filter *filter);
-/* For a finding that the port differs from its twins, and for the end of its text. */
-enum hwcnt_severity majority_severity(const struct majority *majority);
-const char *majority_remark(const struct majority *majority);
 
 #endif

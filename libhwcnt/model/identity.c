@@ -48,6 +48,11 @@ static bool share_a_guid(const struct hwcnt_hardware *a, const struct hwcnt_hard
 	       agree(known_guid(a->system_guid), known_guid(b->system_guid));
 }
 
+bool have_one_system_guid(const struct hwcnt_device *a, const struct hwcnt_device *b)
+{
+	return agree(known_guid(a->hardware.system_guid), known_guid(b->hardware.system_guid));
+}
+
 /* Hosts of one type have their cards at the same PCI addresses, so those prove nothing. */
 static bool may_be_same(const struct hwcnt_device *a, const struct hwcnt_device *b)
 {

@@ -15,5 +15,6 @@ bool are_of_different_hosts(const struct hwcnt_snapshot *a, const struct hwcnt_s
 bool has_rebooted(const struct hwcnt_snapshot *before, const struct hwcnt_snapshot *after);
 /* Whether two PCI addresses differ in the function at most. Either may be NULL. */
 bool are_one_pci_device(const char *a, const char *b);
+bool have_one_system_guid(const struct hwcnt_device *a, const struct hwcnt_device *b);
 
 #endif

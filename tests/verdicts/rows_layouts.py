@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-"""RoCE on VLANs, and cards of the rails' model that serve another network."""
+"""RoCE on VLANs, cards of the rails' model that serve another network, and subnets across hosts."""
 
-from host import Host, link
-from rows_cluster import row as cluster_row
+from cluster import address
+from host import Host, link, pcie
+from rows_cluster import own_subnets, row as cluster_row
 from rows_network import card, configured, every, mtu, row, steps, table
 from rows_hosts import row as host_row
 
@@ -62,7 +63,43 @@ def on_vlans(cluster, small):
     return cluster.setup(small, "upper", mtu=1500, roce_mtu=1024)
 
 
+def lossy_card(cluster):
+    cluster.setup(cluster.all, "qos", pfc="3")
+    return cluster.edit(cluster.all, lambda d: d["ports"][0]["setup"]["qos"].update(pfc="none"), [3])
+
+
+def lone_type(cluster):
+    return cluster.card([8], board="B").setup([8], "interface", mtu=1500, roce_mtu=1024)
+
+
+def take_address(cluster, hosts, owner, cards):
+    for number in cards:
+        cluster.edit(hosts, lambda d, n=number: d["ports"][0]["setup"]["gid"].update(address=address(owner, n)), [number])
+    return cluster
+
+
+def in_slow_slot(slot, guid):
+    """The link carries 126 Gb/s, and the ports have 200."""
+    def change(host):
+        host.put(host.devices[f"c{slot}"], {"sys_image_guid": f"0200:0000:0000:000{guid}"})
+        host.put(host.devices[f"c{slot}"] / "device", pcie(16, 8, 16, 16)).put(host.bridges(slot)[2], pcie(16, 8, 16, 8))
+        for name in host.devices:
+            host.set(name, rate="200 Gb/sec (4X HDR)")
+    return change
+
+
 ROWS = [
+    host_row("a slow slot, or the two of a Socket Direct card", "warning pcie_degraded host",
+             in_slow_slot(0, 1), steps(in_slow_slot(0, 1), in_slow_slot(1, 1)), cards=2),
+    row("a rail that was never set up, or a slower card that is only cabled", "warning address_missing",
+        extra(None), extra(None, rate=25)),
+    cluster_row("no PFC on a rail of all hosts, or on their card with another MTU", "warning qos_mismatch host",
+                lossy_card, lambda c: small_mtu(lossy_card(c), c.all)),
+    cluster_row("a lone host's small MTU, in the others' subnets or in its own", MTU + " host",
+                lone_type, lambda c: own_subnets(lone_type(c), [8]), r'1024, and 4096 .*\["gpu08"\]'),
+    cluster_row("an address on two hosts, or all addresses in separate networks", "warning route_wrong host",
+                lambda c: take_address(c, [5], 4, [1]), lambda c: take_address(c, c.all, 1, range(4)),
+                r'10.1.0.4.*\["gpu04", "gpu05"\], "device": "c1"'),
     row("a small MTU on one VLAN, or on all", MTU, vlans(9000, 9000, 1500, 9000), vlans(*[1500] * 4),
         r"MTU of c2.100 is 1500 \(1024 for RoCE\), but 9000"),
     row("a small MTU on the only VLAN, or on one beside a large one", MTU, vlan("c1", 1500), small_vlan_first, "c1.100"),
