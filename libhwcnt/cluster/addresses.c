@@ -88,8 +88,7 @@ bool list_owners(const struct hwcnt_cluster *cluster, struct owners *owners)
 {
 	bool has_memory = true;
 
-	FOR_EACH_HOST(member, cluster)
-	{
+	FOR_EACH_HOST(member, cluster) {
 		has_memory &= add_snapshot(owners, member, member->first);
 		has_memory &= add_snapshot(owners, member, member->last);
 		FOR_EACH(port, member->ranks.ports, member->ranks.port_count)

@@ -230,9 +230,9 @@ static void judge_graph(struct survey *survey, struct graph *graph, const struct
 	struct edge *edge = graph->edges;
 
 	FOR_EACH_HOST(member, survey->cluster)
-	FOR_EACH(complaint, member->ranks.complaints, member->ranks.complaint_count)
-		*edge++ = (struct edge){ member, complaint,
-					 find_sole_owner(owners, complaint->peer) };
+		FOR_EACH(complaint, member->ranks.complaints, member->ranks.complaint_count)
+			*edge++ = (struct edge){ member, complaint,
+						 find_sole_owner(owners, complaint->peer) };
 	find_peers(graph);
 	if (!blame_most_named(graph) && !blame_the_one(graph, is_in_every_complaint) &&
 	    !blame_the_one(graph, lacks_report))
@@ -248,7 +248,7 @@ void find_blamed_peers(struct survey *survey)
 	struct graph graph = {};
 
 	FOR_EACH_HOST(member, survey->cluster)
-	graph.edge_count += member->ranks.complaint_count;
+		graph.edge_count += member->ranks.complaint_count;
 	if (!graph.edge_count)
 		return;
 	graph.edges = survey_allocate(survey, graph.edge_count, sizeof(*graph.edges));

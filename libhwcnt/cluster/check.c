@@ -129,8 +129,7 @@ static int judge_snapshots(struct survey *survey, const struct member *member,
 /* The sound ports of the others must not hide a host that has none. */
 static void report_hosts_without_ports(struct survey *survey)
 {
-	FOR_EACH_HOST(member, survey->cluster)
-	{
+	FOR_EACH_HOST(member, survey->cluster) {
 		const struct hwcnt_findings *own = survey->own[member->index];
 
 		if (!own || own->coverage.unreadable ||
@@ -161,9 +160,8 @@ static void report_reboots(struct survey *survey)
 	size_t rebooted = 0;
 
 	FOR_EACH_HOST(member, survey->cluster)
-	rebooted += has_member_rebooted(member);
-	FOR_EACH_HOST(member, survey->cluster)
-	{
+		rebooted += has_member_rebooted(member);
+	FOR_EACH_HOST(member, survey->cluster) {
 		struct item item = {
 			.member = member,
 			.kind = KIND_host_differs,
@@ -219,8 +217,7 @@ static int judge_hosts(struct survey *survey, unsigned int flags, struct hwcnt_f
 	struct hwcnt_coverage coverage = {};
 	int error = 0;
 
-	FOR_EACH_HOST(member, survey->cluster)
-	{
+	FOR_EACH_HOST(member, survey->cluster) {
 		if (member->last && !error)
 			error = judge_snapshots(survey, member, &request, &coverage);
 		judge_ranks(survey, member, &coverage);

@@ -79,8 +79,7 @@ static struct sound_ports count_sound(const struct survey *survey, const struct 
 	struct sound_ports sound = {};
 	size_t end = 0;
 
-	FOR_EACH_HOST(member, survey->cluster)
-	{
+	FOR_EACH_HOST(member, survey->cluster) {
 		size_t start = end;
 
 		while (end < count && items[end]->member == member)

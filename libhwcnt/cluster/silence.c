@@ -29,7 +29,7 @@ void find_silent_hosts(struct survey *survey)
 	if (!names)
 		return;
 	FOR_EACH_HOST(member, cluster)
-	names[count++] = member->name;
+		names[count++] = member->name;
 	qsort(names, count, sizeof(*names), compare_for_sorting);
 	FOR_EACH(host, cluster->expected, cluster->expected_count) {
 		const struct item item = {

@@ -153,8 +153,8 @@ void find_subnet_clashes(struct survey *survey)
 	struct stations stations = {};
 
 	FOR_EACH_HOST(member, survey->cluster)
-	if (member->last)
-		add_stations(survey, member, &stations);
+		if (member->last)
+			add_stations(survey, member, &stations);
 	if (stations.count) {
 		find_other_mtus(survey, &stations);
 		find_shared_addresses(survey, &stations);

@@ -246,9 +246,10 @@ struct typed_host *sort_by_type(struct survey *survey, size_t *count)
 		return hosts;
 	}
 	FOR_EACH_HOST(member, survey->cluster)
-	if (member->last)
-		hosts[(*count)++] =
-			(struct typed_host){ member, describe_cards(survey, member->last), member };
+		if (member->last)
+			hosts[(*count)++] =
+				(struct typed_host){ member, describe_cards(survey, member->last),
+						     member };
 	qsort(hosts, *count, sizeof(*hosts), compare_by_cards);
 	for (size_t i = 0; i < *count; i++) {
 		if (!i || strcmp(hosts[i - 1].cards, hosts[i].cards) != 0)

@@ -25,8 +25,7 @@ static bool is_usual(const struct hwcnt_cluster *cluster, const struct hwcnt_por
 {
 	size_t known = 0, agreeing = 0;
 
-	FOR_EACH_HOST(member, cluster)
-	{
+	FOR_EACH_HOST(member, cluster) {
 		const struct attribute_value *mtu = mtu_on(member->last, port);
 
 		known += mtu != NULL;

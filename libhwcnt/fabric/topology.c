@@ -90,17 +90,17 @@ static bool recall(struct hwcnt_snapshot *topology, const struct hwcnt_port *nea
 int topology_recall_silent(struct hwcnt_snapshot *topology, const struct hwcnt_snapshot *earlier)
 {
 	FOR_EACH_LINK(port, earlier)
-	if (port->peer &&
-	    (!recall(topology, port, port->peer) || !recall(topology, port->peer, port)))
-		return -ENOMEM;
+		if (port->peer &&
+		    (!recall(topology, port, port->peer) || !recall(topology, port->peer, port)))
+			return -ENOMEM;
 	return 0;
 }
 
 bool topology_has_strangers(const struct hwcnt_snapshot *topology)
 {
 	FOR_EACH_LINK(port, topology)
-	if (!port->peer)
-		return true;
+		if (!port->peer)
+			return true;
 	return false;
 }
 
@@ -116,8 +116,8 @@ bool topology_lacks_origin(const struct hwcnt_snapshot *topology)
 bool topology_lacks_modes(const struct hwcnt_snapshot *topology)
 {
 	FOR_EACH_LINK(port, topology)
-	if (port->attachment.supported)
-		return false;
+		if (port->attachment.supported)
+			return false;
 	return true;
 }
 

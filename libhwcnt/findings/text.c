@@ -88,8 +88,8 @@ static const struct finding *next_fault(const struct hwcnt_findings *findings,
 static bool has_one_text(const struct hwcnt_findings *findings, const struct finding *first)
 {
 	FOR_EACH_OF_FAULT(each, findings, first)
-	if (strcmp(each->public.text, first->public.text) != 0)
-		return false;
+		if (strcmp(each->public.text, first->public.text) != 0)
+			return false;
 	return true;
 }
 
@@ -98,8 +98,7 @@ static void write_places(const struct hwcnt_findings *findings, const struct fin
 {
 	size_t count = 0;
 
-	FOR_EACH_OF_FAULT(each, findings, first)
-	{
+	FOR_EACH_OF_FAULT(each, findings, first) {
 		if (count++ >= most)
 			continue;
 		if (each != first)
@@ -123,8 +122,7 @@ static void write_fault(const struct hwcnt_findings *findings, const struct find
 	}
 	write_places(findings, first, PORTS_IN_LINE, out);
 	fprintf(out, "  %s:\n", first->public.kind);
-	FOR_EACH_OF_FAULT(each, findings, first)
-	{
+	FOR_EACH_OF_FAULT(each, findings, first) {
 		fputs(INDENT, out);
 		write_printable(each->public.place, out);
 		fputs(": ", out);

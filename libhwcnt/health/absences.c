@@ -365,8 +365,7 @@ static void find_gone(const struct review *review, const struct hwcnt_snapshot *
 	struct subject subject;
 
 	find_islands(review, earlier, reported, NULL);
-	FOR_EACH_LINK(end, earlier)
-	{
+	FOR_EACH_LINK(end, earlier) {
 		if (!end->peer || has_cable(review->now, end) || has_cable(reported, end) ||
 		    is_gone(review, end->device) || is_gone(review, end->peer->device) ||
 		    is_obscured(review, end) || is_obscured(review, end->peer) ||
@@ -395,8 +394,8 @@ static struct cable_list list_strangers(const struct review *review)
 	struct cable_list links = {};
 
 	FOR_EACH_LINK(end, review->now)
-	if (!end->peer && is_judged(review, end))
-		cable_list_add(&links, end);
+		if (!end->peer && is_judged(review, end))
+			cable_list_add(&links, end);
 	return links;
 }
 

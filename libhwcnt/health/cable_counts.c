@@ -420,8 +420,7 @@ static void judge_cables(const struct review *review, const struct review *compa
 		shared_flaps_free(tally.shared);
 		return;
 	}
-	FOR_EACH_LINK(end, review->now)
-	{
+	FOR_EACH_LINK(end, review->now) {
 		if (!cable_set_has(review->chosen, end))
 			continue;
 		if (is_unused(review, end)) {

@@ -332,8 +332,7 @@ void judge_cable_rates(const struct review *review, const unsigned int *tiers)
 	struct shortfall *shared = NULL, found, *same;
 	size_t count = 0;
 
-	FOR_EACH_LINK(end, review->now)
-	{
+	FOR_EACH_LINK(end, review->now) {
 		if (!port_is_active(end) || !is_judged(review, end) ||
 		    !find_shortfall(review, tiers, end, &found) ||
 		    is_turned_off(review, end, &found))

@@ -81,7 +81,7 @@ static double strength_of(const struct setup *setup, const char *interface)
 	double most = 0;
 
 	FOR_EACH_BIN(row, setup, interface)
-	most = fmax(most, setup_number(setup, ATTRIBUTE_fec_histogram_max_errors, row));
+		most = fmax(most, setup_number(setup, ATTRIBUTE_fec_histogram_max_errors, row));
 	return most;
 }
 
@@ -89,8 +89,7 @@ static uint64_t codewords_from(const struct setup *setup, const char *interface,
 {
 	uint64_t sum = 0;
 
-	FOR_EACH_BIN(row, setup, interface)
-	{
+	FOR_EACH_BIN(row, setup, interface) {
 		const struct attribute_value *count =
 			setup_find(setup, ATTRIBUTE_fec_histogram_codewords, row);
 

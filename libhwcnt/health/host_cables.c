@@ -133,8 +133,7 @@ static void add_strangers(struct cable_set *set, const struct host_list *list,
 {
 	bool has_others = false;
 
-	FOR_EACH_LINK(end, sweep)
-	{
+	FOR_EACH_LINK(end, sweep) {
 		if (end->peer)
 			continue;
 		if (cable_set_reaches(set, end->device))
@@ -144,8 +143,7 @@ static void add_strangers(struct cable_set *set, const struct host_list *list,
 	}
 	if (!has_others || !may_lack_adapters(list, sweep))
 		return;
-	FOR_EACH_LINK(end, sweep)
-	{
+	FOR_EACH_LINK(end, sweep) {
 		if (!end->peer)
 			cable_set_add(set, end);
 	}

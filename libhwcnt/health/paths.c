@@ -100,8 +100,7 @@ bool add_paths(struct cable_set *set, const struct hwcnt_snapshot *sweep, const 
 			add_paths_from(&search, device);
 	/* That is no tree. The routing of a torus or a dragonfly also takes longer paths. */
 	if (search.stays_in_a_tier)
-		FOR_EACH_LINK(end, sweep)
-		{
+		FOR_EACH_LINK(end, sweep) {
 			if (joins_switches(end))
 				cable_set_add(set, end);
 		}

@@ -25,9 +25,9 @@ static void judge_states(const struct review *review)
 	struct subject subject;
 
 	FOR_EACH_LINK(end, review->now)
-	if (!port_is_active(end) && end->peer && !is_silent(end->device) &&
-	    !is_silent(end->peer->device) && is_judged(review, end))
-		cable_list_add(&waiting, end);
+		if (!port_is_active(end) && end->peer && !is_silent(end->device) &&
+		    !is_silent(end->peer->device) && is_judged(review, end))
+			cable_list_add(&waiting, end);
 	if (!waiting.count)
 		return;
 	subject = review_subject(review, waiting.first);

@@ -184,8 +184,7 @@ static void write_sweep(struct array_writer *array, const struct hwcnt_snapshot 
 	}
 	close_list(array);
 	open_list(array, "links");
-	FOR_EACH_LINK(port, sweep)
-	{
+	FOR_EACH_LINK(port, sweep) {
 		json_object *object = json_object_new_object();
 
 		add_link(writer, object, port, growth);
@@ -206,8 +205,8 @@ static void add_silent(struct writer *writer, json_object *header,
 		ADD(object, "reason", string, device->node.silence);
 	}
 	FOR_EACH_LINK(port, sweep)
-	if (!port->peer)
-		add_stranger(writer, silent, port);
+		if (!port->peer)
+			add_stranger(writer, silent, port);
 }
 
 static int write_document(struct writer *writer, json_object *header,
