@@ -69,8 +69,7 @@ static void run_launcher(const char *script, const int streams[3])
 {
 	sigset_t none;
 
-	/* With no terminal, ssh fails where it would wait for a password that nobody is asked for.
-	 */
+	/* With no terminal, ssh fails instead of waiting for a password. */
 	setsid();
 	for (int i = 0; i < 3; i++)
 		dup2(streams[i], i);
@@ -85,7 +84,7 @@ static void run_launcher(const char *script, const int streams[3])
 	/* clush is written in Python, which holds back what it writes to a pipe. */
 	setenv("PYTHONUNBUFFERED", "1", true);
 	execl("/bin/sh", "sh", "-c", script, NULL);
-	warn("cannot run the launcher");
+	warn("cannot run /bin/sh");
 	_exit(EXIT_CANNOT_RUN);
 }
 
