@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* In the guest: what each of several ways of counting adds to a packet, on a veth pair of its own.
+/*
+ * In the guest: what each of several ways of counting adds to a packet, on a veth pair of its own.
  */
 #ifndef CONTEST_H
 #define CONTEST_H

@@ -81,7 +81,8 @@ static bool shows_path(const struct clues *clues, const struct fit *fit)
 
 	if (!fit->scarcer)
 		return false;
-	/* Rounding to microseconds can hide a short path from the envelopes, but not from the mean.
+	/*
+	 * Rounding to microseconds can hide a short path from the envelopes, but not from the mean.
 	 */
 	if (fit->round_trip_ns < SHORTEST_ROUND_TRIP_NS)
 		return is_coarse && fit->scarcer >= ENOUGH && fit->round_trip_ns > -1100 &&

@@ -35,8 +35,10 @@ bool could_answer(const struct pairing_group *group, const struct event_list *re
 						       (s64)reach_of(request));
 			has_read |= request->operation == OPERATION_READ;
 		}
-		/* It may answer what was sent before the capture began, or was lost on the way
-		 * here. */
+		/*
+		 * It may answer what was sent before the capture began, or was lost on the way
+		 * here.
+		 */
 		if (psn < 0 && psn >= -HWCNT_PSN_WINDOW) {
 			has_match |= next && !event_acknowledges(response);
 			continue;

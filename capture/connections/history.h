@@ -27,7 +27,8 @@ struct history {
 	bool has_forgotten;
 };
 
-/* Also adds the @missing PSNs before it. Those from @acknowledged on are the last to be forgotten.
+/*
+ * Also adds the @missing PSNs before it. Those from @acknowledged on are the last to be forgotten.
  */
 void history_add(struct history *history, struct memory *memory, struct sent_request request,
 		 s64 missing, s64 acknowledged);

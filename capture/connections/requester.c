@@ -219,7 +219,8 @@ static bool has_arrived(const struct requester *requester, s64 psn)
 	return !sent || sent->has_arrived || !sent->is_seen;
 }
 
-/* With both ends captured. The last request counts too, since it may be the one to ask for an ACK.
+/*
+ * With both ends captured. The last request counts too, since it may be the one to ask for an ACK.
  */
 static void find_direction_of_loss(struct requester *requester, enum rewind_cause cause, s64 psn)
 {

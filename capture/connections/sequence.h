@@ -67,7 +67,8 @@ static inline u32 sequence_psns_of(const struct sequence *sequence, const struct
 bool sequence_lacks(const struct sequence *sequence, s64 psn);
 /* Learns the path MTU from any packet. That can raise @next, if the highest request is a read. */
 void sequence_observe(struct sequence *sequence, const struct event *event);
-/* Returns whether this is the first copy that the capture has. All below @acknowledged is settled.
+/*
+ * Returns whether this is the first copy that the capture has. All below @acknowledged is settled.
  */
 bool sequence_add(struct sequence *sequence, struct memory *memory, const struct event *request,
 		  s64 psn, s64 acknowledged);

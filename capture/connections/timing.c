@@ -30,7 +30,8 @@ void timing_release(struct timing *timing)
 	free(timing->read_last.buckets.items);
 }
 
-/* Requests keep their distances. A response of another clock follows at once on what came before.
+/*
+ * Requests keep their distances. A response of another clock follows at once on what came before.
  */
 u64 timing_correct(struct timing *timing, const struct event *event)
 {

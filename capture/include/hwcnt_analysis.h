@@ -293,7 +293,8 @@ struct capture_point {
 	bool is_covered; /* another lane with this clock was capturing then */
 };
 
-/* Takes a frame that is in one piece, as the firmware reads it. Copies within a lane are left out.
+/*
+ * Takes a frame that is in one piece, as the firmware reads it. Copies within a lane are left out.
  */
 void analysis_add(struct analysis *analysis, const struct hwcnt_frame *frame,
 		  const struct hwcnt_roce_packet *packet, const struct capture_point *point);

@@ -37,7 +37,8 @@ enum capture_status {
 	CAPTURE_FAILED,
 };
 
-/* Opens a regular file, or leaves the cause in @error. After a fork, each process reads on alone.
+/*
+ * Opens a regular file, or leaves the cause in @error. After a fork, each process reads on alone.
  */
 struct capture *capture_open(const char *path, char error[CAPTURE_ERROR_SIZE]);
 /* The same for any input, which it takes over. */

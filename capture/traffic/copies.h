@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* Tells a packet that was captured again from one that was sent again. In doubt it is the latter.
+/*
+ * Tells a packet that was captured again from one that was sent again. In doubt it is the latter.
  */
 #ifndef TRAFFIC_COPIES_H
 #define TRAFFIC_COPIES_H

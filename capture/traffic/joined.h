@@ -6,7 +6,8 @@
 #include "identity.h"
 #include "recent.h"
 
-/* The first tier is for small captures. Each further one has fewer PSNs, and reaches further back.
+/*
+ * The first tier is for small captures. Each further one has fewer PSNs, and reaches further back.
  */
 #define JOINED_TIERS 4
 

@@ -68,8 +68,10 @@ static u64 target_step(const struct hwcnt_limiter *limiter,
 static void increase(struct hwcnt_limiter *limiter, const struct hwcnt_dcqcn_settings *settings,
 		     u8 *stage, u64 steps)
 {
-	/* After many cuts in a row, recovery towards the old target would bring the congestion
-	 * back. */
+	/*
+	 * After many cuts in a row, recovery towards the old target would bring the congestion
+	 * back.
+	 */
 	while (steps && !limiter->timer_stage && !limiter->byte_stage && limiter->rate_kbps &&
 	       limiter->target_kbps > 10ull * limiter->rate_kbps)
 		limiter->target_kbps /= 8;

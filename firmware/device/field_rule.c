@@ -16,7 +16,8 @@ static fw_inline int read_match(const struct hwcnt_field_match *match, u32 layer
 	return span->size < sizeof(whole) && whole >> 8 * span->size ? -EINVAL : 0;
 }
 
-/* The list is matched against the fields in their order, so no number of the caller's is an index.
+/*
+ * The list is matched against the fields in their order, so no number of the caller's is an index.
  */
 int fw_read_field_rule(const struct hwcnt_cmd_create_field_rule *cmd, size_t size,
 		       struct hwcnt_rule *spec)

@@ -113,8 +113,10 @@ u64 fw_wall_clock_ns(void);
 struct fw_timer;
 
 struct fw_timer *fw_timer_create(void (*function)(void *argument), void *argument);
-/* Packet path, and from the function itself. Replaces the time of a timer that waits, whether the
- * new one is sooner or later. */
+/*
+ * Packet path, and from the function itself. Replaces the time of a timer that waits, whether the
+ * new one is sooner or later.
+ */
 void fw_timer_start(struct fw_timer *timer, u64 due_ns);
 /* Cancels the timer and waits for it, even if it starts itself. Accepts NULL. */
 void fw_timer_destroy(struct fw_timer *timer);

@@ -54,7 +54,8 @@ enum hwcnt_sequence {
 
 enum hwcnt_sequence hwcnt_responder_take(struct hwcnt_responder *responder,
 					 const struct hwcnt_roce_packet *request);
-/* A gap here is one that the observer could not see, since the responder refused or lost a request.
+/*
+ * A gap here is one that the observer could not see, since the responder refused or lost a request.
  */
 enum hwcnt_sequence hwcnt_responder_answer(struct hwcnt_responder *responder,
 					   const struct hwcnt_roce_packet *response);

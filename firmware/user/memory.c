@@ -10,7 +10,8 @@ void *fw_alloc(size_t size)
 {
 	void *memory;
 
-	/* As kmalloc() does, this aligns a rule that fills whole lines, so a frame needs only one.
+	/*
+	 * As kmalloc() does, this aligns a rule that fills whole lines, so a frame needs only one.
 	 */
 	if (size < FW_ALIGNED_SIZE && size % FW_CACHE_LINE)
 		return calloc(1, size);

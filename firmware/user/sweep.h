@@ -174,7 +174,8 @@ static fw_inline void apply_matches(struct sweep *sweep, u32 count, bool are_win
 	}
 }
 
-/* Takes note of @rule if it matches. Returns whether the rules after it in a leaf can still matter.
+/*
+ * Takes note of @rule if it matches. Returns whether the rules after it in a leaf can still matter.
  */
 static fw_inline bool compare(struct seeker *seeker, const struct fw_rule *rule,
 			      struct match **matches, bool wants_all)

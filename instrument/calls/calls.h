@@ -22,7 +22,8 @@ struct tracked_cq;
 struct recorder {
 	/* With a clock, receives are also followed in SRQs, and the waits for completions. */
 	enum record_clock clock;
-	/* Zeroed, or NULL. After a fork, @qp->record is the parent's, which the child must leave.
+	/*
+	 * Zeroed, or NULL. After a fork, @qp->record is the parent's, which the child must leave.
 	 */
 	struct qp_record *(*open_qp)(struct tracked_qp *qp);
 	void (*close_qp)(struct tracked_qp *qp);

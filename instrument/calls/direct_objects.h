@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* The vendors' headers are not installed everywhere, so the few facts that are needed stand here.
+/*
+ * The vendors' headers are not installed everywhere, so the few facts that are needed stand here.
  */
 #ifndef HWCNT_CALLS_DIRECT_OBJECTS_H
 #define HWCNT_CALLS_DIRECT_OBJECTS_H

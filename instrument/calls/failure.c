@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Completions with an error. They tell a wr_id and a QP, but not the operation or even the queue.
+/*
+ * Completions with an error. They tell a wr_id and a QP, but not the operation or even the queue.
  */
 #include "hooks.h"
 

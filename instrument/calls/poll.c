@@ -173,7 +173,8 @@ static void count_completion(struct tracked_qp *qp, const struct tracked_cq *cq,
 	}
 }
 
-/* The thread may have been stopped after the provider's call, so the earlier time is the sure one.
+/*
+ * The thread may have been stopped after the provider's call, so the earlier time is the sure one.
  */
 static void note_poll(struct cq_record *record, uint64_t now, bool is_empty)
 {

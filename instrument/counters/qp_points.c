@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* A point ends with its QP, and leaves only its value, so a set does not grow as QPs come and go.
+/*
+ * A point ends with its QP, and leaves only its value, so a set does not grow as QPs come and go.
  */
 #include <errno.h>
 #include <utlist.h>

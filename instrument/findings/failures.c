@@ -70,7 +70,8 @@ static const struct remedy cq_event = {
 	"Give the CQ room for the requests of all its QPs, or poll it more often."
 };
 
-/* A program flushes its QP on purpose by moving it to the error state, as rdma_disconnect() does.
+/*
+ * A program flushes its QP on purpose by moving it to the error state, as rdma_disconnect() does.
  */
 static bool has_unasked_flush(const struct qp_record *record)
 {

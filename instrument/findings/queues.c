@@ -160,7 +160,8 @@ void judge_receive_queue(const struct evidence *evidence, const struct reported_
 {
 	const struct qp_record *record = &qp->record;
 	uint64_t turned_away = port_growth(evidence, qp, "out_of_buffer");
-	/* A queue is empty by design after the last message, or each time if it holds one receive.
+	/*
+	 * A queue is empty by design after the last message, or each time if it holds one receive.
 	 */
 	bool was_refilled = record->ran_empty > record->was_left_empty;
 	bool is_deep = record->identity.has_srq || record->receive.most_outstanding > 1;

@@ -52,7 +52,8 @@ bool queue_oldest(const struct queue_record *queue, struct request *oldest)
 	} else if (queue->first_signalled_position >= queue->retired) {
 		*oldest = queue->first_signalled;
 	} else {
-		/* It was posted during the last completion, and each thread left it to the other.
+		/*
+		 * It was posted during the last completion, and each thread left it to the other.
 		 */
 		*oldest = (struct request){ .posted = queue->last_completed };
 	}

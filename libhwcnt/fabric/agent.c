@@ -29,8 +29,10 @@ static bool is_unchecked(const struct hwcnt_port *port)
 	return (is_trunk(port) || !is_first_end(port)) && port->peer->device->node.silence;
 }
 
-/* One end tells of a cable, and check_trunks() of a trunk. A switch's empty ports are asked too,
- * for a new one. */
+/*
+ * One end tells of a cable, and check_trunks() of a trunk. A switch's empty ports are asked too,
+ * for a new one.
+ */
 static bool should_check_link(const struct agent *agent)
 {
 	const struct hwcnt_port *port = linked_port(agent);
@@ -251,7 +253,8 @@ static void take(struct task *task, enum reply reply, const uint8_t *data, uint6
 		agent->has_changed |= reply == REPLY_GOOD &&
 				      (agent->tries_other_cable ||
 				       parse_port_info(data).lid != agent->ports->attachment.lid);
-		/* A switch that has hung silences the sound nodes whose LIDs are routed through it.
+		/*
+		 * A switch that has hung silences the sound nodes whose LIDs are routed through it.
 		 */
 		if (reply == REPLY_GOOD && agent->silence == no_answer)
 			agent->silence = SILENCE_UNROUTED;

@@ -153,7 +153,8 @@ static int turn(struct poll *poll)
 		deliver(poll, &datagram);
 	if (error != -ETIMEDOUT)
 		return error;
-	/* Only now that no reply is waiting: a process that was held up must not blame the nodes.
+	/*
+	 * Only now that no reply is waiting: a process that was held up must not blame the nodes.
 	 */
 	FOR_EACH(lane, poll->lanes, ARRAY_SIZE(poll->lanes))
 		expire(poll, lane);

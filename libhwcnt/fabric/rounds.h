@@ -7,7 +7,8 @@
 
 /* The low half of a query's id is its task's index. */
 #define MAX_TASKS 0x10000
-/* These share a lane with the subnet manager's own, which has no flow control. opensm does so too.
+/*
+ * These share a lane with the subnet manager's own, which has no flow control. opensm does so too.
  */
 #define SUBNET_WINDOW 4
 #define SUBNET_TRIES 4
@@ -32,7 +33,8 @@ struct task_kind {
 	void (*take)(struct task *task, enum reply reply, const uint8_t *data, uint64_t now_ns);
 };
 
-/* Runs each task of the array to its end, and adds to *@datagrams. Returns the transport's error.
+/*
+ * Runs each task of the array to its end, and adds to *@datagrams. Returns the transport's error.
  */
 int run_tasks(struct transport *transport, const struct task_kind *kind, void *tasks, size_t count,
 	      uint64_t *datagrams);

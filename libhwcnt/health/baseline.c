@@ -134,8 +134,10 @@ static void add_device(struct builder *builder, const struct hwcnt_device *origi
 		const struct hwcnt_port *earlier =
 			old ? hwcnt_device_find_port(old, port->number) : NULL;
 
-		/* A switchdev device has a port for each virtual function, for as long as that
-		 * lasts. */
+		/*
+		 * A switchdev device has a port for each virtual function, for as long as that
+		 * lasts.
+		 */
 		if (!port_is_virtual(port))
 			add_port(builder, device, is_better(port, earlier) ? port : earlier);
 	}

@@ -66,7 +66,8 @@ struct restart {
 
 struct tally {
 	const struct review *review;
-	/* If this tally is of the totals of the ports that an earlier sweep lacks, that comparison.
+	/*
+	 * If this tally is of the totals of the ports that an earlier sweep lacks, that comparison.
 	 */
 	const struct review *comparison;
 	struct restart

@@ -52,7 +52,8 @@ struct shortfall {
 	struct cable_list cables;
 };
 
-/* A cable's twins at a switch lead to switches of the same tier, or to the same model of adapter.
+/*
+ * A cable's twins at a switch lead to switches of the same tier, or to the same model of adapter.
  */
 struct twins {
 	size_t count, faster, alike;

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* What the ports of a host say of each other. Twins are ports of cards of one kind, on one layer.
+/*
+ * What the ports of a host say of each other. Twins are ports of cards of one kind, on one layer.
  */
 #ifndef HWCNT_HEALTH_CARDS_H
 #define HWCNT_HEALTH_CARDS_H

@@ -65,7 +65,8 @@ static bool are_halves(const umad_port_t *own, const umad_port_t *other)
 	       interface_of(other) != interface_of(own) && other->state == PORT_ACTIVE;
 }
 
-/* The two devices of a multi-plane port have one port GUID. Of several planes, the first is used.
+/*
+ * The two devices of a multi-plane port have one port GUID. Of several planes, the first is used.
  */
 static void find_other_half(const umad_port_t *own, struct place places[2])
 {

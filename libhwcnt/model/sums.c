@@ -40,7 +40,8 @@ static bool has_counted(const struct hwcnt_values *values, const char *glob)
 	return false;
 }
 
-/* A repetition is added while its originals have counted nothing, since not every card fills those.
+/*
+ * A repetition is added while its originals have counted nothing, since not every card fills those.
  */
 static bool is_repetition(const struct hwcnt_values *values, const struct hwcnt_value *value)
 {
@@ -64,7 +65,8 @@ static uint32_t find_omissions(const struct hwcnt_values *values)
 	return flags;
 }
 
-/* A link's errors are nobody's, but one of the transport that is not shared out may be anybody's.
+/*
+ * A link's errors are nobody's, but one of the transport that is not shared out may be anybody's.
  */
 static bool may_have_more_errors(const struct hwcnt_port *port, const struct hwcnt_values *shares)
 {

@@ -70,8 +70,10 @@ static struct lineup line_up(const struct inspection *inspection)
 	return lineup;
 }
 
-/* A provider that is linked finds its devices before libibverbs loads the others, and puts those
- * first. */
+/*
+ * A provider that is linked finds its devices before libibverbs loads the others, and puts those
+ * first.
+ */
 static void check_order(const struct inspection *inspection, const struct lineup *lineup)
 {
 	if (lineup->card_behind_ours)

@@ -110,7 +110,8 @@ static bool choose_peer(const struct addresses *addresses, struct ip_address *ip
 {
 	unsigned int host_bits = 8 * size_of(ip) - prefix_length;
 	unsigned int mask = host_bits < 8 ? BIT(host_bits) - 1 : UINT8_MAX;
-	/* But for a subnet of two, the first address is no host's, and the last is for broadcast.
+	/*
+	 * But for a subnet of two, the first address is no host's, and the last is for broadcast.
 	 */
 	unsigned int margin = host_bits > 1;
 	uint8_t *last = &ip->bytes[size_of(ip) - 1];

@@ -70,7 +70,8 @@ static bool take_fec(const struct nlattr *first, int length, void *argument)
 	if (!statistics)
 		return true;
 	nla_for_each_nested(each, statistics, rest) {
-		/* The total comes before the lanes' counts. A driver that has none gives nothing.
+		/*
+		 * The total comes before the lanes' counts. A driver that has none gives nothing.
 		 */
 		if (nla_type(each) == A_FEC_STAT_CORR_BITS && nla_len(each))
 			record_count(&link->record, ATTRIBUTE_link_corrected_bits,

@@ -257,7 +257,8 @@ static size_t list_functions(struct scan *scan, struct function **functions)
 	return count;
 }
 
-/* Whether an RDMA driver has the function, or nobody has. A guest's or DPDK's is not ours to judge.
+/*
+ * Whether an RDMA driver has the function, or nobody has. A guest's or DPDK's is not ours to judge.
  */
 static bool is_left_to_rdma(const struct function *function)
 {

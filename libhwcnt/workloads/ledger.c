@@ -343,7 +343,8 @@ bool ledger_add_pass(struct ledger *ledger, struct owners *owners, const struct 
 		if (!uses_wire && !sole && is_at_work(qp) && !qp->has_set &&
 		    qp->missing < PASSES_OF_A_GONE_QP)
 			psns_claim(accounts, qp, ledger->psns_move);
-		/* The port may show only in the next pass that its packets have skipped the wire.
+		/*
+		 * The port may show only in the next pass that its packets have skipped the wire.
 		 */
 		if (!uses_wire || qp->has_been_seen)
 			qp->sent = qp->received = (struct psn_step){};

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* Tells whether a router may be in the result more than once, under addresses that were not joined.
+/*
+ * Tells whether a router may be in the result more than once, under addresses that were not joined.
  */
 #ifndef HWCNT_PROBE_DUPLICATES_H
 #define HWCNT_PROBE_DUPLICATES_H

@@ -137,7 +137,8 @@ static bool is_flow_against(const struct search *search, uint32_t flow, double l
 {
 	const struct counts pair = search->shared_of_pair[search->survey->flows[flow].pair];
 
-	/* Each link carries some flows of a lossy port, so only pairs show that others are spared.
+	/*
+	 * Each link carries some flows of a lossy port, so only pairs show that others are spared.
 	 */
 	if (type == PART_EVERYTHING && speaks_against(pair, loss, false))
 		return true;

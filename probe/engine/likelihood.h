@@ -19,8 +19,10 @@ static inline double loss_of(struct counts counts)
 
 /* The log of how much likelier @counts are at their own rate than at SOUND_LOSS, or 0. */
 double score_of(struct counts counts);
-/* The same against @usual, the loss of the flows around them. 0 unless they lose several times
- * that. */
+/*
+ * The same against @usual, the loss of the flows around them. 0 unless they lose several times
+ * that.
+ */
 double excess_score(struct counts counts, double usual);
 /* The score that chance gives the best of @candidates in one run of several thousand. */
 double needed_score(size_t candidates);

@@ -5,7 +5,8 @@
 
 #include "survey.h"
 
-/* A few of each kind on each flow that has had none, to learn whether it lives and how long it is.
+/*
+ * A few of each kind on each flow that has had none, to learn whether it lives and how long it is.
  */
 void send_first_probes(struct survey *survey, uint64_t duration_ns);
 /* Shares each port's packets out among its flows, by @weights. */

@@ -85,7 +85,8 @@ static void count_uplinks(const struct judging *judging, struct leaf *leaves)
 		leaves[node].sure_uplinks = count_sure_uplinks(&leaves[node]);
 }
 
-/* A router that gives no answer would look like a missing one, but would have its share of flows.
+/*
+ * A router that gives no answer would look like a missing one, but would have its share of flows.
  */
 static bool has_all_answers(const struct leaf *leaf)
 {

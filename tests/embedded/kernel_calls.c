@@ -118,7 +118,8 @@ static void check_fork(void)
 	pid_t child;
 	int status;
 
-	/* Older kernels make a program choose between its cards' safety and its children's memory.
+	/*
+	 * Older kernels make a program choose between its cards' safety and its children's memory.
 	 */
 	if (uname(&system) || strverscmp(system.release, "5.13") < 0)
 		return;

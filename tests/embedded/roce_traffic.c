@@ -165,7 +165,8 @@ static void destroy_qp(void)
 	      "clean up");
 }
 
-/* The device's thread receives meanwhile, so this process spins only for what is left at the end.
+/*
+ * The device's thread receives meanwhile, so this process spins only for what is left at the end.
  */
 static void receive(int link)
 {

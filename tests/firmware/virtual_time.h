@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* Stands in for the firmware's clock and timers, in a program that is linked with --wrap for them.
+/*
+ * Stands in for the firmware's clock and timers, in a program that is linked with --wrap for them.
  */
 #ifndef VIRTUAL_TIME_H
 #define VIRTUAL_TIME_H

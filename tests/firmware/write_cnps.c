@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Writes three CNPs to the capture that it is given: over IPv4, over IPv4 with a tag, and over
- * IPv6. */
+/*
+ * Writes three CNPs to the capture that it is given: over IPv4, over IPv4 with a tag, and over
+ * IPv6.
+ */
 #include <pcap.h>
 
 #include "paced.h"

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* A byte of options, and a frame. However its bytes are laid out, it has one key and counts once.
+/*
+ * A byte of options, and a frame. However its bytes are laid out, it has one key and counts once.
  */
 #include <fcntl.h>
 #include <unistd.h>

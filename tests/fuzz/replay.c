@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Runs a target on a corpus from standard input, which has an input on each line, in hexadecimal.
+/*
+ * Runs a target on a corpus from standard input, which has an input on each line, in hexadecimal.
  */
 #include "target.h"
 

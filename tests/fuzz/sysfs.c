@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* The contents of a card's files, with a '|' after each: for one snapshot, and then for a second.
+/*
+ * The contents of a card's files, with a '|' after each: for one snapshot, and then for a second.
  */
 #include "round_trip.h"
 #include "tree.h"

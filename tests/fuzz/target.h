@@ -18,7 +18,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 		}                                                                       \
 	} while (0)
 
-/* Moves up to @wanted bytes off the front of the input, fills up with zeros, and returns how many.
+/*
+ * Moves up to @wanted bytes off the front of the input, fills up with zeros, and returns how many.
  */
 static inline size_t consume(void *to, size_t wanted, const uint8_t **data, size_t *size)
 {

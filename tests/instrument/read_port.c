@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Usage: read_port OWN_NAME COMMON_NAME. Prints a hwcnt device's counter, from both kinds of set.
+/*
+ * Usage: read_port OWN_NAME COMMON_NAME. Prints a hwcnt device's counter, from both kinds of set.
  */
 #include <err.h>
 #include <stdio.h>

@@ -493,7 +493,8 @@ static void test_two_uplinks_that_lose_alike_are_two_findings(void **state)
 	}
 }
 
-/* It shows as one link for each leaf that sends across it, and each host's link has as much loss.
+/*
+ * It shows as one link for each leaf that sends across it, and each host's link has as much loss.
  */
 static void test_a_slightly_lossy_downlink_blames_no_host(void **state)
 {

@@ -194,7 +194,8 @@ static void test_two_leaves_cannot_show_an_uplink_that_both_avoid(void **state)
 	assert_false(result->coverage.has_two_leaves);
 }
 
-/* The spine answers each host by one of the links, so a leaf with more hosts sees more addresses.
+/*
+ * The spine answers each host by one of the links, so a leaf with more hosts sees more addresses.
  */
 static void test_parallel_links_are_not_missing_at_a_leaf_with_few_hosts(void **state)
 {

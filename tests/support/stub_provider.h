@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* A provider with no device behind it, under the real libibverbs. The caller gives the data path.
+/*
+ * A provider with no device behind it, under the real libibverbs. The caller gives the data path.
  */
 #ifndef STUB_PROVIDER_H
 #define STUB_PROVIDER_H

@@ -13,7 +13,8 @@
 int judge_open(void **state);
 int judge_close(void **state);
 
-/* Whether the stack answers, with a reset or an ICMP error, as it does only if the sums are right.
+/*
+ * Whether the stack answers, with a reset or an ICMP error, as it does only if the sums are right.
  */
 bool judge_answers(const struct frame *frame, int timeout_ms);
 

@@ -65,7 +65,8 @@ static void *send_until_stopped(void *argument)
 	while (!stopping) {
 		label.number = sender->sent + 1;
 		memcpy(frame.data + LABEL_OFFSET, &label, sizeof(label));
-		/* A veth refuses a frame while the CPU's backlog is full, so that one was not sent.
+		/*
+		 * A veth refuses a frame while the CPU's backlog is full, so that one was not sent.
 		 */
 		if (send(fd, frame.data, frame.length, 0) >= 0)
 			sender->sent++;

@@ -14,8 +14,10 @@ enum gap {
 	GAP_COUNT,
 };
 
-/* One message: a byte with the gap, the snapshots, and with --since the host's verdict, each with a
- * NUL after it. */
+/*
+ * One message: a byte with the gap, the snapshots, and with --since the host's verdict, each with a
+ * NUL after it.
+ */
 void send_answer(struct reading *reading, const struct request *request);
 
 #endif

@@ -5,7 +5,8 @@
 
 #include "request.h"
 
-/* Each host parses the command's arguments again, so they are copied before parsing cuts them up.
+/*
+ * Each host parses the command's arguments again, so they are copied before parsing cuts them up.
  */
 char **copy_arguments(int argc, char **argv);
 void free_arguments(char **arguments);

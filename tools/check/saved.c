@@ -32,7 +32,8 @@ static int compare_entries(const FTSENT **a, const FTSENT **b)
 	return strverscmp((*a)->fts_name, (*b)->fts_name);
 }
 
-/* Returns how many files failed. Inside a directory, only regular files that are not hidden count.
+/*
+ * Returns how many files failed. Inside a directory, only regular files that are not hidden count.
  */
 static size_t load_path(struct reading *reading, struct hwcnt_cluster *cluster, char *path)
 {

@@ -19,8 +19,10 @@
 /* Each line costs a slow hash, so a file that is meant for this is far smaller. */
 #define MAX_KIB 64
 #define MAX_SIZE ((size_t)MAX_KIB << 10)
-/* A hash is slow by design. Wrong passwords get half a second at once, and then a tenth of the
- * time. */
+/*
+ * A hash is slow by design. Wrong passwords get half a second at once, and then a tenth of the
+ * time.
+ */
 #define FAILURE_WEIGHT 10
 #define MAX_DEBT_NS (FAILURE_WEIGHT * NS_PER_SECOND / 2)
 

@@ -12,7 +12,8 @@ void write_workloads(struct metric *metric, const struct scope *scope, FILE *out
 void write_workloads_approximate(struct metric *metric, const struct scope *scope, FILE *out);
 void write_workloads_left_out(struct metric *metric, const struct scope *scope, FILE *out);
 
-/* A worker's, to read the QPs between scrapes too: PSNs wrap within seconds, and QPs come and go.
+/*
+ * A worker's, to read the QPs between scrapes too: PSNs wrap within seconds, and QPs come and go.
  */
 uint64_t follow_workloads(void *reading);
 

@@ -14,7 +14,8 @@
 	"      --fail-on LEVEL  exit with 1 from 'warning' or from 'critical' on, and with 0 below\n"
 /* clang-format on */
 
-/* From here until verdict_reached(), whatever ends the command with a failure ends it as unknown.
+/*
+ * From here until verdict_reached(), whatever ends the command with a failure ends it as unknown.
  */
 void verdict_expect(void);
 void verdict_reached(void);

@@ -74,7 +74,8 @@ static void preload(void)
 		HWCNT_ENV_INTERFACE, HWCNT_ENV_WIRE,   HWCNT_ENV_WRITE,	   HWCNT_ENV_FILES,
 	};
 
-	/* The device needs the provider of its own release, wherever the program's RUNPATH leads.
+	/*
+	 * The device needs the provider of its own release, wherever the program's RUNPATH leads.
 	 */
 	preload_file("../libhwcntdv.so.1");
 	preload_file("libhwcnt-embedded.so");

@@ -13,7 +13,8 @@ struct launch {
 	const char *command;
 	const char *const *hosts;
 	size_t host_count;
-	/* Each host runs "hwcnt SUBCOMMAND --agent=WORD", and gets @arguments from agent_start().
+	/*
+	 * Each host runs "hwcnt SUBCOMMAND --agent=WORD", and gets @arguments from agent_start().
 	 */
 	const char *subcommand;
 	const char *program; /* for the shell, in place of "hwcnt". May be NULL */

@@ -119,7 +119,8 @@ int main(int argc, char **argv)
 	argv = agent_start(&argc, argv);
 	if (!argv)
 		errx(EXIT_USAGE, "this program is only for 'hwcnt probe' to start");
-	/* First, since srun holds up every host's input for one that does not read, as in a driver.
+	/*
+	 * First, since srun holds up every host's input for one that does not read, as in a driver.
 	 */
 	uplink = open_uplink();
 	prober = open_prober(argc, argv);

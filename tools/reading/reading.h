@@ -90,7 +90,8 @@ void reading_finish(struct reading *reading);
 int reading_next_option(struct reading *reading, int argc, char **argv, const char *letters,
 			const struct option *options);
 void reading_select_device(struct reading *reading, const char *glob);
-/* Takes the arguments after the options as globs for devices, and looks up this host's interfaces.
+/*
+ * Takes the arguments after the options as globs for devices, and looks up this host's interfaces.
  */
 void reading_select_devices(struct reading *reading, int argc, char **argv);
 /* For a command with --fabric: refuses the options that are for the other of its two modes. */

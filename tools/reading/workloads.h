@@ -9,7 +9,8 @@
 
 #define WORKLOAD_FIGURES 6
 
-/* After the options. Does nothing without --by. Only stat keeps what has ended, and has a program.
+/*
+ * After the options. Does nothing without --by. Only stat keeps what has ended, and has a program.
  */
 void workloads_start(struct reading *reading, unsigned int flags, size_t limit);
 /*

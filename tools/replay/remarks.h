@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* What the reader of a report must know of its input: what was left out, scaled or not understood.
+/*
+ * What the reader of a report must know of its input: what was left out, scaled or not understood.
  */
 #ifndef HWCNT_REPLAY_REMARKS_H
 #define HWCNT_REPLAY_REMARKS_H

@@ -81,8 +81,10 @@ bool port_settings_check(const char *path, const struct section *section, const 
 						     &value, cause) :
 				   0;
 
-		/* A preset passes over what a card lacks. A lack of privilege is not the file's
-		 * fault. */
+		/*
+		 * A preset passes over what a card lacks. A lack of privilege is not the file's
+		 * fault.
+		 */
 		if (error == -EOPNOTSUPP || (error == -ENOENT && section->parameter_lines[i]))
 			return complain(path, line, scope, cause);
 	}

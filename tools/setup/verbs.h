@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* Asks libibverbs what it sees. The command works without that library, and so is not linked to it.
+/*
+ * Asks libibverbs what it sees. The command works without that library, and so is not linked to it.
  */
 #ifndef HWCNT_SETUP_VERBS_H
 #define HWCNT_SETUP_VERBS_H

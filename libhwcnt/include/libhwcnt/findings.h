@@ -223,8 +223,10 @@ struct hwcnt_findings *hwcnt_findings_new(const struct hwcnt_policy *policy, siz
  */
 int hwcnt_findings_add(struct hwcnt_findings *findings, const struct hwcnt_finding *finding,
 		       size_t size);
-/* Folds consequences into their faults, and sorts. Fails if any addition has. @coverage may be
- * NULL. */
+/*
+ * Folds consequences into their faults, and sorts. Fails if any addition has. @coverage may be
+ * NULL.
+ */
 int hwcnt_findings_finish(struct hwcnt_findings *findings, const struct hwcnt_coverage *coverage);
 
 #ifdef __cplusplus

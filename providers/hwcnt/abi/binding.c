@@ -117,7 +117,8 @@ const struct abi_library *abi_bind_caller(const void *address)
 
 void abi_register(const struct abi_driver *driver)
 {
-	/* Under "hwcnt run" this runs in every process, and the program has yet to choose a copy.
+	/*
+	 * Under "hwcnt run" this runs in every process, and the program has yet to choose a copy.
 	 */
 	bool is_preloaded = dlsym(RTLD_DEFAULT, PRELOAD_SYMBOL);
 

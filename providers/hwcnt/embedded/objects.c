@@ -215,7 +215,8 @@ static int create_roce_qp(struct hwcnt_session *session, const struct hwcnt_obje
 	return error;
 }
 
-/* Nothing is addressed to a raw packet QP, so a process that has lost its run can number its own.
+/*
+ * Nothing is addressed to a raw packet QP, so a process that has lost its run can number its own.
  */
 static u32 number_raw_qp(void)
 {

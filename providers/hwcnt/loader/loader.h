@@ -18,7 +18,8 @@ const struct link_map *loader_object_at(const void *address);
 void *loader_own_function(const char *name);
 /* An optional stand-in of this library, or NULL. */
 void *loader_own_optional(const char *name);
-/* The first function @name in the objects that were loaded after this one, and how many have one.
+/*
+ * The first function @name in the objects that were loaded after this one, and how many have one.
  */
 void *loader_first_function(const char *name, unsigned int *count);
 /* Those of the next preload library that has them, or else the C library's. */

@@ -27,8 +27,10 @@ bool run_add_gid(struct run *run, const union hwcnt_address *gid)
 {
 	u32 count = run_count_gids(run);
 
-	/* An interface can have one address twice, with different prefixes. GID 0 is of another
-	 * type. */
+	/*
+	 * An interface can have one address twice, with different prefixes. GID 0 is of another
+	 * type.
+	 */
 	if (run_find_gid(run, gid) > 0)
 		return true;
 	if (count == RUN_GIDS)

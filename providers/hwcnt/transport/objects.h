@@ -200,7 +200,8 @@ struct hwcnt_qp {
 	atomic_uint events; /* that were raised */
 	struct hwcnt_rss *rss; /* only of an RSS QP */
 	struct hwcnt_wq *wq; /* only of the QP that is behind a work queue */
-	/* With the lock of its CQ held. A work queue has its own way. NULL once the ring has gone.
+	/*
+	 * With the lock of its CQ held. A work queue has its own way. NULL once the ring has gone.
 	 */
 	int (*take_receives)(struct hwcnt_qp *qp, struct hwcnt_completion *completions, int wanted);
 };

@@ -29,7 +29,8 @@ struct hwcnt_transport {
 	void (*unmap_arena)(void *arena);
 	/* Optional. Precedes the first read of a set after a flow starts to feed it. */
 	int (*start_traffic)(struct hwcnt_session *session);
-	/* Optional. The program has posted buffers, or @is_idle: it has polled for frames in vain.
+	/*
+	 * Optional. The program has posted buffers, or @is_idle: it has polled for frames in vain.
 	 */
 	void (*want_frames)(struct hwcnt_session *session, bool is_idle);
 

@@ -8,7 +8,8 @@
 
 #define INTACT 0xffff
 
-/* In the host's byte order, which the folded sum then has too. No 32 bits overflow within 64 KiB.
+/*
+ * In the host's byte order, which the folded sum then has too. No 32 bits overflow within 64 KiB.
  */
 static u64 add_words(const u8 *bytes, u32 size)
 {

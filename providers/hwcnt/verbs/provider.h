@@ -101,7 +101,8 @@ static inline bool has_rdma(const struct hwcnt_context *context)
 	return context->transport->check_address;
 }
 
-/* Libraries size one CQ for all the connections that they may ever have, so this is mlx5's limit.
+/*
+ * Libraries size one CQ for all the connections that they may ever have, so this is mlx5's limit.
  */
 static inline int most_cqes(const struct hwcnt_context *context)
 {

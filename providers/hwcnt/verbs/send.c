@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* A raw packet QP's send queue. A list is sent before ibv_post_send() returns, so only completions
- * wait. */
+/*
+ * A raw packet QP's send queue. A list is sent before ibv_post_send() returns, so only completions
+ * wait.
+ */
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,7 +15,8 @@
 
 _Static_assert(COPIES_SIZE >= HWCNT_MAX_MESSAGE, "every frame fits");
 
-/* What became of a list: some were sent, the next may have failed, and any after that are flushed.
+/*
+ * What became of a list: some were sent, the next may have failed, and any after that are flushed.
  */
 struct outcome {
 	u32 accepted;

@@ -52,7 +52,8 @@ bool peer_lives(struct roce_peer *peer)
 			return true;
 		if (!shared_slot_is_held(port, peer->slot))
 			return false;
-		/* The last ring is lost if the peer could not map its ring then, or was replaced.
+		/*
+		 * The last ring is lost if the peer could not map its ring then, or was replaced.
 		 */
 		shared_ring_doorbell(&port->run->slots[peer->slot], port->slot);
 	}

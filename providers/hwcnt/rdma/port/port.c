@@ -64,7 +64,8 @@ int port_get(struct roce_port **port, void *(*serve)(void *port))
 	return error;
 }
 
-/* Programs cancel the threads that poll their CQs, and some calls under the lock could act on that.
+/*
+ * Programs cancel the threads that poll their CQs, and some calls under the lock could act on that.
  */
 static void enter(struct roce_port *port)
 {

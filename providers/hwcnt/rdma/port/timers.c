@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Timers, in a sorted list. Nearly all are the earliest or the latest, so it is searched from both
- * ends. */
+/*
+ * Timers, in a sorted list. Nearly all are the earliest or the latest, so it is searched from both
+ * ends.
+ */
 #include <utlist.h>
 
 #include "state.h"

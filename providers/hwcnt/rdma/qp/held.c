@@ -68,7 +68,8 @@ static void tell_requester(struct roce_qp *qp)
 	roce_endpoint_set_owing(&qp->endpoint, owes_responses(qp));
 }
 
-/* A packet is out of the list while it is delivered, since that can fail the QP and empty the list.
+/*
+ * A packet is out of the list while it is delivered, since that can fail the QP and empty the list.
  */
 static bool deliver_first(struct roce_qp *qp, bool drops)
 {

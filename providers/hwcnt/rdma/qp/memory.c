@@ -14,7 +14,8 @@ static pthread_rwlock_t *lock_regions(struct ibv_pd *pd)
 	return lock;
 }
 
-/* Programs spin on the end of a buffer to learn that all of it has come, and memcpy() has no order.
+/*
+ * Programs spin on the end of a buffer to learn that all of it has come, and memcpy() has no order.
  */
 static void copy_end_last(u8 *to, const u8 *from, u32 size)
 {

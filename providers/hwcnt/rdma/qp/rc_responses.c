@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* What the RC responder sends. An acknowledgement never passes a response, whose loss it would
- * imply. */
+/*
+ * What the RC responder sends. An acknowledgement never passes a response, whose loss it would
+ * imply.
+ */
 #include "state.h"
 
 static struct response *response_at(struct responder *responder, u32 index)

@@ -167,7 +167,8 @@ struct service {
 	struct roce_endpoint_ops ops;
 	enum hwcnt_roce_kind transport;
 	u32 opcodes; /* a bit for each enum ibv_wr_opcode */
-	/* Returns false, and changes nothing, if the packet had better wait for a receive request.
+	/*
+	 * Returns false, and changes nothing, if the packet had better wait for a receive request.
 	 */
 	bool (*deliver)(struct roce_qp *qp, const struct roce_packet *packet);
 	/* For such a packet that is to wait no longer. */

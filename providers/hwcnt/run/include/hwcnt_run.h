@@ -34,7 +34,8 @@
 /* The first that is given out, as on Soft-RoCE. */
 #define RUN_FIRST_QP 17
 
-/* Of a process that has RC, UC or UD QPs. It holds an OFD lock on the byte with the slot's number.
+/*
+ * Of a process that has RC, UC or UD QPs. It holds an OFD lock on the byte with the slot's number.
  */
 // NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): writers keep to their own cache lines
 struct run_slot {

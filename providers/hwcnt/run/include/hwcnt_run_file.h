@@ -11,7 +11,8 @@
 
 /* variables.c */
 
-/* From now on, @name keeps its present value for run_variable(). For a constructor, and two names.
+/*
+ * From now on, @name keeps its present value for run_variable(). For a constructor, and two names.
  */
 void run_keep_variable(const char *name);
 /* As getenv(). */

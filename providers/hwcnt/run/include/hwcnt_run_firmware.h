@@ -8,7 +8,8 @@
 
 #define RUN_OBSERVERS 512
 
-/* A process that listens to the interface hears the uplink's packets itself, so they count apart.
+/*
+ * A process that listens to the interface hears the uplink's packets itself, so they count apart.
  */
 enum run_way {
 	RUN_INSIDE,
