@@ -8,6 +8,7 @@
 #include <err.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -36,9 +37,14 @@ struct connection {
 	u16 ip_ids[2];
 };
 
+struct shape {
+	u32 snap_length;
+	bool has_resend; /* from which on replay checks every ICRC */
+};
+
 struct writer {
 	pcap_dumper_t *dumper;
-	u32 snap_length;
+	struct shape shape;
 	u32 frames;
 	struct connection connections[CONNECTIONS];
 };
@@ -74,7 +80,7 @@ static void dump(struct writer *writer, u32 index, struct hwcnt_headers headers,
 	hwcnt_packet_pad(frame, &layout);
 	hwcnt_packet_put_icrc(frame, &layout);
 	record.len = layout.end;
-	record.caplen = layout.end < writer->snap_length ? layout.end : writer->snap_length;
+	record.caplen = MIN(layout.end, writer->shape.snap_length);
 	pcap_dump((u_char *)writer->dumper, &record, frame);
 }
 
@@ -108,18 +114,19 @@ static bool advance(struct writer *writer, u32 index)
 					   next_place(connection), false, HWCNT_EXTENSIONS);
 	headers.dma_length = connection->packets * PATH_MTU;
 	headers.ack_request = ++connection->sent == connection->packets;
+	if (writer->shape.has_resend && !writer->frames)
+		dump(writer, index, headers, PATH_MTU);
 	dump(writer, index, headers, PATH_MTU);
 	connection->psn++;
 	return false;
 }
 
 /* RC sends and writes from several hosts to one. A few connections take turns at any time. */
-static void write_capture(u32 frames, u32 snap_length)
+static void write_capture(u32 frames, struct shape shape)
 {
-	pcap_t *pcap = pcap_open_dead_with_tstamp_precision(DLT_EN10MB, (int)snap_length,
+	pcap_t *pcap = pcap_open_dead_with_tstamp_precision(DLT_EN10MB, (int)shape.snap_length,
 							    PCAP_TSTAMP_PRECISION_NANO);
-	struct writer writer = { .dumper = pcap_dump_open(pcap, FILE_NAME),
-				 .snap_length = snap_length };
+	struct writer writer = { .dumper = pcap_dump_open(pcap, FILE_NAME), .shape = shape };
 	u32 sending[SENDING_AT_ONCE];
 
 	if (!writer.dumper)
@@ -160,12 +167,12 @@ static const char replay[] = "\"$3\" replay \"$1\" | grep -E \"rx_rc_pkt +$2\\b\
 static const char tcpdump[] = "tcpdump --count -r \"$1\" 2>&1 | grep \"^$2 packets\" >/dev/null";
 
 /* Ours may take @most times as long. Returns our peak memory. */
-static long compare(const char *work, const char *hwcnt, u32 snap_length, double most)
+static long compare(const char *work, const char *hwcnt, struct shape shape, double most)
 {
 	double ours[TIMING_SAMPLES], theirs[TIMING_SAMPLES];
 	long our_kb, their_kb;
 
-	write_capture(FRAMES, snap_length);
+	write_capture(FRAMES, shape);
 	for (int i = 0; i < TIMING_SAMPLES; i++) {
 		ours[i] = time_script(replay, FRAMES, hwcnt, &our_kb);
 		theirs[i] = time_script(tcpdump, FRAMES, hwcnt, &their_kb);
@@ -176,15 +183,17 @@ static long compare(const char *work, const char *hwcnt, u32 snap_length, double
 
 int main(int argc, char **argv)
 {
+	const struct shape whole = { WHOLE, false }, cut = { CUT, false }, lossy = { WHOLE, true };
 	long half_kb, whole_kb;
 
 	if (argc != 3 || chdir(argv[2]))
 		errx(2, "name the command and a directory");
 	/* Enough to fill what each connection remembers of its requests. */
-	write_capture(FRAMES / 2, WHOLE);
+	write_capture(FRAMES / 2, whole);
 	time_script(replay, FRAMES / 2, argv[1], &half_kb);
-	whole_kb = compare("replay of whole frames, for each", argv[1], WHOLE, 0.8);
-	compare("replay of frames cut at 128 bytes", argv[1], CUT, 1.5);
+	whole_kb = compare("replay of whole frames, for each", argv[1], whole, 0.8);
+	compare("the same, with a resend at the start", argv[1], lossy, 0.8);
+	compare("replay of frames cut at 128 bytes", argv[1], cut, 1.5);
 	unlink(FILE_NAME);
 	printf("peak memory: %ld KiB for a million frames, %ld KiB for half of them\n", whole_kb,
 	       half_kb);
