@@ -11,6 +11,7 @@ struct station {
 	const char *address;
 	const char *subnet; /* or NULL */
 	double mtu; /* for RoCE; 0 if it is unknown or stated */
+	bool shares_address; /* with another host */
 };
 
 struct stations {
@@ -38,9 +39,13 @@ static void add_stations(struct survey *survey, const struct member *member,
 			survey->out_of_memory = true;
 			return;
 		}
-		*station = (struct station){ member, port, address,
-					     setup_text(&port->setup, ATTRIBUTE_gid_subnet, 0),
-					     mtu && !terms.values[EXPECT_MTU] ? mtu->number : 0 };
+		*station = (struct station){
+			.member = member,
+			.port = port,
+			.address = address,
+			.subnet = setup_text(&port->setup, ATTRIBUTE_gid_subnet, 0),
+			.mtu = mtu && !terms.values[EXPECT_MTU] ? mtu->number : 0,
+		};
 	}
 }
 
@@ -64,29 +69,35 @@ static int compare_addresses(const void *a, const void *b)
 	return strcmp(((const struct station *)a)->address, ((const struct station *)b)->address);
 }
 
-static bool is_address_shared(const struct stations *stations, const struct station *station)
+static void mark_shared_addresses(struct stations *stations)
 {
-	const struct station *end = stations->all + stations->count;
+	qsort(stations->all, stations->count, sizeof(*stations->all), compare_addresses);
+	for (size_t i = 1; i < stations->count; i++) {
+		struct station *a = &stations->all[i - 1], *b = &stations->all[i];
 
-	if (station > stations->all && station[-1].member != station->member &&
-	    !compare_addresses(station - 1, station))
-		return true;
-	return station + 1 < end && station[1].member != station->member &&
-	       !compare_addresses(station + 1, station);
+		if (a->member != b->member && !compare_addresses(a, b))
+			a->shares_address = b->shares_address = true;
+	}
 }
 
-static void find_shared_addresses(struct survey *survey, struct stations *stations)
+/*
+ * Separate networks use the same addresses on purpose: a bridge inside each host, or pairs of hosts
+ * that are cabled to each other. A mistake gives one address to two hosts, or to a few of many.
+ */
+static bool are_separate_networks(const struct station *stations, size_t count)
 {
-	size_t shared = 0;
+	size_t sharing = 0;
 
-	qsort(stations->all, stations->count, sizeof(*stations->all), compare_addresses);
-	FOR_EACH(station, stations->all, stations->count)
-		shared += is_address_shared(stations, station);
-	/* Separate networks, such as pairs of hosts that are cabled to each other, reuse many. */
-	if (!is_clear_majority(stations->count - shared, stations->count))
-		return;
-	FOR_EACH(station, stations->all, stations->count)
-		if (is_address_shared(stations, station))
+	FOR_EACH(station, stations, count)
+		sharing += station->shares_address;
+	return sharing > 2 && !is_clear_majority(count - sharing, count);
+}
+
+static void report_shared_addresses(struct survey *survey, const struct station *stations,
+				    size_t count)
+{
+	FOR_EACH(station, stations, count)
+		if (station->shares_address)
 			report_station(
 				survey, station, KIND_route_wrong,
 				survey_format(survey, "several hosts have the address %s",
@@ -125,27 +136,30 @@ static void compare_mtus(struct survey *survey, const struct station *stations, 
 				"Give all interfaces of the subnet one MTU, which the switches pass.");
 }
 
-static void find_other_mtus(struct survey *survey, struct stations *stations)
+static void judge_subnets(struct survey *survey, struct stations *stations)
 {
-	bool *is_told = survey_allocate(survey, survey->cluster->count, sizeof(*is_told));
+	bool *has_mtu_finding = survey_allocate(survey, survey->cluster->count, sizeof(bool));
 	const struct station *end = stations->all + stations->count, *next;
 
-	if (!is_told)
+	if (!has_mtu_finding)
 		return;
 	FOR_EACH(item, survey->items, survey->count)
 		if (item->member && item->severity != HWCNT_NOTE && item->is_of_mtu)
-			is_told[item->member->index] = true;
+			has_mtu_finding[item->member->index] = true;
 	qsort(stations->all, stations->count, sizeof(*stations->all), compare_subnets_and_mtus);
 	for (const struct station *start = stations->all; start < end; start = next) {
-		bool is_known = false;
+		bool is_mtu_reported = false;
 
 		for (next = start; next < end && !compare_texts(start->subnet, next->subnet);
 		     next++)
-			is_known |= is_told[next->member->index];
-		if (start->subnet && !is_known)
+			is_mtu_reported |= has_mtu_finding[next->member->index];
+		if (are_separate_networks(start, next - start))
+			continue;
+		report_shared_addresses(survey, start, next - start);
+		if (start->subnet && !is_mtu_reported)
 			compare_mtus(survey, start, next - start);
 	}
-	free(is_told);
+	free(has_mtu_finding);
 }
 
 void find_subnet_clashes(struct survey *survey)
@@ -156,8 +170,9 @@ void find_subnet_clashes(struct survey *survey)
 		if (member->last)
 			add_stations(survey, member, &stations);
 	if (stations.count) {
-		find_other_mtus(survey, &stations);
-		find_shared_addresses(survey, &stations);
+		mark_shared_addresses(&stations);
+		if (!are_separate_networks(stations.all, stations.count))
+			judge_subnets(survey, &stations);
 	}
 	free(stations.all);
 }

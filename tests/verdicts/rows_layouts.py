@@ -100,6 +100,8 @@ ROWS = [
     cluster_row("an address on two hosts, or all addresses in separate networks", "warning route_wrong host",
                 lambda c: take_address(c, [5], 4, [1]), lambda c: take_address(c, c.all, 1, range(4)),
                 r'10.1.0.4.*\["gpu04", "gpu05"\], "device": "c1"'),
+    cluster_row("an address on two hosts, or on one card of every host", "warning route_wrong host",
+                lambda c: take_address(c, [2], 7, [3]), lambda c: take_address(c, c.all, 1, [3])),
     row("a small MTU on one VLAN, or on all", MTU, vlans(9000, 9000, 1500, 9000), vlans(*[1500] * 4),
         r"MTU of c2.100 is 1500 \(1024 for RoCE\), but 9000"),
     row("a small MTU on the only VLAN, or on one beside a large one", MTU, vlan("c1", 1500), small_vlan_first, "c1.100"),
