@@ -124,6 +124,9 @@ static void run_tcp(int local, int listener, int burst)
 	/* One thread plays both ends, so a whole burst must fit in the sender's buffer. */
 	set_option(local, SOL_SOCKET, SO_SNDBUF, 4 * burst);
 	set_option(listener, SOL_SOCKET, SO_SNDBUF, 4 * burst);
+	/* TCP fills a buffer up to half the peer's window, which a slow guest would never grow. */
+	set_option(local, SOL_SOCKET, SO_RCVBUFFORCE, 16 * burst);
+	set_option(listener, SOL_SOCKET, SO_RCVBUFFORCE, 16 * burst);
 	check(listen(listener, 1), "listen");
 	connect_to(local, listener);
 	remote = check(accept(listener, NULL, NULL), "accept");

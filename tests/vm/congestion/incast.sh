@@ -70,6 +70,10 @@ test_pacing_prevents_drops()
 {
 	local host drops goodput_kbps drops_when_off
 
+	if [[ $(uname -r) == *-kasan ]]; then
+		echo 'figure: skipped, since under KASAN the senders are too slow to fill the bottleneck'
+		return
+	fi
 	modprobe rdma_rxe
 	add_namespace switch
 	ip -n switch link add bridge up type bridge mcast_snooping 0
