@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <math.h>
 #include <string.h>
 
 #include "inference.h"
@@ -14,6 +15,9 @@
 #define CLEARLY_FEWER 0.6
 #define MOST_SHARE_AGAINST 0.12
 #define FEWEST_LOST_ELSEWHERE 3
+#define CHANCE_DEVIATIONS 3
+/* Both directions of two cables. */
+#define FEW_LINKS 4
 /* Chance gives one flow in a hundred or fewer such a score against the loss of its part. */
 #define OUTSTANDING_SCORE 4
 /* For a part on which only some flows lose, as on one member of a LAG. */
@@ -48,16 +52,6 @@ static struct counts counts_of(const struct search *search, uint32_t index)
 					flow->lost[PROBE_OTHER_CLASS] };
 	return (struct counts){ (uint64_t)flow->sent[PROBE_SMALL] + flow->sent[PROBE_LARGE],
 				(uint64_t)flow->lost[PROBE_SMALL] + flow->lost[PROBE_LARGE] };
-}
-
-static struct counts with(struct counts a, struct counts b)
-{
-	return (struct counts){ a.sent + b.sent, a.lost + b.lost };
-}
-
-static struct counts without(struct counts whole, struct counts part)
-{
-	return (struct counts){ whole.sent - part.sent, whole.lost - part.lost };
 }
 
 /* @sign is 1 or -1. */
@@ -162,30 +156,58 @@ static void share_flows(struct search *search, uint32_t part, int sign)
 	}
 }
 
-static size_t count_uplinks(const struct paths *paths, uint32_t node)
+static bool is_link_of(const struct part *whole, const struct part *link)
 {
-	size_t count = 0;
-
-	for (const struct part *link = paths->parts; link < paths->parts + paths->part_count;
-	     link++)
-		count += link->from == node && is_between_routers(paths, link);
-	return count;
+	if (link->type != PART_LINK)
+		return false;
+	return whole->type == PART_EVERYTHING || link->from == whole->from ||
+	       link->to == whole->from;
 }
 
-/* If a leaf passes the flows between its own ports, the loss is on its one uplink or beyond. */
-static bool is_only_uplink_lossy(const struct search *search, uint32_t router, double loss)
+/* Of a router or of everything: the link that most surely loses more than @whole, or NONE. */
+static uint32_t find_worst_link(const struct search *search, uint32_t whole)
 {
-	struct counts local = {};
+	const struct paths *paths = search->paths;
+	double loss = loss_of(search->open[whole]), most = 0;
+	uint32_t worst = NONE;
 
-	FOR_EACH_IN(flow, &search->paths->flows_of_part, router) {
-		if (!search->faults_of_flow[*flow] &&
-		    search->survey->flows[*flow].traced_hops == 1) {
-			local.sent += counts_of(search, *flow).sent;
-			local.lost += counts_of(search, *flow).lost;
+	for (uint32_t part = 0; part < paths->part_count; part++) {
+		const struct counts counts = search->open[part];
+		double excess;
+
+		if (!counts.lost || !is_link_of(&paths->parts[whole], &paths->parts[part]))
+			continue;
+		excess = (loss_of(counts) - loss) * sqrt((double)counts.sent);
+		if (excess > most) {
+			most = excess;
+			worst = part;
 		}
 	}
-	return speaks_against(local, loss, false) &&
-	       count_uplinks(search->paths, search->paths->parts[router].from) == 1;
+	return worst;
+}
+
+/*
+ * Each link of a router, or of a small fabric, carries some flows of a cable that loses both ways.
+ * So all may seem to lose alike, and only the flows that avoid the worst links show otherwise.
+ */
+static bool is_loss_on_few_links(struct search *search, uint32_t whole, double loss)
+{
+	uint32_t links[FEW_LINKS];
+	bool is_rest_sound = false;
+	size_t count = 0;
+
+	while (count < FEW_LINKS && !is_rest_sound) {
+		links[count] = find_worst_link(search, whole);
+		if (links[count] == NONE)
+			break;
+		count_fault(search, links[count++], 1);
+		/* The rest was picked for losing little, so each link takes more evidence. */
+		is_rest_sound = speaks_against(search->open[whole],
+					       loss * 2 / fmax((double)count, 2), false);
+	}
+	while (count)
+		count_fault(search, links[--count], -1);
+	return is_rest_sound;
 }
 
 /* As on one member of a LAG. The many flows beside it may have too few probes each to tell. */
@@ -233,25 +255,65 @@ static bool has_only_others_loss(const struct search *search, uint32_t part, dou
 	return speaks_against(usual, loss, false) || speaks_against(own, loss, false);
 }
 
+/*
+ * The links that divide the flows of @own among them. Of everything, those are the links to the
+ * ports. Otherwise they come from addresses that were not joined, and so show no way back.
+ */
+static bool is_branch(const struct paths *paths, const struct part *own, const struct part *link)
+{
+	if (link->type != PART_LINK)
+		return false;
+	if (own->type == PART_EVERYTHING)
+		return is_port(paths, link->to);
+	return link->to == own->from && find_link(paths, link->to, link->from) == NONE;
+}
+
+/*
+ * Whether far more branches of @part have no loss than chance allows. Each of them may have too few
+ * probes to tell.
+ */
+static bool spares_branches(const struct search *search, uint32_t part, double loss)
+{
+	const struct paths *paths = search->paths;
+	double spared = 0, by_chance = 0, variance = 0;
+
+	for (uint32_t link = 0; link < paths->part_count; link++) {
+		double expected = (double)search->shared[link].sent * loss, chance_of_none;
+
+		if (!is_branch(paths, &paths->parts[part], &paths->parts[link]))
+			continue;
+		chance_of_none = exp(-expected);
+		by_chance += expected * chance_of_none;
+		variance += expected * expected * chance_of_none * (1 - chance_of_none);
+		if (!search->shared[link].lost)
+			spared += expected;
+	}
+	return spared >= TELLING_LOSSES &&
+	       spared > MOST_SHARE_AGAINST * (double)search->open[part].lost &&
+	       spared > by_chance + CHANCE_DEVIATIONS * sqrt(variance);
+}
+
 /* One flow may have too few probes to tell, so those that share another part are pooled too. */
 static bool loses_evenly(struct search *search, uint32_t part)
 {
 	double loss = loss_of(search->open[part]);
 	enum part_type type = search->paths->parts[part].type;
 	uint64_t against = 0;
-	bool is_others;
+	bool is_even;
 
-	if (type == PART_ROUTER && is_only_uplink_lossy(search, part, loss))
-		return false;
 	share_flows(search, part, 1);
 	FOR_EACH_IN(flow, &search->paths->flows_of_part, part)
 		if (!search->faults_of_flow[*flow] && is_flow_against(search, *flow, loss, type))
 			against += counts_of(search, *flow).sent;
-	is_others = (type == PART_LINK || type == PART_ROUTER) &&
-		    has_only_others_loss(search, part, loss);
+	is_even = (double)against <= MOST_SHARE_AGAINST * (double)search->open[part].sent;
+	if (is_even && (type == PART_LINK || type == PART_ROUTER))
+		is_even = !has_only_others_loss(search, part, loss);
+	if (is_even && type != PART_SENDER && type != PART_RECEIVER)
+		is_even = !spares_branches(search, part, loss);
 	share_flows(search, part, -1);
-	return !is_others &&
-	       (double)against <= MOST_SHARE_AGAINST * (double)search->open[part].sent;
+	if (is_even && (type == PART_ROUTER || type == PART_EVERYTHING))
+		return !is_loss_on_few_links(search, part, loss);
+	return is_even;
 }
 
 static bool is_lossy(const struct search *search, uint32_t flow)
@@ -548,6 +610,19 @@ static bool leaves_loss(const struct search *search, uint32_t best, uint32_t par
 	return score_of(rest) >= search->needed;
 }
 
+/* Whether the flows of @part that surely avoid @best pass, although @best loses @loss. */
+static bool passes_others(const struct search *search, uint32_t best, uint32_t part, double loss)
+{
+	const struct paths *paths = search->paths;
+	struct counts others = {};
+
+	FOR_EACH_IN(flow, &paths->flows_of_part, part)
+		if (!search->faults_of_flow[*flow] && has_sure_path(paths, *flow) &&
+		    !crosses(paths, *flow, best))
+			others = with(others, counts_of(search, *flow));
+	return speaks_against(others, loss, false);
+}
+
 /* An alternative has a score as good, from the same lost probes. */
 static void add_alternatives(struct search *search, struct fault *fault)
 {
@@ -561,7 +636,8 @@ static void add_alternatives(struct search *search, struct fault *fault)
 		if (part != best && 2 * search->shared[part].lost > counts.lost &&
 		    is_like(&paths->parts[best], &paths->parts[part]) &&
 		    score_of(search->open[part]) >= score - AMBIGUOUS_SCORE &&
-		    !leaves_loss(search, best, part))
+		    !leaves_loss(search, best, part) &&
+		    !passes_others(search, best, part, loss_of(counts)))
 			add_part(search, fault, part);
 	share_flows(search, best, -1);
 }

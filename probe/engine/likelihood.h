@@ -17,6 +17,16 @@ static inline double loss_of(struct counts counts)
 	return counts.sent ? (double)counts.lost / (double)counts.sent : 0;
 }
 
+static inline struct counts with(struct counts a, struct counts b)
+{
+	return (struct counts){ a.sent + b.sent, a.lost + b.lost };
+}
+
+static inline struct counts without(struct counts whole, struct counts part)
+{
+	return (struct counts){ whole.sent - part.sent, whole.lost - part.lost };
+}
+
 /* The log of how much likelier @counts are at their own rate than at SOUND_LOSS, or 0. */
 double score_of(struct counts counts);
 /*

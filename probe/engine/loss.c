@@ -6,7 +6,8 @@
 #define CRITICAL_LOSS 0.01
 /* A kind of probe is spared if it loses less than this share of the other's rate. */
 #define SPARED 0.1
-#define TELLING_LOSSES 5
+/* At the other's rate it must have had so many to lose, or chance may have spared it. */
+#define TELLING_LOSSES 15
 
 static const char link_advice[] =
 	"Read the CRC, FEC and discard counters at both ends of that link, and the optics' power.";
@@ -25,10 +26,7 @@ static const char pathless_advice[] =
 
 static struct counts job_counts(const struct fault *fault)
 {
-	const struct counts *small = &fault->counts[PROBE_SMALL],
-			    *large = &fault->counts[PROBE_LARGE];
-
-	return (struct counts){ small->sent + large->sent, small->lost + large->lost };
+	return with(fault->counts[PROBE_SMALL], fault->counts[PROBE_LARGE]);
 }
 
 static bool is_spared(struct counts spared, struct counts hit)
@@ -61,6 +59,15 @@ static struct wording word_class(unsigned int class, struct counts lost, unsigne
 	};
 }
 
+static struct wording word_any_loss(struct counts counts)
+{
+	return (struct wording){
+		{ .kind = "packets_lost", .cause = "unknown", .advice = link_advice },
+		phrase_format("%s of the probes were lost", format_loss(counts).chars),
+		loss_of(counts),
+	};
+}
+
 /* Bit errors hit a large packet more often too, but never nearly all of them. */
 static struct wording word_loss(const struct judging *judging, const struct fault *fault)
 {
@@ -68,8 +75,10 @@ static struct wording word_loss(const struct judging *judging, const struct faul
 	const struct counts small = fault->counts[PROBE_SMALL], large = fault->counts[PROBE_LARGE];
 	const struct counts other = fault->counts[PROBE_OTHER_CLASS], job = job_counts(fault);
 
-	if (fault->is_other_class)
+	if (fault->is_other_class && is_spared(job, other))
 		return word_class(options->other_class, other, options->job_class);
+	if (fault->is_other_class)
+		return word_any_loss(with(job, other));
 	if (is_spared(small, large)) {
 		bool is_mtu = loss_of(large) > 0.9;
 
@@ -83,13 +92,9 @@ static struct wording word_loss(const struct judging *judging, const struct faul
 			loss_of(large),
 		};
 	}
-	if (is_spared(other, small) && (double)other.sent * loss_of(small) >= 2 * TELLING_LOSSES)
+	if (is_spared(other, small))
 		return word_class(options->job_class, job, options->other_class);
-	return (struct wording){
-		{ .kind = "packets_lost", .cause = "unknown", .advice = link_advice },
-		phrase_format("%s of the probes were lost", format_loss(job).chars),
-		loss_of(job),
-	};
+	return word_any_loss(job);
 }
 
 static void finish_draft(struct wording *wording, const struct fault *fault)

@@ -202,6 +202,28 @@ static void test_both_directions_of_a_cable_are_one_finding(void **state)
 	assert_true(clos_is_named(hwcnt_findings_get(findings, 0), down));
 }
 
+/* Each link of the spine carries flows to or from that leaf, and so shows some of the loss. */
+static void test_a_lossy_cable_of_a_small_fabric_is_not_its_switch(void **state)
+{
+	static const double losses[] = { 0.02, 0.05, 0.2, 0.5 };
+
+	for (uint32_t i = 0; i < 32; i++) {
+		struct clos clos = small;
+		struct clos_link up, down;
+
+		clos.hosts = 1 + i / 4 % 2;
+		clos.answers = i / 8 % 2 ? CLOS_INBOUND_ADDRESS : CLOS_ONE_ADDRESS;
+		clos.slow_rate = i / 16 ? 300 : 0;
+		up = uplink_of(&clos);
+		down = (struct clos_link){ up.to, up.from, 0 };
+		clos_add_loss(&clos, up, losses[i % 4]);
+		clos_add_loss(&clos, down, losses[i % 4]);
+		expect_link(&clos, "packets_lost", up);
+		assert_true(clos_is_named(hwcnt_findings_get(findings, 0), down));
+		assert_string_not_equal(hwcnt_findings_get(findings, 0)->cause, "switch");
+	}
+}
+
 static void test_links_in_series_are_one_finding(void **state)
 {
 	struct clos clos = { .pods = 1, .leaves = 2, .spines = 2, .hosts = 2 };
@@ -509,6 +531,28 @@ static void test_a_slightly_lossy_downlink_blames_no_host(void **state)
 	}
 }
 
+/* No address of the sound spine has enough probes to clear the host's link by itself. */
+static void test_a_slow_run_blames_no_host_for_a_lossy_downlink(void **state)
+{
+	for (uint32_t i = 0; i < 48; i++) {
+		struct clos clos = {
+			.pods = 1, .leaves = 8, .spines = 4, .hosts = 2, .slow_rate = 200
+		};
+		const struct clos_link link = { clos_spine(&clos, i % 4), clos_leaf(&clos, i % 8),
+						0 };
+
+		clos.answers = CLOS_OUTBOUND_ADDRESS;
+		clos.seed = random_bits();
+		clos_add_loss(&clos, link, 0.1);
+		free_results(NULL);
+		findings = clos_probe(&clos, &result);
+		/* Several findings may name it, each by another address of the spine. */
+		assert_non_null(hwcnt_findings_get(findings, 0));
+		for (size_t j = 0; hwcnt_findings_get(findings, j); j++)
+			assert_true(clos_is_named(hwcnt_findings_get(findings, j), link));
+	}
+}
+
 /* The core is known by one address for each pod, and some of its flows' traces lack even that. */
 static void test_a_link_that_loses_half_of_its_traces_is_one_finding(void **state)
 {
@@ -579,6 +623,7 @@ int main(void)
 		cmocka_unit_test(test_a_lossy_switch_is_one_finding),
 		cmocka_unit_test(test_two_lossy_links_of_a_switch_are_not_the_switch),
 		cmocka_unit_test(test_both_directions_of_a_cable_are_one_finding),
+		cmocka_unit_test(test_a_lossy_cable_of_a_small_fabric_is_not_its_switch),
 		cmocka_unit_test(test_links_in_series_are_one_finding),
 		cmocka_unit_test(test_one_of_several_parallel_links),
 		cmocka_unit_test(test_one_member_of_a_lag),
@@ -604,6 +649,7 @@ int main(void)
 		cmocka_unit_test(test_a_faulty_spine_or_downlink_is_one_finding),
 		cmocka_unit_test(test_two_uplinks_that_lose_alike_are_two_findings),
 		cmocka_unit_test(test_a_slightly_lossy_downlink_blames_no_host),
+		cmocka_unit_test(test_a_slow_run_blames_no_host_for_a_lossy_downlink),
 		cmocka_unit_test(test_a_link_that_loses_half_of_its_traces_is_one_finding),
 		cmocka_unit_test(test_a_dead_spine_does_not_blame_the_sound_one),
 	};
