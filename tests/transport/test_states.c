@@ -166,6 +166,7 @@ static void a_drained_queue_holds_its_requests_until_rts(void **state)
 {
 	uint64_t receive, send;
 
+	soft_roce_departs("does not start its send queue on the way back to RTS");
 	open_pair();
 	receive = post_receive(&responder, 100, 10);
 	drain();
