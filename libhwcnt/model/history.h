@@ -42,8 +42,8 @@ struct fixed_facts {
 	const char *model;
 	const char *system_guid;
 	const char *node_guid;
-	const char
-		*function; /* the path of its parent; "" if it has none, or NULL if not known yet */
+	/* The path of its parent. "" if it has none, and NULL if that is not known yet. */
+	const char *function;
 };
 
 /* A scope is what holds counters: a port, or the device itself. */

@@ -91,10 +91,8 @@ static struct counts all_counts(const struct fault *fault)
 {
 	struct counts sum = {};
 
-	for (int kind = 0; kind < PROBE_KINDS; kind++) {
-		sum.sent += fault->counts[kind].sent;
-		sum.lost += fault->counts[kind].lost;
-	}
+	for (int kind = 0; kind < PROBE_KINDS; kind++)
+		sum = with(sum, fault->counts[kind]);
 	return sum;
 }
 

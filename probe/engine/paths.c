@@ -40,6 +40,14 @@ uint32_t find_everything(const struct paths *paths)
 	return table_find(&paths->table, key_of(PART_EVERYTHING, NONE, NONE, NONE));
 }
 
+bool crosses(const struct paths *paths, uint32_t flow, uint32_t part)
+{
+	FOR_EACH_IN(crossed, &paths->parts_of_flow, flow)
+		if (*crossed == part)
+			return true;
+	return false;
+}
+
 /* Returns whether it is new. */
 static bool insert(struct builder *builder, struct table *table, struct table_key key)
 {

@@ -56,6 +56,8 @@ uint32_t find_everything(const struct paths *paths);
 uint32_t find_router(const struct paths *paths, uint32_t node);
 uint32_t find_link(const struct paths *paths, uint32_t from, uint32_t to);
 
+bool crosses(const struct paths *paths, uint32_t flow, uint32_t part);
+
 static inline bool is_port(const struct paths *paths, uint32_t node)
 {
 	return node < paths->routers.first_leaf;

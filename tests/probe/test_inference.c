@@ -8,6 +8,7 @@
 
 #include "clos.h"
 #include "random.h"
+#include "results.h"
 
 #define ALL_LANES(from, to) ((struct clos_link){ from, to, CLOS_ANY })
 
@@ -16,18 +17,6 @@ static const struct clos three_tiers = {
 	.pods = 3, .leaves = 4, .spines = 3, .cores = 3, .hosts = 4
 };
 static const struct clos small = { .pods = 1, .leaves = 4, .spines = 2, .hosts = 2 };
-
-static struct hwcnt_findings *findings;
-static struct probe_result *result;
-
-static int free_results(void **state)
-{
-	hwcnt_findings_free(findings);
-	probe_result_free(result);
-	findings = NULL;
-	result = NULL;
-	return 0;
-}
 
 /* Returns the first of exactly @count findings that are no notes. */
 static const struct hwcnt_finding *probe(struct clos *clos, size_t count)

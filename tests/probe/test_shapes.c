@@ -8,6 +8,7 @@
 
 #include "mesh.h"
 #include "random.h"
+#include "results.h"
 
 #define RAILS_ON_SHARED_SPINES "A:ac B:bd C:eg D:fh E:ik F:jl G:ABCDEF H:ABCDEF"
 #define DUAL_HOMED "A:abc B:abc C:def D:def E:ABCD F:ABCD"
@@ -26,17 +27,6 @@ static const char *const shapes[] = {
 };
 
 static struct mesh mesh;
-static struct hwcnt_findings *findings;
-static struct probe_result *result;
-
-static int free_results(void **state)
-{
-	hwcnt_findings_free(findings);
-	probe_result_free(result);
-	findings = NULL;
-	result = NULL;
-	return 0;
-}
 
 static struct clos build(const char *cabling)
 {
