@@ -8,6 +8,8 @@
 #define SPARED 0.1
 /* At the other's rate it must have had so many to lose, or chance may have spared it. */
 #define TELLING_LOSSES 15
+/* With fewer, the flows that avoid one lossy link may be too few to show that they pass. */
+#define FEWEST_LOST_TO_BE_SURE 100
 
 static const char link_advice[] =
 	"Read the CRC, FEC and discard counters at both ends of that link, and the optics' power.";
@@ -131,10 +133,23 @@ static struct phrase explain_links(const struct judging *judging, const struct a
 	return phrase_format("; no trace shows the other end");
 }
 
+/* For a switch, a host's link or all paths, each of which also shows the loss of one link nearby.
+ */
+static const char *describe_doubt(const struct fault *fault)
+{
+	if (job_counts(fault).lost + fault->counts[PROBE_OTHER_CLASS].lost >=
+	    FEWEST_LOST_TO_BE_SURE)
+		return "";
+	return "; so few may also be one link's nearby, as a longer --time would show";
+}
+
 static void report_link_loss(const struct judging *judging, const struct account *account)
 {
 	const struct part *best = best_part(judging, account->fault);
 	struct wording wording = word_loss(judging, account->fault);
+	bool is_at_port = account->may_be_switch ||
+			  (best->type == PART_LINK && (is_port(judging->paths, best->from) ||
+						       is_port(judging->paths, best->to)));
 	struct phrase place, text;
 
 	finish_draft(&wording, account->fault);
@@ -159,13 +174,13 @@ static void report_link_loss(const struct judging *judging, const struct account
 				      node_name(judging, account->links->to));
 		wording.draft.place = place.chars;
 	}
-	if (account->may_be_switch ||
-	    (best->type == PART_LINK &&
-	     (is_port(judging->paths, best->from) || is_port(judging->paths, best->to)))) {
+	if (is_at_port) {
 		wording.draft.cause = "unknown";
 		if (wording.draft.advice == link_advice)
 			wording.draft.advice = own_link_advice;
 	}
+	if (is_at_port || best->type == PART_ROUTER)
+		text = phrase_format("%s%s", text.chars, describe_doubt(account->fault));
 	wording.draft.text = text.chars;
 	report_links(judging, wording.draft, account->links, account->link_count);
 }
@@ -184,15 +199,15 @@ static void report_pathless(const struct judging *judging, struct wording wordin
 
 static void report_everywhere(const struct judging *judging, const struct fault *fault)
 {
+	const struct phrase where = phrase_format(
+		"on all %spaths alike%s", judging->diagnosis->fault_count > 1 ? "other " : "",
+		describe_doubt(fault));
 	struct wording wording = word_loss(judging, fault);
 
 	finish_draft(&wording, fault);
 	if (wording.loss < LEAST_LOSS_EVERYWHERE || fault->is_other_class)
 		wording.draft.severity = HWCNT_NOTE;
-	report_pathless(judging, wording,
-			judging->diagnosis->fault_count > 1 ? "on all other paths alike" :
-							      "on all paths alike",
-			judging->picture->is_judged);
+	report_pathless(judging, wording, where.chars, judging->picture->is_judged);
 }
 
 /* All loss that is on no known link. One hidden link would explain it, so it is one finding. */

@@ -171,6 +171,20 @@ static void test_a_lossy_switch_is_one_finding(void **state)
 	}
 }
 
+static void test_few_lost_probes_leave_a_switch_or_a_host_in_doubt(void **state)
+{
+	for (int i = 0; i < 4; i++) {
+		struct clos clos = small;
+		uint32_t node = i % 2 ? clos_spine(&clos, 1) : 0;
+		double slight = node ? 0.005 : 0.015; /* a host's link has a third of the probes */
+		bool is_slight = i / 2;
+
+		clos.slow_rate = 200;
+		clos_add_loss(&clos, ALL_LANES(node, CLOS_ANY), is_slight ? slight : 0.2);
+		assert_int_equal(strstr(probe(&clos, 1)->text, "longer --time") != NULL, is_slight);
+	}
+}
+
 static void test_two_lossy_links_of_a_switch_are_not_the_switch(void **state)
 {
 	struct clos clos = small;
@@ -610,6 +624,7 @@ int main(void)
 		cmocka_unit_test(test_a_lossy_link_is_named_with_its_direction),
 		cmocka_unit_test(test_a_link_that_drops_one_size_or_one_class),
 		cmocka_unit_test(test_a_lossy_switch_is_one_finding),
+		cmocka_unit_test(test_few_lost_probes_leave_a_switch_or_a_host_in_doubt),
 		cmocka_unit_test(test_two_lossy_links_of_a_switch_are_not_the_switch),
 		cmocka_unit_test(test_both_directions_of_a_cable_are_one_finding),
 		cmocka_unit_test(test_a_lossy_cable_of_a_small_fabric_is_not_its_switch),
